@@ -33,6 +33,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-cpp)
+pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 
 # Helpers are copied into environments and run under foreign library paths, so they need only libc.
@@ -78,11 +79,12 @@ envforge_stage(store envforge_sources)
 envforge_stage(activate envforge_host)
 envforge_stage(prefix envforge_store envforge_activate)
 envforge_stage(check envforge_plan nlohmann_json::nlohmann_json)
+envforge_stage(doctor envforge_check PkgConfig::RE2)
 envforge_stage(pipeline envforge_prefix envforge_check)
 
 include(cmake/Embed.cmake)
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
-  manifests/matrix/*.yaml kernels/*.cu templates/*.sh templates/*.py templates/*.yaml)
+  manifests/matrix/*.yaml manifests/doctor/*.yaml kernels/*.cu templates/*.sh templates/*.py templates/*.yaml)
 envforge_embed(OUTPUT "${PROJECT_BINARY_DIR}/resources.cpp" FILES ${embedded} PROGRAMS envforge-launcher envforge-smoke)
 add_library(envforge_resources STATIC "${PROJECT_BINARY_DIR}/resources.cpp")
 # A unity file would not depend on what is embedded, and so would go stale.
@@ -92,7 +94,7 @@ target_link_libraries(envforge_base INTERFACE envforge_resources)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 add_executable(envforge ${cli_sources})
-target_link_libraries(envforge PRIVATE envforge_pipeline CLI11::CLI11)
+target_link_libraries(envforge PRIVATE envforge_pipeline envforge_doctor CLI11::CLI11)
 set_source_files_properties(src/cli/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 install(TARGETS envforge)
 

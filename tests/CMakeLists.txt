@@ -2,7 +2,7 @@ find_package(doctest REQUIRED)
 
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit_tests ${unit_sources} ../src/smoke/network.cpp ../src/smoke/reference.cpp)
-target_link_libraries(unit_tests PRIVATE envforge_pipeline doctest::doctest)
+target_link_libraries(unit_tests PRIVATE envforge_pipeline envforge_doctor doctest::doctest)
 target_compile_definitions(unit_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 set_source_files_properties(unit/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_options(unit_tests PRIVATE -O0)  # quicker to compile, and no slower to wait for

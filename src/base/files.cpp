@@ -48,6 +48,10 @@ File::~File() {
 File File::open(const fs::path& path) {
   return open_with(path, O_RDONLY, 0, "read");
 }
+File File::standard_input() {
+  return {::dup(STDIN_FILENO), "the standard input"};
+}
+
 File File::create(const fs::path& path, unsigned mode) {
   return open_with(path, O_WRONLY | O_CREAT | O_EXCL, mode, "create");
 }
@@ -115,6 +119,14 @@ FileStatus status_of(const fs::path& path) {
 
 bool present(const fs::path& path) {
   return status_of(path).kind != FileStatus::Kind::absent;
+}
+
+bool may_read_and_write(const fs::path& path) {
+  return ::access(path.c_str(), R_OK | W_OK) == 0;
+}
+
+bool may_list(const fs::path& folder) {
+  return ::access((folder / ".").c_str(), R_OK | X_OK) == 0;
 }
 
 Strings names_in(const fs::path& folder) {

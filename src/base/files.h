@@ -24,6 +24,7 @@ class File {
   ~File();
 
   static File open(const fs::path& path);
+  static File standard_input();
   /// Fails if anything is at `path` already, a link included.
   static File create(const fs::path& path, unsigned mode = 0666);
   /// For reading from the start and for adding at the end; made if absent.
@@ -60,6 +61,8 @@ struct FileStatus {
 FileStatus status_of(const fs::path& path);
 /// True for a dangling link too.
 bool present(const fs::path& path);
+bool may_read_and_write(const fs::path& path);
+bool may_list(const fs::path& folder);
 /// Sorted; empty when the folder is absent.
 Strings names_in(const fs::path& folder);
 /// Everything but folders, relative to `root`, sorted. Links are not followed.

@@ -27,6 +27,13 @@ std::string_view name_of(Cause cause) {
   return {};
 }
 
+std::optional<Cause> parse_cause(std::string_view name) {
+  for (int i = 0; i <= static_cast<int>(Cause::timeout); ++i) {
+    if (name_of(static_cast<Cause>(i)) == name) return static_cast<Cause>(i);
+  }
+  return std::nullopt;
+}
+
 std::string_view name_of(Severity severity) {
   switch (severity) {
     case Severity::error: return "error";

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -39,6 +40,7 @@ struct Finding {
 using Findings = std::vector<Finding>;
 
 std::string_view name_of(Cause cause);
+std::optional<Cause> parse_cause(std::string_view name);
 std::string_view name_of(Severity severity);
 bool has_error(const Findings& findings);
 

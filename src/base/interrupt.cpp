@@ -43,6 +43,14 @@ bool interrupted() {
   return std::ranges::any_of(signals, [&](int number) { return sigismember(&pending, number) == 1; });
 }
 
+void dismiss_interrupts() {
+  sigset_t set;
+  sigemptyset(&set);
+  for (const int number : signals) sigaddset(&set, number);
+  for (const timespec now{}; sigtimedwait(&set, nullptr, &now) > 0;) {
+  }
+}
+
 void throw_if_interrupted() {
   if (interrupted()) throw Interrupted();
 }

@@ -13,6 +13,8 @@ void defer_interrupts();
 void allow_interrupts();
 [[nodiscard]] bool interrupted();
 void throw_if_interrupted();
+/// Forgets those that are pending, once they have had their effect.
+void dismiss_interrupts();
 void interruptible_sleep(std::chrono::milliseconds duration);
 
 }  // namespace envforge

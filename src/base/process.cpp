@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
+#include <pwd.h>
 #include <sched.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -52,6 +53,8 @@ Pipe make_pipe() {
   if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw system_failure("create", "a pipe", errno);
   return {File(ends[0], "a pipe"), File(ends[1], "a pipe")};
 }
+
+}  // namespace
 
 class Child {
  public:
@@ -111,7 +114,8 @@ class Child {
     return outcome;
   }
 
- private:
+  [[nodiscard]] bool is_open() const { return streams_[0].descriptor() >= 0; }
+
   bool collect(Outcome& outcome, int milliseconds) {
     constexpr std::size_t most_kept = std::size_t{64} << 20U;
     std::array<pollfd, 2> waits{
@@ -129,10 +133,13 @@ class Child {
     return true;
   }
 
+ private:
   pid_t pid_ = -1;
   bool ended_ = false;
   std::array<File, 2> streams_;
 };
+
+namespace {
 
 File in_memory(std::string_view image) {
   File file(::memfd_create("envforge-helper", MFD_CLOEXEC), "a helper program in memory");
@@ -208,6 +215,32 @@ Outcome run_forked(const std::function<std::string()>& work, std::chrono::second
     }
   });
   return child.wait(timeout, {});
+}
+
+Companion::Companion(const std::function<void(File& output)>& work)
+    : running_(std::make_unique<Child>([&] {
+        try {
+          File output(1, "a pipe");
+          work(output);
+          ::_exit(0);
+        } catch (...) {
+          ::_exit(1);
+        }
+      })) {}
+
+Companion::~Companion() = default;
+
+std::string Companion::drain(std::chrono::milliseconds patience) {
+  Outcome outcome;
+  while (running_->collect(outcome, outcome.out.empty() ? static_cast<int>(patience.count()) : 0) &&
+         running_->is_open()) {
+  }
+  return outcome.out;
+}
+
+std::string login_name() {
+  const passwd* entry = ::getpwuid(::getuid());
+  return entry != nullptr ? entry->pw_name : "";
 }
 
 int exec(const fs::path& program, const Strings& argv, const Environ& env) {

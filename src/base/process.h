@@ -3,6 +3,7 @@
 #include <chrono>
 #include <functional>
 #include <map>
+#include <memory>
 
 #include "base/files.h"
 
@@ -43,6 +44,23 @@ struct Outcome {
 Outcome run(const Command& command);
 /// Runs `work` in a forked copy of this process, which must have one thread. Its result is `out`.
 Outcome run_forked(const std::function<std::string()>& work, std::chrono::seconds timeout);
+class Child;
+
+/// Runs `work` in a forked copy of this process, which must have one thread, until the object goes.
+class Companion {
+ public:
+  explicit Companion(const std::function<void(File& output)>& work);
+  ~Companion();
+  /// What it has written since the last call. It waits up to `patience` for something.
+  std::string drain(std::chrono::milliseconds patience);
+
+ private:
+  std::unique_ptr<Child> running_;
+};
+
+/// Empty when the user has no entry.
+std::string login_name();
+
 /// Replaces this process. Returns errno if that fails.
 int exec(const fs::path& program, const Strings& argv, const Environ& env);
 

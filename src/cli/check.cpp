@@ -12,12 +12,7 @@ namespace {
 
 check::Subject foreign_subject(const Arguments& arguments, const Environ& env) {
   const Strings homes = arguments.all("--cuda-home");
-  const fs::path python =
-      arguments.has("--python") ? find_program(arguments.get("--python"), env) : fs::path();
-  if (arguments.has("--python") && (python.empty() || !present(python)))
-    throw bad_input(fmt::format("there is no program {}", arguments.get("--python")),
-                    "give --python the path of an interpreter");
-  return check::foreign_subject({homes.begin(), homes.end()}, python, env);
+  return check::foreign_subject({homes.begin(), homes.end()}, python_option(arguments, env), env);
 }
 
 Exit run_checks(const Arguments& arguments, const Environ& env, Terminal& terminal) {

@@ -7,7 +7,7 @@
 namespace envforge::cli {
 
 struct Option {
-  enum class Kind { flag, value, values, required };
+  enum class Kind { flag, value, values, required, optional };
   std::string name;  ///< "--locked", or "NAME" for a positional argument
   Kind kind;
   std::string help;
@@ -51,6 +51,8 @@ Command lock_command();
 Command create_command();
 Command run_command();
 Command check_command();
+Command doctor_command();
+Command watch_command();
 Command regenerate_command();
 Command rollback_command();
 Command diff_command();

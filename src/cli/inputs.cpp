@@ -54,6 +54,16 @@ plan::Matrix load_matrix(const Environ& env) {
   return matrix;
 }
 
+fs::path python_option(const Arguments& arguments, const Environ& env) {
+  if (!arguments.has("--python")) return {};
+  fs::path python = find_program(arguments.get("--python"), env);
+  if (!python.empty() && present(python / "bin/python")) python /= "bin/python";
+  if (python.empty() || !present(python))
+    throw bad_input(fmt::format("there is no program {}", arguments.get("--python")),
+                    "give --python the path of an interpreter");
+  return python;
+}
+
 fs::path manifest_path(const Arguments& arguments) {
   fs::path path = arguments.get("MANIFEST", "envforge.yaml");
   if (status_of(real_path(path)).kind == FileStatus::Kind::folder) path /= "envforge.yaml";

@@ -21,6 +21,8 @@ Options install_options();
 /// The built-in tables, then ENVFORGE_HOME/matrix.yaml, then the file that ENVFORGE_MATRIX names.
 plan::Matrix load_matrix(const Environ& env);
 
+/// The interpreter of --python, or empty.
+fs::path python_option(const Arguments& arguments, const Environ& env);
 fs::path manifest_path(const Arguments& arguments);
 manifest::Manifest load_manifest(const fs::path& path, const plan::Matrix& matrix);
 

@@ -9,10 +9,10 @@ namespace envforge::cli {
 namespace {
 
 std::vector<Command> all_commands() {
-  return {init_command(),       probe_command(),    matrix_command(), plan_command(),
-          lock_command(),       create_command(),   run_command(),    check_command(),
-          regenerate_command(), rollback_command(), diff_command(),   list_command(),
-          info_command(),       verify_command(),   remove_command(), gc_command()};
+  return {init_command(),       probe_command(),    matrix_command(), plan_command(),   lock_command(),
+          create_command(),     run_command(),      check_command(),  doctor_command(), watch_command(),
+          regenerate_command(), rollback_command(), diff_command(),   list_command(),   info_command(),
+          verify_command(),     remove_command(),   gc_command()};
 }
 
 std::string overview(const std::vector<Command>& commands) {
@@ -24,9 +24,15 @@ std::string overview(const std::vector<Command>& commands) {
 }
 
 /// Takes off the words of a trailing command: those after `--`, or from the second word that is no option.
-Strings take_trailing(Strings& words) {
+Strings take_trailing(const Options& options, Strings& words) {
   auto start = words.begin();
   for (int positionals = 0; start != words.end() && *start != "--"; ++start) {
+    const auto option = std::ranges::find(options, *start, &Option::name);
+    if (start->starts_with('-') && option != options.end() && option->kind != Option::Kind::flag &&
+        start + 1 != words.end()) {
+      ++start;
+      continue;
+    }
     if (!start->starts_with('-') && ++positionals == 2) break;
   }
   Strings trailing(start != words.end() && *start == "--" ? start + 1 : start, words.end());
@@ -46,7 +52,8 @@ std::optional<Arguments> parse(const Command& command, Strings words, Terminal& 
                              : app.add_option(option.name, option.help)->type_name(option.placeholder);
     if (option.kind == Option::Kind::values) added->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
     if (option.kind == Option::Kind::required) added->required();
-    if (option.name == trailing_command) given[option.name] = take_trailing(words);
+    if (option.kind == Option::Kind::optional) added->expected(0, 1);
+    if (option.name == trailing_command) given[option.name] = take_trailing(command.options, words);
     declared.emplace(option.name, added);
   }
   try {
@@ -62,7 +69,7 @@ std::optional<Arguments> parse(const Command& command, Strings words, Terminal& 
     if (option->count() == 0) continue;
     if (option->count() > 1 && option->get_multi_option_policy() == CLI::MultiOptionPolicy::Throw)
       throw bad_input(name + " is given twice", "give it once");
-    if (has(option->results(), ""))
+    if (has(option->results(), "") && option->get_expected_min() > 0)
       throw bad_input(name + " is empty", "give it a value; is a shell variable unset?");
     given[name] = option->results();
   }

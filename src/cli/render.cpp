@@ -16,7 +16,8 @@ Strings device_row(const check::DeviceRun& run) {
   if (run.passed) {
     text += fmt::format(
         "\n{} operations match the CPU reference\nloss {:.3g} {} {:.3g}; {:.0f} images/s; start-up {:.1f} s",
-        run.operations.size(), run.losses.front(), sparkline(run.losses), run.losses.back(),
+        run.operations.size(), run.losses.front(),
+        sparkline(run.losses, std::ranges::min(run.losses), std::ranges::max(run.losses)), run.losses.back(),
         run.images_per_second, run.startup_seconds);
   }
   if (device.memory > 0)
@@ -88,15 +89,13 @@ std::string format_findings(const Findings& findings) {
   return replace_all(text, "; or install driver", "\n   or: install driver");
 }
 
-std::string sparkline(const std::vector<double>& values) {
+std::string sparkline(const std::vector<double>& values, double bottom, double top) {
   const Strings blocks{"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
   std::string line;
-  if (values.empty()) return line;
-  const auto range = std::ranges::minmax(values);
   for (const double value : values)
-    line += blocks.at(range.max > range.min
-                          ? static_cast<std::size_t>((value - range.min) / (range.max - range.min) * 7.99)
-                          : 0);
+    line += blocks.at(top > bottom ? static_cast<std::size_t>(
+                                         std::clamp((value - bottom) / (top - bottom), 0.0, 1.0) * 7.99)
+                                   : 0);
   return line;
 }
 

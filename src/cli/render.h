@@ -16,7 +16,7 @@ std::string format_table(const std::vector<Strings>& rows, std::string_view inde
 std::string format_findings(const Findings& findings);
 std::string format_report(const check::Report& report);
 std::string format_differences(const std::vector<pipeline::Difference>& differences);
-std::string sparkline(const std::vector<double>& values);
+std::string sparkline(const std::vector<double>& values, double bottom, double top);
 
 Json text_or_null(const std::string& text);
 Json stack_json(const plan::Stack& stack);

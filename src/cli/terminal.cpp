@@ -82,6 +82,14 @@ void Terminal::error(const std::string& text, const std::string& fix) {
   draw(tagged("error", 31, text) + (fix.empty() ? "" : "  " + tagged("fix", 36, fix)));
 }
 
+void Terminal::show_live(const std::string& lines) {
+  const std::lock_guard lock(mutex_);
+  // A wrapped line could not be erased again.
+  if (!live_ || columns() < 80) return;
+  draw(printable(lines));
+  rows_drawn_ += static_cast<std::size_t>(std::ranges::count(lines, '\n'));
+}
+
 int Terminal::begin(const std::string& label, std::uint64_t total_bytes) {
   const std::lock_guard lock(mutex_);
   bars_.emplace(++last_task_, Bar{label, total_bytes});

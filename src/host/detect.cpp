@@ -11,22 +11,8 @@ namespace {
 
 constexpr const char* nvml_name = "libnvidia-ml.so.1";
 
-fs::path root_of(const Environ& env) {
-  const std::string root = value_of(env, "ENVFORGE_SYSROOT");
-  return root.empty() ? "/" : root;
-}
-
 std::string line_of(const fs::path& file) {
   return std::string(trim(try_read_file(file).value_or("")));
-}
-
-bool is_wsl2(const fs::path& root) {
-  return contains(lower(line_of(root / "proc/sys/kernel/osrelease")), "microsoft");
-}
-
-Version module_version(const fs::path& root) {
-  const Version version = Version::leading(line_of(root / "sys/module/nvidia/version"));
-  return version.empty() ? parse_module_banner(line_of(root / "proc/driver/nvidia/version")) : version;
 }
 
 Strings module_models(const fs::path& root) {
@@ -44,7 +30,7 @@ fs::path nvml_file(const Environ& env) {
   Strings folders = words(value_of(env, "LD_LIBRARY_PATH"), ":");
   for (const char* folder :
        {"usr/lib/wsl/lib", "usr/lib/x86_64-linux-gnu", "usr/lib64", "usr/lib", "usr/local/nvidia/lib64"}) {
-    folders.push_back(root_of(env) / folder);
+    folders.push_back(system_root(env) / folder);
   }
   for (const std::string& folder : folders) {
     std::error_code absent;
@@ -96,6 +82,28 @@ std::string host_name() {
 
 }  // namespace
 
+fs::path system_root(const Environ& env) {
+  const std::string root = value_of(env, "ENVFORGE_SYSROOT");
+  return root.empty() ? "/" : root;
+}
+
+bool is_wsl2(const fs::path& root) {
+  return contains(lower(line_of(root / "proc/sys/kernel/osrelease")), "microsoft");
+}
+
+Version module_version(const fs::path& root) {
+  const Version version = Version::leading(line_of(root / "sys/module/nvidia/version"));
+  return version.empty() ? parse_module_banner(line_of(root / "proc/driver/nvidia/version")) : version;
+}
+
+Strings nvml_libraries(const Environ& env) {
+  // The loader's own search comes first, but it knows nothing of another root.
+  Strings libraries;
+  if (system_root(env) == "/") libraries.emplace_back(nvml_name);
+  if (const fs::path file = nvml_file(env); !file.empty()) libraries.push_back(file);
+  return libraries;
+}
+
 Version parse_module_banner(std::string_view text) {
   for (const std::string& word : words(text.substr(0, text.find('\n')))) {
     if (const auto version = Version::parse(word); version && version->size() > 1) return *version;
@@ -105,17 +113,13 @@ Version parse_module_banner(std::string_view text) {
 
 Machine detect(const Environ& env) {
   using State = NvmlReading::State;
-  const fs::path root = root_of(env);
+  const fs::path root = system_root(env);
   Machine machine;
   machine.host.name = host_name();
   machine.host.wsl2 = is_wsl2(root);
   machine.host.glibc = Version::leading(gnu_get_libc_version()).first(2);
 
-  // The loader's own search comes first, but it knows nothing of another root.
-  Strings libraries;
-  if (root == "/") libraries.emplace_back(nvml_name);
-  if (const fs::path file = nvml_file(env); !file.empty()) libraries.push_back(file);
-  NvmlReading reading = read_nvml(libraries);
+  NvmlReading reading = read_nvml(nvml_libraries(env));
   const Version module = module_version(root);
   machine.host.driver = reading.state == State::read ? reading.driver : module;
   machine.devices = std::move(reading.devices);
@@ -146,7 +150,7 @@ Machine detect(const Environ& env) {
 }
 
 std::optional<std::string> fingerprint(const Environ& env) {
-  const fs::path root = root_of(env);
+  const fs::path root = system_root(env);
   const Version module = module_version(root);
   const fs::path library = nvml_file(env);
   if (module.empty() && !library.empty() && !is_wsl2(root)) return std::nullopt;

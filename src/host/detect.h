@@ -21,6 +21,14 @@ struct Machine {
 /// ENVFORGE_SYSROOT in `env` names a folder that stands for / in those reads.
 Machine detect(const Environ& env);
 
+/// The folder that stands for /.
+fs::path system_root(const Environ& env);
+bool is_wsl2(const fs::path& root);
+/// Of the loaded kernel module; empty if there is none.
+Version module_version(const fs::path& root);
+/// The names to open NVML by, in order.
+Strings nvml_libraries(const Environ& env);
+
 /// A few file reads whose result changes when the driver or the GPUs do.
 /// Absent where files do not tell, and only detect() can.
 std::optional<std::string> fingerprint(const Environ& env);

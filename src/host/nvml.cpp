@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cstring>
+#include <thread>
 
 #include "base/process.h"
 #include "base/shared_library.h"
@@ -67,9 +68,12 @@ std::string describe(const Api& api, Device device, Device gpu, bool mig_enabled
   api.DeviceGetMemoryInfo(device, &memory);
   api.DeviceGetPciInfo_v3(gpu, &pci);
   pci.bus_id.back() = 0;
-  return fmt::format("device\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\n", text_of(api.DeviceGetName, device),
+  Utilization rates{};
+  const bool rated = api.DeviceGetUtilizationRates(device, &rates) == 0;
+  return fmt::format("device\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\n", text_of(api.DeviceGetName, device),
                      major * 10 + minor, text_of(api.DeviceGetUUID, device), pci.bus_id.data(), memory.total,
-                     memory.free, mig_enabled ? 1 : 0, device == gpu ? "" : text_of(api.DeviceGetUUID, gpu)) +
+                     memory.free, mig_enabled ? 1 : 0, device == gpu ? "" : text_of(api.DeviceGetUUID, gpu),
+                     rated ? std::to_string(rates.gpu) : "") +
          list_processes(api, device, api.DeviceGetComputeRunningProcesses_v2,
                         "nvmlDeviceGetComputeRunningProcesses") +
          list_processes(api, device, api.DeviceGetGraphicsRunningProcesses_v2,
@@ -117,12 +121,12 @@ std::string interrogate(const Strings& libraries) {
 }  // namespace
 }  // namespace nvml
 
-NvmlReading read_nvml(const Strings& libraries) {
+namespace {
+
+NvmlReading parse_reading(const std::string& answer) {
   using State = NvmlReading::State;
-  const Outcome outcome = run_forked([&] { return nvml::interrogate(libraries); }, std::chrono::seconds(30));
   NvmlReading reading;
-  if (!outcome.ok()) reading.state = State::hung;
-  for (const std::string& line : words(outcome.out, "\n")) {
+  for (const std::string& line : words(answer, "\n")) {
     const Strings fields = split(line, '\t');
     const auto number = [&](std::size_t i) { return parse_number(fields.at(i)).value_or(0); };
     if (fields[0] == "failed" && fields.size() == 2) {
@@ -131,7 +135,7 @@ NvmlReading read_nvml(const Strings& libraries) {
     } else if (fields[0] == "driver" && fields.size() == 2) {
       reading.state = State::read;
       reading.driver = Version::leading(fields[1]);
-    } else if (fields[0] == "device" && fields.size() == 9) {
+    } else if (fields[0] == "device" && fields.size() == 10) {
       reading.devices.push_back({{fields[1], static_cast<Capability>(number(2))},
                                  fields[3],
                                  fields[4],
@@ -139,7 +143,8 @@ NvmlReading read_nvml(const Strings& libraries) {
                                  number(6),
                                  number(7) == 1,
                                  fields[8],
-                                 {}});
+                                 {},
+                                 parse_number(fields[9])});
     } else if (fields[0] == "process" && fields.size() == 3 && !reading.devices.empty()) {
       auto& processes = reading.devices.back().processes;
       const auto pid = static_cast<unsigned>(number(1));
@@ -148,6 +153,42 @@ NvmlReading read_nvml(const Strings& libraries) {
     }
   }
   return reading;
+}
+
+}  // namespace
+
+NvmlReading read_nvml(const Strings& libraries) {
+  const Outcome outcome = run_forked([&] { return nvml::interrogate(libraries); }, std::chrono::seconds(30));
+  NvmlReading reading = parse_reading(outcome.out);
+  if (!outcome.ok()) reading.state = NvmlReading::State::hung;
+  return reading;
+}
+
+NvmlWatcher::NvmlWatcher(const Strings& libraries, std::chrono::milliseconds interval)
+    : child_([&](File& output) {
+        // NVML counts its starts, so only the first is slow.
+        for (;; std::this_thread::sleep_for(interval / 2)) output.write(nvml::interrogate(libraries) + "\f");
+      }),
+      interval_(interval) {
+  take(child_.drain(std::chrono::seconds(30)));
+}
+
+bool NvmlWatcher::take(const std::string& more) {
+  const Strings answers = split(unread_ + more, '\f');
+  unread_ = answers.back();
+  if (answers.size() == 1) return false;
+  latest_ = parse_reading(answers[answers.size() - 2]);
+  heard_ = std::chrono::steady_clock::now();
+  return true;
+}
+
+const NvmlReading& NvmlWatcher::latest() {
+  // A driver that has stopped answering must not seem busy for ever.
+  if (!take(child_.drain({})) &&
+      std::chrono::steady_clock::now() - heard_ > interval_ + std::chrono::seconds(10)) {
+    for (Device& device : latest_.devices) device.utilisation.reset();
+  }
+  return latest_;
 }
 
 }  // namespace envforge::host

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/process.h"
 #include "base/text.h"
 #include "host/host.h"
 
@@ -21,6 +22,7 @@ struct Device {
   bool mig_enabled = false;  ///< work runs on its instances, not on it
   std::string parent;        ///< for a MIG instance, the UUID of its GPU
   std::vector<GpuProcess> processes;
+  std::optional<unsigned> utilisation{};  ///< in percent; absent where the driver does not tell
 };
 
 struct NvmlReading {
@@ -33,5 +35,21 @@ struct NvmlReading {
 
 /// Asks the first of `libraries` that opens, in a child process: a sick driver hangs or crashes its callers.
 NvmlReading read_nvml(const Strings& libraries);
+
+/// The same, again and again, from one child: starting NVML can take a second.
+class NvmlWatcher {
+ public:
+  NvmlWatcher(const Strings& libraries, std::chrono::milliseconds interval);
+  const NvmlReading& latest();
+
+ private:
+  bool take(const std::string& more);
+
+  Companion child_;
+  std::string unread_;
+  NvmlReading latest_;
+  std::chrono::steady_clock::time_point heard_;
+  std::chrono::milliseconds interval_;
+};
 
 }  // namespace envforge::host

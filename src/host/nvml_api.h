@@ -24,6 +24,10 @@ struct Process {
   unsigned gpu_instance, compute_instance;
 };
 
+struct Utilization {
+  unsigned gpu, memory;
+};
+
 constexpr int driver_not_loaded = 9;
 constexpr int version_mismatch = 18;
 
@@ -37,6 +41,7 @@ constexpr int version_mismatch = 18;
   X(DeviceGetUUID, int(Device, char*, unsigned))                           \
   X(DeviceGetCudaComputeCapability, int(Device, int*, int*))               \
   X(DeviceGetMemoryInfo, int(Device, Memory*))                             \
+  X(DeviceGetUtilizationRates, int(Device, Utilization*))                  \
   X(DeviceGetPciInfo_v3, int(Device, Pci*))                                \
   X(DeviceGetMigMode, int(Device, unsigned*, unsigned*))                   \
   X(DeviceGetMaxMigDeviceCount, int(Device, unsigned*))                    \

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include "activate/launch.h"
+#include "check/audit.h"
+#include "check/check.h"
 #include "store/store.h"
 
 namespace envforge::pipeline {
@@ -47,6 +49,46 @@ check::Subject subject_for(const prefix::Generation& generation, const plan::Mat
     if (fs::path(path).parent_path() == "cuda/lib64") subject.recorded[fs::path(path).filename()] = record;
   }
   return subject;
+}
+
+Findings examine(const Home& home, const prefix::Environment& environment,
+                 const prefix::Generation& generation, const plan::Matrix& matrix,
+                 const check::Subject& subject, const host::Host& host) {
+  const check::Inventory inventory(subject.library_folders);
+  check::Report report;
+  check::audit_libraries(subject, inventory, check::Helper(inventory, subject.env, check::Options().timeout),
+                         report);
+  Findings findings = report.findings();
+  for (Finding finding :
+       plan::judge(matrix, stored_manifest(generation, matrix), generation.entry().choice, host)) {
+    if (finding.fix.empty()) finding.fix = fmt::format("run `envforge regenerate {}`", environment.name());
+    if (finding.severity != Severity::info) findings.push_back(std::move(finding));
+  }
+
+  const Verification state = verify(home, environment, generation, Depth::quick);
+  std::map<Cause, Strings> damaged;
+  for (const auto& entry : state.damage) {
+    const std::string& path = entry.first;
+    // The audit has spoken of CUDA's libraries.
+    if (check::is_toolkit_library(path) && has_error(report.findings())) continue;
+    const Cause of_library = entry.second == Damage::missing ? Cause::missing_library : Cause::wrong_library;
+    const Cause other =
+        contains(fs::path(path).filename().native(), ".so") ? of_library : Cause::python_package;
+    damaged[contains(path, "/nvvm/") || contains(path, "/cuda/bin/") ? Cause::toolchain : other].push_back(
+        path);
+  }
+  for (const auto& [cause, paths] : damaged)
+    findings.push_back({cause, Severity::error,
+                        fmt::format("{} missing or changed: {}{}", counted(paths.size(), "file"), paths[0],
+                                    paths.size() > 1 ? ", ..." : ""),
+                        subject.repair});
+  for (const prefix::PackageChange& change : state.packages) {
+    if (!change.locked.empty())
+      findings.push_back(
+          {Cause::python_package, Severity::warning, "changed by hand: " + change.text(),
+           fmt::format("`envforge verify {} --repair --drop-extras` restores the lock", environment.name())});
+  }
+  return findings;
 }
 
 Verification verify(const Home& home, const prefix::Environment& environment,

@@ -20,6 +20,11 @@ struct Verification {
   Strings foreign;
 };
 
+/// What `doctor` can say of an environment without training: its fit to `host`, its files and its libraries.
+Findings examine(const Home& home, const prefix::Environment& environment,
+                 const prefix::Generation& generation, const plan::Matrix& matrix,
+                 const check::Subject& subject, const host::Host& host);
+
 Verification verify(const Home& home, const prefix::Environment& environment,
                     const prefix::Generation& generation, Depth depth);
 

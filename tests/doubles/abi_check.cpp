@@ -80,6 +80,8 @@ static_assert(sizeof(Pci) == sizeof(nvmlPciInfo_t) &&
               offsetof(Pci, bus_id) == offsetof(nvmlPciInfo_t, busId));
 static_assert(sizeof(Process) == sizeof(nvmlProcessInfo_v2_t) &&
               offsetof(Process, gpu_instance) == sizeof(nvmlProcessInfo_v1_t));
+static_assert(sizeof(Utilization) == sizeof(nvmlUtilization_t) &&
+              offsetof(Utilization, gpu) == offsetof(nvmlUtilization_t, gpu));
 static_assert(driver_not_loaded == NVML_ERROR_DRIVER_NOT_LOADED &&
               version_mismatch == NVML_ERROR_LIB_RM_VERSION_MISMATCH);
 }  // namespace envforge::host::nvml

@@ -1,6 +1,7 @@
 // What the doubles of NVIDIA's libraries share. They compute on the CPU and validate their arguments.
 //   FAKE_DRIVER=580.65.06  FAKE_GPUS="NAME:86,NAME:61"  FAKE_MIG=2 (instances on the first GPU)
 //   FAKE_FREE=BYTES        FAKE_HOLDER=PID              FAKE_FAULT=CALL:STATUS|abort|hang|wrong
+//   FAKE_BUSY=PERCENT      FAKE_JOB=PID                 FAKE_STATE=FOLDER (its files override these)
 #pragma once
 
 #include <dlfcn.h>
@@ -9,6 +10,7 @@
 #include <array>
 #include <cstdio>
 #include <cstdlib>
+#include <fstream>
 #include <sstream>
 #include <string>
 #include <type_traits>
@@ -26,6 +28,10 @@
 namespace fake {
 
 inline std::string setting(const char* name, const char* fallback = "") {
+  if (const char* state = std::getenv("FAKE_STATE")) {
+    std::ifstream file(std::string(state) + "/" + name);
+    if (std::string line; std::getline(file, line)) return line;
+  }
   const char* value = std::getenv(name);
   return value != nullptr ? value : fallback;
 }

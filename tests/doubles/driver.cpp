@@ -106,6 +106,10 @@ fake::Driver* fake_driver() {
   return &state();
 }
 
+int cuInit(unsigned /*flags*/) {
+  return fake::fault(__func__);
+}
+
 int cuGetErrorName(int status, const char** name) {
   *name = status == no_binary_for_gpu
               ? "CUDA_ERROR_NO_BINARY_FOR_GPU"

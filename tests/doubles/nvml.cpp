@@ -85,8 +85,15 @@ int nvmlDeviceGetMigDeviceHandleByIndex(Device device, unsigned slot, Device* in
   return 0;
 }
 
-int nvmlDeviceGetComputeRunningProcesses_v2(Device /*device*/, unsigned* count, Process* /*processes*/) {
-  *count = 0;
+int nvmlDeviceGetUtilizationRates(Device /*device*/, Utilization* rates) {
+  *rates = {static_cast<unsigned>(std::stoi(fake::setting("FAKE_BUSY", "0"))), 0};
+  return fake::fault(__func__);
+}
+
+int nvmlDeviceGetComputeRunningProcesses_v2(Device /*device*/, unsigned* count, Process* processes) {
+  const std::string job = fake::setting("FAKE_JOB");
+  *count = job.empty() ? 0 : 1;
+  if (*count == 1) *processes = {static_cast<unsigned>(std::stoi(job)), 100'000'000, 0, 0};
   return 0;
 }
 

@@ -1,0 +1,72 @@
+#include "doctor/library_path.h"
+
+#include <fmt/format.h>
+
+#include "check/subject.h"
+
+namespace envforge::doctor {
+namespace {
+
+std::string path_without(Strings folders, const std::string& unwanted) {
+  std::erase(folders, unwanted);
+  return folders.empty() ? "`unset LD_LIBRARY_PATH`"
+                         : fmt::format("`export LD_LIBRARY_PATH={}`", shell_quote(join(folders, ":")));
+}
+
+Findings examine_driver_copies(const Strings& folders, const Version& driver) {
+  for (const std::string& folder : folders) {
+    const fs::path library = fs::path(folder) / "libcuda.so.1";
+    const std::string file = real_path(library);
+    if (contains(real_path(folder).native() + "/", "/stubs/") || contains(file, "/stubs/")) {
+      if (!present(library) && !present(fs::path(folder) / "libcuda.so")) continue;
+      return {{Cause::wrong_library, Severity::error,
+               fmt::format("{} is on LD_LIBRARY_PATH, and its libcuda is a stub for linking, which fails "
+                           "when it is loaded",
+                           folder),
+               path_without(folders, folder)}};
+    }
+    const auto so = file.rfind(".so.");
+    const Version version = Version::leading(so == std::string::npos ? "" : file.substr(so + 4));
+    if (version[0] >= 100 && !driver.empty() && version != driver) {
+      return {{Cause::wrong_library, version < driver ? Severity::error : Severity::warning,
+               fmt::format("{} has libcuda {}, and the driver is {}. Only a newer one, on a data-centre GPU, "
+                           "can stand in for it",
+                           folder, version.text(), driver.text()),
+               path_without(folders, folder)}};
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+Findings examine_library_path(const Environ& env, const Version& driver) {
+  Strings folders = words(value_of(env, "LD_LIBRARY_PATH"), ":");
+  std::erase_if(folders, [](const std::string& folder) { return !may_list(folder); });
+  Findings findings = examine_driver_copies(folders, driver);
+  for (const char* stem : {"libcudart", "libcudnn"}) {
+    fs::path first;
+    for (const std::string& folder : folders) {
+      const fs::path library = check::Inventory({folder}).find(stem);
+      if (library.empty()) continue;
+      if (first.empty()) first = real_path(library);
+      if (first == real_path(library)) continue;
+      findings.push_back(
+          {Cause::wrong_library, Severity::warning,
+           fmt::format(
+               "LD_LIBRARY_PATH has a second CUDA: {} comes before {}, and a program may get parts of both",
+               first.native(), real_path(library).native()),
+           "keep the one that you mean; for the first, " + path_without(folders, folder)});
+    }
+  }
+  for (const std::string& file : words(value_of(env, "LD_PRELOAD"), ": ")) {
+    if (check::is_toolkit_library(file))
+      findings.push_back(
+          {Cause::wrong_library, Severity::warning,
+           fmt::format("LD_PRELOAD forces {} on every program, ahead of any environment's", file),
+           "`unset LD_PRELOAD`"});
+  }
+  return findings;
+}
+
+}  // namespace envforge::doctor

@@ -1,0 +1,202 @@
+#include "doctor/log.h"
+
+#include <fmt/format.h>
+
+#include "plan/rules.h"
+
+namespace envforge::doctor {
+namespace {
+
+/// Libraries write versions as 8902, 90100, 12040, 126 or "9, 1, 0".
+std::string dotted(const std::string& name, const std::string& value) {
+  if (name == "capability") {
+    const auto capability =
+        host::parse_capability(replace_all(replace_all(lower(value), " ", ""), "minor:", "."));
+    return capability ? host::capability_text(*capability) : value;
+  }
+  const auto number = parse_number(value).value_or(0);
+  if (name == "cuda" && number >= 100) return fmt::format("{}.{}", number / 10, number % 10);
+  if (name == "level" && number >= 1000) return fmt::format("{}.{}", number / 1000, number % 1000 / 10);
+  if (name != "loaded" && name != "wanted") return value;
+  if (number >= 90000) return fmt::format("{}.{}.{}", number / 10000, number / 100 % 100, number % 100);
+  if (number >= 1000) return fmt::format("{}.{}.{}", number / 1000, number / 100 % 10, number % 100);
+  return join(words(value, ", "), ".");
+}
+
+std::string releases_serving(const plan::Matrix& matrix, host::Capability capability) {
+  Strings versions;
+  for (const plan::CudaRow& row : matrix.cuda) {
+    if (host::support(row.code, capability) == host::Support::native) versions.push_back(row.version.text());
+  }
+  return versions.empty() ? "" : versions.front() + " to " + versions.back();
+}
+
+/// What the tables say of the CUDA and the machine in a log.
+class Reckoning {
+ public:
+  Reckoning(const plan::Matrix& matrix, const Circumstances& known, Values values)
+      : values_(std::move(values)), host_(known.host), elsewhere_(known.findings) {
+    values_["name"] = known.name.empty() ? "NAME" : known.name;
+    const auto capability = host::parse_capability(value_of(values_, "capability"));
+    if (capability) host_.gpus = {{"", *capability}};
+    if (values_.contains("driver")) host_.driver = Version::leading(values_["driver"]);
+    if (!host_.gpus.empty()) {
+      values_["capability"] = host::capability_text(host_.gpus[0].capability);
+      const std::string serving = releases_serving(matrix, host_.gpus[0].capability);
+      if (!serving.empty()) values_["serving"] = serving;
+    }
+    plan::Stack stack;
+    stack.cuda = values_.contains("cuda") ? Version::leading(values_["cuda"]) : known.cuda;
+    if (stack.cuda.empty()) return;
+    // Every CUDA 11 calls its runtime 11.0. A bare major stands for its newest release.
+    if (!values_.contains("driver") && stack.cuda == Version("11")) stack.cuda = Version("11");
+    if (stack.cuda.size() == 1) host_.driver = {};
+    const plan::Candidate candidate = plan::look_up(matrix, stack);
+    values_["needs_driver"] = plan::own_driver(candidate).on(host_).text();
+    by_matrix_ = plan::explain_fit(candidate, host_, false);
+    native_ = !host_.gpus.empty() && plan::assess(candidate, host_, false).libraries == host::Support::native;
+  }
+
+  [[nodiscard]] const Values& values() const { return values_; }
+  [[nodiscard]] bool has_gpu() const { return !host_.gpus.empty(); }
+
+  /// A finding of the tables, the host or the environment that points the same way. Null if there is none.
+  [[nodiscard]] const Finding* support_for(Cause cause) const {
+    for (const Findings* findings : {&by_matrix_, &elsewhere_}) {
+      for (const Finding& finding : *findings) {
+        const bool untested_ptx = finding.cause == Cause::ptx_jit && finding.severity == Severity::error;
+        if (finding.severity != Severity::info &&
+            (finding.cause == cause || (untested_ptx && cause == Cause::gpu_unsupported)))
+          return &finding;
+      }
+    }
+    return nullptr;
+  }
+
+  [[nodiscard]] int weight_of(const Explanation& explanation) const {
+    if (support_for(explanation.cause) != nullptr) return explanation.weight + 40;
+    const bool about_code =
+        explanation.cause == Cause::gpu_unsupported || explanation.cause == Cause::ptx_jit;
+    return explanation.weight - (about_code && native_ ? 25 : 0);
+  }
+
+ private:
+  Values values_;
+  host::Host host_;
+  const Findings& elsewhere_;
+  Findings by_matrix_;
+  bool native_ = false;
+};
+
+struct Ranked {
+  Finding finding;
+  int weight;
+};
+
+/// One finding for each cause that a line may have. Only the likeliest keeps the rule's severity.
+std::vector<Ranked> explain(const Symptom& symptom, const Reckoning& reckoning, const std::string& shown_by) {
+  std::vector<Explanation> causes = symptom.causes;
+  for (Explanation& each : causes) each.weight = reckoning.weight_of(each);
+  std::ranges::stable_sort(causes, std::greater(), &Explanation::weight);
+  std::vector<Ranked> ranked;
+  for (const Explanation& each : causes) {
+    const bool lesser = !ranked.empty() && each.cause != Cause::harmless;
+    const bool mild = lesser || (symptom.fallback && !reckoning.has_gpu());
+    std::string message = (lesser ? "Less likely. " : "") + fill_in(each.says, reckoning.values());
+    if (const Finding* support = reckoning.support_for(each.cause);
+        support != nullptr && each.cause != Cause::harmless)
+      message += "\nsupported by: " + split(support->message, '\n')[0];
+    ranked.push_back({{each.cause, mild ? std::max(each.severity, Severity::warning) : each.severity,
+                       message + "\n" + shown_by, fill_in(each.fix, reckoning.values())},
+                      each.weight});
+  }
+  return ranked;
+}
+
+}  // namespace
+
+LogExaminer::LogExaminer() : reader_([this](const Passage& passage) { examine(passage); }) {}
+
+void LogExaminer::examine(const Passage& passage) {
+  const std::vector<int> signs = symptoms_.screen(passage.text);
+  if (signs.empty()) return;
+  // Locating is the slow part, and logs repeat one message with other times and counts.
+  std::string shape = passage.text;
+  std::erase_if(shape, is_digit);
+  if (repeats_.size() > 100'000) repeats_.clear();
+  if (++repeats_[std::hash<std::string>()(shape + fmt::format("{}", fmt::join(signs, " ")))] > 32) return;
+
+  const std::vector<Sighting> sightings = symptoms_.locate(passage.text, signs);
+  const auto line_is_explained = [&](std::uint64_t line) {
+    return std::ranges::any_of(sightings, [&](const Sighting& other) {
+      return !symptoms_[other.symptom].causes.empty() && passage.line_at(other.end - 1) >= line;
+    });
+  };
+  for (const Sighting& sighting : sightings) {
+    Evidence evidence{sighting.symptom,
+                      {},
+                      passage.line_at(sighting.start),
+                      passage.lines.back().number,
+                      passage.quote(sighting.start, sighting.end)};
+    for (const auto& [name, value] : sighting.values) evidence.values[name] = dotted(name, value);
+    if (symptoms_[sighting.symptom].note) {
+      notes_.merge(evidence.values);
+    } else if (!symptoms_[sighting.symptom].causes.empty()) {
+      keep(std::move(evidence));
+    } else if (!line_is_explained(evidence.line) &&
+               (unexplained_.empty() || unexplained_.back().quote != evidence.quote)) {
+      unexplained_.push_back(std::move(evidence));
+      if (unexplained_.size() > 3) unexplained_.pop_front();
+    }
+  }
+}
+
+void LogExaminer::keep(Evidence evidence) {
+  constexpr std::size_t most_libraries = 8;
+  std::size_t alike = 0;
+  for (Evidence& earlier : evidence_) {
+    if (earlier.symptom != evidence.symptom) continue;
+    const bool other_library = symptoms_[earlier.symptom].causes[0].cause != Cause::harmless &&
+                               earlier.values.contains("library") && evidence.values.contains("library") &&
+                               earlier.values["library"] != evidence.values["library"];
+    if (other_library && ++alike < most_libraries) continue;
+    if (symptoms_[earlier.symptom].last || evidence.values.size() > earlier.values.size())
+      earlier = std::move(evidence);
+    return;
+  }
+  evidence_.push_back(std::move(evidence));
+}
+
+LogVerdict LogExaminer::conclude(const plan::Matrix& matrix, const Circumstances& known) {
+  reader_.finish();
+  std::vector<Ranked> ranked;
+  for (const Evidence& evidence : evidence_) {
+    const Symptom& symptom = symptoms_[evidence.symptom];
+    if (symptom.last && (evidence.last_line != reader_.last_line() || evidence.line + 2 < evidence.last_line))
+      continue;
+    Values values = evidence.values;
+    values.insert(notes_.begin(), notes_.end());
+    for (Ranked& each : explain(symptom, Reckoning(matrix, known, std::move(values)),
+                                fmt::format("line {}: {}", evidence.line, evidence.quote))) {
+      const auto same = [&](const Ranked& other) {
+        return split(other.finding.message, '\n')[0] == split(each.finding.message, '\n')[0];
+      };
+      if (std::ranges::none_of(ranked, same)) ranked.push_back(std::move(each));
+    }
+  }
+  std::ranges::stable_sort(ranked, {},
+                           [](const Ranked& each) { return std::pair(each.finding.severity, -each.weight); });
+  LogVerdict verdict;
+  for (Ranked& each : ranked) verdict.findings.push_back(std::move(each.finding));
+  for (const Evidence& each : unexplained_)
+    verdict.unexplained.push_back(fmt::format("line {}: {}", each.line, each.quote));
+  return verdict;
+}
+
+LogVerdict examine_text(std::string_view text, const plan::Matrix& matrix, const Circumstances& known) {
+  LogExaminer examiner;
+  examiner.add(text);
+  return examiner.conclude(matrix, known);
+}
+
+}  // namespace envforge::doctor

@@ -1,0 +1,58 @@
+// From pasted output to causes.
+#pragma once
+
+#include <deque>
+#include <unordered_map>
+
+#include "doctor/log_reader.h"
+#include "doctor/symptoms.h"
+#include "plan/matrix.h"
+
+namespace envforge::doctor {
+
+/// What is known apart from the log, for choosing between causes. What the log itself says comes first.
+struct Circumstances {
+  host::Host host;
+  Version cuda;
+  std::string name;   ///< of the environment, for the fixes
+  Findings findings;  ///< of the host and the environment
+};
+
+struct LogVerdict {
+  Findings findings;    ///< most likely first
+  Strings unexplained;  ///< the last few errors that no rule knows
+};
+
+class LogExaminer {
+ public:
+  LogExaminer();
+  LogExaminer(const LogExaminer&) = delete;
+  LogExaminer& operator=(const LogExaminer&) = delete;
+  ~LogExaminer() = default;
+
+  void add(std::string_view bytes) { reader_.add(bytes); }
+  /// Call it once, after the last bytes.
+  LogVerdict conclude(const plan::Matrix& matrix, const Circumstances& known);
+
+ private:
+  struct Evidence {
+    std::size_t symptom;
+    Values values;
+    std::uint64_t line;
+    std::uint64_t last_line;
+    std::string quote;
+  };
+  void examine(const Passage& passage);
+  void keep(Evidence evidence);
+
+  Symptoms symptoms_;
+  LogReader reader_;
+  Values notes_;
+  std::vector<Evidence> evidence_;
+  std::deque<Evidence> unexplained_;
+  std::unordered_map<std::size_t, unsigned> repeats_;
+};
+
+LogVerdict examine_text(std::string_view text, const plan::Matrix& matrix, const Circumstances& known);
+
+}  // namespace envforge::doctor

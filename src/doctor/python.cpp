@@ -1,0 +1,194 @@
+#include "doctor/python.h"
+
+#include <fmt/format.h>
+
+#include "base/disk.h"
+#include "base/resources.h"
+#include "check/audit.h"
+#include "check/framework.h"
+#include "manifest/requirement.h"
+#include "plan/rules.h"
+
+namespace envforge::doctor {
+namespace {
+
+constexpr std::chrono::seconds import_limit{300};
+
+host::Code code_from(const std::string& flags) {
+  host::Code code;
+  for (const std::string& flag : words(flags)) {
+    const auto capability = host::parse_capability(flag);
+    if (!capability) continue;
+    const host::Arch arch{*capability, is_letter(flag.back()) ? flag.back() : '\0'};
+    // TensorFlow's compute_80 stands for both kinds, and PyTorch lists sm_80 beside it.
+    if (std::ranges::find(code.sass, arch) == code.sass.end()) code.sass.push_back(arch);
+    if (flag.starts_with("compute")) code.ptx.push_back(arch);
+  }
+  return code;
+}
+
+class BuildJudge {
+ public:
+  BuildJudge(FrameworkBuild& build, const plan::Matrix& matrix, const Circumstances& known,
+             Findings& findings)
+      : build_(build),
+        matrix_(matrix),
+        known_(known),
+        findings_(findings),
+        title_(manifest::framework_title(build.name)) {}
+
+  void judge(const check::Transcript& transcript) {
+    const Strings said = transcript.last("build");
+    build_ = {build_.name,        said[0], Version::leading(said[1]), Version::leading(said[2]),
+              code_from(said[3]), {}};
+    if (!transcript.finished()) explain_failure(transcript.outcome());
+    if (build_.version.empty()) return;
+    title_ += " " + build_.version;
+    if (said[1].empty()) {
+      findings_.push_back(
+          {Cause::python_package, Severity::error, title_ + " is a CPU-only build, which never uses a GPU",
+           fmt::format("`envforge init --framework {} && envforge create` installs a GPU build that fits",
+                       build_.name)});
+      return;
+    }
+    for (const Strings& library : transcript.all("library"))
+      judge_library(library[0], library[1], library[2], library[3]);
+    judge_cudnn(Version::leading(transcript.last("cudnn")[0]), transcript.last("cudnn")[1]);
+    for (const Strings& tool : transcript.all("tool")) {
+      if (tool[1].empty())
+        findings_.push_back(
+            {Cause::toolchain, Severity::warning,
+             fmt::format("{} finds no {}, which XLA needs; Keras's optimisers use XLA on a GPU", title_,
+                         tool[0]),
+             repair()});
+    }
+    if (!build_.cuda.empty()) judge_fit();
+  }
+
+ private:
+  [[nodiscard]] std::string repair() const {
+    if (!known_.name.empty()) return fmt::format("`envforge verify {} --repair`", known_.name);
+    return fmt::format(
+        "`envforge init --framework '{} {}' && envforge create` installs it with all that it needs",
+        build_.name, Version::leading(build_.version).first(2).text());
+  }
+
+  void explain_failure(const Outcome& outcome) {
+    Findings causes = examine_text(outcome.err, matrix_, known_).findings;
+    std::erase_if(causes, [](const Finding& finding) { return finding.severity != Severity::error; });
+    for (Finding& cause : causes) cause.message = fmt::format("{} does not load. {}", title_, cause.message);
+    if (causes.empty())
+      causes.push_back(
+          {outcome.ok() ? Cause::python_package : Cause::crash, Severity::error,
+           fmt::format("{} does not load{}:\n{}", title_, outcome.ok() ? "" : " (" + outcome.ending() + ")",
+                       last_lines(outcome.err, 4)),
+           "`pip check` in that environment shows packages that do not fit"});
+    add_new(findings_, causes);
+  }
+
+  void judge_library(const std::string& soname, const std::string& path, const std::string& problem,
+                     const std::string& own) {
+    build_.libraries[soname] = problem.empty() ? path : "";
+    const std::string prefer_own = own.empty()
+                                       ? ""
+                                       : fmt::format("`export LD_LIBRARY_PATH={}:\"$LD_LIBRARY_PATH\"`",
+                                                     shell_quote(fs::path(own).parent_path().native()));
+    if (!problem.empty()) {
+      findings_.push_back(
+          {contains(problem, "No such file") ? Cause::missing_library : Cause::wrong_library, Severity::error,
+           fmt::format("{} cannot load {}, and so would use the CPU: {}", title_, soname, problem),
+           own.empty() ? repair() : "it is installed, where the loader does not look: " + prefer_own});
+    } else if (!own.empty()) {
+      findings_.push_back(
+          {Cause::wrong_library, Severity::warning,
+           fmt::format("{} would load {}, which shadows the environment's own {}", title_, path, own),
+           prefer_own});
+    }
+  }
+
+  void judge_cudnn(const Version& loaded, const std::string& path) {
+    if (loaded.empty()) return;
+    // TensorFlow states only the major, and the tables have the rest.
+    Version wanted = build_.cudnn;
+    const plan::FrameworkRow* row = plan::look_up(matrix_, stack()).framework;
+    if (wanted.size() == 1 && row != nullptr && row->tested_cudnn[0] == wanted[0]) wanted = row->tested_cudnn;
+    if (loaded[0] == wanted[0] && loaded[1] >= wanted[1]) return;
+    findings_.push_back(
+        {Cause::wrong_library, Severity::error,
+         fmt::format("{} was built with cuDNN {}, and would load {} from {}", title_, wanted.first(2).text(),
+                     loaded.text(), path),
+         "take that folder off LD_LIBRARY_PATH and LD_PRELOAD; if there is no other cuDNN, " + repair()});
+  }
+
+  [[nodiscard]] plan::Stack stack() const {
+    plan::Stack stack;
+    stack.framework = build_.name;
+    stack.framework_version = Version::leading(build_.version);
+    stack.cuda = build_.cuda.first(2);
+    return stack;
+  }
+
+  void judge_fit() {
+    plan::Candidate candidate = plan::look_up(matrix_, stack());
+    plan::FrameworkRow own;
+    own.code = build_.code;
+    if (!own.code.sass.empty()) candidate.framework = &own;
+    if (own.code.sass.empty() && build_.name != "tensorflow") candidate.framework = nullptr;
+    for (Finding finding : plan::explain_fit(candidate, known_.host, false)) {
+      if (finding.fix.empty())
+        finding.fix =
+            fmt::format("`envforge init --framework {}` chooses a build that fits this machine", build_.name);
+      // An environment of ours has been judged by its lock already.
+      if (finding.severity != Severity::info && known_.name.empty()) add_new(findings_, {finding});
+    }
+    // The files themselves outrank the tables: a pip upgrade may have brought a cuDNN that dropped this GPU.
+    std::vector<fs::path> folders;
+    for (const auto& [soname, path] : build_.libraries) {
+      if (!path.empty() && (soname.starts_with("libcublas") || soname.starts_with("libcudnn")))
+        folders.push_back(fs::path(path).parent_path());
+    }
+    check::Subject subject;
+    subject.stack = stack();
+    subject.stack->cudnn = build_.cudnn;
+    check::Report report;
+    if (!known_.host.gpus.empty())
+      check::audit_code(subject, check::Inventory(folders), known_.host.gpus, report);
+    add_new(findings_, report.faults.environment);
+  }
+
+  FrameworkBuild& build_;
+  const plan::Matrix& matrix_;
+  const Circumstances& known_;
+  Findings& findings_;
+  std::string title_;
+};
+
+}  // namespace
+
+PythonReport examine_python(const fs::path& python, const Environ& env, const plan::Matrix& matrix,
+                            const Circumstances& known, const fs::path& work) {
+  check::Subject subject;
+  subject.python = python;
+  subject.env = env;
+  subject.env["PYTHONDONTWRITEBYTECODE"] = "1";
+  subject.env["KERAS_HOME"] = work;
+  check::Report search;
+  const Strings names = check::frameworks_of(subject, import_limit, search);
+  PythonReport report{{}, search.faults.environment};
+  for (const char* file : {"examine.py", "common.py"})
+    disk::write_new(work / file, resource(std::string("templates/probes/") + file));
+  for (const std::string& name : names) {
+    FrameworkBuild build{name, {}, {}, {}, {}, {}};
+    Findings findings;
+    BuildJudge(build, matrix, known, findings)
+        .judge(
+            check::Transcript(run({{python, work / "examine.py", name}, subject.env, work, import_limit})));
+    // TensorFlow 2.12 depends on a JAX that has no jaxlib.
+    if (name == "jax" && has(names, "tensorflow") && build.cuda.empty()) continue;
+    add_new(report.findings, findings);
+    report.frameworks.push_back(std::move(build));
+  }
+  return report;
+}
+
+}  // namespace envforge::doctor

@@ -1,0 +1,26 @@
+// Any venv or conda environment, through its interpreter.
+#pragma once
+
+#include "doctor/log.h"
+
+namespace envforge::doctor {
+
+struct FrameworkBuild {
+  std::string name;
+  std::string version;  ///< empty if it cannot be imported
+  Version cuda;         ///< what it was built with
+  Version cudnn;
+  host::Code code;                               ///< empty where the framework does not say
+  std::map<std::string, std::string> libraries;  ///< the file for each soname; empty if there is none
+};
+
+struct PythonReport {
+  std::vector<FrameworkBuild> frameworks;
+  Findings findings;
+};
+
+/// Imports each framework that `python` has, in a child, and judges what it finds against `known.host`.
+PythonReport examine_python(const fs::path& python, const Environ& env, const plan::Matrix& matrix,
+                            const Circumstances& known, const fs::path& work);
+
+}  // namespace envforge::doctor

@@ -1,0 +1,172 @@
+#include "doctor/verdict.h"
+
+#include <fmt/format.h>
+
+#include <span>
+
+#include "doctor/host_faults.h"
+
+namespace envforge::doctor {
+namespace {
+
+using Samples = std::span<const Sample>;
+
+constexpr std::size_t fewest_samples = 3;
+constexpr double busy_from = 60;
+constexpr unsigned idle_below = 3;
+
+constexpr const char* feed_it =
+    "tf.data: `.map(f, num_parallel_calls=tf.data.AUTOTUNE).cache().prefetch(tf.data.AUTOTUNE)`. PyTorch: "
+    "`DataLoader(num_workers=4, pin_memory=True, persistent_workers=True)`. Raise the batch size: a small "
+    "network on small "
+    "batches cannot fill a GPU. Decode and augment on the GPU with DALI. For a closer look, use Nsight "
+    "Systems: `nsys "
+    "profile python train.py`";
+
+template <class Measure>
+double mean(Samples samples, const Measure& measure) {
+  double sum = 0;
+  for (const Sample& sample : samples) sum += static_cast<double>(measure(sample));
+  return samples.empty() ? 0 : sum / static_cast<double>(samples.size());
+}
+
+bool gpu_is_idle(const Sample& sample) {
+  // What the GPU does while the job is not on it is someone else's work.
+  return !sample.on_gpu || sample.utilisation.value_or(0) < idle_below;
+}
+
+bool is_still(const Sample& sample) {
+  return gpu_is_idle(sample) && sample.cores < 0.1 && !sample.moves_data;
+}
+
+/// The still samples at the end, if they are a good part of the run or a minute of it.
+Samples stall_of(Samples samples) {
+  const auto still = static_cast<std::size_t>(std::find_if_not(samples.rbegin(), samples.rend(), is_still) -
+                                              samples.rbegin());
+  const Samples tail = samples.last(still);
+  const bool long_enough = still > fewest_samples &&
+                           (still * 3 >= samples.size() || tail.back().seconds - tail.front().seconds >= 60);
+  return long_enough ? tail : Samples();
+}
+
+/// Compiling keeps one core busy, and comes before the GPU's first real work.
+bool is_compiling(Samples samples, Samples on_gpu) {
+  const auto first_work = std::ranges::find_if_not(samples, gpu_is_idle);
+  const Samples lead = samples.first(static_cast<std::size_t>(first_work - samples.begin()));
+  const auto count = static_cast<std::size_t>(
+      std::ranges::count_if(lead, [](const Sample& s) { return s.compiling && s.cores > 0.1; }));
+  return count >= fewest_samples && count * 2 >= (on_gpu.empty() ? lead : on_gpu).size();
+}
+
+class Judge {
+ public:
+  explicit Judge(const Observation& observation) : seen_(observation), all_(observation.samples) {
+    const auto first = std::ranges::find_if(all_, &Sample::on_gpu);
+    on_gpu_ = all_.subspan(static_cast<std::size_t>(first - all_.begin()));
+    while (!on_gpu_.empty() && !on_gpu_.back().on_gpu) on_gpu_ = on_gpu_.first(on_gpu_.size() - 1);
+    verdict_.cores = mean(on_gpu_.empty() ? all_ : on_gpu_, [](const Sample& s) { return s.cores; });
+    // Start-up says nothing about the training that follows it.
+    const auto work = std::ranges::find_if_not(on_gpu_, gpu_is_idle);
+    const Samples working =
+        work == on_gpu_.end() ? on_gpu_ : on_gpu_.subspan(static_cast<std::size_t>(work - on_gpu_.begin()));
+    if (!working.empty() && working.back().utilisation)
+      verdict_.utilisation = mean(working, [](const Sample& s) { return s.utilisation.value_or(0); });
+  }
+
+  WatchVerdict run() {
+    judge_memory();
+    if (is_compiling(all_, on_gpu_)) {
+      say("compiling", Cause::ptx_jit, Severity::warning,
+          "the driver is compiling PTX while the GPU waits: this stack has no machine code for it",
+          "`envforge plan` names a stack that has. Until then, `export CUDA_CACHE_MAXSIZE=4294967296` makes "
+          "it happen only once");
+    } else if (!judge_stall()) {
+      judge_use();
+    }
+    return std::move(verdict_);
+  }
+
+ private:
+  void say(const char* name, Cause cause, Severity severity, std::string message, std::string fix) {
+    if (verdict_.name.empty()) verdict_.name = name;
+    verdict_.findings.push_back({cause, severity, std::move(message), std::move(fix)});
+  }
+
+  void judge_memory() {
+    const auto peak = std::ranges::max_element(all_, {}, &Sample::others);
+    if (peak == all_.end() || peak->others == 0) return;
+    const std::uint64_t growth = peak->others - all_.front().others;
+    if (peak->others * 2 < peak->total && growth * 5 < peak->total &&
+        (peak->others * 5 < peak->total || peak->used * 10 < peak->total * 9))
+      return;
+    Strings names;
+    for (const host::GpuProcess& process : seen_.rivals) names.push_back(describe_process(process));
+    say("memory-taken", Cause::out_of_memory, Severity::error,
+        fmt::format("another process {} {} of the GPU's {}: {}. The GPU's utilisation includes its work",
+                    growth * 5 >= peak->total
+                        ? fmt::format("took memory after {:.0f} s, and held", peak->seconds)
+                        : "holds",
+                    format_bytes(peak->others), format_bytes(peak->total), join(names, ", ")),
+        "close it while you train, or choose another GPU with CUDA_VISIBLE_DEVICES; the installation is not "
+        "at fault");
+  }
+
+  bool judge_stall() {
+    const Samples stall = stall_of(all_);
+    if (stall.empty() || (seen_.ended_well && on_gpu_.empty())) return false;
+    const bool gpu_known = on_gpu_.empty() ? seen_.can_attribute : stall.back().utilisation.has_value();
+    say("stalled", Cause::timeout, Severity::warning,
+        fmt::format("the job stalled: from {:.0f} s on it used no CPU and moved no data, and {}",
+                    stall.front().seconds,
+                    gpu_known ? "the GPU did nothing for it" : "what the GPU did is unknown"),
+        "`py-spy dump --pid PID` shows where it waits: often in the input pipeline, on a data worker or a "
+        "lock. A notebook "
+        "between cells looks the same. `envforge check` can clear the installation");
+    return true;
+  }
+
+  void judge_use() {
+    if (all_.size() < fewest_samples && on_gpu_.empty() && !seen_.gpu.empty()) {
+      say("unknown", Cause::harmless, Severity::info, "the job was too short to judge",
+          "watch a longer run, or lower --interval");
+    } else if (on_gpu_.empty() && (seen_.can_attribute || seen_.gpu.empty())) {
+      say("never-used", Cause::gpu_hidden, Severity::error,
+          fmt::format("the GPU was never used{}; the job kept {:.1f} CPU cores busy",
+                      seen_.gpu.empty() ? ": the driver shows none" : "", verdict_.cores),
+          "`envforge doctor NAME` or `envforge doctor --python EXE` says whether the framework can reach it; "
+          "if so, move the model "
+          "and the data to it");
+    } else if (!verdict_.utilisation) {
+      say("unknown", Cause::harmless, Severity::info,
+          fmt::format("{}, as the driver does not tell that under WSL2 or for a MIG instance",
+                      on_gpu_.empty() ? "whether and how much the job used the GPU is unknown"
+                                      : "the job is on the GPU, but its utilisation is unknown"),
+          "under WSL2, see the Cuda graph of Task Manager in Windows");
+    } else if (*verdict_.utilisation >= busy_from) {
+      say("busy", Cause::harmless, Severity::info,
+          fmt::format("the GPU was busy {:.0f}% of the time", *verdict_.utilisation),
+          "nothing to mend; mixed precision may make it faster still");
+    } else {
+      say("starved", Cause::input_pipeline, Severity::warning,
+          fmt::format(
+              "the job is on the GPU, but the GPU is starved: it was busy {:.0f}% of the time, while {}",
+              *verdict_.utilisation,
+              verdict_.cores >= 0.3 ? fmt::format("the job kept {:.1f} CPU cores busy", verdict_.cores)
+                                    : "the job mostly waited, perhaps for a disk or the network"),
+          feed_it);
+    }
+  }
+
+  const Observation& seen_;
+  Samples all_;
+  Samples on_gpu_;
+  WatchVerdict verdict_;
+};
+
+}  // namespace
+
+WatchVerdict judge_job(const Observation& observation) {
+  return Judge(observation).run();
+}
+
+}  // namespace envforge::doctor

@@ -1,0 +1,91 @@
+"""watch, on real processes and the double of NVML. tests/unit has the thresholds."""
+
+import json
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from harness import wait_for_line
+
+# The job steers the double through files, then works or waits.
+JOB = """
+import mmap, os, sys, time
+def play(**settings):
+    for name, value in settings.items():
+        with open("state/new", "w") as file: print(value, file=file)
+        os.rename("state/new", "state/FAKE_" + name)
+def work(seconds=0.8):
+    end = time.time() + seconds
+    while time.time() < end: pass
+def load(name):
+    with open(name, "w+") as file:
+        file.write("x"); file.flush()
+        return mmap.mmap(file.fileno(), 1)
+"""
+
+
+@pytest.fixture
+def watch(envforge):
+    (envforge.folder / "state").mkdir()
+    envforge.with_gpu(FAKE_STATE=str(envforge.folder / "state"))
+
+    def run(code, *arguments, status=0):
+        command = ["--interval", "60", "--", sys.executable, "-c", JOB + code]
+        return envforge("watch", *arguments, *command, status=status).out
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("code", "verdict", "said"),
+    [
+        ("play(BUSY=95); work()", "never-used", "never used"),
+        ("play(JOB=os.getpid(), BUSY=95); work()", "busy", "95%"),
+        ("if os.fork(): os.wait()\nelse: play(JOB=os.getpid(), BUSY=15); work()", "starved", "DALI"),
+        ("play(JOB=os.getpid()); kept = load('libnvidia-ptxjitcompiler.so.1'); work()", "compiling", "PTX"),
+        ("play(JOB=os.getpid(), BUSY=90); work(0.2); play(BUSY=0); time.sleep(1)", "stalled", "py-spy"),
+        ("play(JOB=os.getpid(), BUSY=90); work(0.3); play(HOLDER=7, FREE=1); work(0.4)", "memory-taken", "game (pid 7"),
+    ],
+)
+def test_verdicts(envforge, watch, code, verdict, said):
+    envforge.write("sysroot/proc/7/comm", "game\n")
+    report = json.loads(watch("print('noise')\n" + code, "--json"))
+    assert report["verdict"] == verdict and said in json.dumps(report["findings"][0])
+
+
+def test_under_wsl2_what_nvml_cannot_tell_is_unknown(envforge, watch):
+    envforge.write("sysroot/proc/sys/kernel/osrelease", "5.15.153.1-microsoft-standard-WSL2\n")
+    envforge.env["FAKE_FAULT"] = "nvmlDeviceGetUtilizationRates:3"
+    lines = watch("work()").splitlines()
+    assert (lines[1].split(), lines[-1]) == (["GPU", "unknown"], "Verdict: unknown")
+
+
+def test_it_runs_in_the_environment_draws_and_passes_the_status_on(envforge, watch):
+    envforge.create()
+    code = "print(os.environ['ENVFORGE_NAME']); play(JOB=os.getpid()); work(0.4); play(BUSY=100); work(0.4); sys.exit(7)"
+    out = watch(code, "demo", status=7)
+    assert out.startswith("demo\n") and "▁█" in out and "0 to 4.0 GB" in out
+    envforge("watch", "--", "no-such-program", status=127)
+    assert "say what to watch" in envforge("watch", "demo", status=2).err
+
+
+@pytest.mark.parametrize(("trap", "status"), [("trap 'exit 9' TERM;", 9), ("", 128 + signal.SIGTERM)])
+def test_signals_reach_the_job(envforge, trap, status):
+    process = envforge.start("watch", "--", "sh", "-c", trap + "echo ready >&2; while :; do sleep 0.05; done")
+    wait_for_line(process, "ready")
+    process.terminate()
+    assert "Verdict" in process.communicate()[0] and process.returncode == status
+
+
+def test_a_running_process_is_watched_and_left_alone(envforge):
+    with subprocess.Popen(["sleep", "60"]) as kernel:
+        envforge.with_gpu(FAKE_JOB=str(kernel.pid), FAKE_BUSY="80")
+        assert envforge.json("watch", "--pid", kernel.pid, "--duration", "1", "--interval", "100")["verdict"] == "busy"
+        process = envforge.start("watch", "--pid", kernel.pid)
+        wait_for_line(process, "Watching")
+        process.send_signal(signal.SIGINT)
+        assert "Verdict" in process.communicate()[0] and (process.returncode, kernel.poll()) == (0, None)
+        kernel.kill()
+    assert "no process" in envforge("watch", "--pid", kernel.pid, status=2).err
