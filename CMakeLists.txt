@@ -42,10 +42,10 @@ function(envforge_helper name)
   target_link_libraries(${name} PRIVATE fmt::fmt-header-only ${CMAKE_DL_LIBS})
   target_compile_options(${name} PRIVATE -ffunction-sections -fdata-sections)
   target_link_options(${name} PRIVATE -static-libstdc++ -static-libgcc -s -Wl,--gc-sections,--exclude-libs,ALL)
-  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/helpers")
+  set_target_properties(${name} PROPERTIES SKIP_BUILD_RPATH ON RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/helpers")
 endfunction()
 
-set(launcher_sources launcher/main activate/drift activate/launch host/detect host/gpu_code host/host host/nvml
+set(launcher_sources launcher/main activate/drift activate/launch activate/shells host/detect host/gpu_code host/host host/nvml
   base/disk base/error base/file_lock base/files base/interrupt base/process base/text base/version)
 list(TRANSFORM launcher_sources REPLACE "(.+)" "src/\\1.cpp")
 envforge_helper(envforge-launcher ${launcher_sources})
@@ -80,11 +80,13 @@ envforge_stage(activate envforge_host)
 envforge_stage(prefix envforge_store envforge_activate)
 envforge_stage(check envforge_plan nlohmann_json::nlohmann_json)
 envforge_stage(doctor envforge_check PkgConfig::RE2)
+envforge_stage(convert envforge_lock)
 envforge_stage(pipeline envforge_prefix envforge_check)
 
 include(cmake/Embed.cmake)
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
-  manifests/matrix/*.yaml manifests/doctor/*.yaml kernels/*.cu templates/*.sh templates/*.py templates/*.yaml)
+  manifests/matrix/*.yaml manifests/doctor/*.yaml kernels/*.cu templates/*)
+list(FILTER embedded EXCLUDE REGEX "__pycache__")
 envforge_embed(OUTPUT "${PROJECT_BINARY_DIR}/resources.cpp" FILES ${embedded} PROGRAMS envforge-launcher envforge-smoke)
 add_library(envforge_resources STATIC "${PROJECT_BINARY_DIR}/resources.cpp")
 # A unity file would not depend on what is embedded, and so would go stale.
@@ -94,9 +96,9 @@ target_link_libraries(envforge_base INTERFACE envforge_resources)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 add_executable(envforge ${cli_sources})
-target_link_libraries(envforge PRIVATE envforge_pipeline envforge_doctor CLI11::CLI11)
+target_link_libraries(envforge PRIVATE envforge_pipeline envforge_doctor envforge_convert CLI11::CLI11)
 set_source_files_properties(src/cli/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-install(TARGETS envforge)
+include(cmake/Install.cmake)
 
 if(ENVFORGE_TESTS)
   enable_testing()

@@ -65,3 +65,8 @@ python_tools() {
   fi
   PATH=$venv/bin:$PATH
 }
+
+# conda_prefix FOLDER ARGUMENT...: fills FOLDER from conda-forge, once.
+conda_prefix() {
+  [[ -d $1/conda-meta ]] || micromamba create --quiet --yes --override-channels --channel conda-forge --prefix "$@" >&2
+}

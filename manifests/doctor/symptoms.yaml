@@ -127,6 +127,7 @@ rules:
       - 'NVML Shared Library Not Found'
       - '<init>…(UNKNOWN ERROR \((303|-1)\)|Unknown CUDA error 303)'
       - 'Can.t initialize NVML'
+      - 'Unable to load cuPTI'  # JAX's first call that needs the driver
     fallback: true
     causes: *no-driver
   - signs: ['failed call to cuInit…CUDA_ERROR_NO_DEVICE(: no CUDA-capable device is detected)?', 'cuInit\(0\) failed: CUDA_ERROR_NO_DEVICE', 'CUDA_VISIBLE_DEVICES is set to (an empty string|-1)']
@@ -293,7 +294,7 @@ rules:
     causes: [{cause: missing-library, weight: 85, says: 'cuDNN[[ {cudnn}]] cannot be loaded[[: {library}]]. Either the file is off the library path, or something that it needs is: zlib, NVRTC, or libcuda.so under WSL2', fix: '<repair>'}]
   - signs: ['<loading><toolkit>(…<lost>)?', '<toolkit>: <lost>', 'failed to open <toolkit>']
     causes: [{cause: missing-library, weight: 86, says: '{library} is not on the library path. It is part of CUDA {cuda}, and no other major release can stand in', fix: '<repair>. A manifest with `cuda: {cuda}` installs it'}]
-  - signs: ['<loading><library>(…<lost>)?', '<library>: <lost>', '<library> => not found', '(?P<library>lib\w+\.so)\S* not found in the system path', 'Unable to load (?P<library>cu(SPARSE|SOLVER|BLAS|FFT|PTI))', 'Error loading "[^"]*?<library>" or one of its dependencies', 'DLL load failed']
+  - signs: ['<loading><library>(…<lost>)?', '<library>: <lost>', '<library> => not found', '(?P<library>lib\w+\.so)\S* not found in the system path', 'Unable to load (?P<library>cu(SPARSE|SOLVER|BLAS|FFT))', 'Error loading "[^"]*?<library>" or one of its dependencies', 'DLL load failed']
     causes: [{cause: missing-library, weight: 80, says: 'A library[[, {library},]] is not on the library path, or something that it needs is not', fix: '<repair>'}]
   - signs: ['Cannot dlopen some GPU libraries', 'Skipping registering GPU devices']
     fallback: true

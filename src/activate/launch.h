@@ -36,6 +36,9 @@ Launch read_launch(const fs::path& generation);
 /// `env` inside the environment. What another envforge environment had set is taken out first.
 Environ apply(const Launch& launch, Environ env);
 
+/// `env` with every GPU hidden.
+Environ on_cpu(Environ env);
+
 /// Keeps gc from a generation for as long as the file is open. Absent if it is being removed.
 std::optional<File> hold(const fs::path& generation);
 

@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 
+#include "base/config.h"
 #include "base/disk.h"
 #include "base/error.h"
 #include "base/interrupt.h"
@@ -14,7 +15,7 @@ namespace {
 constexpr std::string_view scratch_prefix = "work-";
 
 fs::path choose_root(const Environ& env) {
-  if (const std::string home = value_of(env, "ENVFORGE_HOME"); !home.empty()) return home;
+  if (const std::string home = find_setting(env, "home").value; !home.empty()) return home;
   if (const std::string data = value_of(env, "XDG_DATA_HOME"); !data.empty())
     return fs::path(data) / "envforge";
   if (const std::string user = value_of(env, "HOME"); !user.empty())

@@ -14,6 +14,8 @@ class Home {
   [[nodiscard]] fs::path envs() const { return root_ / "envs"; }
   [[nodiscard]] fs::path generations() const { return root_ / "generations"; }
   [[nodiscard]] fs::path store() const { return root_ / "store" / "v1"; }
+  /// For `module use`.
+  [[nodiscard]] fs::path modules() const { return root_ / "modules"; }
   [[nodiscard]] fs::path tools() const { return root_ / "tools"; }
   /// Whatever is here can be fetched again.
   [[nodiscard]] fs::path cache() const { return root_ / "cache" / "v1"; }

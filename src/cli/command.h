@@ -43,7 +43,19 @@ struct Command {
 /// Under this name, a command that takes one finds the program and arguments that follow `--`.
 constexpr const char* trailing_command = "CMD";
 
+/// In the order of the help.
+std::vector<Command> all_commands();
+
 Command init_command();
+Command import_command();
+Command export_command();
+Command runbook_command();
+Command shell_command();
+Command kernel_command();
+Command config_command();
+Command completions_command();
+Command man_command();
+Command schema_command();
 Command probe_command();
 Command matrix_command();
 Command plan_command();

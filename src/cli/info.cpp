@@ -68,6 +68,8 @@ Exit info(const Arguments& arguments, const Environ& env, Terminal& terminal) {
         {"Planned for", planned_for},
         {"GPU check", verdict},
         {"Activate", "source " + shell_quote((environment.path() / "activate").native())},
+        {"Module", fmt::format("module use {}; module load envforge/{}",
+                               shell_quote(Home(env).modules().native()), environment.name())},
         {"Python", python},
         {"CUDA_HOME", environment.path() / "cuda"},
         {"Prefix", environment.prefix()},

@@ -10,18 +10,6 @@
 namespace envforge::cli {
 namespace {
 
-std::string name_after_folder(const fs::path& path) {
-  std::string name = real_path(path).parent_path().filename().native().substr(0, 64);
-  std::ranges::replace_if(
-      name,
-      [](char c) {
-        return !made_of({&c, 1}, "._-");
-      },
-      '-');
-  name.erase(0, name.find_first_not_of("._-"));
-  return name.empty() ? "default" : name;
-}
-
 std::string fill(const std::string& name, const plan::HostPlan& plan, const plan::Stack& stack) {
   const auto choice = [](std::string_view key, const Version& version) {
     return version.empty() ? fmt::format("# {}: \"3.12\"", key)
@@ -44,7 +32,8 @@ Exit init(const Arguments& arguments, const Environ& env, Terminal& terminal) {
   if (present(path))
     throw bad_input(fmt::format("{} exists already", path.native()), "edit it, or give another path");
   const plan::Matrix matrix = load_matrix(env);
-  const std::string name = arguments.get("--name", name_after_folder(path));
+  const std::string name =
+      arguments.get("--name", manifest::name_from(real_path(path).parent_path().filename()));
   if (!manifest::is_valid_name(name))
     throw bad_input(fmt::format("`{}` cannot name an environment", name), std::string(manifest::name_rule));
   const std::string draft =

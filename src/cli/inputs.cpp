@@ -24,11 +24,15 @@ Options host_options() {
           {"--gpu", Kind::values, "Plan for this GPU, by name or compute capability; repeatable", "GPU"}};
 }
 
-Options source_options() {
+Options mirror_options() {
   return {
       {"--mirror", Kind::value, "Fetch everything from here, and contact nothing else; or `none`", "URL|DIR"},
-      {"--offline", Kind::flag, "Use only the store, the cache and a mirror folder"},
-      {"--allow-build", Kind::flag, "Let pip packages that have no wheel run their build scripts"}};
+      {"--offline", Kind::flag, "Use only the store, the cache and a mirror folder"}};
+}
+
+Options source_options() {
+  return mirror_options() + Options{{"--allow-build", Kind::flag,
+                                     "Let the manifest run code: build steps, source packages, LD_PRELOAD"}};
 }
 
 Options check_options() {

@@ -13,6 +13,7 @@ Options json_option();
 Options name_option();
 Options manifest_option();
 Options host_options();
+Options mirror_options();
 Options source_options();
 Options check_options();
 /// For commands that may build a generation.

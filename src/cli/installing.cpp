@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "base/config.h"
+
 namespace envforge::cli {
 
 using Result = pipeline::Installed::Result;
@@ -28,7 +30,7 @@ pipeline::InstallOptions installing_from(const Arguments& arguments) {
 
 sources::Origin origin_from(const Arguments& arguments, const Environ& env,
                             const prefix::Generation* generation) {
-  const std::string mirror = arguments.get("--mirror", value_of(env, "ENVFORGE_MIRROR"));
+  const std::string mirror = arguments.get("--mirror", find_setting(env, "mirror").value);
   sources::Origin origin =
       sources::Origin::from(env, mirror == "none" ? "" : mirror, arguments.has("--offline"));
   if (mirror.empty() && generation != nullptr) origin.mirror = generation->record().mirror;

@@ -8,18 +8,11 @@
 namespace envforge::cli {
 namespace {
 
-std::vector<Command> all_commands() {
-  return {init_command(),       probe_command(),    matrix_command(), plan_command(),   lock_command(),
-          create_command(),     run_command(),      check_command(),  doctor_command(), watch_command(),
-          regenerate_command(), rollback_command(), diff_command(),   list_command(),   info_command(),
-          verify_command(),     remove_command(),   gc_command()};
-}
-
 std::string overview(const std::vector<Command>& commands) {
   std::string text =
       "envforge: CUDA, cuDNN and a framework that fit this machine, without root, and checked by "
       "training\n\nUsage: envforge COMMAND [OPTIONS]\n\n";
-  for (const Command& command : commands) text += fmt::format("  {:<11} {}\n", command.name, command.summary);
+  for (const Command& command : commands) text += fmt::format("  {:<12} {}\n", command.name, command.summary);
   return text + "\n`envforge COMMAND --help` has the options and an example.\n";
 }
 

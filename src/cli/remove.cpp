@@ -3,6 +3,7 @@
 #include "base/interrupt.h"
 #include "cli/inputs.h"
 #include "cli/render.h"
+#include "prefix/kernels.h"
 #include "prefix/removal.h"
 
 namespace envforge::cli {
@@ -17,6 +18,8 @@ Exit remove(const Arguments& arguments, const Environ& env, Terminal& terminal) 
     std::ignore = environment.require_current();
   defer_interrupts();
   const std::size_t in_use = prefix::remove_environment(home, environment, terminal);
+  for (const std::string& kernel : prefix::remove_kernels(environment, env))
+    terminal.note("Removed the Jupyter kernel " + kernel);
   if (in_use > 0)
     terminal.note(
         fmt::format("Keeping {} for a job or an activated shell, until the next `envforge gc` after it ends",

@@ -16,10 +16,7 @@ Exit run_inside(const Arguments& arguments, const Environ& env, Terminal& termin
         fmt::format("write it after `--`, as in `envforge run {} -- python train.py`", environment.name()));
   Held held = hold_current(environment);
   Environ inside = activate::apply(activate::read_launch(held.generation.root()), env);
-  if (arguments.has("--cpu")) {
-    inside["CUDA_VISIBLE_DEVICES"] = "";
-    inside["JAX_PLATFORMS"] = "cpu";
-  }
+  if (arguments.has("--cpu")) inside = activate::on_cpu(inside);
   if (const std::string notice =
           activate::DriftDetector(env).notice(held.generation.root(), environment.name());
       !notice.empty())

@@ -38,6 +38,13 @@ Options Options::from(const Environ& env, bool offline) {
     if (options.ca_file.empty()) options.ca_file = value_of(env, name);
   }
   options.ca_folder = value_of(env, "SSL_CERT_DIR");
+  // The libcurl in our tarball was built for no distribution in particular.
+  for (const char* bundle :
+       {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem",
+        "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem", "/etc/ssl/cert.pem"}) {
+    const fs::path file = value_of(env, "ENVFORGE_SYSROOT") + bundle;
+    if (options.ca_file.empty() && may_list(file.parent_path()) && present(file)) options.ca_file = file;
+  }
   options.netrc = value_of(env, "NETRC");
   return options;
 }

@@ -5,32 +5,20 @@
 
 #include "activate/drift.h"
 #include "activate/launch.h"
+#include "activate/shells.h"
 #include "base/error.h"
 #include "base/file_lock.h"
 
 namespace envforge {
 namespace {
 
-/// Shell commands that turn the variables `from` into `to`.
-std::string transition(const Environ& from, const Environ& to) {
-  std::string script;
-  for (const auto& [name, value] : to) {
-    if (!from.contains(name) || from.at(name) != value)
-      script += fmt::format("export {}={}\n", name, shell_quote(value));
-  }
-  for (const auto& entry : from) {
-    if (!to.contains(entry.first)) script += fmt::format("unset {}\n", entry.first);
-  }
-  return script;
-}
-
-void print_activation(const fs::path& generation) {
-  // The shell has the file open as our input, so the lock outlives us.
+void print_activation(const fs::path& generation, activate::Shell shell) {
+  // bash and zsh have the file open as our input, so the lock outlives us.
   hold_shared(0);
   const activate::Launch launch = activate::read_launch(generation);
   const Environ before = current_environ();
   const Environ after = activate::apply(launch, before);
-  fmt::print("{}_envforge_undo={}\n", transition(before, after), shell_quote(transition(after, before)));
+  fmt::print("{}", activate::activation_for(shell, before, after));
   const std::string notice = activate::DriftDetector(before).notice(generation, launch.name);
   if (!notice.empty()) fmt::print(stderr, "envforge: {}\n", printable(notice));
 }
@@ -66,7 +54,8 @@ int main(int argc, char** argv) try {
   using namespace envforge;
   const fs::path self = link_target("/proc/self/exe");
   if (self.parent_path().filename() == activate::records_folder) {
-    print_activation(self.parent_path().parent_path());
+    print_activation(self.parent_path().parent_path(),
+                     activate::parse_shell(argc > 1 ? argv[1] : "").value_or(activate::Shell::posix));
   } else {
     become_python(self, Strings(argv, argv + argc));
   }

@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "base/yaml.h"
 #include "manifest/requirement.h"
+#include "manifest/settings.h"
 
 namespace envforge::manifest {
 namespace {
@@ -156,7 +157,7 @@ void hint_misplaced_keys(const Node& map) {
     }
     if (key == "cudatoolkit" || key == "cuda_version") throw unknown("did you mean `cuda`?");
     if (key == "dependencies" || key == "channels")
-      throw unknown("this looks like conda's environment.yml: list its packages under `conda` and `pip`");
+      throw unknown("this looks like conda's environment.yml: `envforge import` turns it into a manifest");
   }
 }
 
@@ -183,11 +184,22 @@ bool is_valid_name(std::string_view name) {
   return name.size() <= 64 && made_of(name, "._-") && made_of(name.substr(0, 1), "");
 }
 
+std::string name_from(std::string text) {
+  std::ranges::replace_if(
+      text,
+      [](char c) {
+        return !made_of({&c, 1}, "._-");
+      },
+      '-');
+  text.erase(0, text.find_first_not_of("._-"));
+  return text.empty() ? "default" : text.substr(0, 64);
+}
+
 Manifest parse_manifest(std::string_view bytes, const std::string& file, const Strings& components) {
   const Node root = yaml::parse(bytes, file);
   if (!root["format"].empty()) require_format(root["format"].number(), manifest_format, file);
-  const Strings row_keys{"framework",  "python",    "cuda", "cudnn", "driver", "source",
-                         "components", "toolchain", "jit",  "pip",   "conda",  "env"};
+  const Strings row_keys{"framework", "python", "cuda", "cudnn", "driver", "source",  "components",
+                         "toolchain", "jit",    "pip",  "conda", "env",    "settings"};
   Strings top_keys{"name", "notes", "matrix", "build", "format"};
   top_keys.insert(top_keys.begin() + 1, row_keys.begin(), row_keys.end());
   hint_misplaced_keys(root);
@@ -208,8 +220,11 @@ Manifest parse_manifest(std::string_view bytes, const std::string& file, const S
     hint_misplaced_keys(row);
     row.allow_keys(row_keys);
     manifest.rows.push_back(read_request(row, base, components));
+    add_settings(row["settings"], manifest.rows.back());
   }
   if (manifest.rows.empty()) manifest.rows.push_back(base);
+  // Last, since each row has its own framework.
+  for (Request& row : manifest.rows) add_settings(root["settings"], row);
   return manifest;
 }
 

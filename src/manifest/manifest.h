@@ -51,6 +51,8 @@ std::string digest(const Manifest& manifest);
 
 /// Names become folder names and appear in prompts.
 bool is_valid_name(std::string_view name);
+/// The nearest valid name.
+std::string name_from(std::string text);
 constexpr std::string_view name_rule =
     "use up to 64 letters, digits, `.`, `_` and `-`, starting with a letter or digit";
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "activate/scripts.h"
 #include "base/disk.h"
 #include "base/hash.h"
 #include "base/interrupt.h"
@@ -140,7 +141,7 @@ void build(const Generation& generation, const Blueprint& blueprint, const plan:
 
   disk::write_new(activate::launch_path(root), activate::format_launch(launch));
   disk::write_new(activate::in_use_path(root), "");
-  disk::write_new(root / "activate", activation_script(root, blueprint.name));
+  for (const auto& [path, text] : activate::scripts_for(root, launch)) disk::write_new(root / path, text);
   disk::write_new(generation.manifest_path(), blueprint.manifest.text);
   disk::write_new(generation.entry_path(), lock::format_lock({blueprint.lock.manifest, {entry}}));
   disk::write_new(generation.listing_path(), format_listing(scan_tree(root, known)));

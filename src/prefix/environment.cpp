@@ -136,6 +136,7 @@ Generation Environment::begin_generation() const {
 void Environment::switch_to(const Generation& generation) const {
   disk::make_folders(home_.envs());
   for (const fs::path& folder : {home_.generations(), home_.root()}) disk::sync_folder(folder);
+  if (!present(module_link())) disk::make_link(fs::path("../../envs") / name_ / "modulefile", module_link());
   disk::replace_link(fs::path("../generations") / name_ / generation.root().filename(), path());
   link_prefix();
 }
@@ -156,6 +157,7 @@ void Environment::unlink() const {
 void Environment::tidy() const {
   // Its disk may only be unmounted.
   if (owns_link() && !is_reachable()) return;
+  if (!owns_link() && !link_target(module_link()).empty()) disk::remove(module_link());
   const fs::path place = prefix();
   if (!place.empty() && !current()) {
     for (const std::string& name : names_in(place)) {

@@ -45,6 +45,7 @@ class Environment {
 
  private:
   [[nodiscard]] fs::path folder() const { return home_.generations() / name_; }
+  [[nodiscard]] fs::path module_link() const { return home_.modules() / "envforge" / name_; }
   [[nodiscard]] bool owns_link() const;
   void move_to(const fs::path& prefix) const;
 

@@ -41,10 +41,4 @@ std::vector<activate::Variable> variables_for(const fs::path& root, const std::s
   return variables;
 }
 
-std::string activation_script(const fs::path& root, const std::string& name) {
-  // The path goes in last, so that nothing in it is taken for a placeholder. Names need no quoting.
-  return replace_all(replace_all(resource("templates/activate.sh"), "@NAME@", name), "@ROOT@",
-                     shell_quote(root.native()));
-}
-
 }  // namespace envforge::prefix

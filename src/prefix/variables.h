@@ -9,7 +9,4 @@ namespace envforge::prefix {
 std::vector<activate::Variable> variables_for(const fs::path& root, const std::string& name,
                                               const manifest::Request& request, bool wsl2);
 
-/// The activate script for bash and zsh.
-std::string activation_script(const fs::path& root, const std::string& name);
-
 }  // namespace envforge::prefix

@@ -160,6 +160,20 @@ void install_pip(const Clients& clients, const lock::Packages& packages, const P
                 extra, task);
 }
 
+void install_beside(const Clients& clients, const std::string& name, const lock::Packages& locked,
+                    const fs::path& python) {
+  const Scratch work(clients.home().scratch());
+  std::string pins;
+  for (const lock::Package& package : locked) pins += fmt::format("{}=={}\n", package.name, package.version);
+  disk::write_new(work.path() / "locked.txt", pins);
+  Strings arguments{"install",       "--quiet",    "--only-binary", ":all:", "--link-mode", "copy",
+                    "--constraints", "locked.txt", "--python",      python,  name};
+  append(arguments, index_arguments(clients.origin(), ""));
+  if (const Outcome outcome = clients.uv(arguments, work.path()); !outcome.ok())
+    throw failure(fmt::format("uv could not install {}:\n{}", name, complaint_of(outcome)),
+                  fmt::format("add {} to `pip` in the manifest, and run `envforge create`", name));
+}
+
 std::string install_by_name(const Clients& clients, const Strings& requirements, const fs::path& python) {
   const Scratch work(clients.home().scratch());
   Strings arguments{"install", "--quiet", "--no-deps", "--link-mode", "copy", "--python", python};

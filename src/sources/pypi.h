@@ -28,6 +28,10 @@ struct PipInstall {
 /// Installs exactly these files, by hash.
 void install_pip(const Clients& clients, const lock::Packages& packages, const PipInstall& where);
 
+/// Installs a package and what it needs, without changing any of the `locked` ones.
+void install_beside(const Clients& clients, const std::string& name, const lock::Packages& locked,
+                    const fs::path& python);
+
 /// Installs what a user once installed by hand, without its dependencies: those are in the list too.
 /// Returns uv's doubts about the result, if it has any.
 std::string install_by_name(const Clients& clients, const Strings& requirements, const fs::path& python);

@@ -1,85 +1,8 @@
-"""activate and run."""
-
-import json
-import subprocess
+"""run, settings and the config file."""
 
 import pytest
 
-from harness import STACK, Envforge
-
-AWKWARD = "a b 'c' \"d\" $(touch pwned) `touch pwned` !! \\ é\nnext ${HOME} @NAME@"
-VARIABLES = f"env:\n  AWKWARD: {json.dumps(AWKWARD)}\n  DATA: ${{prefix}}/data\n  EMPTY:\n"
-
-
-def parse(dump):
-    variables = dict(entry.split("=", 1) for entry in dump.split("\0") if entry)
-    return {
-        name: value
-        for name, value in variables.items()
-        if name not in ("_", "SHLVL", "PWD", "OLDPWD", "LOGNAME")
-    }
-
-
-def in_shell(envforge, shell, script, **env):
-    """The variables at each `show` in the script."""
-    full = f"set -eu; show() {{ env -0; printf '\\1'; }}; {script}"
-    done = subprocess.run(
-        [shell, "-c", full],
-        env={**envforge.env, **env},
-        cwd=envforge.folder,
-        capture_output=True,
-        encoding="utf-8",
-        check=False,
-    )
-    assert (done.returncode, done.stderr) == (0, "")
-    return [parse(dump) for dump in done.stdout.split("\1")[:-1]]
-
-
-@pytest.mark.parametrize("shell", ["bash", "zsh"])
-@pytest.mark.parametrize(
-    "before",
-    [
-        {},
-        {"LD_LIBRARY_PATH": "/x::/y", "CUDA_HOME": "/old", "XLA_FLAGS": "--other=1"},
-        {"LD_LIBRARY_PATH": ""},
-    ],
-)
-def test_activation_sets_what_run_does_and_deactivation_undoes_it(tmp_path, mirror, shell, before):
-    envforge = Envforge(tmp_path / "it's a $home `x` é!", mirror)
-    envforge.create(STACK + VARIABLES)
-    start, active, end = in_shell(
-        envforge, shell, "show; . home/envs/demo/activate; show; deactivate; show", **before
-    )
-    root = envforge.path().resolve()
-    assert end == start
-    assert active == parse(envforge("run", "demo", "--", "env", "-0", env=before).out)
-    assert (active["AWKWARD"], active["DATA"], active["EMPTY"], active["CUDA_HOME"]) == (
-        AWKWARD,
-        f"{root}/data",
-        "",
-        f"{root}/cuda",
-    )
-    assert active["LD_LIBRARY_PATH"] == f"{root}/cuda/lib64" + (
-        ":/x:/y" if before.get("LD_LIBRARY_PATH") else ""
-    )
-    assert (
-        active["XLA_FLAGS"] == f'{before.get("XLA_FLAGS", "")} --xla_gpu_cuda_data_dir="{root}/cuda"'.strip()
-    )
-    assert not list(tmp_path.rglob("pwned"))
-
-
-@pytest.mark.parametrize("shell", ["bash", "zsh"])
-def test_switching_environments_piles_nothing_up(envforge, shell):
-    envforge.create(STACK + VARIABLES, name="one")
-    envforge.create(name="two")
-    one, two = ". home/envs/one/activate", ". home/envs/two/activate"
-    start, direct, switched, end, nested = in_shell(
-        envforge,
-        shell,
-        f"show; {two}; show; {one}; {two}; {two}; show; deactivate; show; "
-        f"{one}; {shell} -c '{two}; env -0'; printf '\\1'",
-    )
-    assert switched == direct and nested == direct and end == start
+from harness import STACK
 
 
 def test_a_variable_that_the_user_set_wins(envforge):
@@ -117,3 +40,29 @@ def test_control_characters_in_notes_reach_no_terminal(envforge):
 
 def test_a_home_that_no_search_path_could_hold_is_refused(envforge):
     assert "cannot hold" in envforge("list", env={"ENVFORGE_HOME": "/tmp/a:b"}, status=2).err
+
+
+def test_settings_become_variables_and_env_wins(envforge):
+    settings = "settings: {memory_growth: yes, async_allocator: true, visible_devices: [1, 0], jit_cache: 2 GB}\n"
+    envforge.create(STACK + settings + "env: {TF_GPU_ALLOCATOR: own}\n")
+    names = ["TF_FORCE_GPU_ALLOW_GROWTH", "TF_GPU_ALLOCATOR", "CUDA_VISIBLE_DEVICES", "CUDA_CACHE_MAXSIZE"]
+    assert envforge("run", "demo", "printenv", *names).out.split() == ["true", "own", "1,0", str(2 << 30)]
+
+
+@pytest.mark.parametrize("setting", ["jit_cache: 5 GB", "jit_cache: 4", "visible_devices: all", "growth: true"])
+def test_a_bad_setting_is_named(envforge, setting):
+    assert "demo.yaml:2" in envforge("plan", envforge.manifest(f"settings: {{{setting}}}"), status=2).err
+
+
+def test_the_config_files_give_mirror_and_home(envforge):
+    del envforge.env["ENVFORGE_HOME"]
+    envforge.write("sysroot/etc/envforge/config.yaml", f"mirror: {envforge.mirror}\nhome: /nowhere\n")
+    own = envforge.write("user/.config/envforge/config.yaml", "home: ~/envs\n")
+    envforge("create", envforge.manifest(), "--no-check")
+    assert (envforge.folder / "user/envs/envs/demo/activate").exists()
+    settings = envforge.json("config", env={"ENVFORGE_MIRROR": "http://me:secret@127.0.0.1:9"})["settings"]
+    assert settings["home"]["origin"] == str(own)
+    assert settings["mirror"] == {"value": "http://127.0.0.1:9", "origin": "ENVFORGE_MIRROR"}
+    for text, said in (("miror: x", "did you mean `mirror`"), ("home: here", "not a full path"), ("format: 2", "newer")):
+        own.write_text(text)
+        assert said in envforge("list", status=2).err

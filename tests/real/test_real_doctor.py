@@ -9,6 +9,20 @@ from harness import SOURCE, causes, errors
 from real import MANIFESTS, micromamba, slow
 
 pytestmark = slow
+# XLA compiles for a GPU that is described to it, and needs libdevice for that, but no GPU.
+COMPILE_FOR_A100 = """
+import jax, jax.numpy as jnp
+from jax.experimental import topologies
+gpu = '''platform_name: "CUDA" gpu_device_info { cuda_compute_capability { major: 8 } core_count: 108
+  threads_per_block_limit: 1024 threads_per_warp: 32 threads_per_core_limit: 2048 fpus_per_core: 64
+  block_dim_limit_x: 2147483647 block_dim_limit_y: 65535 block_dim_limit_z: 65535 clock_rate_ghz: 1.41
+  shared_memory_per_block: 49152 shared_memory_per_core: 167936 memory_bandwidth: 2039000000000
+  l2_cache_size: 41943040 device_memory_size: 79050250240
+  registers_per_core_limit: 65536 registers_per_block_limit: 65536 }'''
+device = topologies.get_topology_desc("t", "cuda", target_config=gpu, topology="1x1x1").devices[0]
+place = jax.sharding.SingleDeviceSharding(device)
+jax.jit(jnp.sin).lower(jax.ShapeDtypeStruct((8,), jnp.float32, sharding=place)).compile()
+"""
 
 
 @pytest.fixture(scope="module")
@@ -52,15 +66,31 @@ def test_a_missing_library(envforge):
     envforge("verify", "old", "--repair")
 
 
-def test_a_shadowing_cudnn(envforge):
-    older = micromamba(envforge.folder / "older", "--no-deps", "cudnn=8.0.5") / "lib/libcudnn.so.8"
-    report = envforge.json("doctor", "--python", envforge.path("old"), status=4, env={"LD_PRELOAD": str(older)})
-    assert "built with cuDNN 8.1, and would load 8.0.5" in errors(report)[0]["message"]
+def test_a_shadowing_cudnn(new_home):
+    envforge = new_home()
+    envforge("create", MANIFESTS / "pytorch.yaml", "--locked", "--no-check")
+    older = micromamba(envforge.folder / "older", "--no-deps", "libcudnn=9.10.2") / "lib"
+    shadow = {"LD_PRELOAD": f"{older}/libcudnn.so.9 {older}/libcudnn_graph.so.9"}
+    code = "import torch; torch.backends.cudnn.version()"
+    for report in (
+        explained(envforge, "pytorch", "python", "-c", code, env=shadow),
+        envforge.json("doctor", "--python", envforge.path("pytorch"), status=4, env=shadow),
+    ):
+        assert errors(report)[0]["cause"] == "wrong-library" and "9.10.2" in errors(report)[0]["message"]
+    shutil.rmtree(envforge.folder)
 
 
-def test_no_libdevice(envforge):
-    (envforge.path("old") / "cuda/nvvm/libdevice/libdevice.10.bc").unlink()
-    assert causes(envforge.json("doctor", "old", status=4)) == {"toolchain"}
+def test_no_libdevice(new_home):
+    envforge = new_home()
+    envforge("create", MANIFESTS / "jax.yaml", "--locked", "--no-check")
+    for file in list(envforge.path("jax").resolve().rglob("libdevice.10.bc")):
+        file.unlink()
+    # XLA would fall back on the machine's own CUDA.
+    hide = '[ ! -d /usr/local/cuda ] || mount -t tmpfs none /usr/local/cuda; exec python -c "$0"'
+    unchecked = {"JAX_SKIP_CUDA_CONSTRAINTS_CHECK": "1"}
+    report = explained(envforge, "jax", "unshare", "-rm", "sh", "-c", hide, COMPILE_FOR_A100, env=unchecked)
+    assert causes(report) == causes(envforge.json("doctor", "jax", status=4)) == {"toolchain"}
+    shutil.rmtree(envforge.folder)
 
 
 def test_a_python_with_no_framework(envforge):

@@ -1,0 +1,67 @@
+#include "activate/scripts.h"
+
+#include <fmt/format.h>
+
+#include "activate/shells.h"
+#include "base/resources.h"
+
+namespace envforge::activate {
+namespace {
+
+std::string tcl_text(std::string_view text) {
+  std::string escaped;
+  for (const char c : text) {
+    escaped += made_of({&c, 1}, "_-./:=,") ? std::string(1, c)
+                                           : fmt::format("\\{:03o}", static_cast<unsigned char>(c));
+  }
+  return escaped == text ? '"' + escaped + '"' : "[envforge_bytes \"" + escaped + "\"]";
+}
+
+std::string module_commands(const fs::path& root, const Launch& launch) {
+  Strings lines;
+  for (const Variable& variable : launch.variables) {
+    // Both systems hand a line break to the shell unquoted, where the rest would be a command.
+    if (contains(variable.value, "\n")) {
+      lines.push_back("envforge_skip " + variable.name);
+      continue;
+    }
+    if (variable.mode != Variable::Mode::prepend) {
+      const char* command = variable.mode == Variable::Mode::set
+                                ? "put"
+                                : (variable.mode == Variable::Mode::flag ? "flag" : "fallback");
+      lines.push_back(fmt::format("envforge_{} {} {}", command, variable.name, tcl_text(variable.value)));
+      continue;
+    }
+    Strings folders = words(variable.value, ":");
+    std::ranges::reverse(folders);
+    for (const std::string& folder : folders) {
+      const bool inside = is_within(folder, root);
+      lines.push_back(fmt::format("prepend-path {} [format %s%s {} {}]", variable.name,
+                                  inside ? "$root" : "{}",
+                                  tcl_text(folder.substr(inside ? root.native().size() : 0))));
+    }
+  }
+  return join(lines, "\n");
+}
+
+}  // namespace
+
+std::map<std::string, std::string> scripts_for(const fs::path& root, const Launch& launch) {
+  // The path goes in last, so that nothing in it is taken for a placeholder. Names need no quoting.
+  const auto filled = [&](const std::string& file, const std::string& quoted_root) {
+    return replace_all(replace_all(resource("templates/shells/" + file), "@NAME@", launch.name), "@ROOT@",
+                       quoted_root);
+  };
+  const std::string startup = std::string(records_folder) + "/shell/";
+  return {{"activate", filled("activate.sh", quote_for(Shell::posix, root.native()))},
+          {"activate.fish", filled("activate.fish", quote_for(Shell::fish, root.native()))},
+          {"activate.csh", filled("activate.csh", quote_for(Shell::csh, root.native()))},
+          {"activate.ps1", filled("activate.ps1", quote_for(Shell::powershell, root.native()))},
+          {"modulefile",
+           filled("modulefile.tcl", tcl_text(root.native())) + module_commands(root, launch) + "\n"},
+          {startup + "bashrc", filled("bashrc.sh", shell_quote(root.native()))},
+          {startup + ".zshenv", filled("zshenv.zsh", "")},
+          {startup + ".zshrc", filled("zshrc.zsh", shell_quote(root.native()))}};
+}
+
+}  // namespace envforge::activate

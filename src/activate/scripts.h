@@ -1,0 +1,10 @@
+#pragma once
+
+#include "activate/launch.h"
+
+namespace envforge::activate {
+
+/// The activation scripts and the modulefile of the generation at `root`, by their paths in it.
+std::map<std::string, std::string> scripts_for(const fs::path& root, const Launch& launch);
+
+}  // namespace envforge::activate

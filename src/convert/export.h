@@ -1,0 +1,25 @@
+// An environment in other tools' formats.
+#pragma once
+
+#include "lock/lock.h"
+
+namespace envforge::convert {
+
+struct Exportable {
+  std::string name;
+  manifest::Manifest manifest;
+  lock::Entry entry;
+  std::map<std::string, std::string> by_hand;  ///< requirements that replace or add to the entry's, by name
+};
+
+struct Exported {
+  std::string text;
+  Strings left;  ///< what the format cannot hold
+};
+
+Exported to_requirements(const Exportable& source);
+Exported to_environment_yml(const Exportable& source);
+Exported to_dockerfile(const Exportable& source);
+Exported to_apptainer(const Exportable& source);
+
+}  // namespace envforge::convert

@@ -1,0 +1,13 @@
+// Jupyter's kernel specs. They name the stable path, and so follow a regenerate.
+#pragma once
+
+#include "prefix/environment.h"
+
+namespace envforge::prefix {
+
+/// Returns the spec's folder, whose name is the kernel's.
+fs::path register_kernel(const Environment& environment, bool cpu, const Environ& env);
+/// Returns the names of those that it removed.
+Strings remove_kernels(const Environment& environment, const Environ& env);
+
+}  // namespace envforge::prefix

@@ -1,0 +1,45 @@
+# shellcheck shell=bash
+# Source this file from sh, bash or zsh. `deactivate` undoes it.
+# The variables come from .envforge/launch, so they are those of `envforge run` and bin/python.
+
+case $(command -v deactivate) in
+  deactivate) deactivate ;;
+esac
+
+_envforge_root=@ROOT@
+_envforge_hold=
+_envforge_launch() {
+  if [ -z "${BASH_VERSION-}${ZSH_VERSION-}" ]; then
+    _envforge_script=$("$_envforge_root/.envforge/launcher" sh </dev/null)
+    return
+  fi
+  # The shell keeps this file open, and with it a lock that keeps `envforge gc` from the generation.
+  # shellcheck disable=SC2016
+  eval 'exec {_envforge_hold}<"$_envforge_root/.envforge/in-use"' &&
+    _envforge_script=$("$_envforge_root/.envforge/launcher" sh <&"$_envforge_hold")
+}
+
+if _envforge_launch; then
+  eval "$_envforge_script"
+  if [ -n "${PS1+set}" ]; then
+    _envforge_prompt=$PS1
+    PS1="(@NAME@) $PS1"
+  fi
+  hash -r 2>/dev/null || true
+
+  deactivate() {
+    eval "${_envforge_undo-}"
+    if [ -n "${_envforge_prompt+set}" ]; then PS1=$_envforge_prompt; fi
+    if [ -n "${_envforge_hold-}" ]; then eval 'exec {_envforge_hold}<&-'; fi
+    unset _envforge_undo _envforge_prompt _envforge_hold
+    unset -f deactivate
+    hash -r 2>/dev/null || true
+  }
+  unset _envforge_root _envforge_script
+  unset -f _envforge_launch
+else
+  unset _envforge_root _envforge_script _envforge_hold
+  unset -f _envforge_launch
+  echo "envforge: cannot activate @NAME@; run: envforge verify @NAME@ --repair" >&2
+  false
+fi

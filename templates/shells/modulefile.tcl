@@ -1,0 +1,48 @@
+#%Module
+# For Environment Modules 5.1 or later, and Lmod. It sets what `activate` does.
+
+module-whatis "The envforge environment @NAME@"
+conflict envforge
+
+# These bytes reach the shell unchanged, whatever the locale. Lmod takes Tcl's strings as UTF-8.
+proc envforge_bytes {bytes} {
+    if {![info exists ::ModuleTool] || $::ModuleTool ne "Modules"} {
+        return [encoding convertfrom utf-8 $bytes]
+    }
+    return [encoding convertfrom [fconfigure stdout -encoding] $bytes]
+}
+
+proc envforge_skip {name} {
+    if {[module-info mode load]} {
+        puts stderr "envforge: a module cannot set $name, whose value has a line break; bin/python does"
+    }
+}
+
+# After a regenerate, what must be taken out is the generation that was loaded.
+set root @ROOT@
+if {[module-info mode remove] && [info exists ::env(ENVFORGE_PREFIX)]} {
+    set root $::env(ENVFORGE_PREFIX)
+}
+
+# Unlike setenv, pushenv brings the old value back.
+proc envforge_put {name value} {
+    pushenv $name $value
+}
+
+proc envforge_fallback {name value} {
+    if {[info exists ::env($name)]} {
+        set value $::env($name)
+    }
+    envforge_put $name $value
+}
+
+proc envforge_flag {name value} {
+    if {[info exists ::env($name)] && $::env($name) ne ""} {
+        if {[string first [lindex [split $value =] 0] $::env($name)] < 0} {
+            set value "$::env($name) $value"
+        } else {
+            set value $::env($name)
+        }
+    }
+    envforge_put $name $value
+}
