@@ -39,7 +39,7 @@ pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 # Helpers are copied into environments and run under foreign library paths, so they need only libc.
 function(envforge_helper name)
   add_executable(${name} ${ARGN})
-  target_link_libraries(${name} PRIVATE fmt::fmt-header-only ${CMAKE_DL_LIBS})
+  target_link_libraries(${name} PRIVATE Threads::Threads fmt::fmt-header-only ${CMAKE_DL_LIBS})
   target_compile_options(${name} PRIVATE -ffunction-sections -fdata-sections)
   target_link_options(${name} PRIVATE -static-libstdc++ -static-libgcc -s -Wl,--gc-sections,--exclude-libs,ALL)
   set_target_properties(${name} PROPERTIES SKIP_BUILD_RPATH ON RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/helpers")
@@ -81,7 +81,9 @@ envforge_stage(prefix envforge_store envforge_activate)
 envforge_stage(check envforge_plan nlohmann_json::nlohmann_json)
 envforge_stage(doctor envforge_check PkgConfig::RE2)
 envforge_stage(convert envforge_lock)
-envforge_stage(pipeline envforge_prefix envforge_check)
+envforge_stage(lab envforge_store)
+envforge_stage(build envforge_lock nlohmann_json::nlohmann_json)
+envforge_stage(pipeline envforge_prefix envforge_check envforge_build)
 
 include(cmake/Embed.cmake)
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
@@ -96,7 +98,7 @@ target_link_libraries(envforge_base INTERFACE envforge_resources)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 add_executable(envforge ${cli_sources})
-target_link_libraries(envforge PRIVATE envforge_pipeline envforge_doctor envforge_convert CLI11::CLI11)
+target_link_libraries(envforge PRIVATE envforge_pipeline envforge_doctor envforge_convert envforge_lab CLI11::CLI11)
 set_source_files_properties(src/cli/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 include(cmake/Install.cmake)
 

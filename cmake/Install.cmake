@@ -10,6 +10,8 @@ install(FILES templates/completions/envforge.zsh DESTINATION "${share}/zsh/vendo
 install(FILES templates/completions/envforge.fish DESTINATION "${share}/fish/vendor_completions.d")
 install(FILES templates/manifest.schema.json DESTINATION "${share}/envforge")
 install(DIRECTORY manifests DESTINATION "${share}/envforge" PATTERN matrix EXCLUDE PATTERN doctor EXCLUDE)
+install(DIRECTORY deploy DESTINATION "${share}/envforge" USE_SOURCE_PERMISSIONS)
+install(FILES deploy/systemd/envforge-regenerate.service DESTINATION "${share}/systemd/user")
 install(FILES README.md DESTINATION "${share}/doc/envforge")
 install(DIRECTORY docs DESTINATION "${share}/doc/envforge")
 

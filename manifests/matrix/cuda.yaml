@@ -1,5 +1,6 @@
-# CUDA toolkits. docs/matrix.md describes the keys.
+# CUDA toolkits. docs/planning.md describes the keys.
 # Drivers are [Linux, Windows]; a bare number is a branch, where NVIDIA publishes no more. There is no 12.7.
+# `gcc` is one that the release's crt/host_config.h accepts. Before 11.4 no source has nvcc, so there is none.
 cuda:
   - source: NVIDIA's CUDA Toolkit release notes; code read from cuBLAS of CUDA 10.0 and 10.1
     sass: [3.0, 3.5, 5.0, 6.0, 6.1, 7.0, 7.5]
@@ -45,6 +46,7 @@ cuda:
           11.3.0: [465.19.01, 465.89]
           11.3.1: [465.19.01, 465.89]
       - version: 11.4
+        gcc: 10
         from: [nvidia]
         releases:
           11.4.0: [470.42.01, 471.11]
@@ -53,18 +55,21 @@ cuda:
           11.4.3: [470.82.01, 472.50]
           11.4.4: [470.82.01, 472.50]
       - version: 11.5
+        gcc: 10
         from: [conda-forge, nvidia]
         releases:
           11.5.0: [495.29.05, 496.04]
           11.5.1: [495.29.05, 496.13]
           11.5.2: [495.29.05, 496.13]
       - version: 11.6
+        gcc: 10
         from: [conda-forge, nvidia]
         releases:
           11.6.0: [510.39.01, 511.23]
           11.6.1: [510.47.03, 511.65]
           11.6.2: [510.47.03, 511.65]
       - version: 11.7
+        gcc: 10
         from: [conda-forge, nvidia]
         releases:
           11.7.0: [515.43.04, 516.01]
@@ -75,6 +80,7 @@ cuda:
     floor: [450.80.02, 452.39]
     rows:
       - version: 11.8
+        gcc: 11
         from: [conda-forge, wheels, nvidia]
         releases:
           11.8.0: [520.61.05, 520.06]
@@ -84,33 +90,39 @@ cuda:
     floor: [525.60.13, 528.33]
     rows:
       - version: 12.0
+        gcc: 12
         from: [wheels, nvidia]
         releases:
           12.0.0: [525.60.13, 527.41]
           12.0.1: [525.85.12, 528.33]
       - version: 12.1
+        gcc: 12
         from: [conda-forge, wheels, nvidia]
         releases:
           12.1.0: [530.30.02, 531.14]
           12.1.1: [530.30.02, 531.14]
       - version: 12.2
+        gcc: 12
         from: [wheels, nvidia]
         releases:
           12.2.0: [535.54.03, 536.25]
           12.2.1: [535.86.09, 536.67]
           12.2.2: [535.104.05, 537.13]
       - version: 12.3
+        gcc: 12
         from: [wheels, nvidia]
         releases:
           12.3.0: [545.23.06, 545.84]
           12.3.1: [545.23.08, 546.12]
           12.3.2: [545.23.08, 546.12]
       - version: 12.4
+        gcc: 13
         from: [conda-forge, wheels, nvidia]
         releases:
           12.4.0: [550.54.14, 551.61]
           12.4.1: [550.54.15, 551.78]
       - version: 12.5
+        gcc: 13
         # The cuda-toolkit wheel of 12.5.1 pins the libraries of 12.5.0. These are from NVIDIA's index.
         wheels: {cudart: 12.5.82, cublas: 12.5.3.2, cufft: 11.2.3.61, curand: 10.3.6.82, cusolver: 11.6.3.83,
                  cusparse: 12.5.1.3, nvrtc: 12.5.82, cupti: 12.5.82, nvjitlink: 12.5.82, nvcc: 12.5.82,
@@ -120,6 +132,7 @@ cuda:
           12.5.0: [555.42.02, 555.85]
           12.5.1: [555.42.06, 555.85]
       - version: 12.6
+        gcc: 13
         from: [conda-forge, wheels, nvidia]
         releases:
           12.6.0: [560.28.03, 560.76]
@@ -132,12 +145,14 @@ cuda:
     floor: [525.60.13, 528.33]
     rows:
       - version: 12.8
+        gcc: 13
         from: [conda-forge, wheels, nvidia]
         releases:
           12.8.0: [570.26, 570.65]
           12.8.1: [570.124.06, 572.61]
           12.8.2: [570.124.06, 572.61]
       - version: 12.9
+        gcc: 13
         from: [conda-forge, wheels, nvidia]
         releases:
           12.9.0: [575.51.03, 576.02]
@@ -149,6 +164,7 @@ cuda:
     floor: [580.65.06, 580]
     rows:
       - version: 13.0
+        gcc: 13
         from: [conda-forge, wheels, nvidia]
         releases:
           13.0.0: [580.65.06, 580]
@@ -156,29 +172,34 @@ cuda:
           13.0.2: [580.95.05, 580]
           13.0.3: [580.95.05, 580]
       - version: 13.1
+        gcc: 13
         from: [conda-forge, wheels, nvidia]
         releases:
           13.1.0: [590.44.01, 590]
           13.1.1: [590.48.01, 590]
           13.1.2: [590.48.01, 590]
       - version: 13.2
+        gcc: 13
         from: [conda-forge, wheels, nvidia]
         releases:
           13.2.0: [595.45.04, 595]
           13.2.1: [595.58.03, 595]
           13.2.2: [595.71.05, 595]
       - version: 13.3
+        gcc: 13
         from: [wheels, nvidia]
         releases:
           13.3.0: [610.43.02, 610]
           13.3.1: [610.43.02, 610]
       - version: 13.4
+        gcc: 13
         from: [wheels, nvidia]
         releases:
           13.4.1: [615, 615]
           13.4.2: [615, 615]
           13.4.3: [615, 615]
       - version: 13.5
+        gcc: 13
         from: [wheels, nvidia]
         releases:
           13.5.0: [620, 620]

@@ -1,4 +1,4 @@
-# PyTorch: one row for each CUDA build of each release. docs/matrix.md describes the keys.
+# PyTorch: one row for each CUDA build of each release. docs/planning.md describes the keys.
 frameworks:
   - name: pytorch
     source: >-

@@ -1,4 +1,4 @@
-# TensorFlow. docs/matrix.md describes the keys.
+# TensorFlow. docs/planning.md describes the keys.
 frameworks:
   # CUDA 10 names its libraries by minor version, so only the tested one loads.
   - name: tensorflow

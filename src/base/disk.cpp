@@ -60,11 +60,16 @@ void write_new(const fs::path& path, std::string_view data, unsigned mode) {
 }
 
 void replace_file(const fs::path& path, std::string_view data, unsigned mode) {
+  replace_file(
+      path, [&](File& file) { file.write(data); }, mode);
+}
+
+void replace_file(const fs::path& path, const std::function<void(File&)>& write, unsigned mode) {
   const fs::path draft = beside(path, ".new" + std::to_string(::getpid()));
   try {
     disk::remove(draft);
     File file = File::create(draft, mode);
-    file.write(data);
+    write(file);
     file.sync();
     disk::rename(draft, path);
   } catch (...) {
@@ -178,6 +183,14 @@ std::uint64_t free_space(fs::path path) {
   const fs::space_info space = fs::space(path, code);
   if (code) throw system_failure("measure the free space of", path.native(), code.value());
   return space.available;
+}
+
+void require_space(const fs::path& folder, std::uint64_t needed) {
+  const std::uint64_t free = free_space(folder);
+  if (free >= needed) return;
+  throw failure("about " + format_bytes(needed) + " of disk space is needed at " + folder.native() +
+                    ", and only " + format_bytes(free) + " is free",
+                "free some space (`envforge gc` may help), or set ENVFORGE_HOME to a larger disk");
 }
 
 }  // namespace envforge::disk

@@ -1,6 +1,8 @@
 // Changes to the file system, and the order of syncs and renames that makes them durable.
 #pragma once
 
+#include <functional>
+
 #include "base/files.h"
 
 namespace envforge::disk {
@@ -10,6 +12,7 @@ void make_folders(const fs::path& folder);
 void write_new(const fs::path& path, std::string_view data, unsigned mode = 0666);
 /// Replaces a file whole and durably: readers see the old contents or the new.
 void replace_file(const fs::path& path, std::string_view data, unsigned mode = 0666);
+void replace_file(const fs::path& path, const std::function<void(File&)>& write, unsigned mode = 0666);
 void make_link(const fs::path& target, const fs::path& link);
 /// Points `link` at `target` by one rename, durably. The caller must be the only writer of `link`.
 void replace_link(const fs::path& target, const fs::path& link);
@@ -35,5 +38,6 @@ void sync_tree(const fs::path& root);
 bool is_read_only(const fs::path& folder);
 /// Bytes that an ordinary user may still write at `path` or its nearest existing parent.
 std::uint64_t free_space(fs::path path);
+void require_space(const fs::path& folder, std::uint64_t needed);
 
 }  // namespace envforge::disk

@@ -36,6 +36,8 @@ FileLock gate(const fs::path& parent, FileLock::Mode mode) {
 
 Home::Home(const Environ& env) : root_(real_path(choose_root(env))) {
   require_searchable(root_, "ENVFORGE_HOME");
+  const std::string shared = find_setting(env, "shared_store").value;
+  if (!shared.empty() && shared != "none") shared_store_ = real_path(shared) / "store" / "v1";
 }
 
 void require_searchable(const fs::path& folder, std::string_view what) {

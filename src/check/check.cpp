@@ -4,6 +4,7 @@
 #include "check/audit.h"
 #include "check/framework.h"
 #include "check/gpus.h"
+#include "check/toolchain.h"
 #include "manifest/requirement.h"
 
 namespace envforge::check {
@@ -58,6 +59,11 @@ Report run_check(const Subject& subject, const host::Machine& machine, const Opt
   }
   if (!targets.empty())
     report.gpu = std::ranges::all_of(report.devices, &DeviceRun::passed) ? Verdict::passed : Verdict::failed;
+  if (sound && !subject.nvcc.empty()) {
+    const Task task(reporter, "Compiling with nvcc");
+    check_toolchain(subject, report.gpu == Verdict::passed ? targets : std::vector<Target>(), work.path(),
+                    options.timeout, report);
+  }
   const FrameworkOptions framework_options{work.path(), options.timeout, report.gpu == Verdict::passed};
   if (sound && report.gpu != Verdict::failed) {
     for (const std::string& name : frameworks_of(subject, options.timeout, report)) {

@@ -50,6 +50,12 @@ struct FrameworkRun {
   std::vector<ModelRun> models;
 };
 
+struct ToolchainRun {
+  bool linked = false;
+  host::Code code;    ///< what the program holds
+  unsigned gpus = 0;  ///< how many it ran on
+};
+
 struct Report {
   Verdict gpu = Verdict::not_tested;
   Strings libraries;
@@ -57,6 +63,7 @@ struct Report {
   std::vector<CodeReading> code;
   std::vector<DeviceRun> devices;
   std::vector<FrameworkRun> frameworks;
+  std::optional<ToolchainRun> toolchain;
   Faults faults;
 
   [[nodiscard]] bool ok() const { return !faults.any_error(); }

@@ -76,6 +76,11 @@ Json to_json(const Report& report) {
           {"code", array_of(report.code, code_json)},
           {"devices", array_of(report.devices, device_json)},
           {"frameworks", array_of(report.frameworks, framework_json)},
+          {"toolchain", report.toolchain ? Json{{"linked", report.toolchain->linked},
+                                                {"sass", words(host::arch_list(report.toolchain->code.sass))},
+                                                {"ptx", words(host::arch_list(report.toolchain->code.ptx))},
+                                                {"gpus_run", report.toolchain->gpus}}
+                                         : Json()},
           {"findings", to_json(report.findings())}};
 }
 

@@ -14,6 +14,7 @@ struct Subject {
   std::optional<plan::Stack> stack;  ///< absent for a CUDA that envforge did not install
   Listing recorded;                  ///< the files of library_folders[0] as they were installed
   fs::path python;
+  fs::path nvcc;
   bool allow_jit = false;
   Environ env;         ///< what its programs run with
   std::string repair;  ///< what to advise when its files are wrong

@@ -15,6 +15,30 @@ check::Subject foreign_subject(const Arguments& arguments, const Environ& env) {
   return check::foreign_subject({homes.begin(), homes.end()}, python_option(arguments, env), env);
 }
 
+/// With what `report` needs to tell one machine's result from another's.
+Json check_json(const check::Report& report, const host::Host& host, const prefix::Generation* generation) {
+  Json json = to_json(report);
+  Strings gpus;
+  for (const host::Gpu& gpu : host.gpus) gpus.push_back(gpu.name);
+  json.update({{"host", host.name},
+               {"driver", text_or_null(host.driver.text())},
+               {"gpus", gpus},
+               {"environment", Json()}});
+  if (generation == nullptr) return json;
+  const lock::Lock installed = lock::read_lock(generation->entry_path());
+  const lock::Entry& entry = installed.entries.at(0);
+  Strings by_hand;
+  for (const prefix::PackageChange& change : prefix::package_changes(*generation))
+    by_hand.push_back(change.text());
+  json["environment"] = {{"name", activate::read_launch(generation->root()).name},
+                         {"stack", stack_json(entry.choice.stack)},
+                         {"summary", entry.choice.stack.summary()},
+                         {"manifest", installed.manifest},
+                         {"entry", lock::digest(entry)},
+                         {"by_hand", by_hand}};
+  return json;
+}
+
 Exit run_checks(const Arguments& arguments, const Environ& env, Terminal& terminal) {
   if (arguments.has("NAME") == arguments.has("--cuda-home") ||
       (arguments.has("NAME") && arguments.has("--python"))) {
@@ -36,7 +60,8 @@ Exit run_checks(const Arguments& arguments, const Environ& env, Terminal& termin
 
   defer_interrupts();
   const check::Report report = check::run_check(subject, machine, options, home.scratch(), terminal);
-  const std::string json = check::format_json(to_json(report));
+  const std::string json =
+      check::format_json(check_json(report, machine.host, held ? &held->generation : nullptr));
   // A question about other GPUs, or a demand for one, says nothing new about the generation itself.
   const bool telling =
       options.described.empty() && (report.gpu != check::Verdict::not_tested || !options.require_gpu);

@@ -48,6 +48,10 @@ std::vector<Command> all_commands();
 
 Command init_command();
 Command import_command();
+Command mirror_command();
+Command bundle_command();
+Command report_command();
+Command build_command();
 Command export_command();
 Command runbook_command();
 Command shell_command();

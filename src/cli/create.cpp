@@ -1,10 +1,17 @@
-#include <fmt/core.h>
+// create, and build, which is create again for an environment's own manifest.
+#include <fmt/format.h>
 
 #include "base/disk.h"
+#include "base/hash.h"
 #include "base/interrupt.h"
+#include "cli/command.h"
+#include "cli/consent.h"
 #include "cli/inputs.h"
 #include "cli/installing.h"
-#include "pipeline/locking.h"
+#include "cli/locked.h"
+#include "host/host_file.h"
+#include "lab/bundle.h"
+#include "pipeline/inspect.h"
 
 namespace envforge::cli {
 namespace {
@@ -18,87 +25,184 @@ std::vector<host::Host> own_host_first(std::vector<host::Host> hosts, const host
   return hosts;
 }
 
-[[noreturn]] void refuse_stale(const fs::path& path, const std::string& why, const plan::Plan& plan) {
-  if (!plan.ok()) throw pipeline::NoStack(plan);
-  throw Error(why.starts_with("none") ? Exit::no_stack : Exit::bad_input,
-              fmt::format("--locked was given, but {} cannot be used: {}", path.native(), why),
-              "run `envforge lock`, or drop --locked");
-}
-
-void save_lock(const fs::path& path, const lock::Lock& lock, Terminal& terminal) {
-  try {
-    disk::replace_file(real_path(path), lock::format_lock(lock));
-    terminal.note("Wrote " + path.native());
-  } catch (const Error& error) {
-    // A runbook may lie in a folder that only its author can write.
-    if (!disk::is_read_only(real_path(path).parent_path())) throw;
-    terminal.warn(fmt::format("{}; going on, as the environment keeps a copy of its lock", error.what()));
+/// A bundle, unpacked for as long as this lives.
+class OpenBundle {
+ public:
+  OpenBundle(const fs::path& file, const Home& home, Terminal& terminal) : work_(home.scratch()) {
+    lab::open_bundle(file, mirror(), terminal);
   }
-}
 
-Exit create(const Arguments& arguments, const Environ& env, Terminal& terminal) {
-  const plan::Matrix matrix = load_matrix(env);
-  const fs::path path = manifest_path(arguments);
-  prefix::Blueprint blueprint{.name = {}, .manifest = load_manifest(path, matrix), .lock = {}, .entry = {}};
-  const manifest::Manifest& manifest = blueprint.manifest;
-  const Home home(env);
-  const prefix::Environment environment(home, arguments.get("--name", manifest.name));
-  const host::Machine machine = detect_machine(env, matrix);
-  pipeline::InstallOptions options = installing_from(arguments);
-  options.hosts = own_host_first(choose_hosts(arguments, matrix, machine.host), machine.host);
-  if (arguments.has("--prefix")) options.prefix = real_path(arguments.get("--prefix"));
+  [[nodiscard]] fs::path mirror() const { return work_.path() / "bundle"; }
+  [[nodiscard]] fs::path manifest() const { return mirror() / lab::bundle_project / "envforge.yaml"; }
 
-  const fs::path lock_path = lock::lock_path_for(path);
-  if (present(lock_path)) blueprint.lock = lock::read_lock(lock_path);
-  const std::string stale = present(lock_path)
-                                ? pipeline::staleness(blueprint.lock, matrix, manifest, options.hosts)
-                                : "it does not exist";
-  if (!stale.empty() && arguments.has("--locked"))
-    refuse_stale(lock_path, stale, plan::make_plan(matrix, manifest, options.hosts));
-
-  defer_interrupts();
-  const sources::Clients clients(home, env, origin_from(arguments, env), terminal);
-  store::Supplier supplier(clients);
-  if (!stale.empty()) {
-    if (present(lock_path)) terminal.note(fmt::format("Updating {}: {}", lock_path.native(), stale));
-    blueprint.lock = pipeline::Locker(matrix, manifest, supplier, options.allow_build)
-                         .update(blueprint.lock, options.hosts);
-    save_lock(lock_path, blueprint.lock, terminal);
+  /// Build steps run again later, so their inputs need a place that lasts. It is named by its contents, as
+  /// consent goes with the folder.
+  [[nodiscard]] fs::path keep_project(const Home& home) const {
+    const fs::path project = manifest().parent_path();
+    std::string contents;
+    for (const auto& [path, record] : scan_tree(project)) contents += path + record.hash;
+    const fs::path kept = home.projects() / sha256_of(contents).substr(0, 16);
+    disk::make_folders(home.projects());
+    if (!present(kept)) disk::rename(project, kept);
+    return kept / manifest().filename();
   }
-  blueprint.name = environment.name();
-  blueprint.entry = *lock::entry_for(blueprint.lock, matrix, manifest, options.hosts[0]);
-  blueprint.wsl2 = machine.host.wsl2;
-  const plan::Stack& stack = blueprint.entry.choice.stack;
-  terminal.note(fmt::format("{}: {}", environment.name(), stack.summary()));
-  report_findings(plan::judge(matrix, manifest, blueprint.entry.choice, options.hosts[0]), terminal);
 
-  const FileLock lock = environment.lock(terminal);
-  const pipeline::Installed installed =
-      pipeline::Installer(matrix, machine, env, supplier).install(environment, blueprint, options);
-  if (arguments.has("--json")) {
-    terminal.print(check::format_json(installed_json(environment, stack, installed)));
-  } else {
-    terminal.print(format_installed(environment, installed));
-    if (installed.result == pipeline::Installed::Result::switched) {
-      terminal.print(fmt::format("  source {}\n  envforge run {} -- {}\n",
-                                 shell_quote((environment.path() / "activate").native()), environment.name(),
-                                 stack.python.empty() ? "./your-program" : "python train.py"));
+ private:
+  Scratch work_;
+};
+
+class Creator {
+ public:
+  Creator(const Arguments& arguments, const Environ& env, Terminal& terminal)
+      : arguments_(arguments),
+        env_(env),
+        terminal_(terminal),
+        home_(env),
+        matrix_(load_matrix(env)),
+        machine_(detect_machine(env, matrix_)),
+        consent_(consent_from(arguments, env, terminal)),
+        options_(installing_from(arguments)) {}
+
+  Exit create() {
+    plan_for(machine_.host);
+    options_.only_these_gpus = arguments_.has("--host") || arguments_.has("--gpu");
+    if (arguments_.has("--prefix")) options_.prefix = real_path(arguments_.get("--prefix"));
+    if (!arguments_.has("--bundle"))
+      return from_manifest(manifest_path(arguments_), arguments_.get("--name"), origin_from(arguments_, env_),
+                           arguments_.has("--locked"));
+    if (arguments_.has("MANIFEST") || arguments_.has("--mirror"))
+      throw bad_input("a bundle brings its own manifest and files",
+                      "give --bundle without a manifest or --mirror");
+    defer_interrupts();
+    const OpenBundle bundle(arguments_.get("--bundle"), home_, terminal_);
+    const bool has_steps = !load_manifest(bundle.manifest(), matrix_).steps.empty();
+    return from_manifest(has_steps ? bundle.keep_project(home_) : bundle.manifest(), arguments_.get("--name"),
+                         sources::Origin::from(env_, bundle.mirror(), true), true);
+  }
+
+  Exit build() {
+    const prefix::Environment environment(home_, arguments_.get("NAME"));
+    const prefix::Generation current = environment.require_current();
+    const fs::path path = current.record().manifest;
+    plan_for(machine_.host.gpus.empty()
+                 ? host::parse_host(read_file(current.host_path()), current.host_path(), matrix_.gpus)
+                 : machine_.host);
+    options_.force_steps = arguments_.has("--all");
+    const sources::Origin origin = origin_from(arguments_, env_, &current);
+    prefix::Blueprint blueprint =
+        pipeline::blueprint_of(environment.name(), current, matrix_, machine_.host.wsl2);
+    const bool edited =
+        !path.empty() && present(path) &&
+        manifest::digest(load_manifest(path, matrix_)) != manifest::digest(blueprint.manifest);
+    if (edited) return from_manifest(path, environment.name(), origin, false);
+    if (blueprint.manifest.steps.empty()) terminal_.note(environment.name() + " has no build steps");
+    for (const host::Host& host : options_.hosts) {
+      Findings findings = plan::judge(matrix_, blueprint.manifest, blueprint.entry.choice, host);
+      if (describes_hosts(arguments_) && has_error(findings))
+        throw pipeline::NoStack(
+            fmt::format(
+                "the stack of {} does not fit {}; `envforge create` with these hosts plans one that does",
+                environment.name(), host.name),
+            findings);
     }
+    defer_interrupts();
+    const sources::Clients clients(home_, env_, origin, terminal_);
+    store::Supplier supplier(clients);
+    return install(blueprint, supplier);
   }
-  return exit_of(installed);
+
+ private:
+  void plan_for(const host::Host& base) {
+    options_.hosts = own_host_first(choose_hosts(arguments_, matrix_, base), machine_.host);
+  }
+
+  Exit from_manifest(const fs::path& path, const std::string& name, const sources::Origin& origin,
+                     bool locked) {
+    prefix::Blueprint blueprint{.name = name,
+                                .manifest = load_manifest(path, matrix_),
+                                .lock = {},
+                                .entry = {},
+                                .wsl2 = machine_.host.wsl2};
+    const manifest::Manifest& manifest = blueprint.manifest;
+    blueprint.name = prefix::Environment(home_, name.empty() ? manifest.name : name).name();
+    // A link to a manifest stands for the project where the link is.
+    if (!is_within(path, home_.scratch()))
+      blueprint.source = real_path(fs::absolute(path).parent_path()) / path.filename();
+    LockFile file(path, manifest, matrix_, options_.hosts, locked || options_.dry_run);
+
+    defer_interrupts();
+    const sources::Clients clients(home_, env_, origin, terminal_);
+    store::Supplier supplier(clients);
+    blueprint.lock = file.current(pipeline::Locker(matrix_, manifest, supplier, consent_), terminal_);
+    blueprint.entry = *lock::entry_for(blueprint.lock, matrix_, manifest, options_.hosts[0]);
+    terminal_.note(fmt::format("{}: {}", blueprint.name, blueprint.entry.choice.stack.summary()));
+    report_findings(plan::judge(matrix_, manifest, blueprint.entry.choice, options_.hosts[0]), terminal_);
+    return install(blueprint, supplier);
+  }
+
+  Exit install(const prefix::Blueprint& blueprint, store::Supplier& supplier) {
+    const prefix::Environment environment(home_, blueprint.name);
+    const plan::Stack& stack = blueprint.entry.choice.stack;
+    const FileLock lock = environment.lock(terminal_);
+    const pipeline::Installed installed = pipeline::Installer(matrix_, machine_, env_, supplier, consent_)
+                                              .install(environment, blueprint, options_);
+    if (arguments_.has("--json")) {
+      terminal_.print(check::format_json(installed_json(environment, stack, installed)));
+      return exit_of(installed);
+    }
+    if (arguments_.has("--explain") || options_.dry_run) {
+      for (const auto& [step, why] : installed.steps)
+        terminal_.print(fmt::format("{}: {}\n", step, why.empty() ? "up to date" : why));
+    }
+    terminal_.print(format_installed(environment, installed));
+    if (installed.result == pipeline::Installed::Result::switched && !arguments_.has("NAME")) {
+      terminal_.print(fmt::format("  source {}\n  envforge run {} -- {}\n",
+                                  shell_quote((environment.path() / "activate").native()), environment.name(),
+                                  stack.python.empty() ? "./your-program" : "python train.py"));
+    }
+    return exit_of(installed);
+  }
+
+  const Arguments& arguments_;
+  const Environ& env_;
+  Terminal& terminal_;
+  Home home_;
+  plan::Matrix matrix_;
+  host::Machine machine_;
+  build::Consent consent_;
+  pipeline::InstallOptions options_;
+};
+
+Options making_options() {
+  return Options{{"--dry-run", Option::Kind::flag,
+                  "Say whether anything would change; it needs a current lock"}} +
+         host_options() + source_options() + install_options() + json_option();
 }
 
 }  // namespace
 
 Command create_command() {
   const Options own{
-      {"--locked", Option::Kind::flag, "Fail rather than write or change the lock"},
       {"--name", Option::Kind::value, "Use this name, not the manifest's", "NAME"},
-      {"--prefix", Option::Kind::value, "Keep the environment in this new or empty folder", "DIR"}};
+      {"--prefix", Option::Kind::value, "Keep the environment in this new or empty folder", "DIR"},
+      {"--bundle", Option::Kind::value, "Install from this file of `envforge bundle`, with no network",
+       "FILE"}};
   return {"create", "Make an environment from a manifest, and check it",
           "envforge create manifests/tensorflow-2.5.yaml",
-          manifest_option() + own + host_options() + source_options() + install_options() + json_option(),
-          create};
+          manifest_option() + locked_option() + own + making_options(),
+          [](const Arguments& arguments, const Environ& env, Terminal& terminal) {
+            return Creator(arguments, env, terminal).create();
+          }};
+}
+
+Command build_command() {
+  const Options own{{"--explain", Option::Kind::flag, "Say why each step runs, or does not"},
+                    {"--all", Option::Kind::flag, "Run every step, whether or not anything has changed"}};
+  return {"build", "Run the build steps that are out of date, in a new generation",
+          "envforge build vision --explain", name_option() + own + making_options(),
+          [](const Arguments& arguments, const Environ& env, Terminal& terminal) {
+            return Creator(arguments, env, terminal).build();
+          }};
 }
 
 }  // namespace envforge::cli

@@ -9,7 +9,8 @@ namespace envforge::cli {
 namespace {
 
 Exit collect(const Arguments& arguments, const Environ& env, Terminal& terminal) {
-  const prefix::CollectOptions options{arguments.number("--keep", 1), arguments.has("--dry-run")};
+  const prefix::CollectOptions options{arguments.number("--keep", 1), arguments.has("--dry-run"),
+                                       arguments.has("--force")};
   defer_interrupts();
   std::vector<Strings> rows;
   Json items = Json::array();
@@ -35,6 +36,7 @@ Exit collect(const Arguments& arguments, const Environ& env, Terminal& terminal)
 Command gc_command() {
   const Options own{
       {"--dry-run", Option::Kind::flag, "Say what would be freed"},
+      {"--force", Option::Kind::flag, "In the shared store, free packages that other users may need"},
       {"--keep", Option::Kind::value, "Earlier generations to keep for rollback (default: 1)", "N"}};
   return {"gc", "Free what no kept generation or running job uses", "envforge gc --dry-run",
           own + json_option(), collect};

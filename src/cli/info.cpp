@@ -42,7 +42,7 @@ Exit info(const Arguments& arguments, const Environ& env, Terminal& terminal) {
 
   if (arguments.has("--json")) {
     Json packages = Json::array();
-    for (const lock::Packages* group : {&entry.cuda, &entry.interpreter, &entry.python}) {
+    for (const lock::Packages* group : {&entry.cuda, &entry.interpreter, &entry.python, &entry.toolchain}) {
       for (const lock::Package& p : *group)
         packages.push_back({{"name", p.name},
                             {"version", p.version},

@@ -42,7 +42,9 @@ Options check_options() {
 
 Options install_options() {
   return check_options() +
-         Options{{"--no-check", Kind::flag, "Skip the check"},
+         Options{{"-j,--jobs", Kind::value,
+                  "How many build steps run side by side (default: one for each core)", "N"},
+                 {"--no-check", Kind::flag, "Skip the check"},
                  {"--force", Kind::flag, "Switch to the new generation even if its check fails"},
                  {"--drop-extras", Kind::flag, "Leave out the packages that were installed by hand"}};
 }

@@ -23,14 +23,18 @@ pipeline::InstallOptions installing_from(const Arguments& arguments) {
   if (arguments.has("--no-check")) options.check = pipeline::InstallOptions::Check::never;
   options.checking = checking_from(arguments);
   options.force = arguments.has("--force");
-  options.allow_build = arguments.has("--allow-build");
+  options.dry_run = arguments.has("--dry-run");
+  options.jobs = std::max(1U, arguments.number("-j,--jobs", usable_cores()));
   options.drop_extras = arguments.has("--drop-extras");
   return options;
 }
 
 sources::Origin origin_from(const Arguments& arguments, const Environ& env,
-                            const prefix::Generation* generation) {
-  const std::string mirror = arguments.get("--mirror", find_setting(env, "mirror").value);
+                            const prefix::Generation* generation, const fs::path& being_filled) {
+  // On the mirror's own server, the configured one is that very folder, perhaps under a URL.
+  std::string mirror = arguments.get(
+      "--mirror", being_filled.empty() || arguments.has("FILE") ? find_setting(env, "mirror").value : "");
+  if (!mirror.empty() && real_path(mirror) == being_filled) mirror.clear();
   sources::Origin origin =
       sources::Origin::from(env, mirror == "none" ? "" : mirror, arguments.has("--offline"));
   if (mirror.empty() && generation != nullptr) origin.mirror = generation->record().mirror;
@@ -44,6 +48,7 @@ std::string format_installed(const prefix::Environment& environment, const pipel
     return report + fmt::format("{} was {}. To install it all the same, add --force.\n", name,
                                 environment.current() ? "left as it was" : "not created");
   }
+  if (installed.result == Result::pending) return name + " would be built; nothing was changed.\n";
   if (installed.result == Result::unchanged)
     return report +
            fmt::format("{} is up to date (generation {}): nothing changed.\n", name, installed.generation);
@@ -54,10 +59,14 @@ std::string format_installed(const prefix::Environment& environment, const pipel
 
 Json installed_json(const prefix::Environment& environment, const plan::Stack& stack,
                     const pipeline::Installed& installed) {
+  Json steps = Json::array();
+  for (const auto& [step, why] : installed.steps)
+    steps.push_back({{"name", step}, {"runs", !why.empty()}, {"reason", text_or_null(why)}});
   return {{"ok", exit_of(installed) == Exit::done},
           {"name", environment.name()},
           {"path", environment.path().native()},
-          {"changed", installed.result == Result::switched},
+          {"changed", installed.result == Result::switched || installed.result == Result::pending},
+          {"steps", steps},
           {"generation", installed.generation == 0 ? Json() : Json(installed.generation)},
           {"stack", stack_json(stack)},
           {"check", installed.report ? to_json(*installed.report) : Json()}};

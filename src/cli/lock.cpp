@@ -2,6 +2,7 @@
 
 #include "base/disk.h"
 #include "base/interrupt.h"
+#include "cli/consent.h"
 #include "cli/inputs.h"
 #include "cli/installing.h"
 #include "pipeline/locking.h"
@@ -18,11 +19,13 @@ Exit write_lock(const Arguments& arguments, const Environ& env, Terminal& termin
   lock::Lock lock =
       present(lock_path) && !arguments.has("--upgrade") ? lock::read_lock(lock_path) : lock::Lock();
   bool changed = false;
-  if (!pipeline::staleness(lock, matrix, manifest, hosts).empty()) {
+  if (!pipeline::staleness(lock, matrix, manifest, hosts).empty() ||
+      lock::add_gpus(lock, matrix, manifest, hosts)) {
     defer_interrupts();
     const sources::Clients clients(Home(env), env, origin_from(arguments, env), terminal);
     store::Supplier supplier(clients);
-    lock = pipeline::Locker(matrix, manifest, supplier, arguments.has("--allow-build")).update(lock, hosts);
+    lock = pipeline::Locker(matrix, manifest, supplier, consent_from(arguments, env, terminal))
+               .update(lock, hosts);
     changed = try_read_file(lock_path) != lock::format_lock(lock);
     if (changed) disk::replace_file(real_path(lock_path), lock::format_lock(lock));
   }
@@ -34,8 +37,7 @@ Exit write_lock(const Arguments& arguments, const Environ& env, Terminal& termin
     for (const host::Host& host : hosts) {
       if (lock::entry_for(lock, matrix, manifest, host) == &entry) takers.push_back(host.name);
     }
-    const std::uint64_t bytes =
-        lock::total_size(entry.cuda) + lock::total_size(entry.interpreter) + lock::total_size(entry.python);
+    const std::uint64_t bytes = lock::total_size(entry.packages());
     rows.push_back({entry.choice.stack.summary(), format_bytes(bytes), join(takers, ", ")});
     entries.push_back({{"stack", stack_json(entry.choice.stack)},
                        {"sources", entry.sources},

@@ -44,6 +44,8 @@ std::optional<Arguments> parse(const Command& command, Strings words, Terminal& 
                              ? app.add_flag(option.name, option.help)->disable_flag_override()
                              : app.add_option(option.name, option.help)->type_name(option.placeholder);
     if (option.kind == Option::Kind::values) added->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+    if (option.kind == Option::Kind::values && !option.name.starts_with('-'))
+      added->expected(0, -1)->allow_extra_args();
     if (option.kind == Option::Kind::required) added->required();
     if (option.kind == Option::Kind::optional) added->expected(0, 1);
     if (option.name == trailing_command) given[option.name] = take_trailing(command.options, words);

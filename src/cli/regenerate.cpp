@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 
+#include "activate/drift.h"
 #include "base/interrupt.h"
+#include "cli/consent.h"
 #include "cli/inputs.h"
 #include "cli/installing.h"
 #include "host/host_file.h"
@@ -37,8 +39,7 @@ class Regenerator {
     const FileLock lock = environment.lock(terminal_);
     const prefix::Generation current = environment.require_current();
     const lock::Entry installed = current.entry();
-    prefix::Blueprint blueprint{name, pipeline::stored_manifest(current, matrix_),
-                                lock::read_lock(current.lock_path()), installed, machine_.host.wsl2};
+    prefix::Blueprint blueprint = pipeline::blueprint_of(name, current, matrix_, machine_.host.wsl2);
     const host::Host host = host_for(current);
     const pipeline::Replan replan = pipeline::replan(matrix_, blueprint.manifest, blueprint.lock, installed,
                                                      host, arguments_.has("--upgrade"));
@@ -70,15 +71,16 @@ class Regenerator {
     options.hosts = {host};
     const sources::Clients clients(home_, env_, origin_from(arguments_, env_, &current), terminal_);
     store::Supplier supplier(clients);
+    const build::Consent consent = consent_from(arguments_, env_, terminal_);
     if (!keeps && replan.entry != nullptr) blueprint.entry = *replan.entry;
     if (!keeps && replan.entry == nullptr) {
-      blueprint.entry = pipeline::Locker(matrix_, blueprint.manifest, supplier, options.allow_build)
+      blueprint.entry = pipeline::Locker(matrix_, blueprint.manifest, supplier, consent)
                             .resolve(replan.choice, {host}, &installed, true);
       blueprint.lock.entries.push_back(blueprint.entry);
     }
     show_changes(pipeline::snapshot_of(installed), pipeline::snapshot_of(blueprint.entry), json);
-    const pipeline::Installed result =
-        pipeline::Installer(matrix_, machine_, env_, supplier).install(environment, blueprint, options);
+    const pipeline::Installed result = pipeline::Installer(matrix_, machine_, env_, supplier, consent)
+                                           .install(environment, blueprint, options);
     show(format_installed(environment, result));
     if (!keeps && result.result == pipeline::Installed::Result::switched)
       show(fmt::format("`envforge rollback {}` undoes this.\n", name));
@@ -126,10 +128,16 @@ Exit regenerate(const Arguments& arguments, const Environ& env, Terminal& termin
     throw bad_input("say what to regenerate", "give one environment's name, or --all");
   Regenerator regenerator(arguments, env, terminal);
   defer_interrupts();
+  activate::DriftDetector drift(env);
   Exit worst = Exit::done;
   Json results = Json::array();
   std::vector<Strings> summaries;
   for (const std::string& name : all ? prefix::Environment::names(Home(env)) : arguments.all("NAME")) {
+    const auto current = prefix::Environment(Home(env), name).current();
+    if (arguments.has("--if-changed") && current && drift.notice(current->root(), name).empty()) {
+      summaries.push_back({name, "its driver and GPUs have not changed"});
+      continue;
+    }
     Result result{};
     try {
       result = regenerator.regenerate(name);
@@ -145,7 +153,8 @@ Exit regenerate(const Arguments& arguments, const Environ& env, Terminal& termin
     summaries.push_back({name, result.summary});
     if (all) regenerator.show("\n");
   }
-  if (all) regenerator.show(summaries.empty() ? "There are no environments.\n" : format_table(summaries));
+  if (all || results.empty())
+    regenerator.show(summaries.empty() ? "There are no environments.\n" : format_table(summaries));
   if (arguments.has("--json"))
     terminal.print(check::format_json({{"ok", worst == Exit::done}, {"environments", results}}));
   return worst;
@@ -154,10 +163,12 @@ Exit regenerate(const Arguments& arguments, const Environ& env, Terminal& termin
 }  // namespace
 
 Command regenerate_command() {
-  const Options own{{"NAME", Option::Kind::value, "The environment"},
-                    {"--all", Option::Kind::flag, "Every environment"},
-                    {"--dry-run", Option::Kind::flag, "Say what would happen, and change nothing"},
-                    {"--upgrade", Option::Kind::flag, "Take the best stack that the driver now allows"}};
+  const Options own{
+      {"NAME", Option::Kind::value, "The environment"},
+      {"--all", Option::Kind::flag, "Every environment"},
+      {"--dry-run", Option::Kind::flag, "Say what would happen, and change nothing"},
+      {"--if-changed", Option::Kind::flag, "Skip environments whose driver and GPUs are as they were"},
+      {"--upgrade", Option::Kind::flag, "Take the best stack that the driver now allows"}};
   return {"regenerate", "After a driver update: keep the stack if it fits, or change it least",
           "envforge regenerate --all --dry-run --driver 590",
           own + host_options() + source_options() + install_options() + json_option(), regenerate};

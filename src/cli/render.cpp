@@ -114,6 +114,14 @@ std::string format_report(const check::Report& report) {
     rows.push_back({"GPU code", text});
   }
   for (const check::DeviceRun& run : report.devices) rows.push_back(device_row(run));
+  if (const auto& built = report.toolchain) {
+    rows.push_back({"nvcc", !built->linked ? "FAILED"
+                                           : fmt::format("compiled and linked a program for {}; {}",
+                                                         host::arch_list(built->code.sass),
+                                                         built->gpus == 0
+                                                             ? "it was not run"
+                                                             : "it ran on " + counted(built->gpus, "GPU"))});
+  }
   for (const check::FrameworkRun& run : report.frameworks) rows.push_back(framework_row(run));
   return format_table(rows) + format_findings(report.findings()) + verdict_of(report) + "\n";
 }

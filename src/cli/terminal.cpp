@@ -1,8 +1,13 @@
 #include "cli/terminal.h"
 
 #include <fmt/core.h>
+#include <poll.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
+
+#include <array>
+
+#include "base/interrupt.h"
 
 namespace envforge::cli {
 namespace {
@@ -80,6 +85,23 @@ void Terminal::warn(const std::string& text) {
 void Terminal::error(const std::string& text, const std::string& fix) {
   const std::lock_guard lock(mutex_);
   draw(tagged("error", 31, text) + (fix.empty() ? "" : "  " + tagged("fix", 36, fix)));
+}
+
+bool Terminal::confirm(const std::string& question) {
+  if (::isatty(STDIN_FILENO) == 0 || ::isatty(STDERR_FILENO) == 0) return false;
+  {
+    const std::lock_guard lock(mutex_);
+    // What is shown is what is agreed to, so nothing may reorder or hide a part of it.
+    std::string shown;
+    for (const char c : printable(question))
+      shown += c < 0 ? fmt::format("\\x{:02x}", static_cast<unsigned char>(c)) : std::string(1, c);
+    put(stderr, shown + " [y/N] ");
+    rows_drawn_ = 0;
+  }
+  for (pollfd input{STDIN_FILENO, POLLIN, 0}; ::poll(&input, 1, 50) <= 0;) throw_if_interrupted();
+  std::array<char, 256> answer{};
+  const std::size_t count = File::standard_input().read(answer);
+  return has({"y", "yes"}, lower(trim({answer.data(), count})));
 }
 
 void Terminal::show_live(const std::string& lines) {

@@ -18,6 +18,8 @@ class Terminal : public Reporter {
   void note(const std::string& text) override;
   void warn(const std::string& text) override;
   void error(const std::string& text, const std::string& fix);
+  /// Asks a question with the answer yes or no. Without a terminal the answer is no.
+  bool confirm(const std::string& question);
   /// On a terminal, shows `lines` until the next call. Empty takes them away.
   void show_live(const std::string& lines);
 

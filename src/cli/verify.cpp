@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "base/interrupt.h"
+#include "cli/consent.h"
 #include "cli/inputs.h"
 #include "cli/installing.h"
 #include "host/host_file.h"
@@ -62,9 +63,8 @@ pipeline::Installed repair(const prefix::Environment& environment, const prefix:
   const plan::Matrix matrix = load_matrix(env);
   const host::Machine machine = detect_machine(env, matrix);
   const lock::Lock installed = lock::read_lock(damaged.entry_path());
-  const prefix::Blueprint blueprint{environment.name(), pipeline::stored_manifest(damaged, matrix),
-                                    lock::read_lock(damaged.lock_path()), installed.entries.at(0),
-                                    machine.host.wsl2};
+  const prefix::Blueprint blueprint =
+      pipeline::blueprint_of(environment.name(), damaged, matrix, machine.host.wsl2);
   if (manifest::digest(blueprint.manifest) != installed.manifest ||
       blueprint.digest() != damaged.record().digest) {
     throw failure(fmt::format("the manifest or lock that {} keeps is itself damaged", environment.name()),
@@ -79,7 +79,8 @@ pipeline::Installed repair(const prefix::Environment& environment, const prefix:
     options.check = pipeline::InstallOptions::Check::never;
   const sources::Clients clients(Home(env), env, origin_from(arguments, env, &damaged), terminal);
   store::Supplier supplier(clients, Depth::full);
-  return pipeline::Installer(matrix, machine, env, supplier).install(environment, blueprint, options);
+  return pipeline::Installer(matrix, machine, env, supplier, consent_from(arguments, env, terminal))
+      .install(environment, blueprint, options);
 }
 
 Exit verify(const Arguments& arguments, const Environ& env, Terminal& terminal) {

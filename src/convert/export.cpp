@@ -102,6 +102,8 @@ Exported to_environment_yml(const Exportable& source) {
     }
   }
   if (!variables.empty()) text += "variables:\n" + variables;
+  if (!source.entry.toolchain.empty() || !source.manifest.steps.empty())
+    exported.left.emplace_back("the host compiler and the build steps");
   if (stack.framework == "tensorflow")
     exported.left.emplace_back(
         "LD_LIBRARY_PATH and XLA_FLAGS, which TensorFlow may need and conda does not set");

@@ -89,8 +89,7 @@ std::string format_runbook(const manifest::Manifest& manifest, const std::string
   }
   for (const lock::Entry& entry : entries) {
     const Fitting fitting = fitting_gpus(manifest, entry.choice, matrix);
-    const std::uint64_t bytes =
-        lock::total_size(entry.cuda) + lock::total_size(entry.interpreter) + lock::total_size(entry.python);
+    const std::uint64_t bytes = lock::total_size(entry.packages());
     page += fmt::format("\n## {}\n\n{}\nDownload: {}.\n\n{}", markdown_text(entry.choice.stack.summary()),
                         format_reasons(manifest, entry.choice, fitting.hosts, matrix),
                         bytes == 0 ? "not known until `envforge lock` has run" : format_bytes(bytes),

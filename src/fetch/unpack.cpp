@@ -214,6 +214,21 @@ bool link_stays_inside(std::string_view path, std::string_view target) {
          target.find_first_of("\t\n") == std::string_view::npos;
 }
 
+std::string read_member(Stream& input, const std::string& name, const std::string& member) {
+  const bool nested = name.ends_with(".conda");
+  Reader reader(input, name, nested ? Reader::Format::zip : Reader::Format::tar);
+  while (archive_entry* entry = reader.next_entry()) {
+    const std::string path = text_of(archive_entry_pathname(entry));
+    if (nested && path.starts_with("info-")) return read_member(reader, name + ", " + path + "/", member);
+    if (path != member) continue;
+    std::string text;
+    for (auto bytes = reader.next(); !bytes.empty() && text.size() < (1U << 20U); bytes = reader.next())
+      text += bytes;
+    return text;
+  }
+  return {};
+}
+
 Listing unpack(Stream& input, const std::string& name, const fs::path& folder, const Limits& limits) {
   Tree tree(name, folder, limits);
   if (name.ends_with(".conda")) {

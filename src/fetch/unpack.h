@@ -25,6 +25,9 @@ struct Limits {
 /// Only files and links inside that folder are made. Returns what was written, hashed on the way.
 Listing unpack(Stream& input, const std::string& name, const fs::path& folder, const Limits& limits);
 
+/// One small file of a conda package's metadata; empty if it has none such.
+std::string read_member(Stream& input, const std::string& name, const std::string& member);
+
 /// Whether a link at `path` to `target` stays in its tree, whatever other links there are.
 bool link_stays_inside(std::string_view path, std::string_view target);
 

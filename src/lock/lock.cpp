@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
 #include "base/hash.h"
 #include "manifest/requirement.h"
 
@@ -69,8 +71,8 @@ plan::Stack read_stack(const Node& node) {
 }
 
 Entry read_entry(const Node& node) {
-  node.allow_keys(
-      {"row", "stack", "inputs", "glibc", "sources", "components", "cuda", "interpreter", "python"});
+  node.allow_keys({"row", "stack", "inputs", "glibc", "sources", "components", "cuda", "interpreter",
+                   "python", "toolchain", "gpus"});
   Entry entry;
   entry.choice = {node.required("row").number(), read_stack(node.required("stack"))};
   entry.inputs = read_word(node, node["inputs"].text());
@@ -83,6 +85,13 @@ Entry read_entry(const Node& node) {
   entry.interpreter = read_packages(node["interpreter"],
                                     [](const Package& p) { return p.registry == Registry::conda_forge; });
   entry.python = read_packages(node["python"], [](const Package& p) { return p.from_python_index(); });
+  entry.toolchain =
+      read_packages(node["toolchain"], [](const Package& p) { return p.registry == Registry::conda_forge; });
+  for (const Node& gpu : node["gpus"].items()) {
+    const auto capability = host::parse_capability(gpu.text());
+    if (!capability) throw gpu.error("a compute capability is malformed", relock);
+    entry.gpus.push_back(*capability);
+  }
   const bool needs_python = !entry.choice.stack.python.empty() || !entry.python.empty() ||
                             std::ranges::any_of(entry.cuda, &Package::from_python_index);
   if ((needs_python || !entry.interpreter.empty()) &&
@@ -185,13 +194,33 @@ std::string format_entry(Entry entry) {
   for (const auto& [part, source] : entry.sources)
     sources.push_back(fmt::format("{}: {}", quote(part), quote(source)));
   std::ranges::sort(entry.components);
+  Strings gpus;
+  for (const host::Capability gpu : entry.gpus) gpus.push_back(host::capability_text(gpu));
   return fmt::format(
              "  - row: {}\n    stack: {{{}}}\n    inputs: {}\n    glibc: {}\n    sources: {{{}}}\n    "
              "components: {}\n",
              entry.choice.row, format_stack(entry.choice.stack), quote(entry.inputs),
              quote(entry.glibc.text()), join(sources, ", "), yaml::flow_list(entry.components)) +
+         (gpus.empty() ? "" : "    gpus: " + yaml::flow_list(gpus) + "\n") +
          format_packages("cuda", entry.cuda) + format_packages("interpreter", entry.interpreter) +
-         format_packages("python", entry.python);
+         format_packages("python", entry.python) + format_packages("toolchain", entry.toolchain);
+}
+
+Packages Entry::packages() const {
+  Packages all;
+  for (const Packages* group : {&cuda, &interpreter, &python, &toolchain}) {
+    for (const Package& package : *group) {
+      if (std::ranges::find(all, package) == all.end()) all.push_back(package);
+    }
+  }
+  return all;
+}
+
+std::string digest(const Entry& entry) {
+  Strings hashes;
+  for (const Package& package : entry.packages()) hashes.push_back(package.sha256);
+  std::ranges::sort(hashes);
+  return sha256_of(join(hashes, ""));
 }
 
 std::string format_lock(Lock lock) {
@@ -205,6 +234,30 @@ std::string format_lock(Lock lock) {
                   lock_format, quote(lock.manifest));
   for (const Entry& entry : lock.entries) text += format_entry(entry);
   return text;
+}
+
+bool add_gpus(Entry& entry, const plan::Matrix& matrix, const manifest::Manifest& manifest,
+              const std::vector<host::Host>& hosts) {
+  if (manifest.steps.empty() && !manifest.rows.at(entry.choice.row).toolchain) return false;
+  std::set<host::Capability> gpus(entry.gpus.begin(), entry.gpus.end());
+  for (const host::Host& host : hosts) {
+    if (has_error(plan::judge(matrix, manifest, entry.choice, host))) continue;
+    for (const host::Gpu& gpu : host.gpus) gpus.insert(gpu.capability);
+  }
+  const bool grew = gpus.size() > entry.gpus.size();
+  entry.gpus.assign(gpus.begin(), gpus.end());
+  return grew;
+}
+
+bool add_gpus(Lock& lock, const plan::Matrix& matrix, const manifest::Manifest& manifest,
+              const std::vector<host::Host>& hosts) {
+  bool grew = false;
+  for (const host::Host& host : hosts) {
+    const Entry* taken = entry_for(lock, matrix, manifest, host);
+    for (Entry& entry : lock.entries)
+      grew = (&entry == taken && add_gpus(entry, matrix, manifest, {host})) || grew;
+  }
+  return grew;
 }
 
 const Entry* entry_for(const Lock& lock, const plan::Matrix& matrix, const manifest::Manifest& manifest,

@@ -33,11 +33,15 @@ struct Entry {
   Version glibc;       ///< the oldest that these files run on
   std::map<std::string, std::string> sources;  ///< for cuda, cudnn, ptxas and libdevice
   Strings components;
-  Packages cuda;         ///< unpacked into the store, and shown in cuda/
-  Packages interpreter;  ///< conda packages of one store prefix
-  Packages python;       ///< installed into the environment itself
+  Packages cuda;                       ///< unpacked into the store, and shown in cuda/
+  Packages interpreter;                ///< conda packages of one store prefix
+  Packages python;                     ///< installed into the environment itself
+  Packages toolchain;                  ///< conda packages of the host compiler's store prefix
+  std::vector<host::Capability> gpus;  ///< what builds compile for; sorted, and empty if nothing is built
 
   bool operator==(const Entry&) const = default;
+  /// Of every list, each once.
+  [[nodiscard]] Packages packages() const;
 };
 
 struct Lock {
@@ -56,6 +60,16 @@ Lock read_lock(const fs::path& file);
 /// Sorted, so that equal locks are equal bytes.
 std::string format_lock(Lock lock);
 std::string format_entry(Entry entry);
+/// Equal for entries that install the same files.
+std::string digest(const Entry& entry);
+
+/// Where the manifest builds anything, adds the GPUs of those `hosts` that the entry fits. True if any was
+/// new.
+bool add_gpus(Entry& entry, const plan::Matrix& matrix, const manifest::Manifest& manifest,
+              const std::vector<host::Host>& hosts);
+/// The same for each entry, with the hosts that take it.
+bool add_gpus(Lock& lock, const plan::Matrix& matrix, const manifest::Manifest& manifest,
+              const std::vector<host::Host>& hosts);
 
 /// The entry that `host` takes, or null.
 const Entry* entry_for(const Lock& lock, const plan::Matrix& matrix, const manifest::Manifest& manifest,

@@ -111,20 +111,10 @@ bool read_jit(const Node& node) {
   return word_of(node) == "allow";
 }
 
-void refuse_building(const Node& map) {
-  if (map["toolchain"].flag() || !map["build"].items().empty()) {
-    const Node& key = map[map["toolchain"].flag() ? "toolchain" : "build"];
-    throw key.error(
-        fmt::format("this envforge cannot provide `{}`: it installs no compiler and runs no build steps",
-                    key.key),
-        "remove the key");
-  }
-}
-
 /// Lays the keys of `map` over `request`. An empty value is as good as none.
 Request read_request(const Node& map, Request request, const Strings& components) {
   const auto given = [&](const char* key) { return !map[key].empty(); };
-  refuse_building(map);
+  if (given("toolchain")) request.toolchain = map["toolchain"].flag();
   if (given("cuda")) request.cuda = map["cuda"].spec();
   if (given("framework")) read_framework(map["framework"], request);
   if (given("python")) {
@@ -212,6 +202,7 @@ Manifest parse_manifest(std::string_view bytes, const std::string& file, const S
   if (!is_valid_name(manifest.name))
     throw root["name"].error(fmt::format("`{}` cannot name an environment", manifest.name),
                              std::string(name_rule));
+  manifest.steps = read_steps(root["build"]);
   const Request base = read_request(root, {}, components);
   for (const Node& row : root["matrix"].items()) {
     if (manifest.rows.size() == max_rows)
@@ -245,10 +236,19 @@ std::string digest(const Manifest& manifest) {
     add("driver", row.driver.text());
     add("source", name_of(row.source));
     add("components", join(row.components, "\n"));
+    add("toolchain", row.toolchain ? "true" : "");
     add("jit", row.allow_jit ? "allow" : "");
     add("pip", join(row.pip, "\n"));
     add("conda", join(row.conda, "\n"));
     for (const auto& [name, value] : row.env) add("env", fmt::format("{}={}", name, value));
+  }
+  std::vector<Step> steps = manifest.steps;
+  std::ranges::sort(steps, {}, &Step::name);
+  for (const Step& step : steps) {
+    add("step", step.name);
+    add("run", step.run);
+    for (const std::string& input : step.inputs) add("input", input);
+    add("needs", join(step.needs, "\n"));
   }
   return sha256_of(text);
 }

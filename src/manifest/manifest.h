@@ -4,6 +4,7 @@
 
 #include "base/files.h"
 #include "base/version.h"
+#include "manifest/steps.h"
 
 namespace envforge::manifest {
 
@@ -25,6 +26,7 @@ struct Request {
   VersionSpec driver;
   Source source = Source::automatic;
   Strings components;
+  bool toolchain = false;
   bool allow_jit = false;
   Strings pip;
   Strings conda;
@@ -40,6 +42,7 @@ struct Manifest {
   std::string notes;
   std::vector<Request> rows;  ///< the `matrix:` rows over the top-level keys, or those keys alone
   std::string text;           ///< the file as it was read
+  std::vector<Step> steps{};  ///< each after those that it needs
 };
 
 /// `components` are the names that the `components:` key may use.

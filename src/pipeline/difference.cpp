@@ -37,6 +37,7 @@ Snapshot snapshot_of(const lock::Entry& entry) {
   add("cuda", entry.cuda);
   if (!entry.choice.stack.python.empty()) add("conda", entry.interpreter);
   add("pip", entry.python);
+  add("toolchain", entry.toolchain);
   return snapshot;
 }
 

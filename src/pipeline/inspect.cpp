@@ -29,6 +29,13 @@ manifest::Manifest stored_manifest(const prefix::Generation& generation, const p
                                   matrix.component_names());
 }
 
+prefix::Blueprint blueprint_of(const std::string& name, const prefix::Generation& generation,
+                               const plan::Matrix& matrix, bool wsl2) {
+  return {
+      name, stored_manifest(generation, matrix), lock::read_lock(generation.lock_path()), generation.entry(),
+      wsl2, generation.record().manifest};
+}
+
 check::Subject subject_for(const prefix::Generation& generation, const plan::Matrix& matrix,
                            const Environ& env) {
   const lock::Entry entry = generation.entry();
@@ -40,6 +47,7 @@ check::Subject subject_for(const prefix::Generation& generation, const plan::Mat
   subject.allow_jit = stored_manifest(generation, matrix).rows.at(entry.choice.row).allow_jit;
   subject.env = activate::apply(launch, env);
   subject.repair = fmt::format("run `envforge verify {} --repair`", launch.name);
+  if (!entry.toolchain.empty()) subject.nvcc = generation.root() / "cuda/bin/nvcc";
   if (!launch.interpreter.empty()) subject.python = generation.root() / "bin/python";
   for (const plan::Component& component : matrix.components) {
     if (has(entry.components, component.name))
@@ -47,6 +55,9 @@ check::Subject subject_for(const prefix::Generation& generation, const plan::Mat
   }
   for (const auto& [path, record] : generation.listing()) {
     if (fs::path(path).parent_path() == "cuda/lib64") subject.recorded[fs::path(path).filename()] = record;
+    // A library of the shared store is mapped under its own path.
+    if (record.target.starts_with('/') && check::is_toolkit_library(path))
+      subject.roots.emplace_back(record.target);
   }
   return subject;
 }
@@ -111,6 +122,10 @@ Verification verify(const Home& home, const prefix::Environment& environment,
       result.damage[(store.files(key) / path).lexically_normal()] = damage;
       damaged_keys.push_back(key);
     }
+  }
+  for (const fs::path folder : generation.record().shared) {
+    for (const auto& [path, damage] : store::damage_of(folder, depth))
+      result.damage[(folder / "files" / path).lexically_normal()] = damage;
   }
   result.sharers = users_of(home, damaged_keys, environment.name());
   return result;

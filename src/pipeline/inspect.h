@@ -2,6 +2,7 @@
 #pragma once
 
 #include "check/subject.h"
+#include "prefix/builder.h"
 #include "prefix/contents.h"
 #include "prefix/environment.h"
 
@@ -9,6 +10,9 @@ namespace envforge::pipeline {
 
 manifest::Manifest stored_manifest(const prefix::Generation& generation, const plan::Matrix& matrix);
 
+/// What `generation` was built from, by its own copies.
+prefix::Blueprint blueprint_of(const std::string& name, const prefix::Generation& generation,
+                               const plan::Matrix& matrix, bool wsl2);
 check::Subject subject_for(const prefix::Generation& generation, const plan::Matrix& matrix,
                            const Environ& env);
 

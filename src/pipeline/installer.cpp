@@ -5,10 +5,12 @@
 #include "activate/drift.h"
 #include "base/disk.h"
 #include "base/interrupt.h"
+#include "build/runner.h"
 #include "check/report_json.h"
 #include "host/host_file.h"
 #include "manifest/requirement.h"
 #include "pipeline/inspect.h"
+#include "prefix/toolchain.h"
 #include "sources/pypi.h"
 
 namespace envforge::pipeline {
@@ -46,7 +48,7 @@ void write_if_changed(const fs::path& file, const std::string& text) {
 
 }  // namespace
 
-Installed Installer::install(const Environment& environment, const Blueprint& blueprint,
+Installed Installer::install(const Environment& environment, Blueprint blueprint,
                              const InstallOptions& options) {
   if (blueprint.entry.glibc > machine_.host.glibc) {
     throw Error(Exit::no_stack,
@@ -54,20 +56,28 @@ Installed Installer::install(const Environment& environment, const Blueprint& bl
                             blueprint.entry.glibc.text(), machine_.host.glibc.text()),
                 "describe the host with its real `glibc`");
   }
+  const auto current = environment.current();
+  if (!blueprint.entry.toolchain.empty()) {
+    for (const fs::path& folder : {home_.root(), options.prefix, environment.prefix()})
+      prefix::require_plain_path(folder);
+  }
+  const bool builds = !blueprint.manifest.steps.empty() || !blueprint.entry.toolchain.empty();
+  if (builds && !options.rebuild) {
+    // An environment goes on serving the GPUs that it has been built for.
+    std::vector<host::Host> hosts = options.hosts;
+    if (options.only_these_gpus) blueprint.entry.gpus.clear();
+    for (const host::Capability gpu :
+         current && !options.only_these_gpus ? current->entry().gpus : std::vector<host::Capability>())
+      hosts.emplace_back().gpus = {{"", gpu}};
+    lock::add_gpus(blueprint.entry, matrix_, blueprint.manifest, hosts);
+  }
+  const Stale stale = build::stale_steps(
+      blueprint.manifest.steps, blueprint.source.parent_path(), build::Ground::of(blueprint.entry),
+      current ? current->root() : fs::path(), options.force_steps || options.rebuild);
   try {
-    environment.claim(options.prefix);
-    const auto current = environment.current();
-    if (current && !options.rebuild && current->record().digest == blueprint.digest()) {
-      const Verification state = verify(home_, environment, *current, Depth::quick);
-      if (state.damage.empty() && (!options.drop_extras || state.packages.empty()))
-        return keep(environment, *current, blueprint, options);
-      if (!state.damage.empty())
-        reporter_.warn(fmt::format("{} is damaged ({}); building it again", environment.name(),
-                                   state.damage.begin()->first));
-    }
-    if (!options.allow_build) require_consent(blueprint.entry, current);
-    Installed installed = build_aside(environment, blueprint, options);
-    environment.tidy();
+    Installed installed = converge(environment, blueprint, stale, options);
+    for (const manifest::Step& step : blueprint.manifest.steps)
+      installed.steps.emplace_back(step.name, value_of(stale, step.name));
     return installed;
   } catch (...) {
     try {
@@ -79,10 +89,58 @@ Installed Installer::install(const Environment& environment, const Blueprint& bl
   }
 }
 
+Installed Installer::converge(const Environment& environment, const Blueprint& blueprint, const Stale& stale,
+                              const InstallOptions& options) {
+  if (!options.dry_run) environment.claim(options.prefix);
+  const auto current = environment.current();
+  if (current && !options.rebuild && stale.empty() && current->record().digest == blueprint.digest()) {
+    const Verification state = verify(home_, environment, *current, Depth::quick);
+    if (state.damage.empty() && (!options.drop_extras || state.packages.empty()))
+      return options.dry_run ? Installed{Installed::Result::unchanged, current->number(), {}}
+                             : keep(environment, *current, blueprint, options);
+    if (!state.damage.empty())
+      reporter_.warn(fmt::format("{} is damaged ({}); building it again", environment.name(),
+                                 state.damage.begin()->first));
+  }
+  if (options.dry_run) return {Installed::Result::pending, 0, {}};
+  build::Deeds deeds =
+      build::manifest_deeds(blueprint.manifest, blueprint.entry.choice.row, blueprint.source.parent_path());
+  for (const std::string& deed : build::source_deeds(blueprint.entry, matrix_)) deeds.push_back(deed);
+  consent_.require(deeds);
+  Installed installed = build_aside(environment, blueprint, stale, options);
+  environment.tidy();
+  return installed;
+}
+
+prefix::Record Installer::record_for(const Blueprint& blueprint) const {
+  // A bundle's folder is gone once this command ends.
+  const std::string& mirror = supplier_.clients().origin().mirror;
+  prefix::Record record{0,
+                        blueprint.digest(),
+                        blueprint.entry.choice.stack.summary(),
+                        is_within(mirror, home_.scratch()) ? "" : redact(mirror),
+                        {},
+                        {},
+                        blueprint.source};
+  const auto& borrowed = supplier_.store().borrowed();
+  for (const std::string& key : store::keys_of(blueprint.entry)) {
+    if (borrowed.contains(key)) {
+      record.shared.push_back(borrowed.at(key));
+    } else {
+      record.store.push_back(key);
+    }
+  }
+  return record;
+}
+
 Installed Installer::keep(const Environment& environment, const Generation& current,
                           const Blueprint& blueprint, const InstallOptions& options) {
   using Check = InstallOptions::Check;
   environment.link_prefix();
+  if (prefix::Record record = current.record();
+      !blueprint.source.empty() &&
+      std::exchange(record.manifest, blueprint.source) != blueprint.source.native())
+    current.complete(record);
   write_if_changed(current.lock_path(), lock::format_lock(blueprint.lock));
   const std::string verdict = check::stored_verdict(current.check_path());
   const bool could_test_gpu = !machine_.devices.empty() || options.checking.require_gpu;
@@ -101,14 +159,23 @@ Installed Installer::keep(const Environment& environment, const Generation& curr
 }
 
 Installed Installer::build_aside(const Environment& environment, const Blueprint& blueprint,
-                                 const InstallOptions& options) {
+                                 const Stale& stale, const InstallOptions& options) {
   const auto current = environment.current();
   const Strings extras = current ? extras_to_carry(*current, blueprint, options.drop_extras) : Strings();
   supplier_.supply(blueprint.entry, environment.prefix().empty() ? home_.root() : environment.prefix());
 
   const Draft draft(environment);
   const Generation& generation = draft.generation();
-  prefix::build(generation, blueprint, matrix_, supplier_);
+  prefix::assemble(generation, blueprint, matrix_, supplier_, [&] {
+    const build::Site site{generation.root(),
+                           current ? current->root() : fs::path(),
+                           blueprint.source.parent_path(),
+                           home_.scratch(),
+                           home_.logs() / environment.name(),
+                           activate::apply(activate::read_launch(generation.root()), env_),
+                           options.jobs};
+    build::run_steps(blueprint.manifest.steps, stale, build::Ground::of(blueprint.entry), site, reporter_);
+  });
   carry(extras, generation);
   disk::write_new(generation.lock_path(), lock::format_lock(blueprint.lock));
   record_circumstances(generation, options);
@@ -119,30 +186,17 @@ Installed Installer::build_aside(const Environment& environment, const Blueprint
     if (!installed.report->ok() && !options.force) return {Installed::Result::rejected, 0, installed.report};
     disk::write_new(generation.check_path(), check::format_json(to_json(*installed.report)));
   }
-  prefix::Record record{0, blueprint.digest(), blueprint.entry.choice.stack.summary(),
-                        supplier_.clients().origin().mirror, store::keys_of(blueprint.entry)};
-  record.mirror = redact(record.mirror);
+  prefix::Record record = record_for(blueprint);
   // A repair replaces its generation in the history: nobody wants to roll back to the damage.
   if (current)
-    record.previous = current->record().digest == record.digest && !options.drop_extras
+    record.previous = current->record().digest == record.digest && !options.drop_extras &&
+                              (stale.empty() || options.rebuild)
                           ? current->record().previous
                           : current->number();
   generation.complete(record);
   throw_if_interrupted();
   environment.switch_to(generation);
   return installed;
-}
-
-void Installer::require_consent(const lock::Entry& entry, const std::optional<Generation>& current) const {
-  const plan::FrameworkRow* framework = plan::look_up(matrix_, entry.choice.stack).framework;
-  for (const lock::Package& package : entry.python) {
-    if (!package.is_source() || (framework != nullptr && has(framework->source_only, package.name))) continue;
-    const lock::Packages built_before = current ? current->entry().python : lock::Packages();
-    if (std::ranges::find(built_before, package) != built_before.end()) continue;
-    throw bad_input(
-        fmt::format("{} {} has no wheel, and building it would run its code", package.name, package.version),
-        "if you trust it, add --allow-build");
-  }
 }
 
 Strings Installer::extras_to_carry(const Generation& current, const Blueprint& blueprint, bool drop) const {

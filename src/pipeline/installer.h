@@ -1,6 +1,7 @@
 // lock -> fetch -> store -> generation -> check -> switch
 #pragma once
 
+#include "build/consent.h"
 #include "check/check.h"
 #include "prefix/builder.h"
 #include "prefix/contents.h"
@@ -13,7 +14,11 @@ struct InstallOptions {
   Check check = Check::unless_done;
   check::Options checking;
   bool force = false;  ///< switch even to a generation that failed its check
-  bool allow_build = false;
+  bool dry_run = false;
+  bool force_steps = false;
+  bool only_these_gpus =
+      false;  ///< build for `hosts`, and not also for those of the lock and the last generation
+  unsigned jobs = 1;
   bool drop_extras = false;
   bool rebuild = false;      ///< even if nothing seems to have changed
   bool acknowledge = false;  ///< the plan has been redone for this machine, so stop noticing that it changed
@@ -22,10 +27,11 @@ struct InstallOptions {
 };
 
 struct Installed {
-  enum class Result { unchanged, switched, rejected };
+  enum class Result { unchanged, switched, rejected, pending };
   Result result = Result::unchanged;
   unsigned generation = 0;
   std::optional<check::Report> report;
+  std::vector<std::pair<std::string, std::string>> steps{};  ///< each with why it runs, or empty
 
   [[nodiscard]] bool failed_check() const { return report && !report->ok(); }
 };
@@ -33,25 +39,29 @@ struct Installed {
 class Installer {
  public:
   Installer(const plan::Matrix& matrix, const host::Machine& machine, const Environ& env,
-            store::Supplier& supplier)
+            store::Supplier& supplier, const build::Consent& consent)
       : matrix_(matrix),
         machine_(machine),
         env_(env),
         supplier_(supplier),
+        consent_(consent),
         reporter_(supplier.clients().reporter()),
         home_(supplier.clients().home()) {}
 
   /// Makes the environment match the blueprint. Whatever happens, it is wholly the old one or wholly
   /// the new one. The caller holds the environment's lock.
-  Installed install(const prefix::Environment& environment, const prefix::Blueprint& blueprint,
+  Installed install(const prefix::Environment& environment, prefix::Blueprint blueprint,
                     const InstallOptions& options);
 
  private:
   Installed keep(const prefix::Environment& environment, const prefix::Generation& current,
                  const prefix::Blueprint& blueprint, const InstallOptions& options);
+  using Stale = std::map<std::string, std::string>;
+  Installed converge(const prefix::Environment& environment, const prefix::Blueprint& blueprint,
+                     const Stale& stale, const InstallOptions& options);
   Installed build_aside(const prefix::Environment& environment, const prefix::Blueprint& blueprint,
-                        const InstallOptions& options);
-  void require_consent(const lock::Entry& entry, const std::optional<prefix::Generation>& current) const;
+                        const Stale& stale, const InstallOptions& options);
+  [[nodiscard]] prefix::Record record_for(const prefix::Blueprint& blueprint) const;
   [[nodiscard]] Strings extras_to_carry(const prefix::Generation& current, const prefix::Blueprint& blueprint,
                                         bool drop) const;
   void carry(const Strings& requirements, const prefix::Generation& generation) const;
@@ -63,6 +73,7 @@ class Installer {
   const host::Machine& machine_;
   const Environ& env_;
   store::Supplier& supplier_;
+  const build::Consent& consent_;
   Reporter& reporter_;
   const Home& home_;
 };

@@ -44,22 +44,35 @@ std::string staleness(const lock::Lock& lock, const plan::Matrix& matrix, const 
 lock::Entry Locker::resolve(const plan::Choice& choice, const std::vector<host::Host>& hosts,
                             const lock::Entry* previous, bool same_manifest) const {
   const Version lowest = lowest_glibc(hosts);
+  const std::string deed = build::resolving_deed(manifest_.rows.at(choice.row));
   sources::ResolveOptions options{
-      std::min(lowest, Version("2.28")), allow_build_, previous,
+      std::min(lowest, Version("2.28")), consent_.covers(deed), previous,
       same_manifest && previous != nullptr && previous->choice.row == choice.row,
       [&](const lock::Packages& packages) { return supplier_.interpreter(packages); }};
   const auto attempt = [&] {
     return sources::resolve(supplier_.clients(), matrix_, manifest_.rows.at(choice.row), choice, options);
   };
+  const auto for_any_glibc = [&] {
+    try {
+      return attempt();
+    } catch (const sources::Unavailable& refusal) {
+      // 2.28 lets the lock serve older machines too, but it is not worth failing for.
+      if (lowest == options.glibc || refusal.exit() == Exit::failed) throw;
+      options.glibc = lowest;
+      return attempt();
+    }
+  };
   lock::Entry entry;
   try {
-    entry = attempt();
-  } catch (const sources::Unavailable& refusal) {
-    // 2.28 lets the lock serve older machines too, but it is not worth failing for.
-    if (lowest == options.glibc || refusal.exit() == Exit::failed) throw;
-    options.glibc = lowest;
-    entry = attempt();
+    entry = for_any_glibc();
+  } catch (const sources::NeedsBuild& refusal) {
+    supplier_.clients().reporter().note(refusal.what());
+    consent_.require({deed});
+    options.allow_build = true;
+    options.glibc = std::min(lowest, Version("2.28"));
+    entry = for_any_glibc();
   }
+  if (options.allow_build && !build::source_deeds(entry, matrix_).empty()) consent_.require({deed});
   if (entry.choice == choice) return entry;
   supplier_.clients().reporter().warn(fmt::format(
       "the framework's real wheels differ from the tables; the stack is {}", entry.choice.stack.summary()));
@@ -100,10 +113,12 @@ lock::Lock Locker::update(const lock::Lock& old, const std::vector<host::Host>& 
             ? *same
             : resolve(choice, takers, similar != old.entries.end() ? &*similar : nullptr, same_manifest);
     entry.choice.row = choice.row;
+    if (manifest_.steps.empty() && !manifest_.rows.at(choice.row).toolchain) entry.gpus.clear();
     // An entry for an older glibc serves the newer one too.
     std::erase_if(lock.entries, [&](const lock::Entry& e) { return e.choice == entry.choice; });
     lock.entries.push_back(std::move(entry));
   }
+  lock::add_gpus(lock, matrix_, manifest_, hosts);
   if (!same_manifest && old.entries.size() > lock.entries.size()) {
     supplier_.clients().reporter().warn(
         "the manifest has changed, so the lock's entries for other machines are gone; run `envforge lock` "

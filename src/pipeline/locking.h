@@ -1,6 +1,7 @@
 // manifest + hosts -> plan -> lock
 #pragma once
 
+#include "build/consent.h"
 #include "store/supplier.h"
 
 namespace envforge::pipeline {
@@ -24,8 +25,8 @@ std::string staleness(const lock::Lock& lock, const plan::Matrix& matrix, const 
 class Locker {
  public:
   Locker(const plan::Matrix& matrix, const manifest::Manifest& manifest, store::Supplier& supplier,
-         bool allow_build)
-      : matrix_(matrix), manifest_(manifest), supplier_(supplier), allow_build_(allow_build) {}
+         const build::Consent& consent)
+      : matrix_(matrix), manifest_(manifest), supplier_(supplier), consent_(consent) {}
 
   /// A lock that is current for `hosts`. Of `old`, it keeps the entries for other machines if the
   /// manifest is the same, and otherwise whatever pins still answer it.
@@ -40,7 +41,7 @@ class Locker {
   const plan::Matrix& matrix_;
   const manifest::Manifest& manifest_;
   store::Supplier& supplier_;
-  bool allow_build_;
+  const build::Consent& consent_;
 };
 
 }  // namespace envforge::pipeline

@@ -298,7 +298,20 @@ class Enumeration {
 }  // namespace
 
 Candidates candidates_for(const Matrix& matrix, const Request& request) {
-  return Enumeration(matrix, request).run();
+  Candidates candidates = Enumeration(matrix, request).run();
+  if (!request.toolchain || candidates.stacks.empty()) return candidates;
+  const Version newest = std::ranges::max_element(candidates.stacks, {}, [](const Candidate& c) {
+                           return c.stack.cuda;
+                         })->stack.cuda;
+  std::erase_if(candidates.stacks, [](const Candidate& c) { return c.cuda->gcc.empty(); });
+  const auto first = std::ranges::find_if(matrix.cuda, [](const CudaRow& row) { return !row.gcc.empty(); });
+  if (candidates.stacks.empty())
+    candidates.conflict = {
+        {Cause::toolchain, Severity::error,
+         fmt::format("no source has the nvcc of CUDA {}; the oldest on offer is that of CUDA {}",
+                     newest.text(), first == matrix.cuda.end() ? "none" : first->version.text()),
+         ""}};
+  return candidates;
 }
 
 bool is_obtainable(const Candidate& candidate, Source source) {

@@ -79,6 +79,7 @@ CudaRow read_cuda(const Row& row) {
                row["from"].texts(),
                row["source"].text()};
   for (const Node& wheel : row["wheels"].entries()) cuda.wheels[wheel.key] = wheel.version();
+  cuda.gcc = row["gcc"].version();
   if (!row["floor"].empty()) cuda.floor = drivers_of(row["floor"]);
   for (const Node& release : row.required("releases").entries()) {
     const auto version = Version::parse(release.key);
@@ -166,7 +167,7 @@ void Matrix::add(std::string_view bytes, const std::string& file) {
   const Node root = yaml::parse(bytes, file);
   if (!root["format"].empty()) require_format(root["format"].number(), matrix_format, file);
   root.allow_keys({"format", "cuda", "cudnn", "frameworks", "components", "python", "gpus"});
-  for (const Row& row : rows_of(root["cuda"], {"version", "releases", "floor", "from", "wheels"}))
+  for (const Row& row : rows_of(root["cuda"], {"version", "releases", "floor", "from", "wheels", "gcc"}))
     put_by_version(cuda, read_cuda(row));
   for (const Row& row : rows_of(root["cudnn"], {"version", "cuda", "drivers", "caution", "from"}))
     put_by_version(cudnn, read_cudnn(row));

@@ -1,4 +1,4 @@
-// The version tables. manifests/matrix/ holds the data and docs/matrix.md describes it.
+// The version tables. manifests/matrix/ holds the data and docs/planning.md describes it.
 #pragma once
 
 #include <map>
@@ -22,7 +22,8 @@ struct CudaRow {
   Strings from;
   std::string source;
   std::map<std::string, Version>
-      wheels{};  ///< of its last release, where NVIDIA's metapackage has them wrong
+      wheels{};   ///< of its last release, where NVIDIA's metapackage has them wrong
+  Version gcc{};  ///< one that its nvcc accepts; empty where no source has that nvcc
 };
 
 struct CudnnRow {

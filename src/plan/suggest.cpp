@@ -167,6 +167,12 @@ std::vector<Suggestion> suggest_changes(const Matrix& matrix, const Request& req
       }
     }
   }
+  Request plain = request;
+  plain.toolchain = false;
+  if (const auto stack = request.toolchain
+                             ? best_stack(matrix, plain, candidates_for(matrix, plain).stacks, host)
+                             : std::nullopt)
+    suggestions.push_back({{{"toolchain", "false"}}, {}, *stack});
   Request lenient = request;
   lenient.allow_jit = true;
   if (const auto stack = best_stack(matrix, lenient, candidates_for(matrix, lenient).stacks, host))

@@ -9,8 +9,10 @@
 #include "base/resources.h"
 #include "prefix/contents.h"
 #include "prefix/cuda_layout.h"
+#include "prefix/toolchain.h"
 #include "prefix/variables.h"
 #include "sources/conda.h"
+#include "sources/pip_files.h"
 #include "sources/pypi.h"
 #include "sources/resolve.h"
 
@@ -70,11 +72,16 @@ class Venv {
   std::string version_;
 };
 
-void place(const fs::path& root, const Layout& layout, Listing& known) {
+void place(const fs::path& root, const Layout& layout, const fs::path& own_store, Listing& known) {
   for (const auto& [path, placement] : layout) {
     throw_if_interrupted();
     if (placement.record.is_link()) {
       disk::make_link(placement.record.target, root / path);
+    } else if (!is_within(placement.from, own_store) && !contains(path, ".dist-info/") &&
+               !path.ends_with("/nvcc")) {
+      // Another user's file cannot be hard-linked. nvcc is copied, as it looks for its parts beside its real
+      // self.
+      if (!present(root / path)) disk::make_link(placement.from, root / path);
     } else if (!present(root / path)) {
       // People edit headers and scripts, and those cost little to keep apart from the store.
       const bool editable =
@@ -104,8 +111,8 @@ std::string Blueprint::digest() const {
   return sha256_of(fmt::format("{}\n{}\n{}", manifest::digest(manifest), wsl2, lock::format_entry(entry)));
 }
 
-void build(const Generation& generation, const Blueprint& blueprint, const plan::Matrix& matrix,
-           const store::Supplier& supplier) {
+void assemble(const Generation& generation, const Blueprint& blueprint, const plan::Matrix& matrix,
+              const store::Supplier& supplier, const std::function<void()>& run_steps) {
   const fs::path& root = generation.root();
   const lock::Entry& entry = blueprint.entry;
   const store::Store& store = supplier.store();
@@ -116,27 +123,41 @@ void build(const Generation& generation, const Blueprint& blueprint, const plan:
   Listing known;
   for (const char* folder : {"bin", "cuda/bin", "cuda/include", "cuda/lib64", "cuda/nvvm"})
     disk::make_folders(root / folder);
-  place(root, lay_out_cuda(packages, entry.choice.stack.cudnn), known);
+  place(root, lay_out_cuda(packages, entry.choice.stack.cudnn, !entry.toolchain.empty()),
+        supplier.clients().home().store(), known);
   activate::Launch launch{
       blueprint.name, {}, variables_for(root, blueprint.name, blueprint.request(), blueprint.wsl2)};
+  if (!entry.toolchain.empty()) {
+    std::vector<host::Capability> gpus = entry.gpus;
+    // With no GPU to go by, a build serves all that the release does.
+    for (const host::Arch& arch : entry.gpus.empty()
+                                      ? plan::look_up(matrix, entry.choice.stack).cuda->code.sass
+                                      : std::vector<host::Arch>())
+      gpus.push_back(arch.capability);
+    const auto more = install_toolchain(root, store.files(store::key_of(entry.toolchain)), gpus);
+    launch.variables.insert(launch.variables.end(), more.begin(), more.end());
+  }
   disk::write_new(generation.records() / "launcher", resource("envforge-launcher"), 0555);
 
   if (!entry.choice.stack.python.empty()) {
     const Venv venv(root, store.files(store::key_of(entry.interpreter)), entry.interpreter);
     const plan::Candidate rows = plan::look_up(matrix, entry.choice.stack);
     venv.create();
-    sources::install_pip(supplier.clients(), entry.python,
+    lock::Packages files = entry.python;
+    for (lock::Package& file : files)
+      file = sources::prefer_built(supplier.clients().origin(), file, entry.choice.stack.python,
+                                   supplier.clients().reporter());
+    sources::install_pip(supplier.clients(), files,
                          {venv.python(),
                           {},
                           sources::torch_index_build(rows),
                           rows.framework != nullptr ? rows.framework->source_only : Strings()});
     disk::remove(root / ".lock");
-    place(root, lay_out_wheels(packages, venv.site_packages()), known);
+    place(root, lay_out_wheels(packages, venv.site_packages()), supplier.clients().home().store(), known);
     if (!blueprint.request().conda.empty()) venv.expose_conda_packages(blueprint.request().conda);
     disk::remove(venv.python());
     disk::share_file(generation.records() / "launcher", venv.python());
     launch.interpreter = venv.real_python();
-    remember_distributions(generation);
   }
 
   disk::write_new(activate::launch_path(root), activate::format_launch(launch));
@@ -144,6 +165,13 @@ void build(const Generation& generation, const Blueprint& blueprint, const plan:
   for (const auto& [path, text] : activate::scripts_for(root, launch)) disk::write_new(root / path, text);
   disk::write_new(generation.manifest_path(), blueprint.manifest.text);
   disk::write_new(generation.entry_path(), lock::format_lock({blueprint.lock.manifest, {entry}}));
+  run_steps();
+  // A step may have changed a file and kept its size.
+  if (!blueprint.manifest.steps.empty())
+    std::erase_if(known, [&](const auto& file) {
+      return status_of(root / file.first).modified != file.second.modified;
+    });
+  remember_distributions(generation);
   disk::write_new(generation.listing_path(), format_listing(scan_tree(root, known)));
 }
 

@@ -12,14 +12,16 @@ struct Blueprint {
   lock::Lock lock;
   lock::Entry entry;
   bool wsl2 = false;
+  fs::path source{};  ///< the manifest's own file; its folder is where build steps run
 
   [[nodiscard]] const manifest::Request& request() const { return manifest.rows.at(entry.choice.row); }
   /// Equal for blueprints that give the same files.
   [[nodiscard]] std::string digest() const;
 };
 
-/// Fills a new generation from a store that has been supplied, and lists its files.
-void build(const Generation& generation, const Blueprint& blueprint, const plan::Matrix& matrix,
-           const store::Supplier& supplier);
+/// Fills a new generation from a store that has been supplied, calls `run_steps` once it can be used, and
+/// then lists its files.
+void assemble(const Generation& generation, const Blueprint& blueprint, const plan::Matrix& matrix,
+              const store::Supplier& supplier, const std::function<void()>& run_steps);
 
 }  // namespace envforge::prefix

@@ -47,7 +47,14 @@ class Collector {
   std::vector<Garbage> run() {
     if (!present(home_.root())) return {};
     for (const Environment& environment : environments()) collect_generations(environment);
-    collect_packages();
+    // Users only read the shared store, so nothing here shows which packages they use.
+    if (!home_.is_shared_store() || options_.shared_packages) {
+      collect_packages();
+    } else {
+      reporter_.note(
+          "Keeping every package: this is the shared store, and other users may run them. --force frees "
+          "them");
+    }
     Scratch::for_each_abandoned(home_.scratch(),
                                 [&](const fs::path& folder) { collect_folder("scratch", folder); });
     if (const auto idle = FileLock::attempt(home_.lock("cache"), FileLock::Mode::exclusive)) {

@@ -85,7 +85,12 @@ std::vector<PackageChange> package_changes(const Generation& generation) {
   for (const auto& [name, installed] : now) {
     const auto locked = before.find(name);
     const std::string direct = direct_requirement(name, generation.site_packages() / installed.entry);
-    if (locked != before.end() && locked->second.entry == installed.entry && direct.empty()) continue;
+    // A build step installs from a folder too, and then its record is the remembered one.
+    if (locked != before.end() && locked->second.entry == installed.entry &&
+        (direct.empty() ||
+         try_read_file(generation.site_packages() / installed.entry / "RECORD").value_or("") ==
+             try_read_file(remembered(generation) / installed.entry)))
+      continue;
     changes.push_back({name, locked == before.end() ? "" : locked->second.version, installed.version,
                        direct.empty() ? name + "==" + installed.version : direct});
   }

@@ -22,7 +22,7 @@ std::string toolkit_path(lock::Registry registry, const std::string& path) {
 }
 
 /// Empty for a file that the environment does not show.
-std::string place_of(const lock::Package& package, const std::string& path) {
+std::string place_of(const lock::Package& package, const std::string& path, bool toolchain) {
   const std::string name = fs::path(path).filename();
   const std::string licences = "licenses/" + package.name + "/";
   if (path.starts_with("info/licenses/")) return licences + path.substr(14);
@@ -30,6 +30,10 @@ std::string place_of(const lock::Package& package, const std::string& path) {
 
   const std::string inner = toolkit_path(package.registry, path);
   const std::string top = inner.substr(0, inner.find('/'));
+  // A script of ours takes nvcc's place in bin/. The driver's stubs are for linking, and on no library path.
+  if (toolchain && inner == "bin/nvcc") return "cuda/libexec/nvcc";
+  if (toolchain && contains(inner, "/stubs/") && has({"libcuda.so", "libnvidia-ml.so"}, name))
+    return "cuda/lib64/stubs/" + name;
   // The stub libcuda loads and then fails. nvcc without its toolchain would only shadow a working one.
   if (top == inner || contains(inner, "/stubs/") || name.starts_with('.') || inner.starts_with("bin/nvcc"))
     return {};
@@ -74,7 +78,11 @@ std::multimap<std::string, std::string> usual_names(const Layout& layout, const 
 
 }  // namespace
 
-Layout lay_out_cuda(std::vector<Unpacked> packages, const Version& cudnn) {
+Layout lay_out_cuda(std::vector<Unpacked> packages, const Version& cudnn, bool toolchain) {
+  // NVIDIA's archive of the runtime has its headers and static library, and also the one that a wheel
+  // provides.
+  const bool runtime_is_wheel = std::ranges::any_of(
+      packages, [](const Unpacked& each) { return each.package.name.starts_with("nvidia-cuda-runtime"); });
   std::ranges::sort(packages, {}, [](const Unpacked& each) {
     return std::pair(each.package.from_python_index(), each.package.name);
   });
@@ -82,11 +90,14 @@ Layout lay_out_cuda(std::vector<Unpacked> packages, const Version& cudnn) {
   std::multimap<std::string, std::string> links;
   for (const Unpacked& each : packages) {
     for (const auto& [path, record] : each.listing) {
-      const std::string place = place_of(each.package, path);
-      if (place.empty()) continue;
+      const std::string place = place_of(each.package, path, toolchain);
+      if (place.empty() ||
+          (runtime_is_wheel && !each.package.from_python_index() && contains(place, "/libcudart.so")))
+        continue;
       if (record.is_link()) {
         links.emplace(
-            place, place_of(each.package, (fs::path(path).parent_path() / record.target).lexically_normal()));
+            place, place_of(each.package, (fs::path(path).parent_path() / record.target).lexically_normal(),
+                            toolchain));
       } else {
         layout.try_emplace(place, Placement{each.folder / path, record});
       }

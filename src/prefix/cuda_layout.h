@@ -22,6 +22,6 @@ struct Placement {
 using Layout = std::map<std::string, Placement>;
 
 /// cuda/ and licenses/. Where packages have the same path, the first wins, and wheels come last.
-Layout lay_out_cuda(std::vector<Unpacked> packages, const Version& cudnn);
+Layout lay_out_cuda(std::vector<Unpacked> packages, const Version& cudnn, bool toolchain);
 
 }  // namespace envforge::prefix

@@ -30,8 +30,13 @@ fs::path Generation::site_packages() const {
 Record Generation::record() const {
   const yaml::Node root = yaml::parse(read_file(record_path()), record_path());
   require_format(root.required("format").number(), generation_format, record_path().native());
-  return {static_cast<unsigned>(root.required("previous").number()), root.required("digest").text(),
-          root["stack"].text(), root["mirror"].text(), root["store"].texts()};
+  return {static_cast<unsigned>(root.required("previous").number()),
+          root.required("digest").text(),
+          root["stack"].text(),
+          root["mirror"].text(),
+          root["store"].texts(),
+          root["shared"].texts(),
+          root["manifest"].text()};
 }
 
 lock::Entry Generation::entry() const {
@@ -42,9 +47,11 @@ void Generation::complete(const Record& record) const {
   disk::sync_tree(root_);
   disk::replace_file(
       record_path(),
-      fmt::format("format: {}\nprevious: {}\ndigest: {}\nstack: {}\nmirror: {}\nstore: {}\n",
+      fmt::format("format: {}\nprevious: {}\ndigest: {}\nstack: {}\nmirror: {}\nstore: {}\nshared: "
+                  "{}\nmanifest: {}\n",
                   generation_format, record.previous, yaml::quote(record.digest), yaml::quote(record.stack),
-                  yaml::quote(record.mirror), yaml::flow_list(record.store)));
+                  yaml::quote(record.mirror), yaml::flow_list(record.store), yaml::flow_list(record.shared),
+                  yaml::quote(record.manifest)));
   disk::sync_folder(root_.parent_path());
 }
 

@@ -7,11 +7,13 @@ namespace envforge::prefix {
 
 /// Written last: a generation without it is unfinished.
 struct Record {
-  unsigned previous = 0;  ///< what rollback returns to; zero for none
-  std::string digest;     ///< of all that it was built from
-  std::string stack;      ///< in words, so that `list` need not read locks
-  std::string mirror;     ///< without credentials
-  Strings store;          ///< the entries that it needs
+  unsigned previous = 0;   ///< what rollback returns to; zero for none
+  std::string digest;      ///< of all that it was built from
+  std::string stack;       ///< in words, so that `list` need not read locks
+  std::string mirror;      ///< without credentials
+  Strings store;           ///< the entries that it needs
+  Strings shared{};        ///< the folders of those that it takes from a shared store
+  std::string manifest{};  ///< the file that it was made from
 };
 
 /// One build of an environment, in a numbered folder.

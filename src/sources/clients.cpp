@@ -38,9 +38,17 @@ Environ Clients::base_environ(const fs::path& work) const {
   return env;
 }
 
-fs::path Clients::tool(const std::string& name,
-                       const std::function<std::string(const fs::path&)>& obtain) const {
-  if (fs::path found = find_program(name, env_); !found.empty()) return found;
+fs::path Clients::tool(const std::string& name) const {
+  const fs::path found = find_program(name, env_);
+  return found.empty() ? private_tool(name) : found;
+}
+
+fs::path Clients::portable_tool(const std::string& name) const {
+  const fs::path found = tool(name);
+  return File::open(found).read_at(0, 4) == "\177ELF" ? found : private_tool(name);
+}
+
+fs::path Clients::private_tool(const std::string& name) const {
   fs::path own = home_.tools() / name;
   if (present(own)) return own;
   const FileLock lock =
@@ -48,7 +56,8 @@ fs::path Clients::tool(const std::string& name,
   if (present(own)) return own;
   const Scratch work(home_.scratch());
   try {
-    const std::string program = obtain(work.path());
+    const std::string program =
+        name == "uv" && origin_.mirror.empty() ? download_uv(work.path()) : download_tool(name, work.path());
     disk::make_folders(home_.tools());
     disk::replace_file(own, program, 0755);
   } catch (const Error& error) {
@@ -59,16 +68,15 @@ fs::path Clients::tool(const std::string& name,
   return own;
 }
 
-std::string Clients::download_micromamba(const fs::path& work) const {
+std::string Clients::download_tool(const std::string& name, const fs::path& work) const {
   const std::string folder =
       origin_.mirror.empty() ? micromamba_release : fetch::locate(origin_.mirror, "tools");
   const std::string sum =
-      fetch::read_all(fetch::locate(folder, "micromamba-linux-64.sha256"), origin_.network, reporter_, 1024)
+      fetch::read_all(fetch::locate(folder, name + "-linux-64.sha256"), origin_.network, reporter_, 1024)
           .substr(0, 64);
   if (!is_sha256(sum)) throw failure("its checksum file is malformed", "");
-  downloader().save({fetch::locate(folder, "micromamba-linux-64"), "micromamba", 0, sum}, work / "micromamba",
-                    false);
-  return read_file(work / "micromamba");
+  downloader().save({fetch::locate(folder, name + "-linux-64"), name, 0, sum}, work / name, false);
+  return read_file(work / name);
 }
 
 std::string Clients::download_uv(const fs::path& work) const {
@@ -87,8 +95,7 @@ Strings Clients::channel() const {
 
 Outcome Clients::micromamba(Strings arguments, const fs::path& work, const Environ& extra,
                             std::function<void()> on_tick) const {
-  const fs::path program =
-      tool("micromamba", [&](const fs::path& folder) { return download_micromamba(folder); });
+  const fs::path program = tool("micromamba");
   // Channel indexes are worth keeping; packages are not, once the store has them.
   disk::make_folders(home_.cache() / "conda");
   if (!present(work / "pkgs/cache")) disk::make_link(home_.cache() / "conda", work / "pkgs/cache");
@@ -111,7 +118,7 @@ Outcome Clients::micromamba(Strings arguments, const fs::path& work, const Envir
 
 Outcome Clients::uv(Strings arguments, const fs::path& work, const Environ& extra,
                     std::function<void()> on_tick) const {
-  const fs::path program = tool("uv", [&](const fs::path& folder) { return download_uv(folder); });
+  const fs::path program = tool("uv");
   Environ env = extra;
   env.emplace("UV_CACHE_DIR", home_.cache() / "uv");
   env.merge(base_environ(work));
@@ -124,6 +131,20 @@ Outcome Clients::uv(Strings arguments, const fs::path& work, const Environ& extr
     env.emplace("UV_DEFAULT_INDEX", env["PIP_INDEX_URL"]);
   arguments.insert(arguments.begin(), {program, "pip"});
   if (origin_.network.offline) arguments.emplace_back("--offline");
+  return run({std::move(arguments), std::move(env), work, {}, std::move(on_tick)});
+}
+
+Outcome Clients::pip(const fs::path& python, Strings arguments, const fs::path& work, const Environ& extra,
+                     std::function<void()> on_tick) const {
+  Environ env = extra;
+  env.merge(base_environ(work));
+  for (const char* name : {"UV_DEFAULT_INDEX", "UV_INDEX_URL"}) {
+    if (env.contains(name)) env.emplace("PIP_INDEX_URL", env[name]);
+  }
+  if (!origin_.network.ca_file.empty()) env.emplace("PIP_CERT", origin_.network.ca_file);
+  env.emplace("PIP_DEFAULT_TIMEOUT", "300");
+  arguments.insert(arguments.begin(),
+                   {python, "-s", "-m", "pip", "--quiet", "--disable-pip-version-check", "--no-cache-dir"});
   return run({std::move(arguments), std::move(env), work, {}, std::move(on_tick)});
 }
 

@@ -16,6 +16,12 @@ class Clients {
                                    std::function<void()> on_tick = {}) const;
   [[nodiscard]] Outcome uv(Strings arguments, const fs::path& work, const Environ& extra = {},
                            std::function<void()> on_tick = {}) const;
+  /// The pip of a locked interpreter.
+  [[nodiscard]] Outcome pip(const fs::path& python, Strings arguments, const fs::path& work,
+                            const Environ& extra = {}, std::function<void()> on_tick = {}) const;
+  /// micromamba or uv as one file that another machine can run: what is on PATH may be a script.
+  [[nodiscard]] fs::path portable_tool(const std::string& name) const;
+
   /// The channel arguments for conda-forge, on the mirror if there is one.
   [[nodiscard]] Strings channel() const;
 
@@ -27,9 +33,9 @@ class Clients {
   }
 
  private:
-  [[nodiscard]] fs::path tool(const std::string& name,
-                              const std::function<std::string(const fs::path&)>& obtain) const;
-  [[nodiscard]] std::string download_micromamba(const fs::path& work) const;
+  [[nodiscard]] fs::path tool(const std::string& name) const;
+  [[nodiscard]] fs::path private_tool(const std::string& name) const;
+  [[nodiscard]] std::string download_tool(const std::string& name, const fs::path& work) const;
   [[nodiscard]] std::string download_uv(const fs::path& work) const;
   [[nodiscard]] Environ base_environ(const fs::path& work) const;
 

@@ -28,4 +28,10 @@ class Unavailable : public Error {
   using Error::Error;
 };
 
+/// Only a source package would do, and building was not allowed.
+class NeedsBuild : public Unavailable {
+ public:
+  using Unavailable::Unavailable;
+};
+
 }  // namespace envforge::sources

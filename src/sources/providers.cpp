@@ -34,12 +34,10 @@ lock::Packages closure(const std::vector<CondaRecord>& records, Strings roots,
   return packages;
 }
 
-NvidiaIndex read_index(const Clients& clients, const std::string& product,
-                       const std::vector<Version>& labels) {
+NvidiaIndex read_index(const Clients& clients, const std::string& product, const Strings& paths) {
   std::string missing;
-  for (const Version& label : labels) {
-    const std::string location =
-        clients.origin().nvidia_location(fmt::format("{}/redist/redistrib_{}.json", product, label.text()));
+  for (const std::string& path : paths) {
+    const std::string location = clients.origin().nvidia_location(path);
     try {
       return {fetch::read_all(location, clients.origin().network, clients.reporter(), std::size_t{8} << 20U),
               product, redact(location)};
@@ -54,6 +52,24 @@ NvidiaIndex read_index(const Clients& clients, const std::string& product,
 
 std::string with_cuda_suffix(const std::string& wheel, const Version& cuda) {
   return cuda[0] < 13 ? fmt::format("{}-cu{}", wheel, cuda[0]) : wheel;
+}
+
+Strings conda_nvcc_names() {
+  return {"cuda-nvcc-impl",     "cuda-nvcc-tools",          "cuda-cudart-dev",
+          "cuda-cudart-static", "cuda-driver-dev_linux-64", "cuda-cccl_linux-64"};
+}
+
+/// NVIDIA's names for nvcc and the parts that it needs. The index has renamed one of them.
+lock::Packages nvcc_archives(const NvidiaIndex& index, const Version& cuda) {
+  lock::Packages packages;
+  for (const char* name : {"cuda_nvcc", "cuda_crt", "libnvvm", "libnvptxcompiler", "cuda_culibos",
+                           "cuda_cccl", "cccl", "cuda_cudart"}) {
+    if (const auto package = index.find(name, cuda[0])) packages.push_back(*package);
+  }
+  if (packages.empty() || packages[0].name != "cuda_nvcc")
+    throw Unavailable(Exit::failed, fmt::format("NVIDIA's index for CUDA {} has no cuda_nvcc", cuda.text()),
+                      "copy the whole index to the mirror");
+  return packages;
 }
 
 std::string any_patch(const Version& version) {
@@ -71,6 +87,10 @@ lock::Packages toolkit_from_conda(const Clients& clients, const ToolkitNeed& nee
   for (const plan::Component* component : need.components) names.push_back(component->conda);
   if (need.ptxas) names.emplace_back("cuda-nvcc-tools");
   names.emplace_back(need.cuda >= Version("12.2") ? "cuda-nvvm-tools" : "cuda-nvcc-tools");
+  if (need.toolchain) {
+    for (const plan::Component* component : need.components) names.push_back(component->conda + "-dev");
+    for (const std::string& name : conda_nvcc_names()) names.push_back(name);
+  }
   Strings specs = names;
   specs.push_back("cuda-version=" + need.cuda.first(2).text());
   // This metapackage pins each library to one patch release. It steers the solver and is not installed.
@@ -88,14 +108,28 @@ lock::Packages library_from_conda(const Clients& clients, const std::string& spe
                  [&](const std::string& other) { return contains(other, name); });
 }
 
+Strings cuda_index_paths(const Version& cuda, const plan::CudaRow& releases) {
+  Strings paths;
+  const auto add = [&](const std::string& label) {
+    paths.insert(paths.begin(), fmt::format("cuda/redist/redistrib_{}.json", label));
+  };
+  for (const auto& release : releases.releases) {
+    if (release.first.starts_with(cuda)) add(release.first.text());
+  }
+  if (paths.empty()) add(cuda.text() + (cuda.size() > 2 ? "" : ".0"));
+  return paths;
+}
+
+Strings cudnn_index_paths(const Version& cudnn) {
+  Strings paths{fmt::format("cudnn/redist/redistrib_{}.json",
+                            cudnn.size() > 2 ? cudnn.first(3).text() : cudnn.text() + ".0")};
+  if (cudnn.size() > 3) paths.push_back(fmt::format("cudnn/redist/redistrib_{}.json", cudnn.text()));
+  return paths;
+}
+
 lock::Packages toolkit_from_nvidia(const Clients& clients, const ToolkitNeed& need,
                                    const plan::CudaRow& releases) {
-  std::vector<Version> labels;
-  for (const auto& release : releases.releases) {
-    if (release.first.starts_with(need.cuda)) labels.insert(labels.begin(), release.first);
-  }
-  if (labels.empty()) labels.emplace_back(need.cuda.text() + (need.cuda.size() > 2 ? "" : ".0"));
-  const NvidiaIndex index = read_index(clients, "cuda", labels);
+  const NvidiaIndex index = read_index(clients, "cuda", cuda_index_paths(need.cuda, releases));
   Strings names;
   for (const plan::Component* component : need.components) names.push_back(component->nvidia);
   if (need.ptxas || need.cuda[0] < 13) names.emplace_back("cuda_nvcc");
@@ -117,9 +151,7 @@ lock::Packages toolkit_from_nvidia(const Clients& clients, const ToolkitNeed& ne
 }
 
 lock::Packages cudnn_from_nvidia(const Clients& clients, const Version& cudnn, const Version& cuda) {
-  std::vector<Version> labels{cudnn.size() > 2 ? cudnn.first(3) : Version(cudnn.text() + ".0")};
-  if (cudnn.size() > 3) labels.push_back(cudnn);
-  const auto package = read_index(clients, "cudnn", labels).find("cudnn", cuda[0]);
+  const auto package = read_index(clients, "cudnn", cudnn_index_paths(cudnn)).find("cudnn", cuda[0]);
   if (!package || !Version::leading(package->version).starts_with(cudnn)) {
     throw Unavailable(Exit::failed,
                       fmt::format("NVIDIA's index has no cuDNN {} for CUDA {}{}", cudnn.text(), cuda[0],
@@ -127,6 +159,33 @@ lock::Packages cudnn_from_nvidia(const Clients& clients, const Version& cudnn, c
                       "set `cudnn` to a version that it has");
   }
   return {*package};
+}
+
+lock::Packages nvcc_from_conda(const Clients& clients, const Version& cuda, const Version& glibc) {
+  Strings specs = conda_nvcc_names();
+  specs.push_back("cuda-version=" + cuda.first(2).text());
+  // The shared runtime has its provider already.
+  return closure(solve_conda(clients, specs, glibc), conda_nvcc_names(), [](const std::string& name) {
+    return is_cuda_package(name) && !has({"cuda-cudart", "cuda-cudart_linux-64"}, name);
+  });
+}
+
+lock::Packages nvcc_from_nvidia(const Clients& clients, const Version& cuda, const plan::CudaRow& releases) {
+  return nvcc_archives(read_index(clients, "cuda", cuda_index_paths(cuda, releases)), cuda);
+}
+
+std::string nvcc_wheels(const Version& cuda) {
+  return "cuda-toolkit[nvcc,nvvm,crt,cccl,cudart]==" + any_patch(cuda.first(2));
+}
+
+lock::Packages host_compiler(const Clients& clients, const Version& gcc, const Version& glibc) {
+  // What it builds then runs on every host of the lock.
+  const Strings specs{"gxx_impl_linux-64=" + gcc.text(),
+                      glibc >= Version("2.28") ? "sysroot_linux-64=2.28" : "sysroot_linux-64=2.17", "libzlib",
+                      "libstdcxx-ng"};
+  lock::Packages packages;
+  for (const CondaRecord& record : solve_conda(clients, specs, glibc)) packages.push_back(record.package);
+  return packages;
 }
 
 Strings toolkit_wheels(const ToolkitNeed& need, const plan::CudaRow& releases) {

@@ -13,6 +13,7 @@ struct ToolkitNeed {
   Version cuda;
   Components components;
   bool ptxas = false;
+  bool toolchain = false;  ///< nvcc, and the components' headers
 };
 
 lock::Packages toolkit_from_conda(const Clients& clients, const ToolkitNeed& need, const Version& glibc);
@@ -24,6 +25,17 @@ lock::Packages library_from_conda(const Clients& clients, const std::string& spe
 lock::Packages toolkit_from_nvidia(const Clients& clients, const ToolkitNeed& need,
                                    const plan::CudaRow& releases);
 lock::Packages cudnn_from_nvidia(const Clients& clients, const Version& cudnn, const Version& cuda);
+
+/// Under NVIDIA's folder of a mirror, in the order in which they are tried.
+Strings cuda_index_paths(const Version& cuda, const plan::CudaRow& releases);
+Strings cudnn_index_paths(const Version& cudnn);
+
+/// nvcc and the runtime's development files, beside libraries that come from elsewhere.
+lock::Packages nvcc_from_conda(const Clients& clients, const Version& cuda, const Version& glibc);
+lock::Packages nvcc_from_nvidia(const Clients& clients, const Version& cuda, const plan::CudaRow& releases);
+/// From CUDA 13 on. Earlier wheels of that name hold ptxas alone.
+std::string nvcc_wheels(const Version& cuda);
+lock::Packages host_compiler(const Clients& clients, const Version& gcc, const Version& glibc);
 
 /// These give pip requirements, which are solved together with the rest.
 Strings toolkit_wheels(const ToolkitNeed& need, const plan::CudaRow& releases);

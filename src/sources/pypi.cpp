@@ -49,7 +49,7 @@ void hash_from_mirror(const Clients& clients, lock::Package& package) {
   if (!request.allow_build &&
       (contains(flat, "no usable wheels") || contains(flat, "building from source is disabled") ||
        contains(flat, "Wheels are required"))) {
-    throw Unavailable(
+    throw NeedsBuild(
         Exit::bad_input, "a Python package has no wheel, and building it would run its code:\n" + said,
         "if you trust the manifest's packages, add --allow-build; or ask for a version that has a wheel");
   }

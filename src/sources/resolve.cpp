@@ -36,6 +36,7 @@ class Resolver {
       if (!stack().cudnn.empty()) add_cudnn();
     }
     add_separate_components();
+    if (request_.toolchain) add_toolchain();
     if (!stack().python.empty()) add_python_requirements();
     if (!pip_.requirements.empty()) add_solved(solve_pip(clients_, pip_, python(), options_.glibc));
     if (stack().python.empty() && pip_.requirements.empty()) entry_.interpreter.clear();
@@ -88,7 +89,10 @@ class Resolver {
   }
 
   void add_archives(const lock::Packages& packages) {
-    entry_.cuda.insert(entry_.cuda.end(), packages.begin(), packages.end());
+    for (const lock::Package& package : packages) {
+      if (std::ranges::find(entry_.cuda, package.name, &lock::Package::name) == entry_.cuda.end())
+        entry_.cuda.push_back(package);
+    }
   }
 
   /// Solved alone first, so that a wheel that does not exist lets the next source be tried.
@@ -109,8 +113,11 @@ class Resolver {
   }
 
   void add_toolkit() {
-    const ToolkitNeed need{stack().cuda, toolkit_components(), needs_xla()};
-    const Source source = provide("cuda", order_for(candidate_.cuda->from), [&](Source from) {
+    const ToolkitNeed need{stack().cuda, toolkit_components(), needs_xla(), request_.toolchain};
+    std::vector<Source> order = order_for(candidate_.cuda->from);
+    // conda-forge's CUDA 11 has no headers.
+    if (need.toolchain && stack().cuda[0] < 12 && order[0] == Source::conda_forge) order = {Source::nvidia};
+    const Source source = provide("cuda", order, [&](Source from) {
       if (from == Source::conda_forge) add_archives(toolkit_from_conda(clients_, need, options_.glibc));
       if (from == Source::wheels) add_wheels(toolkit_wheels(need, *candidate_.cuda));
       if (from == Source::nvidia) add_archives(toolkit_from_nvidia(clients_, need, *candidate_.cuda));
@@ -141,6 +148,25 @@ class Resolver {
             });
   }
 
+  /// nvcc comes from where the libraries do, if that source has one.
+  void add_toolchain() {
+    const Version& cuda = stack().cuda;
+    std::vector<Source> order{manifest::parse_source(entry_.sources["cuda"]).value()};
+    for (const Source source : {Source::conda_forge, Source::wheels, Source::nvidia}) {
+      if (order[0] == Source::wheels && source != Source::wheels) order.push_back(source);
+    }
+    std::erase_if(order, [&](Source source) {
+      return (source == Source::wheels && cuda[0] < 13) || (source == Source::conda_forge && cuda[0] < 12);
+    });
+    provide("nvcc", order, [&](Source from) {
+      if (from == Source::conda_forge && entry_.sources["cuda"] != "conda-forge")
+        add_archives(nvcc_from_conda(clients_, cuda, options_.glibc));
+      if (from == Source::wheels) add_wheels({nvcc_wheels(cuda)});
+      if (from == Source::nvidia) add_archives(nvcc_from_nvidia(clients_, cuda, *candidate_.cuda));
+    });
+    entry_.toolchain = host_compiler(clients_, candidate_.cuda->gcc, options_.glibc);
+  }
+
   /// NVIDIA's indexes do not have these, so with that source they come from another.
   void add_separate_components() {
     for (const plan::Component& part : matrix_.components) {
@@ -168,6 +194,8 @@ class Resolver {
     // Not PyPy, nor the free-threaded build, for which frameworks have no wheels.
     Strings specs{spec + (version >= Version("3.13") ? fmt::format(" *_cp{}{}", version[0], version[1])
                                                      : " *_cpython")};
+    // An extension needs the C++ runtime of the compiler that built it, which may be newer than the system's.
+    if (request_.toolchain) specs.emplace_back("libstdcxx-ng");
     specs.insert(specs.end(), request_.conda.begin(), request_.conda.end());
     return specs;
   }
@@ -300,9 +328,10 @@ lock::Entry resolve(const Clients& clients, const plan::Matrix& matrix, const ma
 }
 
 std::string inputs_digest(const manifest::Request& request, const plan::Stack& stack) {
-  return sha256_of(fmt::format("{}\n{}\n{}\n{}\n{}\n{}\n{}", stack.summary(), stack.own_wheels,
-                               name_of(request.source), request.python.text(), join(request.components, " "),
-                               join(request.pip, "\t"), join(request.conda, "\t")))
+  return sha256_of(fmt::format("{}{}\n{}\n{}\n{}\n{}\n{}\n{}", request.toolchain ? "toolchain\n" : "",
+                               stack.summary(), stack.own_wheels, name_of(request.source),
+                               request.python.text(), join(request.components, " "), join(request.pip, "\t"),
+                               join(request.conda, "\t")))
       .substr(0, 32);
 }
 

@@ -10,6 +10,27 @@ namespace {
 
 constexpr std::size_t hash_digits = 32;
 
+/// A folder through which a user could change what the others run. Files are read-only, and have one owner.
+fs::path open_to_others(const fs::path& entry) {
+  const auto is_open = [](const fs::path& folder) {
+    const fs::perms mode = fs::status(folder).permissions();
+    return (mode & (fs::perms::group_write | fs::perms::others_write)) != fs::perms::none &&
+           (mode & fs::perms::sticky_bit) == fs::perms::none;
+  };
+  for (fs::path up = entry; up.has_relative_path(); up = up.parent_path()) {
+    // Above the store, a folder of the administrators' group is the site's own choice.
+    const bool above = !is_within(up, entry.parent_path().parent_path());
+    if (is_open(up) &&
+        (!above || (fs::status(up).permissions() & fs::perms::others_write) != fs::perms::none))
+      return up;
+  }
+  for (const fs::directory_entry& inner :
+       fs::recursive_directory_iterator(entry, fs::directory_options::skip_permission_denied)) {
+    if (!inner.is_symlink() && inner.is_directory() && is_open(inner)) return inner;
+  }
+  return {};
+}
+
 bool is_key(std::string_view name) {
   return name.size() > hash_digits &&
          name.find_last_not_of("0123456789abcdef") == name.size() - hash_digits - 1;
@@ -17,15 +38,37 @@ bool is_key(std::string_view name) {
 
 }  // namespace
 
-std::map<std::string, Damage> Store::damage(const std::string& key, Depth depth) const {
+std::map<std::string, Damage> damage_of(const fs::path& folder, Depth depth) {
   Listing recorded;
   try {
-    recorded = listing(key);
+    recorded = read_listing(folder / "listing");
   } catch (const Error& error) {
     if (error.exit() == Exit::bad_input) throw;  // a newer format is no damage
-    return {{"../listing", has(key) ? Damage::changed : Damage::missing}};
+    return {{"../listing", may_list(folder) ? Damage::changed : Damage::missing}};
   }
-  return find_damage(files(key), recorded, depth);
+  return find_damage(folder / "files", recorded, depth);
+}
+
+std::map<std::string, Damage> Store::damage(const std::string& key, Depth depth) const {
+  return damage_of(folder(key), depth);
+}
+
+bool Store::borrow(const std::string& key, Depth depth, Reporter& reporter) {
+  if (borrowed_.contains(key)) return true;
+  if (home_.shared_store().empty() || home_.is_shared_store() || has(key)) return false;
+  const fs::path entry = home_.shared_store() / key;
+  if (!may_list(home_.shared_store()) || !present(entry)) return false;
+  std::string fault;
+  if (!may_list(entry)) {
+    fault = "it cannot be read";
+  } else if (const fs::path open = open_to_others(entry); !open.empty()) {
+    fault = open.native() + " can be written by others than its owner";
+  } else if (!damage_of(entry, depth).empty()) {
+    fault = "it is damaged";
+  }
+  if (fault.empty()) return borrowed_.emplace(key, entry).second;
+  reporter.warn(fmt::format("not using the shared {}, as {}; tell its administrator", key, fault));
+  return false;
 }
 
 Strings Store::keys() const {
@@ -44,9 +87,19 @@ void Store::publish(const std::string& key, const fs::path& tree, const Listing&
     if (!record.is_link() && !known.contains(path))
       disk::make_read_only(entry / "files" / path, record.executable);
   }
+  // Whatever the umask, in case this is the store that a lab shares.
+  fs::permissions(entry, fs::perms(0755));
+  for (const fs::directory_entry& inner : fs::recursive_directory_iterator(entry)) {
+    if (!inner.is_symlink() && inner.is_directory() && inner.status().permissions() != fs::perms(0755))
+      fs::permissions(inner, fs::perms(0755));
+  }
   disk::write_new(entry / "listing", format_listing(listing), 0444);
   disk::sync_tree(entry);
   disk::make_folders(home_.store());
+  for (const fs::path& folder : {home_.store(), home_.store().parent_path()}) {
+    if ((fs::status(folder).permissions() & fs::perms::group_write) != fs::perms::none)
+      fs::permissions(folder, fs::perms::group_write | fs::perms::others_write, fs::perm_options::remove);
+  }
   // A damaged interpreter may be running jobs, so its path is not left empty even for a moment.
   if (!has(key) || !disk::exchange(entry, home_.store() / key)) {
     if (has(key)) discard(key);
@@ -68,13 +121,14 @@ std::string key_of(const lock::Package& package) {
 
 std::string key_of(const lock::Packages& interpreter) {
   Strings hashes;
-  std::string version;
+  std::string label;
   for (const lock::Package& package : interpreter) {
     hashes.push_back(package.sha256);
-    if (package.name == "python") version = package.version;
+    if (package.name == "python") label = "python-" + package.version;
+    if (package.name == "gcc_impl_linux-64" && !label.starts_with("python")) label = "gcc-" + package.version;
   }
   std::ranges::sort(hashes);
-  return fmt::format("python-{}-{}", version, sha256_of(join(hashes, "")).substr(0, hash_digits));
+  return fmt::format("{}-{}", label, sha256_of(join(hashes, "")).substr(0, hash_digits));
 }
 
 Strings keys_of(const lock::Entry& entry) {
@@ -82,6 +136,7 @@ Strings keys_of(const lock::Entry& entry) {
   for (const lock::Package& package : entry.cuda) keys.push_back(key_of(package));
   // An interpreter that only served to install wheels is not needed afterwards.
   if (!entry.choice.stack.python.empty()) keys.push_back(key_of(entry.interpreter));
+  if (!entry.toolchain.empty()) keys.push_back(key_of(entry.toolchain));
   return keys;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/home.h"
 #include "base/listing.h"
+#include "base/reporter.h"
 #include "lock/lock.h"
 
 namespace envforge::store {
@@ -12,11 +13,16 @@ class Store {
  public:
   explicit Store(Home home) : home_(std::move(home)) {}
 
-  [[nodiscard]] fs::path files(const std::string& key) const { return home_.store() / key / "files"; }
+  /// Takes the entry from the shared store from now on, if that has it whole and this one lacks it.
+  bool borrow(const std::string& key, Depth depth, Reporter& reporter);
+  /// Their folders, by key.
+  [[nodiscard]] const std::map<std::string, fs::path>& borrowed() const { return borrowed_; }
+
+  [[nodiscard]] fs::path files(const std::string& key) const { return folder(key) / "files"; }
   [[nodiscard]] Listing listing(const std::string& key) const {
-    return read_listing(home_.store() / key / "listing");
+    return read_listing(folder(key) / "listing");
   }
-  [[nodiscard]] bool has(const std::string& key) const { return present(home_.store() / key); }
+  [[nodiscard]] bool has(const std::string& key) const { return present(folder(key)); }
   /// Of an entry that is absent, or whose listing cannot be read, the listing itself is named.
   [[nodiscard]] std::map<std::string, Damage> damage(const std::string& key, Depth depth) const;
   [[nodiscard]] Strings keys() const;
@@ -32,11 +38,19 @@ class Store {
   [[nodiscard]] fs::path fetch_path(const std::string& key) const { return home_.lock("fetch-" + key); }
 
  private:
+  [[nodiscard]] fs::path folder(const std::string& key) const {
+    return borrowed_.contains(key) ? borrowed_.at(key) : home_.store() / key;
+  }
+
   Home home_;
+  std::map<std::string, fs::path> borrowed_;
 };
 
+/// Of the entry in `folder`, in whichever store.
+std::map<std::string, Damage> damage_of(const fs::path& folder, Depth depth);
+
 std::string key_of(const lock::Package& package);
-/// An interpreter prefix is keyed by its whole set of packages.
+/// The prefix of an interpreter or a compiler is keyed by its whole set of packages.
 std::string key_of(const lock::Packages& interpreter);
 Strings keys_of(const lock::Entry& entry);
 

@@ -19,14 +19,6 @@ unsigned unpacking_threads() {
   return std::min(usable_cores() + 2, 16U);
 }
 
-void require_space(const fs::path& folder, std::uint64_t needed) {
-  const std::uint64_t free = disk::free_space(folder);
-  if (free >= needed) return;
-  throw failure(fmt::format("about {} of disk space is needed at {}, and only {} is free",
-                            format_bytes(needed), folder.native(), format_bytes(free)),
-                "free some space (`envforge gc` may help), or set ENVFORGE_HOME to a larger disk");
-}
-
 /// Another program unpacked this tree, so it gets the scrutiny that ours get while they are written.
 void require_contained_links(const fs::path& tree, const std::string& archive) {
   for (const std::string& path : files_under(tree)) {
@@ -55,6 +47,7 @@ FileLock Supplier::claim(const std::string& key, const std::string& label) const
 
 fs::path Supplier::interpreter(const lock::Packages& packages) {
   const std::string key = key_of(packages);
+  if (store_.borrow(key, depth_, clients_.reporter())) return store_.files(key);
   pin(key);
   const FileLock claimed = claim(key, "the interpreter");
   if (is_sound(key)) return store_.files(key);
@@ -68,7 +61,8 @@ fs::path Supplier::interpreter(const lock::Packages& packages) {
       clients_.downloader().save(clients_.origin().wanted(packages[i]), archives[i], stop);
     });
   }
-  const Task task(clients_.reporter(), "Installing the interpreter");
+  const Task task(clients_.reporter(),
+                  key.starts_with("gcc") ? "Installing the host compiler" : "Installing the interpreter");
 
   sources::install_conda(clients_, archives, work.path(), store_.files(key));
   store_.publish(key, work.path() / "prefix");
@@ -82,6 +76,8 @@ void Supplier::announce(const lock::Entry& entry, const lock::Packages& missing,
       !entry.choice.stack.python.empty() || std::ranges::any_of(missing, &lock::Package::from_python_index);
   if (needs_interpreter && !store_.has(key_of(entry.interpreter)))
     shared += lock::total_size(entry.interpreter);
+  if (!entry.toolchain.empty() && !store_.has(key_of(entry.toolchain)))
+    shared += lock::total_size(entry.toolchain);
   const std::uint64_t own = lock::total_size(entry.python);
   Reporter& reporter = clients_.reporter();
   if (shared + own == 0) {
@@ -93,8 +89,8 @@ void Supplier::announce(const lock::Entry& entry, const lock::Packages& missing,
   reporter.note(
       "CUDA and cuDNN are NVIDIA's, and using them means accepting its licence terms: "
       "https://docs.nvidia.com/cuda/eula/\nThe full texts will be in the environment's licenses/ folder");
-  require_space(clients_.home().root(), (shared + own) * expansion);
-  require_space(destination, own * expansion);
+  disk::require_space(clients_.home().root(), (shared + own) * expansion);
+  disk::require_space(destination, own * expansion);
 }
 
 void Supplier::stream_archive(const lock::Package& package, const std::atomic<bool>& stop) const {
@@ -157,12 +153,20 @@ void Supplier::install_wheels(const lock::Packages& packages, const fs::path& py
 void Supplier::supply(const lock::Entry& entry, const fs::path& destination) {
   lock::Packages missing;
   for (const lock::Package& package : entry.cuda) {
+    if (store_.borrow(key_of(package), depth_, clients_.reporter())) continue;
     pin(key_of(package));
     if (is_sound(key_of(package))) continue;
     missing.push_back(package);
     if (store_.has(key_of(package)))
       clients_.reporter().warn(fmt::format("the store's copy of {} {} has been changed; fetching it again",
                                            package.name, package.version));
+  }
+  if (const fs::path& shared = clients_.home().shared_store();
+      !shared.empty() && !clients_.home().is_shared_store() && !may_list(shared))
+    clients_.reporter().warn(fmt::format(
+        "the shared store {} is missing or cannot be read, so nothing is taken from it", shared.native()));
+  for (const lock::Packages* prefix : {&entry.interpreter, &entry.toolchain}) {
+    if (!prefix->empty()) store_.borrow(key_of(*prefix), depth_, clients_.reporter());
   }
   announce(entry, missing, destination);
   // Largest first, so that no thread is left alone with a big archive at the end.
@@ -181,6 +185,7 @@ void Supplier::supply(const lock::Entry& entry, const fs::path& destination) {
                               ? interpreter(entry.interpreter) / "bin/python"
                               : fs::path();
 
+  if (!entry.toolchain.empty()) interpreter(entry.toolchain);
   take_from_micromamba(by_micromamba);
   for_each_parallel(direct.size(), unpacking_threads(),
                     [&](std::size_t i, const std::atomic<bool>& stop) { stream_archive(direct[i], stop); });

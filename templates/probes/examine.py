@@ -47,6 +47,15 @@ def mapped(pattern: str) -> str:
     return next((path for path in paths if re.match(pattern, os.path.basename(path))), "")
 
 
+def least_required(module: Any, wheel: str) -> str:
+    """TensorFlow 2.22 names its CUDA only in its requirements."""
+    for file in glob.glob(glob.escape(os.path.dirname(module.__file__)) + "-*.dist-info/METADATA"):
+        with open(file, encoding="utf-8") as metadata:
+            for version in re.findall(rf"nvidia-{wheel}[^;\n]*[>=]=(\d+\.\d+)", metadata.read()):
+                return str(version)
+    return ""
+
+
 def tensorflow() -> Build:
     import tensorflow as tf
     from tensorflow.python.platform import build_info
@@ -55,8 +64,9 @@ def tensorflow() -> Build:
     opener = mapped("libtensorflow_framework")
     if not tf.test.is_built_with_cuda():
         return Build(tf.__version__, "", "", [], opener)
-    cuda = info.get("cuda_version") or getattr(build_info, "cuda_version_number", "unknown")
+    cuda = info.get("cuda_version") or getattr(build_info, "cuda_version_number", "")
     cudnn = info.get("cudnn_version") or getattr(build_info, "cudnn_version_number", "")
+    cuda, cudnn = cuda or least_required(tf, "cuda-runtime") or "unknown", cudnn or least_required(tf, "cudnn")
     return Build(tf.__version__, cuda, cudnn, info.get("cuda_compute_capabilities", []), opener)
 
 

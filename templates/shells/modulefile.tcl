@@ -5,8 +5,12 @@ module-whatis "The envforge environment @NAME@"
 conflict envforge
 
 # These bytes reach the shell unchanged, whatever the locale. Lmod takes Tcl's strings as UTF-8.
+set lmod [expr {![info exists ::ModuleTool] || $::ModuleTool ne "Modules"}]
+if {$lmod} {
+    encoding system utf-8
+}
 proc envforge_bytes {bytes} {
-    if {![info exists ::ModuleTool] || $::ModuleTool ne "Modules"} {
+    if {$::lmod} {
         return [encoding convertfrom utf-8 $bytes]
     }
     return [encoding convertfrom [fconfigure stdout -encoding] $bytes]
@@ -26,7 +30,13 @@ if {[module-info mode remove] && [info exists ::env(ENVFORGE_PREFIX)]} {
 
 # Unlike setenv, pushenv brings the old value back.
 proc envforge_put {name value} {
+    set before [array get ::env $name]
     pushenv $name $value
+    # Lmod reads the old value after this file has run, and so would take the new one for it.
+    if {$::lmod} {
+        unset -nocomplain ::env($name)
+        array set ::env $before
+    }
 }
 
 proc envforge_fallback {name value} {

@@ -78,7 +78,7 @@ TEST_CASE("wheels get the names that linkers and cuDNN look for") {
                       {"nvidia/cudnn/lib/__init__.py", {}},
                       {"w-1.dist-info/License.txt", {}}};
   Strings paths;
-  for (const auto& entry : prefix::lay_out_cuda({{wheel, "/store", files}}, Version("9.10.2.21")))
+  for (const auto& entry : prefix::lay_out_cuda({{wheel, "/store", files}}, Version("9.10.2.21"), false))
     paths.push_back(entry.first);
   CHECK(join(paths, " ") ==
         "cuda/bin/ptxas cuda/lib cuda/lib64/libcudnn_ops.so cuda/lib64/libcudnn_ops.so.9 "

@@ -1,0 +1,185 @@
+"""The rows of docs/performance.md."""
+
+import argparse
+import os
+import re
+import shutil
+from pathlib import Path
+
+import packages
+from packages import MANIFESTS
+from servers import nginx, slow_link
+from timing import Command, Contender, disk_used, race, wiping
+
+CUDA = "cuda-12.9"
+BUILD = MANIFESTS.parent / "build"
+
+
+class Bench:
+    def __init__(self, program: Path, work: Path, url: str, runs: int) -> None:
+        self.program, self.work, self.url, self.runs = program, work, url, runs
+        self.mirror, self.home, self.peer = work / "mirror", work / "home", work / "peer"
+        self.env = {
+            **os.environ,
+            "ENVFORGE_HOME": str(self.home),
+            "ENVFORGE_NVIDIA_URL": "http://127.0.0.1:9",
+            "MAMBA_ROOT_PREFIX": str(self.peer),
+            "CONDA_PKGS_DIRS": str(self.peer / "pkgs"),
+            "CONDA_OVERRIDE_CUDA": "99",
+            "UV_CACHE_DIR": str(self.peer / "uv"),
+            "PIXI_CACHE_DIR": str(work / "pixi/cache"),
+        }
+
+    def now(self, *command: object) -> float:
+        return Contender(str(command[0]), [command], self.env).run()
+
+    def create(self, manifest: Path, mirror: str, *more: object) -> Command:
+        return [self.program, "create", manifest, "--locked", "--no-check", "--mirror", mirror, *more]
+
+    def ours(self, runbook: str, mirror: str = "") -> Contender:
+        """Cold."""
+        manifest = MANIFESTS / f"{runbook}.yaml"
+        self.now(self.program, "mirror", manifest, self.mirror)
+        return Contender("envforge", [self.create(manifest, mirror or self.url)], self.env, wiping(self.home))
+
+    def clients(self, runbook: str, public: bool = False) -> Contender:
+        """micromamba, and then uv if there are wheels; cold."""
+        prefix = self.peer / "env"
+        conda: list[object] = ["micromamba", "create", "-qy", "--no-pyc", "-p", prefix]
+        if public:
+            builds = [(each, each.file.rsplit("-", 1)[1].split(".")[0]) for each in packages.conda_of(runbook)]
+            conda += ["--no-deps", "-c", "conda-forge", *(f"{each.name}=={each.version}={build}" for each, build in builds)]
+        else:
+            conda += ["--file", packages.write_explicit(self.work / "explicit.txt", runbook, self.url)]
+        wheels = packages.write_requirements(self.work / "requirements.txt", runbook)
+        index = [] if public else ["--no-index", "--find-links", f"{self.url}/pypi/"]
+        uv = ["uv", "pip", "install", "-q", "--no-deps", "--python", prefix, "-r", wheels, *index]
+        if not wheels.read_text():
+            return Contender("micromamba", [conda], self.env, wiping(self.peer))
+        return Contender("micromamba, then uv", [conda, uv], self.env, wiping(self.peer))
+
+    def pixi(self) -> Path:
+        packages.write_channel(self.mirror, CUDA)
+        project = self.work / "pixi/pixi.toml"
+        wiping(project.parent)()
+        project.parent.mkdir()
+        names = "".join(f'"{each.name}" = "*"\n' for each in packages.conda_of(CUDA))
+        project.write_text(f'[workspace]\nchannels = ["{self.url}/same"]\nplatforms = ["linux-64"]\n[dependencies]\n{names}')
+        self.now("pixi", "lock", "--manifest-path", project)
+        return project
+
+    def cold(self) -> None:
+        ours, project = self.ours(CUDA), self.pixi()
+        install = ["pixi", "install", "--frozen", "--manifest-path", project]
+        pixi = Contender("pixi", [install], self.env, wiping(project.parent / "cache", project.parent / ".pixi"))
+        race("Cold cuda-12.9 from nginx", self.runs, ours, pixi, self.clients(CUDA))
+        sizes = (disk_used(folder) / 1e9 for folder in (self.home, project.parent, self.peer))
+        print("  disk: envforge {:.3f} GB, pixi {:.3f} GB, micromamba {:.3f} GB".format(*sizes))
+        print(f"  the check, which needs no GPU here: {self.now(self.program, 'check', CUDA):.2f} s")
+
+    def warm(self) -> None:
+        self.ours(CUDA).run()
+        project, manifest = self.pixi(), MANIFESTS / f"{CUDA}.yaml"
+        install = ["pixi", "install", "--frozen", "--manifest-path", project]
+        self.now(*install)
+        before = disk_used(self.home)
+
+        def remove_second() -> None:
+            if (self.home / "envs/second").exists():
+                self.now(self.program, "remove", "second")
+            os.sync()
+
+        second = Contender("envforge", [self.create(manifest, self.url, "--name", "second")], self.env, remove_second)
+        race("A second environment", self.runs * 3, second, Contender("pixi", [install], self.env, wiping(project.parent / ".pixi")))
+        print(f"  disk: {(disk_used(self.home) / before - 1) * 100:.2f}% more")
+        quick: dict[str, Command] = {
+            "run -- true": [self.program, "run", CUDA, "--", "true"],
+            "plan": [self.program, "plan", manifest],
+            "create, with nothing to do": self.create(manifest, self.url),
+        }
+        for title, command in quick.items():
+            pixi = Contender("pixi run true", [["pixi", "run", "--manifest-path", project, "true"]], self.env)
+            race(title, self.runs * 10, Contender("envforge", [command], self.env), pixi)
+
+    def slow(self) -> None:
+        with slow_link(self.mirror, 50e6) as url:
+            files = [f"{url}/conda-forge/{each.file}" for each in packages.conda_of(CUDA)]
+            bare = ["curl", "-sf", *(word for file in files for word in ("-o", os.devnull, file))]
+            race("Cold cuda-12.9 at 50 MB/s", 1, self.ours(CUDA, url), Contender("bare transfer", [bare], self.env))
+
+    def xz(self) -> None:
+        for kind, threads in (("single-block", 1), ("multi-block", max(2, os.cpu_count() or 1))):
+            folder = self.mirror / kind
+            if not (folder / "nvidia/cudnn/redist/redistrib_9.10.2.json").exists():
+                self.ours(CUDA).run()
+                packages.write_nvidia_layout(self.home / "store/v1", folder, threads)
+            manifest = folder / "m.yaml"
+            manifest.write_text((MANIFESTS / f"{CUDA}.yaml").read_text() + "source: nvidia\n")
+            self.now(self.program, "lock", manifest, "--mirror", folder)
+            script = 'mkdir -p "$0"; cd "$0"; curl -sfo a "$1"; echo "$2  a" | sha256sum -c; tar -xf a; rm a'
+            files = packages.locked(manifest.with_suffix(".lock"))
+            by_hand: list[Command] = [["sh", "-ec", script, self.peer, f"{self.url}/{kind}/nvidia/{each.file}", each.sha256] for each in files]
+            ours = Contender("envforge", [self.create(manifest, f"{self.url}/{kind}")], self.env, wiping(self.home))
+            race(f"Cold from {kind} .tar.xz", 1, ours, Contender("curl, sha256sum, tar", by_hand, self.env, wiping(self.peer)))
+
+    def tensorflow(self) -> None:
+        race("Cold tensorflow-2.12 from nginx", self.runs, self.ours("tensorflow-2.12"), self.clients("tensorflow-2.12"))
+
+    def pytorch(self) -> None:
+        race("Cold pytorch from nginx", self.runs, self.ours("pytorch"), self.clients("pytorch"))
+
+    def public(self) -> None:
+        for runbook in (CUDA, "tensorflow-2.12"):
+            race(f"Cold {runbook} with no mirror", 1, self.ours(runbook, "none"), self.clients(runbook, public=True))
+
+    def only(self, package: str) -> Path:
+        """cuda-12.9, with all but one package struck from its lock."""
+        manifest = Path(shutil.copy(MANIFESTS / f"{CUDA}.yaml", self.work / f"{package}.yaml"))
+        lock = (MANIFESTS / f"{CUDA}.lock").read_text()
+        manifest.with_suffix(".lock").write_text(re.sub(rf' +- \{{name: (?!"?{package}"?,).*\n', "", lock))
+        return manifest
+
+    def memory(self) -> None:
+        self.ours(CUDA)
+        large, small = (Contender(name, [self.create(self.only(name), self.url)], self.env, wiping(self.home)) for name in ("libcudnn", "libcurand"))
+        race("One thread, on archives of 527 MB and 46 MB", 1, large, small)
+
+    def scale(self) -> None:
+        self.ours(CUDA)
+        gpus = ["GTX 1080 Ti", "RTX 2080", "RTX 3090", "A100", "H100", "RTX 4090", "RTX 5090"]
+        hosts = [self.work / f"host{index}.yaml" for index in range(500)]
+        for index, host in enumerate(hosts):
+            host.write_text(f"driver: 580.{index}.1\ngpus: [{gpus[index % len(gpus)]}]\n")
+        plan = [self.program, "plan", MANIFESTS / "lab.yaml"]
+        few, many = (Contender(f"{count} hosts", [[*plan, *(f"--host={host}" for host in hosts[:count])]], self.env) for count in (50, 500))
+        race("plan, each host with a driver of its own", self.runs, few, many)
+        homes = {count: {**self.env, "ENVFORGE_HOME": str(self.home / str(count))} for count in (10, 100)}
+        wiping(self.home)()
+        for count, env in homes.items():
+            Contender("setup", [self.create(self.only("libcurand"), self.url, "--name", f"e{index}") for index in range(count)], env).run()
+        for command in ("list", "gc"):
+            race(command, self.runs * 3, *(Contender(f"{count} environments", [[self.program, command]], env) for count, env in homes.items()))
+
+
+def main() -> None:
+    parts = ["cold", "warm", "slow", "xz", "tensorflow", "pytorch", "public", "memory", "scale"]
+    parser = argparse.ArgumentParser(prog="bench/run")
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)} (default: all)")
+    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--program", type=Path, default=BUILD / "envforge")
+    parser.add_argument("--work", type=Path, default=BUILD / "bench", help="its mirror is kept for the next run")
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(parts):
+        parser.error(f"there is no part {unknown.pop()}")
+    work = options.work.resolve()
+    work.mkdir(parents=True, exist_ok=True)
+    print(f"{len(os.sched_getaffinity(0))} cores")
+    with nginx(work / "mirror", work) as url:
+        bench = Bench(options.program.resolve(), work, url, options.runs)
+        for part in options.parts or parts:
+            getattr(bench, part)()
+    wiping(bench.home, bench.peer, work / "pixi")()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,146 @@
+#include "build/state.h"
+
+#include <fmt/format.h>
+#include <glob.h>
+#include <nlohmann/json.hpp>
+
+#include <set>
+
+#include "base/disk.h"
+#include "base/hash.h"
+#include "base/listing.h"
+#include "base/process.h"
+#include "manifest/requirement.h"
+
+namespace envforge::build {
+namespace {
+
+constexpr unsigned state_format = 1;
+
+Strings matches_of(const std::string& input, const fs::path& project) {
+  if (present(project / input)) return {project / input};
+  std::string pattern;
+  for (const char c : input.starts_with('/') ? "" : project.native() + "/")
+    pattern += contains("*?[\\", {&c, 1}) ? std::string{'\\', c} : std::string(1, c);
+  glob_t found{};
+  Strings paths;
+  if (::glob((pattern + input).c_str(), 0, nullptr, &found) == 0)
+    paths.assign(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+  ::globfree(&found);
+  return paths;
+}
+
+Strings files_of(const std::string& input, const fs::path& project) {
+  Strings files;
+  for (const fs::path match : matches_of(input, project)) {
+    const bool is_folder = status_of(real_path(match)).kind == FileStatus::Kind::folder;
+    for (const std::string& inner : is_folder ? files_under(match) : Strings{""}) {
+      const fs::path file = is_folder ? match / inner : match;
+      if (!is_bytecode(inner) && !contains("/" + inner, "/.git/") &&
+          status_of(real_path(file)).kind == FileStatus::Kind::file)
+        files.push_back(file.lexically_normal().lexically_relative(project));
+    }
+  }
+  return files;
+}
+
+std::string difference(const StepState& before, const StepState& now) {
+  if (before.run != now.run) return "its command changed";
+  if (before.ground.stack != now.ground.stack)
+    return "the stack changed: it is now " + split(now.ground.stack, '\t')[0];
+  if (before.ground.architectures != now.ground.architectures)
+    return fmt::format("the architectures changed, from [{}] to [{}]", before.ground.architectures,
+                       now.ground.architectures);
+  if (before.needs != now.needs) return "the steps that it needs changed";
+  for (const auto& [path, hash] : now.inputs) {
+    if (value_of(before.inputs, path) != hash)
+      return fmt::format("its input {} {}", path, before.inputs.contains(path) ? "changed" : "is new");
+  }
+  for (const auto& entry : before.inputs) {
+    if (!now.inputs.contains(entry.first)) return fmt::format("its input {} is gone", entry.first);
+  }
+  return {};
+}
+
+}  // namespace
+
+Ground Ground::of(const lock::Entry& entry) {
+  lock::Entry native = entry;
+  native.interpreter.clear();
+  std::erase_if(native.python, [](const lock::Package& package) {
+    return manifest::framework_in_package(package.name).empty();
+  });
+  Strings architectures;
+  for (const host::Capability capability : entry.gpus)
+    architectures.push_back(host::capability_text(capability));
+  return {entry.choice.stack.summary() + "\t" + lock::digest(native), join(architectures, ", ")};
+}
+
+fs::path step_folder(const fs::path& generation, const std::string& step) {
+  return generation / ".envforge/build" / step;
+}
+
+std::optional<StepState> read_state(const fs::path& generation, const std::string& step) {
+  const fs::path file = step_folder(generation, step) / "state.json";
+  const auto root = nlohmann::json::parse(try_read_file(file).value_or(""), nullptr, false);
+  if (!root.is_object()) return std::nullopt;
+  require_format(root.value("format", 0U), state_format, file.native());
+  using Hashes = std::map<std::string, std::string>;
+  return StepState{root.value("run", ""),          root.value("needs", Strings()),
+                   root.value("inputs", Hashes()), {root.value("stack", ""), root.value("architectures", "")},
+                   root.value("root", ""),         root.value("removed", Strings())};
+}
+
+void write_state(const fs::path& generation, const std::string& step, const StepState& state) {
+  const nlohmann::json root{{"format", state_format},      {"run", state.run},
+                            {"needs", state.needs},        {"inputs", state.inputs},
+                            {"stack", state.ground.stack}, {"architectures", state.ground.architectures},
+                            {"root", state.root},          {"removed", state.removed}};
+  disk::write_new(step_folder(generation, step) / "state.json",
+                  root.dump(1, ' ', false, nlohmann::json::error_handler_t::replace));
+}
+
+StepState present_state(const manifest::Step& step, const fs::path& project, const Ground& ground) {
+  StepState state{step.run, step.needs, {}, ground, "", {}};
+  for (const std::string& input : step.inputs) {
+    for (const std::string& file : files_of(input, project))
+      state.inputs[file] = content_hash_of_file(project / file);
+  }
+  return state;
+}
+
+Strings all_inputs(const std::vector<manifest::Step>& steps, const fs::path& project) {
+  std::set<std::string> all;
+  for (const manifest::Step& step : steps) {
+    for (const std::string& input : step.inputs) {
+      for (const std::string& file : files_of(input, project)) all.insert(file);
+    }
+  }
+  return {all.begin(), all.end()};
+}
+
+std::map<std::string, std::string> stale_steps(const std::vector<manifest::Step>& steps,
+                                               const fs::path& project, const Ground& ground,
+                                               const fs::path& generation, bool force) {
+  std::map<std::string, std::string> stale;
+  for (const manifest::Step& step : steps) {
+    for (const std::string& input : step.inputs) {
+      // A step that it needs may yet make it.
+      if (step.needs.empty() && matches_of(input, project).empty())
+        throw bad_input(
+            fmt::format("the input {} of the step {} is not in {}", input, step.name, project.native()),
+            "put it there; if the manifest has moved, run `envforge create` on it");
+    }
+    const auto before = generation.empty() ? std::nullopt : read_state(generation, step.name);
+    std::string why =
+        before ? difference(*before, present_state(step, project, ground)) : "it has not run before";
+    for (const std::string& need : step.needs) {
+      if (why.empty() && stale.contains(need)) why = fmt::format("it needs {}, which runs again", need);
+    }
+    if (why.empty() && force) why = "a rebuild was asked for";
+    if (!why.empty()) stale[step.name] = why;
+  }
+  return stale;
+}
+
+}  // namespace envforge::build

@@ -1,0 +1,110 @@
+#include "lab/bundle.h"
+
+#include <fmt/format.h>
+
+#include "base/disk.h"
+#include "base/hash.h"
+#include "base/interrupt.h"
+#include "base/parallel.h"
+#include "base/process.h"
+#include "fetch/pack.h"
+#include "fetch/unpack.h"
+
+namespace envforge::lab {
+namespace {
+
+constexpr const char* contents_name = "envforge-bundle";
+constexpr unsigned bundle_format = 1;
+constexpr const char* copy_again =
+    "copy the bundle again, or make it again with `envforge bundle`; nothing was installed";
+
+/// A tar begins with the name of its first file.
+bool looks_like_bundle(const fs::path& file) {
+  return status_of(real_path(file)).kind == FileStatus::Kind::file &&
+         File::open(file).read_at(0, 100).starts_with(contents_name);
+}
+
+Strings hashes_of(const fs::path& folder, const Strings& files) {
+  Strings hashes(files.size());
+  for_each_parallel(files.size(), usable_cores(), [&](std::size_t i, const std::atomic<bool>& /*stop*/) {
+    if (status_of(folder / files[i]).kind == FileStatus::Kind::file)
+      hashes[i] = sha256_of_file(folder / files[i]);
+  });
+  return hashes;
+}
+
+/// The lines after the format's, as sha256sum writes them. Absent if the list is not whole.
+std::optional<Strings> read_contents(const fs::path& folder, const fs::path& bundle) {
+  Strings lines = words(try_read_file(folder / contents_name).value_or(""), "\n");
+  if (lines.empty() || !lines[0].starts_with("# format ")) return std::nullopt;
+  require_format(parse_number(lines[0].substr(9)).value_or(0), bundle_format, bundle.native());
+  lines.erase(lines.begin());
+  const auto well_formed = [](const std::string& line) {
+    return line.size() > 66 && is_contained_path(line.substr(66));
+  };
+  return std::ranges::all_of(lines, well_formed) ? std::optional(lines) : std::nullopt;
+}
+
+}  // namespace
+
+void require_replaceable(const fs::path& bundle) {
+  if (present(bundle) && !looks_like_bundle(bundle))
+    throw bad_input(bundle.native() + " exists, and is not a bundle", "give another path");
+  if (disk::is_read_only(real_path(bundle).parent_path()))
+    throw bad_input(fmt::format("the folder of {} is missing or cannot be written", bundle.native()),
+                    "give another path");
+}
+
+void write_bundle(const fs::path& folder, const fs::path& bundle, Reporter& reporter) {
+  const Task task(reporter, "Packing " + bundle.filename().native());
+  Strings files = files_under(folder);
+  std::erase(files, ".lock");
+  const Strings hashes = hashes_of(folder, files);
+  std::string contents = fmt::format("# format {}\n", bundle_format);
+  for (std::size_t i = 0; i < files.size(); ++i) contents += fmt::format("{}  {}\n", hashes[i], files[i]);
+  disk::write_new(folder / contents_name, contents);
+  files.insert(files.begin(), contents_name);
+  disk::replace_file(real_path(bundle), [&](File& output) { fetch::pack(folder, files, output); });
+}
+
+void open_bundle(const fs::path& bundle, const fs::path& folder, Reporter& reporter) {
+  if (status_of(real_path(bundle)).kind != FileStatus::Kind::file)
+    throw bad_input("there is no file " + bundle.native(),
+                    "give --bundle a file that `envforge bundle` wrote");
+  const Task task(reporter, "Unpacking " + bundle.filename().native());
+  const std::uint64_t size = File::open(bundle).size();
+  disk::require_space(folder, size);
+  std::string problem;
+  try {
+    fetch::unpack(*fetch::open_stream(real_path(bundle), 0, {}, reporter, throw_if_interrupted), "the bundle",
+                  folder, fetch::Limits::for_size(size));
+  } catch (const fetch::BadArchive& error) {
+    // What did come out shows where the fault is.
+    problem = std::string("\n") + error.what();
+  }
+  const std::optional<Strings> lines = read_contents(folder, bundle);
+  if (!lines && !looks_like_bundle(bundle))
+    throw bad_input(bundle.native() + " is not a bundle",
+                    "give --bundle a file that `envforge bundle` wrote");
+  if (!lines)
+    throw failure(fmt::format("{}: its list, {}, is damaged{}", bundle.native(), contents_name, problem),
+                  copy_again);
+
+  Strings files;
+  for (const std::string& line : *lines) files.push_back(line.substr(66));
+  const Strings hashes = hashes_of(folder, files);
+  Strings faults;
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    if (hashes[i] != (*lines)[i].substr(0, 64))
+      faults.push_back(files[i] +
+                       (hashes[i].empty() ? " is missing" : " is damaged: its SHA-256 hash does not match"));
+  }
+  if (faults.empty() && problem.empty()) return;
+  const std::size_t more = faults.size() - std::min<std::size_t>(faults.size(), 3);
+  faults.resize(faults.size() - more);
+  throw failure(fmt::format("{} is damaged or incomplete:\n{}{}{}", bundle.native(), join(faults, "\n"),
+                            more > 0 ? "\nand " + counted(more, "more file") : "", problem),
+                copy_again);
+}
+
+}  // namespace envforge::lab

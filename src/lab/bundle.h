@@ -1,0 +1,18 @@
+// A bundle is an uncompressed tar of a mirror, with a manifest, its lock, and a list of contents first.
+#pragma once
+
+#include "base/files.h"
+#include "base/reporter.h"
+
+namespace envforge::lab {
+
+/// The folder of a bundle that has envforge.yaml, envforge.lock and the inputs of the build steps.
+constexpr const char* bundle_project = "project";
+
+/// Packs every file under `folder`. The bundle appears whole, and replaces only another bundle.
+void write_bundle(const fs::path& folder, const fs::path& bundle, Reporter& reporter);
+void require_replaceable(const fs::path& bundle);
+/// Unpacks into the new `folder`, and checks every file against the list.
+void open_bundle(const fs::path& bundle, const fs::path& folder, Reporter& reporter);
+
+}  // namespace envforge::lab

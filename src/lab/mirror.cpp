@@ -1,0 +1,174 @@
+#include "lab/mirror.h"
+
+#include <fmt/format.h>
+
+#include <mutex>
+#include <set>
+
+#include "base/disk.h"
+#include "base/hash.h"
+#include "base/parallel.h"
+#include "lab/mirror_indexes.h"
+#include "sources/conda.h"
+#include "sources/pip_files.h"
+
+namespace envforge::lab {
+namespace {
+
+class MirrorFiller {
+ public:
+  MirrorFiller(const fs::path& folder, store::Supplier& supplier)
+      : folder_(folder),
+        supplier_(supplier),
+        clients_(supplier.clients()),
+        only_writer_(FileLock::wait(folder / ".lock", FileLock::Mode::exclusive, clients_.reporter(),
+                                    "filling this mirror")),
+        incoming_(folder / ".incoming") {
+    disk::remove(incoming_);
+    disk::make_folders(incoming_);
+  }
+  MirrorFiller(const MirrorFiller&) = delete;
+  MirrorFiller& operator=(const MirrorFiller&) = delete;
+  ~MirrorFiller() { disk::try_remove(incoming_); }
+
+  void add(const lock::Entry& entry, const plan::Matrix& matrix) {
+    lock::Packages direct;
+    lock::Packages by_micromamba;
+    lock::Packages by_pip;
+    for (const lock::Package& package : missing_of(entry))
+      (clients_.origin().is_direct(package) ? direct : (package.from_python_index() ? by_pip : by_micromamba))
+          .push_back(package);
+    disk::require_space(
+        folder_, lock::total_size(direct) + lock::total_size(by_micromamba) + lock::total_size(by_pip));
+    for_each_parallel(direct.size(), 4, [&](std::size_t i, const std::atomic<bool>& stop) {
+      clients_.downloader().save(clients_.origin().wanted(direct[i]), incoming_ / direct[i].sha256, stop);
+      publish(incoming_ / direct[i].sha256, direct[i].mirror_path());
+    });
+    if (!by_micromamba.empty()) add_conda(by_micromamba);
+    if (!by_pip.empty()) add_pip(by_pip, python_of(entry));
+    const plan::Candidate rows = plan::look_up(matrix, entry.choice.stack);
+    for (const lock::Package& package : entry.python) {
+      if (package.is_source())
+        add_built(package, entry,
+                  rows.framework != nullptr && has(rows.framework->source_only, package.name));
+    }
+    if (!entry.interpreter.empty() || !entry.toolchain.empty()) {
+      for (const char* tool : {"micromamba", "uv"}) add_tool(tool);
+    }
+    copy_nvidia_indexes(folder_, entry, rows, clients_);
+  }
+
+  [[nodiscard]] const MirrorTally& tally() const { return tally_; }
+
+ private:
+  fs::path python_of(const lock::Entry& entry) {
+    return supplier_.interpreter(entry.interpreter) / "bin/python";
+  }
+
+  bool is_there(const std::string& path, const std::string& sha256) {
+    const bool exists = present(folder_ / path);
+    const bool sound = exists && sha256_of_file(folder_ / path) == sha256;
+    const std::lock_guard lock(mutex_);
+    tally_.verified += sound ? 1 : 0;
+    if (exists && !sound) tally_.replaced.push_back(path);
+    return sound;
+  }
+
+  lock::Packages missing_of(const lock::Entry& entry) {
+    const Task task(clients_.reporter(), "Looking for " + entry.choice.stack.summary());
+    lock::Packages all = entry.packages();
+    std::erase_if(all,
+                  [&](const lock::Package& package) { return !seen_.insert(package.mirror_path()).second; });
+    std::vector<char> there(all.size());
+    for_each_parallel(all.size(), usable_cores(), [&](std::size_t i, const std::atomic<bool>& /*stop*/) {
+      there[i] = static_cast<char>(is_there(all[i].mirror_path(), all[i].sha256));
+    });
+    lock::Packages missing;
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      if (there[i] == 0) missing.push_back(all[i]);
+    }
+    return missing;
+  }
+
+  void publish(const fs::path& file, const std::string& path) {
+    const fs::path staged = incoming_ / sha256_of(path);
+    disk::move_file(file, staged);
+    // A web server runs as another user.
+    fs::permissions(staged, fs::perms::others_read | fs::perms::group_read, fs::perm_options::add);
+    File::open(staged).sync();
+    disk::move_file(staged, folder_ / path);
+    const std::lock_guard lock(mutex_);
+    ++tally_.added;
+    tally_.bytes += status_of(folder_ / path).size;
+  }
+
+  void add_conda(const lock::Packages& packages) {
+    const Scratch work(clients_.home().scratch());
+    const std::vector<fs::path> archives = sources::download_conda(clients_, packages, work.path());
+    for (std::size_t i = 0; i < packages.size(); ++i) publish(archives[i], packages[i].mirror_path());
+  }
+
+  void add_pip(const lock::Packages& packages, const fs::path& python) {
+    sources::download_pip(clients_, packages, python, incoming_);
+    for (const lock::Package& package : packages) {
+      fetch::verify_file(incoming_ / package.file, clients_.origin().wanted(package));
+      publish(incoming_ / package.file, package.mirror_path());
+    }
+  }
+
+  void add_built(const lock::Package& source, const lock::Entry& entry, bool pure) {
+    const Version& python = entry.choice.stack.python;
+    sources::Origin own;
+    own.mirror = folder_;
+    const lock::Package known = sources::prefer_built(own, source, python, clients_.reporter());
+    if (!known.is_source() && is_there(known.mirror_path(), known.sha256)) return;
+    const lock::Package upstream =
+        sources::prefer_built(clients_.origin(), source, python, clients_.reporter());
+    fs::path wheel = incoming_ / upstream.file;
+    if (upstream.is_source()) {
+      disk::remove(incoming_ / "built");
+      wheel = sources::build_wheel(clients_, folder_ / source.mirror_path(), python_of(entry),
+                                   incoming_ / "built", folder_ / "pypi", pure);
+    } else {
+      clients_.downloader().save(clients_.origin().wanted(upstream), wheel, false);
+    }
+    // Two Pythons build one pure wheel under the same name, and the first note must stay true.
+    const std::string path = "pypi/" + wheel.filename().native();
+    if (!present(folder_ / path) || path == known.mirror_path()) publish(wheel, path);
+    disk::make_folders(folder_ / "built");
+    disk::replace_file(folder_ / sources::built_note_path(source, python),
+                       sources::format_built_note(folder_ / path));
+  }
+
+  void add_tool(const std::string& name) {
+    const std::string path = fmt::format("tools/{}-linux-64", name);
+    if (!seen_.insert(path).second ||
+        is_there(path, try_read_file(folder_ / (path + ".sha256")).value_or("").substr(0, 64)))
+      return;
+    disk::write_new(incoming_ / name, read_file(clients_.portable_tool(name)), 0777);
+    publish(incoming_ / name, path);
+    disk::replace_file(folder_ / (path + ".sha256"),
+                       fmt::format("{}  {}-linux-64\n", sha256_of_file(folder_ / path), name));
+  }
+
+  fs::path folder_;
+  store::Supplier& supplier_;
+  const sources::Clients& clients_;
+  FileLock only_writer_;
+  fs::path incoming_;
+  std::set<std::string> seen_;
+  std::mutex mutex_;
+  MirrorTally tally_;
+};
+
+}  // namespace
+
+MirrorTally fill_mirror(const fs::path& folder, const lock::Lock& lock, const plan::Matrix& matrix,
+                        store::Supplier& supplier) {
+  MirrorFiller filler(folder, supplier);
+  for (const lock::Entry& entry : lock.entries) filler.add(entry, matrix);
+  write_listings(folder, lock, supplier.clients().reporter());
+  return filler.tally();
+}
+
+}  // namespace envforge::lab

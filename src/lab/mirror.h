@@ -1,0 +1,19 @@
+#pragma once
+
+#include "store/supplier.h"
+
+namespace envforge::lab {
+
+struct MirrorTally {
+  std::size_t added = 0;
+  std::uint64_t bytes = 0;  ///< of those added
+  std::size_t verified = 0;
+  Strings replaced;  ///< were there, with the wrong contents
+};
+
+/// Adds to `folder` whatever the entries of `lock` need, and hashes what it has already. Each file
+/// appears whole. The caller has consent for the lock's source packages.
+MirrorTally fill_mirror(const fs::path& folder, const lock::Lock& lock, const plan::Matrix& matrix,
+                        store::Supplier& supplier);
+
+}  // namespace envforge::lab

@@ -1,0 +1,89 @@
+#include "lab/mirror_indexes.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "base/disk.h"
+#include "base/interrupt.h"
+#include "base/markup.h"
+#include "fetch/unpack.h"
+#include "sources/providers.h"
+
+namespace envforge::lab {
+namespace {
+
+using nlohmann::json;
+
+void update(const fs::path& file, const std::string& text) {
+  disk::make_folders(file.parent_path());
+  if (try_read_file(file) != text) disk::replace_file(file, text);
+}
+
+void write_repodata(const fs::path& mirror, const std::string& subdir, const lock::Packages& packages,
+                    Reporter& reporter) {
+  const fs::path file = mirror / "conda-forge" / subdir / "repodata.json";
+  json index = json::parse(try_read_file(file).value_or(""), nullptr, false);
+  bool changed = !index.is_object();
+  if (changed)
+    index = {
+        {"info", {{"subdir", subdir}}}, {"packages", json::object()}, {"packages.conda", json::object()}};
+  for (const lock::Package& package : packages) {
+    json& records = index[package.file.ends_with(".conda") ? "packages.conda" : "packages"];
+    if (!package.file.starts_with(subdir + "/") || records.contains(package.file_name())) continue;
+    const auto archive =
+        fetch::open_stream(mirror / package.mirror_path(), 0, {}, reporter, throw_if_interrupted);
+    json record =
+        json::parse(fetch::read_member(*archive, package.file_name(), "info/index.json"), nullptr, false);
+    if (!record.is_object()) continue;
+    record.update({{"sha256", package.sha256}, {"size", package.size}});
+    records[package.file_name()] = record;
+    changed = true;
+  }
+  if (changed) update(file, index.dump());
+}
+
+}  // namespace
+
+void copy_nvidia_indexes(const fs::path& mirror, const lock::Entry& entry, const plan::Candidate& rows,
+                         const sources::Clients& clients) {
+  for (const std::string product : {"cuda", "cudnn"}) {
+    if (value_of(entry.sources, product) != "nvidia" &&
+        (product != "cuda" || value_of(entry.sources, "nvcc") != "nvidia"))
+      continue;
+    const Strings paths = product == "cuda" ? sources::cuda_index_paths(rows.stack.cuda, *rows.cuda)
+                                            : sources::cudnn_index_paths(rows.stack.cudnn);
+    for (const std::string& path : paths) {
+      const auto is_whole = [](const std::string& text) { return json::accept(text); };
+      try {
+        if (!is_whole(try_read_file(mirror / "nvidia" / path).value_or("")))
+          update(mirror / "nvidia" / path,
+                 fetch::read_all(clients.origin().nvidia_location(path), clients.origin().network,
+                                 clients.reporter(), std::size_t{8} << 20U));
+        break;
+      } catch (const fetch::NotFound&) {
+        // The next release may be the one that was locked.
+      }
+    }
+  }
+}
+
+void write_listings(const fs::path& mirror, const lock::Lock& lock, Reporter& reporter) {
+  lock::Packages conda;
+  for (const lock::Entry& entry : lock.entries) {
+    for (const lock::Package& package : entry.packages()) {
+      if (package.registry == lock::Registry::conda_forge) conda.push_back(package);
+    }
+  }
+  for (const char* subdir : {"linux-64", "noarch"}) {
+    if (!conda.empty()) write_repodata(mirror, subdir, conda, reporter);
+  }
+  std::string page;
+  for (const std::string& name : names_in(mirror / "pypi")) {
+    if (name != "index.html")
+      page += fmt::format("<a href=\"{}\">{}</a><br>\n", html_text(replace_all(name, "+", "%2B")),
+                          html_text(name));
+  }
+  if (!page.empty()) update(mirror / "pypi/index.html", "<!DOCTYPE html>\n" + page);
+}
+
+}  // namespace envforge::lab
