@@ -47,8 +47,15 @@ class Bench:
         prefix = self.peer / "env"
         conda: list[object] = ["micromamba", "create", "-qy", "--no-pyc", "-p", prefix]
         if public:
-            builds = [(each, each.file.rsplit("-", 1)[1].split(".")[0]) for each in packages.conda_of(runbook)]
-            conda += ["--no-deps", "-c", "conda-forge", *(f"{each.name}=={each.version}={build}" for each, build in builds)]
+            builds = [
+                (each, each.file.rsplit("-", 1)[1].split(".")[0]) for each in packages.conda_of(runbook)
+            ]
+            conda += [
+                "--no-deps",
+                "-c",
+                "conda-forge",
+                *(f"{each.name}=={each.version}={build}" for each, build in builds),
+            ]
         else:
             conda += ["--file", packages.write_explicit(self.work / "explicit.txt", runbook, self.url)]
         wheels = packages.write_requirements(self.work / "requirements.txt", runbook)
@@ -64,14 +71,18 @@ class Bench:
         wiping(project.parent)()
         project.parent.mkdir()
         names = "".join(f'"{each.name}" = "*"\n' for each in packages.conda_of(CUDA))
-        project.write_text(f'[workspace]\nchannels = ["{self.url}/same"]\nplatforms = ["linux-64"]\n[dependencies]\n{names}')
+        project.write_text(
+            f'[workspace]\nchannels = ["{self.url}/same"]\nplatforms = ["linux-64"]\n[dependencies]\n{names}'
+        )
         self.now("pixi", "lock", "--manifest-path", project)
         return project
 
     def cold(self) -> None:
         ours, project = self.ours(CUDA), self.pixi()
         install = ["pixi", "install", "--frozen", "--manifest-path", project]
-        pixi = Contender("pixi", [install], self.env, wiping(project.parent / "cache", project.parent / ".pixi"))
+        pixi = Contender(
+            "pixi", [install], self.env, wiping(project.parent / "cache", project.parent / ".pixi")
+        )
         race("Cold cuda-12.9 from nginx", self.runs, ours, pixi, self.clients(CUDA))
         sizes = (disk_used(folder) / 1e9 for folder in (self.home, project.parent, self.peer))
         print("  disk: envforge {:.3f} GB, pixi {:.3f} GB, micromamba {:.3f} GB".format(*sizes))
@@ -89,8 +100,15 @@ class Bench:
                 self.now(self.program, "remove", "second")
             os.sync()
 
-        second = Contender("envforge", [self.create(manifest, self.url, "--name", "second")], self.env, remove_second)
-        race("A second environment", self.runs * 3, second, Contender("pixi", [install], self.env, wiping(project.parent / ".pixi")))
+        second = Contender(
+            "envforge", [self.create(manifest, self.url, "--name", "second")], self.env, remove_second
+        )
+        race(
+            "A second environment",
+            self.runs * 3,
+            second,
+            Contender("pixi", [install], self.env, wiping(project.parent / ".pixi")),
+        )
         print(f"  disk: {(disk_used(self.home) / before - 1) * 100:.2f}% more")
         quick: dict[str, Command] = {
             "run -- true": [self.program, "run", CUDA, "--", "true"],
@@ -105,7 +123,12 @@ class Bench:
         with slow_link(self.mirror, 50e6) as url:
             files = [f"{url}/conda-forge/{each.file}" for each in packages.conda_of(CUDA)]
             bare = ["curl", "-sf", *(word for file in files for word in ("-o", os.devnull, file))]
-            race("Cold cuda-12.9 at 50 MB/s", 1, self.ours(CUDA, url), Contender("bare transfer", [bare], self.env))
+            race(
+                "Cold cuda-12.9 at 50 MB/s",
+                1,
+                self.ours(CUDA, url),
+                Contender("bare transfer", [bare], self.env),
+            )
 
     def xz(self) -> None:
         for kind, threads in (("single-block", 1), ("multi-block", max(2, os.cpu_count() or 1))):
@@ -118,19 +141,39 @@ class Bench:
             self.now(self.program, "lock", manifest, "--mirror", folder)
             script = 'mkdir -p "$0"; cd "$0"; curl -sfo a "$1"; echo "$2  a" | sha256sum -c; tar -xf a; rm a'
             files = packages.locked(manifest.with_suffix(".lock"))
-            by_hand: list[Command] = [["sh", "-ec", script, self.peer, f"{self.url}/{kind}/nvidia/{each.file}", each.sha256] for each in files]
-            ours = Contender("envforge", [self.create(manifest, f"{self.url}/{kind}")], self.env, wiping(self.home))
-            race(f"Cold from {kind} .tar.xz", 1, ours, Contender("curl, sha256sum, tar", by_hand, self.env, wiping(self.peer)))
+            by_hand: list[Command] = [
+                ["sh", "-ec", script, self.peer, f"{self.url}/{kind}/nvidia/{each.file}", each.sha256]
+                for each in files
+            ]
+            ours = Contender(
+                "envforge", [self.create(manifest, f"{self.url}/{kind}")], self.env, wiping(self.home)
+            )
+            race(
+                f"Cold from {kind} .tar.xz",
+                1,
+                ours,
+                Contender("curl, sha256sum, tar", by_hand, self.env, wiping(self.peer)),
+            )
 
     def tensorflow(self) -> None:
-        race("Cold tensorflow-2.12 from nginx", self.runs, self.ours("tensorflow-2.12"), self.clients("tensorflow-2.12"))
+        race(
+            "Cold tensorflow-2.12 from nginx",
+            self.runs,
+            self.ours("tensorflow-2.12"),
+            self.clients("tensorflow-2.12"),
+        )
 
     def pytorch(self) -> None:
         race("Cold pytorch from nginx", self.runs, self.ours("pytorch"), self.clients("pytorch"))
 
     def public(self) -> None:
         for runbook in (CUDA, "tensorflow-2.12"):
-            race(f"Cold {runbook} with no mirror", 1, self.ours(runbook, "none"), self.clients(runbook, public=True))
+            race(
+                f"Cold {runbook} with no mirror",
+                1,
+                self.ours(runbook, "none"),
+                self.clients(runbook, public=True),
+            )
 
     def only(self, package: str) -> Path:
         """cuda-12.9, with all but one package struck from its lock."""
@@ -141,7 +184,10 @@ class Bench:
 
     def memory(self) -> None:
         self.ours(CUDA)
-        large, small = (Contender(name, [self.create(self.only(name), self.url)], self.env, wiping(self.home)) for name in ("libcudnn", "libcurand"))
+        large, small = (
+            Contender(name, [self.create(self.only(name), self.url)], self.env, wiping(self.home))
+            for name in ("libcudnn", "libcurand")
+        )
         race("One thread, on archives of 527 MB and 46 MB", 1, large, small)
 
     def scale(self) -> None:
@@ -151,14 +197,31 @@ class Bench:
         for index, host in enumerate(hosts):
             host.write_text(f"driver: 580.{index}.1\ngpus: [{gpus[index % len(gpus)]}]\n")
         plan = [self.program, "plan", MANIFESTS / "lab.yaml"]
-        few, many = (Contender(f"{count} hosts", [[*plan, *(f"--host={host}" for host in hosts[:count])]], self.env) for count in (50, 500))
+        few, many = (
+            Contender(f"{count} hosts", [[*plan, *(f"--host={host}" for host in hosts[:count])]], self.env)
+            for count in (50, 500)
+        )
         race("plan, each host with a driver of its own", self.runs, few, many)
         homes = {count: {**self.env, "ENVFORGE_HOME": str(self.home / str(count))} for count in (10, 100)}
         wiping(self.home)()
         for count, env in homes.items():
-            Contender("setup", [self.create(self.only("libcurand"), self.url, "--name", f"e{index}") for index in range(count)], env).run()
+            Contender(
+                "setup",
+                [
+                    self.create(self.only("libcurand"), self.url, "--name", f"e{index}")
+                    for index in range(count)
+                ],
+                env,
+            ).run()
         for command in ("list", "gc"):
-            race(command, self.runs * 3, *(Contender(f"{count} environments", [[self.program, command]], env) for count, env in homes.items()))
+            race(
+                command,
+                self.runs * 3,
+                *(
+                    Contender(f"{count} environments", [[self.program, command]], env)
+                    for count, env in homes.items()
+                ),
+            )
 
 
 def main() -> None:
@@ -167,7 +230,9 @@ def main() -> None:
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)} (default: all)")
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--program", type=Path, default=BUILD / "envforge")
-    parser.add_argument("--work", type=Path, default=BUILD / "bench", help="its mirror is kept for the next run")
+    parser.add_argument(
+        "--work", type=Path, default=BUILD / "bench", help="its mirror is kept for the next run"
+    )
     options = parser.parse_args()
     if unknown := set(options.parts) - set(parts):
         parser.error(f"there is no part {unknown.pop()}")

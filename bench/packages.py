@@ -31,7 +31,10 @@ def conda_of(runbook: str) -> list[Package]:
 
 
 def write_explicit(file: Path, runbook: str, url: str) -> Path:
-    file.write_text("@EXPLICIT\n" + "".join(f"{url}/conda-forge/{each.file}#{each.sha256}\n" for each in conda_of(runbook)))
+    file.write_text(
+        "@EXPLICIT\n"
+        + "".join(f"{url}/conda-forge/{each.file}#{each.sha256}\n" for each in conda_of(runbook))
+    )
     return file
 
 
@@ -51,7 +54,9 @@ def write_channel(mirror: Path, runbook: str) -> None:
         folder.mkdir(parents=True)
         for kind in ("packages", "packages.conda"):
             wanted = {name: record for name, record in index[kind].items() if f"{subdir}/{name}" in files}
-            index[kind] = {name: {**record, "depends": [], "constrains": []} for name, record in wanted.items()}
+            index[kind] = {
+                name: {**record, "depends": [], "constrains": []} for name, record in wanted.items()
+            }
             for name in wanted:
                 (folder / name).symlink_to(mirror / "conda-forge" / subdir / name)
         (folder / "repodata.json").write_text(json.dumps(index))
@@ -73,9 +78,15 @@ def write_nvidia_layout(store: Path, folder: Path, threads: int) -> None:
         # The fastest preset, in the blocks of the default one.
         xz = "xz -0 -T1" if threads == 1 else f"xz -0 -T{threads} --block-size=24MiB"
         content = "nvvm" if component == "cuda_nvcc" else "lib"
-        subprocess.run(["tar", "-I", xz, "-cf", archive, f"--transform=s,^,{top}/,S", "-C", root, content], check=True)
+        subprocess.run(
+            ["tar", "-I", xz, "-cf", archive, f"--transform=s,^,{top}/,S", "-C", root, content], check=True
+        )
         data = archive.read_bytes()
-        leaf = {"relative_path": archive.name, "sha256": hashlib.sha256(data).hexdigest(), "size": str(len(data))}
+        leaf = {
+            "relative_path": archive.name,
+            "sha256": hashlib.sha256(data).hexdigest(),
+            "size": str(len(data)),
+        }
         indexes[product][component] = {"version": package.version, "linux-x86_64": leaf}
     for product, label in (("cuda", "12.9.1"), ("cudnn", "9.10.2")):
         (folder / f"nvidia/{product}/redist/redistrib_{label}.json").write_text(json.dumps(indexes[product]))

@@ -19,7 +19,8 @@ def nginx(root: Path, folder: Path) -> Iterator[str]:
     kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
     temporary = "".join(f"{kind}_temp_path {folder}/nginx-temp;" for kind in kinds)
     (folder / "nginx.conf").write_text(
-        f"daemon off; master_process off; pid {folder}/nginx.pid; events {{}} http {{ access_log off; {temporary}"
+        f"daemon off; master_process off; pid {folder}/nginx.pid; events {{}} "
+        f"http {{ access_log off; {temporary}"
         f"types {{ text/html html; }} default_type application/octet-stream; sendfile on;"
         f"server {{ listen 127.0.0.1:{port}; root {root}; }} }}"
     )

@@ -13,5 +13,7 @@ name: @NAME@
 # components: [nccl]     # beyond the usual CUDA libraries
 # pip: [jupyterlab]
 # conda: [ffmpeg]
+# toolchain: true        # nvcc, headers and a host compiler
+# settings: {memory_growth: true}
 # env: {TF_GPU_ALLOCATOR: cuda_malloc_async}
 # notes: Free text for whoever reads this runbook.

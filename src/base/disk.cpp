@@ -39,6 +39,12 @@ void copy_contents(File& from, File& to) {
   }
 }
 
+std::uint64_t unwritten_kilobytes() {
+  const Strings fields = words(try_read_file("/proc/meminfo").value_or(""));
+  const auto dirty = std::ranges::find(fields, "Dirty:");
+  return (fields.end() - dirty > 1 ? parse_number(dirty[1]) : std::nullopt).value_or(~0ULL);
+}
+
 void copy_time(const File& from, const File& to) {
   struct stat info {};
   if (::fstat(from.descriptor(), &info) != 0) return;
@@ -157,11 +163,15 @@ void sync_folder(const fs::path& folder) {
   File::open(folder).sync();
 }
 
+void sync_file_system(const fs::path& folder) {
+  must(::syncfs(File::open(folder).descriptor()), "sync", folder);
+}
+
 void sync_tree(const fs::path& root) {
   const Strings files = files_under(root);
-  // syncfs also waits for other programs' data, so it pays only when there are many files.
-  if (files.size() > 300) {
-    must(::syncfs(File::open(root).descriptor()), "sync", root);
+  // syncfs also waits for other programs' data, so it pays only for many files, or on a quiet machine.
+  if (files.size() > 300 || (files.size() > 80 && unwritten_kilobytes() < 20'000)) {
+    sync_file_system(root);
     return;
   }
   std::set<fs::path> folders{root};

@@ -33,6 +33,7 @@ void try_remove(const fs::path& path) noexcept;
 void remove_if_empty(const fs::path& folder);
 
 void sync_folder(const fs::path& folder);
+void sync_file_system(const fs::path& folder);
 /// Makes everything under `root` durable.
 void sync_tree(const fs::path& root);
 bool is_read_only(const fs::path& folder);

@@ -147,14 +147,17 @@ Strings files_under(const fs::path& root) {
   while (!folders.empty()) {
     const std::string folder = std::move(folders.back());
     folders.pop_back();
-    for (const std::string& name : names_in(root / folder)) {
-      const std::string path = folder + name;
-      if (status_of(root / path).kind == FileStatus::Kind::folder) {
-        folders.push_back(path + "/");
-      } else {
-        files.push_back(path);
-      }
+    std::error_code code;
+    for (fs::directory_iterator it(root / folder, code); !code && it != fs::directory_iterator();
+         it.increment(code)) {
+      // The folder's own record of the type saves a call for each file.
+      std::error_code vanished;
+      const bool is_folder = !it->is_symlink(vanished) && it->is_directory(vanished);
+      (is_folder ? folders : files)
+          .push_back(folder + it->path().filename().native() + (is_folder ? "/" : ""));
     }
+    if (code && code.value() != ENOENT && code.value() != ENOTDIR)
+      throw system_failure("list", (root / folder).native(), code.value());
   }
   std::ranges::sort(files);
   return files;

@@ -1,7 +1,9 @@
 #include "base/hash.h"
 
 #include <fmt/core.h>
-#include <openssl/evp.h>
+// The EVP calls first read OpenSSL's settings and load its providers, which takes milliseconds.
+#define OPENSSL_SUPPRESS_DEPRECATED
+#include <openssl/sha.h>
 #include <xxhash.h>
 
 #include <array>
@@ -26,19 +28,17 @@ std::string hash_file(const fs::path& path) {
 
 }  // namespace
 
-Sha256::Sha256() : state_(EVP_MD_CTX_new(), EVP_MD_CTX_free) {
-  if (!state_ || EVP_DigestInit_ex(state_.get(), EVP_sha256(), nullptr) != 1) {
-    throw failure("OpenSSL offers no SHA-256", "check the system's OpenSSL configuration");
-  }
+Sha256::Sha256() : state_(std::make_shared<SHA256_CTX>()) {
+  SHA256_Init(state_.get());
 }
 
 void Sha256::add(std::string_view data) {
-  EVP_DigestUpdate(state_.get(), data.data(), data.size());
+  SHA256_Update(state_.get(), data.data(), data.size());
 }
 
 std::string Sha256::finish() {
   std::array<unsigned char, 32> digest{};
-  EVP_DigestFinal_ex(state_.get(), digest.data(), nullptr);
+  SHA256_Final(digest.data(), state_.get());
   std::string text;
   for (const unsigned char byte : digest) text += fmt::format("{:02x}", byte);
   return text;

@@ -4,7 +4,7 @@
 
 #include "base/files.h"
 
-struct evp_md_ctx_st;
+struct SHA256state_st;
 struct XXH3_state_s;
 
 namespace envforge {
@@ -17,7 +17,7 @@ class Sha256 {
   std::string finish();
 
  private:
-  std::unique_ptr<evp_md_ctx_st, void (*)(evp_md_ctx_st*)> state_;
+  std::shared_ptr<SHA256state_st> state_;
 };
 
 /// XXH3-128, for noticing damage to unpacked files at memory speed. No defence against forgery.

@@ -4,6 +4,8 @@
 
 #include "base/error.h"
 #include "base/hash.h"
+#include "base/parallel.h"
+#include "base/process.h"
 
 namespace envforge {
 namespace {
@@ -19,6 +21,7 @@ bool is_bytecode(std::string_view path) {
 
 Listing scan_tree(const fs::path& root, const Listing& known) {
   Listing listing;
+  std::vector<Listing::value_type*> unhashed;
   for (const std::string& path : files_under(root)) {
     if (is_bytecode(path)) continue;
     const FileStatus status = status_of(root / path);
@@ -35,9 +38,13 @@ Listing scan_tree(const fs::path& root, const Listing& known) {
     }
     const auto old = known.find(path);
     const bool same = old != known.end() && !old->second.is_link() && old->second.size == status.size;
-    listing[path] = {"", same ? old->second.hash : content_hash_of_file(root / path), status.size,
-                     status.modified, status.executable};
+    listing[path] = {"", same ? old->second.hash : "", status.size, status.modified, status.executable};
+    if (!same) unhashed.push_back(&*listing.find(path));
   }
+  for_each_parallel(unhashed.size(), unhashed.size() < 100 ? 1 : std::min(usable_cores(), 8U),
+                    [&](std::size_t i, const std::atomic<bool>& /*stop*/) {
+                      unhashed[i]->second.hash = content_hash_of_file(root / unhashed[i]->first);
+                    });
   return listing;
 }
 

@@ -177,7 +177,18 @@ fs::path find_program(const std::string& name, const Environ& env) {
 
 unsigned usable_cores() {
   cpu_set_t set;
-  return ::sched_getaffinity(0, sizeof set, &set) == 0 ? static_cast<unsigned>(CPU_COUNT(&set)) : 1;
+  std::uint64_t cores =
+      ::sched_getaffinity(0, sizeof set, &set) == 0 ? static_cast<unsigned>(CPU_COUNT(&set)) : 1;
+  // Containers and systemd limit the time, not the cores.
+  for (const std::string& line : words(try_read_file("/proc/self/cgroup").value_or(""), "\n")) {
+    for (fs::path group = line.starts_with("0::/") ? "/sys/fs/cgroup" + line.substr(3) : "";
+         group.has_relative_path(); group = group.parent_path()) {
+      const Strings limit = words(try_read_file(group / "cpu.max").value_or(""));
+      const auto quota = limit.size() == 2 ? parse_number(limit[0]) : std::nullopt;
+      if (quota) cores = std::min(cores, (*quota - 1) / parse_number(limit[1]).value_or(1) + 1);
+    }
+  }
+  return static_cast<unsigned>(cores);
 }
 
 std::string Outcome::ending() const {

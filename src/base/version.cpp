@@ -55,7 +55,9 @@ Version::Version(std::string_view text) {
 
 std::optional<Version> Version::parse(std::string_view text) {
   Version version;
-  for (const std::string& part : split(text, '.')) {
+  for (std::size_t start = 0, end = 0; end != std::string_view::npos; start = end + 1) {
+    end = text.find('.', start);
+    const std::string_view part = text.substr(start, end - start);
     const auto number = parse_number(part);
     if (!number || part.size() > 8 || version.size_ == version.parts_.size()) return std::nullopt;
     version.parts_.at(version.size_) = static_cast<unsigned>(*number);

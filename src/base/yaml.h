@@ -47,6 +47,9 @@ struct Node {
 /// Parses one document in any encoding that decode_text takes, with limits on depth and aliases.
 Node parse(std::string_view bytes, const std::string& file);
 
+/// The same, ten times as fast, for the files that envforge writes or ships.
+Node parse_own(std::string_view bytes, const std::string& file);
+
 /// `text` as a scalar that reads back as the same text, in block or flow context.
 std::string quote(std::string_view text);
 std::string flow_list(const Strings& items);

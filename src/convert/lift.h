@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/finding.h"
 #include "convert/foreign.h"
 #include "plan/matrix.h"
 

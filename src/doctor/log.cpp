@@ -49,10 +49,11 @@ class Reckoning {
     stack.cuda = values_.contains("cuda") ? Version::leading(values_["cuda"]) : known.cuda;
     if (stack.cuda.empty()) return;
     // Every CUDA 11 calls its runtime 11.0. A bare major stands for its newest release.
-    if (!values_.contains("driver") && stack.cuda == Version("11")) stack.cuda = Version("11");
-    if (stack.cuda.size() == 1) host_.driver = {};
+    if (stack.cuda == Version("11.0")) stack.cuda = stack.cuda.first(1);
     const plan::Candidate candidate = plan::look_up(matrix, stack);
-    values_["needs_driver"] = plan::own_driver(candidate).on(host_).text();
+    const Version& floor = candidate.cuda->floor.on(host_);
+    values_["needs_driver"] =
+        (stack.cuda.size() == 1 && !floor.empty() ? floor : plan::own_driver(candidate).on(host_)).text();
     by_matrix_ = plan::explain_fit(candidate, host_, false);
     native_ = !host_.gpus.empty() && plan::assess(candidate, host_, false).libraries == host::Support::native;
   }

@@ -69,7 +69,13 @@ class CheckedStream : public Stream {
       source_ = open_(count_);
       bytes = source_->next();
     }
-    if (spool_ != nullptr) spool_->write(bytes);
+    if (spool_ != nullptr && spooling_) spool_->write(bytes);
+    // Keeping every byte costs a quarter of the time of a fast download, and can save only seconds of it.
+    received_ += bytes.size();
+    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start_;
+    if (wanted_.size > 100'000'000 && received_ > 8'000'000 &&
+        static_cast<double>(received_) > elapsed.count() * 30e6)
+      spooling_ = false;
     return bytes;
   }
 
@@ -82,6 +88,9 @@ class CheckedStream : public Stream {
   std::unique_ptr<Stream> source_;
   std::string replayed_;
   std::uint64_t count_ = 0;
+  std::uint64_t received_ = 0;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  bool spooling_ = true;  ///< once it stops, what the spool has is still a valid start
   Sha256 hash_;
 };
 

@@ -1,12 +1,12 @@
 #include "fetch/http.h"
 
-#include <curl/curl.h>
 #include <fmt/core.h>
 
 #include <array>
 #include <mutex>
 
 #include "base/interrupt.h"
+#include "fetch/curl_calls.h"
 
 namespace envforge::fetch {
 namespace {

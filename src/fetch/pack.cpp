@@ -1,12 +1,10 @@
 #include "fetch/pack.h"
 
-#include <archive.h>
-#include <archive_entry.h>
-
 #include <memory>
 
 #include "base/error.h"
 #include "base/interrupt.h"
+#include "fetch/archive_calls.h"
 
 namespace envforge::fetch {
 

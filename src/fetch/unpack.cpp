@@ -1,14 +1,15 @@
 #include "fetch/unpack.h"
 
-#include <archive.h>
-#include <archive_entry.h>
 #include <fmt/core.h>
 
 #include <set>
 
+#include "base/bulk_writer.h"
 #include "base/disk.h"
 #include "base/hash.h"
 #include "base/interrupt.h"
+#include "fetch/archive_calls.h"
+#include "fetch/xz.h"
 
 namespace envforge::fetch {
 namespace {
@@ -35,15 +36,29 @@ class Reader : public Stream {
 
   /// Null after the last.
   archive_entry* next_entry() {
+    block_ = {};
+    position_ = hole_ = 0;
     archive_entry* entry = nullptr;
     return must(archive_read_next_header(handle_.get(), &entry)) == ARCHIVE_EOF ? nullptr : entry;
   }
 
   std::string_view next() override {
     throw_if_interrupted();
-    const la_ssize_t count = archive_read_data(handle_.get(), buffer_.data(), buffer_.size());
-    if (count < 0) must(ARCHIVE_FATAL);
-    return {buffer_.data(), static_cast<std::size_t>(count)};
+    // The block is libarchive's own, or even our input's: nothing is copied.
+    while (block_.empty() && hole_ == 0) {
+      const void* data = nullptr;
+      std::size_t size = 0;
+      la_int64_t offset = 0;
+      const bool ended = must(archive_read_data_block(handle_.get(), &data, &size, &offset)) == ARCHIVE_EOF;
+      hole_ = std::max<la_int64_t>(offset - position_, 0);
+      position_ += hole_ + static_cast<la_int64_t>(size);
+      block_ = {static_cast<const char*>(data), size};
+      if (ended && hole_ == 0) return {};
+    }
+    if (hole_ == 0) return std::exchange(block_, {});
+    zeros_.resize(static_cast<std::size_t>(std::min<la_int64_t>(hole_, 1 << 18)));
+    hole_ -= std::ssize(zeros_);
+    return zeros_;
   }
 
  private:
@@ -72,7 +87,10 @@ class Reader : public Stream {
   Stream& input_;
   std::string name_;
   std::exception_ptr pending_;
-  std::string buffer_ = std::string(std::size_t{1} << 18U, '\0');
+  std::string_view block_;
+  la_int64_t position_ = 0;
+  la_int64_t hole_ = 0;  ///< of a sparse file, before `block_`
+  std::string zeros_;
   std::unique_ptr<archive, int (*)(archive*)> handle_{archive_read_new(), archive_read_free};
 };
 
@@ -173,16 +191,16 @@ class Tree {
     // The mode is ours: setuid and write bits never come from an archive.
     FileRecord record{.executable = (archive_entry_perm(entry) & 0100U) != 0};
     disk::make_folders((folder_ / path).parent_path());
-    File file = File::create(folder_ / path, record.executable ? 0555 : 0444);
+    BulkWriter file(folder_ / path, record.executable ? 0555 : 0444, stated);
     ContentHash hash;
-    constexpr std::uint64_t flush_every = std::uint64_t{32} << 20U;
     for (auto bytes = data.next(); !bytes.empty(); bytes = data.next()) {
       if (record.size + bytes.size() > stated) refuse(fmt::format("{} is longer than its header says", path));
       file.write(bytes);
       hash.add(bytes);
-      if ((record.size + bytes.size()) / flush_every != record.size / flush_every) file.start_writeback();
       record.size += bytes.size();
     }
+    if (record.size != stated) refuse(fmt::format("{} is shorter than its header says", path));
+    file.finish();
     record.hash = hash.finish();
     listing_[path] = record;
   }
@@ -241,6 +259,8 @@ Listing unpack(Stream& input, const std::string& name, const fs::path& folder, c
       has_payload = has_payload || member.starts_with("pkg-");
     }
     if (!has_payload) throw BadArchive(name, "it holds no package");
+  } else if (name.ends_with(".xz")) {
+    tree.add_tar(*open_xz(input, name));
   } else {
     tree.add_tar(input);
   }

@@ -26,7 +26,9 @@ class XzStream : public Stream {
   }
   XzStream(const XzStream&) = delete;
   XzStream& operator=(const XzStream&) = delete;
-  ~XzStream() override { lzma_end(&state_); }
+  ~XzStream() override {
+    lzma_end(&state_);
+  }
 
   std::string_view next() override {
     state_.next_out = reinterpret_cast<std::uint8_t*>(buffer_.data());
@@ -46,7 +48,9 @@ class XzStream : public Stream {
  private:
   lzma_ret must(lzma_ret status) const {
     if (status == LZMA_OK || status == LZMA_STREAM_END) return status;
-    throw BadArchive(name_, status == LZMA_MEMLIMIT_ERROR || status == LZMA_MEM_ERROR ? "it needs too much memory" : "it is damaged (not valid xz)");
+    throw BadArchive(name_, status == LZMA_MEMLIMIT_ERROR || status == LZMA_MEM_ERROR
+                                ? "it needs too much memory"
+                                : "it is damaged (not valid xz)");
   }
 
   Stream& input_;

@@ -158,6 +158,7 @@ NvmlReading parse_reading(const std::string& answer) {
 }  // namespace
 
 NvmlReading read_nvml(const Strings& libraries) {
+  if (libraries.empty()) return {};
   const Outcome outcome = run_forked([&] { return nvml::interrogate(libraries); }, std::chrono::seconds(30));
   NvmlReading reading = parse_reading(outcome.out);
   if (!outcome.ok()) reading.state = NvmlReading::State::hung;

@@ -170,7 +170,7 @@ Lock parse_lock(std::string_view bytes, const std::string& file) {
   Lock lock;
   std::uint64_t format = 0;
   try {
-    const Node root = yaml::parse(bytes, file);
+    const Node root = yaml::parse_own(bytes, file);
     format = root.required("format").number();
     if (format <= lock_format) {
       root.allow_keys({"format", "manifest", "entries"});

@@ -110,7 +110,7 @@ Verification verify(const Home& home, const prefix::Environment& environment,
     result.files = generation.listing().size();
     for (const auto& [path, damage] : prefix::damaged_files(generation, depth))
       result.damage[generation.root() / path] = damage;
-    result.foreign = prefix::foreign_files(generation);
+    if (depth == Depth::full) result.foreign = prefix::foreign_files(generation);
   } catch (const Error& error) {
     if (error.exit() == Exit::bad_input) throw;  // a newer format is no damage
     result.damage[generation.listing_path()] = Damage::changed;

@@ -21,7 +21,7 @@ struct Verification {
   std::map<std::string, Damage> damage;  ///< by absolute path, in the generation or in the store
   Strings sharers;                       ///< other environments that use a damaged store entry
   std::vector<prefix::PackageChange> packages;
-  Strings foreign;
+  Strings foreign;  ///< looked for only at full depth
 };
 
 /// What `doctor` can say of an environment without training: its fit to `host`, its files and its libraries.

@@ -42,6 +42,15 @@ class Draft {
   Generation generation_;
 };
 
+Strings files_left_behind(const Generation& generation) {
+  try {
+    return prefix::foreign_files(generation);
+  } catch (const Error&) {
+    // Its listing is damaged, which may be why it is being replaced.
+    return {};
+  }
+}
+
 void write_if_changed(const fs::path& file, const std::string& text) {
   if (try_read_file(file) != text) disk::replace_file(file, text);
 }
@@ -162,7 +171,6 @@ Installed Installer::build_aside(const Environment& environment, const Blueprint
                                  const Stale& stale, const InstallOptions& options) {
   const auto current = environment.current();
   const Strings extras = current ? extras_to_carry(*current, blueprint, options.drop_extras) : Strings();
-  supplier_.supply(blueprint.entry, environment.prefix().empty() ? home_.root() : environment.prefix());
 
   const Draft draft(environment);
   const Generation& generation = draft.generation();
@@ -237,8 +245,7 @@ Strings Installer::extras_to_carry(const Generation& current, const Blueprint& b
                               join(obstacles, ", ")),
                   keep_or_drop);
   }
-  if (const Strings files = verify(home_, Environment(home_, blueprint.name), current, Depth::quick).foreign;
-      !files.empty()) {
+  if (const Strings files = files_left_behind(current); !files.empty()) {
     reporter_.warn(fmt::format("{} that envforge did not make, such as {}, will stay behind in {}",
                                counted(files.size(), "file"), files[0], current.root().native()));
   }

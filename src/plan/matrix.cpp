@@ -164,7 +164,11 @@ void put_framework(std::vector<FrameworkRow>& table, FrameworkRow row) {
 }  // namespace
 
 void Matrix::add(std::string_view bytes, const std::string& file) {
-  const Node root = yaml::parse(bytes, file);
+  add(yaml::parse(bytes, file));
+}
+
+void Matrix::add(const Node& root) {
+  const std::string& file = *root.file;
   if (!root["format"].empty()) require_format(root["format"].number(), matrix_format, file);
   root.allow_keys({"format", "cuda", "cudnn", "frameworks", "components", "python", "gpus"});
   for (const Row& row : rows_of(root["cuda"], {"version", "releases", "floor", "from", "wheels", "gcc"}))
@@ -206,7 +210,7 @@ Matrix builtin_matrix() {
   Matrix matrix;
   for (const char* table : {"cuda", "cudnn", "tensorflow", "pytorch", "jax", "components", "gpus"}) {
     const std::string file = fmt::format("manifests/matrix/{}.yaml", table);
-    matrix.add(resource(file), file);
+    matrix.add(yaml::parse_own(resource(file), file));
   }
   return matrix;
 }

@@ -82,6 +82,7 @@ struct Matrix {
 
   /// Adds the rows of a matrix file. A row for a known version replaces the old one.
   void add(std::string_view bytes, const std::string& file);
+  void add(const yaml::Node& root);
   [[nodiscard]] Strings component_names() const;
   [[nodiscard]] Version newest(std::string_view framework) const;
 };

@@ -111,68 +111,122 @@ std::string Blueprint::digest() const {
   return sha256_of(fmt::format("{}\n{}\n{}", manifest::digest(manifest), wsl2, lock::format_entry(entry)));
 }
 
-void assemble(const Generation& generation, const Blueprint& blueprint, const plan::Matrix& matrix,
-              const store::Supplier& supplier, const std::function<void()>& run_steps) {
-  const fs::path& root = generation.root();
-  const lock::Entry& entry = blueprint.entry;
-  const store::Store& store = supplier.store();
-  std::vector<Unpacked> packages;
-  for (const lock::Package& package : entry.cuda)
-    packages.push_back({package, store.files(store::key_of(package)), store.listing(store::key_of(package))});
+namespace {
 
-  Listing known;
-  for (const char* folder : {"bin", "cuda/bin", "cuda/include", "cuda/lib64", "cuda/nvvm"})
-    disk::make_folders(root / folder);
-  place(root, lay_out_cuda(packages, entry.choice.stack.cudnn, !entry.toolchain.empty()),
-        supplier.clients().home().store(), known);
-  activate::Launch launch{
-      blueprint.name, {}, variables_for(root, blueprint.name, blueprint.request(), blueprint.wsl2)};
-  if (!entry.toolchain.empty()) {
-    std::vector<host::Capability> gpus = entry.gpus;
+class Assembler {
+ public:
+  Assembler(const Generation& generation, const Blueprint& blueprint, const plan::Matrix& matrix,
+            store::Supplier& supplier)
+      : generation_(generation),
+        root_(generation.root()),
+        blueprint_(blueprint),
+        entry_(blueprint.entry),
+        rows_(plan::look_up(matrix, entry_.choice.stack)),
+        supplier_(supplier),
+        store_(supplier.store()) {}
+
+  void fill() {
+    supplier_.supply(entry_, root_, [&] { install_wheels(); });
+    std::vector<Unpacked> packages;
+    for (const lock::Package& package : entry_.cuda)
+      packages.push_back(
+          {package, store_.files(store::key_of(package)), store_.listing(store::key_of(package))});
+    for (const char* folder : {"bin", "cuda/bin", "cuda/include", "cuda/lib64", "cuda/nvvm"})
+      disk::make_folders(root_ / folder);
+    const fs::path own_store = supplier_.clients().home().store();
+    place(root_, lay_out_cuda(packages, entry_.choice.stack.cudnn, !entry_.toolchain.empty()), own_store,
+          known_);
+
+    activate::Launch launch{
+        blueprint_.name, {}, variables_for(root_, blueprint_.name, blueprint_.request(), blueprint_.wsl2)};
+    const std::vector<activate::Variable> for_builds = toolchain_variables();
+    launch.variables.insert(launch.variables.end(), for_builds.begin(), for_builds.end());
+    disk::write_new(generation_.records() / "launcher", resource("envforge-launcher"), 0555);
+    if (venv_) {
+      place(root_, lay_out_wheels(packages, venv_->site_packages()), own_store, known_);
+      finish_venv(for_builds);
+      launch.interpreter = venv_->real_python();
+    }
+    disk::write_new(activate::launch_path(root_), activate::format_launch(launch));
+    disk::write_new(activate::in_use_path(root_), "");
+    for (const auto& [path, text] : activate::scripts_for(root_, launch)) disk::write_new(root_ / path, text);
+    disk::write_new(generation_.manifest_path(), blueprint_.manifest.text);
+    disk::write_new(generation_.entry_path(), lock::format_lock({blueprint_.lock.manifest, {entry_}}));
+  }
+
+  void list_files() {
+    // A build may have changed a file and kept its size.
+    if (!blueprint_.manifest.steps.empty() || !sources_.empty())
+      std::erase_if(known_, [&](const auto& file) {
+        return status_of(root_ / file.first).modified != file.second.modified;
+      });
+    remember_distributions(generation_);
+    disk::write_new(generation_.listing_path(), format_listing(scan_tree(root_, known_)));
+  }
+
+ private:
+  [[nodiscard]] sources::PipInstall destination() const {
+    return {venv_->python(),
+            {},
+            sources::torch_index_build(rows_),
+            rows_.framework != nullptr ? rows_.framework->source_only : Strings()};
+  }
+
+  void install_wheels() {
+    const sources::Clients& clients = supplier_.clients();
+    venv_.emplace(root_, store_.files(store::key_of(entry_.interpreter)), entry_.interpreter).create();
+    lock::Packages wheels;
+    for (const lock::Package& package : entry_.python) {
+      const lock::Package file =
+          sources::prefer_built(clients.origin(), package, entry_.choice.stack.python, clients.reporter());
+      (file.is_source() ? sources_ : wheels).push_back(file);
+    }
+    sources::install_pip(clients, wheels, destination());
+    disk::remove(root_ / ".lock");
+    known_ = scan_tree(root_);
+  }
+
+  [[nodiscard]] std::vector<activate::Variable> toolchain_variables() const {
+    if (entry_.toolchain.empty()) return {};
+    std::vector<host::Capability> gpus = entry_.gpus;
     // With no GPU to go by, a build serves all that the release does.
-    for (const host::Arch& arch : entry.gpus.empty()
-                                      ? plan::look_up(matrix, entry.choice.stack).cuda->code.sass
-                                      : std::vector<host::Arch>())
+    for (const host::Arch& arch : entry_.gpus.empty() ? rows_.cuda->code.sass : std::vector<host::Arch>())
       gpus.push_back(arch.capability);
-    const auto more = install_toolchain(root, store.files(store::key_of(entry.toolchain)), gpus);
-    launch.variables.insert(launch.variables.end(), more.begin(), more.end());
-  }
-  disk::write_new(generation.records() / "launcher", resource("envforge-launcher"), 0555);
-
-  if (!entry.choice.stack.python.empty()) {
-    const Venv venv(root, store.files(store::key_of(entry.interpreter)), entry.interpreter);
-    const plan::Candidate rows = plan::look_up(matrix, entry.choice.stack);
-    venv.create();
-    lock::Packages files = entry.python;
-    for (lock::Package& file : files)
-      file = sources::prefer_built(supplier.clients().origin(), file, entry.choice.stack.python,
-                                   supplier.clients().reporter());
-    sources::install_pip(supplier.clients(), files,
-                         {venv.python(),
-                          {},
-                          sources::torch_index_build(rows),
-                          rows.framework != nullptr ? rows.framework->source_only : Strings()});
-    disk::remove(root / ".lock");
-    place(root, lay_out_wheels(packages, venv.site_packages()), supplier.clients().home().store(), known);
-    if (!blueprint.request().conda.empty()) venv.expose_conda_packages(blueprint.request().conda);
-    disk::remove(venv.python());
-    disk::share_file(generation.records() / "launcher", venv.python());
-    launch.interpreter = venv.real_python();
+    return install_toolchain(root_, store_.files(store::key_of(entry_.toolchain)), gpus);
   }
 
-  disk::write_new(activate::launch_path(root), activate::format_launch(launch));
-  disk::write_new(activate::in_use_path(root), "");
-  for (const auto& [path, text] : activate::scripts_for(root, launch)) disk::write_new(root / path, text);
-  disk::write_new(generation.manifest_path(), blueprint.manifest.text);
-  disk::write_new(generation.entry_path(), lock::format_lock({blueprint.lock.manifest, {entry}}));
+  /// Source packages come last, so that they find CUDA and its compiler.
+  void finish_venv(const std::vector<activate::Variable>& for_builds) {
+    sources::PipInstall where = destination();
+    for (const activate::Variable& variable : for_builds) where.build_env[variable.name] = variable.value;
+    if (!for_builds.empty()) where.build_env["CUDA_HOME"] = root_ / "cuda";
+    sources::install_pip(supplier_.clients(), sources_, where);
+    disk::remove(root_ / ".lock");
+    if (!blueprint_.request().conda.empty()) venv_->expose_conda_packages(blueprint_.request().conda);
+    disk::remove(venv_->python());
+    disk::share_file(generation_.records() / "launcher", venv_->python());
+  }
+
+  const Generation& generation_;
+  const fs::path& root_;
+  const Blueprint& blueprint_;
+  const lock::Entry& entry_;
+  plan::Candidate rows_;
+  store::Supplier& supplier_;
+  const store::Store& store_;
+  std::optional<Venv> venv_;
+  lock::Packages sources_;
+  Listing known_;
+};
+
+}  // namespace
+
+void assemble(const Generation& generation, const Blueprint& blueprint, const plan::Matrix& matrix,
+              store::Supplier& supplier, const std::function<void()>& run_steps) {
+  Assembler assembler(generation, blueprint, matrix, supplier);
+  assembler.fill();
   run_steps();
-  // A step may have changed a file and kept its size.
-  if (!blueprint.manifest.steps.empty())
-    std::erase_if(known, [&](const auto& file) {
-      return status_of(root / file.first).modified != file.second.modified;
-    });
-  remember_distributions(generation);
-  disk::write_new(generation.listing_path(), format_listing(scan_tree(root, known)));
+  assembler.list_files();
 }
 
 }  // namespace envforge::prefix

@@ -19,9 +19,9 @@ struct Blueprint {
   [[nodiscard]] std::string digest() const;
 };
 
-/// Fills a new generation from a store that has been supplied, calls `run_steps` once it can be used, and
-/// then lists its files.
+/// Has the store supplied, fills a new generation from it, calls `run_steps` once that can be used, and then
+/// lists its files.
 void assemble(const Generation& generation, const Blueprint& blueprint, const plan::Matrix& matrix,
-              const store::Supplier& supplier, const std::function<void()>& run_steps);
+              store::Supplier& supplier, const std::function<void()>& run_steps);
 
 }  // namespace envforge::prefix

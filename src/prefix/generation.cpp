@@ -28,7 +28,7 @@ fs::path Generation::site_packages() const {
 }
 
 Record Generation::record() const {
-  const yaml::Node root = yaml::parse(read_file(record_path()), record_path());
+  const yaml::Node root = yaml::parse_own(read_file(record_path()), record_path());
   require_format(root.required("format").number(), generation_format, record_path().native());
   return {static_cast<unsigned>(root.required("previous").number()),
           root.required("digest").text(),

@@ -59,8 +59,11 @@ std::vector<activate::Variable> install_toolchain(const fs::path& root, const fs
                                       {"ranlib", "ranlib"}})
     disk::make_link(compiler / "bin" / (std::string("x86_64-conda-linux-gnu-") + program), tools / name);
   // From CUDA 13 on, Thrust and CUB have a folder of their own.
-  const char* cccl = present(cuda / "include/cccl/cub") && !present(cuda / "include/cub") ? "SYSTEM_INCLUDES += \"-isystem\" \"$(TOP)/include/cccl\" $(_SPACE_)\n" : "";
-  disk::write_new(cuda / "libexec/nvcc.profile", std::string(resource("templates/toolchain/nvcc.profile")) + cccl);
+  const char* cccl = present(cuda / "include/cccl/cub") && !present(cuda / "include/cub")
+                         ? "SYSTEM_INCLUDES += \"-isystem\" \"$(TOP)/include/cccl\" $(_SPACE_)\n"
+                         : "";
+  disk::write_new(cuda / "libexec/nvcc.profile",
+                  std::string(resource("templates/toolchain/nvcc.profile")) + cccl);
   disk::make_link("../bin/crt", cuda / "libexec/crt");
 
   const host::Code code = code_for(gpus, targets_of(cuda / "libexec/nvcc"));

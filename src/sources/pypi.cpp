@@ -5,6 +5,7 @@
 #include "base/disk.h"
 #include "base/hash.h"
 #include "base/interrupt.h"
+#include "base/markup.h"
 #include "base/parallel.h"
 #include "sources/pylock.h"
 
@@ -71,11 +72,41 @@ void install_group(const Clients& clients, const lock::Packages& packages, Strin
   disk::remove(work / "locked.txt");
   disk::write_new(work / "locked.txt", list);
   append(arguments, {"--requirements", "locked.txt"});
-  const Outcome outcome = clients.uv(arguments, work, extra, [&] { task.reached(0); });
+  // What is written while uv still works does not have to be waited for afterwards.
+  unsigned ticks = 0;
+  const Outcome outcome = clients.uv(arguments, work, extra, [&] {
+    task.reached(0);
+    if (++ticks % 10 == 0 && lock::total_size(packages) > 100'000'000) disk::sync_file_system(work);
+  });
   if (!outcome.ok()) {
     throw failure(
         "uv could not install the locked Python packages:\n" + complaint_of(outcome),
         "check the network and the free space; if a file has been withdrawn, run `envforge lock --upgrade`");
+  }
+}
+
+/// uv unpacks and hashes wheels as they arrive, which saves a copy of each. If that fails, our own downloader
+/// takes over: it resumes, and says better what is wrong.
+bool stream_from_mirror(const Clients& clients, const lock::Packages& wheels, Strings arguments,
+                        const fs::path& work, Environ extra, Task& task) {
+  const Origin& origin = clients.origin();
+  if (fetch::is_url(origin.mirror)) {
+    if (origin.network.offline) return false;
+    std::string page;
+    for (const lock::Package& wheel : wheels)
+      page += fmt::format("<a href=\"{}\"></a>\n", html_text(origin.wanted(wheel).location));
+    disk::write_new(work / "wheels.html", page, 0600);
+    append(arguments, {"--find-links", work / "wheels.html"});
+    extra.insert(
+        {{"UV_HTTP_RETRIES", "0"}, {"UV_HTTP_TIMEOUT", std::to_string(origin.network.stall.count())}});
+  } else {
+    append(arguments, {"--find-links", fs::path(origin.mirror) / "pypi"});
+  }
+  try {
+    install_group(clients, wheels, arguments, work, extra, task);
+    return true;
+  } catch (const Error&) {
+    return false;
   }
 }
 
@@ -112,6 +143,7 @@ lock::Packages solve_pip(const Clients& clients, const PipRequest& request, cons
 }
 
 void install_pip(const Clients& clients, const lock::Packages& packages, const PipInstall& where) {
+  if (packages.empty()) return;
   const Scratch work(clients.home().scratch());
   const Origin& origin = clients.origin();
   Strings arguments{"install", "--quiet", "--no-deps", "--require-hashes", "--python", where.python};
@@ -119,9 +151,6 @@ void install_pip(const Clients& clients, const lock::Packages& packages, const P
   if (origin.mirror.empty()) {
     append(arguments, index_arguments(origin, where.torch_build));
   } else {
-    for_each_parallel(packages.size(), 4, [&](std::size_t i, const std::atomic<bool>& stop) {
-      clients.downloader().save(origin.wanted(packages[i]), work.path() / "files" / packages[i].file, stop);
-    });
     append(arguments, {"--no-index", "--find-links", work.path() / "files"});
   }
   // Files linked from a cache that lasts would be shared between environments, so those are copied.
@@ -149,12 +178,25 @@ void install_pip(const Clients& clients, const lock::Packages& packages, const P
     append(all, more);
     return all;
   };
+  disk::make_folders(work.path() / "files");
+  if (!origin.mirror.empty() &&
+      stream_from_mirror(clients, wheels, with({"--only-binary", ":all:"}), work.path(), extra, task))
+    wheels.clear();
+  for_each_parallel(origin.mirror.empty() ? 0 : packages.size(), 4,
+                    [&](std::size_t i, const std::atomic<bool>& stop) {
+                      if (packages[i].is_source() || !wheels.empty())
+                        clients.downloader().save(origin.wanted(packages[i]),
+                                                  work.path() / "files" / packages[i].file, stop);
+                    });
   install_group(clients, wheels, with({"--only-binary", ":all:"}), work.path(), extra, task);
+  const Environ plain = extra;
+  extra.insert(where.build_env.begin(), where.build_env.end());
   install_group(
       clients, other_sources,
       with(origin.mirror.empty() ? Strings{"--no-binary", ":all:"} : Strings{"--no-build-isolation"}),
       work.path(), extra, task);
   // These fall back to pure Python. Withholding the compiler makes them the same on every machine.
+  extra = plain;
   extra["CC"] = "false";
   install_group(clients, known_sources, with({"--no-binary", ":all:", "--no-build-isolation"}), work.path(),
                 extra, task);

@@ -23,6 +23,7 @@ struct PipInstall {
   fs::path target;  ///< a bare folder to fill; empty for the environment of `python`
   std::string torch_build;
   Strings source_only;
+  Environ build_env{};  ///< for source packages
 };
 
 /// Installs exactly these files, by hash.

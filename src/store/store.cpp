@@ -4,6 +4,7 @@
 
 #include "base/disk.h"
 #include "base/hash.h"
+#include "base/parallel.h"
 
 namespace envforge::store {
 namespace {
@@ -55,7 +56,8 @@ std::map<std::string, Damage> Store::damage(const std::string& key, Depth depth)
 
 bool Store::borrow(const std::string& key, Depth depth, Reporter& reporter) {
   if (borrowed_.contains(key)) return true;
-  if (home_.shared_store().empty() || home_.is_shared_store() || has(key)) return false;
+  if (home_.shared_store().empty() || home_.is_shared_store() || has(key) || envforge::has(refused_, key))
+    return false;
   const fs::path entry = home_.shared_store() / key;
   if (!may_list(home_.shared_store()) || !present(entry)) return false;
   std::string fault;
@@ -67,6 +69,7 @@ bool Store::borrow(const std::string& key, Depth depth, Reporter& reporter) {
     fault = "it is damaged";
   }
   if (fault.empty()) return borrowed_.emplace(key, entry).second;
+  refused_.push_back(key);
   reporter.warn(fmt::format("not using the shared {}, as {}; tell its administrator", key, fault));
   return false;
 }
@@ -77,12 +80,10 @@ Strings Store::keys() const {
   return names;
 }
 
-void Store::publish(const std::string& key, const fs::path& tree, const Listing& known) const {
-  const Scratch work(home_.scratch());
-  const fs::path entry = work.path() / "entry";
-  disk::make_folders(entry);
-  disk::rename(tree, entry / "files");
-  const Listing listing = scan_tree(entry / "files", known);
+namespace {
+
+Listing protect_and_list(const fs::path& entry, const Listing& known) {
+  Listing listing = scan_tree(entry / "files", known);
   for (const auto& [path, record] : listing) {
     if (!record.is_link() && !known.contains(path))
       disk::make_read_only(entry / "files" / path, record.executable);
@@ -93,13 +94,28 @@ void Store::publish(const std::string& key, const fs::path& tree, const Listing&
     if (!inner.is_symlink() && inner.is_directory() && inner.status().permissions() != fs::perms(0755))
       fs::permissions(inner, fs::perms(0755));
   }
-  disk::write_new(entry / "listing", format_listing(listing), 0444);
-  disk::sync_tree(entry);
-  disk::make_folders(home_.store());
-  for (const fs::path& folder : {home_.store(), home_.store().parent_path()}) {
+  return listing;
+}
+
+void make_store(const fs::path& store) {
+  disk::make_folders(store);
+  for (const fs::path& folder : {store, store.parent_path()}) {
     if ((fs::status(folder).permissions() & fs::perms::group_write) != fs::perms::none)
       fs::permissions(folder, fs::perms::group_write | fs::perms::others_write, fs::perm_options::remove);
   }
+}
+
+}  // namespace
+
+void Store::publish(const std::string& key, const fs::path& tree, const Listing& known) const {
+  const Scratch work(home_.scratch());
+  const fs::path entry = work.path() / "entry";
+  disk::make_folders(entry);
+  disk::rename(tree, entry / "files");
+  disk::write_new(entry / "listing", format_listing(protect_and_list(entry, known)), 0444);
+  disk::sync_tree(entry);
+
+  make_store(home_.store());
   // A damaged interpreter may be running jobs, so its path is not left empty even for a moment.
   if (!has(key) || !disk::exchange(entry, home_.store() / key)) {
     if (has(key)) discard(key);
@@ -107,6 +123,23 @@ void Store::publish(const std::string& key, const fs::path& tree, const Listing&
   }
   for (const fs::path& folder : {home_.store(), home_.store().parent_path(), home_.root()})
     disk::sync_folder(folder);
+}
+
+void Store::publish_in_use(const std::string& key, const fs::path& tree,
+                           const std::function<void()>& use) const {
+  if (has(key)) {
+    publish(key, tree);
+    return use();
+  }
+  make_store(home_.store());
+  disk::make_folders(folder(key));
+  disk::rename(tree, files(key));
+  for_each_parallel(2, 2, [&](std::size_t job, const std::atomic<bool>& /*stop*/) {
+    if (job == 1) return use();
+    const Listing listing = protect_and_list(folder(key), {});
+    disk::sync_file_system(folder(key));
+    disk::replace_file(folder(key) / "listing", format_listing(listing), 0444);
+  });
 }
 
 void Store::discard(const std::string& key) const {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "base/home.h"
 #include "base/listing.h"
 #include "base/reporter.h"
@@ -30,6 +32,9 @@ class Store {
   /// Moves `tree`, from a scratch folder, in as the entry, replacing a damaged one. The files of
   /// `known` are not hashed again.
   void publish(const std::string& key, const fs::path& tree, const Listing& known = {}) const;
+  /// The same for a prefix, which works only at its final path. `use` runs while it is still being listed and
+  /// synced: until its listing is there, everyone else takes it for damaged.
+  void publish_in_use(const std::string& key, const fs::path& tree, const std::function<void()>& use) const;
   void discard(const std::string& key) const;
 
   /// Held shared from before an entry is looked for until a generation refers to it; gc needs it exclusive.
@@ -44,6 +49,7 @@ class Store {
 
   Home home_;
   std::map<std::string, fs::path> borrowed_;
+  Strings refused_;
 };
 
 /// Of the entry in `folder`, in whichever store.

@@ -16,7 +16,15 @@ constexpr std::uint64_t expansion = 3;
 
 /// Two more than the cores, which would otherwise idle while the network is slow.
 unsigned unpacking_threads() {
-  return std::min(usable_cores() + 2, 16U);
+  return std::min(usable_cores() + 2, 32U);
+}
+
+/// Of conda's own records only the licences are of use. One is micromamba's, and may hold a server's token.
+void drop_recipe(const lock::Package& package, const fs::path& tree) {
+  for (const std::string& name :
+       package.registry == lock::Registry::conda_forge ? names_in(tree / "info") : Strings()) {
+    if (name != "licenses" && link_target(tree / "info").empty()) disk::remove(tree / "info" / name);
+  }
 }
 
 /// Another program unpacked this tree, so it gets the scrutiny that ours get while they are written.
@@ -45,12 +53,18 @@ FileLock Supplier::claim(const std::string& key, const std::string& label) const
                         "fetching " + label);
 }
 
-fs::path Supplier::interpreter(const lock::Packages& packages) {
+fs::path Supplier::interpreter(const lock::Packages& packages, const std::function<void()>& use) {
   const std::string key = key_of(packages);
-  if (store_.borrow(key, depth_, clients_.reporter())) return store_.files(key);
-  pin(key);
-  const FileLock claimed = claim(key, "the interpreter");
-  if (is_sound(key)) return store_.files(key);
+  std::optional<FileLock> claimed;
+  if (!store_.borrow(key, depth_, clients_.reporter())) {
+    pin(key);
+    claimed = claim(key, "the interpreter");
+  }
+  if (!claimed || is_sound(key)) {
+    claimed.reset();
+    use();
+    return store_.files(key);
+  }
   const Scratch work(clients_.home().scratch());
   std::vector<fs::path> archives;
   if (clients_.origin().mirror.empty()) {
@@ -61,11 +75,12 @@ fs::path Supplier::interpreter(const lock::Packages& packages) {
       clients_.downloader().save(clients_.origin().wanted(packages[i]), archives[i], stop);
     });
   }
-  const Task task(clients_.reporter(),
-                  key.starts_with("gcc") ? "Installing the host compiler" : "Installing the interpreter");
-
-  sources::install_conda(clients_, archives, work.path(), store_.files(key));
-  store_.publish(key, work.path() / "prefix");
+  {
+    const Task task(clients_.reporter(),
+                    key.starts_with("gcc") ? "Installing the host compiler" : "Installing the interpreter");
+    sources::install_conda(clients_, archives, work.path(), store_.files(key));
+  }
+  store_.publish_in_use(key, work.path() / "prefix", use);
   return store_.files(key);
 }
 
@@ -105,6 +120,7 @@ void Supplier::stream_archive(const lock::Package& package, const std::atomic<bo
     listing = fetch::unpack(bytes, package.file_name(), tree, fetch::Limits::for_size(package.size));
   };
   clients_.downloader().stream(clients_.origin().wanted(package), unpack, stop);
+  drop_recipe(package, tree);
   store_.publish(key, tree, listing);
 }
 
@@ -121,8 +137,7 @@ void Supplier::take_from_micromamba(lock::Packages packages) const {
   for (const fs::path& archive : archives) disk::remove(archive);
   for_each_parallel(packages.size(), usable_cores(), [&](std::size_t i, const std::atomic<bool>& /*stop*/) {
     const fs::path tree = sources::unpacked_beside(archives[i]);
-    // micromamba's own note, which names the server and may hold its token.
-    disk::remove(tree / "info/repodata_record.json");
+    drop_recipe(packages[i], tree);
     require_contained_links(tree, packages[i].file_name());
     store_.publish(key_of(packages[i]), tree);
   });
@@ -150,7 +165,8 @@ void Supplier::install_wheels(const lock::Packages& packages, const fs::path& py
                     });
 }
 
-void Supplier::supply(const lock::Entry& entry, const fs::path& destination) {
+void Supplier::supply(const lock::Entry& entry, const fs::path& destination,
+                      const std::function<void()>& use_interpreter) {
   lock::Packages missing;
   for (const lock::Package& package : entry.cuda) {
     if (store_.borrow(key_of(package), depth_, clients_.reporter())) continue;
@@ -166,7 +182,9 @@ void Supplier::supply(const lock::Entry& entry, const fs::path& destination) {
     clients_.reporter().warn(fmt::format(
         "the shared store {} is missing or cannot be read, so nothing is taken from it", shared.native()));
   for (const lock::Packages* prefix : {&entry.interpreter, &entry.toolchain}) {
-    if (!prefix->empty()) store_.borrow(key_of(*prefix), depth_, clients_.reporter());
+    // Now, so that the threads below change nothing of this object.
+    if (!prefix->empty() && !store_.borrow(key_of(*prefix), depth_, clients_.reporter()))
+      pin(key_of(*prefix));
   }
   announce(entry, missing, destination);
   // Largest first, so that no thread is left alone with a big archive at the end.
@@ -181,15 +199,26 @@ void Supplier::supply(const lock::Entry& entry, const fs::path& destination) {
       (clients_.origin().is_direct(package) ? direct : by_micromamba).push_back(package);
     }
   }
-  const fs::path python = !wheels.empty() || !entry.choice.stack.python.empty()
-                              ? interpreter(entry.interpreter) / "bin/python"
-                              : fs::path();
-
-  if (!entry.toolchain.empty()) interpreter(entry.toolchain);
-  take_from_micromamba(by_micromamba);
-  for_each_parallel(direct.size(), unpacking_threads(),
-                    [&](std::size_t i, const std::atomic<bool>& stop) { stream_archive(direct[i], stop); });
-  if (!wheels.empty()) install_wheels(wheels, python);
+  // What waits for a client goes first, each on a thread beyond those that unpack.
+  std::vector<std::function<void()>> chains;
+  if (!wheels.empty() || !entry.choice.stack.python.empty()) {
+    chains.emplace_back([&] {
+      interpreter(entry.interpreter, [&] {
+        for_each_parallel(2, 2, [&](std::size_t i, const std::atomic<bool>& /*stop*/) {
+          if (i == 0 && !entry.choice.stack.python.empty()) use_interpreter();
+          if (i == 1 && !wheels.empty())
+            install_wheels(wheels, store_.files(key_of(entry.interpreter)) / "bin/python");
+        });
+      });
+    });
+  }
+  if (!entry.toolchain.empty()) chains.emplace_back([&] { interpreter(entry.toolchain); });
+  if (!by_micromamba.empty()) chains.emplace_back([&] { take_from_micromamba(by_micromamba); });
+  const auto threads = static_cast<unsigned>(chains.size()) + unpacking_threads();
+  for_each_parallel(chains.size() + direct.size(), threads,
+                    [&](std::size_t i, const std::atomic<bool>& stop) {
+                      i < chains.size() ? chains[i]() : stream_archive(direct[i - chains.size()], stop);
+                    });
 }
 
 }  // namespace envforge::store

@@ -12,10 +12,13 @@ class Supplier {
   Supplier(const sources::Clients& clients, Depth depth = Depth::quick)
       : clients_(clients), store_(clients.home()), depth_(depth) {}
 
-  /// Returns the prefix.
-  fs::path interpreter(const lock::Packages& packages);
+  /// Installs an interpreter or a compiler, calls `use` as soon as it works, and returns its prefix.
+  fs::path interpreter(
+      const lock::Packages& packages, const std::function<void()>& use = [] {});
   /// Says what is to be fetched, checks the free space here and at `destination`, and fetches it.
-  void supply(const lock::Entry& entry, const fs::path& destination);
+  /// `use_interpreter` is called as soon as that is there, on another thread, while the rest is fetched.
+  void supply(const lock::Entry& entry, const fs::path& destination,
+              const std::function<void()>& use_interpreter);
 
   [[nodiscard]] const Store& store() const { return store_; }
   [[nodiscard]] const sources::Clients& clients() const { return clients_; }

@@ -66,7 +66,10 @@ def tensorflow() -> Build:
         return Build(tf.__version__, "", "", [], opener)
     cuda = info.get("cuda_version") or getattr(build_info, "cuda_version_number", "")
     cudnn = info.get("cudnn_version") or getattr(build_info, "cudnn_version_number", "")
-    cuda, cudnn = cuda or least_required(tf, "cuda-runtime") or "unknown", cudnn or least_required(tf, "cudnn")
+    cuda, cudnn = (
+        cuda or least_required(tf, "cuda-runtime") or "unknown",
+        cudnn or least_required(tf, "cudnn"),
+    )
     return Build(tf.__version__, cuda, cudnn, info.get("cuda_compute_capabilities", []), opener)
 
 
@@ -76,7 +79,7 @@ def pytorch() -> Build:
     if not torch.version.cuda:
         return Build(torch.__version__, "", "", [], "")
     archs = getattr(torch._C, "_cuda_getArchFlags", str)() or ""
-    built = getattr(getattr(torch._C, "_cudnn", None), "getCompileVersion", tuple)()
+    built: Any = getattr(getattr(torch._C, "_cudnn", None), "getCompileVersion", tuple)()
     cudnn = ".".join(map(str, built))
     return Build(torch.__version__, torch.version.cuda, cudnn, archs.split(), mapped("libtorch_cuda"))
 
@@ -142,7 +145,9 @@ def xla_tools() -> None:
     named = re.findall(r'xla_gpu_cuda_data_dir=(?:"([^"]*)"|(\S+))', os.environ.get("XLA_FLAGS", ""))
     roots = ["".join(each) for each in named] + [os.environ.get("CUDA_DIR", ""), "/usr/local/cuda"]
     for tool, place in (("libdevice", "nvvm/libdevice/libdevice.10.bc"), ("ptxas", "bin/ptxas")):
-        found = [path for path in (os.path.join(root, place) for root in roots if root) if os.path.exists(path)]
+        found = [
+            path for path in (os.path.join(root, place) for root in roots if root) if os.path.exists(path)
+        ]
         say("tool", tool, (found + own_copies(place) + [shutil.which(tool) or ""])[0])
 
 

@@ -12,10 +12,14 @@ STEPS = """build:
     run: echo link >>ran; cat "$ENVFORGE_PREFIX/one" "$ENVFORGE_PREFIX/two" >"$ENVFORGE_PREFIX/both"
     needs: [one, two]
   - name: one
-    run: echo one >>ran; cp one.txt "$ENVFORGE_PREFIX/one"; ln -s "$ENVFORGE_PREFIX/one" "$ENVFORGE_PREFIX/alias"
+    run: |
+      echo one >>ran; cp one.txt "$ENVFORGE_PREFIX/one"
+      ln -s "$ENVFORGE_PREFIX/one" "$ENVFORGE_PREFIX/alias"
     inputs: [one.txt]
   - name: two
-    run: echo two >>ran; cat src/*.txt >"$ENVFORGE_PREFIX/two"; echo "$ENVFORGE_PREFIX/bin" >"$ENVFORGE_PREFIX/where"
+    run: |
+      echo two >>ran; cat src/*.txt >"$ENVFORGE_PREFIX/two"
+      echo "$ENVFORGE_PREFIX/bin" >"$ENVFORGE_PREFIX/where"
     inputs: ["src/*.txt"]
 """
 
@@ -57,7 +61,12 @@ def test_results_follow_into_a_new_generation_and_outlive_the_old(built):
     built.create(OPEN_STACK + STEPS + "env: {A: b}\n", "--no-check")
     built("gc", "--keep", "0")
     root = built.path().resolve()
-    assert (ran(built), root.name, (root / "alias").read_text(), (root / "where").read_text()) == ([], "2", "1", f"{root}/bin\n")
+    assert (ran(built), root.name, (root / "alias").read_text(), (root / "where").read_text()) == (
+        [],
+        "2",
+        "1",
+        f"{root}/bin\n",
+    )
     assert built.json("verify", "demo")["foreign_files"] == [] and not (built.home / "rescued").exists()
 
 
@@ -81,12 +90,16 @@ def test_a_failure_shows_its_tail_and_leaves_the_old_generation(built):
     failing = STEPS + "  - {name: bad, run: 'seq 100; false; echo after', needs: [link]}\n"
     said = built.create(OPEN_STACK + failing, "--allow-build", status=1).err
     assert "100" in said and " 50\n" not in said and "after" not in said
-    assert (built.path().resolve().name, len((built.home / "logs/demo/bad.log").read_text().split())) == ("1", 100)
+    assert (built.path().resolve().name, len((built.home / "logs/demo/bad.log").read_text().split())) == (
+        "1",
+        100,
+    )
 
 
 def test_independent_steps_run_side_by_side(envforge):
     def meet(own, other):
-        return f"  - {{name: {own}, run: \"touch {own}; timeout 2 sh -c 'until [ -e {other} ]; do sleep 0.02; done'\"}}\n"
+        wait = f"timeout 2 sh -c 'until [ -e {other} ]; do sleep 0.02; done'"
+        return f'  - {{name: {own}, run: "touch {own}; {wait}"}}\n'
 
     body = STACK + "build:\n" + meet("a", "b") + meet("b", "a")
     envforge.create(body, "--allow-build", "--no-check", "-j", "1", status=1)
@@ -117,7 +130,13 @@ def test_nothing_runs_without_consent_which_is_for_that_text_in_that_folder(envf
     assert (ran(envforge), envforge.store(), envforge.leftovers()) == ([], [], [])
     envforge.create(body, "--allow-build", "--no-check")
     envforge.create(body, "--no-check", "--name", "again")
-    envforge("create", envforge.write("other/demo.yaml", "name: other\n" + body), "--mirror", envforge.mirror, status=2)
+    envforge(
+        "create",
+        envforge.write("other/demo.yaml", "name: other\n" + body),
+        "--mirror",
+        envforge.mirror,
+        status=2,
+    )
 
 
 @pytest.mark.parametrize(("answer", "status"), [(b"y\n", 0), (b"\n", 2)])
@@ -125,19 +144,34 @@ def test_the_prompt_shows_the_steps(envforge, answer, status):
     primary, secondary = os.openpty()
     os.write(primary, answer)
     manifest = envforge.manifest(STACK + 'build: [{name: a, run: "echo a >>ran #\\e[2K"}]\n')
-    process = envforge.start("create", manifest, "--mirror", envforge.mirror, "--no-check", stdin=secondary, stderr=secondary, stdout=subprocess.DEVNULL)
+    process = envforge.start(
+        "create",
+        manifest,
+        "--mirror",
+        envforge.mirror,
+        "--no-check",
+        stdin=secondary,
+        stderr=secondary,
+        stdout=subprocess.DEVNULL,
+    )
     os.close(secondary)
     shown = b""
     with pytest.raises(OSError):
         while True:
             shown += os.read(primary, 4096)
-    assert b"echo a >>ran #\\x1b[2K" in shown and (process.wait(), ran(envforge)) == (status, ["a"] * (status == 0))
+    assert b"echo a >>ran #\\x1b[2K" in shown and (process.wait(), ran(envforge)) == (
+        status,
+        ["a"] * (status == 0),
+    )
 
 
 @pytest.mark.parametrize(
     ("variable", "status"),
     [
-        *((f"{name}: x", 2) for name in ("LD_PRELOAD", "PYTHONPATH", "BASH_ENV", "PATH", "CUDA_INJECTION64_PATH")),
+        *(
+            (f"{name}: x", 2)
+            for name in ("LD_PRELOAD", "PYTHONPATH", "BASH_ENV", "PATH", "CUDA_INJECTION64_PATH")
+        ),
         *((f"{name}: x", 0) for name in ("PYTHONUNBUFFERED", "DATA_PATH", "TF_GPU_ALLOCATOR")),
         ("PATH: '${prefix}/../x'", 2),
         ("PATH: '${prefix}/x'", 0),

@@ -62,28 +62,49 @@ def imported(envforge, text, encoding="utf-8"):
 
 
 def test_a_batch_file(envforge):
-    wanted = {"name": "myenv", "framework": "tensorflow 2.5.0", "python": "3.8", "cuda": "11.2.2", "cudnn": "8.1.0.77"}
+    wanted = {
+        "name": "myenv",
+        "framework": "tensorflow 2.5.0",
+        "python": "3.8",
+        "cuda": "11.2.2",
+        "cudnn": "8.1.0.77",
+    }
     assert imported(envforge, BATCH) == (wanted, "")
 
 
 def test_an_export_from_windows(envforge):
     manifest, left = imported(envforge, WINDOWS_EXPORT, "utf-16")
     assert manifest == {
-        "name": "My-Env", "framework": "tensorflow 2.10.0", "python": "3.9", "cuda": "11.2", "cudnn": "8.1",
-        "pip": ["matplotlib==3.5.1", "tqdm>=4"], "conda": ["ffmpeg=4.2.2"], "env": {"TF_CPP_MIN_LOG_LEVEL": "2"},
+        "name": "My-Env",
+        "framework": "tensorflow 2.10.0",
+        "python": "3.9",
+        "cuda": "11.2",
+        "cudnn": "8.1",
+        "pip": ["matplotlib==3.5.1", "tqdm>=4"],
+        "conda": ["ffmpeg=4.2.2"],
+        "env": {"TF_CPP_MIN_LOG_LEVEL": "2"},
     }
     assert all(word in left for word in ("bioconda", "pywin32", "freetype", "x.git", "held to protobuf<3.20"))
 
 
 def test_pip_freeze(envforge):
     manifest, left = imported(envforge, FREEZE)
-    assert (manifest["framework"], manifest["cuda"], manifest["pip"]) == ("pytorch 2.2.0", "11.8", ["numpy", "torchvision==0.17.0"])
+    assert (manifest["framework"], manifest["cuda"], manifest["pip"]) == (
+        "pytorch 2.2.0",
+        "11.8",
+        ["numpy", "torchvision==0.17.0"],
+    )
     assert "-e ." in left
 
 
 def test_a_forum_post(envforge):
     manifest, left = imported(envforge, POST)
-    assert [manifest[key] for key in ("name", "framework", "pip", "conda")] == ["dl", "pytorch 2.5.1", ["pandas>=2"], ["ffmpeg"]]
+    assert [manifest[key] for key in ("name", "framework", "pip", "conda")] == [
+        "dl",
+        "pytorch 2.5.1",
+        ["pandas>=2"],
+        ["ffmpeg"],
+    ]
     assert "apt install" in left and "touch pwned" in left
 
 
@@ -97,7 +118,9 @@ def test_import_overwrites_nothing_and_says_what_cannot_work(envforge):
 HOSTILE = "it's $(touch pwned) `x` \\\n%post\nFROM evil\n# <script>|"
 
 
-@pytest.mark.parametrize(("form", "pattern"), [("docker", r"RUN (printf.*?> \S+)"), ("apptainer", r"    (printf.*?> \S+)")])
+@pytest.mark.parametrize(
+    ("form", "pattern"), [("docker", r"RUN (printf.*?> \S+)"), ("apptainer", r"    (printf.*?> \S+)")]
+)
 def test_a_container_recipe_writes_the_same_manifest_and_lock(envforge, form, pattern):
     envforge.create(STACK + "notes: |\n  " + HOSTILE.replace("\n", "\n  ") + "\n", "--no-check")
     recipe = envforge("export", "demo", "--format", form).out
@@ -113,7 +136,10 @@ def test_environment_yml(envforge):
     envforge.create(STACK + f"env: {{A: {json.dumps(HOSTILE)}, B: '${{prefix}}'}}\n", "--no-check")
     assert "B, as conda" in envforge("export", "demo", "-o", "environment.yml").err
     exported = yaml.safe_load((envforge.folder / "environment.yml").read_text())
-    assert (exported["dependencies"], exported["variables"]) == (["cuda-libraries=12.9", "cudnn=9.10"], {"A": HOSTILE})
+    assert (exported["dependencies"], exported["variables"]) == (
+        ["cuda-libraries=12.9", "cudnn=9.10"],
+        {"A": HOSTILE},
+    )
 
 
 def test_a_runbook(envforge):

@@ -4,6 +4,7 @@ import pty
 import re
 import resource
 import shutil
+import subprocess
 import tarfile
 
 import pytest
@@ -266,3 +267,21 @@ def test_a_terminal_gets_bars_and_a_pipe_gets_lines(envforge):
     assert re.search(rb"\[[= ]{12}\] .* of .*/s, .* left", shown)
     shutil.rmtree(envforge.home)
     assert "\x1b" not in envforge.create().said
+
+
+def test_a_sparse_file_and_several_xz_blocks_unpack_whole(envforge, own_mirror):
+    content = bytes(3 << 20) + b"middle" + bytes(15 << 20)
+    with envforge.write("top/include/sparse.h", "").open("wb") as file:
+        file.seek(3 << 20)
+        file.write(b"middle")
+        file.truncate(len(content))
+    command = ["tar", "--sparse", "-I", "xz -T2 --block-size=2KiB", "-c", "top"]
+    index = own_mirror / "nvidia/cuda/redist/redistrib_12.9.1.json"
+    components = json.loads(index.read_text())
+    leaf = components["cuda_cupti"]["linux-x86_64"]
+    leaf.update(
+        fakes.put(index.parent / leaf["relative_path"], subprocess.check_output(command, cwd=envforge.folder))
+    )
+    index.write_text(json.dumps(components))
+    envforge.create(STACK, "--no-check", mirror=own_mirror)
+    assert (envforge.path() / "cuda/include/sparse.h").read_bytes() == content

@@ -59,7 +59,9 @@ def test_a_card_without_nvidias_driver(envforge, driver, said):
 
 def test_module_and_libraries_that_differ(working):
     working.write("sysroot/sys/module/nvidia/version", "550.54.14")
-    assert "are 580.95.05, but the loaded kernel module is 550.54.14" in fault(working, FAKE_FAULT="nvmlInit_v2:18")
+    assert "are 580.95.05, but the loaded kernel module is 550.54.14" in fault(
+        working, FAKE_FAULT="nvmlInit_v2:18"
+    )
 
 
 def test_device_nodes(working):
@@ -100,10 +102,15 @@ def test_visible_devices(working):
 
 
 def test_a_stub_or_a_second_cuda_on_the_library_path(working):
-    one, two = (fakes.install(working.folder / v, fakes.toolkit(v)["cuda_cudart"]) / "lib" for v in ("11.8.0", "12.9.1"))
+    one, two = (
+        fakes.install(working.folder / v, fakes.toolkit(v)["cuda_cudart"]) / "lib"
+        for v in ("11.8.0", "12.9.1")
+    )
     said = fault(working, LD_LIBRARY_PATH=f"{one}/stubs:{working.driver}")
     assert said.startswith("wrong-library") and said.endswith(f"`export LD_LIBRARY_PATH={working.driver}`")
-    (finding,) = working.json("doctor", env={"LD_LIBRARY_PATH": f"{one}:{two}:{one}:{working.driver}"})["findings"]
+    (finding,) = working.json("doctor", env={"LD_LIBRARY_PATH": f"{one}:{two}:{one}:{working.driver}"})[
+        "findings"
+    ]
     assert f"{one}/libcudart.so.11.8.0 comes before {two}/libcudart.so.12.9.1" in finding["message"]
 
 
@@ -122,10 +129,19 @@ def test_an_environment_that_is_damaged_or_outgrown(working):
 
 
 def test_the_report_names_nobody_and_keeps_no_secret(working):
-    private = ["mallory", "trudy", "Eve Smith", "node17", "hunter2", "hf_abcdefghijklmnop", "10.1.2.3", "lab.example"]
+    private = [
+        "mallory",
+        "trudy",
+        "Eve Smith",
+        "node17",
+        "hunter2",
+        "hf_abcdefghijklmnop",
+        "10.1.2.3",
+        "lab.example",
+    ]
     working.write(
         "log",
-        "trudy@node17:~$ ImportError: /home/trudy/x/libcudnn.so.8.1.0.77: cannot open shared object file ```\n"
+        "trudy@node17:~$ ImportError: /home/trudy/x/libcudnn.so.8.1.0.77: cannot open shared object ```\n"
         "KeyError: C:\\Users\\Eve Smith\\a https://a:hunter2@lab.example/x hf_abcdefghijklmnop 10.1.2.3:80\n"
         f"ValueError: password=hunter2 on {socket.gethostname()} of mallory\n",
     )
@@ -133,5 +149,8 @@ def test_the_report_names_nobody_and_keeps_no_secret(working):
     working("doctor", "--log", "log", "--report", status=4, env=env)
     page = (working.folder / "envforge-report.md").read_text()
     assert [word for word in [*private, f" {socket.gethostname()} "] if word in page] == []
-    assert all(word in page for word in ("libcudnn.so.8.1.0.77", "RTX 3090", "580.95.05", "/data/<user>/cuda", "````text"))
+    assert all(
+        word in page
+        for word in ("libcudnn.so.8.1.0.77", "RTX 3090", "580.95.05", "/data/<user>/cuda", "````text")
+    )
     assert "not an earlier report" in working("doctor", "--report", "log", status=2).err

@@ -11,19 +11,24 @@ from harness import SOURCE, causes
 
 FAILURES = SOURCE.parent / "shared/facts/failures.tsv"
 # The cause that each report found, in the order of the rows that have an error line.
-FOUND = """missing-library gpu-hidden missing-library missing-library wrong-library missing-library out-of-memory
-wrong-library gpu-unsupported gpu-unsupported gpu-unsupported gpu-unsupported ptx-jit ptx-jit driver-too-old
+FOUND = """missing-library gpu-hidden missing-library missing-library wrong-library missing-library
+out-of-memory wrong-library gpu-unsupported gpu-unsupported gpu-unsupported gpu-unsupported
+ptx-jit ptx-jit driver-too-old
 driver-broken driver-broken driver-broken wrong-library driver-broken driver-too-old driver-broken gpu-hidden
 wrong-library toolchain toolchain toolchain wrong-library wrong-library python-package python-package
 missing-library missing-library version-conflict harmless harmless"""
 LOST = ": cannot open shared object file: No such file or directory"
-MISMATCH = "E dnn.cc:371] Loaded runtime CuDNN library: 8.1.0 but source was compiled with: 8.6.0.  CuDNN library"
+MISMATCH = (
+    "E dnn.cc:371] Loaded runtime CuDNN library: 8.1.0 but source was compiled with: 8.6.0.  CuDNN library"
+)
 
 
 def explain(envforge, log, *arguments):
     (envforge.folder / "log").write_bytes(log if isinstance(log, bytes) else log.encode())
     report = envforge.json("doctor", "--log", "log", *arguments, status=None)
-    assert all("{" not in (f["message"].split("\n")[0] + f["fix"]).replace("${", "") for f in report["findings"])
+    assert all(
+        "{" not in (f["message"].split("\n")[0] + f["fix"]).replace("${", "") for f in report["findings"]
+    )
     return report
 
 
@@ -38,7 +43,10 @@ def test_every_public_report_gets_its_cause_however_it_is_wrapped(envforge):
     for line, cause in zip(lines, FOUND.split(), strict=True):
         found = ranked(envforge, line)
         assert cause in found and (cause != "harmless" or found == [cause]), (line, found)
-        for wrapped in (textwrap.fill(line, 60), "\r\n".join(line[i : i + 72] for i in range(0, len(line), 72))):
+        for wrapped in (
+            textwrap.fill(line, 60),
+            "\r\n".join(line[i : i + 72] for i in range(0, len(line), 72)),
+        ):
             assert ranked(envforge, wrapped) == found, wrapped
 
 
@@ -46,25 +54,53 @@ def test_every_public_report_gets_its_cause_however_it_is_wrapped(envforge):
     ("line", "cause", "drawn_out"),
     [
         (f"ImportError: libcublas.so.11{LOST}", "missing-library", "CUDA 11"),
-        (f"RuntimeError: CuPy failed to load libnvrtc.so.12: OSError: libnvrtc.so.12{LOST}", "missing-library", "CUDA 12"),
+        (
+            f"RuntimeError: CuPy failed to load libnvrtc.so.12: OSError: libnvrtc.so.12{LOST}",
+            "missing-library",
+            "CUDA 12",
+        ),
         ("Unable to load any of {libcudnn_ops.so.9.1.0, libcudnn_ops.so.9}", "missing-library", "cuDNN 9"),
-        ("Could not load dynamic library 'cudart64_110.dll'; dlerror: cudart64_110.dll not found", "missing-library", "CUDA 11"),
-        ("PyTorch was compiled against (9, 1, 0) but found runtime version (8, 9, 2)", "wrong-library", "8.9.2"),
+        (
+            "Could not load dynamic library 'cudart64_110.dll'; dlerror: cudart64_110.dll not found",
+            "missing-library",
+            "CUDA 11",
+        ),
+        (
+            "PyTorch was compiled against (9, 1, 0) but found runtime version (8, 9, 2)",
+            "wrong-library",
+            "8.9.2",
+        ),
         ("Found cuDNN version 8600, but JAX was built against version 90100", "wrong-library", "9.1.0"),
         ("The NVIDIA driver on your system is too old (found version 11040).", "driver-too-old", "11.4"),
         ("RTX 5090 with CUDA capability sm_120 is not compatible with the", "gpu-unsupported", "12.8 to"),
         ("nvcc fatal   : Unsupported gpu architecture 'compute_86'", "toolchain", "8.6"),
         ("#error -- unsupported GNU version! gcc versions later than 11", "toolchain", "host compiler"),
-        ("torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 20.00 MiB.", "out-of-memory", "20.00 MiB"),
+        (
+            "torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 20.00 MiB.",
+            "out-of-memory",
+            "20.00 MiB",
+        ),
         ("cupy.cuda.memory.OutOfMemoryError: Out of memory allocating 8 bytes", "out-of-memory", "memory"),
         ("InternalError: GPU sync failed", "out-of-memory", "Another program"),
         ("Error 802: system not yet initialized", "driver-broken", "fabric manager"),
         ("RuntimeError: No CUDA GPUs are available", "gpu-hidden", "no GPU"),
         ("AssertionError: Torch not compiled with CUDA enabled", "python-package", "CPU-only"),
-        ("A module that was compiled using NumPy 1.x cannot be run in\nNumPy 2.0.1 as it", "python-package", "2.0.1"),
+        (
+            "A module that was compiled using NumPy 1.x cannot be run in\nNumPy 2.0.1 as it",
+            "python-package",
+            "2.0.1",
+        ),
         ("_C.so: undefined symbol: _ZN3c104cuda9SetDeviceEi", "python-package", "another version"),
-        (f"Could not load dynamic library 'libnvinfer.so.7'; dlerror: libnvinfer.so.7{LOST}", "harmless", "TensorRT"),
-        (f"Unable to initialize backend 'tpu': INTERNAL: Failed to open libtpu.so: libtpu.so{LOST}", "harmless", "JAX"),
+        (
+            f"Could not load dynamic library 'libnvinfer.so.7'; dlerror: libnvinfer.so.7{LOST}",
+            "harmless",
+            "TensorRT",
+        ),
+        (
+            f"Unable to initialize backend 'tpu': INTERNAL: Failed to open libtpu.so: libtpu.so{LOST}",
+            "harmless",
+            "JAX",
+        ),
     ],
 )
 def test_kinds_of_failure(envforge, line, cause, drawn_out):

@@ -12,7 +12,7 @@ import pytest
 from harness import OPEN_STACK, STACK, Envforge
 from server import Server
 
-HOSTS = {"old": "550", "new": "580"}
+HOSTS = {"new": "580", "old": "550"}
 
 
 @pytest.fixture
@@ -20,7 +20,7 @@ def lab(envforge):
     """A manifest whose lock has an entry for CUDA 12 and one for CUDA 13."""
     manifest = envforge.manifest(OPEN_STACK)
     for driver in HOSTS.values():
-        envforge("lock", manifest, "--mirror", envforge.mirror, "--driver", driver, "--gpu", "3090", *(["--upgrade"] * (driver == "550")))
+        envforge("lock", manifest, "--mirror", envforge.mirror, "--driver", driver, "--gpu", "3090")
     envforge.env["ENVFORGE_NVIDIA_URL"] = str(envforge.mirror / "nvidia")
     return envforge
 
@@ -78,7 +78,10 @@ def site(mirror):
     """An administrator's home, and a user's whose mirror is empty."""
     with tempfile.TemporaryDirectory() as folder:
         os.chmod(folder, 0o755)
-        admin, user = Envforge(Path(folder) / "admin", mirror), Envforge(Path(folder) / "user", Path(folder) / "user")
+        admin, user = (
+            Envforge(Path(folder) / "admin", mirror),
+            Envforge(Path(folder) / "user", Path(folder) / "user"),
+        )
         admin.create(STACK, "--no-check", umask=0o022)
         shutil.copy(admin.folder / "demo.lock", user.folder)
         admin.env["ENVFORGE_SHARED_STORE"] = user.env["ENVFORGE_SHARED_STORE"] = str(admin.home)
@@ -114,11 +117,13 @@ def test_an_unsound_shared_entry_is_not_used(site, fault):
 def test_report_marks_failures_drift_and_slow_machines(envforge):
     envforge.with_gpu().create()
     result = envforge.json("check", "demo")
-    awkward = "<script>alert(1)</script> & \"é\"\x1b[2J"
+    awkward = '<script>alert(1)</script> & "é"\x1b[2J'
 
     def machine(name, host=None, speed=1000, **changes):
         devices = [{**result["devices"][0], "images_per_second": speed}]
-        return envforge.write(f"{name}.json", json.dumps({**result, "host": host or name, "devices": devices, **changes}))
+        return envforge.write(
+            f"{name}.json", json.dumps({**result, "host": host or name, "devices": devices, **changes})
+        )
 
     failed = envforge.json("check", "demo", status=4, env={"FAKE_FAULT": "cublasCreate_v2:3"})
     files = [
@@ -132,10 +137,15 @@ def test_report_marks_failures_drift_and_slow_machines(envforge):
     for options in ([], ["--lock", "demo.lock"]):
         hosts = envforge.json("report", *files, *options)["hosts"]
         marks = [(each["verdict"], bool(each["drift"]), each["slow"]) for each in hosts]
-        passed = [("passed", *mark) for mark in ((False, False), (False, False), (False, True), (True, False))]
+        passed = [
+            ("passed", *mark) for mark in ((False, False), (False, False), (False, True), (True, False))
+        ]
         assert marks == [*passed, ("failed", False, False), ("unreadable", False, False)]
     out = envforge("report", *files, "--html", "lab.html").out
-    assert all(word in out for word in ("RTX 3090", "580.95.05", "CUDA 12.9", "SLOW: 30%", "out-of-memory")) and "\x1b" not in out
+    assert (
+        all(word in out for word in ("RTX 3090", "580.95.05", "CUDA 12.9", "SLOW: 30%", "out-of-memory"))
+        and "\x1b" not in out
+    )
     page = (envforge.folder / "lab.html").read_text()
     assert "<script" not in page and "alert(1)" in page and page == envforge("report", *files, "--html").out
 

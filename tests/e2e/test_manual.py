@@ -16,7 +16,13 @@ def commands(envforge):
 
 
 def test_every_command_has_an_example_and_is_in_both_manuals(envforge):
-    page = subprocess.run(["man", "--warnings", "-l", "-"], input=envforge("man").out, capture_output=True, text=True, check=True)
+    page = subprocess.run(
+        ["man", "--warnings", "-l", "-"],
+        input=envforge("man").out,
+        capture_output=True,
+        text=True,
+        check=True,
+    )
     assert page.stderr == ""
     for command in commands(envforge):
         assert f"envforge {command}" in envforge(command, "--help").out.split("Example:")[1]
@@ -26,14 +32,21 @@ def test_every_command_has_an_example_and_is_in_both_manuals(envforge):
 
 @pytest.mark.parametrize(
     ("typed", "offered"),
-    [("reg", "regenerate"), ("run ", "demo"), ("create --lo", "--locked"), ("export demo --format d", "docker")],
+    [
+        ("reg", "regenerate"),
+        ("run ", "demo"),
+        ("create --lo", "--locked"),
+        ("export demo --format d", "docker"),
+    ],
 )
 def test_completions(envforge, typed, offered):
     envforge.create("source: nvidia\ncuda: 12.9\ncudnn: none\n", "--no-check")
     words = " ".join(f"'{word}'" for word in ["envforge", *typed.split(" ")])
     scripts = {
-        "bash": f"source <(envforge completions bash); COMP_WORDS=({words}); COMP_CWORD={typed.count(' ') + 1}; _envforge; echo $COMPREPLY",
-        "zsh": f"compdef() {{ }}; compadd() {{ echo ${{(P)2}} }}; source <(envforge completions zsh); words=({words}); CURRENT=$#words; _envforge",
+        "bash": f"source <(envforge completions bash); "
+        f"COMP_WORDS=({words}); COMP_CWORD={typed.count(' ') + 1}; _envforge; echo $COMPREPLY",
+        "zsh": f"compdef() {{ }}; compadd() {{ echo ${{(P)2}} }}; source <(envforge completions zsh); "
+        f"words=({words}); CURRENT=$#words; _envforge",
         "fish": f"envforge completions fish | source; complete -C 'envforge {typed}'",
     }
     for shell, script in scripts.items():

@@ -10,7 +10,9 @@ import pytest
 
 from harness import BINARY, STACK, Envforge
 
-AWKWARD = "a b 'c' \"d\" $(touch pwned) `touch pwned` !! \\! \\ é ’ [exit] {x} %41 ; & *\nnext ${HOME} @NAME@\\"
+AWKWARD = (
+    "a b 'c' \"d\" $(touch pwned) `touch pwned` !! \\! \\ é ’ [exit] {x} %41 ; & *\nnext ${HOME} @NAME@\\"
+)
 VARIABLES = f"env:\n  AWKWARD: {json.dumps(AWKWARD)}\n  DATA: ${{prefix}}/data\n  EMPTY:\n  MINE: manifest\n"
 VARIABLES += f"  ONE_LINE: {json.dumps(AWKWARD.replace(chr(10), ' '))}\n"
 # How each is started, and the line that activates.
@@ -23,7 +25,11 @@ SHELLS = {
     "pwsh": (["-NoProfile", "-File"], "& home/envs/{}/activate.ps1"),
 }
 SHOW = "./show"
-BEFORE = [{}, {"LD_LIBRARY_PATH": "/x::/y", "CUDA_HOME": AWKWARD, "XLA_FLAGS": "--other=1", "MINE": "user"}, {"LD_LIBRARY_PATH": ""}]
+BEFORE = [
+    {},
+    {"LD_LIBRARY_PATH": "/x::/y", "CUDA_HOME": AWKWARD, "XLA_FLAGS": "--other=1", "MINE": "user"},
+    {"LD_LIBRARY_PATH": ""},
+]
 OWN_TO_SHELLS = ("_", "SHLVL", "PWD", "OLDPWD")
 
 
@@ -43,7 +49,9 @@ def in_shell(envforge, shell, lines, **env):
     script = envforge.write("script.ps1", "\n".join(lines) + "\n")
     command = [program(shell), *SHELLS[shell][0], script.name]
     env = {**envforge.env, "LANG": "C.UTF-8", **env}
-    done = subprocess.run(command, env=env, cwd=envforge.folder, capture_output=True, encoding="utf-8", check=False)
+    done = subprocess.run(
+        command, env=env, cwd=envforge.folder, capture_output=True, encoding="utf-8", check=False
+    )
     assert (done.returncode, done.stderr) == (0, "")
     assert not list(envforge.folder.rglob("pwned"))
     return [parse(dump) for dump in shown.read_text(encoding="utf-8").split("\1")[:-1]]
@@ -64,7 +72,12 @@ def by_run(envforge, variables, name="one"):
 def test_what_an_environment_sets(envforge):
     root = envforge.path("one").resolve()
     active = by_run(envforge, BEFORE[1])
-    assert [active[name] for name in ("AWKWARD", "DATA", "EMPTY", "MINE")] == [AWKWARD, f"{root}/data", "", "user"]
+    assert [active[name] for name in ("AWKWARD", "DATA", "EMPTY", "MINE")] == [
+        AWKWARD,
+        f"{root}/data",
+        "",
+        "user",
+    ]
     assert (active["CUDA_HOME"], active["LD_LIBRARY_PATH"]) == (f"{root}/cuda", f"{root}/cuda/lib64:/x:/y")
     assert active["XLA_FLAGS"] == f'--other=1 --xla_gpu_cuda_data_dir="{root}/cuda"'
     for command in (["git", "--version"], ["openssl", "version"]):
@@ -94,16 +107,22 @@ def module_function(system):
 
 
 @pytest.mark.parametrize("system", ["Lmod", "Environment Modules"])
-@pytest.mark.parametrize("before", [{}, {"LD_LIBRARY_PATH": "/x", "CUDA_HOME": "/old", "XLA_FLAGS": "--other=1", "MINE": "user"}])
+@pytest.mark.parametrize(
+    "before", [{}, {"LD_LIBRARY_PATH": "/x", "CUDA_HOME": "/old", "XLA_FLAGS": "--other=1", "MINE": "user"}]
+)
 @pytest.mark.parametrize("locale", ["C", "C.UTF-8"])
 def test_modulefiles(envforge, tmp_path, system, before, locale):
     (tmp_path / "modules").symlink_to(envforge.home / "modules")
     module = f'module() {{ eval "$({module_function(system)} bash "$@" 2>said)"; }}'
     load, unload = (f"module {verb} envforge/one" for verb in ("load", "unload"))
     lines = ["set +u", module, SHOW, load, "grep -q 'cannot set AWKWARD' said", SHOW, unload, SHOW]
-    start, *later = in_shell(envforge, "bash", lines, MODULEPATH=str(tmp_path / "modules"), LANG=locale, **before)
+    start, *later = in_shell(
+        envforge, "bash", lines, MODULEPATH=str(tmp_path / "modules"), LANG=locale, **before
+    )
     bookkeeping = ("_", "LMOD", "LOADEDMODULES", "MODULES")
-    active, end = ({name: value for name, value in each.items() if not name.startswith(bookkeeping)} for each in later)
+    active, end = (
+        {name: value for name, value in each.items() if not name.startswith(bookkeeping)} for each in later
+    )
     assert ({**active, "AWKWARD": AWKWARD}, end) == (by_run(envforge, start), start)
 
 
@@ -120,7 +139,10 @@ def test_shell_puts_the_environment_in_front_of_what_start_up_files_add(envforge
     env = {**envforge.env, "SHELL": "/bin/sh", "TERM": "dumb"}
     command = ["script", "-qec", f"{BINARY} shell two --shell {program(shell)}", "/dev/null"]
     typed = b"printenv PATH > path; exit 5\n"
-    assert subprocess.run(command, input=typed, env=env, cwd=envforge.folder, timeout=60, check=False).returncode == 5
+    assert (
+        subprocess.run(command, input=typed, env=env, cwd=envforge.folder, timeout=60, check=False).returncode
+        == 5
+    )
     (envforge.folder / "user" / startup).unlink()
     root = envforge.path("two").resolve()
     assert (envforge.folder / "path").read_text() == f"{root}/bin:{root}/cuda/bin:/conda:/usr/bin:/bin\n"

@@ -43,13 +43,17 @@ def test_a_home_that_no_search_path_could_hold_is_refused(envforge):
 
 
 def test_settings_become_variables_and_env_wins(envforge):
-    settings = "settings: {memory_growth: yes, async_allocator: true, visible_devices: [1, 0], jit_cache: 2 GB}\n"
+    settings = (
+        "settings: {memory_growth: yes, async_allocator: true, visible_devices: [1, 0], jit_cache: 2 GB}\n"
+    )
     envforge.create(STACK + settings + "env: {TF_GPU_ALLOCATOR: own}\n")
     names = ["TF_FORCE_GPU_ALLOW_GROWTH", "TF_GPU_ALLOCATOR", "CUDA_VISIBLE_DEVICES", "CUDA_CACHE_MAXSIZE"]
     assert envforge("run", "demo", "printenv", *names).out.split() == ["true", "own", "1,0", str(2 << 30)]
 
 
-@pytest.mark.parametrize("setting", ["jit_cache: 5 GB", "jit_cache: 4", "visible_devices: all", "growth: true"])
+@pytest.mark.parametrize(
+    "setting", ["jit_cache: 5 GB", "jit_cache: 4", "visible_devices: all", "growth: true"]
+)
 def test_a_bad_setting_is_named(envforge, setting):
     assert "demo.yaml:2" in envforge("plan", envforge.manifest(f"settings: {{{setting}}}"), status=2).err
 
@@ -63,6 +67,10 @@ def test_the_config_files_give_mirror_and_home(envforge):
     settings = envforge.json("config", env={"ENVFORGE_MIRROR": "http://me:secret@127.0.0.1:9"})["settings"]
     assert settings["home"]["origin"] == str(own)
     assert settings["mirror"] == {"value": "http://127.0.0.1:9", "origin": "ENVFORGE_MIRROR"}
-    for text, said in (("miror: x", "did you mean `mirror`"), ("home: here", "not a full path"), ("format: 2", "newer")):
+    for text, said in (
+        ("miror: x", "did you mean `mirror`"),
+        ("home: here", "not a full path"),
+        ("format: 2", "newer"),
+    ):
         own.write_text(text)
         assert said in envforge("list", status=2).err

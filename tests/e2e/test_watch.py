@@ -46,7 +46,11 @@ def watch(envforge):
         ("if os.fork(): os.wait()\nelse: play(JOB=os.getpid(), BUSY=15); work()", "starved", "DALI"),
         ("play(JOB=os.getpid()); kept = load('libnvidia-ptxjitcompiler.so.1'); work()", "compiling", "PTX"),
         ("play(JOB=os.getpid(), BUSY=90); work(0.2); play(BUSY=0); time.sleep(1)", "stalled", "py-spy"),
-        ("play(JOB=os.getpid(), BUSY=90); work(0.3); play(HOLDER=7, FREE=1); work(0.4)", "memory-taken", "game (pid 7"),
+        (
+            "play(JOB=os.getpid(), BUSY=90); work(0.3); play(HOLDER=7, FREE=1); work(0.4)",
+            "memory-taken",
+            "game (pid 7",
+        ),
     ],
 )
 def test_verdicts(envforge, watch, code, verdict, said):
@@ -64,7 +68,8 @@ def test_under_wsl2_what_nvml_cannot_tell_is_unknown(envforge, watch):
 
 def test_it_runs_in_the_environment_draws_and_passes_the_status_on(envforge, watch):
     envforge.create()
-    code = "print(os.environ['ENVFORGE_NAME']); play(JOB=os.getpid()); work(0.4); play(BUSY=100); work(0.4); sys.exit(7)"
+    code = "print(os.environ['ENVFORGE_NAME']); play(JOB=os.getpid()); work(0.4); "
+    code += "play(BUSY=100); work(0.4); sys.exit(7)"
     out = watch(code, "demo", status=7)
     assert out.startswith("demo\n") and "▁█" in out and "0 to 4.0 GB" in out
     envforge("watch", "--", "no-such-program", status=127)
@@ -82,7 +87,10 @@ def test_signals_reach_the_job(envforge, trap, status):
 def test_a_running_process_is_watched_and_left_alone(envforge):
     with subprocess.Popen(["sleep", "60"]) as kernel:
         envforge.with_gpu(FAKE_JOB=str(kernel.pid), FAKE_BUSY="80")
-        assert envforge.json("watch", "--pid", kernel.pid, "--duration", "1", "--interval", "100")["verdict"] == "busy"
+        assert (
+            envforge.json("watch", "--pid", kernel.pid, "--duration", "1", "--interval", "100")["verdict"]
+            == "busy"
+        )
         process = envforge.start("watch", "--pid", kernel.pid)
         wait_for_line(process, "Watching")
         process.send_signal(signal.SIGINT)

@@ -27,20 +27,38 @@ def host(folder, name, number):
     with open("/etc/passwd") as accounts:
         (folder / name / "passwd").write_text(f"{accounts.read()}student:*:{uid}:{uid}::{home}:/bin/sh\n")
     (folder / name / "sshd_config").write_text(
-        f"HostKey {folder}/key\nAuthorizedKeysFile {folder}/key.pub\nStrictModes no\nPidFile none\nListenAddress {address}\n"
+        f"HostKey {folder}/key\nAuthorizedKeysFile {folder}/key.pub\nStrictModes no\n"
+        f"PidFile none\nListenAddress {address}\n"
         "Subsystem sftp internal-sftp\n"
-        f'SetEnv LD_LIBRARY_PATH={folder}/driver FAKE_STATE={folder / name} "FAKE_GPUS=NVIDIA GeForce RTX 3090:86"\n'
+        f"SetEnv LD_LIBRARY_PATH={folder}/driver FAKE_STATE={folder / name} FAKE_GPUS=RTX3090:86\n"
     )
     sh("ip", "netns", "add", space)
     try:
-        sh("ip", "link", "add", space, "master", BRIDGE, "up", "type", "veth", "peer", "name", "eth0", "netns", space)
+        sh(
+            "ip",
+            "link",
+            "add",
+            space,
+            "master",
+            BRIDGE,
+            "up",
+            "type",
+            "veth",
+            "peer",
+            "name",
+            "eth0",
+            "netns",
+            space,
+        )
         sh("ip", "-n", space, "address", "add", f"{address}/24", "dev", "eth0")
         sh("ip", "-n", space, "link", "set", "eth0", "up")
-        start = f"hostname {name}; mount --bind {folder / name}/passwd /etc/passwd; mount -t tmpfs none /run; mkdir /run/sshd; "
+        start = f"hostname {name}; mount --bind {folder / name}/passwd /etc/passwd; "
+        start += "mount -t tmpfs none /run; mkdir /run/sshd; "
         start += f"chmod 755 /run; exec /usr/sbin/sshd -D -f {folder / name}/sshd_config"
         with daemon("ip", "netns", "exec", space, "unshare", "--mount", "--uts", "sh", "-ec", start):
             wait_until(lambda: listens(address, 22))
-            yield f"{name} ansible_host={address} ansible_user=student ansible_python_interpreter=/usr/bin/python3\n"
+            python = "ansible_python_interpreter=/usr/bin/python3"
+            yield f"{name} ansible_host={address} ansible_user=student {python}\n"
     finally:
         sh("ip", "link", "delete", space)
         sh("ip", "netns", "delete", space)
@@ -72,15 +90,40 @@ def test_three_hosts_from_one_lock(lab):
 
     def changed_by(*options):
         ssh = f"-F none -i {folder}/key -o StrictHostKeyChecking=no -o UserKnownHostsFile=/dev/null"
-        env = {"PATH": "/usr/bin:/bin", "HOME": str(envforge.folder), "LANG": "C.UTF-8", "ANSIBLE_SSH_ARGS": ssh, "ANSIBLE_PIPELINING": "1"}
-        settings = ["-e", f"envforge_program={program} envforge_mirror={url} envforge_results={folder}/results"]
+        env = {
+            "PATH": "/usr/bin:/bin",
+            "HOME": str(envforge.folder),
+            "LANG": "C.UTF-8",
+            "ANSIBLE_SSH_ARGS": ssh,
+            "ANSIBLE_PIPELINING": "1",
+        }
+        settings = [
+            "-e",
+            f"envforge_program={program} envforge_mirror={url} envforge_results={folder}/results",
+        ]
         with open(os.devnull) as nothing:
-            out = sh("ansible-playbook", "-i", folder / "inventory", SOURCE / "deploy/ansible/site.yml", *settings, *options, env=env, stdin=nothing)
-        return {name for name, count in re.findall(r"^(\w+) +: ok=\d+ +changed=(\d+)", out, re.M) if count != "0"}
+            out = sh(
+                "ansible-playbook",
+                "-i",
+                folder / "inventory",
+                SOURCE / "deploy/ansible/site.yml",
+                *settings,
+                *options,
+                env=env,
+                stdin=nothing,
+            )
+        return {
+            name for name, count in re.findall(r"^(\w+) +: ok=\d+ +changed=(\d+)", out, re.M) if count != "0"
+        }
 
     assert changed_by("--check") == set(DRIVERS) and not list(folder.glob("user*/.local"))
     assert changed_by() == set(DRIVERS)
-    envforge("mirror", manifest, folder / "mirror", *(f"--host={file}" for file in folder.glob("results/hosts/*.yaml")))
+    envforge(
+        "mirror",
+        manifest,
+        folder / "mirror",
+        *(f"--host={file}" for file in folder.glob("results/hosts/*.yaml")),
+    )
     follow = ["-e", f"envforge_manifest={manifest}"]
     assert changed_by(*follow) == set(DRIVERS)
     assert changed_by(*follow) == changed_by(*follow, "--check") == set()

@@ -8,7 +8,7 @@ import pytest
 
 import fakes
 from harness import errors
-from real import MANIFESTS, fill_mirror, recorded_cuda, slow, written_to_user_home
+from real import MANIFESTS, recorded_cuda, slow, written_to_user_home
 from server import Server
 
 NAME = "cuda-12.9"
@@ -48,7 +48,7 @@ def test_a_removed_or_swapped_part_is_named(envforge, part):
 
 def test_another_home_gets_the_same_files_through_our_own_downloader(envforge, new_home):
     other = new_home()
-    fill_mirror(other.folder / "mirror", MANIFEST.with_suffix(".lock"))
+    envforge("mirror", MANIFEST, other.folder / "mirror")
     with Server(other.folder / "mirror") as server:
         other("create", MANIFEST, "--locked", "--mirror", server.url)
     assert recorded_cuda(other, NAME) == recorded_cuda(envforge, NAME)

@@ -53,7 +53,10 @@ def test_a_healthy_run_gets_no_error(new_home, name):
 @pytest.mark.parametrize(("package", "named"), [("protobuf==4.21.0", "protobuf"), ("numpy==1.24.4", "NumPy")])
 def test_a_package_that_is_too_new(envforge, package, named):
     envforge("run", "old", "pip", "install", "--no-cache-dir", package)
-    for report in (explained(envforge, "old", "python", "-c", "import tensorflow"), envforge.json("doctor", "old", status=4)):
+    for report in (
+        explained(envforge, "old", "python", "-c", "import tensorflow"),
+        envforge.json("doctor", "old", status=4),
+    ):
         assert errors(report)[0]["cause"] == "python-package" and named in errors(report)[0]["message"]
     envforge("verify", "old", "--repair", "--drop-extras")
 

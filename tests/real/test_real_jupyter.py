@@ -4,7 +4,6 @@ import json
 import subprocess
 import sys
 
-
 from real import MANIFESTS, slow
 
 CELL = """
@@ -24,13 +23,18 @@ def test_a_kernel_has_the_libraries_and_the_variables(new_home):
     server = envforge.folder / "server"
     subprocess.run([sys.executable, "-m", "venv", server], check=True)
     subprocess.run([server / "bin/pip", "install", "-q", "jupyter-client"], check=True)
-    cell = envforge.write("cell.py", CELL.format("import tensorflow; assert tensorflow.__version__ == '2.16.1'"))
+    cell = envforge.write(
+        "cell.py", CELL.format("import tensorflow; assert tensorflow.__version__ == '2.16.1'")
+    )
     for options, visible in (([], None), (["--cpu"], "")):
         kernel = envforge.json("kernel", name, *options)["kernel"]
         command = [server / "bin/jupyter-run", "--kernel", kernel, cell]
         out = subprocess.check_output(command, env={"HOME": envforge.env["HOME"]}, text=True)
         library = str(envforge.path(name).resolve() / "cuda/lib64/libcudnn.so.8")
         assert json.loads(out.splitlines()[-1]) == [[library], "cuda_malloc_async", visible]
-    assert "tensorflow==2.16.1\n" in envforge("export", name).out and "ipykernel==" in envforge("export", name).out
+    assert (
+        "tensorflow==2.16.1\n" in envforge("export", name).out
+        and "ipykernel==" in envforge("export", name).out
+    )
     envforge("remove", name)
     assert not list((envforge.folder / "user/.local/share/jupyter/kernels").iterdir())

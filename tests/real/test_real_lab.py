@@ -37,9 +37,24 @@ def test_two_users_share_a_store(new_home, name):
         store = int(sh("du", "-sk", folder / "shared/store").split()[0])
         for uid in (4001, 4002):
             home, user = new_user(folder, uid)
-            sh(*user, f"ENVFORGE_SHARED_STORE={folder}/shared", program, "create", manifest, "--mirror", folder / "mirror")
+            sh(
+                *user,
+                f"ENVFORGE_SHARED_STORE={folder}/shared",
+                program,
+                "create",
+                manifest,
+                "--mirror",
+                folder / "mirror",
+            )
             own = int(sh("du", "-sk", "--exclude=site-packages", "--exclude=tools", home).split()[0])
-            own += int(sh("du", "-skc", *home.glob(".local/share/envforge/envs/*/lib/*/site-packages/nvidia"), "/dev/null").split()[-2])
+            own += int(
+                sh(
+                    "du",
+                    "-skc",
+                    *home.glob(".local/share/envforge/envs/*/lib/*/site-packages/nvidia"),
+                    "/dev/null",
+                ).split()[-2]
+            )
             print(f"{name}: {own} KiB beside a store of {store} KiB")
             assert own < store * 0.05
             assert sh(*user, "find", folder / "shared/store", "-writable", "!", "-type", "l") == ""

@@ -23,7 +23,9 @@ def test_each_creates_as_an_ordinary_user():
         sh("cmake", "--install", clone / "build", "--prefix", folder / "installed")
         sh("tar", "-xf", sh(clone / "scripts/package", "tarball").strip(), "-C", folder)
         # glibc 2.28 and nothing else, with the CA store where Red Hat keeps it.
-        old = shutil.copytree(clone / "build/portable/tools/x86_64-conda-linux-gnu/sysroot", folder / "old", symlinks=True)
+        old = shutil.copytree(
+            clone / "build/portable/tools/x86_64-conda-linux-gnu/sysroot", folder / "old", symlinks=True
+        )
         shutil.rmtree(clone)
 
         fakes.publish_cuda(folder / "mirror", "12.9.1")
@@ -31,7 +33,17 @@ def test_each_creates_as_an_ordinary_user():
         (folder / "m.yaml").write_text("name: demo\n" + STACK)
         for uid, program in enumerate(("deb/usr", "installed", "envforge"), 4001):
             _, user = new_user(folder, uid)
-            assert json.loads(sh(*user, folder / program / "bin/envforge", "create", folder / "m.yaml", "--mirror", folder / "mirror", "--json"))["ok"]
+            assert json.loads(
+                sh(
+                    *user,
+                    folder / program / "bin/envforge",
+                    "create",
+                    folder / "m.yaml",
+                    "--mirror",
+                    folder / "mirror",
+                    "--json",
+                )
+            )["ok"]
             assert (folder / program / "share/man/man1/envforge.1").stat().st_size > 5000
 
         shutil.copytree(folder / "envforge", old / "opt/envforge")
@@ -41,7 +53,19 @@ def test_each_creates_as_an_ordinary_user():
         certificate = old / "etc/pki/tls/certs/ca-bundle.crt"
         certificate.parent.mkdir(parents=True)
         names = ["-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1"]
-        sh("openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-keyout", folder / "key", "-out", certificate, *names)
+        sh(
+            "openssl",
+            "req",
+            "-x509",
+            "-newkey",
+            "rsa:2048",
+            "-nodes",
+            "-keyout",
+            folder / "key",
+            "-out",
+            certificate,
+            *names,
+        )
         tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         tls.load_cert_chain(certificate, folder / "key")
         for name in ("proc", "dev", "work"):
@@ -49,6 +73,7 @@ def test_each_creates_as_an_ordinary_user():
         shutil.copy(folder / "m.yaml", old / "work")
         shutil.chown(old / "work", 4001)
         with Server(folder / "mirror", tls) as server:
-            enter = f"mount -t proc none {old}/proc; mount --rbind /dev {old}/dev; exec env -i HOME=/work /usr/sbin/chroot --userspec=4001:4001 {old} "
+            enter = f"mount -t proc none {old}/proc; mount --rbind /dev {old}/dev; "
+            enter += f"exec env -i HOME=/work /usr/sbin/chroot --userspec=4001:4001 {old} "
             create = f"/opt/envforge/bin/envforge create /work/m.yaml --no-check --mirror {server.url}"
             subprocess.run(["unshare", "--mount", "sh", "-ec", enter + create], check=True)

@@ -11,7 +11,7 @@ import pytest
 
 import fakes
 from harness import DEAD_END, OPEN_STACK
-from real import fill_mirror, written_to_user_home
+from real import written_to_user_home
 from server import Server
 
 HOST = ["--driver", "580", "--gpu", "3090"]
@@ -109,18 +109,27 @@ def test_packages_installed_by_hand_are_shown_and_never_dropped_silently(envforg
     assert envforge.json("verify", "hand")["packages"] == []
 
 
-def test_interpreter_wheels_and_sources_all_come_from_a_mirror(envforge, new_home):
-    manifest = envforge.manifest(PYTHON + "pip: [six, termcolor==1.1.0]\n", "served")
-    envforge("lock", manifest, "--allow-build", *HOST)
+def test_tools_interpreter_and_wheels_all_come_from_a_mirror(envforge, new_home):
+    body = PYTHON + "pip: [six, termcolor==1.1.0]\n"
+    manifest = envforge.manifest(body, "served")
     other = new_home()
-    mirror = shutil.copytree(envforge.folder / "nvidia", other.folder / "mirror/nvidia").parent
-    fill_mirror(mirror, manifest.with_suffix(".lock"))
-    uv = shutil.which("uv") or envforge.home / "tools/uv"
+    mirror = other.folder / "mirror"
+    assert "--allow-build" in envforge("mirror", manifest, mirror, *HOST, status=2).err
+    envforge("mirror", manifest, mirror, "--allow-build", *HOST)
+    assert (
+        list(mirror.glob("pypi/termcolor-*.whl")) and envforge.json("mirror", manifest, mirror)["added"] == 0
+    )
     # Any request that is not for the mirror would go to a dead proxy.
-    closed = {"PATH": f"{os.path.dirname(uv)}:{os.environ['PATH']}", "https_proxy": DEAD_END}
+    other.env.update(PATH="/usr/bin:/bin", https_proxy=DEAD_END)
     with Server(mirror) as server:
-        other("create", manifest, "--locked", "--allow-build", "--mirror", server.url, *HOST, env=closed)
-    assert python(other, "served", "import six, termcolor; print(termcolor.VERSION)") == "(1, 1, 0)"
+        arguments = ["--allow-build", "--mirror", server.url, *HOST]
+        other("create", manifest, "--locked", *arguments)
+        assert not server.transfers("termcolor-1.1.0.tar.gz")
+        other("create", other.manifest(body, "relocked"), *arguments)
+        next(mirror.glob("pypi/six-*")).write_bytes(b"rot")
+        assert "six-" in other("create", manifest, "--locked", "--name", "rot", *arguments, status=1).err
+    for name in ("served", "relocked"):
+        assert python(other, name, "import six, termcolor; print(termcolor.VERSION)") == "(1, 1, 0)"
 
 
 def test_tensorflow_2_21_locks_on_the_cuda_that_it_was_tested_with(envforge):
@@ -138,8 +147,11 @@ def test_a_damaged_interpreter_is_repaired(envforge):
 
 def test_a_source_package_is_built_only_with_consent(envforge):
     body = PYTHON + "pip: [termcolor==1.1.0]\n"
+    shutil.rmtree(envforge.home / "consents", ignore_errors=True)
     assert "--allow-build" in create(envforge, "source", body, status=2).err
     create(envforge, "source", body, "--allow-build")
+    create(envforge, "source", body, "--locked", "--name", "remembered")
+    shutil.rmtree(envforge.home / "consents")
     assert "--allow-build" in create(envforge, "source", body, "--locked", "--name", "other", status=2).err
 
 

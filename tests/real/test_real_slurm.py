@@ -40,11 +40,22 @@ PartitionName=gpu Nodes=ALL Default=YES
 """)
     env["SLURM_CONF"] = str(folder / "slurm.conf")
     sh("/usr/sbin/mungekey", "--create", f"--keyfile={folder}/munge.key")
-    files = [f"--{name}={folder}/munge.{name.split('-')[0]}" for name in ("socket", "key-file", "pid-file", "seed-file")]
+    files = [
+        f"--{name}={folder}/munge.{name.split('-')[0]}"
+        for name in ("socket", "key-file", "pid-file", "seed-file")
+    ]
     with daemon("/usr/sbin/munged", "--foreground", "--force", *files):
         wait_until((folder / "munge.socket").exists)
-        with daemon("/usr/sbin/slurmctld", "-D", env=env), daemon("/usr/sbin/slurmd", "-D", "-N", node, env=env):
-            wait_until(lambda: subprocess.run(["sinfo", "-h", "-o%t"], env=env, capture_output=True, check=False).stdout == b"idle\n")
+        with (
+            daemon("/usr/sbin/slurmctld", "-D", env=env),
+            daemon("/usr/sbin/slurmd", "-D", "-N", node, env=env),
+        ):
+            wait_until(
+                lambda: subprocess.run(
+                    ["sinfo", "-h", "-o%t"], env=env, capture_output=True, check=False
+                ).stdout
+                == b"idle\n"
+            )
             yield node
 
 
@@ -68,4 +79,7 @@ def test_probe_check_and_a_job():
         result = (envforge.folder / f"checks/{node}.json").read_text()
         assert '"GPU-1"' in result and '"GPU-0"' not in result
         assert "1 passed" in envforge("report", f"checks/{node}.json").out
-        assert (envforge.folder / "job.out").read_text().split()[-2:] == [os.path.realpath(envforge.path() / "cuda"), "1"]
+        assert (envforge.folder / "job.out").read_text().split()[-2:] == [
+            os.path.realpath(envforge.path() / "cuda"),
+            "1",
+        ]

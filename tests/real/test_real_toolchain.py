@@ -29,7 +29,9 @@ def architectures(envforge, binary):
     tools = envforge.folder / "dump"
     if not tools.exists():
         micromamba(tools, "cuda-cuobjdump=12.9")
-    listed = subprocess.check_output([tools / "prefix/bin/cuobjdump", "--list-elf", "--list-ptx", binary], text=True)
+    listed = subprocess.check_output(
+        [tools / "prefix/bin/cuobjdump", "--list-elf", "--list-ptx", binary], text=True
+    )
     ours = subprocess.check_output([BUILD / "tests/fatbin_counts", binary], text=True)
     assert "ptx" not in (listed + ours).lower()
     found = {int(number) for number in re.findall(r"\.sm_(\d+)", listed)}
@@ -40,7 +42,9 @@ def architectures(envforge, binary):
 @pytest.mark.parametrize("cuda", ["12", pytest.param("13", marks=slow)])
 def test_a_cmake_project_that_links_cudnn(envforge, cuda):
     name = f"cmake-cuda-{cuda}"
-    result = envforge.json("create", f"examples/cmake-cudnn/cuda-{cuda}.yaml", "--locked", "--allow-build", *HOSTS)
+    result = envforge.json(
+        "create", f"examples/cmake-cudnn/cuda-{cuda}.yaml", "--locked", "--allow-build", *HOSTS
+    )
     assert result["check"]["toolchain"] == {"linked": True, "sass": ["8.6", "9.0"], "ptx": [], "gpus_run": 0}
     assert envforge("run", name, "relu", status=1).out.startswith("cuDNN 91")
     assert architectures(envforge, envforge.path(name) / "bin/relu") == {86, 90}
@@ -68,4 +72,6 @@ def test_a_pytorch_extension(envforge):
 @slow
 def test_nvcc_beside_the_wheels_of_cuda_12(envforge):
     body = "cuda: 12.6\ncudnn: 9.10\nsource: wheels\ntoolchain: true\n"
-    assert envforge.json("create", envforge.manifest(body), "--gpu", "GTX 1080 Ti")["check"]["toolchain"]["sass"] == ["6.1"]
+    assert envforge.json("create", envforge.manifest(body), "--gpu", "GTX 1080 Ti")["check"]["toolchain"][
+        "sass"
+    ] == ["6.1"]

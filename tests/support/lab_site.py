@@ -75,10 +75,16 @@ def nginx(folder, root, address="127.0.0.1"):
     port = free_port()
     server = (SOURCE / "deploy/nginx/envforge-mirror.conf").read_text()
     server = server.replace("8080", f"{address}:{port}").replace("/srv/envforge", str(root))
-    temporary = "".join(f"{kind}_temp_path {folder}/nginx-temp;" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
-    (folder / "nginx.conf").write_text(
-        f"daemon off; pid {folder}/nginx.pid; events {{}} http {{ access_log {folder}/access.log; {temporary}\n{server} }}"
+    temporary = "".join(
+        f"{kind}_temp_path {folder}/nginx-temp;"
+        for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
     )
-    with daemon(shutil.which("nginx") or "/usr/sbin/nginx", "-e", folder / "nginx.log", "-c", folder / "nginx.conf"):
+    (folder / "nginx.conf").write_text(
+        f"daemon off; pid {folder}/nginx.pid; events {{}} "
+        f"http {{ access_log {folder}/access.log; {temporary}\n{server} }}"
+    )
+    with daemon(
+        shutil.which("nginx") or "/usr/sbin/nginx", "-e", folder / "nginx.log", "-c", folder / "nginx.conf"
+    ):
         wait_until(lambda: listens(address, port))
         yield f"http://{address}:{port}"

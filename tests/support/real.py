@@ -1,8 +1,6 @@
 """Helpers for the tests on real packages."""
 
 import os
-import re
-import shutil
 import subprocess
 
 import pytest
@@ -28,26 +26,6 @@ def micromamba(folder, *arguments):
     ]
     subprocess.run([*command, *arguments], env=env, check=True, capture_output=True)
     return folder / "prefix"
-
-
-def fill_mirror(mirror, lock):
-    """Fetches a lock's conda-forge and PyPI files with their own clients."""
-    packages = re.findall(
-        r'name: "?([^,"]+)"?, version: "?([^,"]+)"?, source: (\S+), file: "?([^,"]+)', lock.read_text()
-    )
-    conda = [(name, version, file) for name, version, source, file in packages if source == "conda-forge"]
-    specs = [f"{name}=={version}={file.rsplit('-', 1)[1].split('.')[0]}" for name, version, file in conda]
-    micromamba(mirror / "client", "--download-only", "--no-deps", *specs)
-    for *_, file in conda:
-        target = mirror / "conda-forge" / file
-        target.parent.mkdir(parents=True, exist_ok=True)
-        next(mirror.glob(f"client/pkgs/**/{target.name}")).rename(target)
-    if pip := [f"{name}=={version}" for name, version, source, _ in packages if source == "pypi"]:
-        python = micromamba(mirror / "client", "python=3.11", "pip") / "bin/python"
-        subprocess.run(
-            [python, "-m", "pip", "download", "-q", "--no-deps", "-d", mirror / "pypi", *pip], check=True
-        )
-    shutil.rmtree(mirror / "client")
 
 
 def recorded_cuda(envforge, name):

@@ -98,3 +98,16 @@ TEST_CASE("the tables agree with the fact sheets" * doctest::skip(facts("gpus.ts
     CHECK(arch_list(ours.code.sass) == replace_all(row["sass"], ",", " "));
   }
 }
+
+TEST_CASE("both YAML readers give the same tree for the files that envforge ships") {
+  const std::function<std::string(const yaml::Node&)> flat = [&](const yaml::Node& node) {
+    std::string text = node.key + ":" + std::to_string(static_cast<int>(node.kind)) + node.value + "(";
+    for (const yaml::Node& child : node.children) text += flat(child);
+    return text + ")";
+  };
+  for (const std::string& file : files_under(SOURCE_DIR "/manifests")) {
+    if (!file.ends_with(".yaml") && !file.ends_with(".lock")) continue;
+    const std::string text = read_file(SOURCE_DIR "/manifests/" + file);
+    CHECK_MESSAGE(flat(yaml::parse_own(text, file)) == flat(yaml::parse(text, file)), file);
+  }
+}

@@ -1,0 +1,29 @@
+// libcurl and libarchive bring forty libraries with them, and loading those takes longer than all of `run`.
+#pragma once
+
+#include "base/error.h"
+#include "base/shared_library.h"
+
+namespace envforge::fetch {
+
+template <class Signature>
+Signature* deferred_function(const std::string& soname, const char* name) {
+  const SharedLibrary library(soname);
+  auto* const function = library.find<Signature>(name);
+  if (function == nullptr)
+    throw failure(
+        "cannot load " + soname + ": " + (library ? std::string("it lacks ") + name : library.error()),
+        "install that library, or use envforge's tarball, which has it");
+  return function;
+}
+
+}  // namespace envforge::fetch
+
+/// Declares a stand-in that hides the library's function of that name, and has its signature checked.
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define ENVFORGE_DEFERRED(soname, name)                                               \
+  inline constexpr auto name = [](auto... arguments) {                                \
+    static auto* const function = deferred_function<decltype(::name)>(soname, #name); \
+    return function(arguments...);                                                    \
+  };
+// NOLINTEND(bugprone-macro-parentheses)
