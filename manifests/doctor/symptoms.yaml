@@ -4,12 +4,13 @@ format: 1
 
 terms:
   library: '(?P<library>lib[\w+-]+\.so(\.\d+)*|[\w-]+\.dll)'
-  lost: '(cannot open shared object( file)?|Error code 126|dlerror: \S+ not found)'
-  loading: '((could not|couldn.t|failed to|unable to|cannot|can.t) (load|open|find|locate|dlopen)( dynamic| shared| cuda)?( library| dso)?( any of)?:? [''"`{]?)'
+  lost: '(cannot open shared object( file)?|Error code 126|dlerror: \S+ not found|No such file)'
+  loading: '((could not|couldn.t|failed to|unable to|cannot|can.t|failure|error) (load|open|find|locate|dlopen)(ing)?( dynamic| shared| cuda)?( library| dso)?( any of)?:? [''"`{]?)'
   optional: '(?P<library>(lib)?nvinfer(_plugin)?(\.so(\.\d+)*|\.dll))'
   driver: '(libcuda\.so(\.1)?|nvcuda\.dll|libnvidia-ml\.so(\.1)?)'
   cudnn: '(?P<library>libcudnn\w*\.so(\.(?P<cudnn>\d+))?(\.\d+)*|cudnn\w*64_(?P<cudnn>\d+)\.dll)'
   toolkit: '(?P<library>lib(cudart|cupti|nvrtc|nvrtc-builtins|nvJitLink|cublas|cublasLt)\.so\.(?P<cuda>(9|10)\.\d|1[1-9])(\.\d+)*|(cudart|cublas|cublasLt|nvrtc)64_(?P<cuda>1\d)\w*\.dll)'
+  status: '((cuInit|cudaGetDeviceCount|CUDA initialization)…(error:? |\(|returned )|cuda (runtime |driver )?(error|failure|status)( code)?:? [(=]?)'
   init: '(cuInit|cudaGetDeviceCount|CUDA initialization)'
 
 # These explain nothing themselves. They collect what the log says of the machine and the stack.
@@ -46,6 +47,12 @@ rules:
     causes: [{cause: harmless, says: 'This describes the CPU code, and has no bearing on the GPU'}]
   - signs: ['All log messages before absl::InitializeLog', 'None of the MLIR optimization passes', 'disabling MLIR crash reproducer', 'Not creating XLA devices', 'Compiled cluster using XLA', '''\+ptx\d+'' is not a recognized feature', 'Skipping the delay kernel', 'ptxas warning : Registers are spilled']
     causes: [{cause: harmless, says: 'This is the compiler or the logger talking about itself'}]
+  - signs: ['Plan failed with a cudnnException…CUDNN_STATUS_NOT_SUPPORTED', 'Applied workaround for CuDNN issue', 'Attempting to run cuBLAS, but there was no current CUDA context', 'TensorFloat-?32 (tensor cores|will be used)']
+    causes: [{cause: harmless, says: 'A library chose another way to do the same work'}]
+  - signs: ['/usr/lib/wsl/lib/libcuda\.so\.1 is not a symbolic link']
+    causes: [{cause: harmless, says: "Windows supplies the driver's files without links, and they work all the same"}]
+  - signs: ['Failed to initialize NumPy: No module named ''numpy''']
+    causes: [{cause: harmless, says: 'PyTorch trains without NumPy. To exchange arrays with it, add numpy under `pip`'}]
   - signs: ['Unable to initialize backend ''(tpu|rocm|tpu_driver|plugin|metal)''([^\n]{0,80}libtpu\.so: <lost>)?', 'libtpu\.so: <lost>']
     causes: [{cause: harmless, says: 'JAX looked for another kind of accelerator'}]
   - signs: ['rendezvous is aborting with status: OUT_OF_RANGE', 'Executor start aborting \(this does not indicate an error']
@@ -58,7 +65,7 @@ rules:
       - {cause: harmless, says: 'If training goes on after the ptxas warning, nothing needs doing'}
 
   # The driver
-  - signs: ['CUDA_ERROR_STUB_LIBRARY', 'cudaErrorStubLibrary', 'CUDA driver is a stub library', 'stub version of nvml', 'always run with libnvidia-ml\.so that is installed', '<init>…(error:? |\()34\b']
+  - signs: ['CUDA_ERROR_STUB_LIBRARY', 'cudaErrorStubLibrary', 'CUDA driver is a stub library', 'stub version of nvml', 'always run with libnvidia-ml\.so that is installed', '<status>34\b']
     causes: [{cause: wrong-library, weight: 95, says: "The toolkit's stub was loaded in place of the driver", fix: 'take the `stubs` folder off the path: `export LD_LIBRARY_PATH=$(echo "$LD_LIBRARY_PATH" | tr : "\n" | grep -v stubs | paste -sd:)`'}]
   - signs:
       - 'Driver/library version mismatch(…NVML library version: (?P<libraries>\d+\.\d+))?'
@@ -67,18 +74,18 @@ rules:
       - 'kernel version (?P<module>[\d.]+) does not match DSO version (?P<libraries>\d+(\.\d+)+)'
       - 'API mismatch: the client has the version (?P<libraries>\d+(\.\d+)+)'
     causes: [{cause: driver-broken, weight: 95, says: "The driver's libraries[[ ({libraries})]] and its loaded kernel module[[ ({module})]] differ, as they do after an update", fix: '`sudo reboot`. If that changes nothing, the update is half done: `sudo apt-get install -f`, and keep one driver branch'}]
-  - signs: ['(Error 803: )?system has unsupported display driver / cuda driver combination', 'CUDA_ERROR_SYSTEM_DRIVER_MISMATCH', 'cudaErrorSystemDriverMismatch', '<init>…error:? 803\b']
+  - signs: ['(Error 803: )?system has unsupported display driver / cuda driver combination', 'CUDA_ERROR_SYSTEM_DRIVER_MISMATCH', 'cudaErrorSystemDriverMismatch', '<status>803\b']
     causes:
       - {cause: driver-broken, weight: 90, says: 'libcuda and the kernel module are of different drivers', fix: '`sudo reboot`, if the driver has been updated'}
       - {cause: wrong-library, weight: 75, says: "A libcuda from cuda/compat, or one in the container's image, hides the host's", fix: '`ldconfig -p | grep libcuda` shows which is found; put the folder of the host''s first on LD_LIBRARY_PATH'}
-  - signs: ['(Error 804: )?forward compatibility was attempted on non supported HW', 'CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE', 'cudaErrorCompatNotSupportedOnDevice', '<init>…error:? 804\b']
+  - signs: ['(Error 804: )?forward compatibility was attempted on non supported HW', 'CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE', 'cudaErrorCompatNotSupportedOnDevice', '<status>804\b']
     causes:
       - {cause: driver-broken, weight: 85, says: 'libcuda is newer than the loaded kernel module, as it is after an update', fix: '`sudo reboot`'}
       - {cause: driver-too-old, weight: 80, says: "A container's CUDA is newer than the host's driver, and this GPU cannot use its compatibility libcuda", fix: 'update the driver, or take an older CUDA: <replan>'}
       - {cause: wrong-library, weight: 60, says: 'cuda/compat is on the library path', fix: '<path>'}
-  - signs: ['(Error 802: )?system not yet initialized', 'CUDA_ERROR_SYSTEM_NOT_READY', 'cudaErrorSystemNotReady', '<init>…error:? 802\b']
+  - signs: ['(Error 802: )?system not yet initialized', 'CUDA_ERROR_SYSTEM_NOT_READY', 'cudaErrorSystemNotReady', '<status>802\b']
     causes: [{cause: driver-broken, weight: 95, says: "The fabric manager is not running, or is not of the driver's version", fix: '`sudo systemctl enable --now nvidia-fabricmanager`'}]
-  - signs: ['couldn.t communicate with the NVIDIA driver', 'NVML_?ERROR_DRIVER_?NOT_?LOADED', 'NVML[^\n]{0,20}Driver Not Loaded', 'Module nvidia\w* not found in directory', 'could not insert ''nvidia', 'NVIDIA probe routine was not called']
+  - signs: ['couldn.t communicate with the NVIDIA driver', 'NVML_?ERROR_DRIVER_?NOT_?LOADED', 'NVML[^\n]{0,20}Driver Not Loaded', 'Module nvidia\w* not found in directory', 'could not insert ''nvidia', 'NVIDIA probe routine was not called', 'nvidia-smi:? (command )?not found', 'Command ''nvidia-smi'' not found']
     causes: [{cause: driver-broken, weight: 95, says: "NVIDIA's kernel module is not loaded. After a kernel update it may not have been built, or Secure Boot may refuse it", fix: '`dkms status`, then `sudo dkms autoinstall && sudo modprobe nvidia`; `mokutil --sb-state` shows Secure Boot'}]
   - signs: ['GPU has fallen off the bus', 'GPU is lost', 'Unable to determine the device handle for GPU', 'uncorrectable (ECC|NVLink) error', 'ECC_UNCORRECTABLE', 'RmInitAdapter failed', 'No devices were found']
     causes: [{cause: driver-broken, weight: 90, says: 'The driver has lost the GPU, or the GPU reports a fault', fix: '`sudo dmesg | grep -i "xid\|nvrm"`, then reboot; if it comes back, check power and cooling'}]
@@ -86,7 +93,7 @@ rules:
     causes:
       - {cause: gpu-hidden, weight: 80, says: 'This process may not open the GPU. A container loses it when systemd reloads', fix: 'restart the container; otherwise `ls -l /dev/nvidia*` shows the group to join'}
       - {cause: driver-broken, weight: 70, says: 'The driver does not answer', fix: '<driver>'}
-  - signs: ['could not select device driver…gpu', 'nvidia-container-cli: initialization error', 'unknown or invalid runtime name: nvidia', 'NVIDIA Driver was not detected', 'Could not find any nv (files|libraries) on this host']
+  - signs: ['could not select device driver…gpu', 'nvidia-container-cli: initialization error: load library', 'unknown or invalid runtime name: nvidia', 'NVIDIA Driver was not detected', 'Could not find any nv (files|libraries) on this host']
     causes:
       - {cause: gpu-hidden, weight: 85, says: 'The container was not given the GPU', fix: 'install the NVIDIA Container Toolkit, `sudo nvidia-ctk runtime configure --runtime=docker`, and <pass>'}
       - {cause: driver-broken, weight: 60, says: 'The host has no working driver', fix: '<driver>'}
@@ -94,6 +101,7 @@ rules:
       - '(provided )?PTX was compiled with an unsupported toolchain'
       - 'CUDA_ERROR_UNSUPPORTED_PTX_VERSION'
       - 'cudaErrorUnsupportedPtxVersion'
+      - '<status>222\b'
       - 'Unsupported \.version (?P<ptx>\d+\.\d); current version is'
     causes:
       - {cause: driver-too-old, weight: 90, says: 'The driver was given PTX[[ {ptx}]] from a newer toolkit than it knows', fix: 'update the driver[[ to {needs_driver}]], or: <replan>'}
@@ -101,6 +109,9 @@ rules:
   - signs:
       - 'CUDA driver version is insufficient for CUDA runtime version'
       - 'cudaErrorInsufficientDriver'
+      - '<status>35\b'
+      - 'driver( version)? is too old'
+      - '(requires|needs|minimum required) (a newer )?(NVIDIA |CUDA )?driver'
       - 'CUDA_ERROR_INSUFFICIENT_DRIVER'
       - 'NVIDIA driver on your system is too old( \(found version (?P<level>\d+)\))?'
       - 'cudaErrorCallRequiresNewerDriver'
@@ -115,8 +126,8 @@ rules:
     causes: [{cause: missing-library, weight: 90, says: 'cuDNN is there, but cannot find libcuda.so, as happens under WSL2', fix: '`export LD_LIBRARY_PATH=/usr/lib/wsl/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}`; envforge''s environments do that themselves'}]
   - signs: ['(ImportError|OSError|RuntimeError|CudaSupportError)[^\n]{0,80}<driver>: <lost>', 'error while loading shared libraries: <driver>: <lost>', 'RuntimeError: Found no NVIDIA driver', 'CUDA driver library cannot be found']
     causes: &no-driver
-      - {cause: gpu-hidden, weight: 70, says: 'The driver cannot be reached from here: a container or a job was not given the GPU', fix: '<pass>'}
       - {cause: driver-broken, weight: 68, says: "NVIDIA's driver is not installed or not loaded. Only the driver supplies libcuda: no toolkit or environment does", fix: '<driver>'}
+      - {cause: gpu-hidden, weight: 66, says: 'The driver cannot be reached from here: a container or a job was not given the GPU', fix: '<pass>'}
       - {cause: missing-library, weight: 40, says: "The driver's folder is not on the library path", fix: '`ldconfig -p | grep libcuda`; under WSL2 add /usr/lib/wsl/lib to LD_LIBRARY_PATH'}
   - signs:
       - '<loading><driver>(…<lost>)?'
@@ -135,7 +146,7 @@ rules:
     causes: &no-device
       - {cause: gpu-hidden, weight: 80, says: 'The driver shows this process no GPU', fix: '`echo "$CUDA_VISIBLE_DEVICES"`, and look for it in the script: empty or -1 hides every GPU. In a container or a job, <pass>'}
       - {cause: driver-broken, weight: 55, says: 'The driver has not taken the GPU', fix: '<driver>'}
-  - signs: ['CUDA_ERROR_NO_DEVICE', 'cudaErrorNoDevice', 'no CUDA-capable device is detected', 'No CUDA GPUs are available', 'No visible GPU devices', '<init>…error:? 100\b']
+  - signs: ['CUDA_ERROR_NO_DEVICE', 'cudaErrorNoDevice', 'no CUDA-capable device is detected', 'No CUDA GPUs are available', 'No visible GPU devices', '<status>100\b']
     causes: *no-device
   - signs: ['invalid device ordinal', 'CUDA_ERROR_INVALID_DEVICE\b', 'cudaErrorInvalidDevice\b', 'Invalid device id', 'device >= 0 && device < num_gpus']
     causes: [{cause: gpu-hidden, weight: 80, says: 'The program asks for a GPU beyond those that it can see. The visible ones are numbered from 0', fix: 'compare `nvidia-smi -L` with `echo "$CUDA_VISIBLE_DEVICES"`'}]
@@ -148,7 +159,7 @@ rules:
     causes:
       - {cause: wrong-library, weight: 75, says: "The caller does not know this status. It is usually that of the toolkit's stub libcuda", fix: 'take every `stubs` folder off LD_LIBRARY_PATH'}
       - {cause: driver-broken, weight: 65, says: 'The driver did not start', fix: '<driver>'}
-  - signs: ['CUDA_ERROR_UNKNOWN', 'CUDA unknown error', 'cudaErrorUnknown', 'CUDA error: unknown error', 'CUDA driver initialization failed', '<init>…error:? 999\b']
+  - signs: ['CUDA_ERROR_UNKNOWN', 'CUDA unknown error', 'cudaErrorUnknown', 'CUDA error: unknown error', 'CUDA driver initialization failed', '<status>999\b']
     causes: [{cause: driver-broken, weight: 80, says: 'The driver is in a bad state, as it often is after a suspend, or nvidia_uvm is not loaded', fix: 'stop the GPU programs, then `sudo rmmod nvidia_uvm; sudo modprobe nvidia_uvm`, or reboot'}]
   - signs: ['Cannot re-initialize CUDA in forked subprocess', 'CUDA error: initialization error', 'CUDA_ERROR_NOT_INITIALIZED', 'cudaErrorInitializationError']
     causes:
@@ -162,6 +173,8 @@ rules:
       - 'with CUDA capability (?P<capability>sm_\d+) is not compatible'
       - 'which is of (cuda capability|compute capability \(CC\)) (?P<capability>\d+\.\d)'
       - 'no kernel image is available'
+      - '<status>209\b'
+      - '(compute|CUDA) capability[^\n]{0,30}(is not supported|not supported by|is too (old|low))'
       - 'cudaErrorNoKernelImageForDevice'
       - 'CUDA_ERROR_NO_BINARY_FOR_GPU'
       - 'invalid device function'
@@ -211,7 +224,10 @@ rules:
       - 'installed version of \S+ \([\d.]+\) is greater than the maximum required version by CUDA'
       - '(cuda\w*|cudnn\w*|cublas\w*|cusparse|nv/target|crt/host_\w+)(\.h)?"?: No such file or directory'
       - 'cannot open source file "cuda\w+\.h"'
-      - 'Failed to find C compiler'
+      - '(Failed to|Cannot|Could not) find (a |the )?(C |C\+\+ |host |CUDA )?(compiler|nvcc)'
+      - 'Ninja is required'
+      - 'nvcc fatal'
+      - 'Detecting CUDA compiler ABI info - failed|Failed to detect a default CUDA architecture'
       - 'NvvmSupportError|libNVVM cannot be found'
       - 'NVRTC_ERROR_COMPILATION'
     causes: [{cause: toolchain, weight: 85, says: 'nvcc[[ {nvcc}]], its headers or a host compiler that it accepts is missing, or is of another release', fix: 'add `toolchain: true` to the manifest, and run `envforge create`'}]
@@ -221,10 +237,11 @@ rules:
       - 'Loaded runtime CuDNN library: (?P<loaded>\d+(\.\d+)*)…source was compiled with:? (?P<wanted>\d+(\.\d+)*)'
       - 'PyTorch was compiled against \((?P<wanted>\d+, \d+, \d+)\) but found runtime version \((?P<loaded>\d+, \d+, \d+)\)'
       - 'Found cuDNN version (?P<loaded>\d+), but JAX was built against version (?P<wanted>\d+)'
-      - 'cuDNN version incompatibility'
+      - 'compiled against (?P<wanted>\d{4,5}) but linked against (?P<loaded>\d{4,5})'
+      - 'cuDNN version (incompatibility|mismatch)'
       - 'CUDNN_STATUS_(SUBLIBRARY_)?VERSION_MISMATCH'
     causes: [{cause: wrong-library, weight: 95, says: 'The cuDNN that was loaded[[, {loaded},]] is not one that the framework can use[[: it was built with {wanted}]]', fix: '<path>[[. If there is no other, set `cudnn: {wanted}` in the manifest]]'}]
-  - signs: ['Outdated (?P<library>cu[A-Za-z]+) installation found', 'Found (?P<library>cu[A-Za-z]+) version \d+, but JAX was built against', 'compiled with different CUDA( major)? versions']
+  - signs: ['Outdated (?P<library>cu[A-Za-z]+) installation found', 'Found (?P<library>cu[A-Za-z]+) version \d+, but JAX was built against']
     causes: [{cause: wrong-library, weight: 90, says: 'A CUDA library[[, {library},]] is of another release than the framework was built with', fix: '<path>'}]
   - signs: ['undefined symbol: iJIT_\w+']
     causes: [{cause: python-package, weight: 95, says: 'MKL 2024.1 and later lack a symbol that this PyTorch uses', fix: '`conda install mkl=2024.0`'}]
@@ -264,12 +281,16 @@ rules:
       - 'module compiled against A[PB]I version'
       - 'Cannot convert a symbolic Tensor…to a numpy array'
       - 'RuntimeError: Numpy is not available'
+      - 'Unable to convert function return value to a Python type'
+      - 'A NumPy version \S+ and \S+ is required'
     causes: [{cause: python-package, weight: 95, says: 'NumPy[[ {numpy}]] is of another generation than the packages that use it', fix: '`envforge verify {name} --repair --drop-extras` restores the locked one; elsewhere, `pip install "numpy<2"`, or "numpy<1.20" for TensorFlow up to 2.5'}]
   - signs: ['Torch not compiled with CUDA enabled', 'CUDA-enabled jaxlib is not installed', 'module ''torch\._C'' has no attribute ''_cuda_', 'Unknown backend:? ''?(gpu|cuda)', 'Backend ''cuda'' is not in the list of known backends', 'with arguments from the ''CUDA'' backend']
     causes: [{cause: python-package, weight: 85, says: 'This is a CPU-only build of the framework', fix: '`envforge init --framework pytorch && envforge create` installs a GPU build (or tensorflow, or jax)'}]
   - signs:
       - 'undefined symbol: _ZN?K?\d+(at|c10|torch|caffe2|tensorflow|tsl|absl)\w*'
       - 'operator torchvision::nms does not exist'
+      - 'compiled with different CUDA( major)? versions'
+      - 'requires \S+, but you have'
       - 'Couldn.t load custom C\+\+ ops'
       - 'jaxlib (is )?version [\d.]+…(incompatible with|requires version)'
       - 'JAX plugin \w+ version [\d.]+ is installed, but it is not compatible'
@@ -294,7 +315,7 @@ rules:
     causes: [{cause: missing-library, weight: 85, says: 'cuDNN[[ {cudnn}]] cannot be loaded[[: {library}]]. Either the file is off the library path, or something that it needs is: zlib, NVRTC, or libcuda.so under WSL2', fix: '<repair>'}]
   - signs: ['<loading><toolkit>(…<lost>)?', '<toolkit>: <lost>', 'failed to open <toolkit>']
     causes: [{cause: missing-library, weight: 86, says: '{library} is not on the library path. It is part of CUDA {cuda}, and no other major release can stand in', fix: '<repair>. A manifest with `cuda: {cuda}` installs it'}]
-  - signs: ['<loading><library>(…<lost>)?', '<library>: <lost>', '<library> => not found', '(?P<library>lib\w+\.so)\S* not found in the system path', 'Unable to load (?P<library>cu(SPARSE|SOLVER|BLAS|FFT))', 'Error loading "[^"]*?<library>" or one of its dependencies', 'DLL load failed']
+  - signs: ['<loading><library>(…<lost>)?', '<library>: <lost>', '<library>[''"]? (=> |is |was )?not found', '(?P<library>lib\w+\.so)\S* not found in the system path', 'Unable to load (?P<library>cu(SPARSE|SOLVER|BLAS|FFT))', 'Error loading "[^"]*?<library>" or one of its dependencies', 'DLL load failed']
     causes: [{cause: missing-library, weight: 80, says: 'A library[[, {library},]] is not on the library path, or something that it needs is not', fix: '<repair>'}]
   - signs: ['Cannot dlopen some GPU libraries', 'Skipping registering GPU devices']
     fallback: true
@@ -308,6 +329,8 @@ rules:
   - signs:
       - '(CUDA|CUDA error:|Cuda failure( 2)?|ran) ''?out of memory(\.? (Tried|trying) to allocate (?P<amount>[\d.]+ ?[KMG]iB))?'
       - 'OOM when allocating tensor'
+      - '<status>2\)? ?: out of memory'
+      - 'Out of memory (allocating|while trying to allocate|on device)'
       - 'CUDA_ERROR_OUT_OF_MEMORY'
       - 'cudaErrorMemoryAllocation'
       - 'RESOURCE_EXHAUSTED|ResourceExhaustedError'
@@ -325,7 +348,7 @@ rules:
       - {cause: out-of-memory, weight: 72, says: 'The library found no GPU memory to start in: the framework or another process had taken it all', fix: '<holders>'}
       - {cause: wrong-library, weight: 55, says: 'cuDNN or cuBLAS is of another CUDA release', fix: '<path>'}
       - {cause: driver-too-old, weight: 45, says: 'The driver is older than this cuDNN needs', fix: '<replan>'}
-  - signs: ['(CUDNN|CUSOLVER)_STATUS_INTERNAL_ERROR', 'CUFFT_INTERNAL_ERROR', 'Failed to get convolution algorithm', 'DNN library (initialization failed|is not found)', 'Fail to find the dnn implementation', 'unable to find (an engine|a valid cuDNN algorithm)', 'No algorithm worked']
+  - signs: ['(CUDNN|CUSOLVER)_STATUS_INTERNAL_ERROR', 'CUFFT_INTERNAL_ERROR', 'Failed to get convolution algorithm', 'DNN library (initialization failed|is not found)', 'Fail to find the dnn implementation', 'unable to find (an engine|a valid cuDNN algorithm)', 'No algorithm worked', 'Failed to determine best cudnn convolution algorithm']
     causes:
       - {cause: out-of-memory, weight: 62, says: 'The library had too little GPU memory to work in', fix: '<holders>'}
       - {cause: missing-library, weight: 58, says: 'cuDNN, or a part of it, is not installed', fix: '<repair>'}

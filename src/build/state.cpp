@@ -44,6 +44,19 @@ Strings files_of(const std::string& input, const fs::path& project) {
   return files;
 }
 
+void require_inputs(const manifest::Step& step, const fs::path& project) {
+  const char* fix = "put it back; if the manifest has moved, run `envforge create` on it";
+  if (!present(project))
+    throw bad_input(
+        fmt::format("the step {} must run, and its folder {} is gone", step.name, project.native()), fix);
+  for (const std::string& input : step.inputs) {
+    // A step that it needs may yet make it.
+    if (step.needs.empty() && matches_of(input, project).empty())
+      throw bad_input(
+          fmt::format("the input {} of the step {} is not in {}", input, step.name, project.native()), fix);
+  }
+}
+
 std::string difference(const StepState& before, const StepState& now) {
   if (before.run != now.run) return "its command changed";
   if (before.ground.stack != now.ground.stack)
@@ -124,21 +137,18 @@ std::map<std::string, std::string> stale_steps(const std::vector<manifest::Step>
                                                const fs::path& generation, bool force) {
   std::map<std::string, std::string> stale;
   for (const manifest::Step& step : steps) {
-    for (const std::string& input : step.inputs) {
-      // A step that it needs may yet make it.
-      if (step.needs.empty() && matches_of(input, project).empty())
-        throw bad_input(
-            fmt::format("the input {} of the step {} is not in {}", input, step.name, project.native()),
-            "put it there; if the manifest has moved, run `envforge create` on it");
-    }
     const auto before = generation.empty() ? std::nullopt : read_state(generation, step.name);
-    std::string why =
-        before ? difference(*before, present_state(step, project, ground)) : "it has not run before";
+    StepState now = present_state(step, project, ground);
+    // An environment outlives its manifest's folder, for as long as nothing must be built.
+    if (before && !present(project)) now.inputs = before->inputs;
+    std::string why = before ? difference(*before, now) : "it has not run before";
     for (const std::string& need : step.needs) {
       if (why.empty() && stale.contains(need)) why = fmt::format("it needs {}, which runs again", need);
     }
     if (why.empty() && force) why = "a rebuild was asked for";
-    if (!why.empty()) stale[step.name] = why;
+    if (why.empty()) continue;
+    stale[step.name] = why;
+    require_inputs(step, project);
   }
   return stale;
 }

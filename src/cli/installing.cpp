@@ -31,9 +31,7 @@ pipeline::InstallOptions installing_from(const Arguments& arguments) {
 
 sources::Origin origin_from(const Arguments& arguments, const Environ& env,
                             const prefix::Generation* generation, const fs::path& being_filled) {
-  // On the mirror's own server, the configured one is that very folder, perhaps under a URL.
-  std::string mirror = arguments.get(
-      "--mirror", being_filled.empty() || arguments.has("FILE") ? find_setting(env, "mirror").value : "");
+  std::string mirror = arguments.get("--mirror", find_setting(env, "mirror").value);
   if (!mirror.empty() && real_path(mirror) == being_filled) mirror.clear();
   sources::Origin origin =
       sources::Origin::from(env, mirror == "none" ? "" : mirror, arguments.has("--offline"));

@@ -49,9 +49,9 @@ Fitting fitting_gpus(const manifest::Manifest& manifest, const plan::Choice& cho
     const plan::Fit fit = plan::assess(plan::look_up(matrix, choice.stack), host, true);
     const Strings models(family.models.begin(),
                          family.models.begin() + std::min<long>(3, std::ssize(family.models)));
-    fitting.table += fmt::format("| {}: {} | {} | {} | {} |\n", markdown_text(family.architecture),
-                                 markdown_text(join(models, ", ")), host::capability_text(family.capability),
-                                 lowest->text(),
+    fitting.table += fmt::format("| {}{} | {} | {} | {} |\n", markdown_text(family.architecture),
+                                 models.empty() ? "" : ", such as " + markdown_text(join(models, ", ")),
+                                 host::capability_text(family.capability), lowest->text(),
                                  std::max(fit.libraries, fit.framework) == host::Support::native
                                      ? "native"
                                      : "PTX: the first start takes minutes");

@@ -136,7 +136,8 @@ class Judge {
           "`envforge doctor NAME` or `envforge doctor --python EXE` says whether the framework can reach it; "
           "if so, move the model "
           "and the data to it");
-    } else if (!verdict_.utilisation) {
+    } else if (!verdict_.utilisation || (!seen_.can_attribute && *verdict_.utilisation == 0)) {
+      // Some drivers for WSL2 answer zero for what they do not know.
       say("unknown", Cause::harmless, Severity::info,
           fmt::format("{}, as the driver does not tell that under WSL2 or for a MIG instance",
                       on_gpu_.empty() ? "whether and how much the job used the GPU is unknown"
@@ -153,7 +154,9 @@ class Judge {
               *verdict_.utilisation,
               verdict_.cores >= 0.3 ? fmt::format("the job kept {:.1f} CPU cores busy", verdict_.cores)
                                     : "the job mostly waited, perhaps for a disk or the network"),
-          feed_it);
+          *verdict_.utilisation < 1
+              ? std::string("first make sure that the model and the data are on the GPU. ") + feed_it
+              : feed_it);
     }
   }
 

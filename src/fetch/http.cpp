@@ -50,6 +50,7 @@ class Transfer {
   }
   Transfer(const Transfer&) = delete;
   Transfer& operator=(const Transfer&) = delete;
+  // NOLINTNEXTLINE(bugprone-exception-escape): the constructor has loaded the library
   ~Transfer() {
     curl_multi_remove_handle(multi_, easy_);
     curl_easy_cleanup(easy_);

@@ -52,7 +52,8 @@ Options Options::from(const Environ& env, bool offline) {
 NotFound::NotFound(const std::string& location)
     : Error(Exit::failed,
             fmt::format("{} is missing{}", redact(location), is_url(location) ? " (HTTP 404)" : ""),
-            "check the mirror's address, and add the file to it") {}
+            "check the mirror's address, and add the file with `envforge mirror`; `--mirror none` goes to "
+            "the public sources") {}
 
 bool is_url(std::string_view location) {
   return location.starts_with("http://") || location.starts_with("https://");

@@ -19,7 +19,7 @@ std::string device_list(const yaml::Node& node) {
 }
 
 std::uint64_t cache_bytes(const yaml::Node& node) {
-  const std::string text = replace_all(lower(node.text()), " ", "");
+  const std::string text = replace_all(replace_all(lower(node.text()), "\u00a0", ""), " ", "");
   const std::size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
   const std::string unit = text.substr(digits);
   const unsigned shift = has({"g", "gb", "gib"}, unit) ? 30 : (has({"m", "mb", "mib"}, unit) ? 20 : 0);

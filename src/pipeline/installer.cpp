@@ -80,9 +80,9 @@ Installed Installer::install(const Environment& environment, Blueprint blueprint
       hosts.emplace_back().gpus = {{"", gpu}};
     lock::add_gpus(blueprint.entry, matrix_, blueprint.manifest, hosts);
   }
-  const Stale stale = build::stale_steps(
-      blueprint.manifest.steps, blueprint.source.parent_path(), build::Ground::of(blueprint.entry),
-      current ? current->root() : fs::path(), options.force_steps || options.rebuild);
+  const Stale stale = build::stale_steps(blueprint.manifest.steps, blueprint.source.parent_path(),
+                                         build::Ground::of(blueprint.entry),
+                                         current ? current->root() : fs::path(), options.force_steps);
   try {
     Installed installed = converge(environment, blueprint, stale, options);
     for (const manifest::Step& step : blueprint.manifest.steps)
@@ -197,8 +197,7 @@ Installed Installer::build_aside(const Environment& environment, const Blueprint
   prefix::Record record = record_for(blueprint);
   // A repair replaces its generation in the history: nobody wants to roll back to the damage.
   if (current)
-    record.previous = current->record().digest == record.digest && !options.drop_extras &&
-                              (stale.empty() || options.rebuild)
+    record.previous = current->record().digest == record.digest && !options.drop_extras && stale.empty()
                           ? current->record().previous
                           : current->number();
   generation.complete(record);

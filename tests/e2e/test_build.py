@@ -1,6 +1,7 @@
 """Build steps and consent. tests/real has the real compilers."""
 
 import os
+import shutil
 import subprocess
 
 import pytest
@@ -68,6 +69,18 @@ def test_results_follow_into_a_new_generation_and_outlive_the_old(built):
         f"{root}/bin\n",
     )
     assert built.json("verify", "demo")["foreign_files"] == [] and not (built.home / "rescued").exists()
+
+
+def test_an_environment_outlives_its_project_until_it_must_build(envforge):
+    envforge.write("project/in.txt", "kept")
+    steps = "build: [{name: a, run: 'cp in.txt $ENVFORGE_PREFIX', inputs: [in.txt]}]\n"
+    manifest = envforge.write("project/m.yaml", f"name: demo\n{STACK}{steps}")
+    envforge("create", manifest, "--mirror", envforge.mirror, "--allow-build", "--no-check")
+    shutil.rmtree(manifest.parent)
+    (envforge.path() / "in.txt").unlink()
+    envforge("verify", "demo", "--repair")
+    assert (envforge.path() / "in.txt").read_text() == "kept"
+    assert "is gone" in envforge("build", "demo", "--all", status=2).err
 
 
 def test_a_new_architecture_or_stack_rebuilds_all(built):

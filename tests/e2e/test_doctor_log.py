@@ -81,6 +81,12 @@ def test_every_public_report_gets_its_cause_however_it_is_wrapped(envforge):
             "20.00 MiB",
         ),
         ("cupy.cuda.memory.OutOfMemoryError: Out of memory allocating 8 bytes", "out-of-memory", "memory"),
+        ("RuntimeError: Library libcublas.so.12 is not found or cannot be loaded", "missing-library", "libcublas.so.12"),
+        ('DynamicLibNotFoundError: Failure finding "libnvrtc.so.12": No such file', "missing-library", "CUDA 12"),
+        ("RuntimeError: CUDA error 35: insufficient driver", "driver-too-old", "too old"),
+        ("cuda runtime error (2) : out of memory at THCStorage.cu:58", "out-of-memory", "memory"),
+        ("tensorflow 2.13.0 requires numpy<=1.24.3, but you have numpy 1.26.4", "python-package", "version"),
+        ("UserWarning: Failed to initialize NumPy: No module named 'numpy'", "harmless", "NumPy"),
         ("InternalError: GPU sync failed", "out-of-memory", "Another program"),
         ("Error 802: system not yet initialized", "driver-broken", "fabric manager"),
         ("RuntimeError: No CUDA GPUs are available", "gpu-hidden", "no GPU"),
@@ -140,7 +146,7 @@ def test_the_matrix_and_the_host_choose_between_causes(envforge):
 def test_a_run_on_the_cpu_is_an_error_only_beside_a_gpu(envforge):
     line = "I cudart_stub.cc:32] Could not find cuda drivers on your machine, GPU will not be used."
     assert explain(envforge, line)["ok"]
-    assert causes(explain(envforge, line, "--gpu", "3090")) == {"gpu-hidden"}
+    assert causes(explain(envforge, line, "--gpu", "3090")) == {"driver-broken"}
 
 
 def test_an_ordinary_line_counts_only_at_the_end(envforge):
