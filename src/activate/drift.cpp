@@ -1,6 +1,6 @@
 #include "activate/drift.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "activate/launch.h"
 

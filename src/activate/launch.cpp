@@ -1,6 +1,6 @@
 #include "activate/launch.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/error.h"
 #include "base/file_lock.h"

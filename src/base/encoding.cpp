@@ -1,6 +1,6 @@
 #include "base/encoding.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <iconv.h>
 
 #include <algorithm>

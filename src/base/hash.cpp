@@ -1,6 +1,6 @@
 #include "base/hash.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 // The EVP calls first read OpenSSL's settings and load its providers, which takes milliseconds.
 #define OPENSSL_SUPPRESS_DEPRECATED
 #include <openssl/sha.h>

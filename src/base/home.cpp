@@ -1,6 +1,6 @@
 #include "base/home.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 

@@ -1,7 +1,7 @@
 #include "base/process.h"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <poll.h>
 #include <pwd.h>
 #include <sched.h>

@@ -1,6 +1,6 @@
 #include "base/yaml.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace envforge::yaml {
 namespace {

@@ -1,5 +1,5 @@
 // Builds Nodes from yaml-cpp's events. Its own tree would hide duplicate keys and sets no limits.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <yaml-cpp/anchor.h>
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/exceptions.h>

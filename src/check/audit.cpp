@@ -1,6 +1,6 @@
 #include "check/audit.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "check/diagnose.h"
 #include "check/fatbin.h"

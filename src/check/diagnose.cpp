@@ -1,6 +1,6 @@
 #include "check/diagnose.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace envforge::check {
 namespace {

@@ -1,6 +1,6 @@
 #include "check/framework.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/disk.h"
 #include "base/resources.h"

@@ -1,6 +1,6 @@
 #include "check/gpus.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "check/audit.h"
 #include "check/diagnose.h"

@@ -1,6 +1,6 @@
 #include "check/subject.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace envforge::check {
 namespace {

@@ -1,6 +1,6 @@
 #include "cli/command.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace envforge::cli {
 

@@ -1,6 +1,6 @@
 #include "cli/inputs.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "host/host_file.h"
 

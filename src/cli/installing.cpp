@@ -1,6 +1,6 @@
 #include "cli/installing.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/config.h"
 

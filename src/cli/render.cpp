@@ -1,6 +1,6 @@
 #include "cli/render.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "manifest/requirement.h"
 #include "pipeline/locking.h"

@@ -86,8 +86,8 @@ void follow_process(unsigned pid, std::chrono::seconds duration, std::chrono::mi
   if (!sampler.sample(pid))
     throw bad_input(fmt::format("there is no process {}", pid),
                     "in a notebook, `import os; os.getpid()` gives the kernel's number");
-  terminal.note(fmt::format("Watching process {}. Ctrl-C ends the watch, not the process.", pid));
   defer_interrupts();
+  terminal.note(fmt::format("Watching process {}. Ctrl-C ends the watch, not the process.", pid));
   const auto end = std::chrono::steady_clock::now() + duration;
   try {
     do {

@@ -1,6 +1,7 @@
 #include "doctor/log.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "plan/rules.h"
 

@@ -1,6 +1,6 @@
 #include "fetch/download.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/disk.h"
 #include "base/file_lock.h"

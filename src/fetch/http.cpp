@@ -1,6 +1,6 @@
 #include "fetch/http.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <mutex>

@@ -1,6 +1,6 @@
 #include "fetch/stream.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/interrupt.h"
 #include "fetch/http.h"

@@ -1,6 +1,6 @@
 #include "fetch/unpack.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

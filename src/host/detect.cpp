@@ -1,6 +1,6 @@
 #include "host/detect.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gnu/libc-version.h>
 #include <unistd.h>
 

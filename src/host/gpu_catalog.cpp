@@ -1,6 +1,6 @@
 #include "host/gpu_catalog.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace envforge::host {
 namespace {

@@ -1,6 +1,6 @@
 #include "host/gpu_code.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/text.h"
 #include "base/version.h"

@@ -1,6 +1,6 @@
 #include "host/host.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 #include <set>

@@ -1,6 +1,6 @@
 #include "host/host_file.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace envforge::host {
 namespace {

@@ -1,6 +1,6 @@
 #include "host/nvml.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 #include <thread>

@@ -1,6 +1,6 @@
 // The small program in every generation. As bin/python it holds the generation, sets the variables and
 // becomes the interpreter. As .envforge/launcher it tells `activate` what to set.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/auxv.h>
 
 #include "activate/drift.h"

@@ -1,6 +1,6 @@
 #include "lock/lock.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

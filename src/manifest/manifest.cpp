@@ -1,6 +1,6 @@
 #include "manifest/manifest.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/hash.h"
 #include "base/yaml.h"

@@ -1,6 +1,6 @@
 #include "pipeline/difference.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "prefix/contents.h"
 

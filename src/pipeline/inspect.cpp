@@ -1,6 +1,6 @@
 #include "pipeline/inspect.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "activate/launch.h"
 #include "check/audit.h"

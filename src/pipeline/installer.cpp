@@ -1,6 +1,6 @@
 #include "pipeline/installer.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "activate/drift.h"
 #include "base/disk.h"

@@ -1,6 +1,6 @@
 #include "pipeline/locking.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sources/resolve.h"
 

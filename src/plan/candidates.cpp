@@ -1,6 +1,6 @@
 #include "plan/candidates.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "manifest/requirement.h"
 

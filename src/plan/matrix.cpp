@@ -1,6 +1,6 @@
 #include "plan/matrix.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/resources.h"
 #include "manifest/requirement.h"

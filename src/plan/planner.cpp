@@ -1,6 +1,6 @@
 #include "plan/planner.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "plan/candidates.h"
 #include "plan/cover.h"

@@ -1,6 +1,6 @@
 #include "plan/reasons.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <functional>
 

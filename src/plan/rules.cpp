@@ -1,6 +1,6 @@
 #include "plan/rules.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace envforge::plan {
 namespace {

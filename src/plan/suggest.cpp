@@ -1,6 +1,6 @@
 #include "plan/suggest.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <set>

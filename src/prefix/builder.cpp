@@ -1,6 +1,6 @@
 #include "prefix/builder.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "activate/scripts.h"
 #include "base/disk.h"

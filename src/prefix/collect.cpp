@@ -1,6 +1,6 @@
 #include "prefix/collect.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

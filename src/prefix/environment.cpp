@@ -1,6 +1,6 @@
 #include "prefix/environment.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/disk.h"
 

@@ -1,6 +1,6 @@
 #include "prefix/removal.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "activate/launch.h"
 #include "base/disk.h"

@@ -1,7 +1,7 @@
 // The CUDA libraries as tables of calls, each of which throws Failure unless it succeeds.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <functional>
 #include <stdexcept>

@@ -1,6 +1,6 @@
 #include "sources/clients.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/disk.h"
 #include "base/hash.h"

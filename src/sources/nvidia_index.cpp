@@ -1,6 +1,6 @@
 #include "sources/nvidia_index.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 namespace envforge::sources {

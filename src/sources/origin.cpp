@@ -1,6 +1,6 @@
 #include "sources/origin.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace envforge::sources {
 

@@ -1,6 +1,6 @@
 #include "sources/providers.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sources/conda.h"
 #include "sources/nvidia_index.h"

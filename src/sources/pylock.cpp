@@ -1,6 +1,6 @@
 #include "sources/pylock.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <toml++/toml.h>
 
 namespace envforge::sources {

@@ -1,6 +1,6 @@
 #include "sources/resolve.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/hash.h"
 #include "manifest/requirement.h"

@@ -1,6 +1,6 @@
 #include "store/supplier.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/disk.h"
 #include "base/parallel.h"

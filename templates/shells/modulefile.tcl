@@ -34,7 +34,8 @@ proc envforge_put {name value} {
     pushenv $name $value
     # Lmod reads the old value after this file has run, and so would take the new one for it.
     if {$::lmod} {
-        unset -nocomplain ::env($name)
+        set ::env($name) {}
+        unset ::env($name)
         array set ::env $before
     }
 }

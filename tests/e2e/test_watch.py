@@ -93,7 +93,7 @@ def test_a_running_process_is_watched_and_left_alone(envforge):
         )
         process = envforge.start("watch", "--pid", kernel.pid)
         wait_for_line(process, "Watching")
-        process.send_signal(signal.SIGINT)
+        process.terminate()
         assert "Verdict" in process.communicate()[0] and (process.returncode, kernel.poll()) == (0, None)
         kernel.kill()
     assert "no process" in envforge("watch", "--pid", kernel.pid, status=2).err

@@ -1,5 +1,5 @@
 // Prints what the fatbin reader counts in a library, for comparison with cuobjdump.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "check/fatbin.h"
 
