@@ -5,6 +5,7 @@ import json
 import re
 import shutil
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -65,9 +66,8 @@ def write_channel(mirror: Path, runbook: str) -> None:
 def write_nvidia_layout(store: Path, folder: Path, threads: int) -> None:
     """cuda-12.9's libraries as NVIDIA packs them. xz writes one block with one thread, and many with more."""
     indexes: dict[str, dict[str, object]] = {"cuda": {}, "cudnn": {}}
-    for package in conda_of("cuda-12.9"):
-        if package.name in ("cuda-cudart", "cudnn", "libcudnn-dev"):
-            continue
+
+    def repack(package: Package) -> None:
         component = NVIDIA_NAMES.get(package.name, package.name.replace("-", "_"))
         product = "cudnn" if component == "cudnn" else "cuda"
         files = next(store.glob(f"*-{package.sha256[:32]}/files"))
@@ -88,5 +88,9 @@ def write_nvidia_layout(store: Path, folder: Path, threads: int) -> None:
             "size": str(len(data)),
         }
         indexes[product][component] = {"version": package.version, "linux-x86_64": leaf}
+
+    left_out = ("cuda-cudart", "cudnn", "libcudnn-dev")  # They hold no library.
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(repack, [each for each in conda_of("cuda-12.9") if each.name not in left_out]))
     for product, label in (("cuda", "12.9.1"), ("cudnn", "9.10.2")):
         (folder / f"nvidia/{product}/redist/redistrib_{label}.json").write_text(json.dumps(indexes[product]))

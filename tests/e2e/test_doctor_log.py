@@ -81,8 +81,16 @@ def test_every_public_report_gets_its_cause_however_it_is_wrapped(envforge):
             "20.00 MiB",
         ),
         ("cupy.cuda.memory.OutOfMemoryError: Out of memory allocating 8 bytes", "out-of-memory", "memory"),
-        ("RuntimeError: Library libcublas.so.12 is not found or cannot be loaded", "missing-library", "libcublas.so.12"),
-        ('DynamicLibNotFoundError: Failure finding "libnvrtc.so.12": No such file', "missing-library", "CUDA 12"),
+        (
+            "RuntimeError: Library libcublas.so.12 is not found or cannot be loaded",
+            "missing-library",
+            "libcublas.so.12",
+        ),
+        (
+            'DynamicLibNotFoundError: Failure finding "libnvrtc.so.12": No such file',
+            "missing-library",
+            "CUDA 12",
+        ),
         ("RuntimeError: CUDA error 35: insufficient driver", "driver-too-old", "too old"),
         ("cuda runtime error (2) : out of memory at THCStorage.cu:58", "out-of-memory", "memory"),
         ("tensorflow 2.13.0 requires numpy<=1.24.3, but you have numpy 1.26.4", "python-package", "version"),

@@ -52,7 +52,10 @@ def test_a_cmake_project_that_links_cudnn(envforge, cuda):
     envforge("build", name, "--gpu", "RTX 5090", "--no-check")
     assert architectures(envforge, envforge.path(name) / "bin/relu") == {86, 90, 120}
     headers = envforge("run", name, "--", "nvcc", "-M", "examples/cmake-cudnn/relu.cu").out
-    assert "cudnn.h" in headers and "/usr/" not in headers
+    outside = [
+        path for path in headers.split() if path.startswith("/") and not path.startswith(str(envforge.home))
+    ]
+    assert "cudnn.h" in headers and outside == []
 
 
 @slow
