@@ -195,7 +195,7 @@ class Bench:
         gpus = ["GTX 1080 Ti", "RTX 2080", "RTX 3090", "A100", "H100", "RTX 4090", "RTX 5090"]
         hosts = [self.work / f"host{index}.yaml" for index in range(500)]
         for index, host in enumerate(hosts):
-            host.write_text(f"driver: 580.{index}.1\ngpus: [{gpus[index % len(gpus)]}]\n")
+            host.write_text(f"driver: 580.{index + 100}.1\ngpus: [{gpus[index % len(gpus)]}]\n")
         plan = [self.program, "plan", MANIFESTS / "lab.yaml"]
         few, many = (
             Contender(f"{count} hosts", [[*plan, *(f"--host={host}" for host in hosts[:count])]], self.env)

@@ -36,7 +36,7 @@ class Contender:
                 process.returncode = status
                 if status:
                     log.seek(0)
-                    raise SystemExit(f"{self.name} failed: {command}\n{log.read().decode()[-2000:]}")
+                    raise SystemExit(f"{self.name} failed: {command[:8]}\n{log.read().decode()[-2000:]}")
             self.peak = max(self.peak, usage.ru_maxrss * 1024)
         return time.perf_counter() - start
 

@@ -1,6 +1,7 @@
 #include "base/yaml.h"
 
 #include <fmt/format.h>
+#include <strings.h>
 
 namespace envforge::yaml {
 namespace {
@@ -14,7 +15,7 @@ std::string as_typed(std::string text) {
 }
 
 bool same_key(std::string_view a, std::string_view b) {
-  return a.size() == b.size() && (a == b || lower(a) == lower(b));
+  return a.size() == b.size() && ::strncasecmp(a.data(), b.data(), a.size()) == 0;
 }
 
 Error not_a_version(const Node& node, const std::string& text) {
@@ -75,6 +76,7 @@ std::vector<std::reference_wrapper<const Node>> Node::items() const {
   if (empty()) return {};
   if (kind != Kind::list) return {*this};
   std::vector<std::reference_wrapper<const Node>> result;
+  result.reserve(children.size());
   for (const Node& child : children) {
     if (!child.empty()) result.emplace_back(child);
   }

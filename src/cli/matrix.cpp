@@ -78,9 +78,10 @@ Table cudnn_table(const plan::Matrix& matrix, const Filter& filter) {
 
 Table framework_table(const plan::Matrix& matrix, const std::string& name, const Filter& filter) {
   Table table{{name, "build", "python", "cuda", "cudnn", "native", "ptx"}};
-  for (const plan::FrameworkRow* row : filter.usable(matrix.frameworks, &plan::Candidate::framework, name)) {
+  for (const plan::FrameworkRow* row :
+       filter.usable(matrix.framework(name), &plan::Candidate::framework, name)) {
     for (const Version& release : row->releases) {
-      if (row->name != name || !filter.versions().admits(release)) continue;
+      if (!filter.versions().admits(release)) continue;
       table.push_back({release.text(), row->build + (row->on_pypi && name == "pytorch" ? " (PyPI)" : ""),
                        row->python.text(),
                        row->tested_cuda.empty() ? row->cuda.text() : row->tested_cuda.text(),

@@ -274,9 +274,12 @@ check::Report Installer::run_check(const Generation& generation, const InstallOp
 }
 
 void Installer::record_circumstances(const Generation& generation, const InstallOptions& options) const {
-  write_if_changed(generation.host_path(), host::format_host(options.hosts.at(0), matrix_.gpus));
-  write_if_changed(activate::machine_path(generation.root()),
-                   activate::format_machine(machine_, options.hosts, env_));
+  // A draft is synced as a whole.
+  const auto write = [&](const fs::path& file, const std::string& text) {
+    generation.is_complete() ? write_if_changed(file, text) : disk::write_new(file, text);
+  };
+  write(generation.host_path(), host::format_host(options.hosts.at(0), matrix_.gpus));
+  write(activate::machine_path(generation.root()), activate::format_machine(machine_, options.hosts, env_));
 }
 
 }  // namespace envforge::pipeline

@@ -72,8 +72,7 @@ std::vector<Pick<FrameworkRow>> framework_picks(const Matrix& matrix, const std:
   std::vector<Pick<FrameworkRow>> known;
   std::vector<Pick<FrameworkRow>> guessed;
   const Version newest = matrix.newest(name);
-  for (const FrameworkRow& row : matrix.frameworks) {
-    if (row.name != name) continue;
+  for (const FrameworkRow& row : matrix.framework(name)) {
     const auto release = std::find_if(row.releases.rbegin(), row.releases.rend(),
                                       [&](const Version& v) { return spec.admits(v); });
     if (release != row.releases.rend()) known.push_back({&row, *release});

@@ -20,7 +20,8 @@ class Row {
     return own_.find(key) != nullptr ? own_[key] : group_[key];
   }
   [[nodiscard]] const Node& required(std::string_view key) const {
-    return (*this)[key].items().empty() ? own_.required(key) : (*this)[key];
+    const Node& value = (*this)[key];
+    return value.items().empty() ? own_.required(key) : value;
   }
 
  private:
@@ -152,13 +153,35 @@ void put_by_version(Table& table, typename Table::value_type row) {
   table.insert(place, std::move(row));
 }
 
-void put_framework(std::vector<FrameworkRow>& table, FrameworkRow row) {
-  for (FrameworkRow& old : table) {
-    if (old.name != row.name || old.build != row.build) continue;
-    for (const Version& release : row.releases) std::erase(old.releases, release);
+using FrameworkRows = std::vector<FrameworkRow>;
+
+FrameworkRows read_frameworks(const Node& root) {
+  FrameworkRows rows;
+  for (const Row& row :
+       rows_of(root["frameworks"],
+               {"name", "releases", "build", "index", "package", "requires", "bare", "wheels", "python",
+                "cuda", "cudnn", "cuda_range", "cudnn_range", "pins", "source_only", "xla"})) {
+    rows.push_back(read_framework(row));
   }
-  std::erase_if(table, [](const FrameworkRow& old) { return old.releases.empty(); });
-  table.push_back(std::move(row));
+  return rows;
+}
+
+FrameworkRows overlaid(FrameworkRows table, FrameworkRows rows) {
+  for (FrameworkRow& row : rows) {
+    for (FrameworkRow& old : table) {
+      if (old.build != row.build) continue;
+      for (const Version& release : row.releases) std::erase(old.releases, release);
+    }
+    table.push_back(std::move(row));
+  }
+  std::erase_if(table, [](const FrameworkRow& row) { return row.releases.empty(); });
+  std::ranges::stable_sort(table, {}, [](const FrameworkRow& row) { return row.releases.front(); });
+  return table;
+}
+
+Node builtin_table(std::string_view name) {
+  const std::string file = fmt::format("manifests/matrix/{}.yaml", name);
+  return yaml::parse_own(resource(file), file);
 }
 
 }  // namespace
@@ -175,14 +198,10 @@ void Matrix::add(const Node& root) {
     put_by_version(cuda, read_cuda(row));
   for (const Row& row : rows_of(root["cudnn"], {"version", "cuda", "drivers", "caution", "from"}))
     put_by_version(cudnn, read_cudnn(row));
-  for (const Row& row :
-       rows_of(root["frameworks"],
-               {"name", "releases", "build", "index", "package", "requires", "bare", "wheels", "python",
-                "cuda", "cudnn", "cuda_range", "cudnn_range", "pins", "source_only", "xla"})) {
-    put_framework(frameworks, read_framework(row));
-  }
-  std::ranges::stable_sort(frameworks, {},
-                           [](const FrameworkRow& row) { return std::tie(row.name, row.releases.front()); });
+  std::map<std::string, FrameworkRows> added;
+  for (FrameworkRow& row : read_frameworks(root)) added[row.name].push_back(std::move(row));
+  for (auto& [name, rows] : added)
+    frameworks_[name] = std::async(std::launch::deferred, overlaid, framework(name), std::move(rows));
   for (const Node& row : root["components"].items()) {
     Component component = read_component(row);
     std::erase_if(components, [&](const Component& old) { return old.name == component.name; });
@@ -198,19 +217,24 @@ Strings Matrix::component_names() const {
   return names;
 }
 
-Version Matrix::newest(std::string_view framework) const {
+const FrameworkRows& Matrix::framework(const std::string& name) const {
+  static const FrameworkRows none;
+  const auto found = frameworks_.find(name);
+  return found == frameworks_.end() ? none : found->second.get();
+}
+
+Version Matrix::newest(const std::string& name) const {
   Version version;
-  for (const FrameworkRow& row : frameworks) {
-    if (row.name == framework) version = std::max(version, row.releases.back());
-  }
+  for (const FrameworkRow& row : framework(name)) version = std::max(version, row.releases.back());
   return version;
 }
 
 Matrix builtin_matrix() {
   Matrix matrix;
-  for (const char* table : {"cuda", "cudnn", "tensorflow", "pytorch", "jax", "components", "gpus"}) {
-    const std::string file = fmt::format("manifests/matrix/{}.yaml", table);
-    matrix.add(yaml::parse_own(resource(file), file));
+  for (const char* table : {"cuda", "cudnn", "components", "gpus"}) matrix.add(builtin_table(table));
+  for (const char* name : {"tensorflow", "pytorch", "jax"}) {
+    matrix.frameworks_[name] = std::async(
+        std::launch::deferred, [name] { return overlaid({}, read_frameworks(builtin_table(name))); });
   }
   return matrix;
 }

@@ -1,6 +1,7 @@
 // The version tables. manifests/matrix/ holds the data and docs/planning.md describes it.
 #pragma once
 
+#include <future>
 #include <map>
 
 #include "host/gpu_catalog.h"
@@ -72,19 +73,26 @@ struct Component {
 };
 
 /// Rows are sorted by version. Candidates point into them, so a matrix outlives its plans.
-struct Matrix {
+class Matrix {
+ public:
   std::vector<CudaRow> cuda;
   std::vector<CudnnRow> cudnn;
-  std::vector<FrameworkRow> frameworks;
   std::vector<Component> components;
   std::vector<Version> pythons;
   host::GpuCatalog gpus;
 
   /// Adds the rows of a matrix file. A row for a known version replaces the old one.
   void add(std::string_view bytes, const std::string& file);
-  void add(const yaml::Node& root);
+  [[nodiscard]] const std::vector<FrameworkRow>& framework(const std::string& name) const;
   [[nodiscard]] Strings component_names() const;
-  [[nodiscard]] Version newest(std::string_view framework) const;
+  [[nodiscard]] Version newest(const std::string& name) const;
+
+ private:
+  friend Matrix builtin_matrix();
+  void add(const yaml::Node& root);
+
+  /// Read on first use: a command needs one at most, and the three take as long as the rest of `plan`.
+  std::map<std::string, std::shared_future<std::vector<FrameworkRow>>> frameworks_;
 };
 
 Matrix builtin_matrix();

@@ -19,8 +19,7 @@ const Row* at_or_before(const std::vector<Row>& rows, const Version& version) {
 const FrameworkRow* framework_row(const Matrix& matrix, const Stack& stack) {
   const FrameworkRow* found = nullptr;
   std::pair<bool, Version> best;
-  for (const FrameworkRow& row : matrix.frameworks) {
-    if (row.name != stack.framework) continue;
+  for (const FrameworkRow& row : matrix.framework(stack.framework)) {
     if (found == nullptr) found = &row;
     for (const Version& release : row.releases) {
       const std::pair fit{row.build == stack.build, release};

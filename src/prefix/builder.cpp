@@ -84,8 +84,8 @@ void place(const fs::path& root, const Layout& layout, const fs::path& own_store
       if (!present(root / path)) disk::make_link(placement.from, root / path);
     } else if (!present(root / path)) {
       // People edit headers and scripts, and those cost little to keep apart from the store.
-      const bool editable =
-          placement.record.size < (1U << 20U) && !contains(fs::path(path).filename().native(), ".so");
+      const bool editable = placement.record.size < (1U << 20U) && !path.starts_with("licenses/") &&
+                            !path.ends_with(".bc") && !contains(fs::path(path).filename().native(), ".so");
       (editable ? disk::copy_file : disk::share_file)(placement.from, root / path);
       known[path] = placement.record;
     }

@@ -11,7 +11,7 @@ import pytest
 
 import fakes
 from harness import DEAD_END, OPEN_STACK
-from real import written_to_user_home
+from real import slow, written_to_user_home
 from server import Server
 
 HOST = ["--driver", "580", "--gpu", "3090"]
@@ -195,3 +195,19 @@ def test_a_pytorch_build_from_its_own_index(envforge):
     assert python(envforge, "pascal", "import torch; print(torch.__version__)") == "2.8.0+cu126"
     assert "source: pytorch" in (envforge.folder / "pascal.lock").read_text()
     assert (envforge.path("pascal") / "cuda/lib64/libcudart.so.12").is_file()
+
+
+@slow
+def test_lines_from_a_forum_import_to_a_manifest_that_creates(new_home):
+    envforge = new_home()
+    envforge.write(
+        "setup.bat",
+        "conda create -n myenv python=3.8\n"
+        "call conda install -y -q -c conda-forge cudatoolkit=11.2.2\n"
+        "call conda install -y -q -c conda-forge cudnn=8.1.0.77\n"
+        "pip install -q --no-input tensorflow-gpu==2.5.0\n",
+    )
+    envforge("import", "setup.bat", "-o", "envforge.yaml")
+    (framework,) = envforge.json("create")["check"]["frameworks"]
+    assert framework["version"] == "2.5.0" and [model["ok"] for model in framework["models"]] == [True] * 3
+    assert "Python 3.8." in envforge("run", "myenv", "--", "python", "--version").out

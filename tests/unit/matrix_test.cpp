@@ -46,28 +46,31 @@ TEST_CASE("every cuDNN is built for a CUDA that exists") {
 }
 
 TEST_CASE("every release and build of a framework can be planned, from a known source") {
-  for (const plan::FrameworkRow& row : matrix().frameworks) {
-    CHECK_FALSE(row.source.empty());
-    CHECK((row.tested_cuda.empty() || row.cuda.admits(row.tested_cuda)));
-    CHECK((row.tested_cudnn.empty() || row.cudnn.admits(row.tested_cudnn)));
-    for (const Version& release : row.releases) {
-      const manifest::Request request =
-          test::read("name: x\nframework: " + row.name + " " + release.text()).rows[0];
-      const auto stacks = plan::candidates_for(matrix(), request).stacks;
-      const auto found = std::ranges::find_if(stacks, [&](const plan::Candidate& c) {
-        return c.framework == &row && is_obtainable(c, request.source);
-      });
-      REQUIRE_MESSAGE(found != stacks.end(), (row.name + " " + release.text() + " " + row.build));
-      CHECK(plan::look_up(matrix(), found->stack).framework == &row);
+  for (const char* name : {"tensorflow", "pytorch", "jax"}) {
+    CHECK_FALSE(matrix().framework(name).empty());
+    for (const plan::FrameworkRow& row : matrix().framework(name)) {
+      CHECK(row.name == name);
+      CHECK_FALSE(row.source.empty());
+      CHECK((row.tested_cuda.empty() || row.cuda.admits(row.tested_cuda)));
+      CHECK((row.tested_cudnn.empty() || row.cudnn.admits(row.tested_cudnn)));
+      for (const Version& release : row.releases) {
+        const manifest::Request request =
+            test::read("name: x\nframework: " + row.name + " " + release.text()).rows[0];
+        const auto stacks = plan::candidates_for(matrix(), request).stacks;
+        const auto found = std::ranges::find_if(stacks, [&](const plan::Candidate& c) {
+          return c.framework == &row && is_obtainable(c, request.source);
+        });
+        REQUIRE_MESSAGE(found != stacks.end(), (row.name + " " + release.text() + " " + row.build));
+        CHECK(plan::look_up(matrix(), found->stack).framework == &row);
+      }
     }
   }
 }
 
 TEST_CASE("each PyTorch release has one build on PyPI") {
   std::map<Version, int> builds;
-  for (const plan::FrameworkRow& row : matrix().frameworks) {
-    if (row.name == "pytorch") builds[row.releases[0]] += row.on_pypi ? 1 : 0;
-  }
+  for (const plan::FrameworkRow& row : matrix().framework("pytorch"))
+    builds[row.releases[0]] += row.on_pypi ? 1 : 0;
   CHECK(builds.size() >= 16);
   for (const auto& entry : builds) CHECK(entry.second == 1);
 }
