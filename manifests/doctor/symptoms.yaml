@@ -5,7 +5,7 @@ format: 1
 terms:
   library: '(?P<library>lib[\w+-]+\.so(\.\d+)*|[\w-]+\.dll)'
   lost: '(cannot open shared object( file)?|Error code 126|dlerror: \S+ not found|No such file)'
-  loading: '((could not|couldn.t|failed to|unable to|cannot|can.t|failure|error) (load|open|find|locate|dlopen)(ing)?( dynamic| shared| cuda)?( library| dso)?( any of)?:? [''"`{]?)'
+  loading: '((could not|couldn.t|failed to|unable to|cannot|can.t|failure|error) (load|open|find|locate|dlopen)(ing)?( dynamic| shared| cuda)?( library| dso| module)?( any of)?:? [''"`{]?)'
   optional: '(?P<library>(lib)?nvinfer(_plugin)?(\.so(\.\d+)*|\.dll))'
   driver: '(libcuda\.so(\.1)?|nvcuda\.dll|libnvidia-ml\.so(\.1)?)'
   cudnn: '(?P<library>libcudnn\w*\.so(\.(?P<cudnn>\d+))?(\.\d+)*|cudnn\w*64_(?P<cudnn>\d+)\.dll)'
@@ -45,7 +45,7 @@ rules:
     causes: [{cause: harmless, says: 'The kernel does not say which CPU is nearest to the GPU, as is usual on desktops and under WSL2'}]
   - signs: ['TensorFlow binary is optimized', 'Your CPU supports instructions that this TensorFlow', 'oneDNN custom operations are on']
     causes: [{cause: harmless, says: 'This describes the CPU code, and has no bearing on the GPU'}]
-  - signs: ['All log messages before absl::InitializeLog', 'None of the MLIR optimization passes', 'disabling MLIR crash reproducer', 'Not creating XLA devices', 'Compiled cluster using XLA', '''\+ptx\d+'' is not a recognized feature', 'Skipping the delay kernel', 'ptxas warning : Registers are spilled']
+  - signs: ['All log messages before absl::InitializeLog', 'None of the MLIR optimization passes', 'MLIR V1 optimization pass is not enabled', 'Ignore above cudart dlerror', 'disabling MLIR crash reproducer', 'Not creating XLA devices', 'Compiled cluster using XLA', '''\+ptx\d+'' is not a recognized feature', 'Skipping the delay kernel', 'ptxas warning : Registers are spilled']
     causes: [{cause: harmless, says: 'This is the compiler or the logger talking about itself'}]
   - signs: ['Plan failed with a cudnnException…CUDNN_STATUS_NOT_SUPPORTED', 'Applied workaround for CuDNN issue', 'Attempting to run cuBLAS, but there was no current CUDA context', 'TensorFloat-?32 (tensor cores|will be used)']
     causes: [{cause: harmless, says: 'A library chose another way to do the same work'}]
@@ -59,6 +59,8 @@ rules:
     causes: [{cause: harmless, says: 'A dataset has come to its end'}]
   - signs: ['ran out of memory trying to allocate…indicates that this is not a failure', 'Garbage collection: deallocate free memory regions']
     causes: [{cause: harmless, says: 'There was no room for a faster algorithm, so a slower one is used. A smaller batch may run faster'}]
+  - signs: ['NumbaPerformanceWarning: (Grid size|Host array used)']
+    causes: [{cause: harmless, says: 'Numba remarks that this kernel could be faster. Its result is right'}]
   - signs: ['Couldn.t get ptxas version( string)?(…Couldn.t invoke \S*ptxas(\.exe)? --version)?', 'Relying on driver to perform ptx compilation', 'Falling back to the CUDA driver for PTX compilation']
     causes:
       - {cause: toolchain, severity: warning, weight: 30, says: 'ptxas was not found, so the driver compiles instead. That is harmless unless XLA is used', fix: 'to use XLA: `envforge create`, which installs ptxas with TensorFlow and JAX'}
@@ -155,6 +157,8 @@ rules:
       - {cause: gpu-hidden, weight: 75, says: 'The GPU is in exclusive mode, and another process has it', fix: '`nvidia-smi -q -d COMPUTE,PIDS`'}
       - {cause: out-of-memory, weight: 60, says: 'The GPU has no room for another process', fix: '<holders>'}
       - {cause: driver-broken, weight: 50, says: 'The driver is in a bad state, as after a suspend', fix: '`sudo rmmod nvidia_uvm && sudo modprobe nvidia_uvm`'}
+  - signs: ['\[222\] Call to \w+ results in UNKNOWN_CUDA_ERROR', 'Call to cuLink\w+ results in UNKNOWN_CUDA_ERROR']
+    causes: [{cause: driver-too-old, weight: 80, says: 'The driver could not link code from a newer toolkit', fix: 'update the driver, or: <replan>'}]
   - signs: ['UNKNOWN_CUDA_ERROR', '<init>…UNKNOWN ERROR \(\d+\)']
     causes:
       - {cause: wrong-library, weight: 75, says: "The caller does not know this status. It is usually that of the toolkit's stub libcuda", fix: 'take every `stubs` folder off LD_LIBRARY_PATH'}
@@ -194,7 +198,7 @@ rules:
     causes:
       - {cause: toolchain, weight: 85, says: 'The compiler cannot target this GPU[[ (compute capability {capability})]][[; that of CUDA {serving} can]]', fix: '`which -a nvcc ptxas` shows which is found; `toolchain: true` in the manifest installs one that fits'}
       - {cause: gpu-unsupported, weight: 70, says: 'The whole CUDA release is too old or too new for the GPU', fix: '<replan>'}
-  - signs: ['Failed to compile PTX code', 'CUDA_ERROR_INVALID_PTX', 'cudaErrorInvalidPtx', 'a PTX JIT compilation failed', 'device kernel image is invalid', 'CUDA_ERROR_INVALID_IMAGE']
+  - signs: ['Failed to compile PTX code', 'CUDA_ERROR_INVALID_PTX', 'cudaErrorInvalidPtx', 'a PTX JIT compilation failed', '(NVJITLINK_)?ERROR_PTX_COMPILE', 'device kernel image is invalid', 'CUDA_ERROR_INVALID_IMAGE']
     causes:
       - {cause: gpu-unsupported, weight: 70, says: 'The toolkit cannot target this GPU; CUDA 13 starts at compute capability 7.5', fix: '<replan>'}
       - {cause: toolchain, weight: 65, says: 'ptxas is not of the release that wrote the PTX', fix: '`which -a ptxas` shows which is found; <path>'}
@@ -210,8 +214,9 @@ rules:
       - 'Invoking ptxas with version (?P<ptxas>\d+(\.\d+)+)'
       - 'You are using ptxas (?P<ptxas>\d+(\.\d+)+)'
       - 'ptxas (?P<ptxas>\d+(\.\d+)+) has a bug'
-      - '(Failed to launch|Couldn.t invoke|Couldn.t find( a suitable version of)?|Cannot find) (ptxas|nvlink)'
-      - 'ptxas( exited with non-zero| too old| fatal)'
+      - '(Failed to launch|Couldn.t invoke|Couldn.t find( a suitable version of)?|Can(no|.)t find) (ptxas|nvlink)'
+      - '(ptxas|nvlink)(\.exe)?''?:? (command )?not found'
+      - 'ptxas( exited with non-zero| returned an error| too old| fatal)'
       - 'No PTX compilation provider is available'
     causes: [{cause: toolchain, weight: 80, says: "ptxas[[ {ptxas}]] is missing, or is not the stack's own", fix: '`which -a ptxas` shows which is found; `envforge run {name} -- python` puts the right one first'}]
   - signs:
@@ -234,7 +239,7 @@ rules:
 
   # The wrong copy of a library
   - signs:
-      - 'Loaded runtime CuDNN library: (?P<loaded>\d+(\.\d+)*)…source was compiled with:? (?P<wanted>\d+(\.\d+)*)'
+      - 'Loaded (runtime )?CuDNN library: (?P<loaded>\d+(\.\d+)*)…source was compiled (with|against):? (?P<wanted>\d+(\.\d+)*)'
       - 'PyTorch was compiled against \((?P<wanted>\d+, \d+, \d+)\) but found runtime version \((?P<loaded>\d+, \d+, \d+)\)'
       - 'Found cuDNN version (?P<loaded>\d+), but JAX was built against version (?P<wanted>\d+)'
       - 'compiled against (?P<wanted>\d{4,5}) but linked against (?P<loaded>\d{4,5})'
@@ -315,8 +320,10 @@ rules:
     causes: [{cause: missing-library, weight: 85, says: 'cuDNN[[ {cudnn}]] cannot be loaded[[: {library}]]. Either the file is off the library path, or something that it needs is: zlib, NVRTC, or libcuda.so under WSL2', fix: '<repair>'}]
   - signs: ['<loading><toolkit>(…<lost>)?', '<toolkit>: <lost>', 'failed to open <toolkit>']
     causes: [{cause: missing-library, weight: 86, says: '{library} is not on the library path. It is part of CUDA {cuda}, and no other major release can stand in', fix: '<repair>. A manifest with `cuda: {cuda}` installs it'}]
-  - signs: ['<loading><library>(…<lost>)?', '<library>: <lost>', '<library>[''"]? (=> |is |was )?not found', '(?P<library>lib\w+\.so)\S* not found in the system path', 'Unable to load (?P<library>cu(SPARSE|SOLVER|BLAS|FFT))', 'Error loading "[^"]*?<library>" or one of its dependencies', 'DLL load failed']
+  - signs: ['<loading><library>(…<lost>)?', '<library>: <lost>', '<library>[''"]? (=> |is |was )?not found', '(?P<library>lib\w+\.so)\S* not found in the system path', 'Unable to load (?P<library>cu(SPARSE|SOLVER|BLAS|FFT))', 'The (?P<library>cu[A-Za-z]+) library was not found', 'Error loading "[^"]*?<library>" or one of its dependencies', 'DLL load failed']
     causes: [{cause: missing-library, weight: 80, says: 'A library[[, {library},]] is not on the library path, or something that it needs is not', fix: '<repair>'}]
+  - signs: ['nvrtc: error: failed to load builtins', 'NVRTC_ERROR_BUILTIN_OPERATION_FAILURE']
+    causes: [{cause: missing-library, weight: 82, says: 'NVRTC cannot find the libnvrtc-builtins of its own release', fix: '<repair>'}]
   - signs: ['Cannot dlopen some GPU libraries', 'Skipping registering GPU devices']
     fallback: true
     causes: [{cause: missing-library, weight: 65, says: 'TensorFlow could not open one of its CUDA libraries, and so uses the CPU. A `module load` may have reset LD_LIBRARY_PATH', fix: '`envforge doctor --python "$(which python)"` names the library, and so does `export TF_CPP_MAX_VLOG_LEVEL=3`'}]
@@ -367,7 +374,7 @@ rules:
     causes: [{cause: input-pipeline, weight: 70, says: 'A data worker died, usually for want of RAM or of /dev/shm', fix: '`df -h /dev/shm`; lower `num_workers`, or `docker run --shm-size=8g`'}]
   - signs: ['Filling up shuffle buffer', 'Your input ran out of data', 'did not fully read the dataset being cached']
     causes: [{cause: input-pipeline, severity: warning, weight: 40, says: 'The input pipeline is slow to start, or ends early', fix: '`envforge watch {name} -- python train.py` shows whether the GPU waits for it'}]
-  - signs: ['No GPU/TPU found, falling back to CPU', 'but torch\.cuda\.is_available\(\) is False', 'Unable to initialize backend ''(cuda|gpu)''', 'CUDA backend failed to initialize']
+  - signs: ['No GPU/TPU found, falling back to CPU', 'but torch\.cuda\.is_available\(\) is False', 'Unable to initialize backend ''(cuda|gpu)''', '(CUDA backend|Backend ''(cuda|gpu)'') failed to initialize']
     fallback: true
     causes:
       - {cause: gpu-hidden, weight: 35, says: 'The framework saw no GPU, and this line does not say why', fix: '`envforge doctor --python "$(which python)"`'}
