@@ -28,6 +28,8 @@ class Contender:
 
     def run(self) -> float:
         """Whole processes, one after the other."""
+        # A child's peak starts at that of its parent, so forget ours.
+        Path("/proc/self/clear_refs").write_text("5")
         start = time.perf_counter()
         for command in self.commands:
             with tempfile.TemporaryFile() as log:
