@@ -41,7 +41,7 @@ Listing scan_tree(const fs::path& root, const Listing& known) {
     listing[path] = {"", same ? old->second.hash : "", status.size, status.modified, status.executable};
     if (!same) unhashed.push_back(&*listing.find(path));
   }
-  for_each_parallel(unhashed.size(), unhashed.size() < 100 ? 1 : std::min(usable_cores(), 8U),
+  for_each_parallel(unhashed.size(), unhashed.size() < 100 ? 1 : std::min(busy_threads(), 8U),
                     [&](std::size_t i, const std::atomic<bool>& /*stop*/) {
                       unhashed[i]->second.hash = content_hash_of_file(root / unhashed[i]->first);
                     });

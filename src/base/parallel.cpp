@@ -1,9 +1,18 @@
 #include "base/parallel.h"
 
+#include <sys/resource.h>
+
+#include <future>
 #include <thread>
 #include <vector>
 
+#include "base/process.h"
+
 namespace envforge {
+
+unsigned busy_threads() {
+  return std::min(usable_cores() + 2, 32U);
+}
 
 void for_each_parallel(std::size_t count, unsigned threads,
                        const std::function<void(std::size_t, const std::atomic<bool>& stop)>& job) {
@@ -25,6 +34,14 @@ void for_each_parallel(std::size_t count, unsigned threads,
     work();
   }
   if (first) std::rethrow_exception(first);
+}
+
+void give_way(const std::function<void()>& job) {
+  // On Linux a priority belongs to a thread, and only root can raise it again.
+  std::async(std::launch::async, [&] {
+    ::setpriority(PRIO_PROCESS, 0, ::getpriority(PRIO_PROCESS, 0) + 7);
+    job();
+  }).get();
 }
 
 }  // namespace envforge

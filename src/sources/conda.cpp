@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/disk.h"
+#include "base/parallel.h"
 
 namespace envforge::sources {
 namespace {
@@ -144,8 +145,10 @@ std::vector<fs::path> download_conda(const Clients& clients, const lock::Package
     if (archives.back().empty())
       throw failure(fmt::format("conda-forge no longer offers the file {}", package.file),
                     "run `envforge lock --upgrade`");
-    fetch::verify_file(archives.back(), clients.origin().wanted(package));
   }
+  for_each_parallel(packages.size(), busy_threads(), [&](std::size_t i, const std::atomic<bool>& /*stop*/) {
+    fetch::verify_file(archives[i], clients.origin().wanted(packages[i]));
+  });
   return archives;
 }
 

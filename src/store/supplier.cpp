@@ -14,11 +14,6 @@ namespace {
 /// A little more than real stacks need, counting the archives that micromamba holds while it unpacks.
 constexpr std::uint64_t expansion = 3;
 
-/// Two more than the cores, which would otherwise idle while the network is slow.
-unsigned unpacking_threads() {
-  return std::min(usable_cores() + 2, 32U);
-}
-
 /// Of conda's own records only the licences are of use. One is micromamba's, and may hold a server's token.
 void drop_recipe(const lock::Package& package, const fs::path& tree) {
   for (const std::string& name :
@@ -132,10 +127,11 @@ void Supplier::take_from_micromamba(lock::Packages packages) const {
   std::erase_if(packages, [&](const lock::Package& package) { return is_sound(key_of(package)); });
   if (packages.empty()) return;
   const Scratch work(clients_.home().scratch());
+  std::ranges::sort(packages, std::greater(), &lock::Package::size);
   const std::vector<fs::path> archives = sources::download_conda(clients_, packages, work.path());
   const Task task(clients_.reporter(), "Adding them to the store");
   for (const fs::path& archive : archives) disk::remove(archive);
-  for_each_parallel(packages.size(), usable_cores(), [&](std::size_t i, const std::atomic<bool>& /*stop*/) {
+  for_each_parallel(packages.size(), busy_threads(), [&](std::size_t i, const std::atomic<bool>& /*stop*/) {
     const fs::path tree = sources::unpacked_beside(archives[i]);
     drop_recipe(packages[i], tree);
     require_contained_links(tree, packages[i].file_name());
@@ -158,11 +154,10 @@ void Supplier::install_wheels(const lock::Packages& packages, const fs::path& py
   // uv does not say how far it is, so this advances a wheel at a time.
   Task task(clients_.reporter(), counted(packages.size(), "NVIDIA wheel"), lock::total_size(packages));
   std::atomic<std::uint64_t> done = 0;
-  for_each_parallel(packages.size(), unpacking_threads(),
-                    [&](std::size_t i, const std::atomic<bool>& /*stop*/) {
-                      install_wheel(packages[i], python);
-                      task.reached(done += packages[i].size);
-                    });
+  for_each_parallel(packages.size(), busy_threads(), [&](std::size_t i, const std::atomic<bool>& /*stop*/) {
+    install_wheel(packages[i], python);
+    task.reached(done += packages[i].size);
+  });
 }
 
 void Supplier::supply(const lock::Entry& entry, const fs::path& destination,
@@ -199,25 +194,31 @@ void Supplier::supply(const lock::Entry& entry, const fs::path& destination,
       (clients_.origin().is_direct(package) ? direct : by_micromamba).push_back(package);
     }
   }
+  // Python packages end with work for a single core, which is best done while the libraries still arrive.
+  const bool has_python = !entry.choice.stack.python.empty();
+  const auto beside_python = [&](const std::function<void()>& job) { has_python ? give_way(job) : job(); };
   // What waits for a client goes first, each on a thread beyond those that unpack.
   std::vector<std::function<void()>> chains;
-  if (!wheels.empty() || !entry.choice.stack.python.empty()) {
+  if (!wheels.empty() || has_python) {
     chains.emplace_back([&] {
       interpreter(entry.interpreter, [&] {
         for_each_parallel(2, 2, [&](std::size_t i, const std::atomic<bool>& /*stop*/) {
-          if (i == 0 && !entry.choice.stack.python.empty()) use_interpreter();
+          if (i == 0 && has_python) use_interpreter();
           if (i == 1 && !wheels.empty())
-            install_wheels(wheels, store_.files(key_of(entry.interpreter)) / "bin/python");
+            beside_python(
+                [&] { install_wheels(wheels, store_.files(key_of(entry.interpreter)) / "bin/python"); });
         });
       });
     });
   }
   if (!entry.toolchain.empty()) chains.emplace_back([&] { interpreter(entry.toolchain); });
-  if (!by_micromamba.empty()) chains.emplace_back([&] { take_from_micromamba(by_micromamba); });
-  const auto threads = static_cast<unsigned>(chains.size()) + unpacking_threads();
+  if (!by_micromamba.empty())
+    chains.emplace_back([&] { beside_python([&] { take_from_micromamba(by_micromamba); }); });
+  const auto threads = static_cast<unsigned>(chains.size()) + busy_threads();
   for_each_parallel(chains.size() + direct.size(), threads,
                     [&](std::size_t i, const std::atomic<bool>& stop) {
-                      i < chains.size() ? chains[i]() : stream_archive(direct[i - chains.size()], stop);
+                      if (i < chains.size()) return chains[i]();
+                      beside_python([&] { stream_archive(direct[i - chains.size()], stop); });
                     });
 }
 
