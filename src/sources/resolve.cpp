@@ -116,7 +116,8 @@ class Resolver {
     const ToolkitNeed need{stack().cuda, toolkit_components(), needs_xla(), request_.toolchain};
     std::vector<Source> order = order_for(candidate_.cuda->from);
     // conda-forge's CUDA 11 has no headers.
-    if (need.toolchain && stack().cuda[0] < 12 && order[0] == Source::conda_forge) order.assign(1, Source::nvidia);
+    if (need.toolchain && stack().cuda[0] < 12 && order[0] == Source::conda_forge)
+      order.assign(1, Source::nvidia);
     const Source source = provide("cuda", order, [&](Source from) {
       if (from == Source::conda_forge) add_archives(toolkit_from_conda(clients_, need, options_.glibc));
       if (from == Source::wheels) add_wheels(toolkit_wheels(need, *candidate_.cuda));
