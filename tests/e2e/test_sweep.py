@@ -1,7 +1,6 @@
 """Kills each command before every call that changes the disk, and fails each such call once."""
 
 import errno
-import itertools
 import shutil
 import signal
 import subprocess
@@ -85,11 +84,15 @@ def test_the_environment_is_wholly_old_or_wholly_new(tmp_path, small_mirror, nam
     def sweep(fault):
         bench = Bench(tmp_path / fault, small_mirror, preparation)
         seen = set()
-        # Threads vary the count a little, so this goes on until a run ends before its fault.
-        for step in itertools.count(1):
+        step = unharmed = 0
+        # Threads vary the count a little, so a run that ends before its fault may have skipped the last calls.
+        while unharmed < 1 or (new not in seen and unharmed < 20):
+            step += 1
             done = bench.run_afresh(command, DISK_FAULT=f"{step}:{fault}")
             if len(bench.calls()) < step:
-                break
+                unharmed += 1
+                step = len(bench.calls()) - 1
+                continue
             state = bench.cuda()
             where = f"step {step} ({fault}): {done.said}"
             assert done.returncode in ([-signal.SIGKILL] if fault == "kill" else [0, 1]), where
@@ -110,7 +113,7 @@ def test_the_environment_is_wholly_old_or_wholly_new(tmp_path, small_mirror, nam
                 == 1
             ), where
         assert seen == {old, new}
-        return step - 1
+        return step + 1
 
     with ThreadPoolExecutor() as pool:
         steps, _ = pool.map(sweep, ["kill", str(errno.EIO)])
