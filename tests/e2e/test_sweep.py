@@ -85,7 +85,7 @@ def test_the_environment_is_wholly_old_or_wholly_new(tmp_path, small_mirror, nam
         bench = Bench(tmp_path / fault, small_mirror, preparation)
         seen = set()
         step = unharmed = 0
-        # Threads vary the count a little, so a run that ends before its fault may have skipped the last calls.
+        # Threads vary the count a little, so an unharmed run may have skipped the last calls.
         while unharmed < 1 or (new not in seen and unharmed < 20):
             step += 1
             done = bench.run_afresh(command, DISK_FAULT=f"{step}:{fault}")
