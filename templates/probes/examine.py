@@ -41,10 +41,25 @@ class SearchPath(ctypes.Structure):
     _fields_ = [("size", ctypes.c_size_t), ("count", ctypes.c_uint), ("folders", SearchFolder * 4096)]
 
 
+class LinkMap(ctypes.Structure):
+    _fields_ = [("address", ctypes.c_void_p), ("name", ctypes.c_char_p)]
+
+
 def mapped(pattern: str) -> str:
     with open("/proc/self/maps", encoding="utf-8", errors="surrogateescape") as maps:
         paths = [line[line.index("/") :].rstrip("\n") for line in maps if "/" in line]
     return next((path for path in paths if re.match(pattern, os.path.basename(path))), "")
+
+
+def first_loaded(soname: str) -> str:
+    """Two copies may be mapped, one preloaded and one opened by its path. The calls go to the first."""
+    try:
+        library = ctypes.CDLL(soname, os.RTLD_NOLOAD)
+    except OSError:
+        return mapped(re.escape(soname))
+    entry, rtld_di_linkmap = ctypes.POINTER(LinkMap)(), 2
+    ctypes.CDLL("libdl.so.2").dlinfo(ctypes.c_void_p(library._handle), rtld_di_linkmap, ctypes.byref(entry))
+    return os.path.realpath(os.fsdecode(entry.contents.name))
 
 
 def least_required(module: Any, wheel: str) -> str:
@@ -122,11 +137,11 @@ def own_copies(pattern: str) -> List[str]:
 
 
 def locate(soname: str, folders: List[str]) -> None:
-    path, problem, version = mapped(re.escape(soname)), "", ""
+    path, problem, version = first_loaded(soname), "", ""
     candidates = [os.path.join(folder, soname) for folder in folders]
     try:
         library = ctypes.CDLL(path or next(filter(os.path.exists, candidates), soname))
-        path = mapped(re.escape(soname)) or os.path.realpath(library._name)
+        path = first_loaded(soname) or os.path.realpath(library._name)
         if soname.startswith("libcudnn"):
             parts = [ctypes.c_int(), ctypes.c_int(), ctypes.c_int()]
             for index, part in enumerate(parts):

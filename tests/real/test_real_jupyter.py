@@ -13,6 +13,13 @@ ctypes.CDLL("libcudnn.so.8")
 paths = {{line.split()[-1] for line in open("/proc/self/maps") if "libcudnn" in line}}
 print(json.dumps([sorted(paths), os.environ["TF_GPU_ALLOCATOR"], os.environ.get("CUDA_VISIBLE_DEVICES")]))
 """
+# jupyter-run gives a cell ten seconds, which a first import of TensorFlow can exceed.
+CLIENT = """
+import sys
+from jupyter_client.manager import run_kernel
+with run_kernel(kernel_name=sys.argv[1]) as kernel:
+    assert kernel.execute_interactive(open(sys.argv[2]).read(), timeout=600)["content"]["status"] == "ok"
+"""
 
 
 @slow
@@ -28,7 +35,7 @@ def test_a_kernel_has_the_libraries_and_the_variables(new_home):
     )
     for options, visible in (([], None), (["--cpu"], "")):
         kernel = envforge.json("kernel", name, *options)["kernel"]
-        command = [server / "bin/jupyter-run", "--kernel", kernel, cell]
+        command = [server / "bin/python", "-c", CLIENT, kernel, cell]
         out = subprocess.check_output(command, env={"HOME": envforge.env["HOME"]}, text=True)
         library = str(envforge.path(name).resolve() / "cuda/lib64/libcudnn.so.8")
         assert json.loads(out.splitlines()[-1]) == [[library], "cuda_malloc_async", visible]
