@@ -1,9 +1,9 @@
 """doctor --log."""
 
 import csv
-import os
 import subprocess
 import textwrap
+from pathlib import Path
 
 import pytest
 
@@ -179,13 +179,17 @@ def test_it_admits_what_it_does_not_know(envforge):
 
 
 def test_memory_does_not_grow_with_the_log(envforge):
+    envforge.env["ASAN_OPTIONS"] += ":quarantine_size_mb=0"
+
     def peak(megabytes):
         process = envforge.start("doctor", "--log", "-", stdin=subprocess.PIPE)
         for index in range(megabytes):
             process.stdin.write(f"step {index} loss 0.25 " * 50_000 + "\n" * (index % 2))
         process.stdin.write(MISMATCH)
-        process.stdin.close()
-        assert "wrong-library" in process.stdout.read()
-        return os.wait4(process.pid, 0)[2].ru_maxrss
+        process.stdin.flush()
+        # The peak that wait4 gives starts at pytest's own, which would hide any growth.
+        status = Path(f"/proc/{process.pid}/status").read_text()
+        assert "wrong-library" in process.communicate()[0]
+        return int(status.split("VmHWM:")[1].split()[0])
 
     assert peak(24) < peak(4) + 8_000
