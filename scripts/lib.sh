@@ -53,6 +53,21 @@ build() {
   }
 }
 
+# build_release COMMIT: builds a released commit, once, as build/releases/COMMIT/envforge.
+build_release() {
+  local folder=$root/build/releases/$1
+  [[ -x $folder/envforge ]] && return
+  git -C "$root" cat-file -e "$1" 2>/dev/null || {
+    echo "This clone lacks the released commit $1. Run: git fetch --unshallow" >&2
+    exit 1
+  }
+  need_packages libyaml-dev
+  mkdir -p "$folder/source"
+  git -C "$root" archive "$1" | tar -x -C "$folder/source"
+  root=$folder/source configure "$folder" -DENVFORGE_TESTS=OFF
+  build "$folder" envforge
+}
+
 # python_tools NAME REQUIREMENT...: puts a venv with them first on PATH. Once made, it needs no registry.
 python_tools() {
   local venv=$root/build/venv-$1

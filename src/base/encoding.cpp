@@ -30,7 +30,9 @@ Error not_text(std::string_view before, std::string_view file) {
 }  // namespace
 
 std::string decode_text(std::string_view bytes, std::string_view file) {
-  if (std::ranges::all_of(bytes, [](char c) { return c > 0 && c != '\r'; })) return std::string(bytes);
+  if (std::ranges::all_of(bytes,
+                          [](char c) { return c != 0 && static_cast<unsigned char>(c) < 0x80 && c != '\r'; }))
+    return std::string(bytes);
   iconv_t converter = iconv_open("UTF-8", encoding_of(bytes));
   if (reinterpret_cast<std::intptr_t>(converter) == -1) throw system_failure("decode", file, errno);
   std::string input(bytes);

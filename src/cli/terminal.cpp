@@ -94,7 +94,8 @@ bool Terminal::confirm(const std::string& question) {
     // What is shown is what is agreed to, so nothing may reorder or hide a part of it.
     std::string shown;
     for (const char c : printable(question))
-      shown += c < 0 ? fmt::format("\\x{:02x}", static_cast<unsigned char>(c)) : std::string(1, c);
+      shown += static_cast<unsigned char>(c) >= 0x80 ? fmt::format("\\x{:02x}", static_cast<unsigned char>(c))
+                                                     : std::string(1, c);
     put(stderr, shown + " [y/N] ");
     rows_drawn_ = 0;
   }

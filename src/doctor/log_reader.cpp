@@ -61,7 +61,7 @@ bool LogReader::is_escaped(char c) {
     escape_ = Escape::start;
   } else if (was == Escape::start && (c == '[' || c == '(' || c == ']')) {
     escape_ = c == ']' ? Escape::title : Escape::control;
-  } else if (was == Escape::start || (was == Escape::control && c >= '@') || c == '\a') {
+  } else if (was == Escape::start || (was == Escape::control && c >= '@' && c <= '~') || c == '\a') {
     escape_ = Escape::none;
   }
   return was != Escape::none || c == '\x1b';

@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+import fake_python
 import fakes
 from harness import Envforge
 from server import Server
@@ -17,6 +18,14 @@ def mirror(tmp_path_factory):
     fakes.publish_cuda(root, "13.0.2")
     fakes.publish_cudnn(root, "9.10.2", [12])
     fakes.publish_cudnn(root, "9.14.0", [12, 13])
+    return root
+
+
+@pytest.fixture(scope="session")
+def python_mirror(mirror, tmp_path_factory):
+    """The same, with an interpreter and Python packages."""
+    root = shutil.copytree(mirror, tmp_path_factory.mktemp("python") / "mirror")
+    fake_python.publish(root)
     return root
 
 

@@ -156,7 +156,7 @@ def test_nothing_runs_without_consent_which_is_for_that_text_in_that_folder(envf
 def test_the_prompt_shows_the_steps(envforge, answer, status):
     primary, secondary = os.openpty()
     os.write(primary, answer)
-    manifest = envforge.manifest(STACK + 'build: [{name: a, run: "echo a >>ran #\\e[2K"}]\n')
+    manifest = envforge.manifest(STACK + 'build: [{name: a, run: "echo a >>ran #\\e[2K\\u202e"}]\n')
     process = envforge.start(
         "create",
         manifest,
@@ -172,7 +172,7 @@ def test_the_prompt_shows_the_steps(envforge, answer, status):
     with pytest.raises(OSError):
         while True:
             shown += os.read(primary, 4096)
-    assert b"echo a >>ran #\\x1b[2K" in shown and (process.wait(), ran(envforge)) == (
+    assert b"echo a >>ran #\\x1b[2K\\xe2\\x80\\xae" in shown and (process.wait(), ran(envforge)) == (
         status,
         ["a"] * (status == 0),
     )

@@ -2,7 +2,6 @@
 
 import os
 import subprocess
-import sys
 
 import pytest
 
@@ -250,7 +249,8 @@ def python_that_says(envforge, *lines):
     """An interpreter that has PyTorch, and answers its probe with these lines."""
     answer = "".join("@envforge\t" + line.replace("|", "\t") + "\n" for line in lines)
     python = envforge.write(
-        "python", f"#!/bin/sh\n[ \"$1\" = -c ] && echo torch && exit\ncat <<'END'\n{answer}END\n"
+        "python",
+        f"#!/bin/sh\ncase $2 in *find_spec*) echo torch; exit;; *nvidia*) exit 1;; esac\ncat <<'END'\n{answer}END\n",
     )
     python.chmod(0o755)
     return python
@@ -293,22 +293,16 @@ def test_a_framework_that_links_the_driver_is_not_tested_without_one(envforge, t
     envforge.with_gpu()("check", "--cuda-home", toolkit, "--python", python, status=4)
 
 
-def test_gpu_check_writes_a_report_and_fails_without_a_gpu(envforge, toolkit, tmp_path):
+def test_gpu_check_fails_without_a_gpu_and_passes_with_one(envforge, toolkit, tmp_path):
     def gpu_check():
-        arguments = [
-            SOURCE / "scripts/gpu-check",
-            "--binary",
-            fakes.BUILD / "envforge",
-            "--out",
-            tmp_path / "report",
-            "--cuda-home",
-            toolkit,
-            "--python",
-            sys.executable,
-        ]
-        subprocess.run(arguments, env=envforge.env, capture_output=True, check=False)
-        return (tmp_path / "report/report.txt").read_text()
+        python = python_that_says(envforge, "framework|2.7|cuda", "gpus|1", "model|dense|gpu|1|0.1", "done")
+        options = ["--binary", fakes.BUILD / "envforge", "--out", tmp_path / "report", "--cuda-home", toolkit]
+        command = [SOURCE / "scripts/gpu-check", *options, "--python", python]
+        status = subprocess.run(command, env=envforge.env, capture_output=True, check=False).returncode
+        return status, (tmp_path / "report/report.txt").read_text()
 
-    assert "no GPU could be tested" in gpu_check()
+    status, report = gpu_check()
+    assert status == 1 and "no GPU could be tested" in report
     envforge.with_gpu()
-    assert "Check passed on 1 GPU" in gpu_check()
+    status, report = gpu_check()
+    assert status == 0 and "Check passed on 1 GPU" in report, report

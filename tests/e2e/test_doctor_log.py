@@ -1,6 +1,7 @@
 """doctor --log."""
 
 import csv
+import re
 import subprocess
 import textwrap
 from pathlib import Path
@@ -17,6 +18,8 @@ ptx-jit ptx-jit driver-too-old
 driver-broken driver-broken driver-broken wrong-library driver-broken driver-too-old driver-broken gpu-hidden
 wrong-library toolchain toolchain toolchain wrong-library wrong-library python-package python-package
 missing-library missing-library version-conflict harmless harmless"""
+# The line alone points elsewhere in these reports, so their real cause comes second.
+SECOND = r"^CUDNN_STATUS_INTERNAL_ERROR$|Error 80[34]|Could not load dynamic library 'libcuda\.so"
 LOST = ": cannot open shared object file: No such file or directory"
 MISMATCH = (
     "E dnn.cc:371] Loaded runtime CuDNN library: 8.1.0 but source was compiled with: 8.6.0.  CuDNN library"
@@ -42,7 +45,8 @@ def test_every_public_report_gets_its_cause_however_it_is_wrapped(envforge):
     lines = [row["error_line"] for row in rows if row["error_line"]]
     for line, cause in zip(lines, FOUND.split(), strict=True):
         found = ranked(envforge, line)
-        assert cause in found and (cause != "harmless" or found == [cause]), (line, found)
+        rank = 1 if re.search(SECOND, line) else 0
+        assert found[rank] == cause and (cause != "harmless" or found == [cause]), (line, found)
         for wrapped in (
             textwrap.fill(line, 60),
             "\r\n".join(line[i : i + 72] for i in range(0, len(line), 72)),

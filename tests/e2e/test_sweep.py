@@ -8,12 +8,15 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+import fake_python
 import fakes
 from harness import OPEN_STACK, Envforge
 
 HOST = ["--driver", "580", "--gpu", "3090"]
 CREATE = ["create", "demo.yaml", "--no-check", *HOST]
 REGENERATE = ["regenerate", "demo", "--no-check", "--driver", "550"]
+CREATE_WITH_PYTHON = ["create", "python.yaml", "--no-check", "--driver", "550", "--gpu", "3090"]
+PYTHON_STACK = f"{OPEN_STACK}python: '{fake_python.SERIES}'\npip: [greeting, nvidia-nccl-cu12]\n"
 
 # The commands that lead up to it, the command, and the CUDA before and after it.
 SCENARIOS = {
@@ -21,6 +24,16 @@ SCENARIOS = {
     "regenerate": ([CREATE], REGENERATE, "13.0", "12.9"),
     "rollback": ([CREATE, REGENERATE], ["rollback", "demo", "--to", "1"], "12.9", "13.0"),
     "gc": ([CREATE, REGENERATE], ["gc", "--keep", "0"], "12.9", "12.9"),
+    # The store has this stack's archives already, since the first scenario covers those.
+    "python": (
+        [
+            ["lock", *CREATE_WITH_PYTHON[1:2], *CREATE_WITH_PYTHON[3:]],
+            ["create", "demo.yaml", *CREATE_WITH_PYTHON[2:]],
+        ],
+        CREATE_WITH_PYTHON,
+        "12.9",
+        "12.9 hello",
+    ),
 }
 
 
@@ -33,6 +46,7 @@ def small_mirror(tmp_path_factory):
             root, version, {"cuda_cudart": {f"lib/libcudart.so.{version[:2]}": version.encode()}}
         )
     fakes.publish_cudnn(root, "9.14.0", [12, 13], {"lib/libcudnn.so.9": b"cudnn"})
+    fake_python.publish(root)
     return root
 
 
@@ -40,11 +54,15 @@ class Bench:
     """A home that can be put back as it was. Its path stays the same, as generations hold that."""
 
     def __init__(self, folder, mirror, preparation):
-        self.envforge = Envforge(folder / "live")
+        self.envforge = Envforge(folder / "live").with_clients()
         self.envforge.env["ENVFORGE_MIRROR"] = str(mirror)
         self.envforge.manifest(OPEN_STACK)
+        self.envforge.write("python.yaml", "name: demo\n" + PYTHON_STACK)
         for command in preparation:
             self.envforge(*command)
+            if command[0] == "lock":
+                # Locking installed the interpreter, and the sweep is to cover that too.
+                self.envforge("gc")
         self.saved = folder / "saved"
         subprocess.run(["cp", "-a", self.envforge.folder, self.saved], check=True)
 
@@ -74,7 +92,9 @@ class Bench:
             return None
         self.envforge("verify", "demo")
         (library,) = self.envforge.path().glob("cuda/lib64/libcudart.so.1?")
-        return library.read_text()[:4]
+        python = self.envforge.path() / "bin/python"
+        said = subprocess.check_output([python, *fake_python.HELLO], text=True) if python.exists() else ""
+        return f"{library.read_text()[:4]} {said}".strip()
 
 
 @pytest.mark.parametrize("name", SCENARIOS)
@@ -102,7 +122,7 @@ def test_the_environment_is_wholly_old_or_wholly_new(tmp_path, small_mirror, nam
             bench.envforge(*command)
             bench.envforge("gc", "--keep", "0")
             assert bench.cuda() == new, where
-            assert len(bench.envforge.store()) == 2, where
+            assert len(bench.envforge.store()) == (4 if name == "python" else 2), where
             assert (
                 len(
                     [

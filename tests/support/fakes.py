@@ -103,6 +103,14 @@ def tar(files, mode="w", **options):
     return buffer.getvalue()
 
 
+def zip_archive(files):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, content in files.items():
+            archive.writestr(zipfile.ZipInfo(name), content)
+    return buffer.getvalue()
+
+
 def conda(files):
     """A .conda archive."""
     buffer = io.BytesIO()

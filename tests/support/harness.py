@@ -8,6 +8,9 @@ from pathlib import Path
 SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("ENVFORGE_BUILD", SOURCE / "build")).resolve()
 BINARY = BUILD / "envforge"
+# scripts/test puts micromamba and uv here, and builds each released commit under RELEASES.
+CLIENTS = SOURCE / "build/test-clients"
+RELEASES = SOURCE / "build/releases"
 # Nothing listens here: a test that forgets its mirror fails, rather than reach a public server.
 DEAD_END = "http://127.0.0.1:9"
 STACK = "source: nvidia\ncuda: 12.9\ncudnn: 9.10\n"
@@ -19,6 +22,7 @@ class Envforge:
     def __init__(self, folder, mirror=None, driver=None, base_env=None):
         self.folder = Path(folder)
         self.home = self.folder / "home"
+        self.binary = BINARY
         self.mirror = mirror
         self.driver = driver
         for name in ("user", "sysroot"):
@@ -37,10 +41,14 @@ class Envforge:
         self.env.update(LD_LIBRARY_PATH=str(self.driver), FAKE_GPUS=gpus, FAKE_DRIVER=version, **more)
         return self
 
+    def with_clients(self):
+        self.env["PATH"] += f":{CLIENTS}"
+        return self
+
     def start(self, *arguments, env=None, **options):
         streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "stdin": subprocess.DEVNULL}
         return subprocess.Popen(
-            [BINARY, *map(str, arguments)],
+            [self.binary, *map(str, arguments)],
             cwd=self.folder,
             env={**self.env, **(env or {})},
             encoding="utf-8",
