@@ -20,7 +20,7 @@ function(envforge_embed)
   file(CONFIGURE OUTPUT "${ARG_OUTPUT}" @ONLY CONTENT [[
 #include <stdexcept>
 #include <string>
-#include "base/resources.h"
+#include "util/resources.h"
 @blobs@
 std::string_view envforge::resource(std::string_view name) {
 @cases@  throw std::logic_error("no resource " + std::string(name));

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "base/error.h"
-#include "base/file_lock.h"
+#include "os/file_lock.h"
+#include "util/error.h"
 
 namespace envforge::activate {
 namespace {
@@ -77,11 +77,11 @@ std::string format_launch(const Launch& launch) {
 Launch read_launch(const fs::path& generation) {
   const fs::path file = launch_path(generation);
   const auto damaged = [&] {
-    return failure(file.native() + " is damaged", "run `envforge verify --repair` on the environment");
+    return failure(file.string() + " is damaged", "run `envforge verify --repair` on the environment");
   };
   const Strings fields = split(read_file(file), '\0');
   if (fields.size() < 4 || !fields[0].starts_with(heading) || !fields.back().empty()) throw damaged();
-  require_format(parse_number(fields[0].substr(heading.size())).value_or(0), launch_format, file.native());
+  require_format(parse_number(fields[0].substr(heading.size())).value_or(0), launch_format, file.string());
   Launch launch{fields[1], fields[2], {}};
   for (std::size_t i = 3; i + 1 < fields.size(); ++i) {
     const auto equals = fields[i].find('=');

@@ -1,7 +1,7 @@
 // What starting a program in an environment takes. `run`, activation and bin/python all go through this.
 #pragma once
 
-#include "base/process.h"
+#include "os/process.h"
 
 namespace envforge::activate {
 

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "activate/shells.h"
-#include "base/resources.h"
+#include "util/resources.h"
 
 namespace envforge::activate {
 namespace {
@@ -38,7 +38,7 @@ std::string module_commands(const fs::path& root, const Launch& launch) {
       const bool inside = is_within(folder, root);
       lines.push_back(fmt::format("prepend-path {} [format %s%s {} {}]", variable.name,
                                   inside ? "$root" : "{}",
-                                  tcl_text(folder.substr(inside ? root.native().size() : 0))));
+                                  tcl_text(folder.substr(inside ? root.string().size() : 0))));
     }
   }
   return join(lines, "\n");
@@ -53,15 +53,15 @@ std::map<std::string, std::string> scripts_for(const fs::path& root, const Launc
                        quoted_root);
   };
   const std::string startup = std::string(records_folder) + "/shell/";
-  return {{"activate", filled("activate.sh", quote_for(Shell::posix, root.native()))},
-          {"activate.fish", filled("activate.fish", quote_for(Shell::fish, root.native()))},
-          {"activate.csh", filled("activate.csh", quote_for(Shell::csh, root.native()))},
-          {"activate.ps1", filled("activate.ps1", quote_for(Shell::powershell, root.native()))},
+  return {{"activate", filled("activate.sh", quote_for(Shell::posix, root.string()))},
+          {"activate.fish", filled("activate.fish", quote_for(Shell::fish, root.string()))},
+          {"activate.csh", filled("activate.csh", quote_for(Shell::csh, root.string()))},
+          {"activate.ps1", filled("activate.ps1", quote_for(Shell::powershell, root.string()))},
           {"modulefile",
-           filled("modulefile.tcl", tcl_text(root.native())) + module_commands(root, launch) + "\n"},
-          {startup + "bashrc", filled("bashrc.sh", shell_quote(root.native()))},
+           filled("modulefile.tcl", tcl_text(root.string())) + module_commands(root, launch) + "\n"},
+          {startup + "bashrc", filled("bashrc.sh", shell_quote(root.string()))},
           {startup + ".zshenv", filled("zshenv.zsh", "")},
-          {startup + ".zshrc", filled("zshrc.zsh", shell_quote(root.native()))}};
+          {startup + ".zshrc", filled("zshrc.zsh", shell_quote(root.string()))}};
 }
 
 }  // namespace envforge::activate

@@ -1,7 +1,7 @@
 // Variables as commands of each shell. Whatever a value holds, it stays text.
 #pragma once
 
-#include "base/process.h"
+#include "os/process.h"
 
 namespace envforge::activate {
 

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "base/disk.h"
-#include "base/error.h"
-#include "base/hash.h"
+#include "os/disk.h"
+#include "util/error.h"
+#include "util/hash.h"
 
 namespace envforge::build {
 namespace {
@@ -112,7 +112,7 @@ Deeds manifest_deeds(const manifest::Manifest& manifest, std::size_t row, const 
   const auto indented = [](const std::string& text) { return replace_all(trim(text), "\n", "\n    "); };
   for (const manifest::Step& step : manifest.steps)
     deeds.push_back(
-        fmt::format("the build step {}, in {}:\n    {}", step.name, project.native(), indented(step.run)));
+        fmt::format("the build step {}, in {}:\n    {}", step.name, project.string(), indented(step.run)));
   for (const auto& [name, value] : manifest.rows.at(row).env) {
     if (loads_code(name, value))
       deeds.push_back(fmt::format("a variable that can load code: {}={}", name, indented(value)));

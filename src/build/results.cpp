@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "base/disk.h"
-#include "base/error.h"
-#include "base/listing.h"
 #include "build/state.h"
+#include "home/listing.h"
+#include "os/disk.h"
+#include "util/error.h"
 
 namespace envforge::build {
 namespace {
@@ -49,7 +49,7 @@ Stamps stamps_of(const fs::path& generation) {
     if (path.starts_with(".envforge/") || is_bytecode(path)) continue;
     const FileStatus status = status_of(generation / path);
     if (status.kind == FileStatus::Kind::link)
-      stamps[path] = "link " + link_target(generation / path).native();
+      stamps[path] = "link " + link_target(generation / path).string();
     if (status.kind == FileStatus::Kind::file)
       stamps[path] = fmt::format("{} {} {}", status.size, status.modified, status.executable);
   }

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "base/files.h"
+#include "os/files.h"
 
 namespace envforge::build {
 

@@ -6,11 +6,11 @@
 #include <mutex>
 #include <set>
 
-#include "base/disk.h"
-#include "base/home.h"
-#include "base/interrupt.h"
-#include "base/parallel.h"
 #include "build/results.h"
+#include "home/home.h"
+#include "os/disk.h"
+#include "os/interrupt.h"
+#include "os/parallel.h"
 
 namespace envforge::build {
 namespace {
@@ -19,19 +19,20 @@ using manifest::Step;
 
 class Runner {
  public:
-  Runner(std::vector<const Step*> waiting, const Ground& ground, const Site& site, Reporter& reporter)
-      : waiting_(std::move(waiting)), ground_(ground), site_(site), reporter_(reporter) {
+  Runner(std::vector<const Step*> waiting, const BuildTarget& target, const StepContext& context,
+         Reporter& reporter)
+      : waiting_(std::move(waiting)), target_(target), context_(context), reporter_(reporter) {
     for (const Step* step : waiting_) unfinished_.insert(step->name);
   }
 
   void run() {
-    for_each_parallel(waiting_.size(), site_.jobs,
+    for_each_parallel(waiting_.size(), context_.jobs,
                       [&](std::size_t /*turn*/, const std::atomic<bool>& stop) { run_next(stop); });
     for (auto& [name, run] : finished_) {
       for (const auto& [path, stamp] : run.changes) {
         if (stamp.empty()) run.state.removed.push_back(path);
       }
-      write_state(site_.generation, name, run.state);
+      write_state(context_.generation, name, run.state);
     }
   }
 
@@ -54,20 +55,20 @@ class Runner {
     const Step& step = **std::ranges::find_if(waiting_, is_ready);
     std::erase(waiting_, &step);
     const std::set<std::string> unfinished_at_start = unfinished_;
-    const Stamps before = stamps_of(site_.generation);
+    const Stamps before = stamps_of(context_.generation);
     lock.unlock();
 
-    Run run{present_state(step, site_.project, ground_), {}};
-    run.state.root = site_.generation;
+    Run run{present_state(step, context_.project, target_), {}};
+    run.state.root = context_.generation;
     execute(step, stop);
 
     lock.lock();
-    const Stamps after = stamps_of(site_.generation);
+    const Stamps after = stamps_of(context_.generation);
     run.changes = changes_between(before, after);
     for (auto& [name, other] : finished_) {
-      if (unfinished_at_start.contains(name)) apportion(name, other, run, after);
+      if (unfinished_at_start.contains(name)) assign_shared_files(name, other, run, after);
     }
-    keep_results(site_.generation, step.name, run.changes);
+    keep_results(context_.generation, step.name, run.changes);
     finished_.emplace(step.name, std::move(run));
     unfinished_.erase(step.name);
     progress_.notify_all();
@@ -75,7 +76,8 @@ class Runner {
 
   /// Nothing tells which of two steps that ran side by side wrote a file. One that changed after the earlier
   /// had ended is the later's; else it is the one's whose command names it; else it stays with both.
-  void apportion(const std::string& earlier_name, Run& earlier, Run& later, const Stamps& now) const {
+  void assign_shared_files(const std::string& earlier_name, Run& earlier, Run& later,
+                           const Stamps& now) const {
     for (const auto& [path, stamp] : Stamps(earlier.changes)) {
       const std::string file = fs::path(path).filename();
       const bool in_earlier = contains(earlier.state.run, file);
@@ -83,7 +85,7 @@ class Runner {
       const bool changed_since = value_of(now, path) != stamp && !in_earlier;
       if (changed_since || (in_later && !in_earlier)) {
         earlier.changes.erase(path);
-        disk::remove(step_folder(site_.generation, earlier_name) / "files" / path);
+        disk::remove(step_folder(context_.generation, earlier_name) / "files" / path);
       } else if (in_earlier && !in_later && value_of(now, path) == stamp) {
         later.changes.erase(path);
       }
@@ -92,10 +94,10 @@ class Runner {
 
   void execute(const Step& step, const std::atomic<bool>& stop) const {
     Task task(reporter_, "Building " + step.name);
-    const Scratch work(site_.scratch);
-    const fs::path log = step_folder(site_.generation, step.name) / "log";
+    const Scratch work(context_.scratch);
+    const fs::path log = step_folder(context_.generation, step.name) / "log";
     disk::make_folders(log.parent_path());
-    Environ env = site_.env;
+    Environ env = context_.env;
     env["ENVFORGE_BUILD_DIR"] = work.path() / "build";
     disk::make_folders(env["ENVFORGE_BUILD_DIR"]);
     const auto tick = [&] {
@@ -104,11 +106,11 @@ class Runner {
     };
     const char* script =
         R"(exec >"$1" 2>&1; [ -x /bin/bash ] && exec /bin/bash -eo pipefail -c "$2" "$0"; exec /bin/sh -ec "$2" "$0")";
-    const Outcome outcome =
-        envforge::run({{"/bin/sh", "-c", script, step.name, log, step.run}, env, site_.project, {}, tick});
-    if (outcome.ok()) return;
-    const fs::path kept = site_.failure_logs / (step.name + ".log");
-    std::string tail = outcome.err;
+    const ProcessResult finished =
+        envforge::run({{"/bin/sh", "-c", script, step.name, log, step.run}, env, context_.project, {}, tick});
+    if (finished.ok()) return;
+    const fs::path kept = context_.failure_logs / (step.name + ".log");
+    std::string tail = finished.err;
     if (present(log)) {
       const File file = File::open(log);
       tail = file.read_at(file.size() - std::min<std::uint64_t>(file.size(), 16384), 16384);
@@ -116,13 +118,13 @@ class Runner {
       disk::move_file(log, kept);
     }
     throw failure(fmt::format("the build step {} ended with {}, so the environment is as it was:\n{}",
-                              step.name, outcome.ending(), last_lines(tail, 20)),
-                  "its whole log is " + kept.native());
+                              step.name, finished.exit_description(), last_lines(tail, 20)),
+                  "its whole log is " + kept.string());
   }
 
   std::vector<const Step*> waiting_;
-  const Ground& ground_;
-  const Site& site_;
+  const BuildTarget& target_;
+  const StepContext& context_;
   Reporter& reporter_;
   std::mutex mutex_;
   std::condition_variable progress_;
@@ -133,17 +135,17 @@ class Runner {
 }  // namespace
 
 void run_steps(const std::vector<Step>& steps, const std::map<std::string, std::string>& stale,
-               const Ground& ground, const Site& site, Reporter& reporter) {
+               const BuildTarget& target, const StepContext& context, Reporter& reporter) {
   // Whatever needs a stale step is stale too, so the others can all come first.
   std::vector<const Step*> waiting;
   for (const Step& step : steps) {
     if (stale.contains(step.name)) {
       waiting.push_back(&step);
     } else {
-      carry_results(site.previous, site.generation, step.name);
+      carry_results(context.previous, context.generation, step.name);
     }
   }
-  Runner(std::move(waiting), ground, site, reporter).run();
+  Runner(std::move(waiting), target, context, reporter).run();
 }
 
 }  // namespace envforge::build

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "base/process.h"
-#include "base/reporter.h"
 #include "build/state.h"
+#include "os/process.h"
+#include "util/reporter.h"
 
 namespace envforge::build {
 
-struct Site {
+struct StepContext {
   fs::path generation;  ///< the new one
   fs::path previous;    ///< has the results of the steps that are not stale
   fs::path project;
@@ -18,6 +18,6 @@ struct Site {
 
 /// Runs the `stale` steps, side by side where their needs allow, and carries the others' results over.
 void run_steps(const std::vector<manifest::Step>& steps, const std::map<std::string, std::string>& stale,
-               const Ground& ground, const Site& site, Reporter& reporter);
+               const BuildTarget& target, const StepContext& context, Reporter& reporter);
 
 }  // namespace envforge::build

@@ -6,11 +6,11 @@
 
 #include <set>
 
-#include "base/disk.h"
-#include "base/hash.h"
-#include "base/listing.h"
-#include "base/process.h"
+#include "home/listing.h"
 #include "manifest/requirement.h"
+#include "os/disk.h"
+#include "os/process.h"
+#include "util/hash.h"
 
 namespace envforge::build {
 namespace {
@@ -20,7 +20,7 @@ constexpr unsigned state_format = 1;
 Strings matches_of(const std::string& input, const fs::path& project) {
   if (present(project / input)) return {project / input};
   std::string pattern;
-  for (const char c : input.starts_with('/') ? "" : project.native() + "/")
+  for (const char c : input.starts_with('/') ? "" : project.string() + "/")
     pattern += contains("*?[\\", {&c, 1}) ? std::string{'\\', c} : std::string(1, c);
   glob_t found{};
   Strings paths;
@@ -48,22 +48,22 @@ void require_inputs(const manifest::Step& step, const fs::path& project) {
   const char* fix = "put it back; if the manifest has moved, run `envforge create` on it";
   if (!present(project))
     throw bad_input(
-        fmt::format("the step {} must run, and its folder {} is gone", step.name, project.native()), fix);
+        fmt::format("the step {} must run, and its folder {} is gone", step.name, project.string()), fix);
   for (const std::string& input : step.inputs) {
     // A step that it needs may yet make it.
     if (step.needs.empty() && matches_of(input, project).empty())
       throw bad_input(
-          fmt::format("the input {} of the step {} is not in {}", input, step.name, project.native()), fix);
+          fmt::format("the input {} of the step {} is not in {}", input, step.name, project.string()), fix);
   }
 }
 
 std::string difference(const StepState& before, const StepState& now) {
   if (before.run != now.run) return "its command changed";
-  if (before.ground.stack != now.ground.stack)
-    return "the stack changed: it is now " + split(now.ground.stack, '\t')[0];
-  if (before.ground.architectures != now.ground.architectures)
-    return fmt::format("the architectures changed, from [{}] to [{}]", before.ground.architectures,
-                       now.ground.architectures);
+  if (before.target.stack != now.target.stack)
+    return "the stack changed: it is now " + split(now.target.stack, '\t')[0];
+  if (before.target.architectures != now.target.architectures)
+    return fmt::format("the architectures changed, from [{}] to [{}]", before.target.architectures,
+                       now.target.architectures);
   if (before.needs != now.needs) return "the steps that it needs changed";
   for (const auto& [path, hash] : now.inputs) {
     if (value_of(before.inputs, path) != hash)
@@ -77,15 +77,14 @@ std::string difference(const StepState& before, const StepState& now) {
 
 }  // namespace
 
-Ground Ground::of(const lock::Entry& entry) {
+BuildTarget BuildTarget::of(const lock::Entry& entry) {
   lock::Entry native = entry;
   native.interpreter.clear();
   std::erase_if(native.python, [](const lock::Package& package) {
     return manifest::framework_in_package(package.name).empty();
   });
   Strings architectures;
-  for (const host::Capability capability : entry.gpus)
-    architectures.push_back(host::capability_text(capability));
+  for (const Capability capability : entry.gpus) architectures.push_back(capability_text(capability));
   return {entry.choice.stack.summary() + "\t" + lock::digest(native), join(architectures, ", ")};
 }
 
@@ -97,7 +96,7 @@ std::optional<StepState> read_state(const fs::path& generation, const std::strin
   const fs::path file = step_folder(generation, step) / "state.json";
   const auto root = nlohmann::json::parse(try_read_file(file).value_or(""), nullptr, false);
   if (!root.is_object()) return std::nullopt;
-  require_format(root.value("format", 0U), state_format, file.native());
+  require_format(root.value("format", 0U), state_format, file.string());
   using Hashes = std::map<std::string, std::string>;
   return StepState{root.value("run", ""),          root.value("needs", Strings()),
                    root.value("inputs", Hashes()), {root.value("stack", ""), root.value("architectures", "")},
@@ -107,14 +106,14 @@ std::optional<StepState> read_state(const fs::path& generation, const std::strin
 void write_state(const fs::path& generation, const std::string& step, const StepState& state) {
   const nlohmann::json root{{"format", state_format},      {"run", state.run},
                             {"needs", state.needs},        {"inputs", state.inputs},
-                            {"stack", state.ground.stack}, {"architectures", state.ground.architectures},
+                            {"stack", state.target.stack}, {"architectures", state.target.architectures},
                             {"root", state.root},          {"removed", state.removed}};
   disk::write_new(step_folder(generation, step) / "state.json",
                   root.dump(1, ' ', false, nlohmann::json::error_handler_t::replace));
 }
 
-StepState present_state(const manifest::Step& step, const fs::path& project, const Ground& ground) {
-  StepState state{step.run, step.needs, {}, ground, "", {}};
+StepState present_state(const manifest::Step& step, const fs::path& project, const BuildTarget& target) {
+  StepState state{step.run, step.needs, {}, target, "", {}};
   for (const std::string& input : step.inputs) {
     for (const std::string& file : files_of(input, project))
       state.inputs[file] = content_hash_of_file(project / file);
@@ -133,12 +132,12 @@ Strings all_inputs(const std::vector<manifest::Step>& steps, const fs::path& pro
 }
 
 std::map<std::string, std::string> stale_steps(const std::vector<manifest::Step>& steps,
-                                               const fs::path& project, const Ground& ground,
+                                               const fs::path& project, const BuildTarget& target,
                                                const fs::path& generation, bool force) {
   std::map<std::string, std::string> stale;
   for (const manifest::Step& step : steps) {
     const auto before = generation.empty() ? std::nullopt : read_state(generation, step.name);
-    StepState now = present_state(step, project, ground);
+    StepState now = present_state(step, project, target);
     // An environment outlives its manifest's folder, for as long as nothing must be built.
     if (before && !present(project)) now.inputs = before->inputs;
     std::string why = before ? difference(*before, now) : "it has not run before";

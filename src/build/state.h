@@ -6,19 +6,19 @@
 namespace envforge::build {
 
 /// What every step depends on besides its own command and inputs.
-struct Ground {
+struct BuildTarget {
   std::string stack;  ///< in words, then a digest of the packages that compiled code depends on
   std::string architectures;
 
-  static Ground of(const lock::Entry& entry);
-  bool operator==(const Ground&) const = default;
+  static BuildTarget of(const lock::Entry& entry);
+  bool operator==(const BuildTarget&) const = default;
 };
 
 struct StepState {
   std::string run;
   Strings needs;
   std::map<std::string, std::string> inputs;  ///< the hash of each file
-  Ground ground;
+  BuildTarget target;
   std::string root;  ///< the generation that it ran in
   Strings removed;   ///< files that it deleted
 };
@@ -29,13 +29,13 @@ std::optional<StepState> read_state(const fs::path& generation, const std::strin
 void write_state(const fs::path& generation, const std::string& step, const StepState& state);
 
 /// The state that `step` would be recorded with if it ran now.
-StepState present_state(const manifest::Step& step, const fs::path& project, const Ground& ground);
+StepState present_state(const manifest::Step& step, const fs::path& project, const BuildTarget& target);
 /// The files that the steps name as inputs, relative to `project`.
 Strings all_inputs(const std::vector<manifest::Step>& steps, const fs::path& project);
 
 /// Why each step must run again, by name; those that need not are absent. `generation` may be empty.
 std::map<std::string, std::string> stale_steps(const std::vector<manifest::Step>& steps,
-                                               const fs::path& project, const Ground& ground,
+                                               const fs::path& project, const BuildTarget& target,
                                                const fs::path& generation, bool force);
 
 }  // namespace envforge::build

@@ -16,28 +16,28 @@ Strings cudnn_parts(unsigned major) {
   return {};
 }
 
-Version cuda_version(const Subject& subject, const Inventory& inventory) {
-  return subject.stack ? subject.stack->cuda : inventory.version_of("libcudart");
+Version cuda_version(const Installation& installation, const LibraryFiles& libraries) {
+  return installation.stack ? installation.stack->cuda : libraries.version_of("libcudart");
 }
 
-Version cudnn_version(const Subject& subject, const Inventory& inventory) {
-  if (subject.stack) return subject.stack->cudnn;
-  const Strings stems = inventory.stems_starting("libcudnn");
-  return stems.empty() ? Version() : inventory.version_of(stems[0]);
+Version cudnn_version(const Installation& installation, const LibraryFiles& libraries) {
+  if (installation.stack) return installation.stack->cudnn;
+  const Strings stems = libraries.stems_starting("libcudnn");
+  return stems.empty() ? Version() : libraries.version_of(stems[0]);
 }
 
 /// Those that are opened by name at run time are listed too: ldd does not show them.
-Strings needed_stems(const Subject& subject, const Inventory& inventory) {
+Strings needed_stems(const Installation& installation, const LibraryFiles& libraries) {
   Strings stems{"libcudart", "libcublas", "libnvrtc", "libnvrtc-builtins"};
-  if (cuda_version(subject, inventory) >= Version("10.1")) stems.emplace_back("libcublasLt");
-  if (const Version cudnn = cudnn_version(subject, inventory); !cudnn.empty()) {
+  if (cuda_version(installation, libraries) >= Version("10.1")) stems.emplace_back("libcublasLt");
+  if (const Version cudnn = cudnn_version(installation, libraries); !cudnn.empty()) {
     stems.emplace_back("libcudnn");
     for (const std::string& part : cudnn_parts(cudnn[0])) stems.push_back("libcudnn_" + part);
   }
-  Strings more = inventory.stems_starting("libcudnn");
-  more.insert(more.end(), subject.required.begin(), subject.required.end());
+  Strings more = libraries.stems_starting("libcudnn");
+  more.insert(more.end(), installation.required.begin(), installation.required.end());
   for (const char* stem : {"libcufft", "libcurand", "libcusolver", "libcusparse", "libnvJitLink"}) {
-    if (!inventory.find(stem).empty()) more.emplace_back(stem);
+    if (!libraries.find(stem).empty()) more.emplace_back(stem);
   }
   for (const std::string& stem : more) {
     if (!has(stems, stem)) stems.push_back(stem);
@@ -47,57 +47,57 @@ Strings needed_stems(const Subject& subject, const Inventory& inventory) {
 
 /// Returns the libraries that it found fault with. No call can tell the version of cuDNN's engines, so
 /// only this notices one that was swapped.
-Strings compare_with_record(const Subject& subject, Findings& findings) {
+Strings compare_with_record(const Installation& installation, Findings& findings) {
   Strings faulted;
-  if (subject.recorded.empty()) return faulted;
-  const fs::path& folder = subject.library_folders.at(0);
+  if (installation.recorded.empty()) return faulted;
+  const fs::path& folder = installation.library_folders.at(0);
   std::map<std::pair<std::string, Damage>, Strings> names;
-  for (const auto& [name, damage] : find_damage(folder, subject.recorded, Depth::quick)) {
+  for (const auto& [name, damage] : find_damage(folder, installation.recorded, Depth::quick)) {
     if (is_toolkit_library(name)) names[{name.substr(0, name.find(".so")), damage}].push_back(name);
   }
   for (const auto& [kind, files] : names) {
     const bool missing = kind.second == Damage::missing;
     findings.push_back({missing ? Cause::missing_library : Cause::wrong_library, Severity::error,
                         fmt::format("{}: {} {}", join(files, ", "),
-                                    missing ? "missing from" : "not what was installed in", folder.native()),
-                        subject.repair});
+                                    missing ? "missing from" : "not what was installed in", folder.string()),
+                        installation.repair});
     faulted.push_back(kind.first);
   }
   return faulted;
 }
 
-void compare_part_names(const Subject& subject, const Inventory& inventory, Findings& findings) {
-  const Version whole = inventory.version_of("libcudnn");
-  for (const std::string& stem : inventory.stems_starting("libcudnn_")) {
-    const Version part = inventory.version_of(stem);
+void compare_part_names(const Installation& installation, const LibraryFiles& libraries, Findings& findings) {
+  const Version whole = libraries.version_of("libcudnn");
+  for (const std::string& stem : libraries.stems_starting("libcudnn_")) {
+    const Version part = libraries.version_of(stem);
     if (whole.empty() || part.starts_with(whole) || whole.starts_with(part)) continue;
     findings.push_back({Cause::wrong_library, Severity::error,
-                        fmt::format("{} is of cuDNN {}, and libcudnn of {}", inventory.find(stem).native(),
+                        fmt::format("{} is of cuDNN {}, and libcudnn of {}", libraries.find(stem).string(),
                                     part.text(), whole.text()),
-                        subject.repair});
+                        installation.repair});
   }
 }
 
-Finding unloadable(const Subject& subject, const std::string& file, const std::string& why) {
+Finding unloadable(const Installation& installation, const std::string& file, const std::string& why) {
   if (why.starts_with("libcuda.so.1:")) return needs_driver(file);
   const bool absent = contains(why, "No such file");
   const bool of_system = absent && !is_toolkit_library(why.substr(0, why.find(':')));
   return {absent ? Cause::missing_library : Cause::wrong_library, Severity::error,
           fmt::format("{} does not load: {}", file, why),
-          of_system ? "install the system library that it names" : subject.repair};
+          of_system ? "install the system library that it names" : installation.repair};
 }
 
-void compare_versions(const Subject& subject, const Inventory& inventory, const Transcript& transcript,
-                      Report& report) {
-  const Version cuda = cuda_version(subject, inventory);
+void compare_versions(const Installation& installation, const LibraryFiles& libraries,
+                      const Transcript& transcript, Report& report) {
+  const Version cuda = cuda_version(installation, libraries);
   const auto expect = [&](const Strings& said, const std::string& stem, const Version& wanted) {
     if (Version::leading(said[1]).starts_with(wanted)) return;
     const std::string claim = said[0] == "cudnn-cuda" ? "was built for CUDA" : "reports version";
     report.faults.environment.push_back(
         {Cause::wrong_library, Severity::error,
-         fmt::format("{} {} {}, where {} is expected", inventory.find(stem).native(), claim, said[1],
+         fmt::format("{} {} {}, where {} is expected", libraries.find(stem).string(), claim, said[1],
                      wanted.text()),
-         subject.repair});
+         installation.repair});
   };
   for (const Strings& said : transcript.all("version")) {
     // One cuDNN build serves a whole major version from CUDA 11 on.
@@ -107,99 +107,101 @@ void compare_versions(const Subject& subject, const Inventory& inventory, const 
     }
     report.versions.emplace_back(said[0], said[1]);
     if (said[0] == "cudart" || said[0] == "nvrtc")
-      expect(said, "lib" + said[0], cuda.first(subject.stack ? 2 : 1));
-    if (said[0] == "cudnn") expect(said, "libcudnn", cudnn_version(subject, inventory).first(3));
+      expect(said, "lib" + said[0], cuda.first(installation.stack ? 2 : 1));
+    if (said[0] == "cudnn") expect(said, "libcudnn", cudnn_version(installation, libraries).first(3));
   }
 }
 
-Finding code_finding(const CodeReading& reading, const host::Gpu& gpu, host::Support support,
-                     bool jit_acceptable) {
-  const bool none = support == host::Support::none;
+Finding code_finding(const CodeReading& reading, const host::Gpu& gpu, Support support, bool jit_acceptable) {
+  const bool none = support == Support::none;
   return {none ? Cause::gpu_unsupported : Cause::ptx_jit,
           none || !jit_acceptable ? Severity::error : Severity::warning,
-          fmt::format("{} has {} for {}: its machine code is for {}", reading.library.native(),
-                      none ? "no code" : "only PTX", gpu.label(), host::arch_list(reading.code.sass)),
+          fmt::format("{} has {} for {}: its machine code is for {}", reading.library.string(),
+                      none ? "no code" : "only PTX", gpu.label(), arch_list(reading.code.sass)),
           "`envforge plan` names a stack that has code for this GPU"};
 }
 
 }  // namespace
 
-void audit_libraries(const Subject& subject, const Inventory& inventory, const Helper& helper,
-                     Report& report) {
+void audit_libraries(const Installation& installation, const LibraryFiles& libraries,
+                     const SmokeProgram& smoke, Report& report) {
   Findings& findings = report.faults.environment;
-  const Strings faulted = compare_with_record(subject, findings);
-  compare_part_names(subject, inventory, findings);
+  const Strings faulted = compare_with_record(installation, findings);
+  compare_part_names(installation, libraries, findings);
   Strings files;
-  for (const std::string& stem : needed_stems(subject, inventory)) {
-    if (const fs::path file = inventory.find(stem); !file.empty()) {
+  for (const std::string& stem : needed_stems(installation, libraries)) {
+    if (const fs::path file = libraries.find(stem); !file.empty()) {
       files.push_back(file);
     } else if (!has(faulted, stem)) {
       const std::string major =
-          stem.starts_with("libcudnn") ? "." + cudnn_version(subject, inventory).first(1).text() : "";
+          stem.starts_with("libcudnn") ? "." + cudnn_version(installation, libraries).first(1).text() : "";
       findings.push_back(
           {Cause::missing_library, Severity::error,
-           fmt::format("{}.so{} is missing from {}", stem, major,
-                       (subject.stack ? subject.library_folders : subject.roots).at(0).native()),
-           subject.stack ? "the locked packages do not hold it: check the mirror's index, then run `envforge "
-                           "lock --upgrade`"
-                         : subject.repair});
+           fmt::format(
+               "{}.so{} is missing from {}", stem, major,
+               (installation.stack ? installation.library_folders : installation.roots).at(0).string()),
+           installation.stack
+               ? "the locked packages do not hold it: check the mirror's index, then run `envforge "
+                 "lock --upgrade`"
+               : installation.repair});
     }
   }
-  if (!subject.stack && cudnn_version(subject, inventory).empty())
+  if (!installation.stack && cudnn_version(installation, libraries).empty())
     findings.push_back({Cause::missing_library, Severity::warning,
-                        "there is no cuDNN here, so none was tested", subject.repair});
-  if (!helper.can_run()) return;
+                        "there is no cuDNN here, so none was tested", installation.repair});
+  if (!smoke.can_run()) return;
 
-  const Transcript transcript = helper.run("audit", files);
+  const Transcript transcript = smoke.run("audit", files);
   for (const Strings& said : transcript.all("unloadable"))
-    findings.push_back(unloadable(subject, said[0], said[1]));
-  compare_versions(subject, inventory, transcript, report);
-  audit_mapped(subject, transcript, Severity::error, report);
+    findings.push_back(unloadable(installation, said[0], said[1]));
+  compare_versions(installation, libraries, transcript, report);
+  audit_mapped(installation, transcript, Severity::error, report);
   if (transcript.last("failure")[0] != "cannot-load")
-    report.faults.add(diagnose_ending("the audit", transcript, subject.repair));
+    report.faults.add(diagnose_ending("the audit", transcript, installation.repair));
 }
 
-void audit_code(const Subject& subject, const Inventory& inventory, const std::vector<host::Gpu>& gpus,
-                Report& report) {
-  const Version cudnn = cudnn_version(subject, inventory);
+void audit_code(const Installation& installation, const LibraryFiles& libraries,
+                const std::vector<host::Gpu>& gpus, Report& report) {
+  const Version cudnn = cudnn_version(installation, libraries);
   const bool jit_acceptable =
-      subject.allow_jit || plan::ptx_is_supported(cuda_version(subject, inventory), cudnn);
+      installation.allow_jit || plan::ptx_is_supported(cuda_version(installation, libraries), cudnn);
   // These two have every architecture. The others hold subsets, or keep their code elsewhere.
   const Strings parts = cudnn_parts(cudnn[0]);
   const auto ops =
       std::ranges::find_if(parts, [](const std::string& part) { return part.starts_with("ops"); });
   for (const fs::path& library :
-       {inventory.find("libcublas"), inventory.find(ops == parts.end() ? "libcudnn" : "libcudnn_" + *ops)}) {
+       {libraries.find("libcublas"), libraries.find(ops == parts.end() ? "libcudnn" : "libcudnn_" + *ops)}) {
     if (library.empty()) continue;
     const auto counts = read_fatbin(library);
     if (!counts) {
       report.faults.environment.push_back(
           {Cause::wrong_library, Severity::warning,
-           fmt::format("the GPU code in {} could not be listed", library.native()),
+           fmt::format("the GPU code in {} could not be listed", library.string()),
            "only a check on the GPU itself can tell whether it runs there"});
       continue;
     }
     CodeReading& reading = report.code.emplace_back(CodeReading{library, counts->code(), {}});
     for (const host::Gpu& gpu : gpus) {
-      const host::Support support = host::support(reading.code, gpu.capability);
+      const Support support = code_support(reading.code, gpu.capability);
       reading.gpus.emplace_back(gpu, support);
-      if (support != host::Support::native)
+      if (support != Support::native)
         add_new(report.faults.environment, {code_finding(reading, gpu, support, jit_acceptable)});
     }
   }
 }
 
-void audit_mapped(const Subject& subject, const Transcript& transcript, Severity severity, Report& report) {
+void audit_mapped(const Installation& installation, const Transcript& transcript, Severity severity,
+                  Report& report) {
   for (const Strings& said : transcript.all("mapped")) {
     const std::string& path = said[0];
     if (!is_toolkit_library(path) || has(report.libraries, path)) continue;
     report.libraries.push_back(path);
-    if (std::ranges::any_of(subject.roots, [&](const fs::path& root) { return is_within(path, root); }))
+    if (std::ranges::any_of(installation.roots, [&](const fs::path& root) { return is_within(path, root); }))
       continue;
     report.faults.environment.push_back(
         {Cause::wrong_library, severity,
-         fmt::format("{} was loaded from outside {}", path, subject.roots.at(0).native()),
-         "look for it in LD_PRELOAD; if the installation lacks that library, " + subject.repair});
+         fmt::format("{} was loaded from outside {}", path, installation.roots.at(0).string()),
+         "look for it in LD_PRELOAD; if the installation lacks that library, " + installation.repair});
   }
 }
 

@@ -1,10 +1,10 @@
 #include "check/check.h"
 
-#include "base/home.h"
 #include "check/audit.h"
 #include "check/framework.h"
 #include "check/gpus.h"
 #include "check/toolchain.h"
+#include "home/home.h"
 #include "manifest/requirement.h"
 
 namespace envforge::check {
@@ -33,42 +33,42 @@ void require_gpu(const host::Machine& machine, Report& report) {
 
 }  // namespace
 
-Report run_check(const Subject& subject, const host::Machine& machine, const Options& options,
+Report run_check(const Installation& installation, const host::Machine& machine, const Options& options,
                  const fs::path& scratch, Reporter& reporter) {
   Report report;
   report.faults.host = machine.findings;
   // The driver would otherwise keep its compiled code in the home folder.
   const Scratch work(scratch);
-  Environ env = subject.env;
+  Environ env = installation.env;
   env.emplace("CUDA_CACHE_PATH", work.path() / "compute-cache");
-  const Inventory inventory(subject.library_folders);
-  const Helper helper(inventory, env, options.timeout);
+  const LibraryFiles libraries(installation.library_folders);
+  const SmokeProgram smoke(libraries, env, options.timeout);
   {
     const Task task(reporter, "Auditing the libraries");
-    audit_libraries(subject, inventory, helper, report);
+    audit_libraries(installation, libraries, smoke, report);
   }
   // Whatever ran on unsound libraries would prove nothing about this installation.
   const bool sound = !has_error(report.faults.environment);
   const std::vector<Target> targets =
-      sound ? find_targets(subject, helper, machine, report) : std::vector<Target>();
-  audit_code(subject, inventory, gpus_to_audit(targets, machine, options), report);
+      sound ? find_targets(installation, smoke, machine, report) : std::vector<Target>();
+  audit_code(installation, libraries, gpus_to_audit(targets, machine, options), report);
 
   for (const Target& target : targets) {
     const Task task(reporter, "Training on " + target.device.gpu.label());
-    train_on(target, subject, helper, report);
+    train_on(target, installation, smoke, report);
   }
   if (!targets.empty())
     report.gpu = std::ranges::all_of(report.devices, &DeviceRun::passed) ? Verdict::passed : Verdict::failed;
-  if (sound && !subject.nvcc.empty()) {
+  if (sound && !installation.nvcc.empty()) {
     const Task task(reporter, "Compiling with nvcc");
-    check_toolchain(subject, report.gpu == Verdict::passed ? targets : std::vector<Target>(), work.path(),
-                    options.timeout, report);
+    check_toolchain(installation, report.gpu == Verdict::passed ? targets : std::vector<Target>(),
+                    work.path(), options.timeout, report);
   }
   const FrameworkOptions framework_options{work.path(), options.timeout, report.gpu == Verdict::passed};
   if (sound && report.gpu != Verdict::failed) {
-    for (const std::string& name : frameworks_of(subject, options.timeout, report)) {
+    for (const std::string& name : frameworks_of(installation, options.timeout, report)) {
       const Task task(reporter, "Training with " + manifest::framework_title(name));
-      check_framework(name, subject, framework_options, report);
+      check_framework(name, installation, framework_options, report);
     }
   }
   if (options.require_gpu) require_gpu(machine, report);

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "base/reporter.h"
+#include "check/installation.h"
 #include "check/report.h"
-#include "check/subject.h"
 #include "host/detect.h"
+#include "util/reporter.h"
 
 namespace envforge::check {
 
@@ -15,7 +15,7 @@ struct Options {
 
 /// The audit, the smoke-train on each GPU, then the framework's own check. `scratch` is a folder for scratch
 /// folders.
-Report run_check(const Subject& subject, const host::Machine& machine, const Options& options,
+Report run_check(const Installation& installation, const host::Machine& machine, const Options& options,
                  const fs::path& scratch, Reporter& reporter);
 
 }  // namespace envforge::check

@@ -97,16 +97,16 @@ Faults diagnose_ending(const std::string& who, const Transcript& transcript, con
   if (const Strings failure = transcript.last("failure"); !failure[0].empty()) {
     return diagnose(fmt::format("{} failed in the step \"{}\"", who, step), failure[0], failure[1], repair);
   }
-  const Outcome& outcome = transcript.outcome();
-  const std::string said = last_lines(outcome.err, 4);
+  const ProcessResult& finished = transcript.result();
+  const std::string said = last_lines(finished.err, 4);
   const std::string message =
       fmt::format("{} {} in the step \"{}\"{}{}", who,
-                  outcome.timed_out ? "hung and timed out" : "crashed with " + outcome.ending(), step,
-                  said.empty() ? "" : ":\n", said);
+                  finished.timed_out ? "hung and timed out" : "crashed with " + finished.exit_description(),
+                  step, said.empty() ? "" : ":\n", said);
   if (step == "starting the driver")
     return one(Owner::host,
                {Cause::driver_broken, Severity::error, message, "look for Xid lines in `dmesg`, and reboot"});
-  if (outcome.timed_out) {
+  if (finished.timed_out) {
     return one(Owner::environment, {Cause::timeout, Severity::error, message,
                                     "if the driver is compiling PTX or the disk is slow, raise --timeout; "
                                     "otherwise look for Xid lines in `dmesg`"});

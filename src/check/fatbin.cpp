@@ -77,7 +77,7 @@ bool count_images(const ReadAt& read, Range range, FatbinCounts& counts) {
     if (!image || image->header_size < sizeof(Image) || !range.holds(image->header_size, image->size) ||
         image->arch > 9999)
       return false;
-    host::Arch arch{static_cast<host::Capability>(image->arch)};
+    Arch arch{static_cast<Capability>(image->arch)};
     if ((image->flags & 0x100000U) != 0) arch.suffix = 'a';
     if ((image->flags & 0x200000U) != 0) arch.suffix = 'f';
     if (image->kind == 1) ++counts.ptx[arch];
@@ -87,8 +87,8 @@ bool count_images(const ReadAt& read, Range range, FatbinCounts& counts) {
   return true;
 }
 
-std::vector<host::Arch> common(const std::map<host::Arch, std::size_t>& counts, std::size_t most) {
-  std::vector<host::Arch> archs;
+std::vector<Arch> common(const std::map<Arch, std::size_t>& counts, std::size_t most) {
+  std::vector<Arch> archs;
   for (const auto& [arch, count] : counts) {
     if (count * 20 >= most) archs.push_back(arch);
   }
@@ -97,7 +97,7 @@ std::vector<host::Arch> common(const std::map<host::Arch, std::size_t>& counts, 
 
 }  // namespace
 
-host::Code FatbinCounts::code() const {
+GpuCode FatbinCounts::code() const {
   std::size_t most = 0;
   for (const auto* counts : {&sass, &ptx}) {
     for (const auto& entry : *counts) most = std::max(most, entry.second);

@@ -4,18 +4,18 @@
 #include <functional>
 #include <map>
 
-#include "base/files.h"
-#include "host/gpu_code.h"
+#include "model/gpu_code.h"
+#include "os/files.h"
 
 namespace envforge::check {
 
 /// How many images a library has for each architecture.
 struct FatbinCounts {
-  std::map<host::Arch, std::size_t> sass;
-  std::map<host::Arch, std::size_t> ptx;
+  std::map<Arch, std::size_t> sass;
+  std::map<Arch, std::size_t> ptx;
 
   /// Without the strays: a lone kernel for an architecture does not make the library run on it.
-  [[nodiscard]] host::Code code() const;
+  [[nodiscard]] GpuCode code() const;
 };
 
 /// Returns up to `count` bytes from `offset`.

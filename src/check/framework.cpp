@@ -2,31 +2,32 @@
 
 #include <fmt/format.h>
 
-#include "base/disk.h"
-#include "base/resources.h"
 #include "check/audit.h"
 #include "check/diagnose.h"
 #include "manifest/requirement.h"
+#include "os/disk.h"
+#include "util/resources.h"
 
 namespace envforge::check {
 namespace {
 
-Transcript run_probe(const std::string& name, const Subject& subject, const FrameworkOptions& options) {
+Transcript run_probe(const std::string& name, const Installation& installation,
+                     const FrameworkOptions& options) {
   const fs::path folder = options.work / name;
   const std::string script = fmt::format("check_{}.py", name);
   for (const std::string& file : {script, std::string("common.py")})
     disk::write_new(folder / file, resource("templates/probes/" + file));
-  Environ env = subject.env;
+  Environ env = installation.env;
   // A check must not take a whole GPU from those who share it.
   env["TF_FORCE_GPU_ALLOW_GROWTH"] = "true";
   env["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false";
   // Older JAX raises an error, rather than use the CPU, when its plugin finds no GPU.
   if (!options.gpu_works) env["JAX_PLATFORMS"] = "cpu";
   // Frameworks write settings and caches to the home folder. A foreign Python may have packages there.
-  if (subject.stack) env["HOME"] = folder;
+  if (installation.stack) env["HOME"] = folder;
   env["XDG_CACHE_HOME"] = folder;
   env["TMPDIR"] = folder;
-  return Transcript(run({{subject.python, folder / script}, env, folder, options.timeout}));
+  return Transcript(run({{installation.python, folder / script}, env, folder, options.timeout}));
 }
 
 /// The lines in which a framework says why it has no GPU.
@@ -39,21 +40,22 @@ std::string gpu_complaints(const std::string& log) {
   return lines.empty() ? "" : ":\n" + last_lines(join(lines, "\n"), 3);
 }
 
-void judge_build(const std::string& title, const Subject& subject, const Transcript& transcript,
+void judge_build(const std::string& title, const Installation& installation, const Transcript& transcript,
                  Findings& findings) {
   const Strings said = transcript.last("framework");
-  const std::string reinstall = subject.stack ? "`envforge verify` shows what was installed over it; "
-                                                "`envforge verify --repair --drop-extras` restores the lock"
-                                              : "install its CUDA build";
+  const std::string reinstall = installation.stack
+                                    ? "`envforge verify` shows what was installed over it; "
+                                      "`envforge verify --repair --drop-extras` restores the lock"
+                                    : "install its CUDA build";
   if (said[1] == "cpu")
     findings.push_back({Cause::python_package, Severity::error,
                         fmt::format("{} {} is a CPU-only build", title, said[0]), reinstall});
-  if (!subject.stack || said[0].empty()) return;
-  if (!Version::leading(said[0]).starts_with(subject.stack->framework_version)) {
-    findings.push_back(
-        {Cause::python_package, Severity::error,
-         fmt::format("{} is {}, and {} was planned", title, said[0], subject.stack->framework_version.text()),
-         reinstall});
+  if (!installation.stack || said[0].empty()) return;
+  if (!Version::leading(said[0]).starts_with(installation.stack->framework_version)) {
+    findings.push_back({Cause::python_package, Severity::error,
+                        fmt::format("{} is {}, and {} was planned", title, said[0],
+                                    installation.stack->framework_version.text()),
+                        reinstall});
   }
   // It opens libraries by the major version that it was built for, whatever is here.
   const Strings built = transcript.last("built-for");
@@ -64,50 +66,50 @@ void judge_build(const std::string& title, const Subject& subject, const Transcr
                                     part, wanted, present.text()),
                         reinstall});
   };
-  compare("CUDA", built[0], subject.stack->cuda);
-  compare("cuDNN", built[1], subject.stack->cudnn);
+  compare("CUDA", built[0], installation.stack->cuda);
+  compare("cuDNN", built[1], installation.stack->cudnn);
 }
 
 }  // namespace
 
-Strings frameworks_of(const Subject& subject, std::chrono::seconds timeout, Report& report) {
-  if (subject.stack) return words(subject.stack->framework);
-  if (subject.python.empty()) return {};
+Strings frameworks_of(const Installation& installation, std::chrono::seconds timeout, Report& report) {
+  if (installation.stack) return words(installation.stack->framework);
+  if (installation.python.empty()) return {};
   const char* script =
       "import importlib.util as u; print(*[m for m in ('tensorflow', 'torch', 'jax') if u.find_spec(m)])";
-  const Outcome outcome = run({{subject.python, "-c", script}, subject.env, "/", timeout});
+  const ProcessResult finished = run({{installation.python, "-c", script}, installation.env, "/", timeout});
   Strings names;
-  for (const std::string& module : words(outcome.ok() ? last_lines(outcome.out, 1) : "")) {
+  for (const std::string& module : words(finished.ok() ? last_lines(finished.out, 1) : "")) {
     if (const std::string name = manifest::framework_named(module); !name.empty()) names.push_back(name);
   }
   if (names.empty()) {
     report.faults.environment.push_back(
         {Cause::python_package, Severity::error,
-         fmt::format("{} {}", subject.python.native(),
-                     outcome.ok() ? "has no TensorFlow, PyTorch or JAX"
-                                  : "does not run: " + last_lines(outcome.err, 2)),
+         fmt::format("{} {}", installation.python.string(),
+                     finished.ok() ? "has no TensorFlow, PyTorch or JAX"
+                                   : "does not run: " + last_lines(finished.err, 2)),
          "give --python the interpreter of the environment that you train in"});
   }
   return names;
 }
 
-void check_framework(const std::string& name, const Subject& subject, const FrameworkOptions& options,
-                     Report& report) {
+void check_framework(const std::string& name, const Installation& installation,
+                     const FrameworkOptions& options, Report& report) {
   const std::string title = manifest::framework_title(name);
-  const Transcript transcript = run_probe(name, subject, options);
+  const Transcript transcript = run_probe(name, installation, options);
   if (transcript.last("failure")[0] == "needs-driver" && !options.gpu_works) {
     report.faults.host.push_back(needs_driver(title));
     return;
   }
   FrameworkRun run{
       name, transcript.last("framework")[0], static_cast<unsigned>(to_real(transcript.last("gpus")[0])), {}};
-  Faults faults = diagnose_ending(title, transcript, subject.repair);
-  judge_build(title, subject, transcript, faults.environment);
+  Faults faults = diagnose_ending(title, transcript, installation.repair);
+  judge_build(title, installation, transcript, faults.environment);
   if (options.gpu_works && run.gpus == 0 && !faults.any_error()) {
     faults.environment.push_back({Cause::missing_library, Severity::error,
                                   fmt::format("CUDA works on this GPU, but {} does not see it{}", title,
-                                              gpu_complaints(transcript.outcome().err)),
-                                  subject.repair});
+                                              gpu_complaints(transcript.result().err)),
+                                  installation.repair});
   }
   for (const Strings& said : transcript.all("model")) {
     const bool in_place = run.gpus == 0 || said[1] == "gpu";
@@ -121,12 +123,12 @@ void check_framework(const std::string& name, const Subject& subject, const Fram
   for (const Strings& said : transcript.all("model-failure")) {
     run.models.push_back({said[0], false, "", 0, 0});
     faults.add(diagnose(fmt::format("{} could not train the {} model", title, said[0]), said[1], said[2],
-                        subject.repair));
+                        installation.repair));
   }
   if (faults.any_error() && (options.gpu_works || run.gpus > 0)) report.gpu = Verdict::failed;
   report.faults.add(faults);
   // A foreign Python may rightly prefer its own wheels to the folders that were named.
-  audit_mapped(subject, transcript, subject.stack ? Severity::error : Severity::warning, report);
+  audit_mapped(installation, transcript, installation.stack ? Severity::error : Severity::warning, report);
   report.frameworks.push_back(std::move(run));
 }
 

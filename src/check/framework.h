@@ -1,8 +1,8 @@
 // The framework's own check, through the subject's Python.
 #pragma once
 
+#include "check/installation.h"
 #include "check/report.h"
-#include "check/subject.h"
 
 namespace envforge::check {
 
@@ -13,9 +13,9 @@ struct FrameworkOptions {
 };
 
 /// The planned framework, or for a foreign Python each one that it has.
-Strings frameworks_of(const Subject& subject, std::chrono::seconds timeout, Report& report);
+Strings frameworks_of(const Installation& installation, std::chrono::seconds timeout, Report& report);
 
-void check_framework(const std::string& name, const Subject& subject, const FrameworkOptions& options,
-                     Report& report);
+void check_framework(const std::string& name, const Installation& installation,
+                     const FrameworkOptions& options, Report& report);
 
 }  // namespace envforge::check

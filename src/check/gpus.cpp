@@ -64,18 +64,18 @@ std::string holders(const host::Device& device) {
 
 }  // namespace
 
-std::vector<Target> find_targets(const Subject& subject, const Helper& helper, const host::Machine& machine,
-                                 Report& report) {
+std::vector<Target> find_targets(const Installation& installation, const SmokeProgram& smoke,
+                                 const host::Machine& machine, Report& report) {
   std::vector<Target> targets;
   if (std::ranges::any_of(machine.devices, &host::Device::mig_enabled)) {
-    targets = targets_with_mig(machine, subject.env);
+    targets = targets_with_mig(machine, installation.env);
   } else {
     // CUDA itself applies CUDA_VISIBLE_DEVICES, and has its own order.
-    const Transcript transcript = helper.run("devices", {});
+    const Transcript transcript = smoke.run("devices", {});
     const std::string status = transcript.last("failure")[0];
     const bool driverless = status == "cudaErrorInsufficientDriver" && transcript.last("driver")[0] == "0";
     if (!driverless && status != "cudaErrorNoDevice" && !transcript.finished()) {
-      report.faults.add(diagnose_ending("CUDA", transcript, subject.repair));
+      report.faults.add(diagnose_ending("CUDA", transcript, installation.repair));
       report.gpu = Verdict::failed;
       return {};
     }
@@ -84,16 +84,17 @@ std::vector<Target> find_targets(const Subject& subject, const Helper& helper, c
           machine.devices, [&](const host::Device& device) { return same_slot(device.bus_id, said[1]); });
       Target target{
           known == machine.devices.end() ? host::Device() : *known, static_cast<int>(targets.size()), {}};
-      target.device.gpu.capability = static_cast<host::Capability>(to_real(said[0]));
+      target.device.gpu.capability = static_cast<Capability>(to_real(said[0]));
       targets.push_back(std::move(target));
     }
   }
-  if (targets.empty()) report.faults.host.push_back(no_gpu(machine, subject.env));
+  if (targets.empty()) report.faults.host.push_back(no_gpu(machine, installation.env));
   return targets;
 }
 
-void train_on(const Target& target, const Subject& subject, const Helper& helper, Report& report) {
-  const Transcript transcript = helper.run("train", {std::to_string(target.index)}, target.env);
+void train_on(const Target& target, const Installation& installation, const SmokeProgram& smoke,
+              Report& report) {
+  const Transcript transcript = smoke.run("train", {std::to_string(target.index)}, target.env);
   DeviceRun run;
   run.device = target.device;
   run.passed = transcript.finished();
@@ -110,20 +111,20 @@ void train_on(const Target& target, const Subject& subject, const Helper& helper
   run.allocated = parse_number(transcript.last("allocated")[0]).value_or(0);
 
   const std::string who = "the smoke-train on " + run.device.gpu.label();
-  Faults faults = diagnose_ending(who, transcript, subject.repair);
+  Faults faults = diagnose_ending(who, transcript, installation.repair);
   // On a full GPU the libraries often say only that they could not start.
   const Strings failure = transcript.last("failure");
   if (run.device.memory > 0 && run.device.free_memory < 600'000'000 &&
       (failure[0].ends_with("NOT_INITIALIZED") || failure[0].ends_with("INTERNAL_ERROR"))) {
     faults = diagnose(who + " ran out of memory", failure[0], failure[1] + ", probably out of memory",
-                      subject.repair);
+                      installation.repair);
   }
   for (Finding& finding : faults.host) {
     if (finding.cause == Cause::out_of_memory && run.device.memory > 0)
       finding.message += holders(run.device);
   }
   report.faults.add(faults);
-  audit_mapped(subject, transcript, Severity::error, report);
+  audit_mapped(installation, transcript, Severity::error, report);
   report.devices.push_back(std::move(run));
 }
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "base/reporter.h"
-#include "check/helper.h"
 #include "check/report.h"
+#include "check/smoke_program.h"
 #include "host/detect.h"
+#include "util/reporter.h"
 
 namespace envforge::check {
 
@@ -15,9 +15,10 @@ struct Target {
 };
 
 /// With none, the report says why.
-std::vector<Target> find_targets(const Subject& subject, const Helper& helper, const host::Machine& machine,
-                                 Report& report);
+std::vector<Target> find_targets(const Installation& installation, const SmokeProgram& smoke,
+                                 const host::Machine& machine, Report& report);
 
-void train_on(const Target& target, const Subject& subject, const Helper& helper, Report& report);
+void train_on(const Target& target, const Installation& installation, const SmokeProgram& smoke,
+              Report& report);
 
 }  // namespace envforge::check

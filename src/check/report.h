@@ -1,8 +1,8 @@
 #pragma once
 
-#include "base/files.h"
-#include "base/finding.h"
 #include "host/nvml.h"
+#include "model/finding.h"
+#include "os/files.h"
 
 namespace envforge::check {
 
@@ -21,8 +21,8 @@ struct Faults {
 /// What one library file has for the GPUs that were asked about.
 struct CodeReading {
   fs::path library;
-  host::Code code;
-  std::vector<std::pair<host::Gpu, host::Support>> gpus;
+  GpuCode code;
+  std::vector<std::pair<host::Gpu, Support>> gpus;
 };
 
 struct DeviceRun {
@@ -52,7 +52,7 @@ struct FrameworkRun {
 
 struct ToolchainRun {
   bool linked = false;
-  host::Code code;    ///< what the program holds
+  GpuCode code;       ///< what the program holds
   unsigned gpus = 0;  ///< how many it ran on
 };
 

@@ -6,12 +6,11 @@ namespace {
 Json code_json(const CodeReading& reading) {
   Json gpus = Json::array();
   for (const auto& [gpu, support] : reading.gpus)
-    gpus.push_back({{"name", gpu.name},
-                    {"capability", host::capability_text(gpu.capability)},
-                    {"code", name_of(support)}});
-  return {{"library", reading.library.native()},
-          {"sass", words(host::arch_list(reading.code.sass))},
-          {"ptx", words(host::arch_list(reading.code.ptx))},
+    gpus.push_back(
+        {{"name", gpu.name}, {"capability", capability_text(gpu.capability)}, {"code", name_of(support)}});
+  return {{"library", reading.library.string()},
+          {"sass", words(arch_list(reading.code.sass))},
+          {"ptx", words(arch_list(reading.code.ptx))},
           {"gpus", gpus}};
 }
 
@@ -22,7 +21,7 @@ Json device_json(const DeviceRun& run) {
   Json operations = Json::object();
   for (const auto& [name, error] : run.operations) operations[name] = error;
   return {{"name", run.device.gpu.name},
-          {"capability", host::capability_text(run.device.gpu.capability)},
+          {"capability", capability_text(run.device.gpu.capability)},
           {"uuid", run.device.uuid},
           {"ok", run.passed},
           {"relative_errors", operations},
@@ -77,8 +76,8 @@ Json to_json(const Report& report) {
           {"devices", array_of(report.devices, device_json)},
           {"frameworks", array_of(report.frameworks, framework_json)},
           {"toolchain", report.toolchain ? Json{{"linked", report.toolchain->linked},
-                                                {"sass", words(host::arch_list(report.toolchain->code.sass))},
-                                                {"ptx", words(host::arch_list(report.toolchain->code.ptx))},
+                                                {"sass", words(arch_list(report.toolchain->code.sass))},
+                                                {"ptx", words(arch_list(report.toolchain->code.ptx))},
                                                 {"gpus_run", report.toolchain->gpus}}
                                          : Json()},
           {"findings", to_json(report.findings())}};

@@ -5,7 +5,7 @@
 namespace envforge::check {
 
 /// Compiles and links a program with the subject's nvcc, and runs it on each of `targets`.
-void check_toolchain(const Subject& subject, const std::vector<Target>& targets, const fs::path& work,
-                     std::chrono::seconds timeout, Report& report);
+void check_toolchain(const Installation& installation, const std::vector<Target>& targets,
+                     const fs::path& work, std::chrono::seconds timeout, Report& report);
 
 }  // namespace envforge::check

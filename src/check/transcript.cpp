@@ -6,8 +6,8 @@
 
 namespace envforge::check {
 
-Transcript::Transcript(Outcome outcome) : outcome_(std::move(outcome)) {
-  for (const std::string& line : words(outcome_.out, "\n")) {
+Transcript::Transcript(ProcessResult finished) : result_(std::move(finished)) {
+  for (const std::string& line : words(result_.out, "\n")) {
     Strings fields = split(line, '\t');
     if (fields.size() < 2 || fields[0] != smoke::line_mark) continue;
     fields.resize(std::max<std::size_t>(fields.size(), 6));

@@ -1,23 +1,23 @@
 #pragma once
 
-#include "base/process.h"
+#include "os/process.h"
 
 namespace envforge::check {
 
 /// What a child said in the protocol of smoke/protocol.h, and how it ended.
 class Transcript {
  public:
-  explicit Transcript(Outcome outcome);
+  explicit Transcript(ProcessResult finished);
 
   /// The fields after `kind` of each such line, padded to at least four.
   [[nodiscard]] std::vector<Strings> all(std::string_view kind) const;
   /// The last such line, or four empty fields.
   [[nodiscard]] Strings last(std::string_view kind) const;
   [[nodiscard]] bool finished() const { return !all("done").empty(); }
-  [[nodiscard]] const Outcome& outcome() const { return outcome_; }
+  [[nodiscard]] const ProcessResult& result() const { return result_; }
 
  private:
-  Outcome outcome_;
+  ProcessResult result_;
   std::vector<Strings> lines_;
 };
 

@@ -1,8 +1,8 @@
 // Commands describe themselves as data, so that only main.cpp sees the argument parser.
 #pragma once
 
-#include "base/error.h"
-#include "cli/terminal.h"
+#include "cli/output/terminal.h"
+#include "util/error.h"
 
 namespace envforge::cli {
 

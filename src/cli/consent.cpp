@@ -1,6 +1,6 @@
 #include "cli/consent.h"
 
-#include "base/home.h"
+#include "home/home.h"
 
 namespace envforge::cli {
 

@@ -74,10 +74,10 @@ fs::path manifest_path(const Arguments& arguments) {
   fs::path path = arguments.get("MANIFEST", "envforge.yaml");
   if (status_of(real_path(path)).kind == FileStatus::Kind::folder) path /= "envforge.yaml";
   if (!present(path))
-    throw bad_input(fmt::format("there is no manifest {}", path.native()),
+    throw bad_input(fmt::format("there is no manifest {}", path.string()),
                     "give the path of one, or write one with `envforge init`");
   if (path.extension() == ".lock")
-    throw bad_input(fmt::format("{} is named like a lock", path.native()), "give the manifest beside it");
+    throw bad_input(fmt::format("{} is named like a lock", path.string()), "give the manifest beside it");
   return path;
 }
 

@@ -1,8 +1,8 @@
 // The options that several commands share, and what they are turned into.
 #pragma once
 
-#include "base/home.h"
 #include "cli/command.h"
+#include "home/home.h"
 #include "host/detect.h"
 #include "manifest/manifest.h"
 #include "plan/matrix.h"

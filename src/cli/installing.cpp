@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "base/config.h"
+#include "home/config.h"
 
 namespace envforge::cli {
 
@@ -29,14 +29,14 @@ pipeline::InstallOptions installing_from(const Arguments& arguments) {
   return options;
 }
 
-sources::Origin origin_from(const Arguments& arguments, const Environ& env,
-                            const prefix::Generation* generation, const fs::path& being_filled) {
+sources::Locations locations_from(const Arguments& arguments, const Environ& env,
+                                  const prefix::Generation* generation, const fs::path& being_filled) {
   std::string mirror = arguments.get("--mirror", find_setting(env, "mirror").value);
   if (!mirror.empty() && real_path(mirror) == being_filled) mirror.clear();
-  sources::Origin origin =
-      sources::Origin::from(env, mirror == "none" ? "" : mirror, arguments.has("--offline"));
-  if (mirror.empty() && generation != nullptr) origin.mirror = generation->record().mirror;
-  return origin;
+  sources::Locations locations =
+      sources::Locations::from(env, mirror == "none" ? "" : mirror, arguments.has("--offline"));
+  if (mirror.empty() && generation != nullptr) locations.mirror = generation->record().mirror;
+  return locations;
 }
 
 std::string format_installed(const prefix::Environment& environment, const pipeline::Installed& installed) {
@@ -62,7 +62,7 @@ Json installed_json(const prefix::Environment& environment, const plan::Stack& s
     steps.push_back({{"name", step}, {"runs", !why.empty()}, {"reason", text_or_null(why)}});
   return {{"ok", exit_of(installed) == Exit::done},
           {"name", environment.name()},
-          {"path", environment.path().native()},
+          {"path", environment.path().string()},
           {"changed", installed.result == Result::switched || installed.result == Result::pending},
           {"steps", steps},
           {"generation", installed.generation == 0 ? Json() : Json(installed.generation)},

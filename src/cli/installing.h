@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "cli/render.h"
+#include "cli/output/render.h"
 #include "pipeline/installer.h"
 
 namespace envforge::cli {
@@ -12,9 +12,9 @@ pipeline::InstallOptions installing_from(const Arguments& arguments);
 
 /// The mirror is that of --mirror, or of ENVFORGE_MIRROR, or the one that `generation` was made from. A
 /// mirror that is being filled is never its own source.
-sources::Origin origin_from(const Arguments& arguments, const Environ& env,
-                            const prefix::Generation* generation = nullptr,
-                            const fs::path& being_filled = {});
+sources::Locations locations_from(const Arguments& arguments, const Environ& env,
+                                  const prefix::Generation* generation = nullptr,
+                                  const fs::path& being_filled = {});
 
 /// The check's report, and what became of the environment.
 std::string format_installed(const prefix::Environment& environment, const pipeline::Installed& installed);

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "base/disk.h"
+#include "os/disk.h"
 
 namespace envforge::cli {
 
@@ -23,18 +23,18 @@ LockFile::LockFile(const fs::path& manifest_path, const manifest::Manifest& mani
   if (const plan::Plan plan = plan::make_plan(matrix, manifest, hosts); !plan.ok())
     throw pipeline::NoStack(plan);
   throw Error(stale_.starts_with("none") ? Exit::no_stack : Exit::bad_input,
-              fmt::format("the lock must be followed, but {} cannot be used: {}", path_.native(), stale_),
+              fmt::format("the lock must be followed, but {} cannot be used: {}", path_.string(), stale_),
               "run `envforge lock` with this machine's host file, or drop --locked");
 }
 
 const lock::Lock& LockFile::current(const pipeline::Locker& locker, Terminal& terminal) {
   if (stale_.empty()) return lock_;
-  if (present(path_)) terminal.note(fmt::format("Updating {}: {}", path_.native(), stale_));
+  if (present(path_)) terminal.note(fmt::format("Updating {}: {}", path_.string(), stale_));
   lock_ = locker.update(lock_, hosts_);
   stale_.clear();
   try {
     disk::replace_file(real_path(path_), lock::format_lock(lock_));
-    terminal.note("Wrote " + path_.native());
+    terminal.note("Wrote " + path_.string());
   } catch (const Error& error) {
     // A runbook may lie in a folder that only its author can write.
     if (!disk::is_read_only(real_path(path_).parent_path())) throw;

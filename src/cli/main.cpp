@@ -1,9 +1,9 @@
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
 
-#include "base/interrupt.h"
 #include "cli/command.h"
-#include "cli/render.h"
+#include "cli/output/render.h"
+#include "os/interrupt.h"
 
 namespace envforge::cli {
 namespace {

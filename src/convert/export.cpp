@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "base/encoding.h"
-#include "base/resources.h"
-#include "base/yaml.h"
+#include "util/encoding.h"
+#include "util/resources.h"
+#include "util/yaml.h"
 
 namespace envforge::convert {
 namespace {

@@ -4,16 +4,16 @@
 
 #include <set>
 
-#include "base/encoding.h"
-#include "base/markup.h"
-#include "base/resources.h"
 #include "plan/rules.h"
+#include "util/encoding.h"
+#include "util/markup.h"
+#include "util/resources.h"
 
 namespace envforge::convert {
 namespace {
 
 /// Every number at which a verdict may change.
-std::set<Version> telling_drivers(const plan::Matrix& matrix, const manifest::Request& request) {
+std::set<Version> driver_thresholds(const plan::Matrix& matrix, const manifest::Request& request) {
   std::set<Version> drivers{request.driver.lowest()};
   for (const plan::CudaRow& row : matrix.cuda) {
     drivers.insert(row.floor.on_linux);
@@ -32,7 +32,7 @@ struct Fitting {
 
 Fitting fitting_gpus(const manifest::Manifest& manifest, const plan::Choice& choice,
                      const plan::Matrix& matrix) {
-  const std::set<Version> drivers = telling_drivers(matrix, manifest.rows.at(choice.row));
+  const std::set<Version> drivers = driver_thresholds(matrix, manifest.rows.at(choice.row));
   Fitting fitting{"| GPUs | Compute capability | Linux driver, at least | Code |\n|---|---|---|---|\n", {}};
   Strings unfit;
   for (const host::GpuFamily& family : matrix.gpus.families()) {
@@ -40,10 +40,10 @@ Fitting fitting_gpus(const manifest::Manifest& manifest, const plan::Choice& cho
     host.gpus = {{"", family.capability}};
     const auto lowest = std::ranges::find_if(drivers, [&](const Version& driver) {
       host.driver = driver;
-      return !has_error(plan::judge(matrix, manifest, choice, host));
+      return !has_error(plan::check_fit(matrix, manifest, choice, host));
     });
     if (lowest == drivers.end()) {
-      unfit.push_back(host::capability_text(family.capability));
+      unfit.push_back(capability_text(family.capability));
       continue;
     }
     const plan::Fit fit = plan::assess(plan::look_up(matrix, choice.stack), host, true);
@@ -51,8 +51,8 @@ Fitting fitting_gpus(const manifest::Manifest& manifest, const plan::Choice& cho
                          family.models.begin() + std::min<long>(3, std::ssize(family.models)));
     fitting.table += fmt::format("| {}{} | {} | {} | {} |\n", markdown_text(family.architecture),
                                  models.empty() ? "" : ", such as " + markdown_text(join(models, ", ")),
-                                 host::capability_text(family.capability), lowest->text(),
-                                 std::max(fit.libraries, fit.framework) == host::Support::native
+                                 capability_text(family.capability), lowest->text(),
+                                 std::max(fit.libraries, fit.framework) == Support::native
                                      ? "native"
                                      : "PTX: the first start takes minutes");
     fitting.hosts.push_back(host);

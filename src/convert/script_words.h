@@ -1,7 +1,7 @@
 // Shell and .bat lines as people paste them.
 #pragma once
 
-#include "base/text.h"
+#include "util/text.h"
 
 namespace envforge::convert {
 

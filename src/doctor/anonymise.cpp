@@ -2,7 +2,7 @@
 
 #include <re2/re2.h>
 
-#include "base/version.h"
+#include "util/version.h"
 
 namespace envforge::doctor {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/text.h"
+#include "util/text.h"
 
 namespace envforge::doctor {
 

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "base/shared_library.h"
 #include "doctor/library_path.h"
 #include "doctor/log.h"
+#include "os/shared_library.h"
 
 namespace envforge::doctor {
 namespace {
@@ -218,7 +218,7 @@ class HostExaminer {
 
 /// NVML can work while CUDA does not. Its status goes through the rules for logs.
 Findings start_cuda(const plan::Matrix& matrix) {
-  const Outcome outcome = run_forked(
+  const ProcessResult finished = run_forked(
       [] {
         const SharedLibrary driver("libcuda.so.1");
         auto* const init = driver.find<int(unsigned)>("cuInit");
@@ -227,8 +227,8 @@ Findings start_cuda(const plan::Matrix& matrix) {
         return status == 0 ? std::string() : fmt::format("cuInit failed with error {}", status);
       },
       std::chrono::seconds(60));
-  if (outcome.ok() && outcome.out.empty()) return {};
-  const std::string what = outcome.ok() ? outcome.out : "cuInit ended with " + outcome.ending();
+  if (finished.ok() && finished.out.empty()) return {};
+  const std::string what = finished.ok() ? finished.out : "cuInit ended with " + finished.exit_description();
   Findings findings = examine_text(what, matrix, {}).findings;
   findings.resize(std::min<std::size_t>(findings.size(), 1));
   if (findings.empty())

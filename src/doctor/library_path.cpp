@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "check/subject.h"
+#include "check/installation.h"
 
 namespace envforge::doctor {
 namespace {
@@ -17,7 +17,7 @@ Findings examine_driver_copies(const Strings& folders, const Version& driver) {
   for (const std::string& folder : folders) {
     const fs::path library = fs::path(folder) / "libcuda.so.1";
     const std::string file = real_path(library);
-    if (contains(real_path(folder).native() + "/", "/stubs/") || contains(file, "/stubs/")) {
+    if (contains(real_path(folder).string() + "/", "/stubs/") || contains(file, "/stubs/")) {
       if (!present(library) && !present(fs::path(folder) / "libcuda.so")) continue;
       return {{Cause::wrong_library, Severity::error,
                fmt::format("{} is on LD_LIBRARY_PATH, and its libcuda is a stub for linking, which fails "
@@ -47,7 +47,7 @@ Findings examine_library_path(const Environ& env, const Version& driver) {
   for (const char* stem : {"libcudart", "libcudnn"}) {
     fs::path first;
     for (const std::string& folder : folders) {
-      const fs::path library = check::Inventory({folder}).find(stem);
+      const fs::path library = check::LibraryFiles({folder}).find(stem);
       if (library.empty()) continue;
       if (first.empty()) first = real_path(library);
       if (first == real_path(library)) continue;
@@ -55,7 +55,7 @@ Findings examine_library_path(const Environ& env, const Version& driver) {
           {Cause::wrong_library, Severity::warning,
            fmt::format(
                "LD_LIBRARY_PATH has a second CUDA: {} comes before {}, and a program may get parts of both",
-               first.native(), real_path(library).native()),
+               first.string(), real_path(library).string()),
            "keep the one that you mean; for the first, " + path_without(folders, folder)});
     }
   }

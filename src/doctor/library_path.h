@@ -1,8 +1,8 @@
 #pragma once
 
-#include "base/finding.h"
-#include "base/process.h"
-#include "base/version.h"
+#include "model/finding.h"
+#include "os/process.h"
+#include "util/version.h"
 
 namespace envforge::doctor {
 

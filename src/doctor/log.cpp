@@ -11,9 +11,8 @@ namespace {
 /// Libraries write versions as 8902, 90100, 12040, 126 or "9, 1, 0".
 std::string dotted(const std::string& name, const std::string& value) {
   if (name == "capability") {
-    const auto capability =
-        host::parse_capability(replace_all(replace_all(lower(value), " ", ""), "minor:", "."));
-    return capability ? host::capability_text(*capability) : value;
+    const auto capability = parse_capability(replace_all(replace_all(lower(value), " ", ""), "minor:", "."));
+    return capability ? capability_text(*capability) : value;
   }
   const auto number = parse_number(value).value_or(0);
   if (name == "cuda" && number >= 100) return fmt::format("{}.{}", number / 10, number % 10);
@@ -24,25 +23,25 @@ std::string dotted(const std::string& name, const std::string& value) {
   return join(words(value, ", "), ".");
 }
 
-std::string releases_serving(const plan::Matrix& matrix, host::Capability capability) {
+std::string releases_serving(const plan::Matrix& matrix, Capability capability) {
   Strings versions;
   for (const plan::CudaRow& row : matrix.cuda) {
-    if (host::support(row.code, capability) == host::Support::native) versions.push_back(row.version.text());
+    if (code_support(row.code, capability) == Support::native) versions.push_back(row.version.text());
   }
   return versions.empty() ? "" : versions.front() + " to " + versions.back();
 }
 
 /// What the tables say of the CUDA and the machine in a log.
-class Reckoning {
+class LogEvidence {
  public:
-  Reckoning(const plan::Matrix& matrix, const Circumstances& known, Values values)
+  LogEvidence(const plan::Matrix& matrix, const KnownFacts& known, Values values)
       : values_(std::move(values)), host_(known.host), elsewhere_(known.findings) {
     values_["name"] = known.name.empty() ? "NAME" : known.name;
-    const auto capability = host::parse_capability(value_of(values_, "capability"));
+    const auto capability = parse_capability(value_of(values_, "capability"));
     if (capability) host_.gpus = {{"", *capability}};
     if (values_.contains("driver")) host_.driver = Version::leading(values_["driver"]);
     if (!host_.gpus.empty()) {
-      values_["capability"] = host::capability_text(host_.gpus[0].capability);
+      values_["capability"] = capability_text(host_.gpus[0].capability);
       const std::string serving = releases_serving(matrix, host_.gpus[0].capability);
       if (!serving.empty()) values_["serving"] = serving;
     }
@@ -56,7 +55,7 @@ class Reckoning {
     values_["needs_driver"] =
         (stack.cuda.size() == 1 && !floor.empty() ? floor : plan::own_driver(candidate).on(host_)).text();
     by_matrix_ = plan::explain_fit(candidate, host_, false);
-    native_ = !host_.gpus.empty() && plan::assess(candidate, host_, false).libraries == host::Support::native;
+    native_ = !host_.gpus.empty() && plan::assess(candidate, host_, false).libraries == Support::native;
   }
 
   [[nodiscard]] const Values& values() const { return values_; }
@@ -96,20 +95,21 @@ struct Ranked {
 };
 
 /// One finding for each cause that a line may have. Only the likeliest keeps the rule's severity.
-std::vector<Ranked> explain(const Symptom& symptom, const Reckoning& reckoning, const std::string& shown_by) {
+std::vector<Ranked> explain(const Symptom& symptom, const LogEvidence& evidence,
+                            const std::string& shown_by) {
   std::vector<Explanation> causes = symptom.causes;
-  for (Explanation& each : causes) each.weight = reckoning.weight_of(each);
+  for (Explanation& each : causes) each.weight = evidence.weight_of(each);
   std::ranges::stable_sort(causes, std::greater(), &Explanation::weight);
   std::vector<Ranked> ranked;
   for (const Explanation& each : causes) {
     const bool lesser = !ranked.empty() && each.cause != Cause::harmless;
-    const bool mild = lesser || (symptom.fallback && !reckoning.has_gpu());
-    std::string message = (lesser ? "Less likely. " : "") + fill_in(each.says, reckoning.values());
-    if (const Finding* support = reckoning.support_for(each.cause);
+    const bool mild = lesser || (symptom.fallback && !evidence.has_gpu());
+    std::string message = (lesser ? "Less likely. " : "") + fill_in(each.says, evidence.values());
+    if (const Finding* support = evidence.support_for(each.cause);
         support != nullptr && each.cause != Cause::harmless)
       message += "\nsupported by: " + split(support->message, '\n')[0];
     ranked.push_back({{each.cause, mild ? std::max(each.severity, Severity::warning) : each.severity,
-                       message + "\n" + shown_by, fill_in(each.fix, reckoning.values())},
+                       message + "\n" + shown_by, fill_in(each.fix, evidence.values())},
                       each.weight});
   }
   return ranked;
@@ -128,22 +128,22 @@ void LogExaminer::examine(const Passage& passage) {
   if (repeats_.size() > 100'000) repeats_.clear();
   if (++repeats_[std::hash<std::string>()(shape + fmt::format("{}", fmt::join(signs, " ")))] > 32) return;
 
-  const std::vector<Sighting> sightings = symptoms_.locate(passage.text, signs);
+  const std::vector<Match> matches = symptoms_.locate(passage.text, signs);
   const auto line_is_explained = [&](std::uint64_t line) {
-    return std::ranges::any_of(sightings, [&](const Sighting& other) {
+    return std::ranges::any_of(matches, [&](const Match& other) {
       return !symptoms_[other.symptom].causes.empty() && passage.line_at(other.end - 1) >= line;
     });
   };
-  for (const Sighting& sighting : sightings) {
-    Evidence evidence{sighting.symptom,
+  for (const Match& match : matches) {
+    Evidence evidence{match.symptom,
                       {},
-                      passage.line_at(sighting.start),
+                      passage.line_at(match.start),
                       passage.lines.back().number,
-                      passage.quote(sighting.start, sighting.end)};
-    for (const auto& [name, value] : sighting.values) evidence.values[name] = dotted(name, value);
-    if (symptoms_[sighting.symptom].note) {
+                      passage.quote(match.start, match.end)};
+    for (const auto& [name, value] : match.values) evidence.values[name] = dotted(name, value);
+    if (symptoms_[match.symptom].note) {
       notes_.merge(evidence.values);
-    } else if (!symptoms_[sighting.symptom].causes.empty()) {
+    } else if (!symptoms_[match.symptom].causes.empty()) {
       keep(std::move(evidence));
     } else if (!line_is_explained(evidence.line) &&
                (unexplained_.empty() || unexplained_.back().quote != evidence.quote)) {
@@ -169,7 +169,7 @@ void LogExaminer::keep(Evidence evidence) {
   evidence_.push_back(std::move(evidence));
 }
 
-LogVerdict LogExaminer::conclude(const plan::Matrix& matrix, const Circumstances& known) {
+LogVerdict LogExaminer::conclude(const plan::Matrix& matrix, const KnownFacts& known) {
   reader_.finish();
   std::vector<Ranked> ranked;
   for (const Evidence& evidence : evidence_) {
@@ -178,7 +178,7 @@ LogVerdict LogExaminer::conclude(const plan::Matrix& matrix, const Circumstances
       continue;
     Values values = evidence.values;
     values.insert(notes_.begin(), notes_.end());
-    for (Ranked& each : explain(symptom, Reckoning(matrix, known, std::move(values)),
+    for (Ranked& each : explain(symptom, LogEvidence(matrix, known, std::move(values)),
                                 fmt::format("line {}: {}", evidence.line, evidence.quote))) {
       const auto same = [&](const Ranked& other) {
         return split(other.finding.message, '\n')[0] == split(each.finding.message, '\n')[0];
@@ -195,7 +195,7 @@ LogVerdict LogExaminer::conclude(const plan::Matrix& matrix, const Circumstances
   return verdict;
 }
 
-LogVerdict examine_text(std::string_view text, const plan::Matrix& matrix, const Circumstances& known) {
+LogVerdict examine_text(std::string_view text, const plan::Matrix& matrix, const KnownFacts& known) {
   LogExaminer examiner;
   examiner.add(text);
   return examiner.conclude(matrix, known);

@@ -11,7 +11,7 @@
 namespace envforge::doctor {
 
 /// What is known apart from the log, for choosing between causes. What the log itself says comes first.
-struct Circumstances {
+struct KnownFacts {
   host::Host host;
   Version cuda;
   std::string name;   ///< of the environment, for the fixes
@@ -32,7 +32,7 @@ class LogExaminer {
 
   void add(std::string_view bytes) { reader_.add(bytes); }
   /// Call it once, after the last bytes.
-  LogVerdict conclude(const plan::Matrix& matrix, const Circumstances& known);
+  LogVerdict conclude(const plan::Matrix& matrix, const KnownFacts& known);
 
  private:
   struct Evidence {
@@ -53,6 +53,6 @@ class LogExaminer {
   std::unordered_map<std::size_t, unsigned> repeats_;
 };
 
-LogVerdict examine_text(std::string_view text, const plan::Matrix& matrix, const Circumstances& known);
+LogVerdict examine_text(std::string_view text, const plan::Matrix& matrix, const KnownFacts& known);
 
 }  // namespace envforge::doctor

@@ -2,24 +2,24 @@
 
 #include <fmt/format.h>
 
-#include "base/disk.h"
-#include "base/resources.h"
 #include "check/audit.h"
 #include "check/framework.h"
 #include "manifest/requirement.h"
+#include "os/disk.h"
 #include "plan/rules.h"
+#include "util/resources.h"
 
 namespace envforge::doctor {
 namespace {
 
 constexpr std::chrono::seconds import_limit{300};
 
-host::Code code_from(const std::string& flags) {
-  host::Code code;
+GpuCode code_from(const std::string& flags) {
+  GpuCode code;
   for (const std::string& flag : words(flags)) {
-    const auto capability = host::parse_capability(flag);
+    const auto capability = parse_capability(flag);
     if (!capability) continue;
-    const host::Arch arch{*capability, is_letter(flag.back()) ? flag.back() : '\0'};
+    const Arch arch{*capability, is_letter(flag.back()) ? flag.back() : '\0'};
     // TensorFlow's compute_80 stands for both kinds, and PyTorch lists sm_80 beside it.
     if (std::ranges::find(code.sass, arch) == code.sass.end()) code.sass.push_back(arch);
     if (flag.starts_with("compute")) code.ptx.push_back(arch);
@@ -29,8 +29,7 @@ host::Code code_from(const std::string& flags) {
 
 class BuildJudge {
  public:
-  BuildJudge(FrameworkBuild& build, const plan::Matrix& matrix, const Circumstances& known,
-             Findings& findings)
+  BuildJudge(FrameworkBuild& build, const plan::Matrix& matrix, const KnownFacts& known, Findings& findings)
       : build_(build),
         matrix_(matrix),
         known_(known),
@@ -41,7 +40,7 @@ class BuildJudge {
     const Strings said = transcript.last("build");
     build_ = {build_.name,        said[0], Version::leading(said[1]), Version::leading(said[2]),
               code_from(said[3]), {}};
-    if (!transcript.finished()) explain_failure(transcript.outcome());
+    if (!transcript.finished()) explain_failure(transcript.result());
     if (build_.version.empty()) return;
     title_ += " " + build_.version;
     if (said[1].empty()) {
@@ -73,16 +72,16 @@ class BuildJudge {
         build_.name, Version::leading(build_.version).first(2).text());
   }
 
-  void explain_failure(const Outcome& outcome) {
-    Findings causes = examine_text(outcome.err, matrix_, known_).findings;
+  void explain_failure(const ProcessResult& finished) {
+    Findings causes = examine_text(finished.err, matrix_, known_).findings;
     std::erase_if(causes, [](const Finding& finding) { return finding.severity != Severity::error; });
     for (Finding& cause : causes) cause.message = fmt::format("{} does not load. {}", title_, cause.message);
     if (causes.empty())
-      causes.push_back(
-          {outcome.ok() ? Cause::python_package : Cause::crash, Severity::error,
-           fmt::format("{} does not load{}:\n{}", title_, outcome.ok() ? "" : " (" + outcome.ending() + ")",
-                       last_lines(outcome.err, 4)),
-           "`pip check` in that environment shows packages that do not fit"});
+      causes.push_back({finished.ok() ? Cause::python_package : Cause::crash, Severity::error,
+                        fmt::format("{} does not load{}:\n{}", title_,
+                                    finished.ok() ? "" : " (" + finished.exit_description() + ")",
+                                    last_lines(finished.err, 4)),
+                        "`pip check` in that environment shows packages that do not fit"});
     add_new(findings_, causes);
   }
 
@@ -92,7 +91,7 @@ class BuildJudge {
     const std::string prefer_own = own.empty()
                                        ? ""
                                        : fmt::format("`export LD_LIBRARY_PATH={}:\"$LD_LIBRARY_PATH\"`",
-                                                     shell_quote(fs::path(own).parent_path().native()));
+                                                     shell_quote(fs::path(own).parent_path().string()));
     if (!problem.empty()) {
       findings_.push_back(
           {contains(problem, "No such file") ? Cause::missing_library : Cause::wrong_library, Severity::error,
@@ -147,18 +146,18 @@ class BuildJudge {
       if (!path.empty() && (soname.starts_with("libcublas") || soname.starts_with("libcudnn")))
         folders.push_back(fs::path(path).parent_path());
     }
-    check::Subject subject;
-    subject.stack = stack();
-    subject.stack->cudnn = build_.cudnn;
+    check::Installation installation;
+    installation.stack = stack();
+    installation.stack->cudnn = build_.cudnn;
     check::Report report;
     if (!known_.host.gpus.empty())
-      check::audit_code(subject, check::Inventory(folders), known_.host.gpus, report);
+      check::audit_code(installation, check::LibraryFiles(folders), known_.host.gpus, report);
     add_new(findings_, report.faults.environment);
   }
 
   FrameworkBuild& build_;
   const plan::Matrix& matrix_;
-  const Circumstances& known_;
+  const KnownFacts& known_;
   Findings& findings_;
   std::string title_;
 };
@@ -166,14 +165,14 @@ class BuildJudge {
 }  // namespace
 
 PythonReport examine_python(const fs::path& python, const Environ& env, const plan::Matrix& matrix,
-                            const Circumstances& known, const fs::path& work) {
-  check::Subject subject;
-  subject.python = python;
-  subject.env = env;
-  subject.env["PYTHONDONTWRITEBYTECODE"] = "1";
-  subject.env["KERAS_HOME"] = work;
+                            const KnownFacts& known, const fs::path& work) {
+  check::Installation installation;
+  installation.python = python;
+  installation.env = env;
+  installation.env["PYTHONDONTWRITEBYTECODE"] = "1";
+  installation.env["KERAS_HOME"] = work;
   check::Report search;
-  const Strings names = check::frameworks_of(subject, import_limit, search);
+  const Strings names = check::frameworks_of(installation, import_limit, search);
   PythonReport report{{}, search.faults.environment};
   for (const char* file : {"examine.py", "common.py"})
     disk::write_new(work / file, resource(std::string("templates/probes/") + file));
@@ -181,8 +180,8 @@ PythonReport examine_python(const fs::path& python, const Environ& env, const pl
     FrameworkBuild build{name, {}, {}, {}, {}, {}};
     Findings findings;
     BuildJudge(build, matrix, known, findings)
-        .judge(
-            check::Transcript(run({{python, work / "examine.py", name}, subject.env, work, import_limit})));
+        .judge(check::Transcript(
+            run({{python, work / "examine.py", name}, installation.env, work, import_limit})));
     // TensorFlow 2.12 depends on a JAX that has no jaxlib.
     if (name == "jax" && has(names, "tensorflow") && build.cuda.empty()) continue;
     add_new(report.findings, findings);

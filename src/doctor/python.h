@@ -10,7 +10,7 @@ struct FrameworkBuild {
   std::string version;  ///< empty if it cannot be imported
   Version cuda;         ///< what it was built with
   Version cudnn;
-  host::Code code;                               ///< empty where the framework does not say
+  GpuCode code;                                  ///< empty where the framework does not say
   std::map<std::string, std::string> libraries;  ///< the file for each soname; empty if there is none
 };
 
@@ -21,6 +21,6 @@ struct PythonReport {
 
 /// Imports each framework that `python` has, in a child, and judges what it finds against `known.host`.
 PythonReport examine_python(const fs::path& python, const Environ& env, const plan::Matrix& matrix,
-                            const Circumstances& known, const fs::path& work);
+                            const KnownFacts& known, const fs::path& work);
 
 }  // namespace envforge::doctor

@@ -17,7 +17,7 @@ std::uint64_t Sampler::cache_stamp() const {
   return may_list(cache_) ? status_of(cache_ / "index").size + status_of(cache_).modified : 0;
 }
 
-void Sampler::read_gpu(const host::ProcessTree& tree, Sample& sample) {
+void Sampler::read_gpu(const ProcessTree& tree, Sample& sample) {
   const std::vector<host::Device>& devices = nvml_.latest().devices;
   const auto is_ours = [&](const host::GpuProcess& process) {
     return std::ranges::find(tree.pids, process.pid) != tree.pids.end();
@@ -51,7 +51,7 @@ void Sampler::read_gpu(const host::ProcessTree& tree, Sample& sample) {
 
 bool Sampler::sample(unsigned pid) {
   const fs::path proc = present(root_ / "proc" / std::to_string(pid) / "stat") ? root_ / "proc" : "/proc";
-  host::ProcessTree tree = host::read_process_tree(proc, pid);
+  ProcessTree tree = read_process_tree(proc, pid);
   if (tree.pids.empty()) return false;
   Sample sample;
   sample.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "host/detect.h"
-#include "host/process_tree.h"
+#include "os/process_tree.h"
 
 namespace envforge::doctor {
 
@@ -36,14 +36,14 @@ class Sampler {
   [[nodiscard]] const Observation& observation() const { return observation_; }
 
  private:
-  void read_gpu(const host::ProcessTree& tree, Sample& sample);
+  void read_gpu(const ProcessTree& tree, Sample& sample);
   [[nodiscard]] std::uint64_t cache_stamp() const;
 
   fs::path root_;
   fs::path cache_;
   host::NvmlWatcher nvml_;
   Observation observation_;
-  std::optional<host::ProcessTree> before_;
+  std::optional<ProcessTree> before_;
   std::chrono::steady_clock::time_point start_;
   double then_ = 0;
   std::uint64_t cache_then_;

@@ -3,8 +3,8 @@
 #include <re2/re2.h>
 #include <re2/set.h>
 
-#include "base/resources.h"
-#include "base/yaml.h"
+#include "util/resources.h"
+#include "util/yaml.h"
 
 namespace envforge::doctor {
 namespace {
@@ -102,8 +102,8 @@ std::vector<int> Symptoms::screen(std::string_view text) const {
   return signs;
 }
 
-std::vector<Sighting> Symptoms::locate(std::string_view text, const std::vector<int>& signs) const {
-  std::vector<Sighting> found;
+std::vector<Match> Symptoms::locate(std::string_view text, const std::vector<int>& signs) const {
+  std::vector<Match> found;
   for (const int index : signs) {
     Patterns::Sign& sign = patterns_->signs.at(static_cast<std::size_t>(index));
     if (!sign.compiled) sign.compiled = std::make_unique<RE2>(sign.pattern, matching_options());
@@ -114,17 +114,17 @@ std::vector<Sighting> Symptoms::locate(std::string_view text, const std::vector<
                               static_cast<int>(groups.size()));) {
       const auto start = static_cast<std::size_t>(groups[0].data() - text.data());
       from = start + groups[0].size();
-      Sighting sighting{sign.symptom, start, from, {}};
-      const auto overlaps = [&](const Sighting& other) {
-        return !symptoms_[other.symptom].note && other.start < sighting.end && sighting.start < other.end;
+      Match match{sign.symptom, start, from, {}};
+      const auto overlaps = [&](const Match& other) {
+        return !symptoms_[other.symptom].note && other.start < match.end && match.start < other.end;
       };
       if (std::ranges::any_of(found, overlaps)) continue;
       for (const auto& [number, name] : sign.compiled->CapturingGroupNames()) {
         const re2::StringPiece value = groups[static_cast<std::size_t>(number)];
         if (!value.empty())
-          sighting.values[name] = std::string(value.data(), std::min<std::size_t>(value.size(), 100));
+          match.values[name] = std::string(value.data(), std::min<std::size_t>(value.size(), 100));
       }
-      found.push_back(std::move(sighting));
+      found.push_back(std::move(match));
     }
   }
   return found;

@@ -3,8 +3,8 @@
 
 #include <memory>
 
-#include "base/finding.h"
-#include "base/process.h"
+#include "model/finding.h"
+#include "os/process.h"
 
 namespace envforge::doctor {
 
@@ -26,7 +26,7 @@ struct Symptom {
   bool last = false;                ///< it counts only at the end of the log
 };
 
-struct Sighting {
+struct Match {
   std::size_t symptom;
   std::size_t start;
   std::size_t end;
@@ -43,7 +43,7 @@ class Symptoms {
   /// The signs that may be in `text`, by one pass over it.
   [[nodiscard]] std::vector<int> screen(std::string_view text) const;
   /// Where they are. Of two that overlap, the earlier rule's is kept.
-  [[nodiscard]] std::vector<Sighting> locate(std::string_view text, const std::vector<int>& signs) const;
+  [[nodiscard]] std::vector<Match> locate(std::string_view text, const std::vector<int>& signs) const;
 
  private:
   struct Patterns;

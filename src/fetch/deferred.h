@@ -1,8 +1,8 @@
 // libcurl and libarchive bring forty libraries with them, and loading those takes longer than all of `run`.
 #pragma once
 
-#include "base/error.h"
-#include "base/shared_library.h"
+#include "os/shared_library.h"
+#include "util/error.h"
 
 namespace envforge::fetch {
 

@@ -2,16 +2,16 @@
 
 #include <fmt/format.h>
 
-#include "base/disk.h"
-#include "base/file_lock.h"
-#include "base/hash.h"
-#include "base/interrupt.h"
 #include "fetch/unpack.h"
+#include "os/disk.h"
+#include "os/file_lock.h"
+#include "os/interrupt.h"
+#include "util/hash.h"
 
 namespace envforge::fetch {
 namespace {
 
-void compare_hash(const Wanted& wanted, const std::string& found) {
+void compare_hash(const ExpectedFile& wanted, const std::string& found) {
   if (found != wanted.sha256)
     throw Mismatch(wanted, fmt::format("its SHA-256 hash is {}, and {} was expected", found, wanted.sha256));
 }
@@ -21,7 +21,7 @@ class CheckedStream : public Stream {
  public:
   using Opener = std::function<std::unique_ptr<Stream>(std::uint64_t offset)>;
 
-  CheckedStream(const Wanted& wanted, File* spool, Opener open, Task& task, std::function<void()> stop)
+  CheckedStream(const ExpectedFile& wanted, File* spool, Opener open, Task& task, std::function<void()> stop)
       : wanted_(wanted),
         spool_(spool),
         spooled_(spool != nullptr ? spool->size() : 0),
@@ -79,7 +79,7 @@ class CheckedStream : public Stream {
     return bytes;
   }
 
-  const Wanted& wanted_;
+  const ExpectedFile& wanted_;
   File* spool_;
   std::uint64_t spooled_;
   Opener open_;
@@ -107,16 +107,16 @@ void consume_checked(CheckedStream& stream, const std::function<void(Stream&)>& 
 
 }  // namespace
 
-Mismatch::Mismatch(const Wanted& wanted, const std::string& how)
+Mismatch::Mismatch(const ExpectedFile& wanted, const std::string& how)
     : Error(Exit::failed, fmt::format("{} is not the expected file: {}", redact(wanted.location), how),
             "replace the file on the mirror; if its publisher really changed it, run `envforge lock "
             "--upgrade`") {}
 
-void verify_file(const fs::path& file, const Wanted& wanted) {
+void verify_file(const fs::path& file, const ExpectedFile& wanted) {
   compare_hash(wanted, sha256_of_file(file));
 }
 
-void Downloader::stream(const Wanted& wanted, const std::function<void(Stream&)>& consume,
+void Downloader::stream(const ExpectedFile& wanted, const std::function<void(Stream&)>& consume,
                         const std::atomic<bool>& stop) const {
   const auto check_stop = [&] {
     if (stop || interrupted()) throw Interrupted();
@@ -159,7 +159,7 @@ void Downloader::stream(const Wanted& wanted, const std::function<void(Stream&)>
   }
 }
 
-void Downloader::save(const Wanted& wanted, const fs::path& file, const std::atomic<bool>& stop) const {
+void Downloader::save(const ExpectedFile& wanted, const fs::path& file, const std::atomic<bool>& stop) const {
   disk::make_folders(file.parent_path());
   const auto write = [&](Stream& bytes) {
     disk::remove(file);

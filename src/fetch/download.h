@@ -6,7 +6,7 @@
 
 namespace envforge::fetch {
 
-struct Wanted {
+struct ExpectedFile {
   std::string location;
   std::string label;
   std::uint64_t size = 0;  ///< zero when unknown
@@ -16,11 +16,11 @@ struct Wanted {
 /// The bytes that came are not the ones that were wanted.
 class Mismatch : public Error {
  public:
-  Mismatch(const Wanted& wanted, const std::string& how);
+  Mismatch(const ExpectedFile& wanted, const std::string& how);
 };
 
 /// Checks a file that another program fetched.
-void verify_file(const fs::path& file, const Wanted& wanted);
+void verify_file(const fs::path& file, const ExpectedFile& wanted);
 
 class Downloader {
  public:
@@ -30,9 +30,9 @@ class Downloader {
 
   /// Hands the bytes to `consume` as they arrive, and returns only if their SHA-256 matched: until then,
   /// what `consume` made must not count. It is called again, from the start, if a resumed file proves bad.
-  void stream(const Wanted& wanted, const std::function<void(Stream&)>& consume,
+  void stream(const ExpectedFile& wanted, const std::function<void(Stream&)>& consume,
               const std::atomic<bool>& stop) const;
-  void save(const Wanted& wanted, const fs::path& file, const std::atomic<bool>& stop) const;
+  void save(const ExpectedFile& wanted, const fs::path& file, const std::atomic<bool>& stop) const;
 
  private:
   Options options_;

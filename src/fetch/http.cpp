@@ -5,8 +5,8 @@
 #include <array>
 #include <mutex>
 
-#include "base/interrupt.h"
 #include "fetch/curl_calls.h"
+#include "os/interrupt.h"
 
 namespace envforge::fetch {
 namespace {

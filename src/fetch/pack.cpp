@@ -2,9 +2,9 @@
 
 #include <memory>
 
-#include "base/error.h"
-#include "base/interrupt.h"
 #include "fetch/archive_calls.h"
+#include "os/interrupt.h"
+#include "util/error.h"
 
 namespace envforge::fetch {
 

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "base/interrupt.h"
 #include "fetch/http.h"
+#include "os/interrupt.h"
 
 namespace envforge::fetch {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <memory>
 
-#include "base/error.h"
-#include "base/process.h"
-#include "base/reporter.h"
+#include "os/process.h"
+#include "util/error.h"
+#include "util/reporter.h"
 
 namespace envforge::fetch {
 

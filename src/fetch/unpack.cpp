@@ -4,12 +4,12 @@
 
 #include <set>
 
-#include "base/bulk_writer.h"
-#include "base/disk.h"
-#include "base/hash.h"
-#include "base/interrupt.h"
 #include "fetch/archive_calls.h"
 #include "fetch/xz.h"
+#include "os/bulk_writer.h"
+#include "os/disk.h"
+#include "os/interrupt.h"
+#include "util/hash.h"
 
 namespace envforge::fetch {
 namespace {
@@ -163,7 +163,7 @@ class Tree {
       const auto found = listing_.find(clean(original));
       if (found == listing_.end() || found->second.is_link())
         refuse(fmt::format("the hard link {} leads to no file of the archive", path));
-      spend(found->second.size);
+      count_bytes(found->second.size);
       disk::share_file(folder_ / found->first, folder_ / path);
       listing_[path] = found->second;
     } else if (type == AE_IFLNK) {
@@ -178,7 +178,7 @@ class Tree {
     }
   }
 
-  void spend(std::uint64_t bytes) {
+  void count_bytes(std::uint64_t bytes) {
     if (bytes > limits_.bytes - written_)
       refuse(fmt::format("it expands past the limit of {}", format_bytes(limits_.bytes)));
     written_ += bytes;
@@ -187,7 +187,7 @@ class Tree {
   void write(const std::string& path, archive_entry* entry, Stream& data) {
     // A tar header states the size, so the limit holds before a byte is written.
     const auto stated = static_cast<std::uint64_t>(archive_entry_size(entry));
-    spend(stated);
+    count_bytes(stated);
     // The mode is ours: setuid and write bits never come from an archive.
     FileRecord record{.executable = (archive_entry_perm(entry) & 0100U) != 0};
     disk::make_folders((folder_ / path).parent_path());

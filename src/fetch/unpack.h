@@ -1,7 +1,7 @@
 #pragma once
 
-#include "base/listing.h"
 #include "fetch/stream.h"
+#include "home/listing.h"
 
 namespace envforge::fetch {
 

@@ -156,7 +156,7 @@ std::optional<std::string> fingerprint(const Environ& env) {
   if (module.empty() && !library.empty() && !is_wsl2(root)) return std::nullopt;
   const FileStatus status = library.empty() ? FileStatus() : status_of(library);
   return fmt::format("{};{};{};{};{}", module.text(), join(module_models(root), ","),
-                     library.filename().native(), status.size, status.modified);
+                     library.filename().string(), status.size, status.modified);
 }
 
 }  // namespace envforge::host

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "base/finding.h"
-#include "base/process.h"
 #include "host/nvml.h"
+#include "model/finding.h"
+#include "os/process.h"
 
 namespace envforge::host {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "base/yaml.h"
 #include "host/host.h"
+#include "util/yaml.h"
 
 namespace envforge::host {
 

@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-#include "base/text.h"
+#include "util/text.h"
 
 namespace envforge::host {
 

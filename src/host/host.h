@@ -1,7 +1,7 @@
 #pragma once
 
-#include "base/version.h"
-#include "host/gpu_code.h"
+#include "model/gpu_code.h"
+#include "util/version.h"
 
 namespace envforge::host {
 

@@ -23,11 +23,11 @@ Host parse_host(std::string_view bytes, const fs::path& file, const GpuCatalog& 
   const yaml::Node root = yaml::parse(bytes, file);
   if (root.empty())
     throw root.error("the host file is empty", "run `envforge probe` on that machine to write one");
-  if (!root["format"].empty()) require_format(root["format"].number(), host_format, file.native());
+  if (!root["format"].empty()) require_format(root["format"].number(), host_format, file.string());
   root.allow_keys(
       {"format", "name", "os", "driver", "glibc", "gpus", "findings"});  // the last is in `probe --json`
   Host host;
-  host.name = root["name"].empty() ? file.stem().native() : root["name"].text();
+  host.name = root["name"].empty() ? file.stem().string() : root["name"].text();
   const std::string os = lower(trim(root["os"].text()));
   if (!has({"", "linux", "wsl2", "wsl"}, os))
     throw root["os"].error(fmt::format("unknown system `{}`", os), "write linux or wsl2");

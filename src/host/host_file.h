@@ -1,7 +1,7 @@
 #pragma once
 
-#include "base/files.h"
 #include "host/gpu_catalog.h"
+#include "os/files.h"
 
 namespace envforge::host {
 

@@ -5,9 +5,9 @@
 #include <cstring>
 #include <thread>
 
-#include "base/process.h"
-#include "base/shared_library.h"
 #include "host/nvml_api.h"
+#include "os/process.h"
+#include "os/shared_library.h"
 
 namespace envforge::host {
 namespace nvml {
@@ -96,7 +96,7 @@ std::string describe_with_instances(const Api& api, Device gpu) {
 }
 
 /// Runs in the child, and answers in lines of tab-separated fields.
-std::string interrogate(const Strings& libraries) {
+std::string query_driver(const Strings& libraries) {
   SharedLibrary library;
   for (const std::string& name : libraries) {
     if (!library) library = SharedLibrary(name);
@@ -159,16 +159,17 @@ NvmlReading parse_reading(const std::string& answer) {
 
 NvmlReading read_nvml(const Strings& libraries) {
   if (libraries.empty()) return {};
-  const Outcome outcome = run_forked([&] { return nvml::interrogate(libraries); }, std::chrono::seconds(30));
-  NvmlReading reading = parse_reading(outcome.out);
-  if (!outcome.ok()) reading.state = NvmlReading::State::hung;
+  const ProcessResult finished =
+      run_forked([&] { return nvml::query_driver(libraries); }, std::chrono::seconds(30));
+  NvmlReading reading = parse_reading(finished.out);
+  if (!finished.ok()) reading.state = NvmlReading::State::hung;
   return reading;
 }
 
 NvmlWatcher::NvmlWatcher(const Strings& libraries, std::chrono::milliseconds interval)
     : child_([&](File& output) {
         // NVML counts its starts, so only the first is slow.
-        for (;; std::this_thread::sleep_for(interval / 2)) output.write(nvml::interrogate(libraries) + "\f");
+        for (;; std::this_thread::sleep_for(interval / 2)) output.write(nvml::query_driver(libraries) + "\f");
       }),
       interval_(interval) {
   take(child_.drain(std::chrono::seconds(30)));

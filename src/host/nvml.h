@@ -1,8 +1,8 @@
 #pragma once
 
-#include "base/process.h"
-#include "base/text.h"
 #include "host/host.h"
+#include "os/process.h"
+#include "util/text.h"
 
 namespace envforge::host {
 
@@ -45,7 +45,7 @@ class NvmlWatcher {
  private:
   bool take(const std::string& more);
 
-  Companion child_;
+  BackgroundProcess child_;
   std::string unread_;
   NvmlReading latest_;
   std::chrono::steady_clock::time_point heard_;

@@ -2,13 +2,13 @@
 
 #include <fmt/format.h>
 
-#include "base/disk.h"
-#include "base/hash.h"
-#include "base/interrupt.h"
-#include "base/parallel.h"
-#include "base/process.h"
 #include "fetch/pack.h"
 #include "fetch/unpack.h"
+#include "os/disk.h"
+#include "os/interrupt.h"
+#include "os/parallel.h"
+#include "os/process.h"
+#include "util/hash.h"
 
 namespace envforge::lab {
 namespace {
@@ -37,7 +37,7 @@ Strings hashes_of(const fs::path& folder, const Strings& files) {
 std::optional<Strings> read_contents(const fs::path& folder, const fs::path& bundle) {
   Strings lines = words(try_read_file(folder / contents_name).value_or(""), "\n");
   if (lines.empty() || !lines[0].starts_with("# format ")) return std::nullopt;
-  require_format(parse_number(lines[0].substr(9)).value_or(0), bundle_format, bundle.native());
+  require_format(parse_number(lines[0].substr(9)).value_or(0), bundle_format, bundle.string());
   lines.erase(lines.begin());
   const auto well_formed = [](const std::string& line) {
     return line.size() > 66 && is_contained_path(line.substr(66));
@@ -49,14 +49,14 @@ std::optional<Strings> read_contents(const fs::path& folder, const fs::path& bun
 
 void require_replaceable(const fs::path& bundle) {
   if (present(bundle) && !looks_like_bundle(bundle))
-    throw bad_input(bundle.native() + " exists, and is not a bundle", "give another path");
+    throw bad_input(bundle.string() + " exists, and is not a bundle", "give another path");
   if (disk::is_read_only(real_path(bundle).parent_path()))
-    throw bad_input(fmt::format("the folder of {} is missing or cannot be written", bundle.native()),
+    throw bad_input(fmt::format("the folder of {} is missing or cannot be written", bundle.string()),
                     "give another path");
 }
 
 void write_bundle(const fs::path& folder, const fs::path& bundle, Reporter& reporter) {
-  const Task task(reporter, "Packing " + bundle.filename().native());
+  const Task task(reporter, "Packing " + bundle.filename().string());
   Strings files = files_under(folder);
   std::erase(files, ".lock");
   const Strings hashes = hashes_of(folder, files);
@@ -69,9 +69,9 @@ void write_bundle(const fs::path& folder, const fs::path& bundle, Reporter& repo
 
 void open_bundle(const fs::path& bundle, const fs::path& folder, Reporter& reporter) {
   if (status_of(real_path(bundle)).kind != FileStatus::Kind::file)
-    throw bad_input("there is no file " + bundle.native(),
+    throw bad_input("there is no file " + bundle.string(),
                     "give --bundle a file that `envforge bundle` wrote");
-  const Task task(reporter, "Unpacking " + bundle.filename().native());
+  const Task task(reporter, "Unpacking " + bundle.filename().string());
   const std::uint64_t size = File::open(bundle).size();
   disk::require_space(folder, size);
   std::string problem;
@@ -84,10 +84,10 @@ void open_bundle(const fs::path& bundle, const fs::path& folder, Reporter& repor
   }
   const std::optional<Strings> lines = read_contents(folder, bundle);
   if (!lines && !looks_like_bundle(bundle))
-    throw bad_input(bundle.native() + " is not a bundle",
+    throw bad_input(bundle.string() + " is not a bundle",
                     "give --bundle a file that `envforge bundle` wrote");
   if (!lines)
-    throw failure(fmt::format("{}: its list, {}, is damaged{}", bundle.native(), contents_name, problem),
+    throw failure(fmt::format("{}: its list, {}, is damaged{}", bundle.string(), contents_name, problem),
                   copy_again);
 
   Strings files;
@@ -102,7 +102,7 @@ void open_bundle(const fs::path& bundle, const fs::path& folder, Reporter& repor
   if (faults.empty() && problem.empty()) return;
   const std::size_t more = faults.size() - std::min<std::size_t>(faults.size(), 3);
   faults.resize(faults.size() - more);
-  throw failure(fmt::format("{} is damaged or incomplete:\n{}{}{}", bundle.native(), join(faults, "\n"),
+  throw failure(fmt::format("{} is damaged or incomplete:\n{}{}{}", bundle.string(), join(faults, "\n"),
                             more > 0 ? "\nand " + counted(more, "more file") : "", problem),
                 copy_again);
 }

@@ -1,8 +1,8 @@
 // A bundle is an uncompressed tar of a mirror, with a manifest, its lock, and a list of contents first.
 #pragma once
 
-#include "base/files.h"
-#include "base/reporter.h"
+#include "os/files.h"
+#include "util/reporter.h"
 
 namespace envforge::lab {
 

@@ -5,19 +5,19 @@
 #include <mutex>
 #include <set>
 
-#include "base/disk.h"
-#include "base/hash.h"
-#include "base/parallel.h"
 #include "lab/mirror_indexes.h"
+#include "os/disk.h"
+#include "os/parallel.h"
 #include "sources/conda.h"
 #include "sources/pip_files.h"
+#include "util/hash.h"
 
 namespace envforge::lab {
 namespace {
 
 class MirrorFiller {
  public:
-  MirrorFiller(const fs::path& folder, store::Supplier& supplier)
+  MirrorFiller(const fs::path& folder, sources::Supplier& supplier)
       : folder_(folder),
         supplier_(supplier),
         clients_(supplier.clients()),
@@ -36,12 +36,13 @@ class MirrorFiller {
     lock::Packages by_micromamba;
     lock::Packages by_pip;
     for (const lock::Package& package : missing_of(entry))
-      (clients_.origin().is_direct(package) ? direct : (package.from_python_index() ? by_pip : by_micromamba))
+      (clients_.locations().is_direct(package) ? direct
+                                               : (package.from_python_index() ? by_pip : by_micromamba))
           .push_back(package);
     disk::require_space(
         folder_, lock::total_size(direct) + lock::total_size(by_micromamba) + lock::total_size(by_pip));
     for_each_parallel(direct.size(), 4, [&](std::size_t i, const std::atomic<bool>& stop) {
-      clients_.downloader().save(clients_.origin().wanted(direct[i]), incoming_ / direct[i].sha256, stop);
+      clients_.downloader().save(clients_.locations().wanted(direct[i]), incoming_ / direct[i].sha256, stop);
       publish(incoming_ / direct[i].sha256, direct[i].mirror_path());
     });
     if (!by_micromamba.empty()) add_conda(by_micromamba);
@@ -58,7 +59,7 @@ class MirrorFiller {
     copy_nvidia_indexes(folder_, entry, rows, clients_);
   }
 
-  [[nodiscard]] const MirrorTally& tally() const { return tally_; }
+  [[nodiscard]] const MirrorChanges& changes() const { return changes_; }
 
  private:
   fs::path python_of(const lock::Entry& entry) {
@@ -69,8 +70,8 @@ class MirrorFiller {
     const bool exists = present(folder_ / path);
     const bool sound = exists && sha256_of_file(folder_ / path) == sha256;
     const std::lock_guard lock(mutex_);
-    tally_.verified += sound ? 1 : 0;
-    if (exists && !sound) tally_.replaced.push_back(path);
+    changes_.verified += sound ? 1 : 0;
+    if (exists && !sound) changes_.replaced.push_back(path);
     return sound;
   }
 
@@ -98,8 +99,8 @@ class MirrorFiller {
     File::open(staged).sync();
     disk::move_file(staged, folder_ / path);
     const std::lock_guard lock(mutex_);
-    ++tally_.added;
-    tally_.bytes += status_of(folder_ / path).size;
+    ++changes_.added;
+    changes_.bytes += status_of(folder_ / path).size;
   }
 
   void add_conda(const lock::Packages& packages) {
@@ -111,29 +112,29 @@ class MirrorFiller {
   void add_pip(const lock::Packages& packages, const fs::path& python) {
     sources::download_pip(clients_, packages, python, incoming_);
     for (const lock::Package& package : packages) {
-      fetch::verify_file(incoming_ / package.file, clients_.origin().wanted(package));
+      fetch::verify_file(incoming_ / package.file, clients_.locations().wanted(package));
       publish(incoming_ / package.file, package.mirror_path());
     }
   }
 
   void add_built(const lock::Package& source, const lock::Entry& entry, bool pure) {
     const Version& python = entry.choice.stack.python;
-    sources::Origin own;
+    sources::Locations own;
     own.mirror = folder_;
     const lock::Package known = sources::prefer_built(own, source, python, clients_.reporter());
     if (!known.is_source() && is_there(known.mirror_path(), known.sha256)) return;
     const lock::Package upstream =
-        sources::prefer_built(clients_.origin(), source, python, clients_.reporter());
+        sources::prefer_built(clients_.locations(), source, python, clients_.reporter());
     fs::path wheel = incoming_ / upstream.file;
     if (upstream.is_source()) {
       disk::remove(incoming_ / "built");
       wheel = sources::build_wheel(clients_, folder_ / source.mirror_path(), python_of(entry),
                                    incoming_ / "built", folder_ / "pypi", pure);
     } else {
-      clients_.downloader().save(clients_.origin().wanted(upstream), wheel, false);
+      clients_.downloader().save(clients_.locations().wanted(upstream), wheel, false);
     }
     // Two Pythons build one pure wheel under the same name, and the first note must stay true.
-    const std::string path = "pypi/" + wheel.filename().native();
+    const std::string path = "pypi/" + wheel.filename().string();
     if (!present(folder_ / path) || path == known.mirror_path()) publish(wheel, path);
     disk::make_folders(folder_ / "built");
     disk::replace_file(folder_ / sources::built_note_path(source, python),
@@ -152,23 +153,23 @@ class MirrorFiller {
   }
 
   fs::path folder_;
-  store::Supplier& supplier_;
+  sources::Supplier& supplier_;
   const sources::Clients& clients_;
   FileLock only_writer_;
   fs::path incoming_;
   std::set<std::string> seen_;
   std::mutex mutex_;
-  MirrorTally tally_;
+  MirrorChanges changes_;
 };
 
 }  // namespace
 
-MirrorTally fill_mirror(const fs::path& folder, const lock::Lock& lock, const plan::Matrix& matrix,
-                        store::Supplier& supplier) {
+MirrorChanges fill_mirror(const fs::path& folder, const lock::Lock& lock, const plan::Matrix& matrix,
+                          sources::Supplier& supplier) {
   MirrorFiller filler(folder, supplier);
   for (const lock::Entry& entry : lock.entries) filler.add(entry, matrix);
   write_listings(folder, lock, supplier.clients().reporter());
-  return filler.tally();
+  return filler.changes();
 }
 
 }  // namespace envforge::lab

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "store/supplier.h"
+#include "sources/supplier.h"
 
 namespace envforge::lab {
 
-struct MirrorTally {
+struct MirrorChanges {
   std::size_t added = 0;
   std::uint64_t bytes = 0;  ///< of those added
   std::size_t verified = 0;
@@ -13,7 +13,7 @@ struct MirrorTally {
 
 /// Adds to `folder` whatever the entries of `lock` need, and hashes what it has already. Each file
 /// appears whole. The caller has consent for the lock's source packages.
-MirrorTally fill_mirror(const fs::path& folder, const lock::Lock& lock, const plan::Matrix& matrix,
-                        store::Supplier& supplier);
+MirrorChanges fill_mirror(const fs::path& folder, const lock::Lock& lock, const plan::Matrix& matrix,
+                          sources::Supplier& supplier);
 
 }  // namespace envforge::lab

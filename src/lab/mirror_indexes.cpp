@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "base/disk.h"
-#include "base/interrupt.h"
-#include "base/markup.h"
 #include "fetch/unpack.h"
+#include "os/disk.h"
+#include "os/interrupt.h"
 #include "sources/providers.h"
+#include "util/markup.h"
 
 namespace envforge::lab {
 namespace {
@@ -57,7 +57,7 @@ void copy_nvidia_indexes(const fs::path& mirror, const lock::Entry& entry, const
       try {
         if (!is_whole(try_read_file(mirror / "nvidia" / path).value_or("")))
           update(mirror / "nvidia" / path,
-                 fetch::read_all(clients.origin().nvidia_location(path), clients.origin().network,
+                 fetch::read_all(clients.locations().nvidia_location(path), clients.locations().network,
                                  clients.reporter(), std::size_t{8} << 20U));
         break;
       } catch (const fetch::NotFound&) {

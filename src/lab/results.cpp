@@ -5,10 +5,10 @@
 
 #include <set>
 
-#include "base/encoding.h"
-#include "base/error.h"
-#include "base/markup.h"
-#include "base/resources.h"
+#include "util/encoding.h"
+#include "util/error.h"
+#include "util/markup.h"
+#include "util/resources.h"
 
 namespace envforge::lab {
 namespace {
@@ -70,7 +70,7 @@ Reading read_result(const fs::path& file) {
   Reading reading;
   reading.file = reading.result.host = file.stem();
   try {
-    read_check(nlohmann::json::parse(decode_text(bytes, file.native())), reading);
+    read_check(nlohmann::json::parse(decode_text(bytes, file.string())), reading);
   } catch (const std::exception&) {
     // A node that died leaves an empty file, and must not hide the others.
     reading = {{file.stem(),
@@ -78,7 +78,7 @@ Reading read_result(const fs::path& file) {
                 "",
                 "",
                 "unreadable",
-                file.filename().native() + " holds no result of `envforge check --json`",
+                file.filename().string() + " holds no result of `envforge check --json`",
                 0,
                 {},
                 ""},
@@ -91,7 +91,7 @@ Reading read_result(const fs::path& file) {
 }
 
 /// Whether more of `all` have some other value than have `own`.
-bool is_outvoted(const std::string& own, const Strings& all) {
+bool is_in_minority(const std::string& own, const Strings& all) {
   return std::ranges::any_of(all, [&](const std::string& other) {
     return std::ranges::count(all, other) > std::ranges::count(all, own);
   });
@@ -111,8 +111,8 @@ std::string drift_of(const Reading& reading, const std::vector<Reading>& all, co
     if (other.manifest == reading.manifest && other.result.stack == reading.result.stack)
       entries.push_back(other.entry);
   }
-  if (is_outvoted(reading.manifest, manifests)) return "another manifest than most";
-  return is_outvoted(reading.entry, entries) ? "other packages than most with this stack" : "";
+  if (is_in_minority(reading.manifest, manifests)) return "another manifest than most";
+  return is_in_minority(reading.entry, entries) ? "other packages than most with this stack" : "";
 }
 
 std::string slowness_of(const Reading& reading, const std::vector<Reading>& all) {

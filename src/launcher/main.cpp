@@ -6,8 +6,8 @@
 #include "activate/drift.h"
 #include "activate/launch.h"
 #include "activate/shells.h"
-#include "base/error.h"
-#include "base/file_lock.h"
+#include "os/file_lock.h"
+#include "util/error.h"
 
 namespace envforge {
 namespace {
@@ -37,13 +37,13 @@ void become_python(const fs::path& self, Strings argv) {
   const fs::path generation = self.parent_path().parent_path();
   auto held = activate::hold(generation);
   if (!held)
-    throw failure(generation.native() + " is being removed",
+    throw failure(generation.string() + " is being removed",
                   "start Python again from the environment's path");
-  held->bequeath();
+  held->keep_open_across_exec();
   const activate::Launch launch = activate::read_launch(generation);
   argv.at(0) = python_path(self);
   const int code = exec(launch.interpreter, argv, activate::apply(launch, current_environ()));
-  throw failure(system_failure("start", launch.interpreter.native(), code).what(),
+  throw failure(system_failure("start", launch.interpreter.string(), code).what(),
                 fmt::format("run `envforge verify {} --repair`", launch.name));
 }
 

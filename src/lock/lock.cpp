@@ -4,8 +4,8 @@
 
 #include <set>
 
-#include "base/hash.h"
 #include "manifest/requirement.h"
+#include "util/hash.h"
 
 namespace envforge::lock {
 namespace {
@@ -88,7 +88,7 @@ Entry read_entry(const Node& node) {
   entry.toolchain =
       read_packages(node["toolchain"], [](const Package& p) { return p.registry == Registry::conda_forge; });
   for (const Node& gpu : node["gpus"].items()) {
-    const auto capability = host::parse_capability(gpu.text());
+    const auto capability = parse_capability(gpu.text());
     if (!capability) throw gpu.error("a compute capability is malformed", relock);
     entry.gpus.push_back(*capability);
   }
@@ -195,7 +195,7 @@ std::string format_entry(Entry entry) {
     sources.push_back(fmt::format("{}: {}", quote(part), quote(source)));
   std::ranges::sort(entry.components);
   Strings gpus;
-  for (const host::Capability gpu : entry.gpus) gpus.push_back(host::capability_text(gpu));
+  for (const Capability gpu : entry.gpus) gpus.push_back(capability_text(gpu));
   return fmt::format(
              "  - row: {}\n    stack: {{{}}}\n    inputs: {}\n    glibc: {}\n    sources: {{{}}}\n    "
              "components: {}\n",
@@ -239,9 +239,9 @@ std::string format_lock(Lock lock) {
 bool add_gpus(Entry& entry, const plan::Matrix& matrix, const manifest::Manifest& manifest,
               const std::vector<host::Host>& hosts) {
   if (manifest.steps.empty() && !manifest.rows.at(entry.choice.row).toolchain) return false;
-  std::set<host::Capability> gpus(entry.gpus.begin(), entry.gpus.end());
+  std::set<Capability> gpus(entry.gpus.begin(), entry.gpus.end());
   for (const host::Host& host : hosts) {
-    if (has_error(plan::judge(matrix, manifest, entry.choice, host))) continue;
+    if (has_error(plan::check_fit(matrix, manifest, entry.choice, host))) continue;
     for (const host::Gpu& gpu : host.gpus) gpus.insert(gpu.capability);
   }
   const bool grew = gpus.size() > entry.gpus.size();

@@ -33,11 +33,11 @@ struct Entry {
   Version glibc;       ///< the oldest that these files run on
   std::map<std::string, std::string> sources;  ///< for cuda, cudnn, ptxas and libdevice
   Strings components;
-  Packages cuda;                       ///< unpacked into the store, and shown in cuda/
-  Packages interpreter;                ///< conda packages of one store prefix
-  Packages python;                     ///< installed into the environment itself
-  Packages toolchain;                  ///< conda packages of the host compiler's store prefix
-  std::vector<host::Capability> gpus;  ///< what builds compile for; sorted, and empty if nothing is built
+  Packages cuda;                 ///< unpacked into the store, and shown in cuda/
+  Packages interpreter;          ///< conda packages of one store prefix
+  Packages python;               ///< installed into the environment itself
+  Packages toolchain;            ///< conda packages of the host compiler's store prefix
+  std::vector<Capability> gpus;  ///< what builds compile for; sorted, and empty if nothing is built
 
   bool operator==(const Entry&) const = default;
   /// Of every list, each once.

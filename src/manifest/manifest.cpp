@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "base/hash.h"
-#include "base/yaml.h"
 #include "manifest/requirement.h"
 #include "manifest/settings.h"
+#include "util/hash.h"
+#include "util/yaml.h"
 
 namespace envforge::manifest {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <map>
 
-#include "base/files.h"
-#include "base/version.h"
 #include "manifest/steps.h"
+#include "os/files.h"
+#include "util/version.h"
 
 namespace envforge::manifest {
 

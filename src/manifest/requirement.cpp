@@ -1,6 +1,6 @@
 #include "manifest/requirement.h"
 
-#include "base/text.h"
+#include "util/text.h"
 
 namespace envforge::manifest {
 namespace {

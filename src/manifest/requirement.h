@@ -1,7 +1,7 @@
 // Package names and requirements, as far as envforge must understand them. Solving is uv's and micromamba's.
 #pragma once
 
-#include "base/version.h"
+#include "util/version.h"
 
 namespace envforge::manifest {
 

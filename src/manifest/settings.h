@@ -1,8 +1,8 @@
 // Names for what forums tell people to export.
 #pragma once
 
-#include "base/yaml.h"
 #include "manifest/manifest.h"
+#include "util/yaml.h"
 
 namespace envforge::manifest {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/yaml.h"
+#include "util/yaml.h"
 
 namespace envforge::manifest {
 

@@ -29,49 +29,51 @@ manifest::Manifest stored_manifest(const prefix::Generation& generation, const p
                                   matrix.component_names());
 }
 
-prefix::Blueprint blueprint_of(const std::string& name, const prefix::Generation& generation,
-                               const plan::Matrix& matrix, bool wsl2) {
+prefix::Recipe stored_recipe(const std::string& name, const prefix::Generation& generation,
+                             const plan::Matrix& matrix, bool wsl2) {
   return {
       name, stored_manifest(generation, matrix), lock::read_lock(generation.lock_path()), generation.entry(),
       wsl2, generation.record().manifest};
 }
 
-check::Subject subject_for(const prefix::Generation& generation, const plan::Matrix& matrix,
-                           const Environ& env) {
+check::Installation installation_of(const prefix::Generation& generation, const plan::Matrix& matrix,
+                                    const Environ& env) {
   const lock::Entry entry = generation.entry();
   const activate::Launch launch = activate::read_launch(generation.root());
-  check::Subject subject;
-  subject.library_folders = {generation.root() / "cuda/lib64"};
-  subject.roots = {generation.root()};
-  subject.stack = entry.choice.stack;
-  subject.allow_jit = stored_manifest(generation, matrix).rows.at(entry.choice.row).allow_jit;
-  subject.env = activate::apply(launch, env);
-  subject.repair = fmt::format("run `envforge verify {} --repair`", launch.name);
-  if (!entry.toolchain.empty()) subject.nvcc = generation.root() / "cuda/bin/nvcc";
-  if (!launch.interpreter.empty()) subject.python = generation.root() / "bin/python";
+  check::Installation installation;
+  installation.library_folders = {generation.root() / "cuda/lib64"};
+  installation.roots = {generation.root()};
+  installation.stack = entry.choice.stack;
+  installation.allow_jit = stored_manifest(generation, matrix).rows.at(entry.choice.row).allow_jit;
+  installation.env = activate::apply(launch, env);
+  installation.repair = fmt::format("run `envforge verify {} --repair`", launch.name);
+  if (!entry.toolchain.empty()) installation.nvcc = generation.root() / "cuda/bin/nvcc";
+  if (!launch.interpreter.empty()) installation.python = generation.root() / "bin/python";
   for (const plan::Component& component : matrix.components) {
     if (has(entry.components, component.name))
-      subject.required.insert(subject.required.end(), component.libraries.begin(), component.libraries.end());
+      installation.required.insert(installation.required.end(), component.libraries.begin(),
+                                   component.libraries.end());
   }
   for (const auto& [path, record] : generation.listing()) {
-    if (fs::path(path).parent_path() == "cuda/lib64") subject.recorded[fs::path(path).filename()] = record;
+    if (fs::path(path).parent_path() == "cuda/lib64")
+      installation.recorded[fs::path(path).filename()] = record;
     // A library of the shared store is mapped under its own path.
     if (record.target.starts_with('/') && check::is_toolkit_library(path))
-      subject.roots.emplace_back(record.target);
+      installation.roots.emplace_back(record.target);
   }
-  return subject;
+  return installation;
 }
 
 Findings examine(const Home& home, const prefix::Environment& environment,
                  const prefix::Generation& generation, const plan::Matrix& matrix,
-                 const check::Subject& subject, const host::Host& host) {
-  const check::Inventory inventory(subject.library_folders);
+                 const check::Installation& installation, const host::Host& host) {
+  const check::LibraryFiles libraries(installation.library_folders);
   check::Report report;
-  check::audit_libraries(subject, inventory, check::Helper(inventory, subject.env, check::Options().timeout),
-                         report);
+  check::audit_libraries(installation, libraries,
+                         check::SmokeProgram(libraries, installation.env, check::Options().timeout), report);
   Findings findings = report.findings();
   for (Finding finding :
-       plan::judge(matrix, stored_manifest(generation, matrix), generation.entry().choice, host)) {
+       plan::check_fit(matrix, stored_manifest(generation, matrix), generation.entry().choice, host)) {
     if (finding.fix.empty()) finding.fix = fmt::format("run `envforge regenerate {}`", environment.name());
     if (finding.severity != Severity::info) findings.push_back(std::move(finding));
   }
@@ -84,7 +86,7 @@ Findings examine(const Home& home, const prefix::Environment& environment,
     if (check::is_toolkit_library(path) && has_error(report.findings())) continue;
     const Cause of_library = entry.second == Damage::missing ? Cause::missing_library : Cause::wrong_library;
     const Cause other =
-        contains(fs::path(path).filename().native(), ".so") ? of_library : Cause::python_package;
+        contains(fs::path(path).filename().string(), ".so") ? of_library : Cause::python_package;
     damaged[contains(path, "/nvvm/") || contains(path, "/cuda/bin/") ? Cause::toolchain : other].push_back(
         path);
   }
@@ -92,7 +94,7 @@ Findings examine(const Home& home, const prefix::Environment& environment,
     findings.push_back({cause, Severity::error,
                         fmt::format("{} missing or changed: {}{}", counted(paths.size(), "file"), paths[0],
                                     paths.size() > 1 ? ", ..." : ""),
-                        subject.repair});
+                        installation.repair});
   for (const prefix::PackageChange& change : state.packages) {
     if (!change.locked.empty())
       findings.push_back(
@@ -110,7 +112,7 @@ Verification verify(const Home& home, const prefix::Environment& environment,
     result.files = generation.listing().size();
     for (const auto& [path, damage] : prefix::damaged_files(generation, depth))
       result.damage[generation.root() / path] = damage;
-    if (depth == Depth::full) result.foreign = prefix::foreign_files(generation);
+    if (depth == Depth::full) result.foreign = prefix::untracked_files(generation);
   } catch (const Error& error) {
     if (error.exit() == Exit::bad_input) throw;  // a newer format is no damage
     result.damage[generation.listing_path()] = Damage::changed;

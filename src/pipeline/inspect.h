@@ -1,7 +1,7 @@
 // Checking and verifying a generation that exists.
 #pragma once
 
-#include "check/subject.h"
+#include "check/installation.h"
 #include "prefix/builder.h"
 #include "prefix/contents.h"
 #include "prefix/environment.h"
@@ -11,10 +11,10 @@ namespace envforge::pipeline {
 manifest::Manifest stored_manifest(const prefix::Generation& generation, const plan::Matrix& matrix);
 
 /// What `generation` was built from, by its own copies.
-prefix::Blueprint blueprint_of(const std::string& name, const prefix::Generation& generation,
-                               const plan::Matrix& matrix, bool wsl2);
-check::Subject subject_for(const prefix::Generation& generation, const plan::Matrix& matrix,
-                           const Environ& env);
+prefix::Recipe stored_recipe(const std::string& name, const prefix::Generation& generation,
+                             const plan::Matrix& matrix, bool wsl2);
+check::Installation installation_of(const prefix::Generation& generation, const plan::Matrix& matrix,
+                                    const Environ& env);
 
 struct Verification {
   std::size_t files = 0;
@@ -27,7 +27,7 @@ struct Verification {
 /// What `doctor` can say of an environment without training: its fit to `host`, its files and its libraries.
 Findings examine(const Home& home, const prefix::Environment& environment,
                  const prefix::Generation& generation, const plan::Matrix& matrix,
-                 const check::Subject& subject, const host::Host& host);
+                 const check::Installation& installation, const host::Host& host);
 
 Verification verify(const Home& home, const prefix::Environment& environment,
                     const prefix::Generation& generation, Depth depth);

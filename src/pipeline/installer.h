@@ -39,7 +39,7 @@ struct Installed {
 class Installer {
  public:
   Installer(const plan::Matrix& matrix, const host::Machine& machine, const Environ& env,
-            store::Supplier& supplier, const build::Consent& consent)
+            sources::Supplier& supplier, const build::Consent& consent)
       : matrix_(matrix),
         machine_(machine),
         env_(env),
@@ -50,29 +50,29 @@ class Installer {
 
   /// Makes the environment match the blueprint. Whatever happens, it is wholly the old one or wholly
   /// the new one. The caller holds the environment's lock.
-  Installed install(const prefix::Environment& environment, prefix::Blueprint blueprint,
+  Installed install(const prefix::Environment& environment, prefix::Recipe recipe,
                     const InstallOptions& options);
 
  private:
   Installed keep(const prefix::Environment& environment, const prefix::Generation& current,
-                 const prefix::Blueprint& blueprint, const InstallOptions& options);
+                 const prefix::Recipe& recipe, const InstallOptions& options);
   using Stale = std::map<std::string, std::string>;
-  Installed converge(const prefix::Environment& environment, const prefix::Blueprint& blueprint,
-                     const Stale& stale, const InstallOptions& options);
-  Installed build_aside(const prefix::Environment& environment, const prefix::Blueprint& blueprint,
+  Installed converge(const prefix::Environment& environment, const prefix::Recipe& recipe, const Stale& stale,
+                     const InstallOptions& options);
+  Installed build_aside(const prefix::Environment& environment, const prefix::Recipe& recipe,
                         const Stale& stale, const InstallOptions& options);
-  [[nodiscard]] prefix::Record record_for(const prefix::Blueprint& blueprint) const;
-  [[nodiscard]] Strings extras_to_carry(const prefix::Generation& current, const prefix::Blueprint& blueprint,
+  [[nodiscard]] prefix::Record record_for(const prefix::Recipe& recipe) const;
+  [[nodiscard]] Strings extras_to_carry(const prefix::Generation& current, const prefix::Recipe& recipe,
                                         bool drop) const;
   void carry(const Strings& requirements, const prefix::Generation& generation) const;
   [[nodiscard]] check::Report run_check(const prefix::Generation& generation,
                                         const InstallOptions& options) const;
-  void record_circumstances(const prefix::Generation& generation, const InstallOptions& options) const;
+  void record_machine(const prefix::Generation& generation, const InstallOptions& options) const;
 
   const plan::Matrix& matrix_;
   const host::Machine& machine_;
   const Environ& env_;
-  store::Supplier& supplier_;
+  sources::Supplier& supplier_;
   const build::Consent& consent_;
   Reporter& reporter_;
   const Home& home_;

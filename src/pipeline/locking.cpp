@@ -77,7 +77,7 @@ lock::Entry Locker::resolve(const plan::Choice& choice, const std::vector<host::
   supplier_.clients().reporter().warn(fmt::format(
       "the framework's real wheels differ from the tables; the stack is {}", entry.choice.stack.summary()));
   for (const host::Host& host : hosts) {
-    Findings findings = plan::judge(matrix_, manifest_, entry.choice, host);
+    Findings findings = plan::check_fit(matrix_, manifest_, entry.choice, host);
     if (has_error(findings))
       throw NoStack(fmt::format("{} does not fit {}; ask for an older framework",
                                 entry.choice.stack.summary(), host.name),

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "build/consent.h"
-#include "store/supplier.h"
+#include "sources/supplier.h"
 
 namespace envforge::pipeline {
 
@@ -24,7 +24,7 @@ std::string staleness(const lock::Lock& lock, const plan::Matrix& matrix, const 
 
 class Locker {
  public:
-  Locker(const plan::Matrix& matrix, const manifest::Manifest& manifest, store::Supplier& supplier,
+  Locker(const plan::Matrix& matrix, const manifest::Manifest& manifest, sources::Supplier& supplier,
          const build::Consent& consent)
       : matrix_(matrix), manifest_(manifest), supplier_(supplier), consent_(consent) {}
 
@@ -40,7 +40,7 @@ class Locker {
  private:
   const plan::Matrix& matrix_;
   const manifest::Manifest& manifest_;
-  store::Supplier& supplier_;
+  sources::Supplier& supplier_;
   const build::Consent& consent_;
 };
 

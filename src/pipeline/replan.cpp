@@ -7,7 +7,7 @@ namespace envforge::pipeline {
 Replan replan(const plan::Matrix& matrix, const manifest::Manifest& manifest, const lock::Lock& lock,
               const lock::Entry& installed, const host::Host& host, bool upgrade) {
   Replan result;
-  result.broken = plan::judge(matrix, manifest, installed.choice, host);
+  result.broken = plan::check_fit(matrix, manifest, installed.choice, host);
   std::erase_if(result.broken, [](const Finding& finding) { return finding.severity != Severity::error; });
   if (!upgrade)
     result.entry = result.broken.empty() ? &installed : lock::entry_for(lock, matrix, manifest, host);
@@ -22,7 +22,7 @@ Replan replan(const plan::Matrix& matrix, const manifest::Manifest& manifest, co
       if (entry.choice == result.choice && entry.glibc <= host.glibc) result.entry = &entry;
     }
   }
-  result.findings = plan::judge(matrix, manifest, result.choice, host);
+  result.findings = plan::check_fit(matrix, manifest, result.choice, host);
   return result;
 }
 

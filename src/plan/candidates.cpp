@@ -104,9 +104,9 @@ bool has_build_for(const Matrix& matrix, const Pick<CudnnRow>& cudnn, const Vers
 }
 
 /// Walks every combination, and remembers the objection that came latest: the nearest miss.
-class Enumeration {
+class CandidateSearch {
  public:
-  Enumeration(const Matrix& matrix, const Request& request)
+  CandidateSearch(const Matrix& matrix, const Request& request)
       : matrix_(matrix),
         request_(request),
         cudas_(cuda_picks(matrix, request.cuda)),
@@ -137,7 +137,7 @@ class Enumeration {
       for (auto pick = picks.rbegin(); pick != picks.rend(); ++pick) add_framework(*pick);
     }
     if (result_.stacks.empty())
-      result_.conflict = {{Cause::version_conflict, Severity::error, objection_, ""}};
+      result_.conflict = {{Cause::version_conflict, Severity::error, conflict_, ""}};
     return std::move(result_);
   }
 
@@ -146,7 +146,7 @@ class Enumeration {
   void object(int stage, const Message& message) {
     if (stage <= stage_) return;
     stage_ = stage;
-    objection_ = message();
+    conflict_ = message();
   }
 
   void add_framework(const Pick<FrameworkRow>& pick) {
@@ -157,9 +157,11 @@ class Enumeration {
     stack.framework_version = pick.version;
     if (pick.row != nullptr) stack.build = pick.row->build;
     // Of a release newer than the tables, the manifest knows more than they do.
-    trusting_ = pick.row != nullptr && pick.version.first(2) > matrix_.newest(stack.framework).first(2);
-    const VersionSpec supported =
-        pick.row == nullptr || (trusting_ && !request_.python.any()) ? VersionSpec() : pick.row->python;
+    newer_than_matrix_ =
+        pick.row != nullptr && pick.version.first(2) > matrix_.newest(stack.framework).first(2);
+    const VersionSpec supported = pick.row == nullptr || (newer_than_matrix_ && !request_.python.any())
+                                      ? VersionSpec()
+                                      : pick.row->python;
     if (request_.wants_python()) stack.python = python_pick(matrix_, request_.python, supported);
     if (request_.wants_python() && stack.python.empty()) {
       object(1, [&] {
@@ -172,7 +174,8 @@ class Enumeration {
     for (auto cuda = cudas_.rbegin(); cuda != cudas_.rend(); ++cuda) {
       candidate.cuda = cuda->row;
       stack.cuda = cuda->version;
-      if (pick.row != nullptr && !pick.row->cuda.admits(stack.cuda) && !(trusting_ && !request_.cuda.any())) {
+      if (pick.row != nullptr && !pick.row->cuda.admits(stack.cuda) &&
+          !(newer_than_matrix_ && !request_.cuda.any())) {
         object(2, [&] {
           return fmt::format("{} needs CUDA {}, not {}", stack.framework_label(), pick.row->cuda.text(),
                              request_.cuda.text());
@@ -189,7 +192,7 @@ class Enumeration {
     candidate.cudnn = cudnn.row;
     stack.cudnn = cudnn.version;
     if (framework != nullptr && (cudnn.row == nullptr || (!framework->cudnn.admits(stack.cudnn) &&
-                                                          !(trusting_ && !request_.cudnn.any())))) {
+                                                          !(newer_than_matrix_ && !request_.cudnn.any())))) {
       object(3, [&] {
         return fmt::format("{} needs cuDNN {}, not {}", stack.framework_label(), framework->cudnn.text(),
                            cudnn.row == nullptr ? "none" : request_.cudnn.text());
@@ -208,8 +211,8 @@ class Enumeration {
     const FrameworkRow* framework = candidate.framework;
     if (framework == nullptr) return true;
     Stack& stack = candidate.stack;
-    const bool as_pinned = trusting_ || (stack.cuda.starts_with(framework->tested_cuda) &&
-                                         stack.cudnn.starts_with(framework->tested_cudnn));
+    const bool as_pinned = newer_than_matrix_ || (stack.cuda.starts_with(framework->tested_cuda) &&
+                                                  stack.cudnn.starts_with(framework->tested_cudnn));
     stack.own_wheels =
         (request_.source == Source::automatic || request_.source == Source::wheels) &&
         (framework->wheels == Wheels::open || (framework->wheels == Wheels::fixed && as_pinned));
@@ -248,7 +251,7 @@ class Enumeration {
 
   bool pip_agrees(const Candidate& candidate) {
     const Stack& stack = candidate.stack;
-    return std::ranges::all_of(contested_, [&](const Contested& pip) {
+    return std::ranges::all_of(planned_in_pip_, [&](const PlannedInPip& pip) {
       const bool cudnn = pip.name.starts_with("nvidia-cudnn-cu");
       if (cudnn ? !stack.cudnn.empty() && pip.name.ends_with(std::to_string(stack.cuda[0])) &&
                       pip.versions.overlaps(stack.cudnn)
@@ -267,14 +270,14 @@ class Enumeration {
   }
 
   /// A `pip:` item for something that the plan chooses too.
-  struct Contested {
+  struct PlannedInPip {
     std::string text;
     std::string name;
     VersionSpec versions;
   };
 
-  static std::vector<Contested> contested_in(const Strings& pip) {
-    std::vector<Contested> found;
+  static std::vector<PlannedInPip> planned_in_pip(const Strings& pip) {
+    std::vector<PlannedInPip> found;
     for (const std::string& item : pip) {
       const std::string name = manifest::package_name(item);
       if (name.starts_with("nvidia-cudnn-cu") || !manifest::framework_in_package(name).empty())
@@ -287,17 +290,17 @@ class Enumeration {
   const Request& request_;
   std::vector<Pick<CudaRow>> cudas_;
   std::vector<Pick<CudnnRow>> cudnns_;
-  std::vector<Contested> contested_ = contested_in(request_.pip);
-  bool trusting_ = false;
+  std::vector<PlannedInPip> planned_in_pip_ = planned_in_pip(request_.pip);
+  bool newer_than_matrix_ = false;
   int stage_ = -1;
-  std::string objection_;
+  std::string conflict_;
   Candidates result_;
 };
 
 }  // namespace
 
 Candidates candidates_for(const Matrix& matrix, const Request& request) {
-  Candidates candidates = Enumeration(matrix, request).run();
+  Candidates candidates = CandidateSearch(matrix, request).run();
   if (!request.toolchain || candidates.stacks.empty()) return candidates;
   const Version newest = std::ranges::max_element(candidates.stacks, {}, [](const Candidate& c) {
                            return c.stack.cuda;
@@ -321,7 +324,7 @@ bool is_obtainable(const Candidate& candidate, Source source) {
   return known(candidate.cuda->from) && (candidate.cudnn == nullptr || known(candidate.cudnn->from));
 }
 
-Findings caveats(const Matrix& matrix, const Candidate& candidate, const Request& request) {
+Findings stack_warnings(const Matrix& matrix, const Candidate& candidate, const Request& request) {
   const Stack& stack = candidate.stack;
   Findings findings;
   const auto check_known = [&](std::string_view what, const Version& version, const Version& newest) {

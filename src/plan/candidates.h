@@ -1,8 +1,8 @@
 // The stacks that a request allows, whatever the host.
 #pragma once
 
-#include "base/finding.h"
 #include "manifest/manifest.h"
+#include "model/finding.h"
 #include "plan/stack.h"
 
 namespace envforge::plan {
@@ -18,6 +18,6 @@ Candidates candidates_for(const Matrix& matrix, const manifest::Request& request
 bool is_obtainable(const Candidate& candidate, manifest::Source source);
 
 /// Warnings about a stack that hold on every host: untested, unknown or hard to get.
-Findings caveats(const Matrix& matrix, const Candidate& candidate, const manifest::Request& request);
+Findings stack_warnings(const Matrix& matrix, const Candidate& candidate, const manifest::Request& request);
 
 }  // namespace envforge::plan

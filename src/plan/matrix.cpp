@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "base/resources.h"
 #include "manifest/requirement.h"
+#include "util/resources.h"
 
 namespace envforge::plan {
 namespace {
@@ -49,10 +49,10 @@ std::vector<Version> versions_of(const Node& list) {
   return versions;
 }
 
-std::vector<host::Arch> archs_of(const Node& list) {
-  std::vector<host::Arch> archs;
+std::vector<Arch> archs_of(const Node& list) {
+  std::vector<Arch> archs;
   for (const Node& item : list.items()) {
-    const auto capability = host::parse_capability(item.text());
+    const auto capability = parse_capability(item.text());
     if (!capability)
       throw item.error(fmt::format("`{}` is not a compute capability", item.text()),
                        "write it as in 8.6 or 9.0a");
@@ -61,7 +61,7 @@ std::vector<host::Arch> archs_of(const Node& list) {
   return archs;
 }
 
-host::Code code_of(const Row& row) {
+GpuCode code_of(const Row& row) {
   return {archs_of(row.required("sass")), archs_of(row["ptx"])};
 }
 

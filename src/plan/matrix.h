@@ -19,7 +19,7 @@ struct CudaRow {
   Version version;  ///< major.minor
   std::map<Version, DriverNeed> releases;
   DriverNeed floor;  ///< for minor-version compatibility; empty before CUDA 11
-  host::Code code;
+  GpuCode code;
   Strings from;
   std::string source;
   std::map<std::string, Version>
@@ -32,7 +32,7 @@ struct CudnnRow {
   std::vector<Version> cuda;
   std::map<unsigned, Version> drivers;  ///< by CUDA major: the driver that NVIDIA documents for that build
   std::string caution;
-  host::Code code;
+  GpuCode code;
   Strings from;
   std::string source;
 };
@@ -54,7 +54,7 @@ struct FrameworkRow {
   Version tested_cudnn;
   VersionSpec cuda;
   VersionSpec cudnn;
-  host::Code code;
+  GpuCode code;
   Strings pins;
   Strings source_only;
   bool xla = false;

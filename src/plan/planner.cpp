@@ -26,8 +26,8 @@ std::vector<std::size_t> accepted_by(const host::Host& host, const std::vector<C
 }
 
 /// The errors of the candidate that comes closest to fitting.
-Findings nearest_miss(const Matrix& matrix, const Request& request, const Candidates& candidates,
-                      const host::Host& host) {
+Findings closest_errors(const Matrix& matrix, const Request& request, const Candidates& candidates,
+                        const host::Host& host) {
   Findings findings = candidates.conflict;
   if (!candidates.stacks.empty()) {
     const auto closeness = [&](const Candidate& c) {
@@ -37,7 +37,7 @@ Findings nearest_miss(const Matrix& matrix, const Request& request, const Candid
         explain_fit(*std::ranges::min_element(candidates.stacks, {}, closeness), host, request.allow_jit);
     std::erase_if(findings, [](const Finding& finding) { return finding.severity != Severity::error; });
   }
-  add_new(findings, host_objections(matrix, request, host));
+  add_new(findings, host_errors(matrix, request, host));
   return findings;
 }
 
@@ -47,7 +47,7 @@ void explain_refusal(const Matrix& matrix, const Manifest& manifest, const std::
     const std::vector<Suggestion> suggestions = suggest_changes(matrix, manifest.rows[row], plan.host);
     Strings ways;
     for (const Suggestion& suggestion : suggestions) ways.push_back(suggestion.text());
-    for (Finding finding : nearest_miss(matrix, manifest.rows[row], rows[row], plan.host)) {
+    for (Finding finding : closest_errors(matrix, manifest.rows[row], rows[row], plan.host)) {
       if (rows.size() > 1) finding.message = fmt::format("matrix row {}: {}", row + 1, finding.message);
       finding.fix = ways.empty() ? "no other version or driver helps: change the packages or the framework, "
                                    "or plan for other GPUs"
@@ -75,7 +75,7 @@ void assign_row(const Matrix& matrix, const Manifest& manifest, std::size_t row,
   std::vector<HostPlan*> served;
   std::vector<std::vector<std::size_t>> accepted;
   for (HostPlan& plan : plans) {
-    if (plan.choice || !host_objections(matrix, request, plan.host).empty()) continue;
+    if (plan.choice || !host_errors(matrix, request, plan.host).empty()) continue;
     std::vector<std::size_t> stacks = accepted_by(plan.host, candidates, request, previous);
     if (stacks.empty()) continue;
     served.push_back(&plan);
@@ -87,7 +87,7 @@ void assign_row(const Matrix& matrix, const Manifest& manifest, std::size_t row,
     const Candidate& chosen = candidates[*std::ranges::find_first_of(accepted[i], shared)];
     plan.choice = {row, chosen.stack};
     plan.reasons = reasons_for(chosen, candidates, request, plan.host);
-    plan.findings = judge(matrix, manifest, *plan.choice, plan.host);
+    plan.findings = check_fit(matrix, manifest, *plan.choice, plan.host);
   }
 }
 
@@ -132,12 +132,13 @@ Plan make_plan(const Matrix& matrix, const Manifest& manifest, const std::vector
   return plan;
 }
 
-Findings judge(const Matrix& matrix, const Manifest& manifest, const Choice& choice, const host::Host& host) {
+Findings check_fit(const Matrix& matrix, const Manifest& manifest, const Choice& choice,
+                   const host::Host& host) {
   const Request& request = manifest.rows.at(choice.row);
   const Candidate candidate = look_up(matrix, choice.stack);
-  Findings findings = host_objections(matrix, request, host);
+  Findings findings = host_errors(matrix, request, host);
   add_new(findings, explain_fit(candidate, host, request.allow_jit));
-  add_new(findings, caveats(matrix, candidate, request));
+  add_new(findings, stack_warnings(matrix, candidate, request));
   for (const host::Gpu& gpu : host.gpus) {
     if (matrix.gpus.family(gpu.capability) != nullptr) continue;
     add_new(findings,
@@ -160,7 +161,7 @@ std::optional<std::size_t> pick(const Matrix& matrix, const Manifest& manifest,
   std::pair<std::size_t, Rank> best;
   for (std::size_t i = 0; i < choices.size(); ++i) {
     const Choice& choice = choices[i];
-    if (choice.row >= manifest.rows.size() || has_error(judge(matrix, manifest, choice, host))) continue;
+    if (choice.row >= manifest.rows.size() || has_error(check_fit(matrix, manifest, choice, host))) continue;
     const std::pair score{choice.row, rank(look_up(matrix, choice.stack), manifest.rows[choice.row], host)};
     if (!found || score < best) {
       found = i;

@@ -1,7 +1,7 @@
 // Planning is a pure function of the manifest, the hosts and the matrix.
 #pragma once
 
-#include "base/finding.h"
+#include "model/finding.h"
 #include "plan/reasons.h"
 #include "plan/suggest.h"
 
@@ -35,8 +35,8 @@ Plan make_plan(const Matrix& matrix, const manifest::Manifest& manifest, const s
                const Stack* previous = nullptr);
 
 /// What there is to say of running `choice` on `host`. An error means that it does not fit.
-Findings judge(const Matrix& matrix, const manifest::Manifest& manifest, const Choice& choice,
-               const host::Host& host);
+Findings check_fit(const Matrix& matrix, const manifest::Manifest& manifest, const Choice& choice,
+                   const host::Host& host);
 
 /// The one of `choices` that a host takes: the best that fits, from the first row that has one.
 std::optional<std::size_t> pick(const Matrix& matrix, const manifest::Manifest& manifest,

@@ -20,13 +20,13 @@ Rank rank(const Candidate& candidate, const manifest::Request& request, const ho
     return penalty(previous != nullptr && previous->*part != stack.*part);
   };
   return {
-      penalty(fit.libraries != host::Support::native),
+      penalty(fit.libraries != Support::native),
       penalty(!is_obtainable(candidate, request.source)),
       changed(&Stack::framework_version),
       changed(&Stack::python),
       changed(&Stack::cuda),
       changed(&Stack::cudnn),
-      penalty(fit.framework != host::Support::native),
+      penalty(fit.framework != Support::native),
       penalty(framework != nullptr && !framework->on_pypi),
       -ordinal(stack.framework_version),
       penalty(candidate.cudnn != nullptr && !candidate.cudnn->caution.empty()),

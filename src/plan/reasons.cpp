@@ -18,10 +18,10 @@ bool is_asked_for(const VersionSpec& spec, const Version& version) {
 }
 
 /// Explains a choice by what is wrong with its rivals.
-class Rivals {
+class ChoiceExplainer {
  public:
-  Rivals(const Candidate& chosen, const std::vector<Candidate>& candidates, const Request& request,
-         const host::Host& host)
+  ChoiceExplainer(const Candidate& chosen, const std::vector<Candidate>& candidates, const Request& request,
+                  const host::Host& host)
       : chosen_(chosen), candidates_(candidates), request_(request), host_(host) {}
 
   [[nodiscard]] std::string framework() const {
@@ -131,7 +131,7 @@ class Rivals {
 std::vector<Reason> reasons_for(const Candidate& chosen, const std::vector<Candidate>& candidates,
                                 const Request& request, const host::Host& host) {
   const Stack& stack = chosen.stack;
-  const Rivals rivals(chosen, candidates, request, host);
+  const ChoiceExplainer rivals(chosen, candidates, request, host);
   std::vector<Reason> reasons;
   if (chosen.framework != nullptr)
     reasons.push_back({"framework", stack.framework_label(), rivals.framework()});

@@ -5,8 +5,6 @@
 namespace envforge::plan {
 namespace {
 
-using host::Support;
-
 /// A driver given as a bare branch, "580", stands for a current release of it.
 bool reaches(const Version& driver, const Version& needed) {
   return driver >= needed.first(driver.size() == 1 ? 1 : needed.size());
@@ -14,14 +12,14 @@ bool reaches(const Version& driver, const Version& needed) {
 
 struct Part {
   std::string label;
-  const host::Code* code;
+  const GpuCode* code;
 };
 
 void explain_part(const Part& part, bool library, const Candidate& candidate, const host::Gpu& gpu,
                   const Fit& fit, Findings& findings) {
-  const Support support = host::support(*part.code, gpu.capability);
+  const Support support = code_support(*part.code, gpu.capability);
   if (support == Support::native) return;
-  const std::string built = fmt::format("its machine code is for {}", host::arch_list(part.code->sass));
+  const std::string built = fmt::format("its machine code is for {}", arch_list(part.code->sass));
   if (support == Support::none) {
     add_new(findings, {{Cause::gpu_unsupported, Severity::error,
                         fmt::format("{} has no code for {}: {}", part.label, gpu.label(), built), ""}});
@@ -101,11 +99,11 @@ bool cudnn_wants_newer_driver(const Candidate& candidate, const host::Host& host
 Fit assess(const Candidate& candidate, const host::Host& host, bool allow_jit) {
   Fit fit;
   for (const host::Gpu& gpu : host.gpus) {
-    fit.libraries = std::max(fit.libraries, support(candidate.cuda->code, gpu.capability));
+    fit.libraries = std::max(fit.libraries, code_support(candidate.cuda->code, gpu.capability));
     if (candidate.cudnn != nullptr)
-      fit.libraries = std::max(fit.libraries, support(candidate.cudnn->code, gpu.capability));
+      fit.libraries = std::max(fit.libraries, code_support(candidate.cudnn->code, gpu.capability));
     if (candidate.framework != nullptr)
-      fit.framework = std::max(fit.framework, support(candidate.framework->code, gpu.capability));
+      fit.framework = std::max(fit.framework, code_support(candidate.framework->code, gpu.capability));
   }
   fit.jit_refused = fit.libraries == Support::ptx && !allow_jit &&
                     !ptx_is_supported(candidate.stack.cuda, candidate.stack.cudnn);
@@ -130,7 +128,7 @@ Findings explain_fit(const Candidate& candidate, const host::Host& host, bool al
   return findings;
 }
 
-Findings host_objections(const Matrix& matrix, const manifest::Request& request, const host::Host& host) {
+Findings host_errors(const Matrix& matrix, const manifest::Request& request, const host::Host& host) {
   Findings findings;
   if (host.driver.empty()) return findings;
   if (!request.driver.overlaps(host.driver)) {

@@ -1,8 +1,8 @@
 // Whether a stack runs on a host.
 #pragma once
 
-#include "base/finding.h"
 #include "manifest/manifest.h"
+#include "model/finding.h"
 #include "plan/stack.h"
 
 namespace envforge::plan {
@@ -11,8 +11,8 @@ namespace envforge::plan {
 struct Fit {
   enum class Driver { enough, minor_compatible, too_old };
 
-  host::Support libraries = host::Support::native;  ///< the worst of CUDA and cuDNN over all GPUs
-  host::Support framework = host::Support::native;
+  Support libraries = Support::native;  ///< the worst of CUDA and cuDNN over all GPUs
+  Support framework = Support::native;
   Driver driver = Driver::enough;
   bool jit_refused = false;
 
@@ -24,7 +24,7 @@ Fit assess(const Candidate& candidate, const host::Host& host, bool allow_jit);
 Findings explain_fit(const Candidate& candidate, const host::Host& host, bool allow_jit);
 
 /// What rules a host out whatever the stack: the manifest's `driver`, or a driver that cannot run its GPUs.
-Findings host_objections(const Matrix& matrix, const manifest::Request& request, const host::Host& host);
+Findings host_errors(const Matrix& matrix, const manifest::Request& request, const host::Host& host);
 
 /// The driver that the toolkit was released for.
 const DriverNeed& own_driver(const Candidate& candidate);

@@ -50,7 +50,7 @@ Request changed(Request request, unsigned keys, const Stack& stack) {
 
 std::optional<Stack> best_stack(const Matrix& matrix, const Request& request,
                                 const std::vector<Candidate>& candidates, const host::Host& host) {
-  if (!host_objections(matrix, request, host).empty()) return std::nullopt;
+  if (!host_errors(matrix, request, host).empty()) return std::nullopt;
   const std::vector<std::size_t> order = fitting(candidates, request, host);
   return order.empty() ? std::nullopt : std::optional(candidates[order[0]].stack);
 }
@@ -59,7 +59,7 @@ std::optional<Stack> best_stack(const Matrix& matrix, const Request& request,
 std::optional<Stack> nearest_stack(const Matrix& matrix, const Request& asked, unsigned keys,
                                    const host::Host& host) {
   const Request open = changed(asked, keys, {});
-  if (!host_objections(matrix, open, host).empty()) return std::nullopt;
+  if (!host_errors(matrix, open, host).empty()) return std::nullopt;
   const std::vector<Candidate> candidates = candidates_for(matrix, open).stacks;
   std::vector<std::size_t> order = fitting(candidates, open, host);
   std::erase_if(order, [&](std::size_t i) { return !is_obtainable(candidates[i], open.source); });

@@ -3,10 +3,8 @@
 #include <fmt/format.h>
 
 #include "activate/scripts.h"
-#include "base/disk.h"
-#include "base/hash.h"
-#include "base/interrupt.h"
-#include "base/resources.h"
+#include "os/disk.h"
+#include "os/interrupt.h"
 #include "prefix/contents.h"
 #include "prefix/cuda_layout.h"
 #include "prefix/toolchain.h"
@@ -15,6 +13,8 @@
 #include "sources/pip_files.h"
 #include "sources/pypi.h"
 #include "sources/resolve.h"
+#include "util/hash.h"
+#include "util/resources.h"
 
 namespace envforge::prefix {
 namespace {
@@ -34,7 +34,7 @@ class Venv {
   void create() const {
     disk::write_new(root_ / "pyvenv.cfg",
                     fmt::format("home = {}\ninclude-system-site-packages = false\nversion = {}\n",
-                                (interpreter_ / "bin").native(), version_));
+                                (interpreter_ / "bin").string(), version_));
     disk::make_folders(root_ / site_packages());
     // A plain link while packages are installed, so that the manifest's variables cannot steer that.
     disk::make_link(real_python(), python());
@@ -45,7 +45,7 @@ class Venv {
   /// A .pth file, unlike system site packages, does not let ~/.local in as well.
   void expose_conda_packages(const Strings& asked) const {
     disk::write_new(root_ / site_packages() / "envforge-conda.pth",
-                    (interpreter_ / site_packages()).native() + "\n");
+                    (interpreter_ / site_packages()).string() + "\n");
     for (const std::string& name : sources::programs_added_by(interpreter_, asked)) {
       const fs::path program = interpreter_ / "bin" / name;
       if (present(root_ / "bin" / name) || status_of(real_path(program)).kind != FileStatus::Kind::file)
@@ -55,8 +55,8 @@ class Venv {
           contains(head.substr(0, head.find('\n', head.find('\n') + 1)), "python")) {
         // Run by the venv's Python, so that a conda Jupyter sees the framework.
         disk::write_new(root_ / "bin" / name,
-                        fmt::format("#!/bin/sh\nexec {} {} \"$@\"\n", shell_quote(python().native()),
-                                    shell_quote(program.native())),
+                        fmt::format("#!/bin/sh\nexec {} {} \"$@\"\n", shell_quote(python().string()),
+                                    shell_quote(program.string())),
                         0777);
       } else {
         disk::make_link(program, root_ / "bin" / name);
@@ -85,7 +85,7 @@ void place(const fs::path& root, const Layout& layout, const fs::path& own_store
     } else if (!present(root / path)) {
       // People edit headers and scripts, and those cost little to keep apart from the store.
       const bool editable = placement.record.size < (1U << 20U) && !path.starts_with("licenses/") &&
-                            !path.ends_with(".bc") && !contains(fs::path(path).filename().native(), ".so");
+                            !path.ends_with(".bc") && !contains(fs::path(path).filename().string(), ".so");
       (editable ? disk::copy_file : disk::share_file)(placement.from, root / path);
       known[path] = placement.record;
     }
@@ -107,7 +107,7 @@ Layout lay_out_wheels(const std::vector<Unpacked>& packages, const std::string& 
 
 }  // namespace
 
-std::string Blueprint::digest() const {
+std::string Recipe::digest() const {
   return sha256_of(fmt::format("{}\n{}\n{}", manifest::digest(manifest), wsl2, lock::format_entry(entry)));
 }
 
@@ -115,12 +115,12 @@ namespace {
 
 class Assembler {
  public:
-  Assembler(const Generation& generation, const Blueprint& blueprint, const plan::Matrix& matrix,
-            store::Supplier& supplier)
+  Assembler(const Generation& generation, const Recipe& recipe, const plan::Matrix& matrix,
+            sources::Supplier& supplier)
       : generation_(generation),
         root_(generation.root()),
-        blueprint_(blueprint),
-        entry_(blueprint.entry),
+        blueprint_(recipe),
+        entry_(recipe.entry),
         rows_(plan::look_up(matrix, entry_.choice.stack)),
         supplier_(supplier),
         store_(supplier.store()) {}
@@ -178,7 +178,7 @@ class Assembler {
     lock::Packages wheels;
     for (const lock::Package& package : entry_.python) {
       const lock::Package file =
-          sources::prefer_built(clients.origin(), package, entry_.choice.stack.python, clients.reporter());
+          sources::prefer_built(clients.locations(), package, entry_.choice.stack.python, clients.reporter());
       (file.is_source() ? sources_ : wheels).push_back(file);
     }
     sources::install_pip(clients, wheels, destination());
@@ -188,9 +188,9 @@ class Assembler {
 
   [[nodiscard]] std::vector<activate::Variable> toolchain_variables() const {
     if (entry_.toolchain.empty()) return {};
-    std::vector<host::Capability> gpus = entry_.gpus;
+    std::vector<Capability> gpus = entry_.gpus;
     // With no GPU to go by, a build serves all that the release does.
-    for (const host::Arch& arch : entry_.gpus.empty() ? rows_.cuda->code.sass : std::vector<host::Arch>())
+    for (const Arch& arch : entry_.gpus.empty() ? rows_.cuda->code.sass : std::vector<Arch>())
       gpus.push_back(arch.capability);
     return install_toolchain(root_, store_.files(store::key_of(entry_.toolchain)), gpus);
   }
@@ -209,10 +209,10 @@ class Assembler {
 
   const Generation& generation_;
   const fs::path& root_;
-  const Blueprint& blueprint_;
+  const Recipe& blueprint_;
   const lock::Entry& entry_;
   plan::Candidate rows_;
-  store::Supplier& supplier_;
+  sources::Supplier& supplier_;
   const store::Store& store_;
   std::optional<Venv> venv_;
   lock::Packages sources_;
@@ -221,9 +221,9 @@ class Assembler {
 
 }  // namespace
 
-void assemble(const Generation& generation, const Blueprint& blueprint, const plan::Matrix& matrix,
-              store::Supplier& supplier, const std::function<void()>& run_steps) {
-  Assembler assembler(generation, blueprint, matrix, supplier);
+void assemble(const Generation& generation, const Recipe& recipe, const plan::Matrix& matrix,
+              sources::Supplier& supplier, const std::function<void()>& run_steps) {
+  Assembler assembler(generation, recipe, matrix, supplier);
   assembler.fill();
   run_steps();
   assembler.list_files();

@@ -1,12 +1,12 @@
 #pragma once
 
 #include "prefix/generation.h"
-#include "store/supplier.h"
+#include "sources/supplier.h"
 
 namespace envforge::prefix {
 
 /// What a generation is built from.
-struct Blueprint {
+struct Recipe {
   std::string name;
   manifest::Manifest manifest;
   lock::Lock lock;
@@ -21,7 +21,7 @@ struct Blueprint {
 
 /// Has the store supplied, fills a new generation from it, calls `run_steps` once that can be used, and then
 /// lists its files.
-void assemble(const Generation& generation, const Blueprint& blueprint, const plan::Matrix& matrix,
-              store::Supplier& supplier, const std::function<void()>& run_steps);
+void assemble(const Generation& generation, const Recipe& recipe, const plan::Matrix& matrix,
+              sources::Supplier& supplier, const std::function<void()>& run_steps);
 
 }  // namespace envforge::prefix

@@ -4,8 +4,8 @@
 
 #include <set>
 
-#include "base/disk.h"
-#include "base/interrupt.h"
+#include "os/disk.h"
+#include "os/interrupt.h"
 #include "prefix/removal.h"
 #include "store/store.h"
 
@@ -81,13 +81,13 @@ class Collector {
       throw_if_interrupted();
       if (kept.contains(generation.number())) continue;
       const std::string name = fmt::format("{}@{}", environment.name(), generation.number());
-      const auto taken = take_from_jobs(generation);
+      const auto taken = lock_if_unused(generation);
       if (!taken) {
         reporter_.note(fmt::format("Keeping {}: a job or an activated shell is using it", name));
         continue;
       }
       garbage_.push_back({"generation", name, size_of(generation.root(), false)});
-      doomed_.insert(generation.root());
+      to_delete_.insert(generation.root());
       if (!options_.dry_run) delete_generation(home_, environment, generation, reporter_);
     }
     if (!options_.dry_run) environment.tidy();
@@ -100,11 +100,11 @@ class Collector {
       if (!environment.is_reachable()) {
         reporter_.warn(fmt::format(
             "keeping all packages, as {} is at {}, which is missing; mount it, or run `envforge remove {}`",
-            environment.name(), environment.prefix().native(), environment.name()));
+            environment.name(), environment.prefix().string(), environment.name()));
         return std::nullopt;
       }
       for (const Generation& generation : environment.generations()) {
-        if (doomed_.contains(generation.root()) || !generation.is_complete()) continue;
+        if (to_delete_.contains(generation.root()) || !generation.is_complete()) continue;
         try {
           for (const std::string& key : generation.record().store) keys.insert(key);
         } catch (const Error&) {
@@ -148,7 +148,7 @@ class Collector {
   store::Store store_;
   const CollectOptions& options_;
   Reporter& reporter_;
-  std::set<fs::path> doomed_;
+  std::set<fs::path> to_delete_;
   std::vector<Garbage> garbage_;
 };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/home.h"
+#include "home/home.h"
 
 namespace envforge::prefix {
 

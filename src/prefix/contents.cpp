@@ -6,8 +6,8 @@
 #include <set>
 
 #include "activate/launch.h"
-#include "base/disk.h"
 #include "manifest/requirement.h"
+#include "os/disk.h"
 
 namespace envforge::prefix {
 namespace {
@@ -26,10 +26,10 @@ std::map<std::string, Distribution> distributions_in(const fs::path& folder) {
   std::map<std::string, Distribution> found;
   for (const std::string& entry : folder.empty() ? Strings() : names_in(folder)) {
     const fs::path path(entry);
-    if (!has({".dist-info", ".egg-info", ".egg-link", ".egg"}, path.extension().native())) continue;
-    const Strings parts = split(path.stem().native(), '-');
+    if (!has({".dist-info", ".egg-info", ".egg-link", ".egg"}, path.extension().string())) continue;
+    const Strings parts = split(path.stem().string(), '-');
     if (path.extension() == ".egg-link") {
-      found[manifest::package_name(path.stem().native())] = {"editable", entry};
+      found[manifest::package_name(path.stem().string())] = {"editable", entry};
     } else if (!manifest::package_name(parts[0]).empty()) {
       found[manifest::package_name(parts[0])] = {parts.size() > 1 ? parts[1] : "unknown", entry};
     }
@@ -113,7 +113,7 @@ std::map<std::string, Damage> damaged_files(const Generation& generation, Depth 
   return damage;
 }
 
-Strings foreign_files(const Generation& generation) {
+Strings untracked_files(const Generation& generation) {
   const Listing listing = generation.listing();
   std::set<std::string> by_pip{".lock"};
   for (const auto& entry : distributions_in(generation.site_packages()))

@@ -25,6 +25,6 @@ std::vector<PackageChange> package_changes(const Generation& generation);
 std::map<std::string, Damage> damaged_files(const Generation& generation, Depth depth);
 
 /// Files that neither envforge nor pip made.
-Strings foreign_files(const Generation& generation);
+Strings untracked_files(const Generation& generation);
 
 }  // namespace envforge::prefix

@@ -1,7 +1,7 @@
 // Where each source's files go in cuda/, which has NVIDIA's usual layout whatever the source.
 #pragma once
 
-#include "base/listing.h"
+#include "home/listing.h"
 #include "lock/lock.h"
 
 namespace envforge::prefix {

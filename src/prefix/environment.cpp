@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "base/disk.h"
+#include "os/disk.h"
 
 namespace envforge::prefix {
 namespace {
@@ -48,10 +48,10 @@ Generation Environment::require_current() const {
   if (auto generation = current()) return *generation;
   if (owns_link())
     throw failure(fmt::format("the files of {} are gone from {}", name_,
-                              (is_reachable() ? folder() : prefix()).native()),
+                              (is_reachable() ? folder() : prefix()).string()),
                   fmt::format("mount that disk, or run `envforge remove {}`", name_));
   const Strings known = names(home_);
-  throw bad_input(fmt::format("there is no environment `{}` in {}", name_, home_.root().native()),
+  throw bad_input(fmt::format("there is no environment `{}` in {}", name_, home_.root().string()),
                   known.empty() ? "make one with `envforge create`" : suggest(name_, known));
 }
 
@@ -89,7 +89,7 @@ std::optional<FileLock> Environment::try_lock() const {
 
 void Environment::claim(const fs::path& prefix) const {
   if (present(path()) && !owns_link())
-    throw bad_input(fmt::format("{} exists, and envforge did not make it", path().native()),
+    throw bad_input(fmt::format("{} exists, and envforge did not make it", path().string()),
                     "move it away, or choose another name with --name");
   if (!is_reachable()) {
     if (owns_link() && prefix != this->prefix()) std::ignore = require_current();
@@ -98,7 +98,7 @@ void Environment::claim(const fs::path& prefix) const {
   }
   if (prefix.empty() || prefix == this->prefix()) return;
   if (owns_link() || !generations().empty()) {
-    throw bad_input(fmt::format("{} exists already, and not at {}", name_, prefix.native()),
+    throw bad_input(fmt::format("{} exists already, and not at {}", name_, prefix.string()),
                     fmt::format("run `envforge remove {}` first, or choose another name with --name", name_));
   }
   tidy();
@@ -108,13 +108,13 @@ void Environment::claim(const fs::path& prefix) const {
 void Environment::move_to(const fs::path& prefix) const {
   require_searchable(prefix, "the prefix");
   if (is_within(prefix, home_.root()))
-    throw bad_input(fmt::format("the prefix {} is inside ENVFORGE_HOME", prefix.native()),
+    throw bad_input(fmt::format("the prefix {} is inside ENVFORGE_HOME", prefix.string()),
                     "leave --prefix out, or choose a folder elsewhere");
   const bool existed = present(prefix);
   Strings contents = names_in(prefix);
   std::erase(contents, "lost+found");
   if ((existed && status_of(prefix).kind != FileStatus::Kind::folder) || !contents.empty()) {
-    throw bad_input(fmt::format("the prefix {} exists and is not an empty folder", prefix.native()),
+    throw bad_input(fmt::format("the prefix {} exists and is not an empty folder", prefix.string()),
                     "give --prefix a new or empty folder; envforge overwrites nothing that it did not make");
   }
   // The link comes first, so that a run that is killed here still owns what it made.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/home.h"
+#include "home/home.h"
 #include "prefix/generation.h"
 
 namespace envforge::prefix {

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "activate/launch.h"
-#include "base/disk.h"
+#include "os/disk.h"
 
 namespace envforge::prefix {
 namespace {
@@ -13,7 +13,7 @@ constexpr unsigned generation_format = 1;
 }  // namespace
 
 unsigned Generation::number() const {
-  return static_cast<unsigned>(parse_number(root_.filename().native()).value_or(0));
+  return static_cast<unsigned>(parse_number(root_.filename().string()).value_or(0));
 }
 
 fs::path Generation::records() const {
@@ -29,7 +29,7 @@ fs::path Generation::site_packages() const {
 
 Record Generation::record() const {
   const yaml::Node root = yaml::parse_own(read_file(record_path()), record_path());
-  require_format(root.required("format").number(), generation_format, record_path().native());
+  require_format(root.required("format").number(), generation_format, record_path().string());
   return {static_cast<unsigned>(root.required("previous").number()),
           root.required("digest").text(),
           root["stack"].text(),

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/listing.h"
+#include "home/listing.h"
 #include "lock/lock.h"
 
 namespace envforge::prefix {

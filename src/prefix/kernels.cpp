@@ -4,8 +4,8 @@
 #include <nlohmann/json.hpp>
 
 #include "activate/launch.h"
-#include "base/disk.h"
-#include "base/error.h"
+#include "os/disk.h"
+#include "util/error.h"
 
 namespace envforge::prefix {
 namespace {
@@ -22,7 +22,7 @@ fs::path kernels_folder(const Environ& env) {
 bool is_kernel_of(const fs::path& folder, const Environment& environment) {
   const auto spec = nlohmann::json::parse(try_read_file(folder / "kernel.json").value_or(""), nullptr, false);
   const nlohmann::json::json_pointer owner("/metadata/envforge");
-  return spec.is_object() && spec.contains(owner) && spec[owner] == environment.path().native();
+  return spec.is_object() && spec.contains(owner) && spec[owner] == environment.path().string();
 }
 
 }  // namespace
@@ -33,15 +33,15 @@ fs::path register_kernel(const Environment& environment, bool cpu, const Environ
   fs::path folder =
       kernels_folder(env) / fmt::format("envforge-{}{}", lower(environment.name()), cpu ? "-cpu" : "");
   if (present(folder / "kernel.json") && !is_kernel_of(folder, environment))
-    throw bad_input(fmt::format("the kernel {} exists, and is not this environment's", folder.native()),
-                    "remove it with `jupyter kernelspec remove " + folder.filename().native() + "`");
+    throw bad_input(fmt::format("the kernel {} exists, and is not this environment's", folder.string()),
+                    "remove it with `jupyter kernelspec remove " + folder.filename().string() + "`");
   const nlohmann::ordered_json spec{
       {"argv",
        Strings{environment.path() / "bin/python", "-m", "ipykernel_launcher", "-f", "{connection_file}"}},
       {"display_name", fmt::format("{} (envforge{})", environment.name(), cpu ? ", CPU" : "")},
       {"language", "python"},
       {"env", cpu ? activate::on_cpu({}) : Environ()},
-      {"metadata", {{"debugger", true}, {"envforge", environment.path().native()}}}};
+      {"metadata", {{"debugger", true}, {"envforge", environment.path().string()}}}};
   disk::make_folders(folder);
   disk::replace_file(folder / "kernel.json", spec.dump(2) + "\n");
   return folder;

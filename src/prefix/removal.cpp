@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "activate/launch.h"
-#include "base/disk.h"
+#include "os/disk.h"
 #include "prefix/contents.h"
 
 namespace envforge::prefix {
@@ -13,7 +13,7 @@ void rescue(const Home& home, const Environment& environment, const Generation& 
             Reporter& reporter) {
   Strings files;
   try {
-    files = foreign_files(generation);
+    files = untracked_files(generation);
   } catch (const Error& error) {
     if (error.exit() == Exit::bad_input) throw;  // a newer format
     // With no listing to go by, only what is linked from the store is surely ours.
@@ -29,12 +29,12 @@ void rescue(const Home& home, const Environment& environment, const Generation& 
   for (const std::string& file : files) disk::move_file(generation.root() / file, folder / file);
   disk::sync_tree(folder);
   reporter.warn(fmt::format("moved {} that envforge did not make to {}", counted(files.size(), "file"),
-                            folder.native()));
+                            folder.string()));
 }
 
 }  // namespace
 
-std::optional<FileLock> take_from_jobs(const Generation& generation) {
+std::optional<FileLock> lock_if_unused(const Generation& generation) {
   return FileLock::attempt(activate::in_use_path(generation.root()), FileLock::Mode::exclusive);
 }
 
@@ -59,7 +59,7 @@ std::size_t remove_environment(const Home& home, const Environment& environment,
   environment.unlink();
   std::size_t in_use = 0;
   for (const Generation& generation : environment.generations()) {
-    if (const auto taken = take_from_jobs(generation)) {
+    if (const auto taken = lock_if_unused(generation)) {
       delete_generation(home, environment, generation, reporter);
     } else {
       ++in_use;

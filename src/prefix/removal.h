@@ -5,7 +5,7 @@
 namespace envforge::prefix {
 
 /// An exclusive hold on a generation, which no running job has. Absent if one does.
-std::optional<FileLock> take_from_jobs(const Generation& generation);
+std::optional<FileLock> lock_if_unused(const Generation& generation);
 
 /// Deletes a generation. Files that envforge and pip did not make are moved under rescued/ first.
 void delete_generation(const Home& home, const Environment& environment, const Generation& generation,

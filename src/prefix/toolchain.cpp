@@ -2,53 +2,53 @@
 
 #include <fmt/format.h>
 
-#include "base/disk.h"
-#include "base/error.h"
-#include "base/resources.h"
+#include "os/disk.h"
+#include "util/error.h"
+#include "util/resources.h"
 
 namespace envforge::prefix {
 namespace {
 
-std::vector<host::Capability> targets_of(const fs::path& nvcc) {
-  const Outcome outcome = run({{nvcc, "--list-gpu-code"}, {}, "/", std::chrono::seconds(60)});
-  std::vector<host::Capability> targets;
-  for (const std::string& word : words(outcome.out)) {
-    if (const auto capability = host::parse_capability(word)) targets.push_back(*capability);
+std::vector<Capability> targets_of(const fs::path& nvcc) {
+  const ProcessResult finished = run({{nvcc, "--list-gpu-code"}, {}, "/", std::chrono::seconds(60)});
+  std::vector<Capability> targets;
+  for (const std::string& word : words(finished.out)) {
+    if (const auto capability = parse_capability(word)) targets.push_back(*capability);
   }
   if (targets.empty())
-    throw failure(
-        fmt::format("the locked nvcc does not run ({}):\n{}", outcome.ending(), last_lines(outcome.err, 5)),
-        "check that the mirror's index has cuda_nvcc, then run `envforge lock --upgrade`");
+    throw failure(fmt::format("the locked nvcc does not run ({}):\n{}", finished.exit_description(),
+                              last_lines(finished.err, 5)),
+                  "check that the mirror's index has cuda_nvcc, then run `envforge lock --upgrade`");
   return targets;
 }
 
 }  // namespace
 
 void require_plain_path(const fs::path& folder) {
-  if (folder.native().find_first_of(" '\"`$\\&|()<>*?[]#%,") != std::string::npos)
+  if (folder.string().find_first_of(" '\"`$\\&|()<>*?[]#%,") != std::string::npos)
     throw bad_input(
         fmt::format("compilers cannot work from {}, whose path has a space or a shell's special character",
-                    folder.native()),
+                    folder.string()),
         "for `toolchain: true`, choose a plainer ENVFORGE_HOME and --prefix");
 }
 
-host::Code code_for(const std::vector<host::Capability>& gpus, const std::vector<host::Capability>& targets) {
-  host::Code code;
-  for (const host::Capability gpu : gpus) {
-    host::Arch best;
-    for (const host::Capability target : targets) {
+GpuCode code_for(const std::vector<Capability>& gpus, const std::vector<Capability>& targets) {
+  GpuCode code;
+  for (const Capability gpu : gpus) {
+    Arch best;
+    for (const Capability target : targets) {
       // 8.7 is Jetson's alone.
       if (target == gpu || (target < gpu && target != 87))
         best.capability = std::max(best.capability, target);
     }
-    std::vector<host::Arch>& list = best.capability / 10 == gpu / 10 ? code.sass : code.ptx;
+    std::vector<Arch>& list = best.capability / 10 == gpu / 10 ? code.sass : code.ptx;
     if (best.capability != 0 && std::ranges::find(list, best) == list.end()) list.push_back(best);
   }
   return code;
 }
 
 std::vector<activate::Variable> install_toolchain(const fs::path& root, const fs::path& compiler,
-                                                  const std::vector<host::Capability>& gpus) {
+                                                  const std::vector<Capability>& gpus) {
   const fs::path cuda = root / "cuda";
   const fs::path tools = root / "toolchain/bin";
   for (const auto& [name, program] : {std::pair{"gcc", "gcc"},
@@ -66,14 +66,14 @@ std::vector<activate::Variable> install_toolchain(const fs::path& root, const fs
                   std::string(resource("templates/toolchain/nvcc.profile")) + cccl);
   disk::make_link("../bin/crt", cuda / "libexec/crt");
 
-  const host::Code code = code_for(gpus, targets_of(cuda / "libexec/nvcc"));
+  const GpuCode code = code_for(gpus, targets_of(cuda / "libexec/nvcc"));
   Strings for_cmake;
   Strings for_torch;
   Strings for_nvcc;
   for (const auto& [archs, real] : {std::pair{&code.sass, true}, {&code.ptx, false}}) {
-    for (const host::Arch& arch : *archs) {
+    for (const Arch& arch : *archs) {
       for_cmake.push_back(fmt::format("{}-{}", arch.capability, real ? "real" : "virtual"));
-      for_torch.push_back(host::capability_text(arch.capability) + (real ? "" : "+PTX"));
+      for_torch.push_back(capability_text(arch.capability) + (real ? "" : "+PTX"));
       for_nvcc.push_back(
           fmt::format("-gencode=arch=compute_{0},code={1}_{0}", arch.capability, real ? "sm" : "compute"));
     }
@@ -81,7 +81,7 @@ std::vector<activate::Variable> install_toolchain(const fs::path& root, const fs
   disk::write_new(
       cuda / "bin/nvcc",
       replace_all(replace_all(resource("templates/toolchain/nvcc.sh"), "@GENCODE@", join(for_nvcc, " ")),
-                  "@ROOT@", shell_quote(root.native())),
+                  "@ROOT@", shell_quote(root.string())),
       0777);
 
   using Mode = activate::Variable::Mode;

@@ -1,7 +1,7 @@
 #include "prefix/variables.h"
 
-#include "base/resources.h"
 #include "host/detect.h"
+#include "util/resources.h"
 
 namespace envforge::prefix {
 namespace {
@@ -22,11 +22,11 @@ std::vector<activate::Variable> variables_for(const fs::path& root, const std::s
   for (const auto& [variable, value] : request.env) {
     const bool is_search_path = variable == "PATH" || variable == "LD_LIBRARY_PATH";
     variables.push_back({is_search_path ? Mode::prepend : Mode::fallback, variable,
-                         replace_all(value, "${prefix}", root.native())});
+                         replace_all(value, "${prefix}", root.string())});
   }
   if (wsl2) variables.push_back({Mode::prepend, "LD_LIBRARY_PATH", std::string(host::wsl_library_folder)});
   variables.insert(variables.end(),
-                   {{Mode::prepend, "PATH", (root / "bin").native() + ":" + (cuda / "bin").native()},
+                   {{Mode::prepend, "PATH", (root / "bin").string() + ":" + (cuda / "bin").string()},
                     {Mode::prepend, "LD_LIBRARY_PATH", cuda / "lib64"},
                     {Mode::set, "CUDA_HOME", cuda},
                     {Mode::set, "CUDA_PATH", cuda},

@@ -6,7 +6,7 @@
 #include <functional>
 #include <stdexcept>
 
-#include "base/shared_library.h"
+#include "os/shared_library.h"
 #include "smoke/cuda_api.h"
 
 namespace envforge::smoke {

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "base/disk.h"
-#include "base/hash.h"
+#include "os/disk.h"
+#include "util/hash.h"
 
 namespace envforge::sources {
 namespace {
@@ -13,10 +13,10 @@ constexpr const char* micromamba_release =
 
 }  // namespace
 
-Clients::Clients(Home home, Environ env, Origin origin, Reporter& reporter)
+Clients::Clients(Home home, Environ env, Locations locations, Reporter& reporter)
     : home_(std::move(home)),
       env_(std::move(env)),
-      origin_(std::move(origin)),
+      locations_(std::move(locations)),
       reporter_(reporter),
       cache_in_use_(
           FileLock::wait(home_.lock("cache"), FileLock::Mode::shared, reporter, "clearing the cache")) {}
@@ -56,8 +56,8 @@ fs::path Clients::private_tool(const std::string& name) const {
   if (present(own)) return own;
   const Scratch work(home_.scratch());
   try {
-    const std::string program =
-        name == "uv" && origin_.mirror.empty() ? download_uv(work.path()) : download_tool(name, work.path());
+    const std::string program = name == "uv" && locations_.mirror.empty() ? download_uv(work.path())
+                                                                          : download_tool(name, work.path());
     disk::make_folders(home_.tools());
     disk::replace_file(own, program, 0755);
   } catch (const Error& error) {
@@ -70,9 +70,9 @@ fs::path Clients::private_tool(const std::string& name) const {
 
 std::string Clients::download_tool(const std::string& name, const fs::path& work) const {
   const std::string folder =
-      origin_.mirror.empty() ? micromamba_release : fetch::locate(origin_.mirror, "tools");
+      locations_.mirror.empty() ? micromamba_release : fetch::locate(locations_.mirror, "tools");
   const std::string sum =
-      fetch::read_all(fetch::locate(folder, name + "-linux-64.sha256"), origin_.network, reporter_, 1024)
+      fetch::read_all(fetch::locate(folder, name + "-linux-64.sha256"), locations_.network, reporter_, 1024)
           .substr(0, 64);
   if (!is_sha256(sum)) throw failure("its checksum file is malformed", "");
   downloader().save({fetch::locate(folder, name + "-linux-64"), name, 0, sum}, work / name, false);
@@ -83,18 +83,18 @@ std::string Clients::download_uv(const fs::path& work) const {
   Task task(reporter_, "Fetching uv");
   Strings arguments = channel();
   arguments.insert(arguments.end(), {"--no-deps", "uv>=0.10.12"});
-  const Outcome outcome = micromamba(arguments, work, {}, [&] { task.reached(0); });
-  if (!outcome.ok()) throw failure(complaint_of(outcome), "");
+  const ProcessResult finished = micromamba(arguments, work, {}, [&] { task.reached(0); });
+  if (!finished.ok()) throw failure(error_output(finished), "");
   return read_file(work / "prefix/bin/uv");
 }
 
 Strings Clients::channel() const {
   return {"--override-channels", "--channel",
-          origin_.mirror.empty() ? "conda-forge" : fetch::locate(origin_.mirror, "conda-forge")};
+          locations_.mirror.empty() ? "conda-forge" : fetch::locate(locations_.mirror, "conda-forge")};
 }
 
-Outcome Clients::micromamba(Strings arguments, const fs::path& work, const Environ& extra,
-                            std::function<void()> on_tick) const {
+ProcessResult Clients::micromamba(Strings arguments, const fs::path& work, const Environ& extra,
+                                  std::function<void()> on_tick) const {
   const fs::path program = tool("micromamba");
   // Channel indexes are worth keeping; packages are not, once the store has them.
   disk::make_folders(home_.cache() / "conda");
@@ -111,13 +111,13 @@ Outcome Clients::micromamba(Strings arguments, const fs::path& work, const Envir
   arguments.insert(arguments.begin(),
                    {program, "install", "--yes", "--prefix", work / "prefix", "--platform", "linux-64",
                     "--no-pin", "--no-pyc", "--skip-run-link-scripts", "--no-always-softlink"});
-  if (origin_.network.offline && (origin_.mirror.empty() || fetch::is_url(origin_.mirror)))
+  if (locations_.network.offline && (locations_.mirror.empty() || fetch::is_url(locations_.mirror)))
     arguments.emplace_back("--offline");
   return run({std::move(arguments), std::move(env), work, {}, std::move(on_tick)});
 }
 
-Outcome Clients::uv(Strings arguments, const fs::path& work, const Environ& extra,
-                    std::function<void()> on_tick) const {
+ProcessResult Clients::uv(Strings arguments, const fs::path& work, const Environ& extra,
+                          std::function<void()> on_tick) const {
   const fs::path program = tool("uv");
   Environ env = extra;
   env.emplace("UV_CACHE_DIR", home_.cache() / "uv");
@@ -130,27 +130,27 @@ Outcome Clients::uv(Strings arguments, const fs::path& work, const Environ& extr
   if (env.contains("PIP_INDEX_URL") && !env.contains("UV_INDEX_URL"))
     env.emplace("UV_DEFAULT_INDEX", env["PIP_INDEX_URL"]);
   arguments.insert(arguments.begin(), {program, "pip"});
-  if (origin_.network.offline) arguments.emplace_back("--offline");
+  if (locations_.network.offline) arguments.emplace_back("--offline");
   return run({std::move(arguments), std::move(env), work, {}, std::move(on_tick)});
 }
 
-Outcome Clients::pip(const fs::path& python, Strings arguments, const fs::path& work, const Environ& extra,
-                     std::function<void()> on_tick) const {
+ProcessResult Clients::pip(const fs::path& python, Strings arguments, const fs::path& work,
+                           const Environ& extra, std::function<void()> on_tick) const {
   Environ env = extra;
   env.merge(base_environ(work));
   for (const char* name : {"UV_DEFAULT_INDEX", "UV_INDEX_URL"}) {
     if (env.contains(name)) env.emplace("PIP_INDEX_URL", env[name]);
   }
-  if (!origin_.network.ca_file.empty()) env.emplace("PIP_CERT", origin_.network.ca_file);
+  if (!locations_.network.ca_file.empty()) env.emplace("PIP_CERT", locations_.network.ca_file);
   env.emplace("PIP_DEFAULT_TIMEOUT", "300");
   arguments.insert(arguments.begin(),
                    {python, "-s", "-m", "pip", "--quiet", "--disable-pip-version-check", "--no-cache-dir"});
   return run({std::move(arguments), std::move(env), work, {}, std::move(on_tick)});
 }
 
-std::string complaint_of(const Outcome& outcome) {
-  const std::string said = last_lines(trim(outcome.err).empty() ? outcome.out : outcome.err, 20);
-  return said.empty() ? "it ended with " + outcome.ending() : redact(said);
+std::string error_output(const ProcessResult& finished) {
+  const std::string said = last_lines(trim(finished.err).empty() ? finished.out : finished.err, 20);
+  return said.empty() ? "it ended with " + finished.exit_description() : redact(said);
 }
 
 }  // namespace envforge::sources

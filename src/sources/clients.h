@@ -1,7 +1,7 @@
 #pragma once
 
-#include "base/home.h"
-#include "sources/origin.h"
+#include "home/home.h"
+#include "sources/locations.h"
 
 namespace envforge::sources {
 
@@ -9,16 +9,16 @@ namespace envforge::sources {
 /// they write kept under ENVFORGE_HOME. They come from PATH, or else are fetched once.
 class Clients {
  public:
-  Clients(Home home, Environ env, Origin origin, Reporter& reporter);
+  Clients(Home home, Environ env, Locations locations, Reporter& reporter);
 
   /// `work` is a scratch folder. Packages that micromamba downloads land in work/pkgs.
-  [[nodiscard]] Outcome micromamba(Strings arguments, const fs::path& work, const Environ& extra = {},
-                                   std::function<void()> on_tick = {}) const;
-  [[nodiscard]] Outcome uv(Strings arguments, const fs::path& work, const Environ& extra = {},
-                           std::function<void()> on_tick = {}) const;
+  [[nodiscard]] ProcessResult micromamba(Strings arguments, const fs::path& work, const Environ& extra = {},
+                                         std::function<void()> on_tick = {}) const;
+  [[nodiscard]] ProcessResult uv(Strings arguments, const fs::path& work, const Environ& extra = {},
+                                 std::function<void()> on_tick = {}) const;
   /// The pip of a locked interpreter.
-  [[nodiscard]] Outcome pip(const fs::path& python, Strings arguments, const fs::path& work,
-                            const Environ& extra = {}, std::function<void()> on_tick = {}) const;
+  [[nodiscard]] ProcessResult pip(const fs::path& python, Strings arguments, const fs::path& work,
+                                  const Environ& extra = {}, std::function<void()> on_tick = {}) const;
   /// micromamba or uv as one file that another machine can run: what is on PATH may be a script.
   [[nodiscard]] fs::path portable_tool(const std::string& name) const;
 
@@ -26,10 +26,10 @@ class Clients {
   [[nodiscard]] Strings channel() const;
 
   [[nodiscard]] const Home& home() const { return home_; }
-  [[nodiscard]] const Origin& origin() const { return origin_; }
+  [[nodiscard]] const Locations& locations() const { return locations_; }
   [[nodiscard]] Reporter& reporter() const { return reporter_; }
   [[nodiscard]] fetch::Downloader downloader() const {
-    return {origin_.network, home_.cache() / "downloads", reporter_};
+    return {locations_.network, home_.cache() / "downloads", reporter_};
   }
 
  private:
@@ -41,12 +41,12 @@ class Clients {
 
   Home home_;
   Environ env_;
-  Origin origin_;
+  Locations locations_;
   Reporter& reporter_;
   FileLock cache_in_use_;
 };
 
 /// The end of what a client printed, with credentials removed.
-std::string complaint_of(const Outcome& outcome);
+std::string error_output(const ProcessResult& finished);
 
 }  // namespace envforge::sources

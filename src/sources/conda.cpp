@@ -5,8 +5,8 @@
 
 #include <set>
 
-#include "base/disk.h"
-#include "base/parallel.h"
+#include "os/disk.h"
+#include "os/parallel.h"
 
 namespace envforge::sources {
 namespace {
@@ -39,11 +39,11 @@ CondaRecord read_record(const json& record) {
 }
 
 void require_channel_index(const Clients& clients) {
-  const Origin& origin = clients.origin();
-  if (origin.mirror.empty()) return;
+  const Locations& locations = clients.locations();
+  if (locations.mirror.empty()) return;
   try {
-    fetch::open_stream(fetch::locate(origin.mirror, "conda-forge/noarch/repodata.json"), 0, origin.network,
-                       clients.reporter(), [] {})
+    fetch::open_stream(fetch::locate(locations.mirror, "conda-forge/noarch/repodata.json"), 0,
+                       locations.network, clients.reporter(), [] {})
         ->next();
   } catch (const fetch::NotFound& absent) {
     throw Unavailable(Exit::failed,
@@ -53,7 +53,7 @@ void require_channel_index(const Clients& clients) {
 }
 
 std::string exact_spec(const lock::Package& package) {
-  const std::string stem = unpacked_beside(package.file_name()).native();
+  const std::string stem = unpacked_beside(package.file_name()).string();
   return fmt::format("{}=={}={}", package.name, package.version, stem.substr(stem.rfind('-') + 1));
 }
 
@@ -64,8 +64,8 @@ void find_archives(const fs::path& folder, std::map<std::string, fs::path>& foun
        it.increment(vanished)) {
     const auto wanted = found.find(it->path().filename());
     if (wanted != found.end()) wanted->second = it->path();
-    const bool unpacked = found.contains(it->path().filename().native() + ".conda") ||
-                          found.contains(it->path().filename().native() + ".tar.bz2");
+    const bool unpacked = found.contains(it->path().filename().string() + ".conda") ||
+                          found.contains(it->path().filename().string() + ".tar.bz2");
     if (!unpacked && status_of(it->path()).kind == FileStatus::Kind::folder) find_archives(it->path(), found);
   }
 }
@@ -89,18 +89,18 @@ std::vector<CondaRecord> solve_conda(const Clients& clients, const Strings& spec
   Strings arguments = clients.channel();
   arguments.insert(arguments.end(), {"--dry-run", "--json"});
   arguments.insert(arguments.end(), specs.begin(), specs.end());
-  const Outcome outcome =
+  const ProcessResult finished =
       clients.micromamba(arguments, work.path(), {{"CONDA_OVERRIDE_GLIBC", glibc.text()}});
   try {
-    const json answer = json::parse(outcome.out, nullptr, false);
+    const json answer = json::parse(finished.out, nullptr, false);
     if (answer.is_object() && answer.contains("solver_problems")) {
       throw Unavailable(Exit::no_stack,
                         fmt::format("conda-forge cannot supply {} (glibc {}):\n{}", join(specs, ", "),
                                     glibc.text(), last_lines(join(answer["solver_problems"], "\n"), 12)),
                         "check the names and versions in the manifest, or leave `source` out");
     }
-    if (!outcome.ok())
-      throw failure("micromamba could not read conda-forge:\n" + complaint_of(outcome),
+    if (!finished.ok())
+      throw failure("micromamba could not read conda-forge:\n" + error_output(finished),
                     "check the network, the proxy settings and ~/.condarc");
     std::vector<CondaRecord> records;
     for (const json& record : answer.at("actions").at("LINK")) records.push_back(read_record(record));
@@ -113,7 +113,7 @@ std::vector<CondaRecord> solve_conda(const Clients& clients, const Strings& spec
 
 std::vector<fs::path> download_conda(const Clients& clients, const lock::Packages& packages,
                                      const fs::path& work) {
-  if (clients.origin().network.offline) {
+  if (clients.locations().network.offline) {
     throw failure(
         fmt::format("{} is not in the store, and --offline forbids fetching it", packages.at(0).file_name()),
         "drop --offline, or give --mirror a folder");
@@ -133,9 +133,9 @@ std::vector<fs::path> download_conda(const Clients& clients, const lock::Package
     for (const auto& entry : found) bytes += entry.second.empty() ? 0 : status_of(entry.second).size;
     task.reached(bytes);
   };
-  const Outcome outcome = clients.micromamba(arguments, work, {}, measure);
-  if (!outcome.ok()) {
-    throw failure("micromamba could not download the locked packages:\n" + complaint_of(outcome),
+  const ProcessResult finished = clients.micromamba(arguments, work, {}, measure);
+  if (!finished.ok()) {
+    throw failure("micromamba could not download the locked packages:\n" + error_output(finished),
                   "check the network; if a package has been withdrawn, run `envforge lock --upgrade`");
   }
   measure();
@@ -147,25 +147,25 @@ std::vector<fs::path> download_conda(const Clients& clients, const lock::Package
                     "run `envforge lock --upgrade`");
   }
   for_each_parallel(packages.size(), busy_threads(), [&](std::size_t i, const std::atomic<bool>& /*stop*/) {
-    fetch::verify_file(archives[i], clients.origin().wanted(packages[i]));
+    fetch::verify_file(archives[i], clients.locations().wanted(packages[i]));
   });
   return archives;
 }
 
 fs::path unpacked_beside(const fs::path& archive) {
-  const std::string& text = archive.native();
+  const std::string& text = archive.string();
   return text.substr(0, text.rfind(text.ends_with(".conda") ? ".conda" : ".tar.bz2"));
 }
 
 void install_conda(const Clients& clients, const std::vector<fs::path>& archives, const fs::path& work,
                    const fs::path& final_prefix) {
   std::string list = "@EXPLICIT\n";
-  for (const fs::path& archive : archives) list += "./" + archive.lexically_relative(work).native() + "\n";
+  for (const fs::path& archive : archives) list += "./" + archive.lexically_relative(work).string() + "\n";
   disk::write_new(work / "explicit.txt", list);
-  const Outcome outcome =
+  const ProcessResult finished =
       clients.micromamba({"--quiet", "--relocate-prefix", final_prefix, "--file", "explicit.txt"}, work);
-  if (!outcome.ok())
-    throw failure("micromamba could not install the interpreter:\n" + complaint_of(outcome),
+  if (!finished.ok())
+    throw failure("micromamba could not install the interpreter:\n" + error_output(finished),
                   "check the free space, then run the command again");
   escape_prefix_in_python_config(work / "prefix", final_prefix);
 }

@@ -19,7 +19,7 @@ fs::path build_wheel(const Clients& clients, const fs::path& source, const fs::p
 std::string built_note_path(const lock::Package& source, const Version& python);
 std::string format_built_note(const fs::path& wheel);
 /// The wheel that the mirror has in place of `source`, or else `source`.
-lock::Package prefer_built(const Origin& origin, const lock::Package& source, const Version& python,
+lock::Package prefer_built(const Locations& locations, const lock::Package& source, const Version& python,
                            Reporter& reporter);
 
 }  // namespace envforge::sources

@@ -37,10 +37,11 @@ lock::Packages closure(const std::vector<CondaRecord>& records, Strings roots,
 NvidiaIndex read_index(const Clients& clients, const std::string& product, const Strings& paths) {
   std::string missing;
   for (const std::string& path : paths) {
-    const std::string location = clients.origin().nvidia_location(path);
+    const std::string location = clients.locations().nvidia_location(path);
     try {
-      return {fetch::read_all(location, clients.origin().network, clients.reporter(), std::size_t{8} << 20U),
-              product, redact(location)};
+      return {
+          fetch::read_all(location, clients.locations().network, clients.reporter(), std::size_t{8} << 20U),
+          product, redact(location)};
     } catch (const fetch::NotFound& absent) {
       missing += std::string("\n") + absent.what();
     }

@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "base/hash.h"
 #include "manifest/requirement.h"
 #include "sources/conda.h"
 #include "sources/providers.h"
 #include "sources/pypi.h"
+#include "util/hash.h"
 
 namespace envforge::sources {
 namespace {
@@ -73,7 +73,7 @@ class Resolver {
         refusals += std::string("\n") + refusal.what();
       }
     }
-    throw Unavailable(clients_.origin().mirror.empty() ? Exit::no_stack : Exit::failed,
+    throw Unavailable(clients_.locations().mirror.empty() ? Exit::no_stack : Exit::failed,
                       fmt::format("no source has {} for {}:{}", part, stack().summary(), refusals),
                       "ask for another version; `envforge matrix` shows where each is found");
   }

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "base/disk.h"
-#include "base/hash.h"
-#include "base/parallel.h"
+#include "os/disk.h"
+#include "os/parallel.h"
+#include "util/hash.h"
 
 namespace envforge::store {
 namespace {
@@ -64,7 +64,7 @@ bool Store::borrow(const std::string& key, Depth depth, Reporter& reporter) {
   if (!may_list(entry)) {
     fault = "it cannot be read";
   } else if (const fs::path open = open_to_others(entry); !open.empty()) {
-    fault = open.native() + " can be written by others than its owner";
+    fault = open.string() + " can be written by others than its owner";
   } else if (!damage_of(entry, depth).empty()) {
     fault = "it is damaged";
   }

@@ -2,10 +2,10 @@
 
 #include <functional>
 
-#include "base/home.h"
-#include "base/listing.h"
-#include "base/reporter.h"
+#include "home/home.h"
+#include "home/listing.h"
 #include "lock/lock.h"
+#include "util/reporter.h"
 
 namespace envforge::store {
 

@@ -1,8 +1,8 @@
 // Whatever the bytes, unpacking writes only inside its folder, and its links lead nowhere else.
 #include <cstring>
 
-#include "base/home.h"
 #include "fetch/unpack.h"
+#include "home/home.h"
 #include "prefix/cuda_layout.h"
 
 namespace {

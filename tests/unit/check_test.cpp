@@ -60,11 +60,11 @@ double mean_loss(smoke::Tensors& tensors) {
 }  // namespace
 
 TEST_CASE("which code runs on which GPU") {
-  const host::Code code{{{70}, {86}, {90, 'a'}, {100, 'f'}}, {{120}}};
+  const GpuCode code{{{70}, {86}, {90, 'a'}, {100, 'f'}}, {{120}}};
   const std::map<int, std::string_view> expected{{61, "none"},    {75, "native"}, {80, "none"},
                                                  {89, "native"},  {90, "native"}, {91, "none"},
                                                  {103, "native"}, {121, "ptx"},   {130, "ptx"}};
-  for (const auto& each : expected) CHECK(name_of(support(code, each.first)) == each.second);
+  for (const auto& each : expected) CHECK(name_of(code_support(code, each.first)) == each.second);
 }
 
 TEST_CASE("the fatbin reader counts images, and a stray does not count as support") {

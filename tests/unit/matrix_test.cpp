@@ -84,8 +84,7 @@ TEST_CASE("every GPU is found by its own name") {
 
 TEST_CASE("the tables agree with the fact sheets" * doctest::skip(facts("gpus.tsv").empty())) {
   for (auto& row : facts("gpus.tsv"))
-    CHECK(host::capability_text(matrix().gpus.find(row["name"]).value().capability) ==
-          row["compute_capability"]);
+    CHECK(capability_text(matrix().gpus.find(row["name"]).value().capability) == row["compute_capability"]);
   for (auto& row : facts("cuda_driver.tsv")) {
     plan::Stack stack;
     stack.cuda = Version(row["cuda"]);

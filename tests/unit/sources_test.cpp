@@ -1,5 +1,5 @@
-#include "base/home.h"
 #include "fetch/unpack.h"
+#include "home/home.h"
 #include "prefix/cuda_layout.h"
 #include "sources/nvidia_index.h"
 #include "sources/pylock.h"

@@ -2,13 +2,13 @@
 // code and not the value: a different value makes old locks stale, or rebuilds environments.
 #include "activate/drift.h"
 #include "activate/launch.h"
-#include "base/hash.h"
 #include "build/consent.h"
 #include "build/state.h"
 #include "prefix/builder.h"
 #include "sources/pip_files.h"
 #include "sources/resolve.h"
 #include "support.h"
+#include "util/hash.h"
 
 namespace envforge::test {
 namespace {
@@ -81,22 +81,22 @@ TEST_CASE("stored: the digests of a lock entry") {
   CHECK(sources::inputs_digest(manifest.rows[1], entry.choice.stack) == "ceaf5d5184fb87051983333f9a9938bd");
   CHECK(sources::inputs_digest(manifest.rows[3], entry_with("build: ''").choice.stack) ==
         "2fdf586d1ac4e4005992841cc63e11a5");
-  prefix::Blueprint blueprint;
-  blueprint.manifest = manifest;
-  blueprint.entry = entry;
-  CHECK(blueprint.digest() == "b6b981ebf023d91d306aab4c0cbf0d128c9213b5a5f4226e46b73723740cc21a");
-  blueprint.wsl2 = true;
-  CHECK(blueprint.digest() == "458e3bac9c83ad77e1e63b62dd8e9da3b08f9e48f1647fe692fcd47a26fb1584");
+  prefix::Recipe recipe;
+  recipe.manifest = manifest;
+  recipe.entry = entry;
+  CHECK(recipe.digest() == "b6b981ebf023d91d306aab4c0cbf0d128c9213b5a5f4226e46b73723740cc21a");
+  recipe.wsl2 = true;
+  CHECK(recipe.digest() == "458e3bac9c83ad77e1e63b62dd8e9da3b08f9e48f1647fe692fcd47a26fb1584");
 }
 
 TEST_CASE("stored: what a build step was built for") {
-  CHECK(build::Ground::of(golden_entry()).architectures == "8.6, 9.0");
-  CHECK(build::Ground::of(golden_entry()).stack ==
+  CHECK(build::BuildTarget::of(golden_entry()).architectures == "8.6, 9.0");
+  CHECK(build::BuildTarget::of(golden_entry()).stack ==
         "PyTorch 2.7.1 (cu118), Python 3.11, CUDA 11.8, cuDNN 9.1.0\t"
         "b137e6b01d0513aabed40f1b25c07e559b8e69668618d2b684848dc18870d5b1");
-  CHECK(build::Ground::of(entry_with("framework: tensorflow, framework_version: 2.12.0"))
+  CHECK(build::BuildTarget::of(entry_with("framework: tensorflow, framework_version: 2.12.0"))
             .stack.starts_with("TensorFlow 2.12.0, Python 3.11, CUDA 11.8, cuDNN 9.1.0\t"));
-  CHECK(build::Ground::of(entry_with("framework: jax, framework_version: 0.6.2, build: cuda12"))
+  CHECK(build::BuildTarget::of(entry_with("framework: jax, framework_version: 0.6.2, build: cuda12"))
             .stack.starts_with("JAX 0.6.2 (cuda12), Python"));
 }
 

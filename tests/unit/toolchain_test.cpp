@@ -5,9 +5,9 @@
 namespace envforge::test {
 
 TEST_CASE("a GPU that nvcc does not know gets its family's code, or else PTX") {
-  const host::Code code = prefix::code_for({61, 86, 89, 90, 120}, {52, 60, 61, 80, 86, 87});
-  CHECK(host::arch_list(code.sass) == "6.1 8.6");
-  CHECK(host::arch_list(code.ptx) == "8.6");
+  const GpuCode code = prefix::code_for({61, 86, 89, 90, 120}, {52, 60, 61, 80, 86, 87});
+  CHECK(arch_list(code.sass) == "6.1 8.6");
+  CHECK(arch_list(code.ptx) == "8.6");
 }
 
 TEST_CASE("a setting becomes the variable of each row's own framework") {

@@ -1,0 +1,102 @@
+#include "check/installation.h"
+
+#include <fmt/format.h>
+
+namespace envforge::check {
+namespace {
+
+std::string stem_of(const std::string& name) {
+  return name.substr(0, name.find(".so"));
+}
+
+Version version_in(const fs::path& file) {
+  const std::string name = file.filename();
+  const auto at = name.find(".so.");
+  return at == std::string::npos ? Version() : Version::leading(name.substr(at + 4));
+}
+
+std::vector<fs::path> library_folders_in(const fs::path& home) {
+  std::vector<fs::path> folders{home / "lib64",
+                                home / "lib",
+                                home / "targets/x86_64-linux/lib",
+                                home / "lib/x86_64-linux-gnu",
+                                home / "extras/CUPTI/lib64",
+                                home};
+  if (home.filename() == "nvidia") {
+    for (const std::string& package : names_in(home)) folders.push_back(home / package / "lib");
+  }
+  std::erase_if(folders, [](const fs::path& folder) {
+    return std::ranges::none_of(names_in(folder),
+                                [](const std::string& name) { return is_toolkit_library(name); });
+  });
+  return folders;
+}
+
+}  // namespace
+
+Installation external_installation(const std::vector<fs::path>& homes, const fs::path& python, Environ env) {
+  Installation installation;
+  Strings search;
+  for (const fs::path& given : homes) {
+    const fs::path home = real_path(given);
+    if (status_of(home).kind != FileStatus::Kind::folder)
+      throw bad_input(fmt::format("{} is not a folder", given.string()),
+                      "give --cuda-home the folder that holds CUDA's lib64 or lib");
+    installation.roots.push_back(home);
+    for (const fs::path& folder : library_folders_in(home)) {
+      installation.library_folders.push_back(folder);
+      search.push_back(folder);
+      // Such installations are often links into others, and that is their owner's choice.
+      for (const std::string& name : names_in(folder)) {
+        if (is_toolkit_library(name)) installation.roots.push_back(real_path(folder / name));
+      }
+    }
+  }
+  for (const std::string& folder : words(value_of(env, "LD_LIBRARY_PATH"), ":")) search.push_back(folder);
+  env["LD_LIBRARY_PATH"] = join(search, ":");
+  installation.python = python;
+  installation.env = std::move(env);
+  installation.repair = "install it there, or name its folder with another --cuda-home";
+  return installation;
+}
+
+LibraryFiles::LibraryFiles(const std::vector<fs::path>& folders) {
+  for (const fs::path& folder : folders) {
+    std::map<std::string, fs::path> here;
+    // In name order, the first with a version is the shortest of its family.
+    for (const std::string& name : names_in(folder)) {
+      std::error_code dangling;
+      if (!version_in(name).empty() && fs::is_regular_file(folder / name, dangling))
+        here.try_emplace(stem_of(name), folder / name);
+    }
+    files_.merge(here);
+  }
+}
+
+fs::path LibraryFiles::find(const std::string& stem) const {
+  const auto found = files_.find(stem);
+  return found == files_.end() ? fs::path() : found->second;
+}
+
+Strings LibraryFiles::stems_starting(std::string_view start) const {
+  Strings stems;
+  for (const auto& entry : files_) {
+    if (entry.first.starts_with(start)) stems.push_back(entry.first);
+  }
+  return stems;
+}
+
+Version LibraryFiles::version_of(const std::string& stem) const {
+  return find(stem).empty() ? Version() : version_in(real_path(find(stem)));
+}
+
+bool is_toolkit_library(const fs::path& file) {
+  const std::string name = file.filename();
+  const Strings families{"libcudart",    "libcublas",   "libcudnn",  "libcufft",  "libcurand",
+                         "libcusolver",  "libcusparse", "libcupti",  "libcufile", "libnvrtc",
+                         "libnvJitLink", "libnvfatbin", "libnvjpeg", "libnpp",    "libnccl"};
+  return contains(name, ".so") &&
+         std::ranges::any_of(families, [&](const std::string& family) { return name.starts_with(family); });
+}
+
+}  // namespace envforge::check

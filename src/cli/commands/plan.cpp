@@ -1,0 +1,86 @@
+#include <fmt/format.h>
+
+#include "cli/inputs.h"
+#include "cli/output/render.h"
+
+namespace envforge::cli {
+namespace {
+
+Json host_json(const plan::HostPlan& plan) {
+  Json reasons = Json::object();
+  for (const plan::Reason& reason : plan.reasons) reasons[reason.key] = reason.why;
+  Json suggestions = Json::array();
+  for (const plan::Suggestion& suggestion : plan.suggestions) {
+    Json keys = Json::object();
+    for (const auto& [key, value] : suggestion.keys) keys[key] = value;
+    suggestions.push_back({{"manifest", keys},
+                           {"driver", text_or_null(suggestion.driver.text())},
+                           {"stack", stack_json(suggestion.stack)}});
+  }
+  return {{"name", plan.host.name},
+          {"stack", plan.choice ? stack_json(plan.choice->stack) : Json()},
+          {"findings", check::to_json(plan.findings)},
+          {"reasons", reasons},
+          {"suggestions", suggestions}};
+}
+
+std::string format_detail(const plan::HostPlan& plan, const std::string& names) {
+  std::vector<Strings> rows;
+  for (const plan::Reason& reason : plan.reasons) rows.push_back({reason.choice, reason.why});
+  return fmt::format("{}: {}\n{}{}", names, plan.host.summary(),
+                     plan.choice ? format_table(rows, "  ") : "  No stack fits.\n",
+                     format_findings(plan.findings));
+}
+
+std::string format_lab(const plan::Plan& plan) {
+  const std::vector<plan::Choice> choices = plan.choices();
+  std::vector<Strings> rows{{"HOST", "HAS", "STACK"}};
+  std::map<std::string, Strings> alike;
+  for (const plan::HostPlan& each : plan.hosts) {
+    const std::string stack =
+        each.choice ? fmt::format("{}: {}", std::ranges::find(choices, *each.choice) - choices.begin() + 1,
+                                  each.choice->stack.summary())
+                    : "none fits";
+    rows.push_back({each.host.name, each.host.summary(), stack});
+    alike[each.host.summary()].push_back(each.host.name);
+  }
+  std::string text = format_table(rows) + fmt::format("{} for {}\n", counted(choices.size(), "stack"),
+                                                      counted(plan.hosts.size(), "host"));
+  for (const plan::HostPlan& each : plan.hosts) {
+    if (const auto group = alike.extract(each.host.summary()))
+      text += "\n" + format_detail(each, join(group.mapped(), ", "));
+  }
+  return text;
+}
+
+Exit show_plan(const Arguments& arguments, const Environ& env, Terminal& terminal) {
+  const plan::Matrix matrix = load_matrix(env);
+  const manifest::Manifest manifest = load_manifest(manifest_path(arguments), matrix);
+  const bool needs_machine = !arguments.has("--host") && !arguments.has("--gpu");
+  const host::Machine machine = needs_machine ? detect_machine(env, matrix) : host::Machine();
+  plan::Plan plan = plan::make_plan(matrix, manifest, choose_hosts(arguments, matrix, machine.host));
+  // A sick driver does not change which stack fits, so here it only warns.
+  for (Finding finding : machine.findings) {
+    finding.severity = Severity::warning;
+    plan.hosts[0].findings.push_back(std::move(finding));
+  }
+  if (arguments.has("--json")) {
+    Json hosts = Json::array();
+    for (const plan::HostPlan& each : plan.hosts) hosts.push_back(host_json(each));
+    terminal.print(check::format_json({{"ok", plan.ok()}, {"hosts", hosts}}));
+  } else {
+    terminal.print(plan.hosts.size() == 1 ? format_detail(plan.hosts[0], plan.hosts[0].host.name)
+                                          : format_lab(plan));
+  }
+  return plan.ok() ? Exit::done : Exit::no_stack;
+}
+
+}  // namespace
+
+Command plan_command() {
+  return {"plan", "Say which stack fits, and why; offline, and without installing",
+          "envforge plan --driver 580 --gpu 'GTX 1080 Ti'",
+          manifest_option() + host_options() + json_option(), show_plan};
+}
+
+}  // namespace envforge::cli

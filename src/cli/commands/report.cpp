@@ -1,0 +1,70 @@
+#include "cli/command.h"
+#include "cli/inputs.h"
+#include "cli/output/render.h"
+#include "lab/results.h"
+#include "os/disk.h"
+
+namespace envforge::cli {
+namespace {
+
+Json results_json(const std::vector<lab::Result>& results) {
+  Json hosts = Json::array();
+  for (const lab::Result& r : results)
+    hosts.push_back({{"host", r.host},
+                     {"gpu", text_or_null(r.gpu)},
+                     {"driver", text_or_null(r.driver)},
+                     {"stack", text_or_null(r.stack)},
+                     {"verdict", r.verdict},
+                     {"cause", text_or_null(r.cause)},
+                     {"images_per_second", r.images_per_second > 0 ? Json(r.images_per_second) : Json()},
+                     {"drift", r.drift},
+                     {"slow", !r.slow.empty()}});
+  const bool ok = std::ranges::all_of(
+      results, [](const lab::Result& r) { return r.verdict == "passed" || r.verdict == "not-tested"; });
+  return {{"ok", ok}, {"hosts", hosts}};
+}
+
+Exit report_results(const Arguments& arguments, const Environ& /*env*/, Terminal& terminal) {
+  Strings given = arguments.all("FILE");
+  std::string page = arguments.get("--html");
+  // In `report --html a.json b.json`, both are results.
+  if (page.ends_with(".json")) given.push_back(std::exchange(page, ""));
+  if (given.empty())
+    throw bad_input("there is no result to report",
+                    "give the files that `envforge check NAME --json` wrote on each machine");
+  std::optional<lock::Lock> lock;
+  if (const fs::path path = arguments.get("--lock"); !path.empty())
+    lock = lock::read_lock(lock::lock_path_for(path));
+  const std::vector<lab::Result> results =
+      lab::compare_results({given.begin(), given.end()}, lock ? &*lock : nullptr);
+
+  if (!page.empty()) {
+    if (present(page) && !contains(try_read_file(page).value_or(""), "<title>envforge report</title>"))
+      throw bad_input(page + " exists, and is not an earlier report", "give --html another file");
+    disk::replace_file(real_path(page), lab::results_page(results));
+    terminal.note("Wrote " + page);
+  }
+  if (arguments.has("--json")) {
+    terminal.print(check::format_json(results_json(results)));
+  } else if (arguments.has("--html") && page.empty()) {
+    terminal.print(lab::results_page(results));
+  } else {
+    terminal.print(format_table(lab::result_rows(results)) + lab::results_summary(results) + "\n");
+  }
+  return Exit::done;
+}
+
+}  // namespace
+
+Command report_command() {
+  const Options own{
+      {"FILE", Option::Kind::values, "The output of `check --json` from each machine"},
+      {"--lock", Option::Kind::value, "Mark the machines whose packages are not this lock's", "FILE"},
+      {"--html", Option::Kind::optional, "Write one self-contained page, to this file or the standard output",
+       "[FILE]"}};
+  return {"report", "Put a lab's check results in one table",
+          "envforge report results/*.json --lock lab.lock --html lab.html", own + json_option(),
+          report_results};
+}
+
+}  // namespace envforge::cli

@@ -1,0 +1,178 @@
+#include "cli/output/render.h"
+
+#include <fmt/format.h>
+
+#include "manifest/requirement.h"
+#include "pipeline/locking.h"
+
+namespace envforge::cli {
+namespace {
+
+Strings device_row(const check::DeviceRun& run) {
+  const host::Device& device = run.device;
+  std::string text =
+      fmt::format("{}{}: {}", device.gpu.label(), device.parent.empty() ? "" : " " + device.uuid,
+                  run.passed ? "passed" : "FAILED");
+  if (run.passed) {
+    text += fmt::format(
+        "\n{} operations match the CPU reference\nloss {:.3g} {} {:.3g}; {:.0f} images/s; start-up {:.1f} s",
+        run.operations.size(), run.losses.front(),
+        sparkline(run.losses, std::ranges::min(run.losses), std::ranges::max(run.losses)), run.losses.back(),
+        run.images_per_second, run.startup_seconds);
+  }
+  if (device.memory > 0)
+    text += fmt::format("\n{} of {} free", format_bytes(device.free_memory), format_bytes(device.memory));
+  for (const host::GpuProcess& p : device.processes) {
+    text += fmt::format("\n  {} (pid {}) holds {}", p.name.empty() ? "a process" : p.name, p.pid,
+                        p.bytes == 0 ? "an unknown amount" : format_bytes(p.bytes));
+  }
+  return {"GPU", text};
+}
+
+Strings framework_row(const check::FrameworkRun& run) {
+  std::string text =
+      fmt::format("{} sees {}", run.version, run.gpus == 0 ? "no GPU" : counted(run.gpus, "GPU"));
+  if (run.version.empty()) text = "FAILED to import";
+  for (const check::ModelRun& model : run.models) {
+    const std::string trained =
+        fmt::format("trained on the {}, loss {:.3g} to {:.3g}", model.device == "gpu" ? "GPU" : "CPU",
+                    model.first_loss, model.last_loss);
+    text += fmt::format("\n{}: {}", model.name, model.passed ? trained : "FAILED");
+  }
+  return {manifest::framework_title(run.name), text};
+}
+
+std::string verdict_of(const check::Report& report) {
+  if (report.fault() == "host")
+    return "Check FAILED, and the fault is the host's: no fault was found in the environment.";
+  if (!report.ok()) return "Check FAILED: the fault is in the environment.";
+  if (report.gpu == check::Verdict::passed)
+    return fmt::format("Check passed on {}.", counted(report.devices.size(), "GPU"));
+  return "GPU not tested. Everything that needs no GPU passed.";
+}
+
+const Findings* findings_of(const Error& error) {
+  const auto* refusal = dynamic_cast<const pipeline::NoStack*>(&error);
+  return refusal != nullptr ? &refusal->findings() : nullptr;
+}
+
+}  // namespace
+
+std::string format_table(const std::vector<Strings>& rows, std::string_view indent) {
+  std::vector<std::size_t> widths;
+  for (const Strings& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
+  }
+  std::string text;
+  for (const Strings& row : rows) {
+    std::string line(indent);
+    for (std::size_t i = 0; i + 1 < row.size(); ++i) line += fmt::format("{:<{}}  ", row[i], widths[i]);
+    line += replace_all(row.back(), "\n", "\n" + std::string(line.size(), ' '));
+    text += line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
+  }
+  return text;
+}
+
+std::string format_findings(const Findings& findings) {
+  std::string text;
+  for (std::size_t i = 0; i < findings.size(); ++i) {
+    const Finding& finding = findings[i];
+    const std::string cause =
+        finding.cause == Cause::harmless ? "" : fmt::format(" [{}]", name_of(finding.cause));
+    text += fmt::format("{}{}: {}\n", name_of(finding.severity), cause,
+                        replace_all(finding.message, "\n", "\n  "));
+    if (finding.fix.empty() || (i + 1 < findings.size() && findings[i + 1].fix == finding.fix)) continue;
+    text += fmt::format("  {}: {}\n", finding.severity == Severity::info ? "hint" : "fix",
+                        replace_all(finding.fix, "; or set", "\n   or: set"));
+  }
+  return replace_all(text, "; or install driver", "\n   or: install driver");
+}
+
+std::string sparkline(const std::vector<double>& values, double bottom, double top) {
+  const Strings blocks{"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+  std::string line;
+  for (const double value : values)
+    line += blocks.at(top > bottom ? static_cast<std::size_t>(
+                                         std::clamp((value - bottom) / (top - bottom), 0.0, 1.0) * 7.99)
+                                   : 0);
+  return line;
+}
+
+std::string format_report(const check::Report& report) {
+  Strings versions;
+  for (const auto& [library, version] : report.versions)
+    versions.push_back(fmt::format("{} {}", library, version));
+  std::vector<Strings> rows{{"Libraries", fmt::format("{} loaded{}{}", report.libraries.size(),
+                                                      versions.empty() ? "" : ": ", join(versions, ", "))}};
+  for (const check::CodeReading& reading : report.code) {
+    std::string text = fmt::format("{}: native {}; PTX {}", reading.library.filename().string(),
+                                   arch_list(reading.code.sass),
+                                   reading.code.ptx.empty() ? "none" : arch_list(reading.code.ptx));
+    for (const auto& [gpu, support] : reading.gpus)
+      text += fmt::format("\n  for {}: {}", gpu.label(), name_of(support));
+    rows.push_back({"GPU code", text});
+  }
+  for (const check::DeviceRun& run : report.devices) rows.push_back(device_row(run));
+  if (const auto& built = report.toolchain) {
+    rows.push_back(
+        {"nvcc", !built->linked
+                     ? "FAILED"
+                     : fmt::format("compiled and linked a program for {}; {}", arch_list(built->code.sass),
+                                   built->gpus == 0 ? "it was not run"
+                                                    : "it ran on " + counted(built->gpus, "GPU"))});
+  }
+  for (const check::FrameworkRun& run : report.frameworks) rows.push_back(framework_row(run));
+  return format_table(rows) + format_findings(report.findings()) + verdict_of(report) + "\n";
+}
+
+std::string format_differences(const std::vector<pipeline::Difference>& differences) {
+  std::vector<Strings> rows;
+  for (const pipeline::Difference& d : differences) {
+    if (d.from.empty() || d.to.empty()) {
+      rows.push_back({(d.from.empty() ? "+ " : "- ") + d.kind, d.name, d.from + d.to});
+    } else {
+      rows.push_back({"~ " + d.kind, d.name, d.from + " -> " + d.to});
+    }
+  }
+  return format_table(rows);
+}
+
+Json text_or_null(const std::string& text) {
+  return text.empty() ? Json() : Json(text);
+}
+
+Json stack_json(const plan::Stack& stack) {
+  return {{"framework", text_or_null(stack.framework)},
+          {"framework_version", text_or_null(stack.framework_version.text())},
+          {"build", text_or_null(stack.build)},
+          {"python", text_or_null(stack.python.text())},
+          {"cuda", stack.cuda.text()},
+          {"cudnn", text_or_null(stack.cudnn.text())}};
+}
+
+Json differences_json(const std::vector<pipeline::Difference>& differences) {
+  Json list = Json::array();
+  for (const pipeline::Difference& d : differences)
+    list.push_back(
+        {{"kind", d.kind}, {"name", d.name}, {"from", text_or_null(d.from)}, {"to", text_or_null(d.to)}});
+  return list;
+}
+
+Json error_json(const Error& error) {
+  const Findings* findings = findings_of(error);
+  return {{"ok", false},
+          {"error", {{"message", error.what()}, {"fix", error.fix()}}},
+          {"findings", check::to_json(findings != nullptr ? *findings : Findings())}};
+}
+
+void report_error(const Error& error, Terminal& terminal) {
+  terminal.error(error.what(), error.fix());
+  if (const Findings* findings = findings_of(error)) report_findings(*findings, terminal);
+}
+
+void report_findings(const Findings& findings, Terminal& terminal) {
+  if (!findings.empty()) terminal.note(std::string(trim(format_findings(findings))));
+}
+
+}  // namespace envforge::cli

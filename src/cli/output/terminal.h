@@ -1,0 +1,58 @@
+#pragma once
+
+#include <chrono>
+#include <mutex>
+
+#include "os/process.h"
+#include "util/reporter.h"
+
+namespace envforge::cli {
+
+/// Results go to stdout and everything else to stderr: bars on a terminal, plain lines elsewhere.
+class Terminal : public Reporter {
+ public:
+  explicit Terminal(const Environ& env);
+
+  /// Control characters in `text` are escaped.
+  void print(const std::string& text);
+  void note(const std::string& text) override;
+  void warn(const std::string& text) override;
+  void error(const std::string& text, const std::string& fix);
+  /// Asks a question with the answer yes or no. Without a terminal the answer is no.
+  bool confirm(const std::string& question);
+  /// On a terminal, shows `lines` until the next call. Empty takes them away.
+  void show_live(const std::string& lines);
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  struct Bar {
+    std::string label;
+    std::uint64_t total;
+    std::uint64_t done = 0;
+    Clock::time_point start = Clock::now();
+    Clock::time_point told = Clock::now();
+
+    [[nodiscard]] double seconds() const {
+      return std::chrono::duration<double>(Clock::now() - start).count();
+    }
+    [[nodiscard]] std::string figures() const;
+    [[nodiscard]] std::string drawn() const;
+  };
+
+  int begin(const std::string& label, std::uint64_t total_bytes) override;
+  void advance(int task, std::uint64_t bytes) override;
+  void end(int task, bool done) override;
+  /// Writes `lines` above the bars. The mutex is held.
+  void draw(const std::string& lines);
+  [[nodiscard]] std::string tagged(std::string_view tag, int colour, const std::string& text) const;
+
+  bool live_;
+  bool colour_;
+  std::mutex mutex_;
+  std::map<int, Bar> bars_;
+  int last_task_ = 0;
+  std::size_t rows_drawn_ = 0;
+  Clock::time_point drawn_at_;
+};
+
+}  // namespace envforge::cli

@@ -1,0 +1,57 @@
+#include "home/config.h"
+
+#include <fmt/format.h>
+
+#include "util/yaml.h"
+
+namespace envforge {
+namespace {
+
+constexpr unsigned config_format = 1;
+
+std::string read_setting(const fs::path& file, const std::string& name, const Environ& env) {
+  const yaml::Node root = yaml::parse(read_input(file, "config file"), file);
+  if (root.empty()) return {};
+  if (!root["format"].empty()) require_format(root["format"].number(), config_format, file.string());
+  Strings keys = setting_names();
+  keys.emplace_back("format");
+  root.allow_keys(keys);
+  std::string value(trim(root[name].text()));
+  // The system's file speaks for every user.
+  value = replace_all(value, "${user}", contains(value, "${user}") ? login_name() : "");
+  if (value.starts_with("~/")) return value_of(env, "HOME") + value.substr(1);
+  if (value.empty() || value == "none" || value.starts_with('/') ||
+      (name == "mirror" && contains(value, "://")))
+    return value;
+  throw root[name].error(fmt::format("`{}` is not a full path", redact(value)), "start it with / or ~/");
+}
+
+}  // namespace
+
+Strings setting_names() {
+  return {"home", "mirror", "shared_store"};
+}
+
+std::vector<fs::path> config_files(const Environ& env) {
+  std::vector<fs::path> files;
+  if (const std::string config = value_of(env, "XDG_CONFIG_HOME"); !config.empty()) {
+    files.push_back(fs::path(config) / "envforge/config.yaml");
+  } else if (const std::string home = value_of(env, "HOME"); !home.empty()) {
+    files.push_back(fs::path(home) / ".config/envforge/config.yaml");
+  }
+  files.emplace_back(value_of(env, "ENVFORGE_SYSROOT") + "/etc/envforge/config.yaml");
+  return files;
+}
+
+Setting find_setting(const Environ& env, const std::string& name) {
+  std::string variable = "ENVFORGE_" + name;
+  for (char& c : variable) c = c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
+  if (const std::string value = value_of(env, variable); !value.empty()) return {value, variable};
+  for (const fs::path& file : config_files(env)) {
+    if (!may_list(file.parent_path()) || !present(file)) continue;
+    if (const std::string value = read_setting(file, name, env); !value.empty()) return {value, file};
+  }
+  return {};
+}
+
+}  // namespace envforge

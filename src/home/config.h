@@ -1,0 +1,19 @@
+// Settings that come from a variable, or else from the user's config file, or else from the system's.
+#pragma once
+
+#include "os/process.h"
+
+namespace envforge {
+
+struct Setting {
+  std::string value;   ///< empty if it is set nowhere
+  std::string origin;  ///< the variable or the file
+};
+
+Strings setting_names();
+/// The user's first.
+std::vector<fs::path> config_files(const Environ& env);
+/// `name` is the key in a file; the variable is ENVFORGE_NAME.
+Setting find_setting(const Environ& env, const std::string& name);
+
+}  // namespace envforge

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "os/file_lock.h"
+#include "os/process.h"
+
+namespace envforge {
+
+/// The folders under ENVFORGE_HOME. Nothing is made until something is written.
+class Home {
+ public:
+  explicit Home(const Environ& env);
+
+  [[nodiscard]] const fs::path& root() const { return root_; }
+  [[nodiscard]] fs::path envs() const { return root_ / "envs"; }
+  [[nodiscard]] fs::path generations() const { return root_ / "generations"; }
+  [[nodiscard]] fs::path store() const { return root_ / "store" / "v1"; }
+  /// The `store()` of an administrator's home, which is only read; or empty.
+  [[nodiscard]] const fs::path& shared_store() const { return shared_store_; }
+  [[nodiscard]] bool is_shared_store() const { return shared_store_ == store(); }
+  /// For `module use`.
+  [[nodiscard]] fs::path modules() const { return root_ / "modules"; }
+  [[nodiscard]] fs::path tools() const { return root_ / "tools"; }
+  /// Whatever is here can be fetched again.
+  [[nodiscard]] fs::path cache() const { return root_ / "cache" / "v1"; }
+  [[nodiscard]] fs::path scratch() const { return root_ / "store" / "tmp"; }
+  [[nodiscard]] fs::path consents() const { return root_ / "consents" / "v1"; }
+  /// The manifests and build inputs that came in bundles.
+  [[nodiscard]] fs::path projects() const { return root_ / "projects"; }
+  [[nodiscard]] fs::path logs() const { return root_ / "logs"; }
+  [[nodiscard]] fs::path rescued() const { return root_ / "rescued"; }
+  [[nodiscard]] fs::path lock(const std::string& name) const { return root_ / "locks" / name; }
+
+ private:
+  fs::path root_;
+  fs::path shared_store_;
+};
+
+/// Refuses a folder that PATH and LD_LIBRARY_PATH could not name.
+void require_searchable(const fs::path& folder, std::string_view what);
+
+/// A private folder on the store's file system, removed with the object.
+class Scratch {
+ public:
+  explicit Scratch(const fs::path& parent);
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+  ~Scratch();
+  [[nodiscard]] const fs::path& path() const { return path_; }
+
+  /// Calls `visit` for each scratch folder whose process has died, while no other can take it.
+  static void for_each_abandoned(const fs::path& parent, const std::function<void(const fs::path&)>& visit);
+
+ private:
+  fs::path path_;
+  std::optional<FileLock> lock_;
+};
+
+}  // namespace envforge

@@ -1,0 +1,206 @@
+#include "os/disk.h"
+
+#include <fcntl.h>
+#include <linux/fs.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <set>
+
+#include "os/interrupt.h"
+#include "util/error.h"
+
+namespace envforge::disk {
+namespace {
+
+void must(int result, std::string_view action, const fs::path& path) {
+  if (result != 0) throw system_failure(action, path.string(), errno);
+}
+
+fs::path folder_of(const fs::path& path) {
+  return path.has_parent_path() ? path.parent_path() : ".";
+}
+
+fs::path beside(const fs::path& path, const std::string& suffix) {
+  return folder_of(path) / ("." + path.filename().string() + suffix);
+}
+
+File create_like(const fs::path& model, const fs::path& path) {
+  return File::create(path, status_of(model).executable ? 0555 : 0444);
+}
+
+void copy_contents(File& from, File& to) {
+  std::string buffer(std::min<std::uint64_t>(from.size() + 1, 1U << 20U), '\0');
+  while (const std::size_t count = from.read(buffer)) {
+    throw_if_interrupted();
+    to.write({buffer.data(), count});
+  }
+}
+
+std::uint64_t unwritten_kilobytes() {
+  const Strings fields = words(try_read_file("/proc/meminfo").value_or(""));
+  const auto dirty = std::ranges::find(fields, "Dirty:");
+  return (fields.end() - dirty > 1 ? parse_number(dirty[1]) : std::nullopt).value_or(~0ULL);
+}
+
+void copy_time(const File& from, const File& to) {
+  struct stat info {};
+  if (::fstat(from.descriptor(), &info) != 0) return;
+  const std::array<timespec, 2> times{info.st_atim, info.st_mtim};
+  ::futimens(to.descriptor(), times.data());
+}
+
+}  // namespace
+
+void make_folders(const fs::path& folder) {
+  std::error_code code;
+  fs::create_directories(folder, code);
+  if (code) throw system_failure("create the folder", folder.string(), code.value());
+}
+
+void write_new(const fs::path& path, std::string_view data, unsigned mode) {
+  make_folders(folder_of(path));
+  File::create(path, mode).write(data);
+}
+
+void replace_file(const fs::path& path, std::string_view data, unsigned mode) {
+  replace_file(
+      path, [&](File& file) { file.write(data); }, mode);
+}
+
+void replace_file(const fs::path& path, const std::function<void(File&)>& write, unsigned mode) {
+  const fs::path draft = beside(path, ".new" + std::to_string(::getpid()));
+  try {
+    disk::remove(draft);
+    File file = File::create(draft, mode);
+    write(file);
+    file.sync();
+    disk::rename(draft, path);
+  } catch (...) {
+    try_remove(draft);
+    throw;
+  }
+  sync_folder(folder_of(path));
+}
+
+void make_link(const fs::path& target, const fs::path& link) {
+  make_folders(folder_of(link));
+  must(::symlink(target.c_str(), link.c_str()), "create the link", link);
+}
+
+void replace_link(const fs::path& target, const fs::path& link) {
+  const fs::path draft = beside(link, ".new");
+  if (!link_target(draft).empty()) disk::remove(draft);
+  make_link(target, draft);
+  disk::rename(draft, link);
+  sync_folder(folder_of(link));
+}
+
+void share_file(const fs::path& from, const fs::path& to) {
+  make_folders(folder_of(to));
+  const File source = File::open(from);
+  // A reflink comes first because an edit to it reaches nobody else.
+  if (const File clone = create_like(from, to);
+      ::ioctl(clone.descriptor(), FICLONE, source.descriptor()) == 0) {
+    copy_time(source, clone);
+    return;
+  }
+  disk::remove(to);
+  if (::link(from.c_str(), to.c_str()) != 0) disk::copy_file(from, to);
+}
+
+void copy_file(const fs::path& from, const fs::path& to) {
+  make_folders(folder_of(to));
+  File source = File::open(from);
+  File copy = create_like(from, to);
+  copy_contents(source, copy);
+  copy_time(source, copy);
+}
+
+void make_read_only(const fs::path& file, bool executable) {
+  must(::chmod(file.c_str(), executable ? 0555 : 0444), "protect", file);
+}
+
+void rename(const fs::path& from, const fs::path& to) {
+  must(::rename(from.c_str(), to.c_str()), "put in place", to);
+}
+
+void move_file(const fs::path& from, const fs::path& to) {
+  make_folders(folder_of(to));
+  if (::rename(from.c_str(), to.c_str()) == 0) return;
+  if (errno != EXDEV) throw system_failure("move", from.string(), errno);
+  std::error_code code;
+  fs::copy(from, to, fs::copy_options::copy_symlinks, code);
+  if (code) throw system_failure("copy", from.string(), code.value());
+  if (status_of(to).kind == FileStatus::Kind::file) File::open(to).sync();
+  disk::remove(from);
+}
+
+bool exchange(const fs::path& a, const fs::path& b) {
+  if (::renameat2(AT_FDCWD, a.c_str(), AT_FDCWD, b.c_str(), RENAME_EXCHANGE) == 0) return true;
+  if (errno == EINVAL || errno == ENOSYS) return false;
+  throw system_failure("replace", b.string(), errno);
+}
+
+void remove(const fs::path& path) {
+  std::error_code code;
+  fs::remove_all(path, code);
+  if (code) throw system_failure("remove", path.string(), code.value());
+}
+
+void try_remove(const fs::path& path) noexcept {
+  std::error_code ignored;
+  fs::remove_all(path, ignored);
+}
+
+void remove_if_empty(const fs::path& folder) {
+  ::rmdir(folder.c_str());
+}
+
+void sync_folder(const fs::path& folder) {
+  File::open(folder).sync();
+}
+
+void sync_file_system(const fs::path& folder) {
+  must(::syncfs(File::open(folder).descriptor()), "sync", folder);
+}
+
+void sync_tree(const fs::path& root) {
+  const Strings files = files_under(root);
+  // syncfs also waits for other programs' data, so it pays only for many files, or on a quiet machine.
+  if (files.size() > 300 || (files.size() > 80 && unwritten_kilobytes() < 20'000)) {
+    sync_file_system(root);
+    return;
+  }
+  std::set<fs::path> folders{root};
+  for (const std::string& file : files) {
+    if (status_of(root / file).kind == FileStatus::Kind::file) File::open(root / file).sync();
+    for (fs::path up = fs::path(file).parent_path(); !up.empty(); up = up.parent_path())
+      folders.insert(root / up);
+  }
+  for (const fs::path& folder : folders) sync_folder(folder);
+}
+
+bool is_read_only(const fs::path& folder) {
+  return ::access(folder.c_str(), W_OK) != 0;
+}
+
+std::uint64_t free_space(fs::path path) {
+  while (!present(path)) path = folder_of(path);
+  std::error_code code;
+  const fs::space_info space = fs::space(path, code);
+  if (code) throw system_failure("measure the free space of", path.string(), code.value());
+  return space.available;
+}
+
+void require_space(const fs::path& folder, std::uint64_t needed) {
+  const std::uint64_t free = free_space(folder);
+  if (free >= needed) return;
+  throw failure("about " + format_bytes(needed) + " of disk space is needed at " + folder.string() +
+                    ", and only " + format_bytes(free) + " is free",
+                "free some space (`envforge gc` may help), or set ENVFORGE_HOME to a larger disk");
+}
+
+}  // namespace envforge::disk

@@ -1,0 +1,44 @@
+// Changes to the file system, and the order of syncs and renames that makes them durable.
+#pragma once
+
+#include <functional>
+
+#include "os/files.h"
+
+namespace envforge::disk {
+
+void make_folders(const fs::path& folder);
+/// Writes a new file, with its folders. It is not synced.
+void write_new(const fs::path& path, std::string_view data, unsigned mode = 0666);
+/// Replaces a file whole and durably: readers see the old contents or the new.
+void replace_file(const fs::path& path, std::string_view data, unsigned mode = 0666);
+void replace_file(const fs::path& path, const std::function<void(File&)>& write, unsigned mode = 0666);
+void make_link(const fs::path& target, const fs::path& link);
+/// Points `link` at `target` by one rename, durably. The caller must be the only writer of `link`.
+void replace_link(const fs::path& target, const fs::path& link);
+/// Gives `to` the contents of `from` as cheaply as can be: a reflink, a hard link, or else a copy.
+void share_file(const fs::path& from, const fs::path& to);
+/// A read-only copy.
+void copy_file(const fs::path& from, const fs::path& to);
+void make_read_only(const fs::path& file, bool executable);
+void rename(const fs::path& from, const fs::path& to);
+/// Like rename for one file or link, but also across file systems.
+void move_file(const fs::path& from, const fs::path& to);
+/// Swaps two folders in one step. False where the file system cannot.
+bool exchange(const fs::path& a, const fs::path& b);
+/// Removes a file, link or tree; absence is fine. Links are not followed.
+void remove(const fs::path& path);
+/// For clean-up while unwinding, where a failure must not hide the first error.
+void try_remove(const fs::path& path) noexcept;
+void remove_if_empty(const fs::path& folder);
+
+void sync_folder(const fs::path& folder);
+void sync_file_system(const fs::path& folder);
+/// Makes everything under `root` durable.
+void sync_tree(const fs::path& root);
+bool is_read_only(const fs::path& folder);
+/// Bytes that an ordinary user may still write at `path` or its nearest existing parent.
+std::uint64_t free_space(fs::path path);
+void require_space(const fs::path& folder, std::uint64_t needed);
+
+}  // namespace envforge::disk

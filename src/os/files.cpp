@@ -1,0 +1,215 @@
+#include "os/files.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <limits>
+
+#include "util/error.h"
+
+namespace envforge {
+namespace {
+
+File open_with(const fs::path& path, int flags, unsigned mode, std::string_view action) {
+  const int descriptor = ::open(path.c_str(), flags | O_CLOEXEC, mode);
+  if (descriptor < 0) throw system_failure(action, path.string(), errno);
+  return {descriptor, path};
+}
+
+// Sizes are not trusted: /proc files and pipes report none.
+std::string read_past(const fs::path& path, std::size_t limit) {
+  File file = File::open(path);
+  std::string text;
+  std::array<char, 16384> buffer{};
+  while (text.size() <= limit) {
+    const std::size_t count = file.read(buffer);
+    if (count == 0) break;
+    text.append(buffer.data(), count);
+  }
+  return text;
+}
+
+}  // namespace
+
+File& File::operator=(File&& other) noexcept {
+  std::swap(descriptor_, other.descriptor_);
+  std::swap(path_, other.path_);
+  return *this;
+}
+
+File::~File() {
+  if (descriptor_ >= 0) ::close(descriptor_);
+}
+
+File File::open(const fs::path& path) {
+  return open_with(path, O_RDONLY, 0, "read");
+}
+File File::standard_input() {
+  return {::dup(STDIN_FILENO), "the standard input"};
+}
+
+File File::create(const fs::path& path, unsigned mode) {
+  return open_with(path, O_WRONLY | O_CREAT | O_EXCL, mode, "create");
+}
+File File::append(const fs::path& path) {
+  return open_with(path, O_RDWR | O_CREAT | O_APPEND, 0666, "write");
+}
+
+std::size_t File::read(std::span<char> buffer) {
+  const ssize_t count = ::read(descriptor_, buffer.data(), buffer.size());
+  if (count < 0) throw system_failure("read", path_.string(), errno);
+  return static_cast<std::size_t>(count);
+}
+
+std::string File::read_at(std::uint64_t offset, std::size_t count) const {
+  std::string data(count, '\0');
+  const ssize_t got = ::pread(descriptor_, data.data(), count, static_cast<off_t>(offset));
+  if (got < 0) throw system_failure("read", path_.string(), errno);
+  data.resize(static_cast<std::size_t>(got));
+  return data;
+}
+
+void File::write(std::string_view data) {
+  while (!data.empty()) {
+    const ssize_t count = ::write(descriptor_, data.data(), data.size());
+    if (count < 0) throw system_failure("write", path_.string(), errno);
+    data.remove_prefix(static_cast<std::size_t>(count));
+  }
+}
+
+void File::sync() {
+  // EINVAL: this file system cannot sync a folder.
+  if (::fsync(descriptor_) != 0 && errno != EINVAL) throw system_failure("sync", path_.string(), errno);
+}
+
+void File::start_writeback() const {
+  ::sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE);
+}
+
+std::uint64_t File::size() const {
+  struct stat info {};
+  if (::fstat(descriptor_, &info) != 0) throw system_failure("read", path_.string(), errno);
+  return static_cast<std::uint64_t>(info.st_size);
+}
+
+void File::keep_open_across_exec() {
+  ::fcntl(std::exchange(descriptor_, -1), F_SETFD, 0);
+}
+
+FileStatus status_of(const fs::path& path) {
+  using Kind = FileStatus::Kind;
+  struct stat info {};
+  if (::lstat(path.c_str(), &info) != 0) {
+    if (errno == ENOENT || errno == ENOTDIR) return {};
+    throw system_failure("read", path.string(), errno);
+  }
+  Kind kind = Kind::other;
+  if (S_ISREG(info.st_mode)) kind = Kind::file;
+  if (S_ISDIR(info.st_mode)) kind = Kind::folder;
+  if (S_ISLNK(info.st_mode)) kind = Kind::link;
+  return {kind, static_cast<std::uint64_t>(info.st_size),
+          static_cast<std::uint64_t>(info.st_mtim.tv_sec) * 1'000'000'000 +
+              static_cast<std::uint64_t>(info.st_mtim.tv_nsec),
+          (info.st_mode & S_IXUSR) != 0, info.st_nlink == 1};
+}
+
+bool present(const fs::path& path) {
+  return status_of(path).kind != FileStatus::Kind::absent;
+}
+
+bool may_read_and_write(const fs::path& path) {
+  return ::access(path.c_str(), R_OK | W_OK) == 0;
+}
+
+bool may_list(const fs::path& folder) {
+  return ::access((folder / ".").c_str(), R_OK | X_OK) == 0;
+}
+
+Strings names_in(const fs::path& folder) {
+  Strings names;
+  std::error_code code;
+  for (fs::directory_iterator it(folder, code); !code && it != fs::directory_iterator(); it.increment(code)) {
+    names.push_back(it->path().filename());
+  }
+  if (code && code.value() != ENOENT && code.value() != ENOTDIR)
+    throw system_failure("list", folder.string(), code.value());
+  std::ranges::sort(names);
+  return names;
+}
+
+Strings files_under(const fs::path& root) {
+  Strings files;
+  Strings folders{""};
+  while (!folders.empty()) {
+    const std::string folder = std::move(folders.back());
+    folders.pop_back();
+    std::error_code code;
+    for (fs::directory_iterator it(root / folder, code); !code && it != fs::directory_iterator();
+         it.increment(code)) {
+      // The folder's own record of the type saves a call for each file.
+      std::error_code vanished;
+      const bool is_folder = !it->is_symlink(vanished) && it->is_directory(vanished);
+      (is_folder ? folders : files)
+          .push_back(folder + it->path().filename().string() + (is_folder ? "/" : ""));
+    }
+    if (code && code.value() != ENOENT && code.value() != ENOTDIR)
+      throw system_failure("list", (root / folder).string(), code.value());
+  }
+  std::ranges::sort(files);
+  return files;
+}
+
+fs::path link_target(const fs::path& path) {
+  std::error_code not_a_link;
+  return fs::read_symlink(path, not_a_link);
+}
+
+fs::path real_path(const fs::path& path) {
+  std::error_code code;
+  const fs::path result = fs::weakly_canonical(fs::absolute(path), code);
+  if (code) throw system_failure("resolve", path.string(), code.value());
+  return result.has_filename() ? result : result.parent_path();
+}
+
+bool is_within(const fs::path& path, const fs::path& root) {
+  return path == root || path.string().starts_with((root / "").string());
+}
+
+bool is_contained_path(std::string_view path) {
+  const auto control = [](char c) { return static_cast<unsigned char>(c) < 0x20; };
+  const auto leaves = [](const std::string& part) { return part.empty() || part == "." || part == ".."; };
+  return std::ranges::none_of(path, control) && std::ranges::none_of(split(path, '/'), leaves);
+}
+
+std::string read_file(const fs::path& path) {
+  return read_past(path, std::numeric_limits<std::size_t>::max());
+}
+
+std::optional<std::string> try_read_file(const fs::path& path) {
+  if (::access(path.c_str(), R_OK) != 0) return std::nullopt;
+  try {
+    return read_file(path);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+std::string read_input(const fs::path& path, std::string_view what, std::size_t limit) {
+  std::string text;
+  try {
+    text = read_past(path, limit);
+  } catch (const Error& error) {
+    throw bad_input(error.what(), fmt::format("give the path of a readable {}", what));
+  }
+  if (text.size() > limit) {
+    throw bad_input(fmt::format("{} is over {} MiB, too large for a {}", path.string(), limit >> 20U, what),
+                    "check that this is the right file");
+  }
+  return text;
+}
+
+}  // namespace envforge

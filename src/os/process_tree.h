@@ -1,0 +1,19 @@
+#pragma once
+
+#include "os/files.h"
+
+namespace envforge {
+
+/// A process and its descendants, as /proc shows them now.
+struct ProcessTree {
+  std::vector<unsigned> pids;  ///< empty once it has ended
+  double cpu_seconds = 0;      ///< with those of the children that have been waited for
+  std::uint64_t bytes_moved = 0;
+  bool waits_for_disk = false;
+  bool has_context = false;   ///< one of them has the GPU's device mapped
+  bool has_compiler = false;  ///< one of them has loaded the driver's PTX compiler
+};
+
+ProcessTree read_process_tree(const fs::path& proc, unsigned root);
+
+}  // namespace envforge

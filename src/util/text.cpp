@@ -1,0 +1,154 @@
+#include "util/text.h"
+
+#include <fmt/format.h>
+
+#include <charconv>
+#include <numeric>
+
+namespace envforge {
+
+std::string_view trim(std::string_view text) {
+  const auto first = text.find_first_not_of(" \t\r\n");
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(" \t\r\n") - first + 1);
+}
+
+std::string lower(std::string_view text) {
+  std::string result(text);
+  for (char& c : result) {
+    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
+  }
+  return result;
+}
+
+Strings split(std::string_view text, char separator) {
+  Strings parts;
+  for (;;) {
+    const auto end = text.find(separator);
+    parts.emplace_back(text.substr(0, end));
+    if (end == std::string_view::npos) return parts;
+    text.remove_prefix(end + 1);
+  }
+}
+
+Strings words(std::string_view text, std::string_view separators) {
+  Strings parts;
+  for (auto at = text.find_first_not_of(separators); at != std::string_view::npos;) {
+    const auto end = text.find_first_of(separators, at);
+    parts.emplace_back(text.substr(at, end - at));
+    at = text.find_first_not_of(separators, end);
+  }
+  return parts;
+}
+
+std::string join(const Strings& parts, std::string_view separator) {
+  std::string result;
+  for (const std::string& part : parts) {
+    if (&part != parts.data()) result += separator;
+    result += part;
+  }
+  return result;
+}
+
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {
+  std::string result;
+  for (auto at = text.find(from); at != std::string_view::npos; at = text.find(from)) {
+    result.append(text.substr(0, at)).append(to);
+    text.remove_prefix(at + from.size());
+  }
+  return result.append(text);
+}
+
+std::optional<std::uint64_t> parse_number(std::string_view text) {
+  std::uint64_t value = 0;
+  const auto [end, code] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (code != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return value;
+}
+
+bool made_of(std::string_view text, std::string_view others) {
+  return !text.empty() && std::ranges::all_of(text, [&](char c) {
+    return is_digit(c) || is_letter(c) || others.find(c) != std::string_view::npos;
+  });
+}
+
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char c : a) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t j = 1; j < row.size(); ++j) {
+      const std::size_t cost = std::min({row[j] + 1, row[j - 1] + 1, diagonal + (c == b[j - 1] ? 0 : 1)});
+      diagonal = row[j];
+      row[j] = cost;
+    }
+  }
+  return row.back();
+}
+
+std::string suggest(std::string_view typed, const Strings& candidates) {
+  const std::string word = lower(typed.substr(0, 64));
+  const auto distance = [&](const std::string& candidate) { return edit_distance(word, lower(candidate)); };
+  const auto best = std::ranges::min_element(candidates, {}, distance);
+  if (best != candidates.end() && distance(*best) <= std::min<std::size_t>(2, word.size() / 2)) {
+    return fmt::format("did you mean `{}`?", *best);
+  }
+  return "use one of: " + join(candidates, ", ");
+}
+
+std::string shell_quote(std::string_view text) {
+  if (made_of(text, "_-./:@+,")) return std::string(text);
+  return "'" + replace_all(text, "'", R"('\'')") + "'";
+}
+
+std::string printable(std::string_view text) {
+  std::string result;
+  for (const char c : text) {
+    const auto byte = static_cast<unsigned char>(c);
+    if ((byte < 0x20 && c != '\n' && c != '\t') || byte == 0x7f) {
+      result += fmt::format("\\x{:02x}", byte);
+    } else {
+      result += c;
+    }
+  }
+  return result;
+}
+
+std::string redact(std::string_view text) {
+  std::string result;
+  for (auto at = text.find("://"); at != std::string_view::npos; at = text.find("://")) {
+    result += text.substr(0, at + 3);
+    text.remove_prefix(at + 3);
+    std::string url(text.substr(0, text.find_first_of(" \t\r\n")));
+    text.remove_prefix(url.size());
+    // The last "@", not the first "/": people paste passwords with slashes unescaped.
+    if (const auto user = url.rfind('@'); user != std::string::npos) url.erase(0, user + 1);
+    url = url.substr(0, url.find('?'));
+    if (const auto token = url.find("/t/"); token != std::string::npos && token == url.find('/')) {
+      url.replace(token + 3, url.find('/', token + 3) - token - 3, "***");
+    }
+    result += url;
+  }
+  return result.append(text);
+}
+
+std::string last_lines(std::string_view text, std::size_t count) {
+  Strings lines = words(text, "\r\n");
+  if (lines.size() > count) lines.erase(lines.begin(), lines.end() - static_cast<std::ptrdiff_t>(count));
+  for (std::string& line : lines) line = line.substr(0, 600);
+  return join(lines, "\n");
+}
+
+std::string format_bytes(std::uint64_t bytes) {
+  const auto value = static_cast<double>(bytes);
+  if (value >= 999.5e6) return fmt::format("{:.1f} GB", value / 1e9);
+  if (value >= 999.5e3) return fmt::format("{:.0f} MB", value / 1e6);
+  if (value >= 1e3) return fmt::format("{:.0f} kB", value / 1e3);
+  return fmt::format("{} B", bytes);
+}
+
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+}  // namespace envforge
