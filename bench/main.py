@@ -4,7 +4,9 @@ import argparse
 import os
 import re
 import shutil
+from dataclasses import replace
 from pathlib import Path
+from typing import Optional
 
 import packages
 from packages import MANIFESTS
@@ -16,7 +18,8 @@ BUILD = MANIFESTS.parent / "build"
 
 
 class Bench:
-    def __init__(self, program: Path, work: Path, url: str, runs: int) -> None:
+    def __init__(self, program: Path, baseline: Optional[Path], work: Path, url: str, runs: int) -> None:
+        self.baseline = baseline
         self.program, self.work, self.url, self.runs = program, work, url, runs
         self.mirror, self.home, self.peer = work / "mirror", work / "home", work / "peer"
         self.env = {
@@ -32,6 +35,12 @@ class Bench:
 
     def now(self, *command: object) -> float:
         return Contender(str(command[0]), [command], self.env).run()
+
+    def race(self, title: str, runs: int, ours: Contender, *peers: Contender) -> None:
+        if self.baseline:
+            commands: list[Command] = [[self.baseline, *command[1:]] for command in ours.commands]
+            peers += (replace(ours, name="the baseline", commands=commands, seconds=[]),)
+        race(title, runs, ours, *peers)
 
     def create(self, manifest: Path, mirror: str, *more: object) -> Command:
         return [self.program, "create", manifest, "--locked", "--no-check", "--mirror", mirror, *more]
@@ -83,7 +92,7 @@ class Bench:
         pixi = Contender(
             "pixi", [install], self.env, wiping(project.parent / "cache", project.parent / ".pixi")
         )
-        race("Cold cuda-12.9 from nginx", self.runs, ours, pixi, self.clients(CUDA))
+        self.race("Cold cuda-12.9 from nginx", self.runs, ours, pixi, self.clients(CUDA))
         sizes = (disk_used(folder) / 1e9 for folder in (self.home, project.parent, self.peer))
         print("  disk: envforge {:.3f} GB, pixi {:.3f} GB, micromamba {:.3f} GB".format(*sizes))
         print(f"  the check, which needs no GPU here: {self.now(self.program, 'check', CUDA):.2f} s")
@@ -103,7 +112,7 @@ class Bench:
         second = Contender(
             "envforge", [self.create(manifest, self.url, "--name", "second")], self.env, remove_second
         )
-        race(
+        self.race(
             "A second environment",
             self.runs * 3,
             second,
@@ -117,13 +126,13 @@ class Bench:
         }
         for title, command in quick.items():
             pixi = Contender("pixi run true", [["pixi", "run", "--manifest-path", project, "true"]], self.env)
-            race(title, self.runs * 10, Contender("envforge", [command], self.env), pixi)
+            self.race(title, self.runs * 10, Contender("envforge", [command], self.env), pixi)
 
     def slow(self) -> None:
         with slow_link(self.mirror, 50e6) as url:
             files = [f"{url}/conda-forge/{each.file}" for each in packages.conda_of(CUDA)]
             bare = ["curl", "-sf", *(word for file in files for word in ("-o", os.devnull, file))]
-            race(
+            self.race(
                 "Cold cuda-12.9 at 50 MB/s",
                 1,
                 self.ours(CUDA, url),
@@ -148,7 +157,7 @@ class Bench:
             ours = Contender(
                 "envforge", [self.create(manifest, f"{self.url}/{kind}")], self.env, wiping(self.home)
             )
-            race(
+            self.race(
                 f"Cold from {kind} .tar.xz",
                 1,
                 ours,
@@ -156,7 +165,7 @@ class Bench:
             )
 
     def tensorflow(self) -> None:
-        race(
+        self.race(
             "Cold tensorflow-2.12 from nginx",
             self.runs,
             self.ours("tensorflow-2.12"),
@@ -164,11 +173,11 @@ class Bench:
         )
 
     def pytorch(self) -> None:
-        race("Cold pytorch from nginx", self.runs, self.ours("pytorch"), self.clients("pytorch"))
+        self.race("Cold pytorch from nginx", self.runs, self.ours("pytorch"), self.clients("pytorch"))
 
     def public(self) -> None:
         for runbook in (CUDA, "tensorflow-2.12"):
-            race(
+            self.race(
                 f"Cold {runbook} with no mirror",
                 1,
                 self.ours(runbook, "none"),
@@ -188,7 +197,7 @@ class Bench:
             Contender(name, [self.create(self.only(name), self.url)], self.env, wiping(self.home))
             for name in ("libcudnn", "libcurand")
         )
-        race("One thread, on archives of 527 MB and 46 MB", 1, large, small)
+        self.race("One thread, on archives of 527 MB and 46 MB", 1, large, small)
 
     def scale(self) -> None:
         self.ours(CUDA)
@@ -201,7 +210,7 @@ class Bench:
             Contender(f"{count} hosts", [[*plan, *(f"--host={host}" for host in hosts[:count])]], self.env)
             for count in (50, 500)
         )
-        race("plan, each host with a driver of its own", self.runs, few, many)
+        self.race("plan, each host with a driver of its own", self.runs, few, many)
         homes = {count: {**self.env, "ENVFORGE_HOME": str(self.home / str(count))} for count in (10, 100)}
         wiping(self.home)()
         for count, env in homes.items():
@@ -214,7 +223,7 @@ class Bench:
                 env,
             ).run()
         for command in ("list", "gc"):
-            race(
+            self.race(
                 command,
                 self.runs * 3,
                 *(
@@ -230,6 +239,7 @@ def main() -> None:
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)} (default: all)")
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--program", type=Path, default=BUILD / "envforge")
+    parser.add_argument("--baseline", type=Path, help="another envforge, which is timed as a peer")
     parser.add_argument(
         "--work", type=Path, default=BUILD / "bench", help="its mirror is kept for the next run"
     )
@@ -240,7 +250,13 @@ def main() -> None:
     work.mkdir(parents=True, exist_ok=True)
     print(f"{len(os.sched_getaffinity(0))} cores")
     with nginx(work / "mirror", work) as url:
-        bench = Bench(options.program.resolve(), work, url, options.runs)
+        bench = Bench(
+            options.program.resolve(),
+            options.baseline and options.baseline.resolve(),
+            work,
+            url,
+            options.runs,
+        )
         for part in options.parts or parts:
             getattr(bench, part)()
     wiping(bench.home, bench.peer, work / "pixi")()

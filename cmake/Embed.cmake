@@ -1,9 +1,18 @@
-# envforge_embed(OUTPUT file.cpp FILES paths... PROGRAMS targets...) writes the definition of
-# envforge::resource(), so that the binary is all that a machine needs.
+# envforge_embed(OUTPUT file.cpp FILES paths... TABLES paths... PROGRAMS targets...) writes the definition of
+# envforge::resource(), so that the binary is all that a machine needs. TABLES are YAML files, which are
+# parsed now: see src/util/yaml_tables.h.
 function(envforge_embed)
-  cmake_parse_arguments(ARG "" OUTPUT "FILES;PROGRAMS" ${ARGN})
-  set(names ${ARG_FILES} ${ARG_PROGRAMS})
+  cmake_parse_arguments(ARG "" OUTPUT "FILES;TABLES;PROGRAMS" ${ARGN})
+  set(names ${ARG_FILES} ${ARG_TABLES} ${ARG_PROGRAMS})
   list(TRANSFORM ARG_FILES PREPEND "${PROJECT_SOURCE_DIR}/" OUTPUT_VARIABLE paths)
+  file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/tables")
+  foreach(table IN LISTS ARG_TABLES)
+    string(MAKE_C_IDENTIFIER "${table}" id)
+    set(packed "${PROJECT_BINARY_DIR}/tables/${id}")
+    add_custom_command(OUTPUT "${packed}" COMMAND table_packer "${PROJECT_SOURCE_DIR}/${table}" "${packed}"
+      DEPENDS table_packer "${table}" VERBATIM)
+    list(APPEND paths "${packed}")
+  endforeach()
   foreach(program IN LISTS ARG_PROGRAMS)
     list(APPEND paths "${PROJECT_BINARY_DIR}/helpers/${program}")
   endforeach()

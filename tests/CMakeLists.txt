@@ -2,7 +2,7 @@ find_package(doctest REQUIRED)
 
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit_tests ${unit_sources} ../src/smoke/network.cpp ../src/smoke/reference.cpp)
-target_link_libraries(unit_tests PRIVATE envforge_pipeline envforge_doctor doctest::doctest)
+target_link_libraries(unit_tests PRIVATE envforge_pipeline doctest::doctest)
 target_compile_definitions(unit_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 set_source_files_properties(unit/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_options(unit_tests PRIVATE -O0)  # quicker to compile, and no slower to wait for
@@ -34,5 +34,5 @@ foreach(name archive foreign index lock manifest)
   else()
     add_library(fuzz_${name} OBJECT fuzz/${name}.cpp)  # so that they keep compiling
   endif()
-  target_link_libraries(fuzz_${name} PRIVATE envforge_prefix envforge_convert envforge_doctor)
+  target_link_libraries(fuzz_${name} PRIVATE envforge_pipeline)
 endforeach()

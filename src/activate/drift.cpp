@@ -25,14 +25,14 @@ std::string format_machine(const host::Machine& machine, const std::vector<host:
   return join(lines, "\n") + "\n";
 }
 
-std::string DriftDetector::notice(const fs::path& generation, const std::string& name) {
+std::optional<std::string> DriftDetector::notice(const fs::path& generation, const std::string& name) {
   const Strings lines = split(try_read_file(machine_path(generation)).value_or(""), '\n');
-  if (lines.size() < 4 || lines[0] != machine_heading || lines[1] == fingerprint_) return {};
+  if (lines.size() < 4 || lines[0] != machine_heading || lines[1] == fingerprint_) return std::nullopt;
   if (!machine_) machine_ = host::detect(env_);
   for (const Finding& finding : machine_->findings) {
     if (finding.severity == Severity::error) return finding.message + "; " + finding.fix;
   }
-  if (has(lines, machine_->host.kind())) return {};
+  if (has(lines, machine_->host.kind())) return std::nullopt;
   return fmt::format(
       "the driver or GPUs have changed since {} was made (then: {}; now: {}); run `envforge regenerate {}`",
       name, lines[2], machine_->host.summary(), name);

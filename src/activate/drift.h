@@ -7,8 +7,9 @@ namespace envforge::activate {
 
 fs::path machine_path(const fs::path& generation);
 
-/// The record of the machine that a generation was made or last regenerated on. The `planned` hosts count
-/// as known too, so that an environment made on a login node is quiet on the nodes that it is for.
+/// Returns the record of the machine that a generation was made or last regenerated on. It lists the
+/// `planned` hosts too, so that an environment made on a login node gives no warning on the nodes that it is
+/// for.
 std::string format_machine(const host::Machine& machine, const std::vector<host::Host>& planned,
                            const Environ& env);
 
@@ -17,8 +18,8 @@ class DriftDetector {
  public:
   explicit DriftDetector(const Environ& env) : env_(env), fingerprint_(host::fingerprint(env)) {}
 
-  /// One line for the user, or empty.
-  std::string notice(const fs::path& generation, const std::string& name);
+  /// One line for the user. It is absent if the machine has not changed.
+  std::optional<std::string> notice(const fs::path& generation, const std::string& name);
 
  private:
   const Environ& env_;

@@ -107,12 +107,6 @@ Environ apply(const Launch& launch, Environ env) {
   return env;
 }
 
-Environ on_cpu(Environ env) {
-  env["CUDA_VISIBLE_DEVICES"] = "";
-  env["JAX_PLATFORMS"] = "cpu";
-  return env;
-}
-
 std::optional<File> hold(const fs::path& generation) {
   if (!present(in_use_path(generation))) return std::nullopt;
   File file = File::open(in_use_path(generation));

@@ -1,4 +1,5 @@
-// What starting a program in an environment takes. `run`, activation and bin/python all go through this.
+// The variables that a program gets inside an environment. `run`, activation and bin/python all use this
+// code.
 #pragma once
 
 #include "os/process.h"
@@ -8,8 +9,8 @@ namespace envforge::activate {
 struct Variable {
   enum class Mode : char {
     set = 's',
-    fallback = 'd',  ///< a value that the user set wins
-    prepend = 'p',   ///< to a list with colons
+    fallback = 'd',  ///< set only if the user has not set it
+    prepend = 'p',   ///< put at the front of a list that is separated by colons
     flag = 'f',      ///< added to a list with spaces, unless the user gives that flag
   };
   Mode mode;
@@ -23,7 +24,7 @@ struct Launch {
   std::vector<Variable> variables;
 };
 
-/// A generation's own records are in this folder of it.
+/// A generation keeps its own records in the folder of this name.
 constexpr const char* records_folder = ".envforge";
 
 fs::path launch_path(const fs::path& generation);
@@ -33,13 +34,12 @@ fs::path in_use_path(const fs::path& generation);
 std::string format_launch(const Launch& launch);
 Launch read_launch(const fs::path& generation);
 
-/// `env` inside the environment. What another envforge environment had set is taken out first.
+/// Returns `env` with the environment's variables. Those of another active envforge environment are removed
+/// first.
 Environ apply(const Launch& launch, Environ env);
 
-/// `env` with every GPU hidden.
-Environ on_cpu(Environ env);
-
-/// Keeps gc from a generation for as long as the file is open. Absent if it is being removed.
+/// Stops gc from removing a generation for as long as the returned file is open. Returns nothing if the
+/// generation is being removed already.
 std::optional<File> hold(const fs::path& generation);
 
 }  // namespace envforge::activate

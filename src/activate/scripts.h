@@ -4,7 +4,7 @@
 
 namespace envforge::activate {
 
-/// The activation scripts and the modulefile of the generation at `root`, by their paths in it.
+/// Returns the activation scripts and the modulefile of the generation at `root`, keyed by their paths in it.
 std::map<std::string, std::string> scripts_for(const fs::path& root, const Launch& launch);
 
 }  // namespace envforge::activate

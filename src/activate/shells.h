@@ -1,4 +1,4 @@
-// Variables as commands of each shell. Whatever a value holds, it stays text.
+// Writes variables as commands for each shell. Values are quoted, so that a shell never runs any part of one.
 #pragma once
 
 #include "os/process.h"
@@ -9,7 +9,8 @@ enum class Shell { posix, fish, csh, powershell };
 
 std::optional<Shell> parse_shell(std::string_view name);
 std::string quote_for(Shell shell, std::string_view text);
-/// Commands that turn the variables `from` into `to`, and keep what `deactivate` needs to turn them back.
+/// Returns the commands that change the variables `from` into `to`. They also save what `deactivate` needs to
+/// undo that.
 std::string activation_for(Shell shell, const Environ& from, const Environ& to);
 
 }  // namespace envforge::activate

@@ -3,10 +3,11 @@
 #include <fmt/format.h>
 
 #include "os/disk.h"
-#include "util/error.h"
+#include "plan/candidate.h"
 #include "util/hash.h"
 
 namespace envforge::build {
+
 namespace {
 
 /// Whether a loader, an interpreter, a shell or a tool takes the variable as code, or as where to get some.
@@ -79,61 +80,83 @@ bool loads_code(const std::string& name, const std::string& value) {
       std::ranges::any_of(Strings{"data", "model", "output", "log", "checkpoint"},
                           [&](const std::string& word) { return text.starts_with(word); }))
     return false;
-  return has(names, text) ||
-         std::ranges::any_of(starts, [&](const std::string& start) { return text.starts_with(start); }) ||
+  return has(names, text) || starts_with_any(text, starts) ||
          std::ranges::any_of(parts, [&](const std::string& part) { return contains(text, part); });
 }
 
 }  // namespace
 
-fs::path Consent::record_of(const std::string& deed) const {
-  return folder_ / sha256_of(deed);
+std::string CodeToApprove::description() const {
+  const std::string indented = replace_all(trim(text), "\n", "\n    ");
+  switch (kind) {
+    case Kind::step: return fmt::format("the build step {}, in {}:\n    {}", name, folder, indented);
+    case Kind::variable: return fmt::format("a variable that can load code: {}={}", name, indented);
+    case Kind::source_package:
+      return fmt::format("the build script of {}, which has no wheel (SHA-256 {})", name, text);
+    case Kind::resolving:
+      return "the build script of any package without a wheel among these and their dependencies: " + text;
+  }
+  return {};
 }
 
-bool Consent::covers(const std::string& deed) const {
-  return given_ || try_read_file(record_of(deed)) == deed;
+std::string CodeToApprove::text_v1() const {
+  const std::string lines = replace_all(trim(text), "\n", "\n    ");
+  switch (kind) {
+    // The folder is part of the text, because `make` in one folder is not `make` in another.
+    case Kind::step: return "the build step " + name + ", in " + folder + ":\n    " + lines;
+    case Kind::variable: return "a variable that can load code: " + name + "=" + lines;
+    case Kind::source_package:
+      return "the build script of " + name + ", which has no wheel (SHA-256 " + text + ")";
+    case Kind::resolving:
+      return "the build scripts of whatever has no wheel among these, and what they need: " + text;
+  }
+  return {};
 }
 
-void Consent::require(const Deeds& deeds) const {
-  Deeds open = deeds;
-  std::erase_if(open, [&](const std::string& deed) { return try_read_file(record_of(deed)) == deed; });
-  if (open.empty()) return;
-  if (!given_ && !(ask_ && ask_(open)))
+fs::path Consent::record_of(const CodeToApprove& code) const {
+  return folder_ / sha256_of(code.text_v1());
+}
+
+bool Consent::is_remembered(const CodeToApprove& code) const {
+  return try_read_file(record_of(code)) == code.text_v1();
+}
+
+void Consent::require(std::vector<CodeToApprove> code) const {
+  std::erase_if(code, [&](const CodeToApprove& each) { return is_remembered(each); });
+  if (code.empty()) return;
+  Strings descriptions;
+  for (const CodeToApprove& each : code) descriptions.push_back(each.description());
+  if (!given_ && !ask_(descriptions))
     throw bad_input(
-        "this would run code, which needs your consent:\n" + join(open, "\n"),
+        "this would run code, which needs your consent:\n" + join(descriptions, "\n"),
         "read it, and if you trust it add --allow-build; envforge remembers that for this exact text");
   disk::make_folders(folder_);
-  for (const std::string& deed : open) disk::replace_file(record_of(deed), deed);
+  for (const CodeToApprove& each : code) disk::replace_file(record_of(each), each.text_v1());
 }
 
-Deeds manifest_deeds(const manifest::Manifest& manifest, std::size_t row, const fs::path& project) {
-  Deeds deeds;
-  // The folder is part of the text: `make` in one is not `make` in another.
-  const auto indented = [](const std::string& text) { return replace_all(trim(text), "\n", "\n    "); };
+std::vector<CodeToApprove> code_in_manifest(const manifest::Manifest& manifest, std::size_t row,
+                                            const fs::path& project) {
+  std::vector<CodeToApprove> code;
   for (const manifest::Step& step : manifest.steps)
-    deeds.push_back(
-        fmt::format("the build step {}, in {}:\n    {}", step.name, project.string(), indented(step.run)));
+    code.push_back({CodeToApprove::Kind::step, step.name, step.run, project.string()});
   for (const auto& [name, value] : manifest.rows.at(row).env) {
-    if (loads_code(name, value))
-      deeds.push_back(fmt::format("a variable that can load code: {}={}", name, indented(value)));
+    if (loads_code(name, value)) code.push_back({CodeToApprove::Kind::variable, name, value});
   }
-  return deeds;
+  return code;
 }
 
-Deeds source_deeds(const lock::Entry& entry, const plan::Matrix& matrix) {
-  const plan::FrameworkRow* framework = plan::look_up(matrix, entry.choice.stack).framework;
-  Deeds deeds;
-  for (const lock::Package& package : entry.python) {
-    if (package.is_source() && (framework == nullptr || !has(framework->source_only, package.name)))
-      deeds.push_back(fmt::format("the build script of {}, which has no wheel (SHA-256 {})", package.file,
-                                  package.sha256));
+std::vector<CodeToApprove> code_in_source_packages(const lock::Entry& entry, const plan::Matrix& matrix) {
+  const Strings trusted = plan::look_up(matrix, entry.choice.stack).trusted_source_packages();
+  std::vector<CodeToApprove> code;
+  for (const Package& package : entry.python) {
+    if (package.is_source() && !has(trusted, package.name))
+      code.push_back({CodeToApprove::Kind::source_package, package.file().path, package.file().sha256});
   }
-  return deeds;
+  return code;
 }
 
-std::string resolving_deed(const manifest::Request& request) {
-  return "the build scripts of whatever has no wheel among these, and what they need: " +
-         join(request.pip, ", ");
+CodeToApprove code_for_resolving(const manifest::Request& request) {
+  return {CodeToApprove::Kind::resolving, "", join(request.pip, ", ")};
 }
 
 }  // namespace envforge::build

@@ -1,38 +1,61 @@
-// Manifests come from strangers. Whatever in one would run code needs its user's word first.
+// A manifest may come from a stranger. Anything in it that would run code needs the user's consent first.
 #pragma once
 
 #include <functional>
 
 #include "lock/lock.h"
+#include "os/files.h"
+#include "plan/matrix.h"
 
 namespace envforge::build {
 
-/// Something that runs code, in the words that are shown and remembered.
-using Deeds = Strings;
+struct CodeToApprove {
+  enum class Kind {
+    step,            ///< `name` runs the command `text` in `folder`
+    variable,        ///< `name` is set to `text`, which can make a program load code
+    source_package,  ///< the build script in the file `name`, whose SHA-256 is `text`
+    resolving,       ///< any build script that must run to resolve the requirements in `text`
+  };
+
+  Kind kind;
+  std::string name;
+  std::string text;
+  std::string folder{};
+
+  /// What the user is shown.
+  [[nodiscard]] std::string description() const;
+  /// What consent is remembered by. It must never change, or every user would be asked again.
+  [[nodiscard]] std::string text_v1() const;
+};
 
 class Consent {
  public:
-  /// `ask` shows deeds and returns the answer; it is empty where nobody can be asked.
-  Consent(fs::path folder, bool given, std::function<bool(const Deeds&)> ask)
+  /// Shows the descriptions to the user, and returns the answer.
+  using Ask = std::function<bool(const Strings& descriptions)>;
+
+  /// `given` means that the user has agreed to everything in advance.
+  Consent(fs::path folder, bool given, Ask ask)
       : folder_(std::move(folder)), given_(given), ask_(std::move(ask)) {}
 
-  [[nodiscard]] bool covers(const std::string& deed) const;
-  /// Returns only if every deed has consent, which is then remembered.
-  void require(const Deeds& deeds) const;
+  [[nodiscard]] bool covers(const CodeToApprove& code) const { return given_ || is_remembered(code); }
+  /// Throws unless the user agrees to all of it. The answer is then remembered.
+  void require(std::vector<CodeToApprove> code) const;
 
  private:
-  [[nodiscard]] fs::path record_of(const std::string& deed) const;
+  [[nodiscard]] fs::path record_of(const CodeToApprove& code) const;
+  [[nodiscard]] bool is_remembered(const CodeToApprove& code) const;
 
   fs::path folder_;
   bool given_;
-  std::function<bool(const Deeds&)> ask_;
+  Ask ask_;
 };
 
-/// The steps, as run from `project`, and the row's variables that load code.
-Deeds manifest_deeds(const manifest::Manifest& manifest, std::size_t row, const fs::path& project);
-/// The entry's source packages, apart from those that the matrix lists for its framework.
-Deeds source_deeds(const lock::Entry& entry, const plan::Matrix& matrix);
-/// To learn what a source package needs, its build script must run.
-std::string resolving_deed(const manifest::Request& request);
+/// The build steps, which run in `project`, and those variables of the row that can load code.
+std::vector<CodeToApprove> code_in_manifest(const manifest::Manifest& manifest, std::size_t row,
+                                            const fs::path& project);
+/// The entry's source packages, except those that the matrix trusts for its libraries.
+std::vector<CodeToApprove> code_in_source_packages(const lock::Entry& entry, const plan::Matrix& matrix);
+/// A source package's build script must run just to learn what the package needs.
+CodeToApprove code_for_resolving(const manifest::Request& request);
 
 }  // namespace envforge::build

@@ -1,4 +1,4 @@
-// What a step made in a generation, kept so that a later one can have it without running the step.
+// Keeps the files that a build step made, so that a later generation can have them without running the step.
 #pragma once
 
 #include <map>
@@ -7,16 +7,16 @@
 
 namespace envforge::build {
 
-/// A stamp for each file and link, which changes when it does.
+/// Maps the path of each file and link to a text that changes whenever the file does.
 using Stamps = std::map<std::string, std::string>;
 
 Stamps stamps_of(const fs::path& generation);
-/// Those of `after` that `before` lacks or has otherwise; an empty stamp for those that are gone.
+/// Returns the files that are new or different in `after`. A file that is gone gets an empty stamp.
 Stamps changes_between(const Stamps& before, const Stamps& after);
 
-/// Copies these files aside, as they are now: a later step may change them.
+/// Saves copies of these files now, because a later step may change them.
 void keep_results(const fs::path& generation, const std::string& step, const Stamps& changes);
-/// Gives `to` the results, log and state that the step has in `from`.
+/// Copies a step's results, log and state from the generation `from` to the generation `to`.
 void carry_results(const fs::path& from, const fs::path& to, const std::string& step);
 
 }  // namespace envforge::build

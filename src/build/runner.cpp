@@ -10,7 +10,7 @@
 #include "home/home.h"
 #include "os/disk.h"
 #include "os/interrupt.h"
-#include "os/parallel.h"
+#include "os/thread_pool.h"
 
 namespace envforge::build {
 namespace {
@@ -26,8 +26,9 @@ class Runner {
   }
 
   void run() {
-    for_each_parallel(waiting_.size(), context_.jobs,
-                      [&](std::size_t /*turn*/, const std::atomic<bool>& stop) { run_next(stop); });
+    // This thread runs steps too.
+    ThreadPool pool(context_.jobs - 1);
+    pool.for_each(waiting_.size(), [&](std::size_t /*turn*/) { run_next(pool.stopping()); });
     for (auto& [name, run] : finished_) {
       for (const auto& [path, stamp] : run.changes) {
         if (stamp.empty()) run.state.removed.push_back(path);

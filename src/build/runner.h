@@ -11,12 +11,13 @@ struct StepContext {
   fs::path previous;    ///< has the results of the steps that are not stale
   fs::path project;
   fs::path scratch;
-  fs::path failure_logs;  ///< outlives a generation that fails
+  fs::path failure_logs;  ///< where the log of a failed step is kept, since its generation is removed
   Environ env;
   unsigned jobs = 1;
 };
 
-/// Runs the `stale` steps, side by side where their needs allow, and carries the others' results over.
+/// Runs the `stale` steps, in parallel where their `needs` allow it. The other steps' results are copied from
+/// the previous generation.
 void run_steps(const std::vector<manifest::Step>& steps, const std::map<std::string, std::string>& stale,
                const BuildTarget& target, const StepContext& context, Reporter& reporter);
 

@@ -1,16 +1,14 @@
 #include "build/state.h"
 
 #include <fmt/format.h>
-#include <glob.h>
 #include <nlohmann/json.hpp>
 
 #include <set>
 
 #include "home/listing.h"
-#include "manifest/requirement.h"
+#include "model/v1.h"
 #include "os/disk.h"
-#include "os/process.h"
-#include "util/hash.h"
+#include "os/file_hash.h"
 
 namespace envforge::build {
 namespace {
@@ -18,26 +16,16 @@ namespace {
 constexpr unsigned state_format = 1;
 
 Strings matches_of(const std::string& input, const fs::path& project) {
-  if (present(project / input)) return {project / input};
-  std::string pattern;
-  for (const char c : input.starts_with('/') ? "" : project.string() + "/")
-    pattern += contains("*?[\\", {&c, 1}) ? std::string{'\\', c} : std::string(1, c);
-  glob_t found{};
-  Strings paths;
-  if (::glob((pattern + input).c_str(), 0, nullptr, &found) == 0)
-    paths.assign(found.gl_pathv, found.gl_pathv + found.gl_pathc);
-  ::globfree(&found);
-  return paths;
+  return present(project / input) ? Strings{project / input} : paths_matching(project, input);
 }
 
 Strings files_of(const std::string& input, const fs::path& project) {
   Strings files;
   for (const fs::path match : matches_of(input, project)) {
-    const bool is_folder = status_of(real_path(match)).kind == FileStatus::Kind::folder;
-    for (const std::string& inner : is_folder ? files_under(match) : Strings{""}) {
-      const fs::path file = is_folder ? match / inner : match;
-      if (!is_bytecode(inner) && !contains("/" + inner, "/.git/") &&
-          status_of(real_path(file)).kind == FileStatus::Kind::file)
+    const bool whole_folder = is_folder(match);
+    for (const std::string& inner : whole_folder ? files_under(match) : Strings{""}) {
+      const fs::path file = whole_folder ? match / inner : match;
+      if (!is_bytecode(inner) && !contains("/" + inner, "/.git/") && is_file(file))
         files.push_back(file.lexically_normal().lexically_relative(project));
     }
   }
@@ -60,7 +48,7 @@ void require_inputs(const manifest::Step& step, const fs::path& project) {
 std::string difference(const StepState& before, const StepState& now) {
   if (before.run != now.run) return "its command changed";
   if (before.target.stack != now.target.stack)
-    return "the stack changed: it is now " + split(now.target.stack, '\t')[0];
+    return "the stack changed: it is now " + now.target.stack_summary;
   if (before.target.architectures != now.target.architectures)
     return fmt::format("the architectures changed, from [{}] to [{}]", before.target.architectures,
                        now.target.architectures);
@@ -77,15 +65,22 @@ std::string difference(const StepState& before, const StepState& now) {
 
 }  // namespace
 
-BuildTarget BuildTarget::of(const lock::Entry& entry) {
+BuildTarget BuildTarget::of(const lock::Entry& entry, const Libraries& libraries) {
   lock::Entry native = entry;
   native.interpreter.clear();
-  std::erase_if(native.python, [](const lock::Package& package) {
-    return manifest::framework_in_package(package.name).empty();
+  std::erase_if(native.python, [&](const Package& package) {
+    // A package counts only if it is in the stack, so that a new row in the tables does not change an old
+    // digest.
+    const Library* library = libraries.in_package(package.name);
+    const auto& planned = entry.choice.stack.libraries;
+    const bool is_later_library = library != nullptr && !v1::knows_library(library->id) &&
+                                  std::ranges::find(planned, library->id, &StackLibrary::id) != planned.end();
+    return !is_later_library && !v1::is_framework_package(package.name);
   });
   Strings architectures;
   for (const Capability capability : entry.gpus) architectures.push_back(capability_text(capability));
-  return {entry.choice.stack.summary() + "\t" + lock::digest(native), join(architectures, ", ")};
+  return {v1::stack_text(entry.choice.stack) + "\t" + lock::digest(native), join(architectures, ", "),
+          entry.choice.stack.summary()};
 }
 
 fs::path step_folder(const fs::path& generation, const std::string& step) {

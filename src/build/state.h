@@ -1,17 +1,20 @@
-// What a step was last run with, and so whether it must run again.
+// Records what a step was last run with, and decides from that whether it must run again.
 #pragma once
 
 #include "lock/lock.h"
+#include "manifest/steps.h"
+#include "model/library.h"
+#include "os/files.h"
 
 namespace envforge::build {
 
 /// What every step depends on besides its own command and inputs.
 struct BuildTarget {
-  std::string stack;  ///< in words, then a digest of the packages that compiled code depends on
+  std::string stack;  ///< v1::stack_text, then a digest of the packages that compiled code depends on
   std::string architectures;
+  std::string stack_summary{};  ///< for showing; it is not stored
 
-  static BuildTarget of(const lock::Entry& entry);
-  bool operator==(const BuildTarget&) const = default;
+  static BuildTarget of(const lock::Entry& entry, const Libraries& libraries);
 };
 
 struct StepState {
@@ -23,7 +26,7 @@ struct StepState {
   Strings removed;   ///< files that it deleted
 };
 
-/// In a generation: the step's state.json, its log, and under files/ what it made.
+/// Returns the folder in a generation that has a step's state.json, its log, and the files that it made.
 fs::path step_folder(const fs::path& generation, const std::string& step);
 std::optional<StepState> read_state(const fs::path& generation, const std::string& step);
 void write_state(const fs::path& generation, const std::string& step, const StepState& state);
@@ -33,7 +36,7 @@ StepState present_state(const manifest::Step& step, const fs::path& project, con
 /// The files that the steps name as inputs, relative to `project`.
 Strings all_inputs(const std::vector<manifest::Step>& steps, const fs::path& project);
 
-/// Why each step must run again, by name; those that need not are absent. `generation` may be empty.
+/// Returns the steps that must run again, each with the reason. `generation` is empty if there is none yet.
 std::map<std::string, std::string> stale_steps(const std::vector<manifest::Step>& steps,
                                                const fs::path& project, const BuildTarget& target,
                                                const fs::path& generation, bool force);

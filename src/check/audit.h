@@ -6,15 +6,16 @@
 
 namespace envforge::check {
 
-/// Every library is there, is the one that was installed, loads, and has the planned version.
+/// Checks that every library is there, is the one that was installed, loads, and has the planned version.
 void audit_libraries(const Installation& installation, const LibraryFiles& libraries,
                      const SmokeProgram& smoke, Report& report);
 
-/// What cuBLAS and cuDNN hold for each of `gpus`, by their own fatbin headers.
+/// Reads from the files of cuBLAS and cuDNN whether they have code for each of `gpus`.
 void audit_code(const Installation& installation, const LibraryFiles& libraries,
                 const std::vector<host::Gpu>& gpus, Report& report);
 
-/// Adds the CUDA libraries in a child's memory map to the report. One from outside gets `severity`.
+/// Adds the CUDA libraries that a child process has loaded to the report. A library from outside the
+/// installation becomes a finding with this `severity`.
 void audit_mapped(const Installation& installation, const Transcript& transcript, Severity severity,
                   Report& report);
 

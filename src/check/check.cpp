@@ -5,7 +5,6 @@
 #include "check/gpus.h"
 #include "check/toolchain.h"
 #include "home/home.h"
-#include "manifest/requirement.h"
 
 namespace envforge::check {
 namespace {
@@ -47,10 +46,10 @@ Report run_check(const Installation& installation, const host::Machine& machine,
     const Task task(reporter, "Auditing the libraries");
     audit_libraries(installation, libraries, smoke, report);
   }
-  // Whatever ran on unsound libraries would prove nothing about this installation.
-  const bool sound = !has_error(report.faults.environment);
+  // Training on damaged libraries would prove nothing about this installation.
+  const bool intact = !has_error(report.faults.environment);
   const std::vector<Target> targets =
-      sound ? find_targets(installation, smoke, machine, report) : std::vector<Target>();
+      intact ? find_targets(installation, smoke, machine, report) : std::vector<Target>();
   audit_code(installation, libraries, gpus_to_audit(targets, machine, options), report);
 
   for (const Target& target : targets) {
@@ -59,16 +58,16 @@ Report run_check(const Installation& installation, const host::Machine& machine,
   }
   if (!targets.empty())
     report.gpu = std::ranges::all_of(report.devices, &DeviceRun::passed) ? Verdict::passed : Verdict::failed;
-  if (sound && !installation.nvcc.empty()) {
+  if (intact && !installation.nvcc.empty()) {
     const Task task(reporter, "Compiling with nvcc");
     check_toolchain(installation, report.gpu == Verdict::passed ? targets : std::vector<Target>(),
                     work.path(), options.timeout, report);
   }
   const FrameworkOptions framework_options{work.path(), options.timeout, report.gpu == Verdict::passed};
-  if (sound && report.gpu != Verdict::failed) {
-    for (const std::string& name : frameworks_of(installation, options.timeout, report)) {
-      const Task task(reporter, "Training with " + manifest::framework_title(name));
-      check_framework(name, installation, framework_options, report);
+  if (intact && report.gpu != Verdict::failed) {
+    for (const Library& library : frameworks_of(installation, options.timeout, report)) {
+      const Task task(reporter, "Training with " + library.title);
+      check_framework(library, installation, framework_options, report);
     }
   }
   if (options.require_gpu) require_gpu(machine, report);

@@ -13,8 +13,8 @@ struct Options {
   std::vector<host::Gpu> described;  ///< audited along with this machine's; nothing runs on them
 };
 
-/// The audit, the smoke-train on each GPU, then the framework's own check. `scratch` is a folder for scratch
-/// folders.
+/// Audits the libraries, trains on each GPU, and then runs each framework's probe. It makes its scratch
+/// folder inside `scratch`.
 Report run_check(const Installation& installation, const host::Machine& machine, const Options& options,
                  const fs::path& scratch, Reporter& reporter);
 

@@ -2,16 +2,16 @@
 
 #include <fmt/format.h>
 
+#include "smoke/protocol.h"
+
 namespace envforge::check {
 namespace {
-
-enum class Owner { environment, host };
 
 struct Rule {
   std::string_view signs;  ///< any of these words, in text reduced to lower-case letters
   Cause cause;
-  Owner owner;
-  std::string_view fix;  ///< empty for the subject's own advice on repairs
+  FaultOwner owner;
+  std::string_view fix;  ///< empty for the installation's own advice on repairs
 };
 
 constexpr std::string_view other_stack =
@@ -19,40 +19,40 @@ constexpr std::string_view other_stack =
 
 // Names, not numbers: CUDA 10.0 and cuDNN 9 each number their errors differently. The first match wins.
 constexpr std::array<Rule, 14> rules{{
-    {"wrongresult", Cause::wrong_result, Owner::environment,
+    {"wrongresult", Cause::wrong_result, FaultOwner::environment,
      "do not train with this stack on this GPU; if `envforge plan` finds no fault with it, test the GPU "
      "itself"},
     {"memoryallocation outofmemory allocfailed allocationfailed resourceexhausted", Cause::out_of_memory,
-     Owner::host, "stop the other programs on this GPU, or choose another with CUDA_VISIBLE_DEVICES"},
+     FaultOwner::host, "stop the other programs on this GPU, or choose another with CUDA_VISIBLE_DEVICES"},
     {"nokernelimage nobinaryforgpu archmismatch invaliddevicefunction notarget invalidptx",
-     Cause::gpu_unsupported, Owner::environment, other_stack},
-    {"stublibrary", Cause::wrong_library, Owner::host,
+     Cause::gpu_unsupported, FaultOwner::environment, other_stack},
+    {"stublibrary", Cause::wrong_library, FaultOwner::host,
      "the toolkit's stub libcuda was loaded in place of the driver: take `stubs` off LD_LIBRARY_PATH"},
-    {"insufficientdriver unsupportedptx callrequiresnewerdriver", Cause::driver_too_old, Owner::host,
+    {"insufficientdriver unsupportedptx callrequiresnewerdriver", Cause::driver_too_old, FaultOwner::host,
      "update the driver, or run `envforge regenerate` for a stack that fits it"},
-    {"systemnotready", Cause::driver_broken, Owner::host,
+    {"systemnotready", Cause::driver_broken, FaultOwner::host,
      "start the fabric manager (systemctl start nvidia-fabricmanager), in the driver's own version"},
-    {"systemdrivermismatch", Cause::driver_broken, Owner::host,
+    {"systemdrivermismatch", Cause::driver_broken, FaultOwner::host,
      "libcuda and the kernel module differ: reboot, or take a stray libcuda off the library path"},
-    {"compatnotsupported", Cause::driver_broken, Owner::host,
+    {"compatnotsupported", Cause::driver_broken, FaultOwner::host,
      "a forward-compatibility libcuda is loaded, which this GPU cannot use: take cuda/compat off the library "
      "path"},
-    {"devicesunavailable deviceunavailable", Cause::gpu_hidden, Owner::host,
+    {"devicesunavailable deviceunavailable", Cause::gpu_hidden, FaultOwner::host,
      "the GPU is in exclusive or prohibited compute mode: see `nvidia-smi -q -d COMPUTE`, or use another"},
     {"errorunknown initializationerror jitcompilernotfound eccuncorrectable", Cause::driver_broken,
-     Owner::host,
+     FaultOwner::host,
      "reload the module (rmmod nvidia_uvm; modprobe nvidia_uvm) or reboot; this is common after a suspend"},
-    {"nosymbol undefinedsymbol versionmismatch", Cause::wrong_library, Owner::environment, ""},
+    {"nosymbol undefinedsymbol versionmismatch", Cause::wrong_library, FaultOwner::environment, ""},
     {"cannotload cannotopenshared couldnotload sublibrary builtinoperationfailure", Cause::missing_library,
-     Owner::environment, ""},
-    {"libdevice ptxas nvrtcerror", Cause::toolchain, Owner::environment, ""},
-    {"exception", Cause::python_package, Owner::environment,
+     FaultOwner::environment, ""},
+    {"libdevice ptxas nvrtcerror", Cause::toolchain, FaultOwner::environment, ""},
+    {"exception", Cause::python_package, FaultOwner::environment,
      "`envforge verify` shows packages that differ from the lock; pin the one at fault under `pip`"},
 }};
 
-Faults one(Owner owner, Finding finding) {
+Faults one(FaultOwner owner, Finding finding) {
   Faults faults;
-  (owner == Owner::host ? faults.host : faults.environment).push_back(std::move(finding));
+  (owner == FaultOwner::host ? faults.host : faults.environment).push_back(std::move(finding));
   return faults;
 }
 
@@ -68,9 +68,9 @@ const Rule* rule_for(std::string_view text) {
 
 Faults by_rule(const Rule* rule, const std::string& message, const std::string& repair) {
   if (rule == nullptr)
-    return one(Owner::environment,
+    return one(FaultOwner::environment,
                {Cause::crash, Severity::error, message,
-                fmt::format("{}; if its files are sound, look for Xid lines in `dmesg`", repair)});
+                fmt::format("{}; if no file is damaged, look for Xid lines in `dmesg`", repair)});
   return one(rule->owner,
              {rule->cause, Severity::error, message, rule->fix.empty() ? repair : std::string(rule->fix)});
 }
@@ -83,6 +83,10 @@ Faults diagnose(const std::string& what, const std::string& name, const std::str
   const bool ours = lower(name) == name;
   return by_rule(rule_for(name + " " + detail),
                  fmt::format("{}: {}{}", what, detail, ours ? "" : " (" + name + ")"), repair);
+}
+
+Faults out_of_memory(const std::string& message) {
+  return by_rule(&*std::ranges::find(rules, Cause::out_of_memory, &Rule::cause), message, "");
 }
 
 Finding needs_driver(const std::string& what) {
@@ -103,13 +107,14 @@ Faults diagnose_ending(const std::string& who, const Transcript& transcript, con
       fmt::format("{} {} in the step \"{}\"{}{}", who,
                   finished.timed_out ? "hung and timed out" : "crashed with " + finished.exit_description(),
                   step, said.empty() ? "" : ":\n", said);
-  if (step == "starting the driver")
-    return one(Owner::host,
+  if (transcript.last("step")[1] == smoke::host_step_mark)
+    return one(FaultOwner::host,
                {Cause::driver_broken, Severity::error, message, "look for Xid lines in `dmesg`, and reboot"});
   if (finished.timed_out) {
-    return one(Owner::environment, {Cause::timeout, Severity::error, message,
-                                    "if the driver is compiling PTX or the disk is slow, raise --timeout; "
-                                    "otherwise look for Xid lines in `dmesg`"});
+    return one(FaultOwner::environment,
+               {Cause::timeout, Severity::error, message,
+                "if the driver is compiling PTX or the disk is slow, raise --timeout; "
+                "otherwise look for Xid lines in `dmesg`"});
   }
   return by_rule(rule_for(said), message, repair);
 }

@@ -1,11 +1,31 @@
 #include "check/fatbin.h"
 
-#include <elf.h>
-
+#include <array>
 #include <cstring>
 
 namespace envforge::check {
 namespace {
+
+// ELF's own records, declared here because not every system has a header for them.
+struct ElfHeader {
+  std::array<char, 16> identity;
+  std::array<char, 24> unused;
+  std::uint64_t sections_offset;
+  std::array<char, 12> unused_2;
+  std::uint16_t section_count;
+  std::uint16_t names_section;
+};
+
+struct ElfSection {
+  std::uint32_t name;
+  std::array<char, 20> unused;
+  std::uint64_t offset;
+  std::uint64_t size;
+  std::array<char, 24> unused_2;
+};
+
+static_assert(sizeof(ElfHeader) == 64 && sizeof(ElfSection) == 64);
+constexpr std::string_view elf64_mark = "\177ELF\2";
 
 struct Container {
   std::uint32_t magic;
@@ -28,7 +48,7 @@ struct Image {
 
 constexpr std::uint32_t container_magic = 0xBA55ED50;
 
-/// A stretch of the file. Every size in it is checked against this before it is used.
+/// A part of the file. Every size in it is checked against this before it is used.
 struct Range {
   std::uint64_t start;
   std::uint64_t size;
@@ -51,22 +71,22 @@ std::optional<Record> record_at(const ReadAt& read, const Range& range, std::uin
 
 std::optional<Range> find_section(const ReadAt& read, const Range& file) {
   constexpr std::string_view wanted{".nv_fatbin\0", 11};
-  const auto elf = record_at<Elf64_Ehdr>(read, file);
-  if (!elf || std::memcmp(elf->e_ident, ELFMAG, SELFMAG) != 0 || elf->e_ident[EI_CLASS] != ELFCLASS64 ||
-      elf->e_shoff > file.size)
+  const auto elf = record_at<ElfHeader>(read, file);
+  if (!elf || std::string_view(elf->identity.data(), elf64_mark.size()) != elf64_mark ||
+      elf->sections_offset > file.size)
     return std::nullopt;
   const auto section_at = [&](std::uint64_t index) {
-    return record_at<Elf64_Shdr>(read, file, elf->e_shoff + index * sizeof(Elf64_Shdr));
+    return record_at<ElfSection>(read, file, elf->sections_offset + index * sizeof(ElfSection));
   };
-  const auto names = section_at(elf->e_shstrndx);
-  if (!names || !file.holds(names->sh_offset, names->sh_size)) return std::nullopt;
-  for (unsigned i = 0; i < elf->e_shnum; ++i) {
+  const auto names = section_at(elf->names_section);
+  if (!names || !file.holds(names->offset, names->size)) return std::nullopt;
+  for (unsigned i = 0; i < elf->section_count; ++i) {
     const auto section = section_at(i);
     if (!section) break;
-    if (!file.holds(names->sh_offset + section->sh_name, wanted.size()) ||
-        read(names->sh_offset + section->sh_name, wanted.size()) != wanted)
+    if (!file.holds(names->offset + section->name, wanted.size()) ||
+        read(names->offset + section->name, wanted.size()) != wanted)
       continue;
-    if (file.holds(section->sh_offset, section->sh_size)) return Range{section->sh_offset, section->sh_size};
+    if (file.holds(section->offset, section->size)) return Range{section->offset, section->size};
   }
   return std::nullopt;
 }

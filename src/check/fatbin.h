@@ -14,14 +14,16 @@ struct FatbinCounts {
   std::map<Arch, std::size_t> sass;
   std::map<Arch, std::size_t> ptx;
 
-  /// Without the strays: a lone kernel for an architecture does not make the library run on it.
+  /// Returns the architectures that have many images. A single kernel for a GPU does not make the library run
+  /// on it.
   [[nodiscard]] GpuCode code() const;
 };
 
 /// Returns up to `count` bytes from `offset`.
 using ReadAt = std::function<std::string(std::uint64_t offset, std::size_t count)>;
 
-/// Walks the .nv_fatbin section of an ELF file of `size` bytes. Absent if it has none, or is malformed.
+/// Reads the .nv_fatbin section of an ELF file of `size` bytes. Returns nothing if the section is missing or
+/// malformed.
 std::optional<FatbinCounts> read_fatbin(const ReadAt& read, std::uint64_t size);
 std::optional<FatbinCounts> read_fatbin(const fs::path& library);
 

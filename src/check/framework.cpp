@@ -4,30 +4,27 @@
 
 #include "check/audit.h"
 #include "check/diagnose.h"
-#include "manifest/requirement.h"
 #include "os/disk.h"
 #include "util/resources.h"
 
 namespace envforge::check {
 namespace {
 
-Transcript run_probe(const std::string& name, const Installation& installation,
+Transcript run_probe(const Library& library, const Installation& installation,
                      const FrameworkOptions& options) {
-  const fs::path folder = options.work / name;
-  const std::string script = fmt::format("check_{}.py", name);
-  for (const std::string& file : {script, std::string("common.py")})
-    disk::write_new(folder / file, resource("templates/probes/" + file));
+  const fs::path folder = options.work / library.id;
+  const fs::path probe = write_probe(library, folder);
   Environ env = installation.env;
-  // A check must not take a whole GPU from those who share it.
-  env["TF_FORCE_GPU_ALLOW_GROWTH"] = "true";
-  env["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false";
-  // Older JAX raises an error, rather than use the CPU, when its plugin finds no GPU.
-  if (!options.gpu_works) env["JAX_PLATFORMS"] = "cpu";
+  // A check must not take all of a GPU's memory from those who share it.
+  for (const auto& [name, value] : library.variables.memory_growth) env[name] = value;
+  if (!options.gpu_works) {
+    for (const auto& [name, value] : library.variables.cpu_only) env[name] = value;
+  }
   // Frameworks write settings and caches to the home folder. A foreign Python may have packages there.
   if (installation.stack) env["HOME"] = folder;
   env["XDG_CACHE_HOME"] = folder;
   env["TMPDIR"] = folder;
-  return Transcript(run({{installation.python, folder / script}, env, folder, options.timeout}));
+  return Transcript(run({{installation.python, probe}, env, folder, options.timeout}));
 }
 
 /// The lines in which a framework says why it has no GPU.
@@ -40,8 +37,9 @@ std::string gpu_complaints(const std::string& log) {
   return lines.empty() ? "" : ":\n" + last_lines(join(lines, "\n"), 3);
 }
 
-void judge_build(const std::string& title, const Installation& installation, const Transcript& transcript,
+void judge_build(const Library& library, const Installation& installation, const Transcript& transcript,
                  Findings& findings) {
+  const std::string& title = library.title;
   const Strings said = transcript.last("framework");
   const std::string reinstall = installation.stack
                                     ? "`envforge verify` shows what was installed over it; "
@@ -51,10 +49,11 @@ void judge_build(const std::string& title, const Installation& installation, con
     findings.push_back({Cause::python_package, Severity::error,
                         fmt::format("{} {} is a CPU-only build", title, said[0]), reinstall});
   if (!installation.stack || said[0].empty()) return;
-  if (!Version::leading(said[0]).starts_with(installation.stack->framework_version)) {
+  const Version& planned =
+      std::ranges::find(installation.stack->libraries, library.id, &StackLibrary::id)->version;
+  if (!Version::leading(said[0]).starts_with(planned)) {
     findings.push_back({Cause::python_package, Severity::error,
-                        fmt::format("{} is {}, and {} was planned", title, said[0],
-                                    installation.stack->framework_version.text()),
+                        fmt::format("{} is {}, and {} was planned", title, said[0], planned.text()),
                         reinstall});
   }
   // It opens libraries by the major version that it was built for, whatever is here.
@@ -72,39 +71,55 @@ void judge_build(const std::string& title, const Installation& installation, con
 
 }  // namespace
 
-Strings frameworks_of(const Installation& installation, std::chrono::seconds timeout, Report& report) {
-  if (installation.stack) return words(installation.stack->framework);
-  if (installation.python.empty()) return {};
-  const char* script =
-      "import importlib.util as u; print(*[m for m in ('tensorflow', 'torch', 'jax') if u.find_spec(m)])";
-  const ProcessResult finished = run({{installation.python, "-c", script}, installation.env, "/", timeout});
-  Strings names;
-  for (const std::string& module : words(finished.ok() ? last_lines(finished.out, 1) : "")) {
-    if (const std::string name = manifest::framework_named(module); !name.empty()) names.push_back(name);
-  }
-  if (names.empty()) {
-    report.faults.environment.push_back(
-        {Cause::python_package, Severity::error,
-         fmt::format("{} {}", installation.python.string(),
-                     finished.ok() ? "has no TensorFlow, PyTorch or JAX"
-                                   : "does not run: " + last_lines(finished.err, 2)),
-         "give --python the interpreter of the environment that you train in"});
-  }
-  return names;
+fs::path write_probe(const Library& library, const fs::path& folder) {
+  disk::write_new(folder / "common.py", resource("templates/probes/common.py"));
+  const bool is_builtin = !fs::path(library.probe).has_parent_path();
+  disk::write_new(folder / "probe.py", is_builtin ? std::string(resource("templates/probes/" + library.probe))
+                                                  : read_input(library.probe, "probe"));
+  return folder / "probe.py";
 }
 
-void check_framework(const std::string& name, const Installation& installation,
+std::vector<Library> frameworks_of(const Installation& installation, std::chrono::seconds timeout,
+                                   Report& report) {
+  if (installation.stack) return installation.frameworks;
+  if (installation.python.empty()) return {};
+  Strings command{installation.python, "-c",
+                  "import importlib.util as u, sys; print(*[m for m in sys.argv[1:] if u.find_spec(m)])"};
+  Strings titles;
+  for (const Library& library : installation.frameworks) {
+    command.push_back(library.module);
+    titles.push_back(library.title);
+  }
+  const ProcessResult search = run({command, installation.env, "/", timeout});
+  const Strings modules = words(search.ok() ? last_lines(search.out, 1) : "");
+  std::vector<Library> found = installation.frameworks;
+  std::erase_if(found, [&](const Library& library) { return !has(modules, library.module); });
+  if (found.empty()) {
+    report.faults.environment.push_back(
+        {Cause::python_package, Severity::error,
+         fmt::format(
+             "{} {}", installation.python.string(),
+             search.ok() ? "has no " + join_with_or(titles) : "does not run: " + last_lines(search.err, 2)),
+         "give --python the interpreter of the environment that you train in"});
+  }
+  return found;
+}
+
+void check_framework(const Library& library, const Installation& installation,
                      const FrameworkOptions& options, Report& report) {
-  const std::string title = manifest::framework_title(name);
-  const Transcript transcript = run_probe(name, installation, options);
+  const std::string& title = library.title;
+  const Transcript transcript = run_probe(library, installation, options);
   if (transcript.last("failure")[0] == "needs-driver" && !options.gpu_works) {
     report.faults.host.push_back(needs_driver(title));
     return;
   }
-  FrameworkRun run{
-      name, transcript.last("framework")[0], static_cast<unsigned>(to_real(transcript.last("gpus")[0])), {}};
+  FrameworkRun run{library.id,
+                   title,
+                   transcript.last("framework")[0],
+                   static_cast<unsigned>(to_real(transcript.last("gpus")[0])),
+                   {}};
   Faults faults = diagnose_ending(title, transcript, installation.repair);
-  judge_build(title, installation, transcript, faults.environment);
+  judge_build(library, installation, transcript, faults.environment);
   if (options.gpu_works && run.gpus == 0 && !faults.any_error()) {
     faults.environment.push_back({Cause::missing_library, Severity::error,
                                   fmt::format("CUDA works on this GPU, but {} does not see it{}", title,

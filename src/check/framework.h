@@ -1,4 +1,4 @@
-// The framework's own check, through the subject's Python.
+// Checks a framework by running its probe with the installation's Python.
 #pragma once
 
 #include "check/installation.h"
@@ -12,10 +12,15 @@ struct FrameworkOptions {
   bool gpu_works = false;  ///< the smoke-train has passed, so the framework must see a GPU too
 };
 
-/// The planned framework, or for a foreign Python each one that it has.
-Strings frameworks_of(const Installation& installation, std::chrono::seconds timeout, Report& report);
+/// Returns the stack's frameworks. For a Python that envforge did not install, it returns those that the
+/// Python has.
+std::vector<Library> frameworks_of(const Installation& installation, std::chrono::seconds timeout,
+                                   Report& report);
 
-void check_framework(const std::string& name, const Installation& installation,
+/// Writes the library's probe, and the modules that it imports, into `folder`. Returns the probe's path.
+fs::path write_probe(const Library& library, const fs::path& folder);
+
+void check_framework(const Library& library, const Installation& installation,
                      const FrameworkOptions& options, Report& report);
 
 }  // namespace envforge::check

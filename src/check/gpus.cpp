@@ -116,8 +116,8 @@ void train_on(const Target& target, const Installation& installation, const Smok
   const Strings failure = transcript.last("failure");
   if (run.device.memory > 0 && run.device.free_memory < 600'000'000 &&
       (failure[0].ends_with("NOT_INITIALIZED") || failure[0].ends_with("INTERNAL_ERROR"))) {
-    faults = diagnose(who + " ran out of memory", failure[0], failure[1] + ", probably out of memory",
-                      installation.repair);
+    faults =
+        out_of_memory(fmt::format("{} probably ran out of memory: {} ({})", who, failure[1], failure[0]));
   }
   for (Finding& finding : faults.host) {
     if (finding.cause == Cause::out_of_memory && run.device.memory > 0)

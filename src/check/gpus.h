@@ -7,14 +7,14 @@
 
 namespace envforge::check {
 
-/// A GPU or MIG instance that this process may use, and how the helper reaches it.
+/// A GPU or MIG instance that this process may use, and how the smoke program selects it.
 struct Target {
   host::Device device;
   int index = 0;
   Environ env;
 };
 
-/// With none, the report says why.
+/// Returns the GPUs to train on. If there are none, it adds the reason to the report.
 std::vector<Target> find_targets(const Installation& installation, const SmokeProgram& smoke,
                                  const host::Machine& machine, Report& report);
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "model/platform.h"
+
 namespace envforge::check {
 namespace {
 
@@ -16,10 +18,11 @@ Version version_in(const fs::path& file) {
 }
 
 std::vector<fs::path> library_folders_in(const fs::path& home) {
+  const Platform platform = Platform::of_this_program();
   std::vector<fs::path> folders{home / "lib64",
                                 home / "lib",
-                                home / "targets/x86_64-linux/lib",
-                                home / "lib/x86_64-linux-gnu",
+                                home / "targets" / platform.cuda_target() / "lib",
+                                home / "lib" / platform.system_library_folder(),
                                 home / "extras/CUPTI/lib64",
                                 home};
   if (home.filename() == "nvidia") {
@@ -34,7 +37,8 @@ std::vector<fs::path> library_folders_in(const fs::path& home) {
 
 }  // namespace
 
-Installation external_installation(const std::vector<fs::path>& homes, const fs::path& python, Environ env) {
+Installation external_installation(const std::vector<fs::path>& homes, const fs::path& python,
+                                   const Libraries& known, Environ env) {
   Installation installation;
   Strings search;
   for (const fs::path& given : homes) {
@@ -54,6 +58,7 @@ Installation external_installation(const std::vector<fs::path>& homes, const fs:
   }
   for (const std::string& folder : words(value_of(env, "LD_LIBRARY_PATH"), ":")) search.push_back(folder);
   env["LD_LIBRARY_PATH"] = join(search, ":");
+  installation.frameworks = known.all();
   installation.python = python;
   installation.env = std::move(env);
   installation.repair = "install it there, or name its folder with another --cuda-home";
@@ -65,9 +70,7 @@ LibraryFiles::LibraryFiles(const std::vector<fs::path>& folders) {
     std::map<std::string, fs::path> here;
     // In name order, the first with a version is the shortest of its family.
     for (const std::string& name : names_in(folder)) {
-      std::error_code dangling;
-      if (!version_in(name).empty() && fs::is_regular_file(folder / name, dangling))
-        here.try_emplace(stem_of(name), folder / name);
+      if (!version_in(name).empty() && is_file(folder / name)) here.try_emplace(stem_of(name), folder / name);
     }
     files_.merge(here);
   }
@@ -95,8 +98,7 @@ bool is_toolkit_library(const fs::path& file) {
   const Strings families{"libcudart",    "libcublas",   "libcudnn",  "libcufft",  "libcurand",
                          "libcusolver",  "libcusparse", "libcupti",  "libcufile", "libnvrtc",
                          "libnvJitLink", "libnvfatbin", "libnvjpeg", "libnpp",    "libnccl"};
-  return contains(name, ".so") &&
-         std::ranges::any_of(families, [&](const std::string& family) { return name.starts_with(family); });
+  return contains(name, ".so") && starts_with_any(name, families);
 }
 
 }  // namespace envforge::check

@@ -1,18 +1,20 @@
 #pragma once
 
 #include "home/listing.h"
+#include "model/library.h"
+#include "model/stack.h"
 #include "os/process.h"
-#include "plan/stack.h"
 
 namespace envforge::check {
 
 /// The CUDA installation under test.
 struct Installation {
   std::vector<fs::path> library_folders;
-  std::vector<fs::path> roots;       ///< a loaded library must lie under one of these
-  Strings required;                  ///< libraries beyond those that the check itself uses: "libcufft"
-  std::optional<plan::Stack> stack;  ///< absent for a CUDA that envforge did not install
-  Listing recorded;                  ///< the files of library_folders[0] as they were installed
+  std::vector<fs::path> roots;      ///< a loaded library must lie under one of these
+  Strings required;                 ///< libraries beyond those that the check itself uses: "libcufft"
+  std::optional<Stack> stack;       ///< absent for a CUDA that envforge did not install
+  Listing recorded;                 ///< the files of library_folders[0] as they were installed
+  std::vector<Library> frameworks;  ///< the stack's; or without a stack, all that its Python might have
   fs::path python;
   fs::path nvcc;
   bool allow_jit = false;
@@ -20,15 +22,18 @@ struct Installation {
   std::string repair;  ///< what to advise when its files are wrong
 };
 
-/// A CUDA in folders that the user names: a toolkit, a conda environment, site-packages/nvidia.
-Installation external_installation(const std::vector<fs::path>& homes, const fs::path& python, Environ env);
+/// Describes a CUDA that envforge did not install, such as a toolkit, a conda environment or
+/// site-packages/nvidia.
+Installation external_installation(const std::vector<fs::path>& homes, const fs::path& python,
+                                   const Libraries& known, Environ env);
 
-/// The shared libraries in a subject's folders.
+/// The shared libraries in an installation's folders.
 class LibraryFiles {
  public:
   explicit LibraryFiles(const std::vector<fs::path>& folders);
 
-  /// "libcublas" gives the file that programs ask the loader for, libcublas.so.12; or empty.
+  /// Returns the file that programs load, such as libcublas.so.12 for "libcublas". The path is empty if there
+  /// is none.
   [[nodiscard]] fs::path find(const std::string& stem) const;
   [[nodiscard]] Strings stems_starting(std::string_view start) const;
   /// The version in the name of the file that `stem` resolves to.

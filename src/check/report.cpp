@@ -3,6 +3,7 @@
 namespace envforge::check {
 
 std::string_view name_of(Verdict verdict) {
+  if (verdict == Verdict::unchecked) return "unchecked";
   if (verdict == Verdict::not_tested) return "not-tested";
   return verdict == Verdict::passed ? "passed" : "failed";
 }
@@ -12,9 +13,16 @@ void Faults::add(const Faults& more) {
   add_new(host, more.host);
 }
 
-std::string_view Report::fault() const {
-  if (has_error(faults.environment)) return "environment";
-  return has_error(faults.host) ? "host" : "";
+std::optional<Verdict> parse_verdict(std::string_view name) {
+  for (const Verdict verdict : {Verdict::passed, Verdict::failed, Verdict::not_tested, Verdict::unchecked}) {
+    if (name_of(verdict) == name) return verdict;
+  }
+  return std::nullopt;
+}
+
+std::optional<FaultOwner> Report::fault() const {
+  if (has_error(faults.environment)) return FaultOwner::environment;
+  return has_error(faults.host) ? std::optional(FaultOwner::host) : std::nullopt;
 }
 
 Findings Report::findings() const {

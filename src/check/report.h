@@ -6,10 +6,14 @@
 
 namespace envforge::check {
 
-enum class Verdict { passed, failed, not_tested };
+/// `not_tested` means that no GPU was tested, and `unchecked` that no check has run at all.
+enum class Verdict { passed, failed, not_tested, unchecked };
+enum class FaultOwner { environment, host };
+
+std::optional<Verdict> parse_verdict(std::string_view name);
 std::string_view name_of(Verdict verdict);
 
-/// Findings, by whose fault they are: rebuilding mends an environment, and never a host.
+/// Findings, sorted by who is at fault. Rebuilding can fix an environment, but it never fixes a host.
 struct Faults {
   Findings environment;
   Findings host;
@@ -45,6 +49,7 @@ struct ModelRun {
 
 struct FrameworkRun {
   std::string name;
+  std::string title;
   std::string version;
   unsigned gpus = 0;
   std::vector<ModelRun> models;
@@ -67,9 +72,9 @@ struct Report {
   Faults faults;
 
   [[nodiscard]] bool ok() const { return !faults.any_error(); }
-  /// "environment", "host", or empty when the check passed. With both, the environment is not cleared.
-  [[nodiscard]] std::string_view fault() const;
-  /// Errors first.
+  /// Absent if the check passed. If both are at fault it is the environment, which has then not been cleared.
+  [[nodiscard]] std::optional<FaultOwner> fault() const;
+  /// Returns all the findings, with the errors first.
   [[nodiscard]] Findings findings() const;
 };
 

@@ -69,7 +69,7 @@ Json to_json(const Report& report) {
   for (const auto& [library, version] : report.versions) versions[library] = version;
   return {{"ok", report.ok()},
           {"gpu", name_of(report.gpu)},
-          {"fault", report.ok() ? Json() : Json(report.fault())},
+          {"fault", report.ok() ? Json() : Json(report.fault() == FaultOwner::host ? "host" : "environment")},
           {"libraries", report.libraries},
           {"versions", versions},
           {"code", array_of(report.code, code_json)},
@@ -88,10 +88,24 @@ std::string format_json(const Json& value) {
   return replace_all(value.dump(2, ' ', false, Json::error_handler_t::replace), "\x7f", "\\u007f") + "\n";
 }
 
-std::string stored_verdict(const fs::path& file) {
+Verdict stored_verdict(const fs::path& file) {
   const Json report = Json::parse(try_read_file(file).value_or(""), nullptr, false);
-  if (!report.is_object()) return "unchecked";
-  return report.value("ok", false) ? report.value("gpu", "unchecked") : "failed";
+  if (!report.is_object()) return Verdict::unchecked;
+  return report.value("ok", false) ? parse_verdict(report.value("gpu", "")).value_or(Verdict::unchecked)
+                                   : Verdict::failed;
+}
+
+Json text_or_null(const std::string& text) {
+  return text.empty() ? Json() : Json(text);
+}
+
+Json to_json(const Stack& stack) {
+  return {{"framework", text_or_null(stack.framework().id)},
+          {"framework_version", text_or_null(stack.framework().version.text())},
+          {"build", text_or_null(stack.framework().build)},
+          {"python", text_or_null(stack.python.text())},
+          {"cuda", text_or_null(stack.cuda.text())},
+          {"cudnn", text_or_null(stack.cudnn.text())}};
 }
 
 }  // namespace envforge::check

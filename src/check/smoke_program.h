@@ -5,7 +5,7 @@
 
 namespace envforge::check {
 
-/// Runs the jobs of src/smoke on a subject's libraries, each in a process of its own.
+/// Runs the program in src/smoke on an installation's libraries. Each job gets a process of its own.
 class SmokeProgram {
  public:
   SmokeProgram(const LibraryFiles& libraries, Environ env, std::chrono::seconds timeout);

@@ -4,14 +4,14 @@
 
 namespace envforge::check {
 
-/// What a child said in the protocol of smoke/protocol.h, and how it ended.
+/// What a child process reported in the protocol of smoke/protocol.h, and how it ended.
 class Transcript {
  public:
   explicit Transcript(ProcessResult finished);
 
-  /// The fields after `kind` of each such line, padded to at least four.
+  /// Returns the fields of each line of this kind. Each line is padded to at least four fields.
   [[nodiscard]] std::vector<Strings> all(std::string_view kind) const;
-  /// The last such line, or four empty fields.
+  /// Returns the fields of the last line of this kind, or four empty fields if there is none.
   [[nodiscard]] Strings last(std::string_view kind) const;
   [[nodiscard]] bool finished() const { return !all("done").empty(); }
   [[nodiscard]] const ProcessResult& result() const { return result_; }
@@ -21,7 +21,7 @@ class Transcript {
   std::vector<Strings> lines_;
 };
 
-/// Zero for anything but a number.
+/// Reads a number. Any other text gives zero.
 double to_real(const std::string& text);
 
 }  // namespace envforge::check

@@ -9,6 +9,12 @@ Options operator+(Options a, const Options& b) {
   return a;
 }
 
+std::string fill_in_frameworks(const std::string& help) {
+  const Libraries libraries = builtin_libraries();
+  return replace_all(replace_all(help, "{framework}", libraries.default_library().id), "{frameworks}",
+                     join(libraries.ids(), ", "));
+}
+
 unsigned Arguments::number(const std::string& name, unsigned fallback) const {
   if (!has(name)) return fallback;
   const auto value = parse_number(get(name));

@@ -1,8 +1,9 @@
 // Commands describe themselves as data, so that only main.cpp sees the argument parser.
 #pragma once
 
+#include "cli/exit.h"
 #include "cli/output/terminal.h"
-#include "util/error.h"
+#include "pipeline/workspace.h"
 
 namespace envforge::cli {
 
@@ -37,13 +38,16 @@ struct Command {
   std::string summary;
   std::string example;
   Options options;
-  Exit (*run)(const Arguments& arguments, const Environ& env, Terminal& terminal);
+  Exit (*run)(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& terminal);
 };
 
-/// Under this name, a command that takes one finds the program and arguments that follow `--`.
+/// The arguments have the program that follows `--`, and its own arguments, under this name.
 constexpr const char* trailing_command = "CMD";
 
-/// In the order of the help.
+/// Replaces {framework} in a help text by the default framework, and {frameworks} by a list of them all.
+std::string fill_in_frameworks(const std::string& help);
+
+/// Returns every command, in the order in which the help lists them.
 std::vector<Command> all_commands();
 
 Command init_command();

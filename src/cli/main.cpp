@@ -55,7 +55,7 @@ std::optional<Arguments> parse(const Command& command, Strings words, Terminal& 
     std::ranges::reverse(words);
     app.parse(words);
   } catch (const CLI::CallForHelp&) {
-    terminal.print(app.help());
+    terminal.print(fill_in_frameworks(app.help()));
     return std::nullopt;
   } catch (const CLI::ParseError& error) {
     throw bad_input(error.what(), fmt::format("see `envforge {} --help`", command.name));
@@ -71,7 +71,7 @@ std::optional<Arguments> parse(const Command& command, Strings words, Terminal& 
   return Arguments(std::move(given));
 }
 
-Exit dispatch(Strings words, const Environ& env, Terminal& terminal) {
+Exit dispatch(Strings words, pipeline::Workspace& workspace, Terminal& terminal) {
   const std::vector<Command> commands = all_commands();
   if (words.size() == 2 && words[0] == "help") words = {words[1], "--help"};
   if (words.empty()) {
@@ -92,24 +92,25 @@ Exit dispatch(Strings words, const Environ& env, Terminal& terminal) {
                         : suggest(words[0], names));
   }
   const auto arguments = parse(*command, {words.begin() + 1, words.end()}, terminal);
-  return arguments ? command->run(*arguments, env, terminal) : Exit::done;
+  return arguments ? command->run(*arguments, workspace, terminal) : Exit::done;
 }
 
 Exit run_reporting(const Strings& words) {
   const Environ env = current_environ();
   Terminal terminal(env);
+  pipeline::Workspace workspace(env, terminal);
   const auto report = [&](const Error& error) {
     report_error(error, terminal);
     if (has({words.begin(), std::ranges::find(words, "--")}, "--json"))
       terminal.print(check::format_json(error_json(error)));
-    return error.exit();
+    return exit_for(error);
   };
   try {
-    return dispatch(words, env, terminal);
+    return dispatch(words, workspace, terminal);
   } catch (const Error& error) {
     return report(error);
   } catch (const Interrupted&) {
-    terminal.note("Interrupted. No environment is left half made.");
+    terminal.note("Interrupted. Every environment is as it was, or complete.");
     return Exit::failed;
   } catch (const std::exception& error) {
     return report(failure(
@@ -121,7 +122,7 @@ Exit run_reporting(const Strings& words) {
 }  // namespace envforge::cli
 
 int main(int argc, char** argv) try {
-  const envforge::Exit exit = envforge::cli::run_reporting({argv + 1, argv + argc});
+  const envforge::cli::Exit exit = envforge::cli::run_reporting({argv + 1, argv + argc});
   // Now that all is cleaned up, a deferred signal ends us as the shell expects.
   envforge::allow_interrupts();
   return std::ferror(stdout) != 0 ? 1 : static_cast<int>(exit);

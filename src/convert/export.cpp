@@ -15,12 +15,12 @@ const manifest::Request& request_of(const Exportable& source) {
 
 Strings requirements_of(const Exportable& source, Strings& left) {
   std::map<std::string, std::string> lines = source.by_hand;
-  for (const lock::Packages* group : {&source.entry.cuda, &source.entry.python}) {
-    for (const lock::Package& p : *group) {
-      if (p.from_python_index()) lines.emplace(p.name, p.name + "==" + p.version);
-      if (p.registry == lock::Registry::pytorch)
-        left.push_back(
-            fmt::format("{} {} is on PyTorch's own index, which pip must be given", p.name, p.version));
+  for (const Packages* group : {&source.entry.cuda, &source.entry.python}) {
+    for (const Package& p : *group) {
+      if (p.is_python()) lines.emplace(p.name, p.name + "==" + p.version);
+      if (p.is_from(Registry::library_index))
+        left.push_back(fmt::format("{} {} is on {}'s own index, which pip must be given", p.name, p.version,
+                                   std::ranges::find(source.libraries, p.file().index, &Library::id)->title));
     }
   }
   Strings requirements;
@@ -60,8 +60,8 @@ Exported to_requirements(const Exportable& source) {
   for (const std::string& requirement : requirements_of(source, exported.left))
     exported.text += requirement + "\n";
   Strings others = request_of(source).conda;
-  for (const lock::Package& package : source.entry.cuda) {
-    if (!package.from_python_index()) others.push_back(package.name);
+  for (const Package& package : source.entry.cuda) {
+    if (!package.is_python()) others.push_back(package.name);
   }
   if (!others.empty())
     exported.left.push_back("pip cannot install these, which --format conda includes: " + join(others, ", "));
@@ -70,22 +70,22 @@ Exported to_requirements(const Exportable& source) {
 }
 
 Exported to_environment_yml(const Exportable& source) {
-  const plan::Stack& stack = source.entry.choice.stack;
+  const Stack& stack = source.entry.choice.stack;
   Exported exported;
   const Strings requirements = requirements_of(source, exported.left);
   Strings specs = request_of(source).conda;
-  for (const lock::Package& p : source.entry.interpreter) {
+  for (const Package& p : source.entry.interpreter) {
     if (p.name == "python") specs.insert(specs.begin(), {"python=" + p.version, "pip"});
   }
-  for (const lock::Package& p : source.entry.cuda) {
-    if (p.registry == lock::Registry::conda_forge) specs.push_back(p.name + "=" + p.version);
-    if (p.registry != lock::Registry::nvidia) continue;
+  for (const Package& p : source.entry.cuda) {
+    if (p.is_from(Registry::conda_forge)) specs.push_back(p.name + "=" + p.version);
+    if (!p.is_from(Registry::nvidia)) continue;
     const std::string spec = p.name == "cudnn" ? "cudnn=" + stack.cudnn.first(2).text()
                                                : (stack.cuda[0] < 12 ? "cudatoolkit=" : "cuda-libraries=") +
                                                      stack.cuda.first(2).text();
     if (has(specs, spec)) continue;
     specs.push_back(spec);
-    exported.left.push_back(spec + " stands in for NVIDIA's own archives");
+    exported.left.push_back(spec + "  takes the place of  NVIDIA's own archives");
   }
   std::string& text = exported.text;
   text = fmt::format("# {}\nname: {}\nchannels: [conda-forge, nodefaults]\ndependencies:\n", stack.summary(),
@@ -104,9 +104,11 @@ Exported to_environment_yml(const Exportable& source) {
   if (!variables.empty()) text += "variables:\n" + variables;
   if (!source.entry.toolchain.empty() || !source.manifest.steps.empty())
     exported.left.emplace_back("the host compiler and the build steps");
-  if (stack.framework == "tensorflow")
-    exported.left.emplace_back(
-        "LD_LIBRARY_PATH and XLA_FLAGS, which TensorFlow may need and conda does not set");
+  for (const Library& library : source.libraries) {
+    if (library.needs_library_path)
+      exported.left.push_back(fmt::format(
+          "LD_LIBRARY_PATH and XLA_FLAGS, which {} may need and conda does not set", library.title));
+  }
   return exported;
 }
 

@@ -1,7 +1,8 @@
-// An environment in other tools' formats.
+// Writes an environment in other tools' formats.
 #pragma once
 
 #include "lock/lock.h"
+#include "manifest/manifest.h"
 
 namespace envforge::convert {
 
@@ -9,6 +10,7 @@ struct Exportable {
   std::string name;
   manifest::Manifest manifest;
   lock::Entry entry;
+  std::vector<Library> libraries;              ///< those of the entry's stack
   std::map<std::string, std::string> by_hand;  ///< requirements that replace or add to the entry's, by name
 };
 

@@ -6,6 +6,7 @@
 #include "manifest/requirement.h"
 #include "util/encoding.h"
 #include "util/yaml.h"
+#include "util/yaml_tables.h"
 
 namespace envforge::convert {
 namespace {
@@ -69,7 +70,7 @@ class ForeignReader {
   }
 
   void note_channel(const std::string& channel) {
-    if (!has({"conda-forge", "defaults", "nodefaults", "anaconda", "pytorch", "nvidia"},
+    if (!has(yaml::builtin("manifests/import/names.yaml")["replaced_channels"].texts(),
              split(channel, '/')[0]))
       leave("the channel " + channel, "packages come from conda-forge and PyPI");
   }
@@ -77,7 +78,7 @@ class ForeignReader {
   void note_index(const std::string& option, const std::string& address) {
     const auto at = address.rfind("/cu1");
     if (at != std::string::npos && parse_number(address.substr(at + 3, 3))) {
-      found_.torch_build = address.substr(at + 1, 5);
+      found_.cuda_build = address.substr(at + 1, 5);
     } else {
       leave(option + " " + address, "a manifest names no index; set it for uv, or use a mirror");
     }

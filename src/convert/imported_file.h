@@ -16,8 +16,8 @@ struct ImportedFile {
   std::string name;
   std::vector<ImportedPackage> packages;  ///< in order: a later one replaces an earlier
   std::map<std::string, std::string> variables;
-  std::string torch_build;  ///< "cu118", from an index's address
-  Strings left;             ///< what could not be carried, each with why
+  std::string cuda_build;  ///< "cu118", from an index's address
+  Strings left;            ///< what could not be carried, each with why
 };
 
 /// Takes environment.yml, requirements.txt, `pip freeze`, `conda list --export`, or shell and .bat lines.

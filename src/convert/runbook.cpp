@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "plan/planner.h"
 #include "plan/rules.h"
 #include "util/encoding.h"
 #include "util/markup.h"
@@ -30,8 +31,7 @@ struct Fitting {
   std::vector<host::Host> hosts;  ///< one for each row of it
 };
 
-Fitting fitting_gpus(const manifest::Manifest& manifest, const plan::Choice& choice,
-                     const plan::Matrix& matrix) {
+Fitting fitting_gpus(const manifest::Manifest& manifest, const Choice& choice, const plan::Matrix& matrix) {
   const std::set<Version> drivers = driver_thresholds(matrix, manifest.rows.at(choice.row));
   Fitting fitting{"| GPUs | Compute capability | Linux driver, at least | Code |\n|---|---|---|---|\n", {}};
   Strings unfit;
@@ -52,7 +52,7 @@ Fitting fitting_gpus(const manifest::Manifest& manifest, const plan::Choice& cho
     fitting.table += fmt::format("| {}{} | {} | {} | {} |\n", markdown_text(family.architecture),
                                  models.empty() ? "" : ", such as " + markdown_text(join(models, ", ")),
                                  capability_text(family.capability), lowest->text(),
-                                 std::max(fit.libraries, fit.framework) == Support::native
+                                 std::max(fit.cuda, fit.libraries) == Support::native
                                      ? "native"
                                      : "PTX: the first start takes minutes");
     fitting.hosts.push_back(host);
@@ -62,8 +62,8 @@ Fitting fitting_gpus(const manifest::Manifest& manifest, const plan::Choice& cho
 }
 
 /// Those of a host for which the planner makes this very choice.
-std::string format_reasons(manifest::Manifest manifest, const plan::Choice& choice,
-                           std::vector<host::Host> hosts, const plan::Matrix& matrix) {
+std::string format_reasons(manifest::Manifest manifest, const Choice& choice, std::vector<host::Host> hosts,
+                           const plan::Matrix& matrix) {
   manifest.rows = {manifest.rows.at(choice.row)};
   hosts.insert(hosts.begin(), host::Host());
   for (const host::Host& host : hosts) {
@@ -89,7 +89,7 @@ std::string format_runbook(const manifest::Manifest& manifest, const std::string
   }
   for (const lock::Entry& entry : entries) {
     const Fitting fitting = fitting_gpus(manifest, entry.choice, matrix);
-    const std::uint64_t bytes = lock::total_size(entry.packages());
+    const std::uint64_t bytes = total_size(entry.packages());
     page += fmt::format("\n## {}\n\n{}\nDownload: {}.\n\n{}", markdown_text(entry.choice.stack.summary()),
                         format_reasons(manifest, entry.choice, fitting.hosts, matrix),
                         bytes == 0 ? "not known until `envforge lock` has run" : format_bytes(bytes),

@@ -1,10 +1,12 @@
 #pragma once
 
 #include "lock/lock.h"
+#include "plan/matrix.h"
 
 namespace envforge::convert {
 
-/// A Markdown page for a colleague. An entry with no packages is one that has only been planned.
+/// Returns a Markdown page that tells a colleague what to install. An entry that has been planned but not
+/// locked has no packages.
 std::string format_runbook(const manifest::Manifest& manifest, const std::string& file,
                            const std::vector<lock::Entry>& entries, const plan::Matrix& matrix);
 

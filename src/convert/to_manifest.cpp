@@ -4,8 +4,7 @@
 
 #include "manifest/requirement.h"
 #include "plan/planner.h"
-#include "util/resources.h"
-#include "util/yaml.h"
+#include "util/yaml_tables.h"
 
 namespace envforge::convert {
 namespace {
@@ -56,17 +55,19 @@ std::string key_value(const std::string& versions, std::size_t parts = 6) {
 
 class ManifestDraft {
  public:
-  explicit ManifestDraft(const ImportedFile& foreign)
-      : left_(foreign.left), names_(yaml::parse(resource("templates/import.yaml"), "import.yaml")) {
-    lift_build(foreign.torch_build);
+  ManifestDraft(const ImportedFile& input, const plan::Matrix& matrix)
+      : matrix_(matrix), left_(input.left), names_(yaml::builtin("manifests/import/names.yaml")) {
+    lift_build(input.cuda_build);
     std::vector<std::pair<PackageSpec, bool>> specs;
-    for (const ImportedPackage& mention : foreign.packages)
+    for (const ImportedPackage& mention : input.packages)
       specs.emplace_back(mention.from_conda ? from_conda(mention.text) : from_pip(mention.text),
                          mention.from_conda);
-    // TensorFlow 2.12 depends on JAX, so JAX is the framework only where it is alone.
+    // One framework may depend on another, which then is not the one that the project uses.
     for (const auto& each : specs) {
       const std::string framework = framework_of(each.first);
-      if (!framework.empty() && (framework_.empty() || framework_ == "jax")) framework_ = framework;
+      if (!framework.empty() &&
+          (framework_.empty() || has(matrix_.libraries.at(framework).brings, framework_)))
+        framework_ = framework;
     }
     for (const auto& [package, conda] : specs) {
       if (!lift_key(package)) add(package, conda);
@@ -116,10 +117,24 @@ class ManifestDraft {
   }
 
  private:
-  static std::string framework_of(const PackageSpec& package) {
-    return has({"pytorch", "pytorch-gpu", "pytorch-cpu"}, package.name)
-               ? "pytorch"
-               : manifest::framework_in_package(package.name);
+  [[nodiscard]] std::string framework_of(const PackageSpec& package) const {
+    for (const Library& library : matrix_.libraries.all()) {
+      if (has(library.packages, package.name) || has(library.conda_packages, package.name)) return library.id;
+    }
+    return {};
+  }
+
+  /// Whether the framework works only with the CUDA and cuDNN wheels that it pins.
+  [[nodiscard]] bool framework_pins_cuda() const {
+    return !framework_.empty() &&
+           std::ranges::all_of(matrix_.rows_of(framework_),
+                               [](const plan::LibraryRow& row) { return row.bare.empty(); });
+  }
+
+  /// Whether the framework compiles at run time. Such a project installs nvcc for its ptxas, which envforge
+  /// adds anyway.
+  [[nodiscard]] bool framework_uses_xla() const {
+    return std::ranges::any_of(matrix_.rows_of(framework_), &plan::LibraryRow::xla);
   }
 
   [[nodiscard]] bool listed(const char* list, const std::string& name) const {
@@ -141,7 +156,7 @@ class ManifestDraft {
   bool lift_key(const PackageSpec& package) {
     const std::string& name = package.name;
     if (!framework_.empty() && framework_of(package) == framework_) {
-      if (!package.versions.empty() || name != "tensorflow-intel") version_ = key_value(package.versions);
+      if (!package.versions.empty() || !listed("provided", name)) version_ = key_value(package.versions);
       lift_build(package.build);
       if (const auto extra = package.text.find("[cuda1"); extra != std::string::npos)
         set("cuda", package.text.substr(extra + 5, 2), 0);
@@ -153,24 +168,22 @@ class ManifestDraft {
               ? "3"
               : key_value(package.versions, package.build.empty() ? 3 : 2),
           package.versions.empty() ? 0 : 2);
-    } else if (has({"cudatoolkit", "cuda", "cuda-toolkit", "cuda-version", "pytorch-cuda", "cudatoolkit-dev",
-                    "cuda-runtime"},
-                   name)) {
+    } else if (listed("cuda", name)) {
       // A framework's own wheels fix the patch release.
       set("cuda",
           key_value(package.versions,
-                    framework_ == "pytorch" || name != "cudatoolkit" || !package.build.empty() ? 2 : 3),
+                    framework_pins_cuda() || name != "cudatoolkit" || !package.build.empty() ? 2 : 3),
           2);
       toolchain_ = toolchain_ || name == "cudatoolkit-dev";
     } else if (name.starts_with("nvidia-cuda-runtime")) {
       set("cuda", key_value(package.versions, 2), 1);
     } else if (name == "cudnn" || name.starts_with("nvidia-cudnn-cu")) {
-      if (framework_ == "pytorch") {
+      if (framework_pins_cuda()) {
         provided_.push_back(name);
       } else {
         set("cudnn", key_value(package.versions, name == "cudnn" && package.build.empty() ? 4 : 2), 2);
       }
-    } else if (name == "nccl" || (name == "cuda-nvcc" && framework_ != "tensorflow" && framework_ != "jax")) {
+    } else if (name == "nccl" || (name == "cuda-nvcc" && !framework_uses_xla())) {
       (name == "nccl" ? nccl_ : toolchain_) = true;
     } else {
       return false;
@@ -186,10 +199,8 @@ class ManifestDraft {
     } else if (!conda) {
       pip_[package.name] = package.text;
       conda_.erase(package.name);
-    } else if (package.build.starts_with("py") || !renamed.empty() || listed("python", package.name) ||
-               package.name == "pytorch") {
-      const std::string name =
-          package.name == "pytorch" ? "torch" : (renamed.empty() ? package.name : renamed);
+    } else if (package.build.starts_with("py") || !renamed.empty() || listed("python", package.name)) {
+      const std::string name = renamed.empty() ? package.name : renamed;
       // PyPI's OpenCV has a fourth number.
       pip_[name] = name + package.versions + (name == "opencv-python" && !package.build.empty() ? ".*" : "");
     } else if (package.build.empty() || listed("programs", package.name)) {
@@ -199,6 +210,7 @@ class ManifestDraft {
     }
   }
 
+  const plan::Matrix& matrix_;
   Strings left_;
   yaml::Node names_;
   std::string framework_;
@@ -214,15 +226,15 @@ class ManifestDraft {
 
 }  // namespace
 
-Imported to_manifest(const ImportedFile& foreign, const std::string& name, const plan::Matrix& matrix) {
-  ManifestDraft draft(foreign);
+Imported to_manifest(const ImportedFile& input, const std::string& name, const plan::Matrix& matrix) {
+  ManifestDraft draft(input, matrix);
   if (draft.empty()) return {"", draft.left(), {}};
-  const manifest::Manifest manifest = manifest::parse_manifest(
-      draft.format(name, foreign.variables), "the imported manifest", matrix.component_names());
+  const manifest::Manifest manifest = manifest::parse_manifest(draft.format(name, input.variables),
+                                                               "the imported manifest", matrix.vocabulary());
   const plan::HostPlan plan = plan::make_plan(matrix, manifest, {host::Host()}).hosts.at(0);
-  const plan::FrameworkRow* row = plan.choice ? plan::look_up(matrix, plan.choice->stack).framework : nullptr;
+  const plan::LibraryRow* row = plan.choice ? plan::look_up(matrix, plan.choice->stack).framework() : nullptr;
   if (row != nullptr) draft.drop_contradictions(row->pins);
-  return {draft.format(name, foreign.variables), draft.left(), plan.choice ? Findings() : plan.findings};
+  return {draft.format(name, input.variables), draft.left(), plan.choice ? Findings() : plan.findings};
 }
 
 }  // namespace envforge::convert

@@ -13,6 +13,6 @@ struct Imported {
 };
 
 /// Lifts the framework, CUDA, cuDNN and Python into their keys, and sorts the rest into `pip` and `conda`.
-Imported to_manifest(const ImportedFile& foreign, const std::string& name, const plan::Matrix& matrix);
+Imported to_manifest(const ImportedFile& input, const std::string& name, const plan::Matrix& matrix);
 
 }  // namespace envforge::convert

@@ -4,8 +4,8 @@
 
 namespace envforge::doctor {
 
-/// `text` without secrets, addresses, or the names of users and hosts: those given, and those that stand
-/// where such names do, since a log may come from another machine.
+/// Removes secrets, addresses, and the names of users and hosts from `text`. Besides the names that are
+/// given, it looks for others in paths and prompts, since a log may come from another machine.
 std::string anonymise(std::string text, Strings users, Strings hosts);
 
 }  // namespace envforge::doctor

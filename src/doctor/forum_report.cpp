@@ -4,20 +4,21 @@
 
 #include "doctor/anonymise.h"
 #include "os/disk.h"
+#include "os/system.h"
 #include "util/error.h"
 #include "util/markup.h"
 
 namespace envforge::doctor {
 
 void write_forum_report(const fs::path& file, const std::string& builds, const std::string& verdict,
-                        const host::Machine& machine, const Environ& env) {
+                        const host::Machine& machine, const Libraries& libraries, const Environ& env) {
   const std::string heading = "# envforge doctor\n";
   if (present(file) && !try_read_file(file).value_or("").starts_with(heading))
     throw bad_input(file.string() + " exists, and is not an earlier report", "give --report another file");
 
   const fs::path root = host::system_root(env);
   std::string system =
-      fmt::format("envforge {}\nglibc {}\nkernel {}\n", ENVFORGE_VERSION, machine.host.glibc.text(),
+      fmt::format("envforge {}\nglibc {}\nkernel {}\n", ENVFORGE_VERSION, machine.host.platform.glibc.text(),
                   trim(try_read_file(root / "proc/sys/kernel/osrelease").value_or("unknown")));
   for (const std::string& line : words(try_read_file(root / "etc/os-release").value_or(""), "\n")) {
     if (line.starts_with("PRETTY_NAME=")) system += replace_all(line.substr(12), "\"", "") + "\n";
@@ -27,13 +28,11 @@ void write_forum_report(const fs::path& file, const std::string& builds, const s
                           format_bytes(device.memory));
 
   // Only variables that bear on CUDA: any other might be a secret of a shape that nobody foresaw.
+  Strings prefixes{"CUDA_", "CUDNN_", "NVIDIA_", "LD_", "XLA_"};
+  for (const Library& library : libraries.all()) append(prefixes, library.variable_prefixes);
   std::string variables;
   for (const auto& [name, value] : env) {
-    const Strings families{"CUDA_",   "CUDNN_",    "NVIDIA_", "LD_",  "TF_CPP_",
-                           "TF_GPU_", "TF_FORCE_", "XLA_",    "JAX_", "PYTORCH_"};
-    const std::string& variable = name;
-    if (std::ranges::any_of(families, [&](const std::string& start) { return variable.starts_with(start); }))
-      variables += fmt::format("{}={}\n", name, value);
+    if (starts_with_any(name, prefixes)) variables += fmt::format("{}={}\n", name, value);
   }
   const Strings users{login_name(), value_of(env, "USER"), value_of(env, "LOGNAME"),
                       value_of(env, "SUDO_USER")};

@@ -123,8 +123,8 @@ class HostExaminer {
             "`sudo nvidia-modprobe -u -c 0`; in a container, pass the device in");
         continue;
       }
-      const bool shared = (fs::status(node).permissions() &
-                           (fs::perms::group_write | fs::perms::others_write)) != fs::perms::none;
+      const bool shared =
+          (permissions_of(node) & (fs::perms::group_write | fs::perms::others_write)) != fs::perms::none;
       if (may_read_and_write(node) && shared) continue;
       add(Cause::driver_broken, may_read_and_write(node) ? Severity::warning : Severity::error,
           fmt::format("/dev/{} cannot be opened by {}", name,
@@ -152,7 +152,8 @@ class HostExaminer {
   }
 
   void examine_wsl2() {
-    for (const char* folder : {"usr/lib/x86_64-linux-gnu", "usr/lib64", "usr/lib"}) {
+    for (const std::string& folder :
+         Strings{"usr/lib/" + machine_.host.platform.system_library_folder(), "usr/lib64", "usr/lib"}) {
       for (const std::string& name : names_in(root_ / folder)) {
         if (!name.starts_with("libcuda.so.") || Version::leading(name.substr(11))[0] < 100) continue;
         add(Cause::driver_broken, Severity::error,
@@ -228,14 +229,12 @@ Findings start_cuda(const plan::Matrix& matrix) {
       },
       std::chrono::seconds(60));
   if (finished.ok() && finished.out.empty()) return {};
-  const std::string what = finished.ok() ? finished.out : "cuInit ended with " + finished.exit_description();
-  Findings findings = examine_text(what, matrix, {}).findings;
-  findings.resize(std::min<std::size_t>(findings.size(), 1));
-  if (findings.empty())
-    return {{Cause::driver_broken, Severity::error, what, "`sudo dmesg | grep -i xid`, then reboot"}};
-  findings[0].severity = Severity::error;
-  findings[0].message = replace_all(findings[0].message, "\nline 1: ", ": ");
-  return findings;
+  if (finished.ok()) {
+    if (auto cause = explain_error(finished.out, matrix)) return {*cause};
+  }
+  return {{Cause::driver_broken, Severity::error,
+           finished.ok() ? finished.out : "cuInit ended with " + finished.exit_description(),
+           "`sudo dmesg | grep -i xid`, then reboot"}};
 }
 
 }  // namespace

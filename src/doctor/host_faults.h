@@ -5,10 +5,10 @@
 
 namespace envforge::doctor {
 
-/// What is wrong with the driver, the devices and the variables, whatever environment is used.
+/// Finds the faults of the driver, the devices and the variables. They affect every environment.
 Findings examine_host(const host::Machine& machine, const plan::Matrix& matrix, const Environ& env);
 
-/// "python (pid 12, 3.0 GB)"
+/// Gives a text such as "python (pid 12, 3.0 GB)".
 std::string describe_process(const host::GpuProcess& process);
 
 }  // namespace envforge::doctor

@@ -30,7 +30,7 @@ Findings examine_driver_copies(const Strings& folders, const Version& driver) {
     if (version[0] >= 100 && !driver.empty() && version != driver) {
       return {{Cause::wrong_library, version < driver ? Severity::error : Severity::warning,
                fmt::format("{} has libcuda {}, and the driver is {}. Only a newer one, on a data-centre GPU, "
-                           "can stand in for it",
+                           "can replace it",
                            folder, version.text(), driver.text()),
                path_without(folders, folder)}};
     }

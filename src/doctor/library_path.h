@@ -6,7 +6,7 @@
 
 namespace envforge::doctor {
 
-/// Stubs, a stray libcuda and second copies of CUDA in LD_LIBRARY_PATH and LD_PRELOAD.
+/// Looks in LD_LIBRARY_PATH and LD_PRELOAD for stub libraries, a wrong libcuda, and second copies of CUDA.
 Findings examine_library_path(const Environ& env, const Version& driver);
 
 }  // namespace envforge::doctor

@@ -45,7 +45,7 @@ class LogEvidence {
       const std::string serving = releases_serving(matrix, host_.gpus[0].capability);
       if (!serving.empty()) values_["serving"] = serving;
     }
-    plan::Stack stack;
+    Stack stack;
     stack.cuda = values_.contains("cuda") ? Version::leading(values_["cuda"]) : known.cuda;
     if (stack.cuda.empty()) return;
     // Every CUDA 11 calls its runtime 11.0. A bare major stands for its newest release.
@@ -55,7 +55,7 @@ class LogEvidence {
     values_["needs_driver"] =
         (stack.cuda.size() == 1 && !floor.empty() ? floor : plan::own_driver(candidate).on(host_)).text();
     by_matrix_ = plan::explain_fit(candidate, host_, false);
-    native_ = !host_.gpus.empty() && plan::assess(candidate, host_, false).libraries == Support::native;
+    native_ = !host_.gpus.empty() && plan::assess(candidate, host_, false).cuda == Support::native;
   }
 
   [[nodiscard]] const Values& values() const { return values_; }
@@ -92,6 +92,7 @@ class LogEvidence {
 struct Ranked {
   Finding finding;
   int weight;
+  std::string explanation;  ///< the same for two findings that differ only in the line that shows them
 };
 
 /// One finding for each cause that a line may have. Only the likeliest keeps the rule's severity.
@@ -104,13 +105,15 @@ std::vector<Ranked> explain(const Symptom& symptom, const LogEvidence& evidence,
   for (const Explanation& each : causes) {
     const bool lesser = !ranked.empty() && each.cause != Cause::harmless;
     const bool mild = lesser || (symptom.fallback && !evidence.has_gpu());
-    std::string message = (lesser ? "Less likely. " : "") + fill_in(each.says, evidence.values());
+    const std::string explanation = (lesser ? "Less likely. " : "") + fill_in(each.says, evidence.values());
+    std::string message = explanation;
     if (const Finding* support = evidence.support_for(each.cause);
         support != nullptr && each.cause != Cause::harmless)
       message += "\nsupported by: " + split(support->message, '\n')[0];
     ranked.push_back({{each.cause, mild ? std::max(each.severity, Severity::warning) : each.severity,
                        message + "\n" + shown_by, fill_in(each.fix, evidence.values())},
-                      each.weight});
+                      each.weight,
+                      explanation});
   }
   return ranked;
 }
@@ -169,7 +172,7 @@ void LogExaminer::keep(Evidence evidence) {
   evidence_.push_back(std::move(evidence));
 }
 
-LogVerdict LogExaminer::conclude(const plan::Matrix& matrix, const KnownFacts& known) {
+LogVerdict LogExaminer::conclude(const plan::Matrix& matrix, const KnownFacts& known, bool number_lines) {
   reader_.finish();
   std::vector<Ranked> ranked;
   for (const Evidence& evidence : evidence_) {
@@ -178,12 +181,11 @@ LogVerdict LogExaminer::conclude(const plan::Matrix& matrix, const KnownFacts& k
       continue;
     Values values = evidence.values;
     values.insert(notes_.begin(), notes_.end());
-    for (Ranked& each : explain(symptom, LogEvidence(matrix, known, std::move(values)),
-                                fmt::format("line {}: {}", evidence.line, evidence.quote))) {
-      const auto same = [&](const Ranked& other) {
-        return split(other.finding.message, '\n')[0] == split(each.finding.message, '\n')[0];
-      };
-      if (std::ranges::none_of(ranked, same)) ranked.push_back(std::move(each));
+    for (Ranked& each :
+         explain(symptom, LogEvidence(matrix, known, std::move(values)),
+                 number_lines ? fmt::format("line {}: {}", evidence.line, evidence.quote) : evidence.quote)) {
+      if (std::ranges::find(ranked, each.explanation, &Ranked::explanation) == ranked.end())
+        ranked.push_back(std::move(each));
     }
   }
   std::ranges::stable_sort(ranked, {},
@@ -193,6 +195,15 @@ LogVerdict LogExaminer::conclude(const plan::Matrix& matrix, const KnownFacts& k
   for (const Evidence& each : unexplained_)
     verdict.unexplained.push_back(fmt::format("line {}: {}", each.line, each.quote));
   return verdict;
+}
+
+std::optional<Finding> explain_error(const std::string& text, const plan::Matrix& matrix) {
+  LogExaminer examiner;
+  examiner.add(text);
+  Findings causes = examiner.conclude(matrix, {}, false).findings;
+  if (causes.empty()) return std::nullopt;
+  causes[0].severity = Severity::error;
+  return causes[0];
 }
 
 LogVerdict examine_text(std::string_view text, const plan::Matrix& matrix, const KnownFacts& known) {

@@ -1,4 +1,4 @@
-// From pasted output to causes.
+// Finds the causes of the errors in a program's output.
 #pragma once
 
 #include <deque>
@@ -10,11 +10,12 @@
 
 namespace envforge::doctor {
 
-/// What is known apart from the log, for choosing between causes. What the log itself says comes first.
+/// Facts from outside the log that help to choose between causes. Where the log says otherwise, the log is
+/// believed.
 struct KnownFacts {
   host::Host host;
   Version cuda;
-  std::string name;   ///< of the environment, for the fixes
+  std::string name;   ///< the environment's name, for the commands in the fixes
   Findings findings;  ///< of the host and the environment
 };
 
@@ -32,7 +33,7 @@ class LogExaminer {
 
   void add(std::string_view bytes) { reader_.add(bytes); }
   /// Call it once, after the last bytes.
-  LogVerdict conclude(const plan::Matrix& matrix, const KnownFacts& known);
+  LogVerdict conclude(const plan::Matrix& matrix, const KnownFacts& known, bool number_lines = true);
 
  private:
   struct Evidence {
@@ -52,6 +53,10 @@ class LogExaminer {
   std::deque<Evidence> unexplained_;
   std::unordered_map<std::size_t, unsigned> repeats_;
 };
+
+/// The likeliest cause of one error that a library returned, as an error. It is absent if no rule knows the
+/// text.
+std::optional<Finding> explain_error(const std::string& text, const plan::Matrix& matrix);
 
 LogVerdict examine_text(std::string_view text, const plan::Matrix& matrix, const KnownFacts& known);
 

@@ -42,7 +42,7 @@ std::string Passage::quote(std::size_t start, std::size_t end) const {
   return join(parts, " ");
 }
 
-// Signs are ASCII, so UTF-16 needs no decoder: without its zero bytes it is the same text. That also
+// Log patterns are ASCII, so UTF-16 needs no decoder: without its zero bytes it is the same text. That also
 // serves a log that PowerShell has appended to, which changes its encoding midway.
 void LogReader::add(std::string_view bytes) {
   for (const char c : bytes) {

@@ -6,7 +6,8 @@
 
 namespace envforge::doctor {
 
-/// A message of a log, with the lines that a terminal or a mailer wrapped it into joined again.
+/// One message of a log. If a terminal or a mail program wrapped it into several lines, they are joined
+/// again.
 struct Passage {
   struct Line {
     std::size_t start;  ///< in `text`
@@ -15,7 +16,7 @@ struct Passage {
   std::string text;
   std::vector<Line> lines;
 
-  /// The lines from the one that has `start` to the one that has `end`, cut to a readable length.
+  /// Returns the lines that hold the text from `start` to `end`, cut to a readable length.
   [[nodiscard]] std::string quote(std::size_t start, std::size_t end) const;
   [[nodiscard]] std::uint64_t line_at(std::size_t offset) const;
 };

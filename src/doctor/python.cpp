@@ -4,7 +4,6 @@
 
 #include "check/audit.h"
 #include "check/framework.h"
-#include "manifest/requirement.h"
 #include "os/disk.h"
 #include "plan/rules.h"
 #include "util/resources.h"
@@ -20,7 +19,7 @@ GpuCode code_from(const std::string& flags) {
     const auto capability = parse_capability(flag);
     if (!capability) continue;
     const Arch arch{*capability, is_letter(flag.back()) ? flag.back() : '\0'};
-    // TensorFlow's compute_80 stands for both kinds, and PyTorch lists sm_80 beside it.
+    // Some frameworks write only compute_80 for machine code and PTX, and others write sm_80 as well.
     if (std::ranges::find(code.sass, arch) == code.sass.end()) code.sass.push_back(arch);
     if (flag.starts_with("compute")) code.ptx.push_back(arch);
   }
@@ -30,16 +29,17 @@ GpuCode code_from(const std::string& flags) {
 class BuildJudge {
  public:
   BuildJudge(FrameworkBuild& build, const plan::Matrix& matrix, const KnownFacts& known, Findings& findings)
-      : build_(build),
-        matrix_(matrix),
-        known_(known),
-        findings_(findings),
-        title_(manifest::framework_title(build.name)) {}
+      : build_(build), matrix_(matrix), known_(known), findings_(findings), title_(build.title) {}
 
   void judge(const check::Transcript& transcript) {
     const Strings said = transcript.last("build");
-    build_ = {build_.name,        said[0], Version::leading(said[1]), Version::leading(said[2]),
-              code_from(said[3]), {}};
+    build_ = {build_.name,
+              build_.title,
+              said[0],
+              Version::leading(said[1]),
+              Version::leading(said[2]),
+              code_from(said[3]),
+              {}};
     if (!transcript.finished()) explain_failure(transcript.result());
     if (build_.version.empty()) return;
     title_ += " " + build_.version;
@@ -57,7 +57,7 @@ class BuildJudge {
       if (tool[1].empty())
         findings_.push_back(
             {Cause::toolchain, Severity::warning,
-             fmt::format("{} finds no {}, which XLA needs; Keras's optimisers use XLA on a GPU", title_,
+             fmt::format("{} finds no {}, which XLA needs; even its optimisers may use XLA on a GPU", title_,
                          tool[0]),
              repair()});
     }
@@ -107,9 +107,9 @@ class BuildJudge {
 
   void judge_cudnn(const Version& loaded, const std::string& path) {
     if (loaded.empty()) return;
-    // TensorFlow states only the major, and the tables have the rest.
+    // Some frameworks state only the major version, and the tables have the rest.
     Version wanted = build_.cudnn;
-    const plan::FrameworkRow* row = plan::look_up(matrix_, stack()).framework;
+    const plan::LibraryRow* row = plan::look_up(matrix_, stack()).framework();
     if (wanted.size() == 1 && row != nullptr && row->tested_cudnn[0] == wanted[0]) wanted = row->tested_cudnn;
     if (loaded[0] == wanted[0] && loaded[1] >= wanted[1]) return;
     findings_.push_back(
@@ -119,20 +119,21 @@ class BuildJudge {
          "take that folder off LD_LIBRARY_PATH and LD_PRELOAD; if there is no other cuDNN, " + repair()});
   }
 
-  [[nodiscard]] plan::Stack stack() const {
-    plan::Stack stack;
-    stack.framework = build_.name;
-    stack.framework_version = Version::leading(build_.version);
+  [[nodiscard]] Stack stack() const {
+    Stack stack;
+    stack.libraries = {{build_.name, build_.title, Version::leading(build_.version)}};
     stack.cuda = build_.cuda.first(2);
     return stack;
   }
 
   void judge_fit() {
     plan::Candidate candidate = plan::look_up(matrix_, stack());
-    plan::FrameworkRow own;
+    plan::LibraryRow own;
     own.code = build_.code;
-    if (!own.code.sass.empty()) candidate.framework = &own;
-    if (own.code.sass.empty() && build_.name != "tensorflow") candidate.framework = nullptr;
+    const plan::LibraryRow*& row = candidate.libraries.at(0);
+    // If a release has several builds, the tables cannot tell which one is installed.
+    if (row != nullptr && !row->build.empty()) row = nullptr;
+    if (!own.code.sass.empty()) row = &own;
     for (Finding finding : plan::explain_fit(candidate, known_.host, false)) {
       if (finding.fix.empty())
         finding.fix =
@@ -140,7 +141,8 @@ class BuildJudge {
       // An environment of ours has been judged by its lock already.
       if (finding.severity != Severity::info && known_.name.empty()) add_new(findings_, {finding});
     }
-    // The files themselves outrank the tables: a pip upgrade may have brought a cuDNN that dropped this GPU.
+    // The files are more reliable than the tables, because a pip upgrade may have brought a cuDNN that
+    // dropped this GPU.
     std::vector<fs::path> folders;
     for (const auto& [soname, path] : build_.libraries) {
       if (!path.empty() && (soname.starts_with("libcublas") || soname.starts_with("libcudnn")))
@@ -170,20 +172,22 @@ PythonReport examine_python(const fs::path& python, const Environ& env, const pl
   installation.python = python;
   installation.env = env;
   installation.env["PYTHONDONTWRITEBYTECODE"] = "1";
-  installation.env["KERAS_HOME"] = work;
+  installation.frameworks = matrix.libraries.all();
   check::Report search;
-  const Strings names = check::frameworks_of(installation, import_limit, search);
+  const std::vector<Library> installed = check::frameworks_of(installation, import_limit, search);
   PythonReport report{{}, search.faults.environment};
-  for (const char* file : {"examine.py", "common.py"})
-    disk::write_new(work / file, resource(std::string("templates/probes/") + file));
-  for (const std::string& name : names) {
-    FrameworkBuild build{name, {}, {}, {}, {}, {}};
+  for (const Library& library : installed) {
+    const fs::path folder = work / library.id;
+    check::write_probe(library, folder);
+    disk::write_new(folder / "examine.py", resource("templates/probes/examine.py"));
+    FrameworkBuild build{library.id, library.title, {}, {}, {}, {}, {}};
     Findings findings;
     BuildJudge(build, matrix, known, findings)
         .judge(check::Transcript(
-            run({{python, work / "examine.py", name}, installation.env, work, import_limit})));
-    // TensorFlow 2.12 depends on a JAX that has no jaxlib.
-    if (name == "jax" && has(names, "tensorflow") && build.cuda.empty()) continue;
+            run({{python, folder / "examine.py"}, installation.env, folder, import_limit})));
+    const bool came_with_another =
+        std::ranges::any_of(installed, [&](const Library& other) { return has(other.brings, library.id); });
+    if (came_with_another && build.cuda.empty()) continue;
     add_new(report.findings, findings);
     report.frameworks.push_back(std::move(build));
   }

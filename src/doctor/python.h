@@ -1,4 +1,4 @@
-// Any venv or conda environment, through its interpreter.
+// Examines any venv or conda environment by running its interpreter.
 #pragma once
 
 #include "doctor/log.h"
@@ -7,6 +7,7 @@ namespace envforge::doctor {
 
 struct FrameworkBuild {
   std::string name;
+  std::string title;
   std::string version;  ///< empty if it cannot be imported
   Version cuda;         ///< what it was built with
   Version cudnn;
@@ -19,7 +20,7 @@ struct PythonReport {
   Findings findings;
 };
 
-/// Imports each framework that `python` has, in a child, and judges what it finds against `known.host`.
+/// Imports each framework that `python` has, in a child process, and checks whether it fits `known.host`.
 PythonReport examine_python(const fs::path& python, const Environ& env, const plan::Matrix& matrix,
                             const KnownFacts& known, const fs::path& work);
 

@@ -38,14 +38,14 @@ void Sampler::read_gpu(const ProcessTree& tree, Sample& sample) {
 
   // In a container the driver gives the host's numbers, and one of those may be the job's own.
   if (tree.has_context && uuid_.empty()) return;
-  std::vector<host::GpuProcess> rivals;
+  std::vector<host::GpuProcess> other_processes;
   for (host::GpuProcess process : device.processes) {
     if (is_ours(process)) continue;
     sample.others += process.bytes;
     process.name = trim(try_read_file(root_ / "proc" / std::to_string(process.pid) / "comm").value_or(""));
-    rivals.push_back(std::move(process));
+    other_processes.push_back(std::move(process));
   }
-  if (sample.others > most_of_others_) observation_.rivals = std::move(rivals);
+  if (sample.others > most_of_others_) observation_.other_processes = std::move(other_processes);
   most_of_others_ = std::max(most_of_others_, sample.others);
 }
 

@@ -5,7 +5,7 @@
 
 namespace envforge::doctor {
 
-/// A job and its GPU over one interval.
+/// What a job and its GPU did during one interval.
 struct Sample {
   double seconds = 0;  ///< since the watch began
   double cores = 0;
@@ -15,23 +15,24 @@ struct Sample {
   std::optional<unsigned> utilisation;  ///< of the whole GPU, in percent
   std::uint64_t used = 0;
   std::uint64_t total = 0;
-  std::uint64_t others = 0;  ///< of `used`, what is known not to be the job's
+  std::uint64_t others = 0;  ///< the part of `used` that is known to belong to other processes
 };
 
 struct Observation {
   std::vector<Sample> samples;
-  std::string gpu;                       ///< empty if there is none
-  std::vector<host::GpuProcess> rivals;  ///< the other processes, when they held most
-  bool can_attribute = true;             ///< the driver says which processes use the GPU
+  std::string gpu;  ///< empty if there is none
+  std::vector<host::GpuProcess>
+      other_processes;        ///< the other processes on the GPU, at the time when they held the most memory
+  bool can_attribute = true;  ///< the driver says which processes use the GPU
   bool ended_well = false;
 };
 
 class Sampler {
  public:
-  /// `job_env` says where the job's compile cache is. Make it before the job starts: it forks.
+  /// `job_env` says where the job's compile cache is. This forks, so make the sampler before the job starts.
   Sampler(const Environ& env, const Environ& job_env, std::chrono::milliseconds interval);
 
-  /// False once the process has ended.
+  /// Takes one sample. Returns false once the process has ended.
   bool sample(unsigned pid);
   [[nodiscard]] const Observation& observation() const { return observation_; }
 

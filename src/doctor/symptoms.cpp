@@ -3,8 +3,7 @@
 #include <re2/re2.h>
 #include <re2/set.h>
 
-#include "util/resources.h"
-#include "util/yaml.h"
+#include "util/yaml_tables.h"
 
 namespace envforge::doctor {
 namespace {
@@ -70,13 +69,13 @@ struct Symptoms::Patterns {
 };
 
 Symptoms::Symptoms() : patterns_(std::make_unique<Patterns>()) {
-  const yaml::Node root = yaml::parse(resource(symptoms_file), symptoms_file);
+  const yaml::Node root = yaml::builtin(symptoms_file);
   const auto add_signs = [&](const yaml::Node& list) {
     for (const yaml::Node& item : list.items()) {
       const std::string sign = expand(item.text(), root["terms"]);
       std::string problem;
       if (patterns_->all.Add(screening_pattern(sign), &problem) < 0)
-        throw item.error(problem, "mend the pattern");
+        throw item.error(problem, "correct the pattern");
       patterns_->signs.push_back({symptoms_.size(), pattern_of(sign, ".{0,400}?"), nullptr});
     }
   };

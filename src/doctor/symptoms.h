@@ -8,7 +8,7 @@
 
 namespace envforge::doctor {
 
-/// What a sign's named groups took from the text.
+/// The text that each named group of a pattern matched.
 using Values = std::map<std::string, std::string>;
 
 struct Explanation {
@@ -20,10 +20,11 @@ struct Explanation {
 };
 
 struct Symptom {
-  std::vector<Explanation> causes;  ///< none for an error that is merely noticed
+  std::vector<Explanation> causes;  ///< empty for an error that is noticed but cannot be explained
   bool note = false;                ///< it only collects values
-  bool fallback = false;            ///< the run goes on on the CPU, which is an error only beside a GPU
-  bool last = false;                ///< it counts only at the end of the log
+  bool fallback =
+      false;          ///< the program continues on the CPU, which is an error only if the machine has a GPU
+  bool last = false;  ///< it counts only at the end of the log
 };
 
 struct Match {
@@ -35,14 +36,14 @@ struct Match {
 
 class Symptoms {
  public:
-  /// The built-in rules.
+  /// Loads the built-in rules.
   Symptoms();
   ~Symptoms();
 
   [[nodiscard]] const Symptom& operator[](std::size_t index) const { return symptoms_.at(index); }
-  /// The signs that may be in `text`, by one pass over it.
+  /// Returns the patterns that may match `text`. It takes only one pass over the text.
   [[nodiscard]] std::vector<int> screen(std::string_view text) const;
-  /// Where they are. Of two that overlap, the earlier rule's is kept.
+  /// Finds where these patterns match. If two matches overlap, that of the earlier rule is kept.
   [[nodiscard]] std::vector<Match> locate(std::string_view text, const std::vector<int>& signs) const;
 
  private:
@@ -51,7 +52,7 @@ class Symptoms {
   std::unique_ptr<Patterns> patterns_;
 };
 
-/// Replaces {name} by its value, and drops each [[part]] that has a name with none.
+/// Replaces each {name} by its value. A [[part]] is dropped if a name in it has no value.
 std::string fill_in(std::string_view text, const Values& values);
 
 }  // namespace envforge::doctor

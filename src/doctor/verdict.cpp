@@ -15,13 +15,14 @@ constexpr std::size_t fewest_samples = 3;
 constexpr double busy_from = 60;
 constexpr unsigned idle_below = 3;
 
-constexpr const char* feed_it =
-    "tf.data: `.map(f, num_parallel_calls=tf.data.AUTOTUNE).cache().prefetch(tf.data.AUTOTUNE)`. PyTorch: "
-    "`DataLoader(num_workers=4, pin_memory=True, persistent_workers=True)`. Raise the batch size: a small "
-    "network on small "
-    "batches cannot fill a GPU. Decode and augment on the GPU with DALI. For a closer look, use Nsight "
-    "Systems: `nsys "
-    "profile python train.py`";
+std::string advice_on_feeding(const Libraries& libraries) {
+  std::string advice;
+  for (const Library& library : libraries.all())
+    advice += library.input_advice.empty() ? "" : library.input_advice + " ";
+  return advice +
+         "Raise the batch size: a small network on small batches cannot fill a GPU. Decode and augment on "
+         "the GPU with DALI. For a closer look, use Nsight Systems: `nsys profile python train.py`";
+}
 
 template <class Measure>
 double mean(Samples samples, const Measure& measure) {
@@ -60,7 +61,8 @@ bool is_compiling(Samples samples, Samples on_gpu) {
 
 class Judge {
  public:
-  explicit Judge(const Observation& observation) : seen_(observation), all_(observation.samples) {
+  Judge(const Observation& observation, const Libraries& libraries)
+      : libraries_(libraries), seen_(observation), all_(observation.samples) {
     const auto first = std::ranges::find_if(all_, &Sample::on_gpu);
     on_gpu_ = all_.subspan(static_cast<std::size_t>(first - all_.begin()));
     while (!on_gpu_.empty() && !on_gpu_.back().on_gpu) on_gpu_ = on_gpu_.first(on_gpu_.size() - 1);
@@ -76,7 +78,7 @@ class Judge {
   WatchVerdict run() {
     judge_memory();
     if (is_compiling(all_, on_gpu_)) {
-      say("compiling", Cause::ptx_jit, Severity::warning,
+      say(JobState::compiling, Cause::ptx_jit, Severity::warning,
           "the driver is compiling PTX while the GPU waits: this stack has no machine code for it",
           "`envforge plan` names a stack that has. Until then, `export CUDA_CACHE_MAXSIZE=4294967296` makes "
           "it happen only once");
@@ -87,8 +89,8 @@ class Judge {
   }
 
  private:
-  void say(const char* name, Cause cause, Severity severity, std::string message, std::string fix) {
-    if (verdict_.name.empty()) verdict_.name = name;
+  void say(JobState state, Cause cause, Severity severity, std::string message, std::string fix) {
+    if (verdict_.findings.empty()) verdict_.state = state;
     verdict_.findings.push_back({cause, severity, std::move(message), std::move(fix)});
   }
 
@@ -100,8 +102,8 @@ class Judge {
         (peak->others * 5 < peak->total || peak->used * 10 < peak->total * 9))
       return;
     Strings names;
-    for (const host::GpuProcess& process : seen_.rivals) names.push_back(describe_process(process));
-    say("memory-taken", Cause::out_of_memory, Severity::error,
+    for (const host::GpuProcess& process : seen_.other_processes) names.push_back(describe_process(process));
+    say(JobState::memory_taken, Cause::out_of_memory, Severity::error,
         fmt::format("another process {} {} of the GPU's {}: {}. The GPU's utilisation includes its work",
                     growth * 5 >= peak->total
                         ? fmt::format("took memory after {:.0f} s, and held", peak->seconds)
@@ -115,22 +117,22 @@ class Judge {
     const Samples stall = stall_of(all_);
     if (stall.empty() || (seen_.ended_well && on_gpu_.empty())) return false;
     const bool gpu_known = on_gpu_.empty() ? seen_.can_attribute : stall.back().utilisation.has_value();
-    say("stalled", Cause::timeout, Severity::warning,
+    say(JobState::stalled, Cause::timeout, Severity::warning,
         fmt::format("the job stalled: from {:.0f} s on it used no CPU and moved no data, and {}",
                     stall.front().seconds,
                     gpu_known ? "the GPU did nothing for it" : "what the GPU did is unknown"),
         "`py-spy dump --pid PID` shows where it waits: often in the input pipeline, on a data worker or a "
         "lock. A notebook "
-        "between cells looks the same. `envforge check` can clear the installation");
+        "between cells looks the same. `envforge check` tests whether the installation is at fault");
     return true;
   }
 
   void judge_use() {
     if (all_.size() < fewest_samples && on_gpu_.empty() && !seen_.gpu.empty()) {
-      say("unknown", Cause::harmless, Severity::info, "the job was too short to judge",
+      say(JobState::unknown, Cause::harmless, Severity::info, "the job was too short to judge",
           "watch a longer run, or lower --interval");
     } else if (on_gpu_.empty() && (seen_.can_attribute || seen_.gpu.empty())) {
-      say("never-used", Cause::gpu_hidden, Severity::error,
+      say(JobState::never_used, Cause::gpu_hidden, Severity::error,
           fmt::format("the GPU was never used{}; the job kept {:.1f} CPU cores busy",
                       seen_.gpu.empty() ? ": the driver shows none" : "", verdict_.cores),
           "`envforge doctor NAME` or `envforge doctor --python EXE` says whether the framework can reach it; "
@@ -138,28 +140,30 @@ class Judge {
           "and the data to it");
     } else if (!verdict_.utilisation || (!seen_.can_attribute && *verdict_.utilisation == 0)) {
       // Some drivers for WSL2 answer zero for what they do not know.
-      say("unknown", Cause::harmless, Severity::info,
+      say(JobState::unknown, Cause::harmless, Severity::info,
           fmt::format("{}, as the driver does not tell that under WSL2 or for a MIG instance",
                       on_gpu_.empty() ? "whether and how much the job used the GPU is unknown"
                                       : "the job is on the GPU, but its utilisation is unknown"),
           "under WSL2, see the Cuda graph of Task Manager in Windows");
     } else if (*verdict_.utilisation >= busy_from) {
-      say("busy", Cause::harmless, Severity::info,
+      say(JobState::busy, Cause::harmless, Severity::info,
           fmt::format("the GPU was busy {:.0f}% of the time", *verdict_.utilisation),
-          "nothing to mend; mixed precision may make it faster still");
+          "nothing needs fixing; mixed precision may make it faster still");
     } else {
-      say("starved", Cause::input_pipeline, Severity::warning,
+      say(JobState::starved, Cause::input_pipeline, Severity::warning,
           fmt::format(
               "the job is on the GPU, but the GPU is starved: it was busy {:.0f}% of the time, while {}",
               *verdict_.utilisation,
               verdict_.cores >= 0.3 ? fmt::format("the job kept {:.1f} CPU cores busy", verdict_.cores)
                                     : "the job mostly waited, perhaps for a disk or the network"),
           *verdict_.utilisation < 1
-              ? std::string("first make sure that the model and the data are on the GPU. ") + feed_it
-              : feed_it);
+              ? std::string("first make sure that the model and the data are on the GPU. ") +
+                    advice_on_feeding(libraries_)
+              : advice_on_feeding(libraries_));
     }
   }
 
+  const Libraries& libraries_;
   const Observation& seen_;
   Samples all_;
   Samples on_gpu_;
@@ -168,8 +172,21 @@ class Judge {
 
 }  // namespace
 
-WatchVerdict judge_job(const Observation& observation) {
-  return Judge(observation).run();
+std::string_view name_of(JobState state) {
+  switch (state) {
+    case JobState::busy: return "busy";
+    case JobState::starved: return "starved";
+    case JobState::never_used: return "never-used";
+    case JobState::compiling: return "compiling";
+    case JobState::stalled: return "stalled";
+    case JobState::memory_taken: return "memory-taken";
+    case JobState::unknown: return "unknown";
+  }
+  return {};
+}
+
+WatchVerdict judge_job(const Observation& observation, const Libraries& libraries) {
+  return Judge(observation, libraries).run();
 }
 
 }  // namespace envforge::doctor

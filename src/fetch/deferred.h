@@ -19,7 +19,8 @@ Signature* deferred_function(const std::string& soname, const char* name) {
 
 }  // namespace envforge::fetch
 
-/// Declares a stand-in that hides the library's function of that name, and has its signature checked.
+/// Declares a function that loads the library at its first call and then calls the real one. The compiler
+/// checks its arguments against the library's header.
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define ENVFORGE_DEFERRED(soname, name)                                               \
   inline constexpr auto name = [](auto... arguments) {                                \

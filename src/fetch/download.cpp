@@ -4,9 +4,9 @@
 
 #include "fetch/unpack.h"
 #include "os/disk.h"
+#include "os/file_hash.h"
 #include "os/file_lock.h"
 #include "os/interrupt.h"
-#include "util/hash.h"
 
 namespace envforge::fetch {
 namespace {
@@ -108,7 +108,7 @@ void consume_checked(CheckedStream& stream, const std::function<void(Stream&)>& 
 }  // namespace
 
 Mismatch::Mismatch(const ExpectedFile& wanted, const std::string& how)
-    : Error(Exit::failed, fmt::format("{} is not the expected file: {}", redact(wanted.location), how),
+    : Error(ErrorKind::failed, fmt::format("{} is not the expected file: {}", redact(wanted.location), how),
             "replace the file on the mirror; if its publisher really changed it, run `envforge lock "
             "--upgrade`") {}
 
@@ -146,8 +146,8 @@ void Downloader::stream(const ExpectedFile& wanted, const std::function<void(Str
     } catch (const Mismatch&) {
       disk::remove(part);
       if (!resumed) throw;
-      reporter_.warn(
-          fmt::format("the part of {} from an earlier run is of no use; starting again", wanted.label));
+      reporter_.warn(fmt::format("the partial download of {} from an earlier run is damaged; starting again",
+                                 wanted.label));
     } catch (const BadArchive&) {
       disk::try_remove(part);
       throw;

@@ -13,7 +13,7 @@ struct ExpectedFile {
   std::string sha256;
 };
 
-/// The bytes that came are not the ones that were wanted.
+/// The downloaded bytes are not the ones that the lock names.
 class Mismatch : public Error {
  public:
   Mismatch(const ExpectedFile& wanted, const std::string& how);
@@ -24,12 +24,13 @@ void verify_file(const fs::path& file, const ExpectedFile& wanted);
 
 class Downloader {
  public:
-  /// `spool` keeps the start of each unfinished download, so that a later run resumes it.
+  /// The start of each unfinished download is kept in the folder `spool`, so that a later run can resume it.
   Downloader(Options options, fs::path spool, Reporter& reporter)
       : options_(std::move(options)), spool_(std::move(spool)), reporter_(reporter) {}
 
-  /// Hands the bytes to `consume` as they arrive, and returns only if their SHA-256 matched: until then,
-  /// what `consume` made must not count. It is called again, from the start, if a resumed file proves bad.
+  /// Hands the bytes to `consume` as they arrive, and throws at the end unless their SHA-256 matches. So
+  /// nothing that `consume` makes may be used before this returns. If a resumed download turns out to be bad,
+  /// `consume` is called again from the start.
   void stream(const ExpectedFile& wanted, const std::function<void(Stream&)>& consume,
               const std::atomic<bool>& stop) const;
   void save(const ExpectedFile& wanted, const fs::path& file, const std::atomic<bool>& stop) const;

@@ -4,7 +4,8 @@
 
 namespace envforge::fetch {
 
-/// An HTTP body as one unbroken stream: cuts, stalls and busy servers are retried behind it.
+/// Opens a URL as one unbroken stream. It retries by itself when a connection breaks or stalls, or the server
+/// is busy.
 std::unique_ptr<Stream> open_http(const std::string& url, std::uint64_t offset, const Options& options,
                                   Reporter& reporter, std::function<void()> stop);
 

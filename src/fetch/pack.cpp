@@ -4,7 +4,7 @@
 
 #include "fetch/archive_calls.h"
 #include "os/interrupt.h"
-#include "util/error.h"
+#include "os/system_error.h"
 
 namespace envforge::fetch {
 

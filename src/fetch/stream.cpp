@@ -50,7 +50,7 @@ Options Options::from(const Environ& env, bool offline) {
 }
 
 NotFound::NotFound(const std::string& location)
-    : Error(Exit::failed,
+    : Error(ErrorKind::failed,
             fmt::format("{} is missing{}", redact(location), is_url(location) ? " (HTTP 404)" : ""),
             "check the mirror's address, and add the file with `envforge mirror`; `--mirror none` goes to "
             "the public sources") {}

@@ -11,7 +11,7 @@ namespace envforge::fetch {
 class Stream {
  public:
   virtual ~Stream() = default;
-  /// The next bytes, valid until the next call. Empty at the end.
+  /// Returns the next bytes, which stay valid until the next call. They are empty at the end.
   virtual std::string_view next() = 0;
 };
 
@@ -23,7 +23,7 @@ struct Options {
   std::string ca_folder;
   std::string netrc;
 
-  /// Proxy variables are libcurl's own business.
+  /// libcurl reads the proxy variables itself, so they are not here.
   static Options from(const Environ& env, bool offline);
 };
 
@@ -34,14 +34,14 @@ class NotFound : public Error {
 };
 
 bool is_url(std::string_view location);
-/// `base` is a URL or a folder; `path` is relative.
+/// Joins a URL or a folder with a relative path.
 std::string locate(const std::string& base, std::string_view path);
 
 /// Opens a file, or a URL from byte `offset` on. `stop` is called while waiting, and may throw.
 std::unique_ptr<Stream> open_stream(const std::string& location, std::uint64_t offset, const Options& options,
                                     Reporter& reporter, std::function<void()> stop);
 
-/// A small file whole, such as an index.
+/// Reads all of a small file, such as an index.
 std::string read_all(const std::string& location, const Options& options, Reporter& reporter,
                      std::size_t limit);
 

@@ -217,7 +217,7 @@ class Tree {
 }  // namespace
 
 BadArchive::BadArchive(std::string_view archive, const std::string& problem)
-    : Error(Exit::failed, fmt::format("cannot unpack {}: {}", archive, problem),
+    : Error(ErrorKind::failed, fmt::format("cannot unpack {}: {}", archive, problem),
             "nothing of it was installed; do not trust the mirror or lock that it came from") {}
 
 bool link_stays_inside(std::string_view path, std::string_view target) {

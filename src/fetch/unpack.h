@@ -15,7 +15,7 @@ struct Limits {
   std::uint64_t bytes = 0;
   std::size_t entries = 200'000;
 
-  /// 1 GiB and 20 times the archive's size. Real CUDA archives expand less than 10 times.
+  /// Allows 1 GiB plus 20 times the archive's size. Real CUDA archives expand less than 10 times.
   static Limits for_size(std::uint64_t archive_size) {
     return {(std::uint64_t{1} << 30U) + 20 * archive_size};
   }
@@ -25,7 +25,7 @@ struct Limits {
 /// Only files and links inside that folder are made. Returns what was written, hashed on the way.
 Listing unpack(Stream& input, const std::string& name, const fs::path& folder, const Limits& limits);
 
-/// One small file of a conda package's metadata; empty if it has none such.
+/// Reads one small file of a conda package's metadata. The result is empty if there is no such file.
 std::string read_member(Stream& input, const std::string& name, const std::string& member);
 
 /// Whether a link at `path` to `target` stays in its tree, whatever other links there are.

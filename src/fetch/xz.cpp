@@ -3,6 +3,7 @@
 #include <lzma.h>
 
 #include "fetch/unpack.h"
+#include "os/system.h"
 
 namespace envforge::fetch {
 namespace {

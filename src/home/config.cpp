@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "os/system.h"
 #include "util/yaml.h"
 
 namespace envforge {

@@ -11,7 +11,7 @@ struct Setting {
 };
 
 Strings setting_names();
-/// The user's first.
+/// Returns the paths of the config files, with the user's before the system's.
 std::vector<fs::path> config_files(const Environ& env);
 /// `name` is the key in a file; the variable is ENVFORGE_NAME.
 Setting find_setting(const Environ& env, const std::string& name);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "os/file_lock.h"
+#include "home/scratch.h"
 #include "os/process.h"
 
 namespace envforge {
@@ -14,10 +14,10 @@ class Home {
   [[nodiscard]] fs::path envs() const { return root_ / "envs"; }
   [[nodiscard]] fs::path generations() const { return root_ / "generations"; }
   [[nodiscard]] fs::path store() const { return root_ / "store" / "v1"; }
-  /// The `store()` of an administrator's home, which is only read; or empty.
+  /// The `store()` of an administrator's home, which this user only reads. It is empty if none is configured.
   [[nodiscard]] const fs::path& shared_store() const { return shared_store_; }
   [[nodiscard]] bool is_shared_store() const { return shared_store_ == store(); }
-  /// For `module use`.
+  /// The folder to give to `module use`.
   [[nodiscard]] fs::path modules() const { return root_ / "modules"; }
   [[nodiscard]] fs::path tools() const { return root_ / "tools"; }
   /// Whatever is here can be fetched again.
@@ -37,22 +37,5 @@ class Home {
 
 /// Refuses a folder that PATH and LD_LIBRARY_PATH could not name.
 void require_searchable(const fs::path& folder, std::string_view what);
-
-/// A private folder on the store's file system, removed with the object.
-class Scratch {
- public:
-  explicit Scratch(const fs::path& parent);
-  Scratch(const Scratch&) = delete;
-  Scratch& operator=(const Scratch&) = delete;
-  ~Scratch();
-  [[nodiscard]] const fs::path& path() const { return path_; }
-
-  /// Calls `visit` for each scratch folder whose process has died, while no other can take it.
-  static void for_each_abandoned(const fs::path& parent, const std::function<void(const fs::path&)>& visit);
-
- private:
-  fs::path path_;
-  std::optional<FileLock> lock_;
-};
 
 }  // namespace envforge

@@ -2,10 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "os/parallel.h"
-#include "os/process.h"
+#include "os/file_hash.h"
 #include "util/error.h"
-#include "util/hash.h"
 
 namespace envforge {
 namespace {
@@ -19,7 +17,7 @@ bool is_bytecode(std::string_view path) {
   return contains(path, "__pycache__/");
 }
 
-Listing scan_tree(const fs::path& root, const Listing& known) {
+Listing scan_tree(const fs::path& root, const Listing& known, ThreadPool& pool) {
   Listing listing;
   std::vector<Listing::value_type*> unhashed;
   for (const std::string& path : files_under(root)) {
@@ -41,10 +39,12 @@ Listing scan_tree(const fs::path& root, const Listing& known) {
     listing[path] = {"", same ? old->second.hash : "", status.size, status.modified, status.executable};
     if (!same) unhashed.push_back(&*listing.find(path));
   }
-  for_each_parallel(unhashed.size(), unhashed.size() < 100 ? 1 : std::min(busy_threads(), 8U),
-                    [&](std::size_t i, const std::atomic<bool>& /*stop*/) {
-                      unhashed[i]->second.hash = content_hash_of_file(root / unhashed[i]->first);
-                    });
+  // Starting threads would cost more than it saves on a few files.
+  constexpr std::size_t batch = 50;
+  pool.for_each((unhashed.size() + batch - 1) / batch, [&](std::size_t number) {
+    for (std::size_t i = number * batch; i < std::min((number + 1) * batch, unhashed.size()); ++i)
+      unhashed[i]->second.hash = content_hash_of_file(root / unhashed[i]->first);
+  });
   return listing;
 }
 

@@ -1,10 +1,9 @@
 #include "host/detect.h"
 
 #include <fmt/format.h>
-#include <gnu/libc-version.h>
-#include <unistd.h>
 
 #include "host/nvml_api.h"
+#include "os/system.h"
 
 namespace envforge::host {
 namespace {
@@ -28,14 +27,13 @@ Strings module_models(const fs::path& root) {
 
 fs::path nvml_file(const Environ& env) {
   Strings folders = words(value_of(env, "LD_LIBRARY_PATH"), ":");
-  for (const char* folder :
-       {"usr/lib/wsl/lib", "usr/lib/x86_64-linux-gnu", "usr/lib64", "usr/lib", "usr/local/nvidia/lib64"}) {
+  for (const std::string& folder :
+       Strings{"usr/lib/wsl/lib", "usr/lib/" + Platform::of_this_program().system_library_folder(),
+               "usr/lib64", "usr/lib", "usr/local/nvidia/lib64"}) {
     folders.push_back(system_root(env) / folder);
   }
   for (const std::string& folder : folders) {
-    std::error_code absent;
-    fs::path file = fs::canonical(fs::path(folder) / nvml_name, absent);
-    if (!absent) return file;
+    if (is_file(fs::path(folder) / nvml_name)) return real_path(fs::path(folder) / nvml_name);
   }
   return {};
 }
@@ -72,12 +70,6 @@ bool has_nvidia_card(const fs::path& root) {
   return std::ranges::any_of(names_in(bus), [&](const std::string& slot) {
     return line_of(bus / slot / "vendor") == "0x10de" && line_of(bus / slot / "class").starts_with("0x03");
   });
-}
-
-std::string host_name() {
-  std::array<char, 256> name{};
-  ::gethostname(name.data(), name.size() - 1);
-  return name.data();
 }
 
 }  // namespace
@@ -117,7 +109,8 @@ Machine detect(const Environ& env) {
   Machine machine;
   machine.host.name = host_name();
   machine.host.wsl2 = is_wsl2(root);
-  machine.host.glibc = Version::leading(gnu_get_libc_version()).first(2);
+  machine.host.platform = Platform::of_this_program();
+  machine.host.platform.glibc = glibc_version();
 
   NvmlReading reading = read_nvml(nvml_libraries(env));
   const Version module = module_version(root);

@@ -14,23 +14,23 @@ struct Machine {
   Host host;
   std::vector<Device> devices;
   Strings unread_models;  ///< GPUs that only the kernel module names, while NVML is down
-  Findings findings;      ///< an error here means that no stack can work until the host is mended
+  Findings findings;      ///< an error here means that no stack can work until the host is fixed
 };
 
-/// Reads NVML, /proc and /sys. Having no GPU or driver is no fault.
-/// ENVFORGE_SYSROOT in `env` names a folder that stands for / in those reads.
+/// Reads NVML, /proc and /sys. It is not an error to have no GPU or driver. If ENVFORGE_SYSROOT is set in
+/// `env`, that folder is read in place of /.
 Machine detect(const Environ& env);
 
-/// The folder that stands for /.
+/// Returns ENVFORGE_SYSROOT, or else /.
 fs::path system_root(const Environ& env);
 bool is_wsl2(const fs::path& root);
-/// Of the loaded kernel module; empty if there is none.
+/// Returns the version of the loaded kernel module. It is empty if none is loaded.
 Version module_version(const fs::path& root);
-/// The names to open NVML by, in order.
+/// Returns the names and paths under which to try to load NVML, in order.
 Strings nvml_libraries(const Environ& env);
 
-/// A few file reads whose result changes when the driver or the GPUs do.
-/// Absent where files do not tell, and only detect() can.
+/// Returns a text that changes when the driver or the GPUs do. It needs only a few file reads. Where files do
+/// not show that, it returns nothing, and the caller must use detect().
 std::optional<std::string> fingerprint(const Environ& env);
 
 /// The module's version from the text of /proc/driver/nvidia/version, in its proprietary or open form.

@@ -61,7 +61,7 @@ std::optional<Gpu> GpuCatalog::find(std::string_view text) const {
     }
   }
   if (best == nullptr) return std::nullopt;
-  // "RTX 4000 Blackwell" must not pass for the Turing card that starts the same way.
+  // "RTX 4000 Blackwell" must not be taken for the Turing card whose name starts the same way.
   const std::string own = lower(family(best->gpu.capability)->architecture);
   for (const GpuFamily& other : families_) {
     const std::string architecture = lower(other.architecture);

@@ -19,11 +19,11 @@ class GpuCatalog {
  public:
   /// Adds the rows of a `gpus:` list. A model that is named again takes its new capability.
   void add(const yaml::Node& rows);
-  /// Takes a model or a capability.
+  /// Finds a GPU by its model's name or by its compute capability.
   [[nodiscard]] std::optional<Gpu> find(std::string_view text) const;
-  /// What to tell someone whose `text` was not found.
+  /// Returns advice for someone whose `text` was not found.
   [[nodiscard]] std::string hint(std::string_view text) const;
-  /// Null for a capability that the tables lack.
+  /// Returns null for a capability that the tables lack.
   [[nodiscard]] const GpuFamily* family(Capability capability) const;
   [[nodiscard]] const std::vector<GpuFamily>& families() const { return families_; }
 

@@ -30,6 +30,7 @@ std::string Host::kind() const {
   for (const Gpu& gpu : gpus) capabilities.insert(gpu.capability);
   std::string text = (wsl2 ? "wsl2 " : "linux ") + driver.text();
   for (const Capability capability : capabilities) text += " " + std::to_string(capability);
+  if (!platform.is_same_kind(Platform())) text += " " + platform.name();
   return text;
 }
 

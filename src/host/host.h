@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/gpu_code.h"
+#include "model/platform.h"
 #include "util/version.h"
 
 namespace envforge::host {
@@ -9,21 +10,22 @@ struct Gpu {
   std::string name;  ///< empty when only the capability was given
   Capability capability = 0;
 
-  /// "GeForce RTX 3090 (compute capability 8.6)"
+  /// Gives a text such as "GeForce RTX 3090 (compute capability 8.6)".
   [[nodiscard]] std::string label() const;
 };
 
 /// What planning needs to know of a machine, detected or described.
 struct Host {
   std::string name;
-  bool wsl2 = false;  ///< then `driver` is the Windows number
+  bool wsl2 = false;  ///< under WSL2, `driver` is the version of the Windows driver
   Version driver;     ///< empty when there is none or it is unknown
-  Version glibc{"2.28"};
+  Platform platform{};
   std::vector<Gpu> gpus;
 
-  /// "driver 580.65.06, GeForce RTX 3090"
+  /// Gives a text such as "driver 580.65.06, GeForce RTX 3090".
   [[nodiscard]] std::string summary() const;
-  /// The driver and the kinds of GPU: equal for hosts that every stack treats alike.
+  /// The driver and the compute capabilities. Generations store this text to notice a change, so it must stay
+  /// as it is.
   [[nodiscard]] std::string kind() const;
 };
 

@@ -24,16 +24,23 @@ Host parse_host(std::string_view bytes, const fs::path& file, const GpuCatalog& 
   if (root.empty())
     throw root.error("the host file is empty", "run `envforge probe` on that machine to write one");
   if (!root["format"].empty()) require_format(root["format"].number(), host_format, file.string());
-  root.allow_keys(
-      {"format", "name", "os", "driver", "glibc", "gpus", "findings"});  // the last is in `probe --json`
+  root.allow_keys({"format", "name", "os", "arch", "driver", "glibc", "gpus",
+                   "findings"});  // the last is in `probe --json`
   Host host;
   host.name = root["name"].empty() ? file.stem().string() : root["name"].text();
   const std::string os = lower(trim(root["os"].text()));
   if (!has({"", "linux", "wsl2", "wsl"}, os))
     throw root["os"].error(fmt::format("unknown system `{}`", os), "write linux or wsl2");
   host.wsl2 = os.starts_with("wsl");
+  if (const yaml::Node& arch = root["arch"]; !arch.empty()) {
+    const auto processor = Platform::parse_processor(trim(arch.text()));
+    if (!processor)
+      throw arch.error(fmt::format("unknown processor `{}`", arch.text()),
+                       "write " + Platform::processor_names());
+    host.platform.processor = *processor;
+  }
   if (lower(root["driver"].text()) != "none") host.driver = root["driver"].version();
-  if (!root["glibc"].empty()) host.glibc = root["glibc"].version().first(2);
+  if (!root["glibc"].empty()) host.platform.glibc = root["glibc"].version().first(2);
   for (const yaml::Node& gpu : root["gpus"].items()) host.gpus.push_back(parse_gpu(gpu, catalog));
   return host;
 }
@@ -51,10 +58,13 @@ std::string format_host(const Host& host, const GpuCatalog& catalog) {
       gpus.push_back(fmt::format("{{name: {}, capability: {}}}", yaml::quote(gpu.name), capability));
     }
   }
-  return fmt::format("format: {}\nname: {}\nos: {}\ndriver: {}\nglibc: {}\ngpus: [{}]\n", host_format,
-                     yaml::quote(host.name), host.wsl2 ? "wsl2" : "linux",
+  // Leaving the default out keeps the file readable by releases that do not know the key.
+  const std::string arch =
+      host.platform.is_same_kind(Platform()) ? "" : "arch: " + host.platform.processor_name() + "\n";
+  return fmt::format("format: {}\nname: {}\nos: {}\n{}driver: {}\nglibc: {}\ngpus: [{}]\n", host_format,
+                     yaml::quote(host.name), host.wsl2 ? "wsl2" : "linux", arch,
                      host.driver.empty() ? "none" : yaml::quote(host.driver.text()),
-                     yaml::quote(host.glibc.text()), join(gpus, ", "));
+                     yaml::quote(host.platform.glibc.text()), join(gpus, ", "));
 }
 
 }  // namespace envforge::host

@@ -5,7 +5,7 @@
 
 namespace envforge::host {
 
-/// A host with no `name` takes that of its file.
+/// If the file has no `name`, the host is named after the file.
 Host parse_host(std::string_view bytes, const fs::path& file, const GpuCatalog& catalog);
 std::string format_host(const Host& host, const GpuCatalog& catalog);
 

@@ -28,15 +28,16 @@ struct Device {
 struct NvmlReading {
   enum class State { no_library, failed, hung, read };
   State state = State::no_library;
-  int code = 0;  ///< NVML's own, when it failed
+  int code = 0;  ///< NVML's error number, if it failed
   Version driver;
   std::vector<Device> devices;
 };
 
-/// Asks the first of `libraries` that opens, in a child process: a sick driver hangs or crashes its callers.
+/// Queries the first of `libraries` that loads. It does so in a child process, because a broken driver hangs
+/// or crashes its callers.
 NvmlReading read_nvml(const Strings& libraries);
 
-/// The same, again and again, from one child: starting NVML can take a second.
+/// Takes readings again and again from one child process, because starting NVML can take a second.
 class NvmlWatcher {
  public:
   NvmlWatcher(const Strings& libraries, std::chrono::milliseconds interval);

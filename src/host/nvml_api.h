@@ -17,7 +17,7 @@ struct Pci {
   std::array<char, 32> bus_id;
 };
 
-/// The record of the `_v2` call. The unsuffixed one writes only the first two fields.
+/// What the `_v2` call writes. The older call writes only the first two fields.
 struct Process {
   unsigned pid;
   unsigned long long bytes;

@@ -5,10 +5,10 @@
 #include "fetch/pack.h"
 #include "fetch/unpack.h"
 #include "os/disk.h"
+#include "os/file_hash.h"
 #include "os/interrupt.h"
-#include "os/parallel.h"
-#include "os/process.h"
-#include "util/hash.h"
+#include "os/system.h"
+#include "os/thread_pool.h"
 
 namespace envforge::lab {
 namespace {
@@ -20,13 +20,12 @@ constexpr const char* copy_again =
 
 /// A tar begins with the name of its first file.
 bool looks_like_bundle(const fs::path& file) {
-  return status_of(real_path(file)).kind == FileStatus::Kind::file &&
-         File::open(file).read_at(0, 100).starts_with(contents_name);
+  return is_file(file) && File::open(file).read_at(0, 100).starts_with(contents_name);
 }
 
 Strings hashes_of(const fs::path& folder, const Strings& files) {
   Strings hashes(files.size());
-  for_each_parallel(files.size(), usable_cores(), [&](std::size_t i, const std::atomic<bool>& /*stop*/) {
+  ThreadPool(usable_cores() - 1).for_each(files.size(), [&](std::size_t i) {
     if (status_of(folder / files[i]).kind == FileStatus::Kind::file)
       hashes[i] = sha256_of_file(folder / files[i]);
   });
@@ -68,7 +67,7 @@ void write_bundle(const fs::path& folder, const fs::path& bundle, Reporter& repo
 }
 
 void open_bundle(const fs::path& bundle, const fs::path& folder, Reporter& reporter) {
-  if (status_of(real_path(bundle)).kind != FileStatus::Kind::file)
+  if (!is_file(bundle))
     throw bad_input("there is no file " + bundle.string(),
                     "give --bundle a file that `envforge bundle` wrote");
   const Task task(reporter, "Unpacking " + bundle.filename().string());
@@ -105,6 +104,17 @@ void open_bundle(const fs::path& bundle, const fs::path& folder, Reporter& repor
   throw failure(fmt::format("{} is damaged or incomplete:\n{}{}{}", bundle.string(), join(faults, "\n"),
                             more > 0 ? "\nand " + counted(more, "more file") : "", problem),
                 copy_again);
+}
+
+fs::path keep_project(const fs::path& project, const Home& home) {
+  // Consent is given for a folder, so the name must change whenever the contents do.
+  ThreadPool pool(usable_cores() - 1);
+  std::string contents;
+  for (const auto& [path, record] : scan_tree(project, {}, pool)) contents += path + record.hash;
+  fs::path kept = home.projects() / sha256_of(contents).substr(0, 16);
+  disk::make_folders(home.projects());
+  if (!present(kept)) disk::rename(project, kept);
+  return kept;
 }
 
 }  // namespace envforge::lab

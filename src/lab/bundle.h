@@ -1,6 +1,7 @@
 // A bundle is an uncompressed tar of a mirror, with a manifest, its lock, and a list of contents first.
 #pragma once
 
+#include "home/home.h"
 #include "os/files.h"
 #include "util/reporter.h"
 
@@ -14,5 +15,9 @@ void write_bundle(const fs::path& folder, const fs::path& bundle, Reporter& repo
 void require_replaceable(const fs::path& bundle);
 /// Unpacks into the new `folder`, and checks every file against the list.
 void open_bundle(const fs::path& bundle, const fs::path& folder, Reporter& reporter);
+
+/// Moves a bundle's project to a folder that lasts, because its build steps may run again. Returns that
+/// folder.
+fs::path keep_project(const fs::path& project, const Home& home);
 
 }  // namespace envforge::lab

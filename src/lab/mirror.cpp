@@ -7,7 +7,8 @@
 
 #include "lab/mirror_indexes.h"
 #include "os/disk.h"
-#include "os/parallel.h"
+#include "os/file_hash.h"
+#include "os/thread_pool.h"
 #include "sources/conda.h"
 #include "sources/pip_files.h"
 #include "util/hash.h"
@@ -32,26 +33,25 @@ class MirrorFiller {
   ~MirrorFiller() { disk::try_remove(incoming_); }
 
   void add(const lock::Entry& entry, const plan::Matrix& matrix) {
-    lock::Packages direct;
-    lock::Packages by_micromamba;
-    lock::Packages by_pip;
-    for (const lock::Package& package : missing_of(entry))
-      (clients_.locations().is_direct(package) ? direct
-                                               : (package.from_python_index() ? by_pip : by_micromamba))
+    Packages direct;
+    Packages by_micromamba;
+    Packages by_pip;
+    for (const Package& package : missing_of(entry))
+      (clients_.locations().is_direct(package) ? direct : (package.is_python() ? by_pip : by_micromamba))
           .push_back(package);
-    disk::require_space(
-        folder_, lock::total_size(direct) + lock::total_size(by_micromamba) + lock::total_size(by_pip));
-    for_each_parallel(direct.size(), 4, [&](std::size_t i, const std::atomic<bool>& stop) {
-      clients_.downloader().save(clients_.locations().wanted(direct[i]), incoming_ / direct[i].sha256, stop);
-      publish(incoming_ / direct[i].sha256, direct[i].mirror_path());
+    disk::require_space(folder_, total_size(direct) + total_size(by_micromamba) + total_size(by_pip));
+    supplier_.pool().for_each(direct.size(), [&](std::size_t i) {
+      clients_.downloader().save(clients_.locations().expected_file(direct[i]),
+                                 incoming_ / direct[i].file().sha256, supplier_.pool().stopping());
+      publish(incoming_ / direct[i].file().sha256, direct[i].mirror_path());
     });
     if (!by_micromamba.empty()) add_conda(by_micromamba);
-    if (!by_pip.empty()) add_pip(by_pip, python_of(entry));
+
     const plan::Candidate rows = plan::look_up(matrix, entry.choice.stack);
-    for (const lock::Package& package : entry.python) {
-      if (package.is_source())
-        add_built(package, entry,
-                  rows.framework != nullptr && has(rows.framework->source_only, package.name));
+    if (!by_pip.empty())
+      add_pip(by_pip, sources::library_index_for(matrix, rows), supplier_.interpreter(entry.interpreter));
+    for (const Package& package : entry.python) {
+      if (package.is_source()) add_built(package, entry, has(rows.trusted_source_packages(), package.name));
     }
     if (!entry.interpreter.empty() || !entry.toolchain.empty()) {
       for (const char* tool : {"micromamba", "uv"}) add_tool(tool);
@@ -62,29 +62,24 @@ class MirrorFiller {
   [[nodiscard]] const MirrorChanges& changes() const { return changes_; }
 
  private:
-  fs::path python_of(const lock::Entry& entry) {
-    return supplier_.interpreter(entry.interpreter) / "bin/python";
-  }
-
   bool is_there(const std::string& path, const std::string& sha256) {
     const bool exists = present(folder_ / path);
-    const bool sound = exists && sha256_of_file(folder_ / path) == sha256;
+    const bool intact = exists && sha256_of_file(folder_ / path) == sha256;
     const std::lock_guard lock(mutex_);
-    changes_.verified += sound ? 1 : 0;
-    if (exists && !sound) changes_.replaced.push_back(path);
-    return sound;
+    changes_.verified += intact ? 1 : 0;
+    if (exists && !intact) changes_.replaced.push_back(path);
+    return intact;
   }
 
-  lock::Packages missing_of(const lock::Entry& entry) {
+  Packages missing_of(const lock::Entry& entry) {
     const Task task(clients_.reporter(), "Looking for " + entry.choice.stack.summary());
-    lock::Packages all = entry.packages();
-    std::erase_if(all,
-                  [&](const lock::Package& package) { return !seen_.insert(package.mirror_path()).second; });
+    Packages all = entry.packages();
+    std::erase_if(all, [&](const Package& package) { return !seen_.insert(package.mirror_path()).second; });
     std::vector<char> there(all.size());
-    for_each_parallel(all.size(), usable_cores(), [&](std::size_t i, const std::atomic<bool>& /*stop*/) {
-      there[i] = static_cast<char>(is_there(all[i].mirror_path(), all[i].sha256));
+    supplier_.pool().for_each(all.size(), [&](std::size_t i) {
+      there[i] = static_cast<char>(is_there(all[i].mirror_path(), all[i].file().sha256));
     });
-    lock::Packages missing;
+    Packages missing;
     for (std::size_t i = 0; i < all.size(); ++i) {
       if (there[i] == 0) missing.push_back(all[i]);
     }
@@ -95,7 +90,7 @@ class MirrorFiller {
     const fs::path staged = incoming_ / sha256_of(path);
     disk::move_file(file, staged);
     // A web server runs as another user.
-    fs::permissions(staged, fs::perms::others_read | fs::perms::group_read, fs::perm_options::add);
+    disk::set_permissions(staged, permissions_of(staged) | fs::perms::others_read | fs::perms::group_read);
     File::open(staged).sync();
     disk::move_file(staged, folder_ / path);
     const std::lock_guard lock(mutex_);
@@ -103,35 +98,37 @@ class MirrorFiller {
     changes_.bytes += status_of(folder_ / path).size;
   }
 
-  void add_conda(const lock::Packages& packages) {
+  void add_conda(const Packages& packages) {
     const Scratch work(clients_.home().scratch());
-    const std::vector<fs::path> archives = sources::download_conda(clients_, packages, work.path());
+    const std::vector<fs::path> archives =
+        sources::download_conda(clients_, packages, work.path(), supplier_.pool());
     for (std::size_t i = 0; i < packages.size(); ++i) publish(archives[i], packages[i].mirror_path());
   }
 
-  void add_pip(const lock::Packages& packages, const fs::path& python) {
-    sources::download_pip(clients_, packages, python, incoming_);
-    for (const lock::Package& package : packages) {
-      fetch::verify_file(incoming_ / package.file, clients_.locations().wanted(package));
-      publish(incoming_ / package.file, package.mirror_path());
+  void add_pip(const Packages& packages, const std::optional<sources::LibraryIndex>& index,
+               const fs::path& python) {
+    sources::download_pip(clients_, packages, index, python, incoming_);
+    for (const Package& package : packages) {
+      fetch::verify_file(incoming_ / package.file().path, clients_.locations().expected_file(package));
+      publish(incoming_ / package.file().path, package.mirror_path());
     }
   }
 
-  void add_built(const lock::Package& source, const lock::Entry& entry, bool pure) {
+  void add_built(const Package& source, const lock::Entry& entry, bool pure) {
     const Version& python = entry.choice.stack.python;
     sources::Locations own;
     own.mirror = folder_;
-    const lock::Package known = sources::prefer_built(own, source, python, clients_.reporter());
-    if (!known.is_source() && is_there(known.mirror_path(), known.sha256)) return;
-    const lock::Package upstream =
-        sources::prefer_built(clients_.locations(), source, python, clients_.reporter());
-    fs::path wheel = incoming_ / upstream.file;
+    const Package known = sources::prefer_built(own, source, python, clients_.reporter());
+    if (!known.is_source() && is_there(known.mirror_path(), known.file().sha256)) return;
+    const Package upstream = sources::prefer_built(clients_.locations(), source, python, clients_.reporter());
+    fs::path wheel = incoming_ / upstream.file().path;
     if (upstream.is_source()) {
       disk::remove(incoming_ / "built");
-      wheel = sources::build_wheel(clients_, folder_ / source.mirror_path(), python_of(entry),
-                                   incoming_ / "built", folder_ / "pypi", pure);
+      wheel = sources::build_wheel(clients_, folder_ / source.mirror_path(),
+                                   supplier_.interpreter(entry.interpreter), incoming_ / "built",
+                                   folder_ / "pypi", pure);
     } else {
-      clients_.downloader().save(clients_.locations().wanted(upstream), wheel, false);
+      clients_.downloader().save(clients_.locations().expected_file(upstream), wheel, false);
     }
     // Two Pythons build one pure wheel under the same name, and the first note must stay true.
     const std::string path = "pypi/" + wheel.filename().string();
@@ -142,14 +139,14 @@ class MirrorFiller {
   }
 
   void add_tool(const std::string& name) {
-    const std::string path = fmt::format("tools/{}-linux-64", name);
+    const std::string path = "tools/" + sources::tool_file_name(name);
     if (!seen_.insert(path).second ||
         is_there(path, try_read_file(folder_ / (path + ".sha256")).value_or("").substr(0, 64)))
       return;
     disk::write_new(incoming_ / name, read_file(clients_.portable_tool(name)), 0777);
     publish(incoming_ / name, path);
-    disk::replace_file(folder_ / (path + ".sha256"),
-                       fmt::format("{}  {}-linux-64\n", sha256_of_file(folder_ / path), name));
+    disk::replace_file(folder_ / (path + ".sha256"), fmt::format("{}  {}\n", sha256_of_file(folder_ / path),
+                                                                 sources::tool_file_name(name)));
   }
 
   fs::path folder_;

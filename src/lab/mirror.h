@@ -1,18 +1,19 @@
 #pragma once
 
+#include "plan/matrix.h"
 #include "sources/supplier.h"
 
 namespace envforge::lab {
 
 struct MirrorChanges {
   std::size_t added = 0;
-  std::uint64_t bytes = 0;  ///< of those added
+  std::uint64_t bytes = 0;  ///< the size of the files that were added
   std::size_t verified = 0;
-  Strings replaced;  ///< were there, with the wrong contents
+  Strings replaced;  ///< files that were there already, but had the wrong contents
 };
 
-/// Adds to `folder` whatever the entries of `lock` need, and hashes what it has already. Each file
-/// appears whole. The caller has consent for the lock's source packages.
+/// Adds the files that the lock needs to `folder`, and checks the hashes of those that are there. No file is
+/// ever seen half written. The caller must have consent for the lock's source packages.
 MirrorChanges fill_mirror(const fs::path& folder, const lock::Lock& lock, const plan::Matrix& matrix,
                           sources::Supplier& supplier);
 

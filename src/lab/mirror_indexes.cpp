@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <set>
+
 #include "fetch/unpack.h"
 #include "os/disk.h"
 #include "os/interrupt.h"
@@ -19,7 +21,7 @@ void update(const fs::path& file, const std::string& text) {
   if (try_read_file(file) != text) disk::replace_file(file, text);
 }
 
-void write_repodata(const fs::path& mirror, const std::string& subdir, const lock::Packages& packages,
+void write_repodata(const fs::path& mirror, const std::string& subdir, const Packages& packages,
                     Reporter& reporter) {
   const fs::path file = mirror / "conda-forge" / subdir / "repodata.json";
   json index = json::parse(try_read_file(file).value_or(""), nullptr, false);
@@ -27,15 +29,15 @@ void write_repodata(const fs::path& mirror, const std::string& subdir, const loc
   if (changed)
     index = {
         {"info", {{"subdir", subdir}}}, {"packages", json::object()}, {"packages.conda", json::object()}};
-  for (const lock::Package& package : packages) {
-    json& records = index[package.file.ends_with(".conda") ? "packages.conda" : "packages"];
-    if (!package.file.starts_with(subdir + "/") || records.contains(package.file_name())) continue;
+  for (const Package& package : packages) {
+    json& records = index[package.file().path.ends_with(".conda") ? "packages.conda" : "packages"];
+    if (!package.file().path.starts_with(subdir + "/") || records.contains(package.file_name())) continue;
     const auto archive =
         fetch::open_stream(mirror / package.mirror_path(), 0, {}, reporter, throw_if_interrupted);
     json record =
         json::parse(fetch::read_member(*archive, package.file_name(), "info/index.json"), nullptr, false);
     if (!record.is_object()) continue;
-    record.update({{"sha256", package.sha256}, {"size", package.size}});
+    record.update({{"sha256", package.file().sha256}, {"size", package.size()}});
     records[package.file_name()] = record;
     changed = true;
   }
@@ -68,13 +70,15 @@ void copy_nvidia_indexes(const fs::path& mirror, const lock::Entry& entry, const
 }
 
 void write_listings(const fs::path& mirror, const lock::Lock& lock, Reporter& reporter) {
-  lock::Packages conda;
+  Packages conda;
+  std::set<std::string> subdirs{"noarch"};
   for (const lock::Entry& entry : lock.entries) {
-    for (const lock::Package& package : entry.packages()) {
-      if (package.registry == lock::Registry::conda_forge) conda.push_back(package);
+    subdirs.insert(entry.platform.name());
+    for (const Package& package : entry.packages()) {
+      if (package.is_from(Registry::conda_forge)) conda.push_back(package);
     }
   }
-  for (const char* subdir : {"linux-64", "noarch"}) {
+  for (const std::string& subdir : subdirs) {
     if (!conda.empty()) write_repodata(mirror, subdir, conda, reporter);
   }
   std::string page;

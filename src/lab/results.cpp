@@ -5,6 +5,7 @@
 
 #include <set>
 
+#include "os/disk.h"
 #include "util/encoding.h"
 #include "util/error.h"
 #include "util/markup.h"
@@ -20,6 +21,8 @@ struct Reading {
   std::string file;
   std::string manifest;
   std::string entry;
+  Strings
+      versions;  ///< of its stack; the summary would not do, since its wording may differ between releases
   std::map<std::string, double> speeds;  ///< the slowest of each model
 };
 
@@ -31,7 +34,9 @@ std::string text_at(const nlohmann::json& object, const char* key) {
 
 void read_check(const nlohmann::json& report, Reading& reading) {
   Result& result = reading.result;
-  result.verdict = report.at("ok").get<bool>() ? report.at("gpu").get<std::string>() : "failed";
+  result.verdict = report.at("ok").get<bool>()
+                       ? check::parse_verdict(report.at("gpu").get<std::string>()).value()
+                       : check::Verdict::failed;
   if (!text_at(report, "host").empty()) result.host = text_at(report, "host");
   result.driver = text_at(report, "driver");
   result.cause = report.contains("error") ? text_at(report["error"], "message") : "";
@@ -59,6 +64,8 @@ void read_check(const nlohmann::json& report, Reading& reading) {
   const nlohmann::json environment = report.value("environment", nlohmann::json());
   if (!environment.is_object()) return;
   result.stack = text_at(environment, "summary");
+  for (const char* key : {"framework", "framework_version", "build", "python", "cuda", "cudnn"})
+    reading.versions.push_back(text_at(environment.value("stack", nlohmann::json()), key));
   reading.manifest = text_at(environment, "manifest");
   reading.entry = text_at(environment, "entry");
   for (const std::string& change : environment.value("by_hand", Strings()))
@@ -73,19 +80,9 @@ Reading read_result(const fs::path& file) {
     read_check(nlohmann::json::parse(decode_text(bytes, file.string())), reading);
   } catch (const std::exception&) {
     // A node that died leaves an empty file, and must not hide the others.
-    reading = {{file.stem(),
-                "",
-                "",
-                "",
-                "unreadable",
-                file.filename().string() + " holds no result of `envforge check --json`",
-                0,
-                {},
-                ""},
-               file.stem(),
-               "",
-               "",
-               {}};
+    reading = {};
+    reading.file = reading.result.host = file.stem();
+    reading.result.cause = file.filename().string() + " holds no result of `envforge check --json`";
   }
   return reading;
 }
@@ -108,7 +105,7 @@ std::string drift_of(const Reading& reading, const std::vector<Reading>& all, co
   Strings entries;
   for (const Reading& other : all) {
     if (!other.entry.empty()) manifests.push_back(other.manifest);
-    if (other.manifest == reading.manifest && other.result.stack == reading.result.stack)
+    if (other.manifest == reading.manifest && other.versions == reading.versions)
       entries.push_back(other.entry);
   }
   if (is_in_minority(reading.manifest, manifests)) return "another manifest than most";
@@ -158,7 +155,7 @@ std::vector<Strings> result_rows(const std::vector<Result>& results) {
       notes.push_back(r.cause.size() > 200 ? r.cause.substr(0, r.cause.rfind(' ', 200)) + " ..." : r.cause);
     if (!r.drift.empty()) notes.push_back("DRIFT: " + join(r.drift, "; "));
     if (!r.slow.empty()) notes.push_back("SLOW: " + r.slow);
-    rows.push_back({r.host, r.gpu, r.driver, r.stack, r.verdict,
+    rows.push_back({r.host, r.gpu, r.driver, r.stack, r.verdict_name(),
                     r.images_per_second > 0 ? fmt::format("{:.0f}", r.images_per_second) : "",
                     join(notes, "\n")});
     std::replace(rows.back().begin(), rows.back().end() - 1, std::string(), std::string("-"));
@@ -169,10 +166,16 @@ std::vector<Strings> result_rows(const std::vector<Result>& results) {
 std::string results_summary(const std::vector<Result>& results) {
   Strings parts;
   for (const char* verdict : {"passed", "failed", "not-tested", "unreadable"}) {
-    if (const auto count = std::ranges::count(results, verdict, &Result::verdict))
+    if (const auto count = std::ranges::count(results, verdict, &Result::verdict_name))
       parts.push_back(fmt::format("{} {}", count, verdict));
   }
   return fmt::format("{}: {}", counted(results.size(), "machine"), join(parts, ", "));
+}
+
+void write_results_page(const fs::path& file, const std::vector<Result>& results) {
+  if (present(file) && !contains(try_read_file(file).value_or(""), "<title>envforge report</title>"))
+    throw bad_input(file.string() + " exists, and is not an earlier report", "give --html another file");
+  disk::replace_file(real_path(file), results_page(results));
 }
 
 std::string results_page(const std::vector<Result>& results) {
@@ -180,7 +183,7 @@ std::string results_page(const std::vector<Result>& results) {
   std::string table;
   for (std::size_t i = 0; i < rows.size(); ++i) {
     const Result* result = i == 0 ? nullptr : &results[i - 1];
-    table += result == nullptr ? "<tr>" : fmt::format("<tr class=\"{}\">", html_text(result->verdict));
+    table += result == nullptr ? "<tr>" : fmt::format("<tr class=\"{}\">", html_text(result->verdict_name()));
     for (const std::string& cell : rows[i])
       table += fmt::format("<{0}>{1}</{0}>", i == 0 ? "th" : "td", html_text(cell));
     table += "</tr>\n";

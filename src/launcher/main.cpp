@@ -7,7 +7,7 @@
 #include "activate/launch.h"
 #include "activate/shells.h"
 #include "os/file_lock.h"
-#include "util/error.h"
+#include "os/system_error.h"
 
 namespace envforge {
 namespace {
@@ -19,8 +19,8 @@ void print_activation(const fs::path& generation, activate::Shell shell) {
   const Environ before = current_environ();
   const Environ after = activate::apply(launch, before);
   fmt::print("{}", activate::activation_for(shell, before, after));
-  const std::string notice = activate::DriftDetector(before).notice(generation, launch.name);
-  if (!notice.empty()) fmt::print(stderr, "envforge: {}\n", printable(notice));
+  if (const auto notice = activate::DriftDetector(before).notice(generation, launch.name))
+    fmt::print(stderr, "envforge: {}\n", printable(*notice));
 }
 
 /// Python finds its environment from argv[0]. A venv made on top of ours links to this file, and keeps its
@@ -42,7 +42,7 @@ void become_python(const fs::path& self, Strings argv) {
   held->keep_open_across_exec();
   const activate::Launch launch = activate::read_launch(generation);
   argv.at(0) = python_path(self);
-  const int code = exec(launch.interpreter, argv, activate::apply(launch, current_environ()));
+  const std::error_code code = exec(launch.interpreter, argv, activate::apply(launch, current_environ()));
   throw failure(system_failure("start", launch.interpreter.string(), code).what(),
                 fmt::format("run `envforge verify {} --repair`", launch.name));
 }

@@ -4,7 +4,6 @@
 
 #include "manifest/requirement.h"
 #include "manifest/settings.h"
-#include "util/hash.h"
 #include "util/yaml.h"
 
 namespace envforge::manifest {
@@ -19,7 +18,7 @@ std::string word_of(const Node& node) {
   return lower(trim(node.text()));
 }
 
-void read_framework(const Node& node, Request& request) {
+void read_framework(const Node& node, const Libraries& libraries, Request& request) {
   const std::string text = replace_all(word_of(node), "\u00a0", " ");
   request.framework.clear();
   request.framework_version = {};
@@ -27,12 +26,13 @@ void read_framework(const Node& node, Request& request) {
   std::string name = text.substr(0, text.find_first_not_of("abcdefghijklmnopqrstuvwxyz-_"));
   std::string_view rest = std::string_view(text).substr(name.size());
   while (name.ends_with('-') || name.ends_with('_')) name.pop_back();
-  request.framework = framework_named(name);
-  if (request.framework.empty()) {
-    throw node.error(fmt::format("unknown framework `{}`", node.text()),
-                     suggest(name, {"tensorflow", "pytorch", "jax"}));
-  }
-  std::string build;  // of torch==2.7.1+cu126 and jax[cuda12]
+  const Library* library = libraries.named(name);
+  if (library == nullptr)
+    throw node.error(fmt::format("unknown framework `{}`", node.text()), suggest(name, libraries.ids()));
+  request.framework = library->id;
+
+  // People copy pip's forms, NAME==2.7.1+cu126 and NAME[cuda12], which also say something about CUDA.
+  std::string build;
   if (const auto close = rest.find(']'); rest.starts_with('[') && close != std::string_view::npos) {
     if (rest.starts_with("[cuda1")) build = rest.substr(5, 2);
     rest.remove_prefix(close + 1);
@@ -111,12 +111,12 @@ bool read_jit(const Node& node) {
   return word_of(node) == "allow";
 }
 
-/// Lays the keys of `map` over `request`. An empty value is as good as none.
-Request read_request(const Node& map, Request request, const Strings& components) {
+/// Returns `request` with the keys of `map` applied. A key with an empty value is ignored.
+Request read_request(const Node& map, Request request, const Vocabulary& known) {
   const auto given = [&](const char* key) { return !map[key].empty(); };
   if (given("toolchain")) request.toolchain = map["toolchain"].flag();
   if (given("cuda")) request.cuda = map["cuda"].spec();
-  if (given("framework")) read_framework(map["framework"], request);
+  if (given("framework")) read_framework(map["framework"], known.libraries, request);
   if (given("python")) {
     request.python_named = word_of(map["python"]) != "none";
     request.python = request.python_named ? map["python"].spec() : VersionSpec();
@@ -127,7 +127,7 @@ Request read_request(const Node& map, Request request, const Strings& components
   }
   if (given("driver")) request.driver = map["driver"].spec();
   if (given("source")) request.source = read_source(map["source"]);
-  if (given("components")) request.components = read_components(map["components"], components);
+  if (given("components")) request.components = read_components(map["components"], known.components);
   if (given("jit")) request.allow_jit = read_jit(map["jit"]);
   if (given("pip")) request.pip = read_packages(map["pip"], is_pip_requirement, "numpy>=1.20");
   if (given("conda")) request.conda = read_packages(map["conda"], is_conda_spec, "ffmpeg=6");
@@ -135,15 +135,15 @@ Request read_request(const Node& map, Request request, const Strings& components
   return request;
 }
 
-/// The slips that a nearest-key search would get wrong.
-void hint_misplaced_keys(const Node& map) {
+/// Explains the mistakes for which the most similar key would be the wrong hint.
+void hint_misplaced_keys(const Node& map, const Libraries& libraries) {
   for (const Node& entry : map.entries()) {
     const std::string key = lower(entry.key);
     const auto unknown = [&](std::string fix) {
       return entry.error(fmt::format("unknown key `{}`", entry.key), std::move(fix));
     };
-    if (const std::string framework = framework_named(key); !framework.empty()) {
-      throw unknown(fmt::format("write `framework: {}`", trim(framework + " " + entry.value)));
+    if (const Library* library = libraries.named(key)) {
+      throw unknown(fmt::format("write `framework: {}`", trim(library->id + " " + entry.value)));
     }
     if (key == "cudatoolkit" || key == "cuda_version") throw unknown("did you mean `cuda`?");
     if (key == "dependencies" || key == "channels")
@@ -185,14 +185,14 @@ std::string name_from(std::string text) {
   return text.empty() ? "default" : text.substr(0, 64);
 }
 
-Manifest parse_manifest(std::string_view bytes, const std::string& file, const Strings& components) {
+Manifest parse_manifest(std::string_view bytes, const std::string& file, const Vocabulary& known) {
   const Node root = yaml::parse(bytes, file);
   if (!root["format"].empty()) require_format(root["format"].number(), manifest_format, file);
   const Strings row_keys{"framework", "python", "cuda", "cudnn", "driver", "source",  "components",
                          "toolchain", "jit",    "pip",  "conda", "env",    "settings"};
   Strings top_keys{"name", "notes", "matrix", "build", "format"};
   top_keys.insert(top_keys.begin() + 1, row_keys.begin(), row_keys.end());
-  hint_misplaced_keys(root);
+  hint_misplaced_keys(root, known.libraries);
   root.allow_keys(top_keys);
 
   Manifest manifest{std::string(trim(root.required("name").text())),
@@ -203,54 +203,20 @@ Manifest parse_manifest(std::string_view bytes, const std::string& file, const S
     throw root["name"].error(fmt::format("`{}` cannot name an environment", manifest.name),
                              std::string(name_rule));
   manifest.steps = read_steps(root["build"]);
-  const Request base = read_request(root, {}, components);
+  const Request base = read_request(root, {}, known);
   for (const Node& row : root["matrix"].items()) {
     if (manifest.rows.size() == max_rows)
       throw row.error(fmt::format("`matrix` has over {} rows", max_rows),
                       "merge rows: a version range covers many hosts");
-    hint_misplaced_keys(row);
+    hint_misplaced_keys(row, known.libraries);
     row.allow_keys(row_keys);
-    manifest.rows.push_back(read_request(row, base, components));
-    add_settings(row["settings"], manifest.rows.back());
+    manifest.rows.push_back(read_request(row, base, known));
+    add_settings(row["settings"], known.libraries, manifest.rows.back());
   }
   if (manifest.rows.empty()) manifest.rows.push_back(base);
   // Last, since each row has its own framework.
-  for (Request& row : manifest.rows) add_settings(root["settings"], row);
+  for (Request& row : manifest.rows) add_settings(root["settings"], known.libraries, row);
   return manifest;
-}
-
-std::string digest(const Manifest& manifest) {
-  std::string text;
-  const auto add = [&](std::string_view key, std::string_view value) {
-    if (!value.empty()) text += fmt::format("{} {}:{}\n", key, value.size(), value);
-  };
-  add("name", manifest.name);
-  add("notes", manifest.notes);
-  for (const Request& row : manifest.rows) {
-    text += "row\n";
-    add("framework", row.framework);
-    add("version", row.framework_version.text());
-    add("python", row.python_named ? "=" + row.python.text() : "");
-    add("cuda", row.cuda.text());
-    add("cudnn", row.without_cudnn ? "none" : row.cudnn.text());
-    add("driver", row.driver.text());
-    add("source", name_of(row.source));
-    add("components", join(row.components, "\n"));
-    add("toolchain", row.toolchain ? "true" : "");
-    add("jit", row.allow_jit ? "allow" : "");
-    add("pip", join(row.pip, "\n"));
-    add("conda", join(row.conda, "\n"));
-    for (const auto& [name, value] : row.env) add("env", fmt::format("{}={}", name, value));
-  }
-  std::vector<Step> steps = manifest.steps;
-  std::ranges::sort(steps, {}, &Step::name);
-  for (const Step& step : steps) {
-    add("step", step.name);
-    add("run", step.run);
-    for (const std::string& input : step.inputs) add("input", input);
-    add("needs", join(step.needs, "\n"));
-  }
-  return sha256_of(text);
 }
 
 }  // namespace envforge::manifest

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "manifest/steps.h"
-#include "os/files.h"
+#include "model/library.h"
 #include "util/version.h"
 
 namespace envforge::manifest {
@@ -14,9 +14,9 @@ enum class Source { automatic, conda_forge, wheels, nvidia };
 std::string_view name_of(Source source);
 std::optional<Source> parse_source(std::string_view text);
 
-/// What one row of a manifest asks for. Whatever is left open gets chosen.
+/// What one row of a manifest asks for. The planner chooses whatever is left open.
 struct Request {
-  std::string framework;  ///< tensorflow, pytorch, jax, or empty for CUDA alone
+  std::string framework;  ///< a library's id, or empty for CUDA alone
   VersionSpec framework_version;
   VersionSpec python;
   bool python_named = false;
@@ -40,21 +40,27 @@ struct Request {
 struct Manifest {
   std::string name;
   std::string notes;
-  std::vector<Request> rows;  ///< the `matrix:` rows over the top-level keys, or those keys alone
+  std::vector<Request>
+      rows;  ///< each `matrix:` row merged with the top-level keys; with no `matrix:`, only those keys
   std::string text;           ///< the file as it was read
-  std::vector<Step> steps{};  ///< each after those that it needs
+  std::vector<Step> steps{};  ///< sorted so that each comes after the steps that it needs
 };
 
-/// `components` are the names that the `components:` key may use.
-Manifest parse_manifest(std::string_view bytes, const std::string& file, const Strings& components);
+/// The names that a manifest may use, which come from the matrix.
+struct Vocabulary {
+  const Libraries& libraries;
+  Strings components;
+};
 
-/// Changes with the meaning, but not with comments, order, spelling or encoding.
-/// Locks store it, so a key that is added later may count only when it is set.
+Manifest parse_manifest(std::string_view bytes, const std::string& file, const Vocabulary& known);
+
+/// Returns a hash that changes with the manifest's meaning, but not with comments, order, spelling or
+/// encoding. Locks store it, so a key that is added later may count only when it is set.
 std::string digest(const Manifest& manifest);
 
-/// Names become folder names and appear in prompts.
+/// Names are restricted because they become folder names and appear in shell prompts.
 bool is_valid_name(std::string_view name);
-/// The nearest valid name.
+/// Turns any text into a valid name that resembles it.
 std::string name_from(std::string text);
 constexpr std::string_view name_rule =
     "use up to 64 letters, digits, `.`, `_` and `-`, starting with a letter or digit";

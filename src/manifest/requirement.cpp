@@ -41,31 +41,13 @@ std::string package_name(std::string_view requirement) {
   return join(words(lower(requirement.substr(0, name_length(requirement))), "._-"), "-");
 }
 
+std::string conda_name(std::string_view spec) {
+  return lower(spec.substr(0, spec.find_first_of(" <>=!~[")));
+}
+
 VersionSpec package_versions(std::string_view requirement) {
   const std::string_view rest = after_name(requirement);
   return VersionSpec::parse(rest.substr(0, rest.find_first_of(";+"))).value_or(VersionSpec());
-}
-
-std::string framework_named(std::string_view word) {
-  const std::string name = replace_all(word, "_", "-");
-  if (has({"tensorflow", "tf", "tensorflow-gpu", "tf-gpu"}, name)) return "tensorflow";
-  if (has({"pytorch", "torch", "pytorch-gpu"}, name)) return "pytorch";
-  return name == "jax" ? "jax" : "";
-}
-
-std::string framework_in_package(std::string_view name) {
-  if (has({"tensorflow", "tensorflow-gpu", "tensorflow-cpu", "tensorflow-intel", "tensorflow-rocm",
-           "intel-tensorflow", "tf-nightly", "tf-nightly-gpu", "tf-nightly-cpu"},
-          name))
-    return "tensorflow";
-  if (name == "torch") return "pytorch";
-  return name == "jax" ? "jax" : "";
-}
-
-std::string framework_title(std::string_view framework) {
-  if (framework == "tensorflow") return "TensorFlow";
-  if (framework == "pytorch") return "PyTorch";
-  return framework == "jax" ? "JAX" : std::string(framework);
 }
 
 }  // namespace envforge::manifest

@@ -13,14 +13,9 @@ bool is_conda_spec(std::string_view text);
 /// The name that a requirement starts with, in the index's normal form: `Typing_Extensions<4` gives
 /// typing-extensions.
 std::string package_name(std::string_view requirement);
+/// The name that a conda spec starts with.
+std::string conda_name(std::string_view spec);
 /// The versions that a requirement asks for; open where they are beyond dotted numbers.
 VersionSpec package_versions(std::string_view requirement);
-
-/// The framework that people mean by `word` (tf, torch, tensorflow-gpu), or empty.
-std::string framework_named(std::string_view word);
-/// The framework that the PyPI package `name` installs, CPU and nightly builds included, or empty.
-std::string framework_in_package(std::string_view name);
-/// "TensorFlow"
-std::string framework_title(std::string_view framework);
 
 }  // namespace envforge::manifest

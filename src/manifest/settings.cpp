@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "model/v1.h"
+
 namespace envforge::manifest {
 namespace {
 
@@ -33,27 +35,25 @@ std::uint64_t cache_bytes(const yaml::Node& node) {
 
 }  // namespace
 
-void add_settings(const yaml::Node& settings, Request& request) {
+void add_settings(const yaml::Node& settings, const Libraries& libraries, Request& request) {
   if (settings.empty()) return;
   settings.allow_keys({"memory_growth", "async_allocator", "visible_devices", "jit_cache"});
-  const auto set = [&](std::string_view framework, const char* name, const std::string& value) {
-    if (framework.empty() || request.framework.empty() || request.framework == framework)
-      request.env.emplace(name, value);
-  };
-  // PyTorch always takes memory as it needs it.
-  if (const yaml::Node& growth = settings["memory_growth"]; !growth.empty()) {
-    set("tensorflow", "TF_FORCE_GPU_ALLOW_GROWTH", growth.flag() ? "true" : "false");
-    set("jax", "XLA_PYTHON_CLIENT_PREALLOCATE", growth.flag() ? "false" : "true");
-  }
-  if (settings["async_allocator"].flag()) {
-    set("tensorflow", "TF_GPU_ALLOCATOR", "cuda_malloc_async");
-    set("pytorch", "PYTORCH_CUDA_ALLOC_CONF", "backend:cudaMallocAsync");
-    set("jax", "XLA_PYTHON_CLIENT_ALLOCATOR", "cuda_async");
+  for (const Library& library : libraries.all()) {
+    // The variables are part of the manifest's digest. With no framework, a library that is added to the
+    // tables later must not add any, or the lock would go out of date.
+    if (request.framework.empty() ? !v1::knows_library(library.id) : request.framework != library.id)
+      continue;
+    const auto add = [&](const StringMap& variables) {
+      request.env.insert(variables.begin(), variables.end());
+    };
+    if (const yaml::Node& growth = settings["memory_growth"]; !growth.empty())
+      add(growth.flag() ? library.variables.memory_growth : library.variables.no_memory_growth);
+    if (settings["async_allocator"].flag()) add(library.variables.async_allocator);
   }
   if (!settings["visible_devices"].empty())
-    set("", "CUDA_VISIBLE_DEVICES", device_list(settings["visible_devices"]));
+    request.env.emplace("CUDA_VISIBLE_DEVICES", device_list(settings["visible_devices"]));
   if (!settings["jit_cache"].empty())
-    set("", "CUDA_CACHE_MAXSIZE", std::to_string(cache_bytes(settings["jit_cache"])));
+    request.env.emplace("CUDA_CACHE_MAXSIZE", std::to_string(cache_bytes(settings["jit_cache"])));
 }
 
 }  // namespace envforge::manifest

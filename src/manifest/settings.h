@@ -1,4 +1,4 @@
-// Names for what forums tell people to export.
+// The `settings:` key, which gives plain names to the variables that forums tell people to export.
 #pragma once
 
 #include "manifest/manifest.h"
@@ -6,7 +6,8 @@
 
 namespace envforge::manifest {
 
-/// Adds the variables that a `settings:` map stands for, with the request's framework. Its `env` wins.
-void add_settings(const yaml::Node& settings, Request& request);
+/// Adds the variables that a `settings:` map means for the request's framework. A variable that is in its
+/// `env` already stays.
+void add_settings(const yaml::Node& settings, const Libraries& libraries, Request& request);
 
 }  // namespace envforge::manifest

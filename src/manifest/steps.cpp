@@ -24,7 +24,7 @@ Step read_step(const yaml::Node& node) {
   return step;
 }
 
-/// Each of `waiting` needs another of them, so following those needs comes round.
+/// Each of `waiting` needs another of them, so following those needs must lead to a cycle.
 std::string cycle_in(const std::vector<Step>& waiting) {
   Strings path{waiting[0].name};
   while (std::ranges::count(path, path.back()) == 1) {

@@ -11,7 +11,7 @@ struct Step {
   Strings needs;
 };
 
-/// The steps of a `build:` list, each after those that it needs.
+/// Reads a `build:` list, and sorts it so that each step comes after those that it needs.
 std::vector<Step> read_steps(const yaml::Node& list);
 
 }  // namespace envforge::manifest

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "util/text.h"
+
 namespace envforge {
 
 enum class Cause {
@@ -28,12 +30,13 @@ enum class Cause {
 
 enum class Severity { error, warning, info };
 
-/// One thing that planning or checking has to say.
+/// One error, warning or note from planning or checking.
 struct Finding {
   Cause cause;
   Severity severity;
   std::string message;
   std::string fix;
+  Strings alternatives{};  ///< the choices that `fix` lists, if it offers several
   bool operator==(const Finding&) const = default;
 };
 
@@ -44,7 +47,7 @@ std::optional<Cause> parse_cause(std::string_view name);
 std::string_view name_of(Severity severity);
 bool has_error(const Findings& findings);
 
-/// Appends what is not there yet: several GPUs or steps often report the same thing.
+/// Appends the findings that are not there yet. Several GPUs or steps often report the same thing.
 void add_new(Findings& findings, const Findings& more);
 
 }  // namespace envforge

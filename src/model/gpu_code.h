@@ -7,7 +7,7 @@
 
 namespace envforge {
 
-/// A compute capability as major * 10 + minor: 86, 120.
+/// A compute capability as major * 10 + minor, such as 86 or 120.
 using Capability = int;
 
 /// Takes "8.6", "sm_86", "compute_86" and "86".
@@ -31,7 +31,7 @@ enum class Support { native, ptx, none };
 
 Support code_support(const GpuCode& code, Capability gpu);
 std::string_view name_of(Support support);
-/// "5.0 6.0 9.0a"
+/// Gives a text such as "5.0 6.0 9.0a".
 std::string arch_list(const std::vector<Arch>& archs);
 
 }  // namespace envforge

@@ -8,7 +8,7 @@
 #include <array>
 #include <cstring>
 
-#include "util/error.h"
+#include "os/system_error.h"
 
 namespace envforge {
 namespace {

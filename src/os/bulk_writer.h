@@ -8,8 +8,9 @@
 
 namespace envforge {
 
-/// Fills a new file of a known size, which will be synced and seldom read whole. A large one goes to the disk
-/// while the next part is made, and past the page cache, whose upkeep costs as much as unpacking does.
+/// Writes a new file of a known size. A large file is written in the background while the caller makes the
+/// next part. It also bypasses the page cache, because filling the cache costs as much time as unpacking
+/// does.
 class BulkWriter {
  public:
   BulkWriter(const fs::path& path, unsigned mode, std::uint64_t size);
@@ -28,7 +29,7 @@ class BulkWriter {
   std::shared_ptr<Block> block_;
   std::size_t filled_ = 0;
   std::deque<std::future<std::shared_ptr<Block>>>
-      writing_;  ///< last, so that they end before the file closes
+      writing_;  ///< declared last, so that the writes end before the file is closed
 };
 
 }  // namespace envforge

@@ -10,7 +10,7 @@
 #include <set>
 
 #include "os/interrupt.h"
-#include "util/error.h"
+#include "os/system_error.h"
 
 namespace envforge::disk {
 namespace {
@@ -58,6 +58,12 @@ void make_folders(const fs::path& folder) {
   std::error_code code;
   fs::create_directories(folder, code);
   if (code) throw system_failure("create the folder", folder.string(), code.value());
+}
+
+fs::path make_private_folder(const fs::path& parent, std::string_view prefix) {
+  std::string name = parent / (std::string(prefix) + "XXXXXX");
+  if (::mkdtemp(name.data()) == nullptr) throw system_failure("create a folder in", parent.string(), errno);
+  return name;
 }
 
 void write_new(const fs::path& path, std::string_view data, unsigned mode) {
@@ -117,6 +123,10 @@ void copy_file(const fs::path& from, const fs::path& to) {
   File copy = create_like(from, to);
   copy_contents(source, copy);
   copy_time(source, copy);
+}
+
+void set_permissions(const fs::path& path, fs::perms permissions) {
+  must(::chmod(path.c_str(), static_cast<mode_t>(permissions)), "set the permissions of", path);
 }
 
 void make_read_only(const fs::path& file, bool executable) {

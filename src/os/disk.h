@@ -8,6 +8,8 @@
 namespace envforge::disk {
 
 void make_folders(const fs::path& folder);
+/// Makes a folder that only this user can enter. Its name is `prefix` and a few random characters.
+fs::path make_private_folder(const fs::path& parent, std::string_view prefix);
 /// Writes a new file, with its folders. It is not synced.
 void write_new(const fs::path& path, std::string_view data, unsigned mode = 0666);
 /// Replaces a file whole and durably: readers see the old contents or the new.
@@ -18,17 +20,19 @@ void make_link(const fs::path& target, const fs::path& link);
 void replace_link(const fs::path& target, const fs::path& link);
 /// Gives `to` the contents of `from` as cheaply as can be: a reflink, a hard link, or else a copy.
 void share_file(const fs::path& from, const fs::path& to);
-/// A read-only copy.
+/// Makes a read-only copy.
 void copy_file(const fs::path& from, const fs::path& to);
+void set_permissions(const fs::path& path, fs::perms permissions);
 void make_read_only(const fs::path& file, bool executable);
 void rename(const fs::path& from, const fs::path& to);
 /// Like rename for one file or link, but also across file systems.
 void move_file(const fs::path& from, const fs::path& to);
-/// Swaps two folders in one step. False where the file system cannot.
+/// Swaps two folders in one step. Returns false if the file system cannot do that.
 bool exchange(const fs::path& a, const fs::path& b);
-/// Removes a file, link or tree; absence is fine. Links are not followed.
+/// Removes a file, link or tree, if it exists. Links are not followed.
 void remove(const fs::path& path);
-/// For clean-up while unwinding, where a failure must not hide the first error.
+/// Like remove, but it ignores errors. Use it to clean up after a failure, so that the first error is the one
+/// reported.
 void try_remove(const fs::path& path) noexcept;
 void remove_if_empty(const fs::path& folder);
 

@@ -6,7 +6,7 @@
 
 #include "os/disk.h"
 #include "os/interrupt.h"
-#include "util/error.h"
+#include "os/system_error.h"
 
 namespace envforge {
 

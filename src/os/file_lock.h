@@ -5,12 +5,13 @@
 
 namespace envforge {
 
-/// An advisory lock, held until the object goes or the process dies.
+/// An advisory lock on a file. It is held until this object is destroyed or the process dies.
 class FileLock {
  public:
   enum class Mode { shared, exclusive };
 
-  /// Waits as long as it takes, and says so once: "waiting for another envforge that is ACTIVITY".
+  /// Waits for the lock as long as it takes. It tells the user once: "Waiting for another envforge that is
+  /// ACTIVITY".
   static FileLock wait(const fs::path& path, Mode mode, Reporter& reporter, std::string_view activity);
   static std::optional<FileLock> attempt(const fs::path& path, Mode mode);
 
@@ -19,7 +20,8 @@ class FileLock {
   File file_;
 };
 
-/// Takes a shared lock through a descriptor that may be read-only. False if an exclusive one is held.
+/// Takes a shared lock through a descriptor, which may be read-only. Returns false if someone holds an
+/// exclusive lock.
 bool hold_shared(int descriptor);
 
 }  // namespace envforge

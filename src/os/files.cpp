@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <glob.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -9,7 +10,7 @@
 #include <cerrno>
 #include <limits>
 
-#include "util/error.h"
+#include "os/system_error.h"
 
 namespace envforge {
 namespace {
@@ -121,6 +122,23 @@ bool present(const fs::path& path) {
   return status_of(path).kind != FileStatus::Kind::absent;
 }
 
+bool is_file(const fs::path& path) {
+  std::error_code absent;
+  return fs::is_regular_file(path, absent);
+}
+
+bool is_folder(const fs::path& path) {
+  std::error_code absent;
+  return fs::is_directory(path, absent);
+}
+
+fs::perms permissions_of(const fs::path& path) {
+  std::error_code code;
+  const fs::file_status status = fs::status(path, code);
+  if (code) throw system_failure("read", path.string(), code);
+  return status.permissions();
+}
+
 bool may_read_and_write(const fs::path& path) {
   return ::access(path.c_str(), R_OK | W_OK) == 0;
 }
@@ -152,15 +170,42 @@ Strings files_under(const fs::path& root) {
          it.increment(code)) {
       // The folder's own record of the type saves a call for each file.
       std::error_code vanished;
-      const bool is_folder = !it->is_symlink(vanished) && it->is_directory(vanished);
-      (is_folder ? folders : files)
-          .push_back(folder + it->path().filename().string() + (is_folder ? "/" : ""));
+      const bool descend = !it->is_symlink(vanished) && it->is_directory(vanished);
+      (descend ? folders : files).push_back(folder + it->path().filename().string() + (descend ? "/" : ""));
     }
     if (code && code.value() != ENOENT && code.value() != ENOTDIR)
       throw system_failure("list", (root / folder).string(), code.value());
   }
   std::ranges::sort(files);
   return files;
+}
+
+std::vector<fs::path> folders_under(const fs::path& root) {
+  std::vector<fs::path> folders{root};
+  std::error_code code;
+  for (fs::recursive_directory_iterator it(root, fs::directory_options::skip_permission_denied, code);
+       !code && it != fs::recursive_directory_iterator(); it.increment(code)) {
+    std::error_code vanished;
+    if (!it->is_symlink(vanished) && it->is_directory(vanished)) folders.push_back(it->path());
+  }
+  if (code) throw system_failure("list", root.string(), code);
+  return folders;
+}
+
+Strings paths_matching(const fs::path& folder, const std::string& pattern) {
+  std::string escaped_folder;
+  for (const char c : pattern.starts_with('/') ? "" : folder.string() + "/")
+    escaped_folder += contains("*?[\\", {&c, 1}) ? std::string{'\\', c} : std::string(1, c);
+  glob_t found{};
+  Strings paths;
+  if (::glob((escaped_folder + pattern).c_str(), 0, nullptr, &found) == 0)
+    paths.assign(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+  ::globfree(&found);
+  return paths;
+}
+
+fs::path absolute_path(const fs::path& path) {
+  return fs::absolute(path);
 }
 
 fs::path link_target(const fs::path& path) {
@@ -177,12 +222,6 @@ fs::path real_path(const fs::path& path) {
 
 bool is_within(const fs::path& path, const fs::path& root) {
   return path == root || path.string().starts_with((root / "").string());
-}
-
-bool is_contained_path(std::string_view path) {
-  const auto control = [](char c) { return static_cast<unsigned char>(c) < 0x20; };
-  const auto leaves = [](const std::string& part) { return part.empty() || part == "." || part == ".."; };
-  return std::ranges::none_of(path, control) && std::ranges::none_of(split(path, '/'), leaves);
 }
 
 std::string read_file(const fs::path& path) {

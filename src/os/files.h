@@ -27,12 +27,12 @@ class File {
   static File standard_input();
   /// Fails if anything is at `path` already, a link included.
   static File create(const fs::path& path, unsigned mode = 0666);
-  /// For reading from the start and for adding at the end; made if absent.
+  /// Opens a file for reading from its start and writing at its end. It is created if it does not exist.
   static File append(const fs::path& path);
 
-  /// Zero at the end.
+  /// Returns how many bytes were read, which is zero at the end of the file.
   std::size_t read(std::span<char> buffer);
-  /// Less than was asked only at the end.
+  /// Returns fewer than `count` bytes only at the end of the file.
   [[nodiscard]] std::string read_at(std::uint64_t offset, std::size_t count) const;
   void write(std::string_view data);
   void sync();
@@ -40,7 +40,7 @@ class File {
   void start_writeback() const;
   [[nodiscard]] std::uint64_t size() const;
   [[nodiscard]] int descriptor() const { return descriptor_; }
-  /// Leaves the descriptor open, for good and across exec.
+  /// Leaves the file open until the process ends, even if it replaces itself with another program.
   void keep_open_across_exec();
 
  private:
@@ -55,29 +55,38 @@ struct FileStatus {
   std::uint64_t size = 0;
   std::uint64_t modified = 0;  ///< nanoseconds
   bool executable = false;
-  bool sole_name = true;  ///< no other hard link leads to it
+  bool sole_name = true;  ///< true if no other hard link leads to this file
 };
 
 FileStatus status_of(const fs::path& path);
-/// True for a dangling link too.
+/// Whether anything is at `path`. A link counts even if it leads nowhere.
 bool present(const fs::path& path);
+/// These two follow links.
+bool is_file(const fs::path& path);
+bool is_folder(const fs::path& path);
+/// The permission bits, with links followed.
+fs::perms permissions_of(const fs::path& path);
 bool may_read_and_write(const fs::path& path);
 bool may_list(const fs::path& folder);
-/// Sorted; empty when the folder is absent.
+/// Returns the sorted names in a folder. A missing folder has none.
 Strings names_in(const fs::path& folder);
-/// Everything but folders, relative to `root`, sorted. Links are not followed.
+/// Returns the sorted paths of all files and links below `root`, relative to it. Links are not followed.
 Strings files_under(const fs::path& root);
-/// Empty when `path` is not a link.
-fs::path link_target(const fs::path& path);
-/// Absolute, with the links resolved that exist, and no final slash.
-fs::path real_path(const fs::path& path);
-bool is_within(const fs::path& path, const fs::path& root);
-/// A relative path that stays where it is put: no `..`, `.`, empty part or control character.
-bool is_contained_path(std::string_view path);
+/// `root` and every folder below it that can be entered. Links are not followed.
+std::vector<fs::path> folders_under(const fs::path& root);
+/// The paths that match a shell pattern. A relative pattern starts at `folder`.
+Strings paths_matching(const fs::path& folder, const std::string& pattern);
 
+/// Returns where a link leads, or an empty path if `path` is not a link.
+fs::path link_target(const fs::path& path);
+/// Returns the absolute path, with links resolved as far as they exist, and with no final slash.
+fs::path real_path(const fs::path& path);
+/// Absolute, with no link resolved.
+fs::path absolute_path(const fs::path& path);
+bool is_within(const fs::path& path, const fs::path& root);
 std::string read_file(const fs::path& path);
 std::optional<std::string> try_read_file(const fs::path& path);
-/// Reads a file that the user named, up to `limit` bytes; each failure is bad input.
+/// Reads a file that the user named, up to `limit` bytes. Every failure is reported as bad input.
 std::string read_input(const fs::path& path, std::string_view what, std::size_t limit = 1U << 20U);
 
 }  // namespace envforge

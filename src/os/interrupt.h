@@ -9,11 +9,11 @@ struct Interrupted : std::exception {};
 
 /// Blocks SIGINT, SIGTERM and SIGHUP, so that long work can notice them and unwind.
 void defer_interrupts();
-/// Unblocks them. One that is pending now ends the process, as it would have at the time.
+/// Unblocks those signals. If one has arrived meanwhile, it ends the process now.
 void allow_interrupts();
 [[nodiscard]] bool interrupted();
 void throw_if_interrupted();
-/// Forgets those that are pending, once they have had their effect.
+/// Forgets the signals that have arrived, after they have been dealt with.
 void dismiss_interrupts();
 void interruptible_sleep(std::chrono::milliseconds duration);
 

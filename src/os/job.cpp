@@ -5,7 +5,7 @@
 
 #include <csignal>
 
-#include "util/error.h"
+#include "os/system_error.h"
 
 namespace envforge {
 namespace {
@@ -30,9 +30,9 @@ Job::Job(const fs::path& program, const Strings& argv, const Environ& env, bool 
   if (pid_ > 0) return;
   ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
   if (output_to_stderr) ::dup2(2, 1);
-  const int code = exec(program, argv, env);
+  const std::error_code code = exec(program, argv, env);
   std::fprintf(stderr, "error: %s\n", system_failure("run", program.string(), code).what());
-  ::_exit(code == ENOENT ? 127 : 126);
+  ::_exit(code.value() == ENOENT ? 127 : 126);
 }
 
 std::optional<int> Job::wait_for(std::chrono::milliseconds duration) {

@@ -4,14 +4,15 @@
 
 namespace envforge {
 
-/// A user's command, on our terminal and in our process group. Signals that are sent to us go on to it.
+/// A user's command, which runs on envforge's terminal and in its process group. Signals that are sent to
+/// envforge are passed on to it.
 class Job {
  public:
-  /// With `output_to_stderr`, stdout stays ours alone.
+  /// With `output_to_stderr`, the command's output goes to stderr, so that stdout has only envforge's result.
   Job(const fs::path& program, const Strings& argv, const Environ& env, bool output_to_stderr);
 
   [[nodiscard]] unsigned pid() const { return static_cast<unsigned>(pid_); }
-  /// Its status once it has ended, as a shell gives it: 128 + N for signal N.
+  /// Returns the command's status if it ends within this time. As in a shell, signal N gives 128 + N.
   std::optional<int> wait_for(std::chrono::milliseconds duration);
 
  private:

@@ -3,8 +3,6 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <poll.h>
-#include <pwd.h>
-#include <sched.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -16,7 +14,7 @@
 #include <cstring>
 
 #include "os/interrupt.h"
-#include "util/error.h"
+#include "os/system_error.h"
 
 namespace envforge {
 namespace {
@@ -160,11 +158,6 @@ Environ current_environ() {
   return env;
 }
 
-std::string value_of(const Environ& env, const std::string& name) {
-  const auto found = env.find(name);
-  return found == env.end() ? std::string() : found->second;
-}
-
 fs::path find_program(const std::string& name, const Environ& env) {
   if (contains(name, "/")) return fs::absolute(name);
   for (const std::string& folder : words(value_of(env, "PATH"), ":")) {
@@ -173,22 +166,6 @@ fs::path find_program(const std::string& name, const Environ& env) {
     if (::access(path.c_str(), X_OK) == 0 && fs::is_regular_file(path, ignored)) return fs::absolute(path);
   }
   return {};
-}
-
-unsigned usable_cores() {
-  cpu_set_t set;
-  std::uint64_t cores =
-      ::sched_getaffinity(0, sizeof set, &set) == 0 ? static_cast<unsigned>(CPU_COUNT(&set)) : 1;
-  // Containers and systemd limit the time, not the cores.
-  for (const std::string& line : words(try_read_file("/proc/self/cgroup").value_or(""), "\n")) {
-    for (fs::path group = line.starts_with("0::/") ? "/sys/fs/cgroup" + line.substr(3) : "";
-         group.has_relative_path(); group = group.parent_path()) {
-      const Strings limit = words(try_read_file(group / "cpu.max").value_or(""));
-      const auto quota = limit.size() == 2 ? parse_number(limit[0]) : std::nullopt;
-      if (quota) cores = std::min(cores, (*quota - 1) / parse_number(limit[1]).value_or(1) + 1);
-    }
-  }
-  return static_cast<unsigned>(cores);
 }
 
 std::string ProcessResult::exit_description() const {
@@ -249,16 +226,11 @@ std::string BackgroundProcess::drain(std::chrono::milliseconds patience) {
   return finished.out;
 }
 
-std::string login_name() {
-  const passwd* entry = ::getpwuid(::getuid());
-  return entry != nullptr ? entry->pw_name : "";
-}
-
-int exec(const fs::path& program, const Strings& argv, const Environ& env) {
+std::error_code exec(const fs::path& program, const Strings& argv, const Environ& env) {
   allow_interrupts();
   // The "p" form hands a script with no #! line to the shell, as shells do.
   ::execvpe(program.c_str(), CStrings(argv).get(), CStrings(assignments(env)).get());
-  return errno;
+  return {errno, std::generic_category()};
 }
 
 }  // namespace envforge

@@ -9,16 +9,12 @@
 
 namespace envforge {
 
-using Environ = std::map<std::string, std::string>;
+/// The environment variables of a process.
+using Environ = StringMap;
 
 Environ current_environ();
-/// Empty when unset.
-std::string value_of(const Environ& env, const std::string& name);
-/// Looks `name` up on the PATH of `env`. Empty when it is not there.
+/// Looks `name` up on the PATH of `env`. Returns an empty path if it is not there.
 fs::path find_program(const std::string& name, const Environ& env);
-/// The cores that this process may use.
-unsigned usable_cores();
-
 struct Command {
   Strings argv;  ///< argv[0] is a path; no shell is involved
   Environ env;
@@ -36,32 +32,31 @@ struct ProcessResult {
   std::string err;
 
   [[nodiscard]] bool ok() const { return status == 0 && signal == 0 && !timed_out; }
-  /// "exit status 1", "signal 6 (Aborted)".
+  /// Gives a text such as "exit status 1" or "signal 6 (Aborted)".
   [[nodiscard]] std::string exit_description() const;
 };
 
 /// Runs a child in its own process group, which is killed on a timeout or an interrupt.
 ProcessResult run(const Command& command);
-/// Runs `work` in a forked copy of this process, which must have one thread. Its result is `out`.
+/// Runs `work` in a forked copy of this process, and returns its result in `out`. This process must have only
+/// one thread.
 ProcessResult run_forked(const std::function<std::string()>& work, std::chrono::seconds timeout);
 class Child;
 
-/// Runs `work` in a forked copy of this process, which must have one thread, until the object goes.
+/// Runs `work` in a forked copy of this process until this object is destroyed. This process must have only
+/// one thread.
 class BackgroundProcess {
  public:
   explicit BackgroundProcess(const std::function<void(File& output)>& work);
   ~BackgroundProcess();
-  /// What it has written since the last call. It waits up to `patience` for something.
+  /// Returns what the process has written since the last call. If that is nothing, it waits up to `patience`.
   std::string drain(std::chrono::milliseconds patience);
 
  private:
   std::unique_ptr<Child> running_;
 };
 
-/// Empty when the user has no entry.
-std::string login_name();
-
-/// Replaces this process. Returns errno if that fails.
-int exec(const fs::path& program, const Strings& argv, const Environ& env);
+/// Replaces this process with `program`. It returns only if that fails, with the reason.
+std::error_code exec(const fs::path& program, const Strings& argv, const Environ& env);
 
 }  // namespace envforge

@@ -6,7 +6,7 @@
 
 namespace envforge {
 
-/// A library opened at run time. It stays loaded: drivers do not survive being closed.
+/// A library that is loaded at run time. It is never unloaded, because drivers crash when they are.
 class SharedLibrary {
  public:
   SharedLibrary() = default;
@@ -16,7 +16,7 @@ class SharedLibrary {
   explicit operator bool() const { return handle_ != nullptr; }
   [[nodiscard]] const std::string& error() const { return error_; }
 
-  /// Null when the library lacks it.
+  /// Returns null if the library does not have the function.
   template <class Signature>
   [[nodiscard]] Signature* find(const char* name) const {
     return handle_ == nullptr ? nullptr : reinterpret_cast<Signature*>(::dlsym(handle_, name));

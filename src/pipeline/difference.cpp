@@ -3,12 +3,13 @@
 #include <fmt/format.h>
 
 #include "prefix/contents.h"
+#include "util/yaml.h"
 
 namespace envforge::pipeline {
 namespace {
 
-/// Behind this, a value holds what tells two files of one version apart. It is shown only when nothing else
-/// does.
+/// After this mark, a value has details that tell two files of one version apart. They are shown only if the
+/// versions are equal.
 constexpr char detail_mark = '\t';
 
 std::string shown(const std::string& value, const std::string& other) {
@@ -18,8 +19,10 @@ std::string shown(const std::string& value, const std::string& other) {
 
 }  // namespace
 
-Snapshot snapshot_of(const plan::Stack& stack) {
-  Snapshot snapshot{{{"stack", "framework"}, stack.framework.empty() ? "" : stack.framework_label()},
+Snapshot snapshot_of(const Stack& stack) {
+  Strings libraries;
+  for (const StackLibrary& library : stack.libraries) libraries.push_back(library.label());
+  Snapshot snapshot{{{"stack", "framework"}, join(libraries, ", ")},
                     {{"stack", "python"}, stack.python.text()},
                     {{"stack", "cuda"}, stack.cuda.text()},
                     {{"stack", "cudnn"}, stack.cudnn.text()}};
@@ -29,10 +32,10 @@ Snapshot snapshot_of(const plan::Stack& stack) {
 
 Snapshot snapshot_of(const lock::Entry& entry) {
   Snapshot snapshot = snapshot_of(entry.choice.stack);
-  const auto add = [&](const char* kind, const lock::Packages& packages) {
-    for (const lock::Package& p : packages)
+  const auto add = [&](const char* kind, const Packages& packages) {
+    for (const Package& p : packages)
       snapshot[{kind, p.name}] =
-          fmt::format("{}{}({} {})", p.version, detail_mark, name_of(p.registry), p.sha256.substr(0, 12));
+          fmt::format("{}{}({} {})", p.version, detail_mark, p.source_name(), p.content_id().substr(0, 12));
   };
   add("cuda", entry.cuda);
   if (!entry.choice.stack.python.empty()) add("conda", entry.interpreter);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "manifest/manifest.h"
 #include "prefix/generation.h"
 
 namespace envforge::pipeline {
@@ -14,13 +15,13 @@ struct Difference {
   std::string to;    ///< empty if it was removed
 };
 
-Snapshot snapshot_of(const plan::Stack& stack);
+Snapshot snapshot_of(const Stack& stack);
 Snapshot snapshot_of(const lock::Entry& entry);
-/// Its lock entry, with what has been installed or removed by hand since.
+/// Takes the generation's lock entry, and applies what has been installed or removed by hand since.
 Snapshot snapshot_of(const prefix::Generation& generation);
 void add_variables(const manifest::Request& request, Snapshot& snapshot);
 
-/// The stack first.
+/// Differences in the stack come before those in packages.
 std::vector<Difference> differences(const Snapshot& from, const Snapshot& to);
 
 }  // namespace envforge::pipeline

@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "plan/lock_entries.h"
 #include "sources/resolve.h"
 
 namespace envforge::pipeline {
+
 namespace {
 
 Findings refusals_in(const plan::Plan& plan) {
@@ -19,8 +21,25 @@ Findings refusals_in(const plan::Plan& plan) {
   return findings;
 }
 
-Version lowest_glibc(const std::vector<host::Host>& hosts) {
-  return std::ranges::min(hosts, {}, &host::Host::glibc).glibc;
+/// The hosts' platform, with the oldest glibc among them.
+Platform common_platform(const std::vector<host::Host>& hosts) {
+  return std::ranges::min(hosts, {}, [](const host::Host& host) { return host.platform.glibc; }).platform;
+}
+
+/// Resolves for the default glibc if it can, so that the lock also serves older machines than those at hand.
+lock::Entry resolve_portably(sources::Supplier& supplier, const plan::Matrix& matrix,
+                             const manifest::Request& request, const Choice& choice,
+                             const sources::ResolveOptions& options) {
+  if (options.platform.glibc > Platform().glibc) {
+    sources::ResolveOptions portable = options;
+    portable.platform.glibc = Platform().glibc;
+    try {
+      return sources::resolve(supplier, matrix, request, choice, portable);
+    } catch (const sources::Unavailable& refusal) {
+      if (refusal.reason() == sources::Unavailable::Reason::not_listed) throw;
+    }
+  }
+  return sources::resolve(supplier, matrix, request, choice, options);
 }
 
 }  // namespace
@@ -31,48 +50,31 @@ NoStack::NoStack(const plan::Plan& plan)
                   : "no stack fits some of these hosts",
               refusals_in(plan)) {}
 
-std::string staleness(const lock::Lock& lock, const plan::Matrix& matrix, const manifest::Manifest& manifest,
-                      const std::vector<host::Host>& hosts) {
-  if (lock.manifest != manifest::digest(manifest)) return "the manifest has changed since it was written";
-  for (const host::Host& host : hosts) {
-    if (lock::entry_for(lock, matrix, manifest, host) == nullptr)
-      return fmt::format("none of its entries fits {} ({})", host.name, host.summary());
-  }
-  return {};
+plan::Plan require_plan(const plan::Matrix& matrix, const manifest::Manifest& manifest,
+                        const std::vector<host::Host>& hosts, const Stack* previous) {
+  plan::Plan plan = plan::make_plan(matrix, manifest, hosts, previous);
+  if (!plan.ok()) throw NoStack(plan);
+  return plan;
 }
 
-lock::Entry Locker::resolve(const plan::Choice& choice, const std::vector<host::Host>& hosts,
+lock::Entry Locker::resolve(const Choice& choice, const std::vector<host::Host>& hosts,
                             const lock::Entry* previous, bool same_manifest) const {
-  const Version lowest = lowest_glibc(hosts);
-  const std::string deed = build::resolving_deed(manifest_.rows.at(choice.row));
-  sources::ResolveOptions options{
-      std::min(lowest, Version("2.28")), consent_.covers(deed), previous,
-      same_manifest && previous != nullptr && previous->choice.row == choice.row,
-      [&](const lock::Packages& packages) { return supplier_.interpreter(packages); }};
-  const auto attempt = [&] {
-    return sources::resolve(supplier_.clients(), matrix_, manifest_.rows.at(choice.row), choice, options);
-  };
-  const auto for_any_glibc = [&] {
-    try {
-      return attempt();
-    } catch (const sources::Unavailable& refusal) {
-      // 2.28 lets the lock serve older machines too, but it is not worth failing for.
-      if (lowest == options.glibc || refusal.exit() == Exit::failed) throw;
-      options.glibc = lowest;
-      return attempt();
-    }
-  };
+  const manifest::Request& request = manifest_.rows.at(choice.row);
+  const build::CodeToApprove build_scripts = build::code_for_resolving(request);
+  sources::ResolveOptions options{common_platform(hosts), consent_.covers(build_scripts), previous,
+                                  same_manifest && previous != nullptr && previous->choice.row == choice.row};
   lock::Entry entry;
   try {
-    entry = for_any_glibc();
-  } catch (const sources::NeedsBuild& refusal) {
+    entry = resolve_portably(supplier_, matrix_, request, choice, options);
+  } catch (const sources::Unavailable& refusal) {
+    if (refusal.reason() != sources::Unavailable::Reason::needs_build) throw;
     supplier_.clients().reporter().note(refusal.what());
-    consent_.require({deed});
+    consent_.require({build_scripts});
     options.allow_build = true;
-    options.glibc = std::min(lowest, Version("2.28"));
-    entry = for_any_glibc();
+    entry = resolve_portably(supplier_, matrix_, request, choice, options);
   }
-  if (options.allow_build && !build::source_deeds(entry, matrix_).empty()) consent_.require({deed});
+  if (options.allow_build && !build::code_in_source_packages(entry, matrix_).empty())
+    consent_.require({build_scripts});
   if (entry.choice == choice) return entry;
   supplier_.clients().reporter().warn(fmt::format(
       "the framework's real wheels differ from the tables; the stack is {}", entry.choice.stack.summary()));
@@ -92,19 +94,18 @@ lock::Lock Locker::update(const lock::Lock& old, const std::vector<host::Host>& 
   if (same_manifest) lock.entries = old.entries;
   std::vector<host::Host> unserved = hosts;
   std::erase_if(unserved, [&](const host::Host& host) {
-    return lock::entry_for(lock, matrix_, manifest_, host) != nullptr;
+    return plan::entry_for(lock, matrix_, manifest_, host) != nullptr;
   });
-  const plan::Plan plan = plan::make_plan(matrix_, manifest_, unserved);
-  if (!plan.ok()) throw NoStack(plan);
+  const plan::Plan plan = require_plan(matrix_, manifest_, unserved);
 
-  for (const plan::Choice& choice : plan.choices()) {
+  for (const Choice& choice : plan.choices()) {
     std::vector<host::Host> takers;
     for (const plan::HostPlan& each : plan.hosts) {
       if (each.choice == choice) takers.push_back(each.host);
     }
     const std::string inputs = sources::inputs_digest(manifest_.rows.at(choice.row), choice.stack);
     const auto same = std::ranges::find_if(old.entries, [&](const lock::Entry& e) {
-      return e.inputs == inputs && e.glibc <= lowest_glibc(takers);
+      return e.inputs == inputs && common_platform(takers).can_run(e.platform);
     });
     const auto similar = std::ranges::find_if(
         old.entries, [&](const lock::Entry& e) { return e.choice.stack.python == choice.stack.python; });
@@ -115,10 +116,12 @@ lock::Lock Locker::update(const lock::Lock& old, const std::vector<host::Host>& 
     entry.choice.row = choice.row;
     if (manifest_.steps.empty() && !manifest_.rows.at(choice.row).toolchain) entry.gpus.clear();
     // An entry for an older glibc serves the newer one too.
-    std::erase_if(lock.entries, [&](const lock::Entry& e) { return e.choice == entry.choice; });
+    std::erase_if(lock.entries, [&](const lock::Entry& e) {
+      return e.choice == entry.choice && e.platform.is_same_kind(entry.platform);
+    });
     lock.entries.push_back(std::move(entry));
   }
-  lock::add_gpus(lock, matrix_, manifest_, hosts);
+  plan::add_gpus(lock, matrix_, manifest_, hosts);
   if (!same_manifest && old.entries.size() > lock.entries.size()) {
     supplier_.clients().reporter().warn(
         "the manifest has changed, so the lock's entries for other machines are gone; run `envforge lock` "

@@ -1,7 +1,8 @@
-// manifest + hosts -> plan -> lock
+// From a manifest and some hosts to a lock.
 #pragma once
 
 #include "build/consent.h"
+#include "plan/planner.h"
 #include "sources/supplier.h"
 
 namespace envforge::pipeline {
@@ -11,16 +12,17 @@ class NoStack : public Error {
  public:
   explicit NoStack(const plan::Plan& plan);
   NoStack(const std::string& message, Findings findings)
-      : Error(Exit::no_stack, message, ""), findings_(std::move(findings)) {}
+      : Error(ErrorKind::no_stack, message, ""), findings_(std::move(findings)) {}
+
   [[nodiscard]] const Findings& findings() const { return findings_; }
 
  private:
   Findings findings_;
 };
 
-/// Why `lock` cannot serve these hosts as it is; empty when it is current.
-std::string staleness(const lock::Lock& lock, const plan::Matrix& matrix, const manifest::Manifest& manifest,
-                      const std::vector<host::Host>& hosts);
+/// Plans for the hosts, and throws NoStack unless every one gets a stack.
+plan::Plan require_plan(const plan::Matrix& matrix, const manifest::Manifest& manifest,
+                        const std::vector<host::Host>& hosts, const Stack* previous = nullptr);
 
 class Locker {
  public:
@@ -28,13 +30,12 @@ class Locker {
          const build::Consent& consent)
       : matrix_(matrix), manifest_(manifest), supplier_(supplier), consent_(consent) {}
 
-  /// A lock that is current for `hosts`. Of `old`, it keeps the entries for other machines if the
-  /// manifest is the same, and otherwise whatever pins still answer it.
+  /// Returns a lock that is current for `hosts`. If the manifest has not changed, the entries of `old` all
+  /// stay. Otherwise the versions in `old` are kept where they still meet the manifest.
   [[nodiscard]] lock::Lock update(const lock::Lock& old, const std::vector<host::Host>& hosts) const;
 
-  /// Pins one choice for the hosts that take it. `previous` is an entry whose versions to keep where they
-  /// fit.
-  [[nodiscard]] lock::Entry resolve(const plan::Choice& choice, const std::vector<host::Host>& hosts,
+  /// Resolves one stack for the hosts that take it. The versions in `previous` are kept where they fit.
+  [[nodiscard]] lock::Entry resolve(const Choice& choice, const std::vector<host::Host>& hosts,
                                     const lock::Entry* previous, bool same_manifest) const;
 
  private:

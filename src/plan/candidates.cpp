@@ -9,7 +9,7 @@ namespace {
 
 using manifest::Request;
 using manifest::Source;
-using Wheels = FrameworkRow::Wheels;
+using Wheels = LibraryRow::Wheels;
 
 template <class Row>
 struct Pick {
@@ -67,12 +67,12 @@ std::vector<Pick<CudnnRow>> cudnn_picks(const Matrix& matrix, const Request& req
   return picks;
 }
 
-std::vector<Pick<FrameworkRow>> framework_picks(const Matrix& matrix, const std::string& name,
-                                                const VersionSpec& spec) {
-  std::vector<Pick<FrameworkRow>> known;
-  std::vector<Pick<FrameworkRow>> guessed;
+std::vector<Pick<LibraryRow>> framework_picks(const Matrix& matrix, const std::string& name,
+                                              const VersionSpec& spec) {
+  std::vector<Pick<LibraryRow>> known;
+  std::vector<Pick<LibraryRow>> guessed;
   const Version newest = matrix.newest(name);
-  for (const FrameworkRow& row : matrix.framework(name)) {
+  for (const LibraryRow& row : matrix.rows_of(name)) {
     const auto release = std::find_if(row.releases.rbegin(), row.releases.rend(),
                                       [&](const Version& v) { return spec.admits(v); });
     if (release != row.releases.rend()) known.push_back({&row, *release});
@@ -103,7 +103,7 @@ bool has_build_for(const Matrix& matrix, const Pick<CudnnRow>& cudnn, const Vers
   return std::ranges::any_of(cudnn.row->cuda, [&](const Version& build) { return cuda.starts_with(build); });
 }
 
-/// Walks every combination, and remembers the objection that came latest: the nearest miss.
+/// Tries every combination. If none works, it reports the conflict of the one that passed the most checks.
 class CandidateSearch {
  public:
   CandidateSearch(const Matrix& matrix, const Request& request)
@@ -114,12 +114,12 @@ class CandidateSearch {
 
   Candidates run() {
     if (cudas_.empty()) {
-      object(0, [&] {
+      note_conflict(0, [&] {
         return fmt::format("there is no CUDA {}; `envforge matrix cuda` lists the releases",
                            request_.cuda.text());
       });
     } else if (cudnns_.empty()) {
-      object(0, [&] {
+      note_conflict(0, [&] {
         return fmt::format("there is no cuDNN {}; `envforge matrix cudnn` lists the releases",
                            request_.cudnn.text());
       });
@@ -128,10 +128,10 @@ class CandidateSearch {
     } else {
       const auto picks = framework_picks(matrix_, request_.framework, request_.framework_version);
       if (picks.empty()) {
-        object(0, [&] {
+        note_conflict(0, [&] {
           return fmt::format("the tables have no {} {}; `envforge matrix {}` lists the releases",
-                             manifest::framework_title(request_.framework), request_.framework_version.text(),
-                             request_.framework);
+                             matrix_.libraries.at(request_.framework).title,
+                             request_.framework_version.text(), request_.framework);
         });
       }
       for (auto pick = picks.rbegin(); pick != picks.rend(); ++pick) add_framework(*pick);
@@ -143,30 +143,31 @@ class CandidateSearch {
 
  private:
   template <class Message>
-  void object(int stage, const Message& message) {
+  void note_conflict(int stage, const Message& message) {
     if (stage <= stage_) return;
     stage_ = stage;
     conflict_ = message();
   }
 
-  void add_framework(const Pick<FrameworkRow>& pick) {
+  void add_framework(const Pick<LibraryRow>& pick) {
     Candidate candidate;
-    candidate.framework = pick.row;
     Stack& stack = candidate.stack;
-    stack.framework = request_.framework;
-    stack.framework_version = pick.version;
-    if (pick.row != nullptr) stack.build = pick.row->build;
+    if (pick.row != nullptr) {
+      candidate.libraries = {pick.row};
+      stack.libraries = {{request_.framework, matrix_.libraries.at(request_.framework).title, pick.version,
+                          pick.row->build}};
+    }
     // Of a release newer than the tables, the manifest knows more than they do.
     newer_than_matrix_ =
-        pick.row != nullptr && pick.version.first(2) > matrix_.newest(stack.framework).first(2);
+        pick.row != nullptr && pick.version.first(2) > matrix_.newest(stack.framework().id).first(2);
     const VersionSpec supported = pick.row == nullptr || (newer_than_matrix_ && !request_.python.any())
                                       ? VersionSpec()
                                       : pick.row->python;
     if (request_.wants_python()) stack.python = python_pick(matrix_, request_.python, supported);
     if (request_.wants_python() && stack.python.empty()) {
-      object(1, [&] {
+      note_conflict(1, [&] {
         return fmt::format("{} needs Python {}, not {}",
-                           pick.row == nullptr ? "envforge" : stack.framework_label(),
+                           pick.row == nullptr ? "envforge" : stack.framework().label(),
                            pick.row == nullptr ? ">=3.6" : supported.text(), request_.python.text());
       });
       return;
@@ -176,8 +177,8 @@ class CandidateSearch {
       stack.cuda = cuda->version;
       if (pick.row != nullptr && !pick.row->cuda.admits(stack.cuda) &&
           !(newer_than_matrix_ && !request_.cuda.any())) {
-        object(2, [&] {
-          return fmt::format("{} needs CUDA {}, not {}", stack.framework_label(), pick.row->cuda.text(),
+        note_conflict(2, [&] {
+          return fmt::format("{} needs CUDA {}, not {}", stack.framework().label(), pick.row->cuda.text(),
                              request_.cuda.text());
         });
         continue;
@@ -188,17 +189,17 @@ class CandidateSearch {
 
   void add_cudnn(Candidate& candidate, const Pick<CudnnRow>& cudnn) {
     Stack& stack = candidate.stack;
-    const FrameworkRow* framework = candidate.framework;
+    const LibraryRow* framework = candidate.framework();
     candidate.cudnn = cudnn.row;
     stack.cudnn = cudnn.version;
     if (framework != nullptr && (cudnn.row == nullptr || (!framework->cudnn.admits(stack.cudnn) &&
                                                           !(newer_than_matrix_ && !request_.cudnn.any())))) {
-      object(3, [&] {
-        return fmt::format("{} needs cuDNN {}, not {}", stack.framework_label(), framework->cudnn.text(),
+      note_conflict(3, [&] {
+        return fmt::format("{} needs cuDNN {}, not {}", stack.framework().label(), framework->cudnn.text(),
                            cudnn.row == nullptr ? "none" : request_.cudnn.text());
       });
     } else if (cudnn.row != nullptr && !has_build_for(matrix_, cudnn, stack.cuda)) {
-      object(4, [&] {
+      note_conflict(4, [&] {
         return fmt::format("cuDNN {} has no build for CUDA {}", stack.cudnn.text(), stack.cuda.text());
       });
     } else if (choose_provider(candidate) && source_has(candidate) && has_components(stack) &&
@@ -208,7 +209,7 @@ class CandidateSearch {
   }
 
   bool choose_provider(Candidate& candidate) {
-    const FrameworkRow* framework = candidate.framework;
+    const LibraryRow* framework = candidate.framework();
     if (framework == nullptr) return true;
     Stack& stack = candidate.stack;
     const bool as_pinned = newer_than_matrix_ || (stack.cuda.starts_with(framework->tested_cuda) &&
@@ -217,9 +218,9 @@ class CandidateSearch {
         (request_.source == Source::automatic || request_.source == Source::wheels) &&
         (framework->wheels == Wheels::open || (framework->wheels == Wheels::fixed && as_pinned));
     if (stack.own_wheels || !framework->bare.empty()) return true;
-    object(5, [&] {
+    note_conflict(5, [&] {
       return fmt::format("{} brings its own CUDA as wheels, so it cannot take CUDA from {}",
-                         stack.framework_label(), name_of(request_.source));
+                         stack.framework().label(), name_of(request_.source));
     });
     return false;
   }
@@ -229,7 +230,7 @@ class CandidateSearch {
     const Source source = request_.source;
     if (source == Source::automatic || source == Source::conda_forge || is_obtainable(candidate, source))
       return true;
-    object(6, [&] {
+    note_conflict(6, [&] {
       const bool cuda = !offers(candidate.cuda->from, name_of(source), 0);
       return fmt::format("source `{}` has no {}CUDA {}", name_of(source),
                          cuda ? "" : "cuDNN " + candidate.stack.cudnn.text() + " for ",
@@ -241,7 +242,7 @@ class CandidateSearch {
   bool has_components(const Stack& stack) {
     return std::ranges::all_of(matrix_.components, [&](const Component& part) {
       if (stack.cuda >= part.since || !has(request_.components, part.name)) return true;
-      object(7, [&] {
+      note_conflict(7, [&] {
         return fmt::format("component {} needs CUDA {} or later, not {}", part.name, part.since.text(),
                            stack.cuda.text());
       });
@@ -255,11 +256,11 @@ class CandidateSearch {
       const bool cudnn = pip.name.starts_with("nvidia-cudnn-cu");
       if (cudnn ? !stack.cudnn.empty() && pip.name.ends_with(std::to_string(stack.cuda[0])) &&
                       pip.versions.overlaps(stack.cudnn)
-                : candidate.framework != nullptr && pip.name == candidate.framework->package &&
-                      pip.versions.admits(stack.framework_version)) {
+                : candidate.framework() != nullptr && pip.name == candidate.framework()->package &&
+                      pip.versions.admits(stack.framework().version)) {
         return true;
       }
-      object(8, [&] {
+      note_conflict(8, [&] {
         return fmt::format(
             "`{}` in `pip` would replace or bypass the planned {}; take it out of `pip` and say what you "
             "want with `{}`",
@@ -276,11 +277,11 @@ class CandidateSearch {
     VersionSpec versions;
   };
 
-  static std::vector<PlannedInPip> planned_in_pip(const Strings& pip) {
+  [[nodiscard]] std::vector<PlannedInPip> planned_in_pip(const Strings& pip) const {
     std::vector<PlannedInPip> found;
     for (const std::string& item : pip) {
       const std::string name = manifest::package_name(item);
-      if (name.starts_with("nvidia-cudnn-cu") || !manifest::framework_in_package(name).empty())
+      if (name.starts_with("nvidia-cudnn-cu") || matrix_.libraries.in_package(name) != nullptr)
         found.push_back({item, name, manifest::package_versions(item)});
     }
     return found;
@@ -337,8 +338,10 @@ Findings stack_warnings(const Matrix& matrix, const Candidate& candidate, const 
   check_known("CUDA", stack.cuda, candidate.cuda->releases.rbegin()->first);
   check_known("cuDNN", stack.cudnn, matrix.cudnn.back().version);
   check_known("Python", stack.python, *std::ranges::max_element(matrix.pythons));
-  if (const FrameworkRow* row = candidate.framework)
-    check_known(manifest::framework_title(stack.framework), stack.framework_version, row->releases.back());
+  for (std::size_t i = 0; i < stack.libraries.size(); ++i) {
+    if (const LibraryRow* row = candidate.libraries[i])
+      check_known(stack.libraries[i].title, stack.libraries[i].version, row->releases.back());
+  }
   if (candidate.cudnn != nullptr && !candidate.cudnn->caution.empty()) {
     findings.push_back({Cause::version_conflict, Severity::warning,
                         fmt::format("cuDNN {} {}", stack.cudnn.text(), candidate.cudnn->caution),

@@ -1,15 +1,15 @@
-// The stacks that a request allows, whatever the host.
+// Lists the stacks that a request allows, before any host is considered.
 #pragma once
 
 #include "manifest/manifest.h"
 #include "model/finding.h"
-#include "plan/stack.h"
+#include "plan/candidate.h"
 
 namespace envforge::plan {
 
 struct Candidates {
   std::vector<Candidate> stacks;
-  Findings conflict;  ///< when there are none: the first two things that exclude each other
+  Findings conflict;  ///< if there is no stack: two things in the request that exclude each other
 };
 
 Candidates candidates_for(const Matrix& matrix, const manifest::Request& request);

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "manifest/requirement.h"
-#include "util/resources.h"
+#include "os/files.h"
+#include "util/yaml_tables.h"
 
 namespace envforge::plan {
 namespace {
@@ -29,7 +29,7 @@ class Row {
   const Node& group_;
 };
 
-std::vector<Row> rows_of(const Node& section, Strings keys) {
+std::vector<Row> flatten_groups(const Node& section, Strings keys) {
   keys.insert(keys.end(), {"rows", "source", "sass", "ptx"});
   std::vector<Row> rows;
   for (const Node& group : section.items()) {
@@ -108,22 +108,30 @@ CudnnRow read_cudnn(const Row& row) {
   return cudnn;
 }
 
-FrameworkRow read_framework(const Row& row) {
-  FrameworkRow framework;
-  framework.name = manifest::framework_named(row.required("name").text());
-  if (framework.name.empty())
-    throw row["name"].error("unknown framework", "write tensorflow, pytorch or jax");
+LibraryRow read_framework(const Row& row, const Libraries& libraries) {
+  LibraryRow framework;
+  const Library* library = libraries.named(row.required("name").text());
+  if (library == nullptr)
+    throw row["name"].error(
+        fmt::format("unknown framework `{}`", row["name"].text()),
+        "describe it under `libraries`, or " + suggest(row["name"].text(), libraries.ids()));
+  framework.name = library->id;
   framework.releases = versions_of(row.required("releases"));
 
   std::ranges::sort(framework.releases);
   framework.build = row["build"].text();
   framework.on_pypi = row["index"].empty();
+  if (!framework.on_pypi && (!library->index || framework.build.empty()))
+    throw row["index"].error("a row with `index` needs a `build`, and its library needs an `index`",
+                             "add them, or remove `index` here");
+  if (!framework.build.empty() && !made_of(framework.build, ""))
+    throw row["build"].error("`build` is not a plain word", "use letters and digits, as in cu126");
   framework.package = row.required("package").text();
   const std::string& wheels = row["wheels"].text();
   if (!has({"", "fixed", "open"}, wheels))
     throw row["wheels"].error("unknown value for `wheels`", "write fixed or open");
-  if (wheels == "fixed") framework.wheels = FrameworkRow::Wheels::fixed;
-  if (wheels == "open") framework.wheels = FrameworkRow::Wheels::open;
+  if (wheels == "fixed") framework.wheels = LibraryRow::Wheels::fixed;
+  if (wheels == "open") framework.wheels = LibraryRow::Wheels::open;
   if (!wheels.empty()) framework.with_wheels = row.required("requires").texts();
   framework.bare = (wheels.empty() ? row.required("bare") : row["bare"]).texts();
   framework.python = row.required("python").spec();
@@ -153,35 +161,34 @@ void put_by_version(Table& table, typename Table::value_type row) {
   table.insert(place, std::move(row));
 }
 
-using FrameworkRows = std::vector<FrameworkRow>;
+using LibraryRows = std::vector<LibraryRow>;
 
-FrameworkRows read_frameworks(const Node& root) {
-  FrameworkRows rows;
+LibraryRows read_frameworks(const Node& root, const Libraries& libraries) {
+  LibraryRows rows;
   for (const Row& row :
-       rows_of(root["frameworks"],
-               {"name", "releases", "build", "index", "package", "requires", "bare", "wheels", "python",
-                "cuda", "cudnn", "cuda_range", "cudnn_range", "pins", "source_only", "xla"})) {
-    rows.push_back(read_framework(row));
+       flatten_groups(root["frameworks"], {"name", "releases", "build", "index", "package", "requires",
+                                           "bare", "wheels", "python", "cuda", "cudnn", "cuda_range",
+                                           "cudnn_range", "pins", "source_only", "xla"})) {
+    rows.push_back(read_framework(row, libraries));
   }
   return rows;
 }
 
-FrameworkRows overlaid(FrameworkRows table, FrameworkRows rows) {
-  for (FrameworkRow& row : rows) {
-    for (FrameworkRow& old : table) {
+LibraryRows overlaid(LibraryRows table, LibraryRows rows) {
+  for (LibraryRow& row : rows) {
+    for (LibraryRow& old : table) {
       if (old.build != row.build) continue;
       for (const Version& release : row.releases) std::erase(old.releases, release);
     }
     table.push_back(std::move(row));
   }
-  std::erase_if(table, [](const FrameworkRow& row) { return row.releases.empty(); });
-  std::ranges::stable_sort(table, {}, [](const FrameworkRow& row) { return row.releases.front(); });
+  std::erase_if(table, [](const LibraryRow& row) { return row.releases.empty(); });
+  std::ranges::stable_sort(table, {}, [](const LibraryRow& row) { return row.releases.front(); });
   return table;
 }
 
 Node builtin_table(std::string_view name) {
-  const std::string file = fmt::format("manifests/matrix/{}.yaml", name);
-  return yaml::parse_own(resource(file), file);
+  return yaml::builtin(fmt::format("manifests/matrix/{}.yaml", name));
 }
 
 }  // namespace
@@ -193,15 +200,17 @@ void Matrix::add(std::string_view bytes, const std::string& file) {
 void Matrix::add(const Node& root) {
   const std::string& file = *root.file;
   if (!root["format"].empty()) require_format(root["format"].number(), matrix_format, file);
-  root.allow_keys({"format", "cuda", "cudnn", "frameworks", "components", "python", "gpus"});
-  for (const Row& row : rows_of(root["cuda"], {"version", "releases", "floor", "from", "wheels", "gcc"}))
+  root.allow_keys({"format", "cuda", "cudnn", "libraries", "frameworks", "components", "python", "gpus"});
+  for (const Row& row :
+       flatten_groups(root["cuda"], {"version", "releases", "floor", "from", "wheels", "gcc"}))
     put_by_version(cuda, read_cuda(row));
-  for (const Row& row : rows_of(root["cudnn"], {"version", "cuda", "drivers", "caution", "from"}))
+  for (const Row& row : flatten_groups(root["cudnn"], {"version", "cuda", "drivers", "caution", "from"}))
     put_by_version(cudnn, read_cudnn(row));
-  std::map<std::string, FrameworkRows> added;
-  for (FrameworkRow& row : read_frameworks(root)) added[row.name].push_back(std::move(row));
+  libraries.add(root["libraries"], (fs::path(".") / file).replace_filename("").string());
+  std::map<std::string, LibraryRows> added;
+  for (LibraryRow& row : read_frameworks(root, libraries)) added[row.name].push_back(std::move(row));
   for (auto& [name, rows] : added)
-    frameworks_[name] = std::async(std::launch::deferred, overlaid, framework(name), std::move(rows));
+    library_rows_[name] = std::async(std::launch::deferred, overlaid, rows_of(name), std::move(rows));
   for (const Node& row : root["components"].items()) {
     Component component = read_component(row);
     std::erase_if(components, [&](const Component& old) { return old.name == component.name; });
@@ -211,30 +220,32 @@ void Matrix::add(const Node& root) {
   gpus.add(root["gpus"]);
 }
 
-Strings Matrix::component_names() const {
+manifest::Vocabulary Matrix::vocabulary() const {
   Strings names;
   for (const Component& component : components) names.push_back(component.name);
-  return names;
+  return {libraries, names};
 }
 
-const FrameworkRows& Matrix::framework(const std::string& name) const {
-  static const FrameworkRows none;
-  const auto found = frameworks_.find(name);
-  return found == frameworks_.end() ? none : found->second.get();
+const LibraryRows& Matrix::rows_of(const std::string& library) const {
+  static const LibraryRows none;
+  const auto found = library_rows_.find(library);
+  return found == library_rows_.end() ? none : found->second.get();
 }
 
 Version Matrix::newest(const std::string& name) const {
   Version version;
-  for (const FrameworkRow& row : framework(name)) version = std::max(version, row.releases.back());
+  for (const LibraryRow& row : rows_of(name)) version = std::max(version, row.releases.back());
   return version;
 }
 
 Matrix builtin_matrix() {
   Matrix matrix;
   for (const char* table : {"cuda", "cudnn", "components", "gpus"}) matrix.add(builtin_table(table));
-  for (const char* name : {"tensorflow", "pytorch", "jax"}) {
-    matrix.frameworks_[name] = std::async(
-        std::launch::deferred, [name] { return overlaid({}, read_frameworks(builtin_table(name))); });
+  matrix.libraries = builtin_libraries();
+  for (const std::string& id : matrix.libraries.ids()) {
+    matrix.library_rows_[id] = std::async(std::launch::deferred, [id] {
+      return overlaid({}, read_frameworks(builtin_table(id), builtin_libraries()));
+    });
   }
   return matrix;
 }

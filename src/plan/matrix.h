@@ -5,10 +5,11 @@
 #include <map>
 
 #include "host/gpu_catalog.h"
+#include "manifest/manifest.h"
 
 namespace envforge::plan {
 
-/// NVIDIA numbers its Windows drivers apart, and WSL2 runs on those.
+/// The lowest driver version. WSL2 uses the Windows driver, which NVIDIA numbers differently.
 struct DriverNeed {
   Version on_linux;
   Version on_wsl2;
@@ -23,8 +24,8 @@ struct CudaRow {
   Strings from;
   std::string source;
   std::map<std::string, Version>
-      wheels{};   ///< of its last release, where NVIDIA's metapackage has them wrong
-  Version gcc{};  ///< one that its nvcc accepts; empty where no source has that nvcc
+      wheels{};   ///< component versions of its last release, where NVIDIA's metapackage has them wrong
+  Version gcc{};  ///< a GCC version that its nvcc accepts; empty if no source has that nvcc
 };
 
 struct CudnnRow {
@@ -37,7 +38,8 @@ struct CudnnRow {
   std::string source;
 };
 
-struct FrameworkRow {
+/// One build of some releases of a library.
+struct LibraryRow {
   /// Whether it brings CUDA as wheels, and whether it pins their versions.
   enum class Wheels { none, fixed, open };
 
@@ -47,7 +49,7 @@ struct FrameworkRow {
   bool on_pypi = true;
   std::string package;
   Strings with_wheels;  ///< pip requirements when it brings its own CUDA
-  Strings bare;         ///< and when CUDA comes from elsewhere; empty if it cannot
+  Strings bare;         ///< pip requirements when CUDA comes from elsewhere; empty if that is impossible
   Wheels wheels = Wheels::none;
   VersionSpec python;
   Version tested_cuda;
@@ -72,7 +74,7 @@ struct Component {
   std::string wheel;
 };
 
-/// Rows are sorted by version. Candidates point into them, so a matrix outlives its plans.
+/// Rows are sorted by version. Candidates point to them, so a matrix must live longer than its plans.
 class Matrix {
  public:
   std::vector<CudaRow> cuda;
@@ -80,19 +82,20 @@ class Matrix {
   std::vector<Component> components;
   std::vector<Version> pythons;
   host::GpuCatalog gpus;
+  Libraries libraries;
 
   /// Adds the rows of a matrix file. A row for a known version replaces the old one.
   void add(std::string_view bytes, const std::string& file);
-  [[nodiscard]] const std::vector<FrameworkRow>& framework(const std::string& name) const;
-  [[nodiscard]] Strings component_names() const;
+  [[nodiscard]] const std::vector<LibraryRow>& rows_of(const std::string& library) const;
+  [[nodiscard]] manifest::Vocabulary vocabulary() const;
   [[nodiscard]] Version newest(const std::string& name) const;
 
  private:
   friend Matrix builtin_matrix();
   void add(const yaml::Node& root);
 
-  /// Read on first use: a command needs one at most, and the three take as long as the rest of `plan`.
-  std::map<std::string, std::shared_future<std::vector<FrameworkRow>>> frameworks_;
+  /// By library. A library's rows are read when they are first needed, since most commands need few or none.
+  std::map<std::string, std::shared_future<std::vector<LibraryRow>>> library_rows_;
 };
 
 Matrix builtin_matrix();

@@ -12,7 +12,8 @@ namespace {
 using manifest::Manifest;
 using manifest::Request;
 
-/// The stacks that a host accepts, best first: those that fit and are as sound as its best.
+/// The stacks that a host accepts, best first: those that fit, and that equal its best one in the first two
+/// entries of their rank.
 std::vector<std::size_t> accepted_by(const host::Host& host, const std::vector<Candidate>& candidates,
                                      const Request& request, const Stack* previous) {
   std::vector<std::size_t> order = fitting(candidates, request, host, previous);
@@ -52,6 +53,7 @@ void explain_refusal(const Matrix& matrix, const Manifest& manifest, const std::
       finding.fix = ways.empty() ? "no other version or driver helps: change the packages or the framework, "
                                    "or plan for other GPUs"
                                  : join(ways, "; or ");
+      finding.alternatives = ways;
       plan.findings.push_back(std::move(finding));
     }
     if (plan.suggestions.empty()) plan.suggestions = suggestions;
@@ -61,8 +63,8 @@ void explain_refusal(const Matrix& matrix, const Manifest& manifest, const std::
 /// Candidates have only the newest release of each table row, and an installed one may be older.
 void add_same_release(const Matrix& matrix, Request request, const Stack& previous,
                       std::vector<Candidate>& candidates) {
-  if (request.framework.empty() || request.framework != previous.framework) return;
-  request.framework_version.narrow(VersionSpec(previous.framework_version));
+  if (request.framework.empty() || request.framework != previous.framework().id) return;
+  request.framework_version.narrow(VersionSpec(previous.framework().version));
   const std::vector<Candidate> same = candidates_for(matrix, request).stacks;
   candidates.insert(candidates.end(), same.begin(), same.end());
 }
@@ -86,7 +88,7 @@ void assign_row(const Matrix& matrix, const Manifest& manifest, std::size_t row,
     HostPlan& plan = *served[i];
     const Candidate& chosen = candidates[*std::ranges::find_first_of(accepted[i], shared)];
     plan.choice = {row, chosen.stack};
-    plan.reasons = reasons_for(chosen, candidates, request, plan.host);
+    plan.reasons = reasons_for(matrix, chosen, candidates, request, plan.host);
     plan.findings = check_fit(matrix, manifest, *plan.choice, plan.host);
   }
 }
@@ -109,9 +111,14 @@ std::vector<Choice> Plan::choices() const {
 Plan make_plan(const Matrix& matrix, const Manifest& manifest, const std::vector<host::Host>& hosts,
                const Stack* previous) {
   // A lab has many hosts but few kinds of host.
-  std::map<std::string, std::size_t> kinds;
+  std::map<Strings, std::size_t> kinds;
   std::vector<HostPlan> by_kind;
-  const auto kind_of = [](const host::Host& host) { return host.summary() + host.kind(); };
+  const auto kind_of = [](const host::Host& host) {
+    Strings kind{host.kind()};
+    // Findings name the GPU, so two models of one compute capability are planned apart.
+    for (const host::Gpu& gpu : host.gpus) kind.push_back(gpu.name);
+    return kind;
+  };
   for (const host::Host& host : hosts) {
     if (kinds.try_emplace(kind_of(host), by_kind.size()).second) by_kind.push_back({host, {}, {}, {}, {}});
   }

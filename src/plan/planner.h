@@ -7,13 +7,6 @@
 
 namespace envforge::plan {
 
-/// A stack, and the manifest's row that it answers.
-struct Choice {
-  std::size_t row = 0;
-  Stack stack;
-  bool operator==(const Choice&) const = default;
-};
-
 struct HostPlan {
   host::Host host;
   std::optional<Choice> choice;  ///< absent when nothing fits
@@ -34,11 +27,12 @@ struct Plan {
 Plan make_plan(const Matrix& matrix, const manifest::Manifest& manifest, const std::vector<host::Host>& hosts,
                const Stack* previous = nullptr);
 
-/// What there is to say of running `choice` on `host`. An error means that it does not fit.
+/// Returns the findings about running `choice` on `host`. If one is an error, the stack does not fit.
 Findings check_fit(const Matrix& matrix, const manifest::Manifest& manifest, const Choice& choice,
                    const host::Host& host);
 
-/// The one of `choices` that a host takes: the best that fits, from the first row that has one.
+/// Returns the index of the choice that a host takes. That is the best one that fits, from the first row that
+/// has one.
 std::optional<std::size_t> pick(const Matrix& matrix, const manifest::Manifest& manifest,
                                 const std::vector<Choice>& choices, const host::Host& host);
 

@@ -13,22 +13,22 @@ std::int64_t ordinal(const Version& version) {
 Rank rank(const Candidate& candidate, const manifest::Request& request, const host::Host& host,
           const Stack* previous) {
   const Stack& stack = candidate.stack;
-  const FrameworkRow* framework = candidate.framework;
+  const LibraryRow* framework = candidate.framework();
   const Fit fit = assess(candidate, host, request.allow_jit);
   const auto penalty = [](bool bad) { return static_cast<std::int64_t>(bad); };
   const auto changed = [&](Version Stack::*part) {
     return penalty(previous != nullptr && previous->*part != stack.*part);
   };
   return {
-      penalty(fit.libraries != Support::native),
+      penalty(fit.cuda != Support::native),
       penalty(!is_obtainable(candidate, request.source)),
-      changed(&Stack::framework_version),
+      penalty(previous != nullptr && previous->framework().version != stack.framework().version),
       changed(&Stack::python),
       changed(&Stack::cuda),
       changed(&Stack::cudnn),
-      penalty(fit.framework != Support::native),
+      penalty(fit.libraries != Support::native),
       penalty(framework != nullptr && !framework->on_pypi),
-      -ordinal(stack.framework_version),
+      -ordinal(stack.framework().version),
       penalty(candidate.cudnn != nullptr && !candidate.cudnn->caution.empty()),
       penalty(framework != nullptr && !stack.cuda.starts_with(framework->tested_cuda)),
       penalty(fit.driver != Fit::Driver::enough),

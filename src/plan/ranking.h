@@ -1,12 +1,12 @@
-// Which of the stacks that fit is the best.
+// Ranks the stacks that fit a host.
 #pragma once
 
 #include "plan/rules.h"
 
 namespace envforge::plan {
 
-/// Compared in order; less is better. The first two entries say how sound a stack is: a lab never gives
-/// those up to share one.
+/// Ranks are compared entry by entry, and less is better. The first two entries say whether CUDA has native
+/// code and whether it can be downloaded. A host never gives those up in order to share a stack.
 using Rank = std::array<std::int64_t, 17>;
 
 /// With `previous`, stacks that change less of it come first.

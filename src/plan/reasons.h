@@ -1,7 +1,7 @@
 #pragma once
 
 #include "manifest/manifest.h"
-#include "plan/stack.h"
+#include "plan/candidate.h"
 
 namespace envforge::plan {
 
@@ -11,8 +11,9 @@ struct Reason {
   std::string why;
 };
 
-/// Why `chosen` won among the `candidates` of a request.
-std::vector<Reason> reasons_for(const Candidate& chosen, const std::vector<Candidate>& candidates,
-                                const manifest::Request& request, const host::Host& host);
+/// Explains why `chosen` was preferred to the other `candidates`.
+std::vector<Reason> reasons_for(const Matrix& matrix, const Candidate& chosen,
+                                const std::vector<Candidate>& candidates, const manifest::Request& request,
+                                const host::Host& host);
 
 }  // namespace envforge::plan

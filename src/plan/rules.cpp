@@ -10,28 +10,31 @@ bool reaches(const Version& driver, const Version& needed) {
   return driver >= needed.first(driver.size() == 1 ? 1 : needed.size());
 }
 
+/// CUDA, cuDNN or a library, and the GPUs that it was compiled for.
 struct Part {
   std::string label;
   const GpuCode* code;
+  bool is_from_nvidia;
 };
 
-void explain_part(const Part& part, bool library, const Candidate& candidate, const host::Gpu& gpu,
-                  const Fit& fit, Findings& findings) {
+void explain_part(const Part& part, const Stack& stack, const host::Gpu& gpu, const Fit& fit, Detail detail,
+                  Findings& findings) {
   const Support support = code_support(*part.code, gpu.capability);
   if (support == Support::native) return;
-  const std::string built = fmt::format("its machine code is for {}", arch_list(part.code->sass));
+  std::string message = fmt::format("{} has {} for {}", part.label,
+                                    support == Support::none ? "no code" : "only PTX", gpu.label());
+  if (detail == Detail::full) message += ": its machine code is for " + arch_list(part.code->sass);
   if (support == Support::none) {
-    add_new(findings, {{Cause::gpu_unsupported, Severity::error,
-                        fmt::format("{} has no code for {}: {}", part.label, gpu.label(), built), ""}});
+    add_new(findings, {{Cause::gpu_unsupported, Severity::error, message, ""}});
     return;
   }
-  const bool risky = library && !ptx_is_supported(candidate.stack.cuda, candidate.stack.cudnn);
-  const bool refused = library && fit.jit_refused;
+  const bool risky = part.is_from_nvidia && !ptx_is_supported(stack.cuda, stack.cudnn);
+  const bool refused = part.is_from_nvidia && fit.jit_refused;
+  if (detail == Detail::full)
+    message += fmt::format(". The driver would compile it at first use, which takes minutes{}",
+                           risky ? " and can give wrong results" : "");
   add_new(findings,
-          {{Cause::ptx_jit, refused ? Severity::error : Severity::warning,
-            fmt::format(
-                "{} has only PTX for {}: {}. The driver would compile it at first use, which takes minutes{}",
-                part.label, gpu.label(), built, risky ? " and can give wrong results" : ""),
+          {{Cause::ptx_jit, refused ? Severity::error : Severity::warning, message,
             refused ? "" : "`jit: allow` enlarges the driver's cache, so that the wait comes only once"}});
 }
 
@@ -76,7 +79,7 @@ Fit::Driver driver_fit(const Candidate& candidate, const host::Host& host, bool 
 }  // namespace
 
 int Fit::faults() const {
-  return static_cast<int>(libraries == Support::none) + static_cast<int>(framework == Support::none) +
+  return static_cast<int>(cuda == Support::none) + static_cast<int>(libraries == Support::none) +
          static_cast<int>(jit_refused) + static_cast<int>(driver == Driver::too_old);
 }
 
@@ -99,30 +102,32 @@ bool cudnn_wants_newer_driver(const Candidate& candidate, const host::Host& host
 Fit assess(const Candidate& candidate, const host::Host& host, bool allow_jit) {
   Fit fit;
   for (const host::Gpu& gpu : host.gpus) {
-    fit.libraries = std::max(fit.libraries, code_support(candidate.cuda->code, gpu.capability));
+    fit.cuda = std::max(fit.cuda, code_support(candidate.cuda->code, gpu.capability));
     if (candidate.cudnn != nullptr)
-      fit.libraries = std::max(fit.libraries, code_support(candidate.cudnn->code, gpu.capability));
-    if (candidate.framework != nullptr)
-      fit.framework = std::max(fit.framework, code_support(candidate.framework->code, gpu.capability));
+      fit.cuda = std::max(fit.cuda, code_support(candidate.cudnn->code, gpu.capability));
+    for (const LibraryRow* row : candidate.libraries) {
+      if (row != nullptr) fit.libraries = std::max(fit.libraries, code_support(row->code, gpu.capability));
+    }
   }
-  fit.jit_refused = fit.libraries == Support::ptx && !allow_jit &&
+  fit.jit_refused = fit.cuda == Support::ptx && !allow_jit &&
                     !ptx_is_supported(candidate.stack.cuda, candidate.stack.cudnn);
-  fit.driver = driver_fit(candidate, host, fit.libraries == Support::ptx || fit.framework == Support::ptx);
+  fit.driver = driver_fit(candidate, host, fit.cuda == Support::ptx || fit.libraries == Support::ptx);
   return fit;
 }
 
-Findings explain_fit(const Candidate& candidate, const host::Host& host, bool allow_jit) {
+Findings explain_fit(const Candidate& candidate, const host::Host& host, bool allow_jit, Detail detail) {
   const Fit fit = assess(candidate, host, allow_jit);
   const Stack& stack = candidate.stack;
+  std::vector<Part> parts{{"CUDA " + stack.cuda.text(), &candidate.cuda->code, true}};
+  if (candidate.cudnn != nullptr)
+    parts.push_back({"cuDNN " + stack.cudnn.text(), &candidate.cudnn->code, true});
+  for (std::size_t i = 0; i < candidate.libraries.size(); ++i) {
+    if (const LibraryRow* row = candidate.libraries[i])
+      parts.push_back({stack.libraries.at(i).label(), &row->code, false});
+  }
   Findings findings;
   for (const host::Gpu& gpu : host.gpus) {
-    explain_part({"CUDA " + stack.cuda.text(), &candidate.cuda->code}, true, candidate, gpu, fit, findings);
-    if (candidate.cudnn != nullptr)
-      explain_part({"cuDNN " + stack.cudnn.text(), &candidate.cudnn->code}, true, candidate, gpu, fit,
-                   findings);
-    if (candidate.framework != nullptr)
-      explain_part({stack.framework_label(), &candidate.framework->code}, false, candidate, gpu, fit,
-                   findings);
+    for (const Part& part : parts) explain_part(part, stack, gpu, fit, detail, findings);
   }
   explain_driver(candidate, host, fit, findings);
   return findings;
@@ -130,6 +135,12 @@ Findings explain_fit(const Candidate& candidate, const host::Host& host, bool al
 
 Findings host_errors(const Matrix& matrix, const manifest::Request& request, const host::Host& host) {
   Findings findings;
+  if (!host.platform.is_same_kind(Platform())) {
+    findings.push_back({Cause::beyond_matrix, Severity::error,
+                        fmt::format("this host is {}, and envforge's tables describe only {}",
+                                    host.platform.name(), Platform().name()),
+                        ""});
+  }
   if (host.driver.empty()) return findings;
   if (!request.driver.overlaps(host.driver)) {
     findings.push_back(

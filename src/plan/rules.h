@@ -1,18 +1,19 @@
-// Whether a stack runs on a host.
+// Decides whether a stack runs on a host.
 #pragma once
 
 #include "manifest/manifest.h"
 #include "model/finding.h"
-#include "plan/stack.h"
+#include "plan/candidate.h"
 
 namespace envforge::plan {
 
-/// The verdict without the words, cheap enough to take for every candidate on every host.
+/// How well a stack fits. It has no messages, so it is cheap enough to compute for every candidate on every
+/// host.
 struct Fit {
   enum class Driver { enough, minor_compatible, too_old };
 
-  Support libraries = Support::native;  ///< the worst of CUDA and cuDNN over all GPUs
-  Support framework = Support::native;
+  Support cuda = Support::native;       ///< the worst of CUDA and cuDNN over all GPUs
+  Support libraries = Support::native;  ///< the worst of the stack's libraries over all GPUs
   Driver driver = Driver::enough;
   bool jit_refused = false;
 
@@ -20,10 +21,14 @@ struct Fit {
 };
 
 Fit assess(const Candidate& candidate, const host::Host& host, bool allow_jit);
-/// The same verdict in words. It has an error exactly when the Fit has a fault.
-Findings explain_fit(const Candidate& candidate, const host::Host& host, bool allow_jit);
+enum class Detail { brief, full };
 
-/// What rules a host out whatever the stack: the manifest's `driver`, or a driver that cannot run its GPUs.
+/// Puts the Fit into words. There is an error among the findings exactly when the Fit has a fault.
+Findings explain_fit(const Candidate& candidate, const host::Host& host, bool allow_jit,
+                     Detail detail = Detail::full);
+
+/// Finds what rules a host out for every stack: the manifest's `driver` key, or a driver that cannot run the
+/// host's GPUs.
 Findings host_errors(const Matrix& matrix, const manifest::Request& request, const host::Host& host);
 
 /// The driver that the toolkit was released for.

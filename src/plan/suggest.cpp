@@ -36,7 +36,7 @@ Request changed(Request request, unsigned keys, const Stack& stack) {
   const auto spec = [](const Version& version) {
     return version.empty() ? VersionSpec() : VersionSpec(version);
   };
-  if ((keys & framework) != 0) request.framework_version = spec(stack.framework_version);
+  if ((keys & framework) != 0) request.framework_version = spec(stack.framework().version);
   if ((keys & cuda) != 0) request.cuda = spec(stack.cuda);
   if ((keys & cudnn) != 0) {
     request.cudnn = spec(stack.cudnn);
@@ -70,9 +70,9 @@ std::optional<Stack> nearest_stack(const Matrix& matrix, const Request& asked, u
   const auto distance = [&](std::size_t i) {
     const Stack& stack = candidates[i].stack;
     // With a framework, its tested libraries beat ones that are merely close to the old request.
-    const bool alone = stack.framework.empty();
-    return std::tuple(assess(candidates[i], host, open.allow_jit).libraries,
-                      gap(asked.framework_version, stack.framework_version),
+    const bool alone = stack.framework().id.empty();
+    return std::tuple(assess(candidates[i], host, open.allow_jit).cuda,
+                      gap(asked.framework_version, stack.framework().version),
                       alone ? gap(asked.cuda, stack.cuda) : 0, alone ? gap(asked.cudnn, stack.cudnn) : 0);
   };
   return candidates[*std::ranges::min_element(order, {}, distance)].stack;
@@ -81,7 +81,7 @@ std::optional<Stack> nearest_stack(const Matrix& matrix, const Request& asked, u
 Suggestion describe(unsigned keys, const Stack& stack, const host::Host& host) {
   Suggestion suggestion{{}, {}, stack};
   if ((keys & framework) != 0)
-    suggestion.keys.emplace_back("framework", stack.framework + " " + stack.framework_version.text());
+    suggestion.keys.emplace_back("framework", stack.framework().id + " " + stack.framework().version.text());
   if ((keys & python) != 0) suggestion.keys.emplace_back("python", stack.python.text());
   if ((keys & cuda) != 0) suggestion.keys.emplace_back("cuda", stack.cuda.text());
   if ((keys & cudnn) != 0) suggestion.keys.emplace_back("cudnn", stack.cudnn.text());

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "manifest/manifest.h"
-#include "plan/stack.h"
+#include "plan/candidate.h"
 
 namespace envforge::plan {
 
@@ -11,11 +11,11 @@ struct Suggestion {
   Version driver;
   Stack stack;
 
-  /// "set `framework: tensorflow 2.4.4`"
+  /// Such as "set `cuda: 12.6` and install driver 560".
   [[nodiscard]] std::string text() const;
 };
 
-/// The smallest changes first. Each has been planned, and none contains another.
+/// Returns the smallest changes first. Each has been planned, and none contains another.
 std::vector<Suggestion> suggest_changes(const Matrix& matrix, const manifest::Request& request,
                                         const host::Host& host);
 

@@ -4,10 +4,12 @@
 
 #include <set>
 
+#include "manifest/manifest.h"
 #include "os/disk.h"
 #include "os/interrupt.h"
 #include "prefix/removal.h"
 #include "store/store.h"
+#include "util/error.h"
 
 namespace envforge::prefix {
 namespace {

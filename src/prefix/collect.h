@@ -7,7 +7,7 @@ namespace envforge::prefix {
 struct CollectOptions {
   unsigned keep = 1;  ///< how many rollbacks stay possible
   bool dry_run = false;
-  bool shared_packages = false;  ///< free them even in the store that others read
+  bool shared_packages = false;  ///< free packages even if this is the store that other users read
 };
 
 struct Garbage {

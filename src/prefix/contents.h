@@ -12,16 +12,16 @@ struct PackageChange {
   std::string installed;    ///< empty if it was removed
   std::string requirement;  ///< installs it again; "-e PATH" for an editable one
 
-  /// "rich 13.7.0 (added)"
+  /// Gives a text such as "rich 13.7.0 (added)".
   [[nodiscard]] std::string text() const;
 };
 
-/// Keeps each package's list of files, which pip deletes along with the package.
+/// Saves each package's list of files, because pip deletes that list when it removes the package.
 void remember_distributions(const Generation& generation);
 
 std::vector<PackageChange> package_changes(const Generation& generation);
 
-/// Files that are missing or changed, other than by installing packages.
+/// Returns the files that are missing or changed, unless installing a package by hand explains that.
 std::map<std::string, Damage> damaged_files(const Generation& generation, Depth depth);
 
 /// Files that neither envforge nor pip made.

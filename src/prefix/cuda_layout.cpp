@@ -13,22 +13,22 @@ bool is_licence(const std::string& name) {
 
 /// The path from the root of a toolkit, once the source's own folders are taken off. Empty for what is no
 /// part of one.
-std::string toolkit_path(lock::Registry registry, const std::string& path) {
-  constexpr std::string_view target = "targets/x86_64-linux/";
-  if (registry == lock::Registry::conda_forge)
+std::string toolkit_path(const Package& package, const std::string& path) {
+  const std::string target = "targets/" + Platform::of_this_program().cuda_target() + "/";
+  if (package.is_from(Registry::conda_forge))
     return path.starts_with(target) ? path.substr(target.size()) : path;
-  if (registry == lock::Registry::nvidia) return after_first(path);
+  if (package.is_from(Registry::nvidia)) return after_first(path);
   return path.starts_with("nvidia/") && !path.ends_with(".py") ? after_first(after_first(path)) : "";
 }
 
 /// Empty for a file that the environment does not show.
-std::string place_of(const lock::Package& package, const std::string& path, bool toolchain) {
+std::string place_of(const Package& package, const std::string& path, bool toolchain) {
   const std::string name = fs::path(path).filename();
   const std::string licences = "licenses/" + package.name + "/";
   if (path.starts_with("info/licenses/")) return licences + path.substr(14);
   if (is_licence(name) && !path.starts_with("info/") && !contains(path, "include/")) return licences + name;
 
-  const std::string inner = toolkit_path(package.registry, path);
+  const std::string inner = toolkit_path(package, path);
   const std::string top = inner.substr(0, inner.find('/'));
   // A script of ours takes nvcc's place in bin/. The driver's stubs are for linking, and on no library path.
   if (toolchain && inner == "bin/nvcc") return "cuda/libexec/nvcc";
@@ -84,7 +84,7 @@ Layout lay_out_cuda(std::vector<Unpacked> packages, const Version& cudnn, bool t
   const bool runtime_is_wheel = std::ranges::any_of(
       packages, [](const Unpacked& each) { return each.package.name.starts_with("nvidia-cuda-runtime"); });
   std::ranges::sort(packages, {}, [](const Unpacked& each) {
-    return std::pair(each.package.from_python_index(), each.package.name);
+    return std::pair(each.package.is_python(), each.package.name);
   });
   Layout layout;
   std::multimap<std::string, std::string> links;
@@ -92,7 +92,7 @@ Layout lay_out_cuda(std::vector<Unpacked> packages, const Version& cudnn, bool t
     for (const auto& [path, record] : each.listing) {
       const std::string place = place_of(each.package, path, toolchain);
       if (place.empty() ||
-          (runtime_is_wheel && !each.package.from_python_index() && contains(place, "/libcudart.so")))
+          (runtime_is_wheel && !each.package.is_python() && contains(place, "/libcudart.so")))
         continue;
       if (record.is_link()) {
         links.emplace(

@@ -2,13 +2,14 @@
 #pragma once
 
 #include "home/listing.h"
-#include "lock/lock.h"
+#include "model/package.h"
+#include "model/platform.h"
 
 namespace envforge::prefix {
 
 /// A package as it lies in the store.
 struct Unpacked {
-  lock::Package package;
+  Package package;
   fs::path folder;
   Listing listing;
 };
@@ -18,10 +19,10 @@ struct Placement {
   FileRecord record;
 };
 
-/// By path in the generation.
+/// What to put at each path of a generation.
 using Layout = std::map<std::string, Placement>;
 
-/// cuda/ and licenses/. Where packages have the same path, the first wins, and wheels come last.
+/// Lays out cuda/ and licenses/. If two packages have the same path the first one wins, and wheels come last.
 Layout lay_out_cuda(std::vector<Unpacked> packages, const Version& cudnn, bool toolchain);
 
 }  // namespace envforge::prefix

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "manifest/manifest.h"
 #include "os/disk.h"
 
 namespace envforge::prefix {
@@ -83,6 +84,11 @@ FileLock Environment::lock(Reporter& reporter) const {
   return FileLock::wait(home_.lock("env-" + name_), FileLock::Mode::exclusive, reporter, "changing " + name_);
 }
 
+FileLock Environment::lock_existing(Reporter& reporter) const {
+  std::ignore = require_current();
+  return lock(reporter);
+}
+
 std::optional<FileLock> Environment::try_lock() const {
   return FileLock::attempt(home_.lock("env-" + name_), FileLock::Mode::exclusive);
 }
@@ -114,8 +120,9 @@ void Environment::move_to(const fs::path& prefix) const {
   Strings contents = names_in(prefix);
   std::erase(contents, "lost+found");
   if ((existed && status_of(prefix).kind != FileStatus::Kind::folder) || !contents.empty()) {
-    throw bad_input(fmt::format("the prefix {} exists and is not an empty folder", prefix.string()),
-                    "give --prefix a new or empty folder; envforge overwrites nothing that it did not make");
+    throw bad_input(
+        fmt::format("the prefix {} exists and is not an empty folder", prefix.string()),
+        "give --prefix a new or empty folder; envforge never overwrites files that it did not make");
   }
   // The link comes first, so that a run that is killed here still owns what it made.
   disk::make_link(prefix / generations_in_prefix, folder());

@@ -8,9 +8,9 @@ namespace envforge::prefix {
 /// A name, its generations, and the link envs/NAME that makes one of them current.
 class Environment {
  public:
-  /// Refuses a name that could not be a folder's.
+  /// Throws if `name` is not a valid name.
   Environment(Home home, std::string name);
-  /// Those that have a current generation.
+  /// Returns the names of the environments that have a current generation.
   static Strings names(const Home& home);
 
   [[nodiscard]] const std::string& name() const { return name_; }
@@ -21,15 +21,18 @@ class Environment {
   [[nodiscard]] bool is_reachable() const;
 
   [[nodiscard]] std::optional<Generation> current() const;
-  /// Throws bad input that names the environments that exist.
+  /// If there is no current generation, this throws an error that lists the environments that exist.
   [[nodiscard]] Generation require_current() const;
-  /// A complete generation by its number, or bad input.
+  /// Returns the complete generation with this number, or throws.
   [[nodiscard]] Generation require(std::string_view number) const;
-  /// Oldest first, unfinished ones included.
+  /// Returns the generations, oldest first, including unfinished ones.
   [[nodiscard]] std::vector<Generation> generations() const;
 
-  /// Everything below needs this lock.
+  /// The caller must hold this lock to use any function below that changes the environment.
   [[nodiscard]] FileLock lock(Reporter& reporter) const;
+  /// The same, but it throws first if there is no such environment, so that a typing error leaves no lock
+  /// file.
+  [[nodiscard]] FileLock lock_existing(Reporter& reporter) const;
   [[nodiscard]] std::optional<FileLock> try_lock() const;
 
   /// Makes sure that envforge may write here, and sends new generations to `prefix` if one is given.
@@ -38,7 +41,7 @@ class Environment {
   void switch_to(const Generation& generation) const;
   /// Gives a --prefix folder its links into the current generation.
   void link_prefix() const;
-  /// Leaves the name with no current generation.
+  /// Removes the link envs/NAME, so that the name has no current generation.
   void unlink() const;
   /// Removes the folders and links of a name that has no generation left.
   void tidy() const;

@@ -4,6 +4,7 @@
 
 #include "activate/launch.h"
 #include "os/disk.h"
+#include "util/yaml.h"
 
 namespace envforge::prefix {
 namespace {
@@ -28,7 +29,7 @@ fs::path Generation::site_packages() const {
 }
 
 Record Generation::record() const {
-  const yaml::Node root = yaml::parse_own(read_file(record_path()), record_path());
+  const yaml::Node root = yaml::parse(read_file(record_path()), record_path());
   require_format(root.required("format").number(), generation_format, record_path().string());
   return {static_cast<unsigned>(root.required("previous").number()),
           root.required("digest").text(),

@@ -1,18 +1,18 @@
 #pragma once
 
 #include "home/listing.h"
-#include "lock/lock.h"
+#include "lock/lock_file.h"
 
 namespace envforge::prefix {
 
-/// Written last: a generation without it is unfinished.
+/// What generation.yaml holds. It is written last, so a generation without it is unfinished.
 struct Record {
   unsigned previous = 0;   ///< what rollback returns to; zero for none
-  std::string digest;      ///< of all that it was built from
-  std::string stack;       ///< in words, so that `list` need not read locks
-  std::string mirror;      ///< without credentials
-  Strings store;           ///< the entries that it needs
-  Strings shared{};        ///< the folders of those that it takes from a shared store
+  std::string digest;      ///< the digest of its Recipe
+  std::string stack;       ///< the stack's summary, so that `list` need not read locks
+  std::string mirror;      ///< the mirror that it was made from, without credentials
+  Strings store;           ///< the keys of the store entries that it needs
+  Strings shared{};        ///< the folders of the entries that it takes from a shared store
   std::string manifest{};  ///< the file that it was made from
 };
 
@@ -32,7 +32,7 @@ class Generation {
   [[nodiscard]] fs::path check_path() const { return records() / "check.json"; }
   [[nodiscard]] fs::path listing_path() const { return records() / "listing"; }
   [[nodiscard]] fs::path record_path() const { return records() / "generation.yaml"; }
-  /// Empty when it has no Python.
+  /// Returns an empty path if the generation has no Python.
   [[nodiscard]] fs::path site_packages() const;
 
   [[nodiscard]] bool is_complete() const { return present(record_path()); }

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "activate/launch.h"
 #include "os/disk.h"
 #include "util/error.h"
 
@@ -27,7 +26,8 @@ bool is_kernel_of(const fs::path& folder, const Environment& environment) {
 
 }  // namespace
 
-fs::path register_kernel(const Environment& environment, bool cpu, const Environ& env) {
+fs::path register_kernel(const Environment& environment, bool cpu, const Libraries& libraries,
+                         const Environ& env) {
   if (kernels_folder(env).empty())
     throw bad_input("HOME is not set", "set JUPYTER_DATA_DIR to Jupyter's data folder");
   fs::path folder =
@@ -40,7 +40,7 @@ fs::path register_kernel(const Environment& environment, bool cpu, const Environ
        Strings{environment.path() / "bin/python", "-m", "ipykernel_launcher", "-f", "{connection_file}"}},
       {"display_name", fmt::format("{} (envforge{})", environment.name(), cpu ? ", CPU" : "")},
       {"language", "python"},
-      {"env", cpu ? activate::on_cpu({}) : Environ()},
+      {"env", cpu ? libraries.cpu_only_variables() : Environ()},
       {"metadata", {{"debugger", true}, {"envforge", environment.path().string()}}}};
   disk::make_folders(folder);
   disk::replace_file(folder / "kernel.json", spec.dump(2) + "\n");

@@ -1,12 +1,14 @@
-// Jupyter's kernel specs. They name the stable path, and so follow a regenerate.
+// Jupyter's kernel specs. They use the path envs/NAME, so they keep working after a regenerate.
 #pragma once
 
+#include "model/library.h"
 #include "prefix/environment.h"
 
 namespace envforge::prefix {
 
 /// Returns the spec's folder, whose name is the kernel's.
-fs::path register_kernel(const Environment& environment, bool cpu, const Environ& env);
+fs::path register_kernel(const Environment& environment, bool cpu, const Libraries& libraries,
+                         const Environ& env);
 /// Returns the names of those that it removed.
 Strings remove_kernels(const Environment& environment, const Environ& env);
 

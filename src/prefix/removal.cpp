@@ -5,6 +5,7 @@
 #include "activate/launch.h"
 #include "os/disk.h"
 #include "prefix/contents.h"
+#include "util/error.h"
 
 namespace envforge::prefix {
 namespace {
@@ -14,8 +15,9 @@ void rescue(const Home& home, const Environment& environment, const Generation& 
   Strings files;
   try {
     files = untracked_files(generation);
-  } catch (const Error& error) {
-    if (error.exit() == Exit::bad_input) throw;  // a newer format
+  } catch (const NewerFormat&) {
+    throw;
+  } catch (const Error&) {
     // With no listing to go by, only what is linked from the store is surely ours.
     files = files_under(generation.root());
     std::erase_if(files, [&](const std::string& file) {

@@ -4,7 +4,7 @@
 
 namespace envforge::prefix {
 
-/// An exclusive hold on a generation, which no running job has. Absent if one does.
+/// Locks a generation so that no job can start in it. Returns nothing if a job is using it.
 std::optional<FileLock> lock_if_unused(const Generation& generation);
 
 /// Deletes a generation. Files that envforge and pip did not make are moved under rescued/ first.

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "model/platform.h"
 #include "os/disk.h"
 #include "util/error.h"
 #include "util/resources.h"
@@ -48,7 +49,8 @@ GpuCode code_for(const std::vector<Capability>& gpus, const std::vector<Capabili
 }
 
 std::vector<activate::Variable> install_toolchain(const fs::path& root, const fs::path& compiler,
-                                                  const std::vector<Capability>& gpus) {
+                                                  const std::vector<Capability>& gpus,
+                                                  const Libraries& libraries) {
   const fs::path cuda = root / "cuda";
   const fs::path tools = root / "toolchain/bin";
   for (const auto& [name, program] : {std::pair{"gcc", "gcc"},
@@ -57,7 +59,8 @@ std::vector<activate::Variable> install_toolchain(const fs::path& root, const fs
                                       {"c++", "g++"},
                                       {"ar", "ar"},
                                       {"ranlib", "ranlib"}})
-    disk::make_link(compiler / "bin" / (std::string("x86_64-conda-linux-gnu-") + program), tools / name);
+    disk::make_link(compiler / "bin" / (Platform::of_this_program().conda_compiler_prefix() + program),
+                    tools / name);
   // From CUDA 13 on, Thrust and CUB have a folder of their own.
   const char* cccl = present(cuda / "include/cccl/cub") && !present(cuda / "include/cub")
                          ? "SYSTEM_INCLUDES += \"-isystem\" \"$(TOP)/include/cccl\" $(_SPACE_)\n"
@@ -68,12 +71,12 @@ std::vector<activate::Variable> install_toolchain(const fs::path& root, const fs
 
   const GpuCode code = code_for(gpus, targets_of(cuda / "libexec/nvcc"));
   Strings for_cmake;
-  Strings for_torch;
+  Strings dotted;
   Strings for_nvcc;
   for (const auto& [archs, real] : {std::pair{&code.sass, true}, {&code.ptx, false}}) {
     for (const Arch& arch : *archs) {
       for_cmake.push_back(fmt::format("{}-{}", arch.capability, real ? "real" : "virtual"));
-      for_torch.push_back(capability_text(arch.capability) + (real ? "" : "+PTX"));
+      dotted.push_back(capability_text(arch.capability) + (real ? "" : "+PTX"));
       for_nvcc.push_back(
           fmt::format("-gencode=arch=compute_{0},code={1}_{0}", arch.capability, real ? "sm" : "compute"));
     }
@@ -85,13 +88,14 @@ std::vector<activate::Variable> install_toolchain(const fs::path& root, const fs
       0777);
 
   using Mode = activate::Variable::Mode;
-  std::vector<activate::Variable> variables{{Mode::set, "CUDACXX", cuda / "bin/nvcc"},
-                                            {Mode::set, "CUDAHOSTCXX", tools / "g++"},
-                                            {Mode::set, "CUDAToolkit_ROOT", cuda},
-                                            {Mode::fallback, "CC", tools / "gcc"},
-                                            {Mode::fallback, "CXX", tools / "g++"},
-                                            {Mode::fallback, "CUDAARCHS", join(for_cmake, ";")},
-                                            {Mode::fallback, "TORCH_CUDA_ARCH_LIST", join(for_torch, ";")}};
+  std::vector<activate::Variable> variables{
+      {Mode::set, "CUDACXX", cuda / "bin/nvcc"}, {Mode::set, "CUDAHOSTCXX", tools / "g++"},
+      {Mode::set, "CUDAToolkit_ROOT", cuda},     {Mode::fallback, "CC", tools / "gcc"},
+      {Mode::fallback, "CXX", tools / "g++"},    {Mode::fallback, "CUDAARCHS", join(for_cmake, ";")}};
+  for (const Library& library : libraries.all()) {
+    if (!library.architectures_variable.empty())
+      variables.push_back({Mode::fallback, library.architectures_variable, join(dotted, ";")});
+  }
   if (!present(cuda / "include/cudnn.h")) return variables;
   for (const char* name : {"CUDNN_ROOT", "CUDNN_HOME", "CUDNN_PATH"})
     variables.push_back({Mode::set, name, cuda});

@@ -2,19 +2,23 @@
 #pragma once
 
 #include "activate/launch.h"
-#include "lock/lock.h"
+#include "model/gpu_code.h"
+#include "model/library.h"
 
 namespace envforge::prefix {
 
-/// nvcc and GCC paste their own paths into command lines unquoted.
+/// Refuses a folder with special characters in its path, because nvcc and GCC put their own paths into
+/// command lines without quotes.
 void require_plain_path(const fs::path& folder);
 
-/// Connects the nvcc in `root`'s cuda/ to the GCC in `compiler`, and aims it at `gpus`. Returns what build
-/// systems read.
+/// Makes the generation's nvcc use the GCC in `compiler` and compile for `gpus`. Returns the variables that
+/// build systems read.
 std::vector<activate::Variable> install_toolchain(const fs::path& root, const fs::path& compiler,
-                                                  const std::vector<Capability>& gpus);
+                                                  const std::vector<Capability>& gpus,
+                                                  const Libraries& libraries);
 
-/// For each GPU the newest of `targets` whose machine code runs on it, or else PTX of the newest below it.
+/// For each GPU, chooses the newest of `targets` whose machine code runs on it. If there is none, it chooses
+/// PTX of the newest older one.
 GpuCode code_for(const std::vector<Capability>& gpus, const std::vector<Capability>& targets);
 
 }  // namespace envforge::prefix

@@ -5,7 +5,7 @@
 
 namespace envforge::prefix {
 
-/// What an environment sets, for the generation at `root`. Its cuda/ must be in place.
+/// Returns the variables that the generation at `root` sets. Its cuda/ folder must be complete.
 std::vector<activate::Variable> variables_for(const fs::path& root, const std::string& name,
                                               const manifest::Request& request, bool wsl2);
 

@@ -22,7 +22,7 @@ struct Descriptors {
 class CudnnLayers {
  public:
   CudnnLayers(const api::Cudnn& cudnn, DeviceMemory& memory);
-  /// False for an operation that is not cuDNN's.
+  /// Returns false if cuDNN does not have this operation.
   [[nodiscard]] bool run(Op op) const;
 
  private:

@@ -1,4 +1,4 @@
-// What the helper can be asked to do. Each job reports through protocol.h and throws Failure.
+// The jobs of the smoke program. Each reports through protocol.h, and throws Failure if it fails.
 #pragma once
 
 #include <string>

@@ -4,7 +4,8 @@
 
 namespace envforge::smoke {
 
-/// Every operation, by cuBLAS and kernels/smoke.cu. Where there is a cuDNN, it takes its own first.
+/// Runs every operation with cuBLAS and kernels/smoke.cu. If there is a cuDNN, it is used first for the
+/// operations that it has.
 class KernelLayers {
  public:
   /// `image` is the compiled kernels.

@@ -1,5 +1,6 @@
-// How the helper reports to envforge: lines of tab-separated fields on stdout, behind a mark that sets them
-// apart from what libraries print. templates/probes speak the same way; check/transcript reads both.
+// How the smoke program reports to envforge. It prints lines of tab-separated fields, which start with a mark
+// so that they differ from what libraries print. The probes in templates/probes do the same, and
+// check/transcript reads both.
 #pragma once
 
 #include <cstdio>
@@ -10,7 +11,7 @@ namespace envforge::smoke {
 
 constexpr std::string_view line_mark = "@envforge";
 
-/// Flushed at once: the next call may abort the process.
+/// Prints one line and flushes it at once, because the next call may abort the process.
 inline void say(const std::vector<std::string>& fields) {
   std::string line = "\n" + std::string(line_mark);
   for (const std::string& field : fields) {
@@ -21,9 +22,16 @@ inline void say(const std::vector<std::string>& fields) {
   std::fflush(stdout);
 }
 
-/// Announced before it starts, so that a crash or a hang can be put down to it.
+/// Announces a step before it starts, so that envforge knows where a crash or a hang happened.
 inline void step(std::string_view name) {
   say({"step", std::string(name)});
+}
+
+constexpr std::string_view host_step_mark = "host";
+
+/// A step that only the driver can make crash or hang, so that the environment is not blamed.
+inline void host_step(std::string_view name) {
+  say({"step", std::string(name), std::string(host_step_mark)});
 }
 
 }  // namespace envforge::smoke

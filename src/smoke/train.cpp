@@ -95,7 +95,7 @@ void learn(const DeviceMemory& memory, const RunOp& run) {
 }  // namespace
 
 void list_devices(const Setup& setup) {
-  step("starting the driver");
+  host_step("starting the driver");
   const api::Cudart cudart(setup.cudart);
   int driver = 0;
   std::ignore = cudart.cudaDriverGetVersion.attempt(&driver);
@@ -111,7 +111,7 @@ void list_devices(const Setup& setup) {
 
 void train(const Setup& setup, int device) {
   const auto start = Clock::now();
-  step("starting the driver");
+  host_step("starting the driver");
   const api::Cudart cudart(setup.cudart);
   cudart.cudaSetDevice(device);
   // This makes the context, in which the driver's own calls then run too.

@@ -24,13 +24,17 @@ Clients::Clients(Home home, Environ env, Locations locations, Reporter& reporter
 Environ Clients::base_environ(const fs::path& work) const {
   Environ env = env_;
   // These would steer a client to another environment, or to other packages than the lock's.
-  for (const char* name :
-       {"PYTHONPATH", "PYTHONHOME", "VIRTUAL_ENV", "CONDA_PREFIX", "CONDA_DEFAULT_ENV", "CONDA_SUBDIR",
-        "UV_PYTHON", "UV_SYSTEM_PYTHON", "UV_CONSTRAINT", "UV_OVERRIDE", "UV_TORCH_BACKEND", "UV_RESOLUTION",
-        "UV_PRERELEASE", "UV_REQUIRE_HASHES", "UV_NO_VERIFY_HASHES", "UV_NO_CACHE", "UV_COMPILE_BYTECODE",
-        "UV_MANAGED_PYTHON"}) {
+  for (const char* name : {"PYTHONPATH", "PYTHONHOME", "VIRTUAL_ENV", "CONDA_PREFIX", "CONDA_DEFAULT_ENV",
+                           "CONDA_SUBDIR", "UV_PYTHON", "UV_SYSTEM_PYTHON", "UV_CONSTRAINT", "UV_OVERRIDE",
+                           "UV_RESOLUTION", "UV_PRERELEASE", "UV_REQUIRE_HASHES", "UV_NO_VERIFY_HASHES",
+                           "UV_NO_CACHE", "UV_COMPILE_BYTECODE", "UV_MANAGED_PYTHON"}) {
     env.erase(name);
   }
+  // uv also has a variable for each library index that it knows, which would choose another build than the
+  // plan's.
+  std::erase_if(env, [](const auto& variable) {
+    return variable.first.starts_with("UV_") && variable.first.ends_with("_BACKEND");
+  });
   env["TMPDIR"] = work;
   env["XDG_CACHE_HOME"] = work;
   env["NO_COLOR"] = "1";
@@ -71,11 +75,11 @@ fs::path Clients::private_tool(const std::string& name) const {
 std::string Clients::download_tool(const std::string& name, const fs::path& work) const {
   const std::string folder =
       locations_.mirror.empty() ? micromamba_release : fetch::locate(locations_.mirror, "tools");
-  const std::string sum =
-      fetch::read_all(fetch::locate(folder, name + "-linux-64.sha256"), locations_.network, reporter_, 1024)
-          .substr(0, 64);
+  const std::string sum = fetch::read_all(fetch::locate(folder, tool_file_name(name) + ".sha256"),
+                                          locations_.network, reporter_, 1024)
+                              .substr(0, 64);
   if (!is_sha256(sum)) throw failure("its checksum file is malformed", "");
-  downloader().save({fetch::locate(folder, name + "-linux-64"), name, 0, sum}, work / name, false);
+  downloader().save({fetch::locate(folder, tool_file_name(name)), name, 0, sum}, work / name, false);
   return read_file(work / name);
 }
 
@@ -83,7 +87,8 @@ std::string Clients::download_uv(const fs::path& work) const {
   Task task(reporter_, "Fetching uv");
   Strings arguments = channel();
   arguments.insert(arguments.end(), {"--no-deps", "uv>=0.10.12"});
-  const ProcessResult finished = micromamba(arguments, work, {}, [&] { task.reached(0); });
+  const ProcessResult finished =
+      micromamba(Platform::of_this_program(), arguments, work, {}, [&] { task.reached(0); });
   if (!finished.ok()) throw failure(error_output(finished), "");
   return read_file(work / "prefix/bin/uv");
 }
@@ -93,8 +98,8 @@ Strings Clients::channel() const {
           locations_.mirror.empty() ? "conda-forge" : fetch::locate(locations_.mirror, "conda-forge")};
 }
 
-ProcessResult Clients::micromamba(Strings arguments, const fs::path& work, const Environ& extra,
-                                  std::function<void()> on_tick) const {
+ProcessResult Clients::micromamba(const Platform& platform, Strings arguments, const fs::path& work,
+                                  const Environ& extra, std::function<void()> on_tick) const {
   const fs::path program = tool("micromamba");
   // Channel indexes are worth keeping; packages are not, once the store has them.
   disk::make_folders(home_.cache() / "conda");
@@ -109,7 +114,7 @@ ProcessResult Clients::micromamba(Strings arguments, const fs::path& work, const
   // envforge has judged the driver already, and for hosts other than this one.
   env["CONDA_OVERRIDE_CUDA"] = "99";
   arguments.insert(arguments.begin(),
-                   {program, "install", "--yes", "--prefix", work / "prefix", "--platform", "linux-64",
+                   {program, "install", "--yes", "--prefix", work / "prefix", "--platform", platform.name(),
                     "--no-pin", "--no-pyc", "--skip-run-link-scripts", "--no-always-softlink"});
   if (locations_.network.offline && (locations_.mirror.empty() || fetch::is_url(locations_.mirror)))
     arguments.emplace_back("--offline");
@@ -146,6 +151,10 @@ ProcessResult Clients::pip(const fs::path& python, Strings arguments, const fs::
   arguments.insert(arguments.begin(),
                    {python, "-s", "-m", "pip", "--quiet", "--disable-pip-version-check", "--no-cache-dir"});
   return run({std::move(arguments), std::move(env), work, {}, std::move(on_tick)});
+}
+
+std::string tool_file_name(const std::string& tool) {
+  return tool + "-" + Platform::of_this_program().name();
 }
 
 std::string error_output(const ProcessResult& finished) {

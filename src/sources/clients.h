@@ -1,7 +1,9 @@
 #pragma once
 
 #include "home/home.h"
+#include "model/platform.h"
 #include "sources/locations.h"
+#include "sources/unavailable.h"
 
 namespace envforge::sources {
 
@@ -12,19 +14,20 @@ class Clients {
   Clients(Home home, Environ env, Locations locations, Reporter& reporter);
 
   /// `work` is a scratch folder. Packages that micromamba downloads land in work/pkgs.
-  [[nodiscard]] ProcessResult micromamba(Strings arguments, const fs::path& work, const Environ& extra = {},
-                                         std::function<void()> on_tick = {}) const;
+  [[nodiscard]] ProcessResult micromamba(const Platform& platform, Strings arguments, const fs::path& work,
+                                         const Environ& extra = {}, std::function<void()> on_tick = {}) const;
   [[nodiscard]] ProcessResult uv(Strings arguments, const fs::path& work, const Environ& extra = {},
                                  std::function<void()> on_tick = {}) const;
-  /// The pip of a locked interpreter.
+  /// Runs the pip of a locked interpreter.
   [[nodiscard]] ProcessResult pip(const fs::path& python, Strings arguments, const fs::path& work,
                                   const Environ& extra = {}, std::function<void()> on_tick = {}) const;
-  /// micromamba or uv as one file that another machine can run: what is on PATH may be a script.
+  /// Returns micromamba or uv as one file that another machine can run. The one on PATH may be a script.
   [[nodiscard]] fs::path portable_tool(const std::string& name) const;
 
   /// The channel arguments for conda-forge, on the mirror if there is one.
   [[nodiscard]] Strings channel() const;
 
+  [[nodiscard]] std::string variable(const std::string& name) const { return value_of(env_, name); }
   [[nodiscard]] const Home& home() const { return home_; }
   [[nodiscard]] const Locations& locations() const { return locations_; }
   [[nodiscard]] Reporter& reporter() const { return reporter_; }
@@ -46,7 +49,10 @@ class Clients {
   FileLock cache_in_use_;
 };
 
-/// The end of what a client printed, with credentials removed.
+/// The name of micromamba's or uv's program in a mirror's tools/ folder.
+std::string tool_file_name(const std::string& tool);
+
+/// Returns the last lines that micromamba, uv or pip printed, with credentials removed.
 std::string error_output(const ProcessResult& finished);
 
 }  // namespace envforge::sources

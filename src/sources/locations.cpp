@@ -7,7 +7,7 @@ namespace envforge::sources {
 Locations Locations::from(const Environ& env, std::string mirror, bool offline) {
   if (mirror.starts_with("file://")) mirror.erase(0, 7);
   if (!mirror.empty() && !fetch::is_url(mirror)) {
-    if (contains(mirror, "://") || status_of(real_path(mirror)).kind != FileStatus::Kind::folder) {
+    if (contains(mirror, "://") || !is_folder(mirror)) {
       throw bad_input(fmt::format("the mirror {} is neither a folder nor an http(s) URL", redact(mirror)),
                       "check the address; `--mirror` overrides ENVFORGE_MIRROR");
     }
@@ -15,21 +15,21 @@ Locations Locations::from(const Environ& env, std::string mirror, bool offline) 
   }
   const std::string nvidia = value_of(env, "ENVFORGE_NVIDIA_URL");
   return {mirror, nvidia.empty() ? "https://developer.download.nvidia.com/compute" : nvidia,
-          value_of(env, "ENVFORGE_TORCH_INDEX"), fetch::Options::from(env, offline)};
+          fetch::Options::from(env, offline)};
 }
 
 std::string Locations::nvidia_location(std::string_view path) const {
   return mirror.empty() ? fetch::locate(nvidia, path) : fetch::locate(mirror, "nvidia/" + std::string(path));
 }
 
-fetch::ExpectedFile Locations::wanted(const lock::Package& package) const {
+fetch::ExpectedFile Locations::expected_file(const Package& package) const {
   std::string location = package.mirror_path();
-  if (package.registry == lock::Registry::nvidia) {
-    location = nvidia_location(package.file);
+  if (package.is_from(Registry::nvidia)) {
+    location = nvidia_location(package.file().path);
   } else if (!mirror.empty()) {
     location = fetch::locate(mirror, location);
   }
-  return {location, package.name + " " + package.version, package.size, package.sha256};
+  return {location, package.name + " " + package.version, package.size(), package.file().sha256};
 }
 
 }  // namespace envforge::sources

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "util/error.h"
+
 namespace envforge::sources {
 namespace {
 
@@ -22,7 +24,8 @@ std::uint64_t size_of(const json& leaf) {
 
 }  // namespace
 
-NvidiaIndex::NvidiaIndex(std::string_view text, const std::string& product, const std::string& file) {
+NvidiaIndex::NvidiaIndex(std::string_view text, const std::string& product, const Platform& platform,
+                         const std::string& file) {
   try {
     const json root = json::parse(text, [&](int depth, json::parse_event_t /*event*/, json& /*value*/) {
       if (depth > 16) throw malformed(file, "it is nested too deeply");
@@ -30,22 +33,20 @@ NvidiaIndex::NvidiaIndex(std::string_view text, const std::string& product, cons
     });
     if (!root.is_object()) throw malformed(file, "it is not a JSON object");
     for (const auto& component : root.items()) {
-      if (!component.value().is_object() || !component.value().contains("linux-x86_64")) continue;
+      if (!component.value().is_object() || !component.value().contains(platform.nvidia_name())) continue;
       const auto add = [&](const json& leaf, unsigned major) {
-        const lock::Package package{lock::Registry::nvidia,
-                                    component.key(),
-                                    component.value().at("version"),
-                                    product + "/redist/" + leaf.at("relative_path").get<std::string>(),
-                                    size_of(leaf),
-                                    lower(leaf.at("sha256").get<std::string>())};
-        if (!lock::is_well_formed(package))
+        const Package package{
+            component.key(), component.value().at("version"),
+            IndexFile{Registry::nvidia, product + "/redist/" + leaf.at("relative_path").get<std::string>(),
+                      size_of(leaf), lower(leaf.at("sha256").get<std::string>())}};
+        if (!is_well_formed(package))
           throw malformed(
               file, fmt::format("the path, name or hash of `{}` is unsafe or malformed", component.key()));
         archives_[{component.key(), major}] = package;
       };
-      const json& platform = component.value()["linux-x86_64"];
-      if (platform.contains("relative_path")) add(platform, 0);
-      for (const auto& variant : platform.items()) {
+      const json& archives = component.value()[platform.nvidia_name()];
+      if (archives.contains("relative_path")) add(archives, 0);
+      for (const auto& variant : archives.items()) {
         if (variant.key().starts_with("cuda"))
           add(variant.value(), Version::leading(variant.key().substr(4))[0]);
       }
@@ -55,7 +56,7 @@ NvidiaIndex::NvidiaIndex(std::string_view text, const std::string& product, cons
   }
 }
 
-std::optional<lock::Package> NvidiaIndex::find(const std::string& component, unsigned cuda_major) const {
+std::optional<Package> NvidiaIndex::find(const std::string& component, unsigned cuda_major) const {
   for (const unsigned major : {cuda_major, 0U}) {
     if (const auto found = archives_.find({component, major}); found != archives_.end()) return found->second;
   }

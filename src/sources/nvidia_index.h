@@ -1,20 +1,25 @@
 #pragma once
 
-#include "lock/lock.h"
+#include <map>
+
+#include "model/package.h"
+#include "model/platform.h"
 
 namespace envforge::sources {
 
-/// One of NVIDIA's redistrib_*.json files: its archives for linux-x86_64.
+/// One of NVIDIA's redistrib_*.json files: the archives that it lists for one platform.
 class NvidiaIndex {
  public:
   /// `product` is cuda or cudnn; `file` names the text in errors.
-  NvidiaIndex(std::string_view text, const std::string& product, const std::string& file);
+  NvidiaIndex(std::string_view text, const std::string& product, const Platform& platform,
+              const std::string& file);
 
   /// cuDNN has an archive for each CUDA major version; CUDA's own components have one.
-  [[nodiscard]] std::optional<lock::Package> find(const std::string& component, unsigned cuda_major) const;
+  [[nodiscard]] std::optional<Package> find(const std::string& component, unsigned cuda_major) const;
 
  private:
-  std::map<std::pair<std::string, unsigned>, lock::Package> archives_;  ///< major 0: for any CUDA
+  std::map<std::pair<std::string, unsigned>, Package>
+      archives_;  ///< major version 0 means that the archive is for any CUDA
 };
 
 }  // namespace envforge::sources

@@ -3,34 +3,29 @@
 #include <fmt/format.h>
 
 #include "os/disk.h"
-#include "util/hash.h"
+#include "os/file_hash.h"
 
 namespace envforge::sources {
 
-void download_pip(const Clients& clients, const lock::Packages& packages, const fs::path& python,
-                  const fs::path& folder) {
+void download_pip(const Clients& clients, const Packages& packages, const std::optional<LibraryIndex>& index,
+                  const fs::path& python, const fs::path& folder) {
   const Scratch work(clients.home().scratch());
   Strings arguments{"download", "--no-deps",     "--require-hashes", "--dest",
                     folder,     "--requirement", "locked.txt"};
   std::string list;
-  for (const lock::Package& p : packages) {
+  for (const Package& p : packages) {
     if (clients.locations().network.offline)
-      throw failure(p.file + " is needed, and --offline forbids fetching it",
+      throw failure(p.file().path + " is needed, and --offline forbids fetching it",
                     "drop --offline, or give --mirror a folder");
-    list += fmt::format("{}=={} --hash=sha256:{}\n", p.name, p.version, p.sha256);
+    list += fmt::format("{}=={} --hash=sha256:{}\n", p.name, p.version, p.file().sha256);
     if (p.is_source()) arguments.insert(arguments.end(), {"--no-binary", p.name});
-    if (p.registry != lock::Registry::pytorch) continue;
-    if (clients.locations().torch_index.empty())
-      throw bad_input(
-          fmt::format("{} is on PyTorch's own index, whose address only uv knows", p.file),
-          "set ENVFORGE_TORCH_INDEX to the --index-url of PyTorch's install page, without its last part");
-    arguments.insert(arguments.end(),
-                     {"--extra-index-url", fetch::locate(clients.locations().torch_index,
-                                                         p.version.substr(p.version.find('+') + 1))});
+    if (!p.is_from(Registry::library_index) || !index) continue;
+    if (index->address(clients).empty()) throw index->address_needed();
+    append(arguments, {"--extra-index-url", index->address(clients)});
   }
   disk::write_new(work.path() / "locked.txt", list);
   Task task(clients.reporter(), fmt::format("Downloading {} ({})", counted(packages.size(), "Python package"),
-                                            format_bytes(lock::total_size(packages))));
+                                            format_bytes(total_size(packages))));
   const ProcessResult finished = clients.pip(python, arguments, work.path(), {}, [&] { task.reached(0); });
   if (!finished.ok())
     throw failure(
@@ -54,24 +49,25 @@ fs::path build_wheel(const Clients& clients, const fs::path& source, const fs::p
   return folder / names_in(folder)[0];
 }
 
-std::string built_note_path(const lock::Package& source, const Version& python) {
-  return fmt::format("built/{}-python{}.sha256", source.sha256.substr(0, 32), python.first(2).text());
+std::string built_note_path(const Package& source, const Version& python) {
+  return fmt::format("built/{}-python{}.sha256", source.file().sha256.substr(0, 32), python.first(2).text());
 }
 
 std::string format_built_note(const fs::path& wheel) {
   return fmt::format("{}  ../pypi/{}\n", sha256_of_file(wheel), wheel.filename().string());
 }
 
-lock::Package prefer_built(const Locations& locations, const lock::Package& source, const Version& python,
-                           Reporter& reporter) {
+Package prefer_built(const Locations& locations, const Package& source, const Version& python,
+                     Reporter& reporter) {
   if (!source.is_source() || locations.mirror.empty()) return source;
   try {
     const Strings note = words(fetch::read_all(
         fetch::locate(locations.mirror, built_note_path(source, python)), locations.network, reporter, 1024));
     if (note.size() != 2) return source;
-    const lock::Package wheel{source.registry, source.name, source.version, fs::path(note[1]).filename(), 0,
-                              note[0]};
-    return lock::is_well_formed(wheel) && !wheel.is_source() ? wheel : source;
+    const Package wheel{
+        source.name, source.version,
+        IndexFile{source.file().registry, fs::path(note[1]).filename(), 0, note[0], source.file().index}};
+    return is_well_formed(wheel) && !wheel.is_source() ? wheel : source;
   } catch (const fetch::NotFound&) {
     return source;
   }

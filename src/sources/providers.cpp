@@ -17,9 +17,9 @@ bool is_cuda_package(const std::string& name) {
 }
 
 /// `roots` and what they depend on, as far as `wanted` says.
-lock::Packages closure(const std::vector<CondaRecord>& records, Strings roots,
-                       const std::function<bool(const std::string&)>& wanted) {
-  lock::Packages packages;
+Packages closure(const std::vector<CondaRecord>& records, Strings roots,
+                 const std::function<bool(const std::string&)>& wanted) {
+  Packages packages;
   while (!roots.empty()) {
     const std::string name = roots.back();
     roots.pop_back();
@@ -34,19 +34,20 @@ lock::Packages closure(const std::vector<CondaRecord>& records, Strings roots,
   return packages;
 }
 
-NvidiaIndex read_index(const Clients& clients, const std::string& product, const Strings& paths) {
+NvidiaIndex read_index(const Clients& clients, const std::string& product, const Strings& paths,
+                       const Platform& platform) {
   std::string missing;
   for (const std::string& path : paths) {
     const std::string location = clients.locations().nvidia_location(path);
     try {
       return {
           fetch::read_all(location, clients.locations().network, clients.reporter(), std::size_t{8} << 20U),
-          product, redact(location)};
+          product, platform, redact(location)};
     } catch (const fetch::NotFound& absent) {
       missing += std::string("\n") + absent.what();
     }
   }
-  throw Unavailable(Exit::failed,
+  throw Unavailable(Unavailable::Reason::not_listed,
                     fmt::format("NVIDIA's index for this {} release was not found:{}", product, missing),
                     "add the index to the mirror, or set the version in the manifest to one that it has");
 }
@@ -55,20 +56,25 @@ std::string with_cuda_suffix(const std::string& wheel, const Version& cuda) {
   return cuda[0] < 13 ? fmt::format("{}-cu{}", wheel, cuda[0]) : wheel;
 }
 
-Strings conda_nvcc_names() {
-  return {"cuda-nvcc-impl",     "cuda-nvcc-tools",          "cuda-cudart-dev",
-          "cuda-cudart-static", "cuda-driver-dev_linux-64", "cuda-cccl_linux-64"};
+Strings conda_nvcc_names(const Platform& platform) {
+  return {"cuda-nvcc-impl",
+          "cuda-nvcc-tools",
+          "cuda-cudart-dev",
+          "cuda-cudart-static",
+          "cuda-driver-dev_" + platform.name(),
+          "cuda-cccl_" + platform.name()};
 }
 
 /// NVIDIA's names for nvcc and the parts that it needs. The index has renamed one of them.
-lock::Packages nvcc_archives(const NvidiaIndex& index, const Version& cuda) {
-  lock::Packages packages;
+Packages nvcc_archives(const NvidiaIndex& index, const Version& cuda) {
+  Packages packages;
   for (const char* name : {"cuda_nvcc", "cuda_crt", "libnvvm", "libnvptxcompiler", "cuda_culibos",
                            "cuda_cccl", "cccl", "cuda_cudart"}) {
     if (const auto package = index.find(name, cuda[0])) packages.push_back(*package);
   }
   if (packages.empty() || packages[0].name != "cuda_nvcc")
-    throw Unavailable(Exit::failed, fmt::format("NVIDIA's index for CUDA {} has no cuda_nvcc", cuda.text()),
+    throw Unavailable(Unavailable::Reason::not_listed,
+                      fmt::format("NVIDIA's index for CUDA {} has no cuda_nvcc", cuda.text()),
                       "copy the whole index to the mirror");
   return packages;
 }
@@ -79,10 +85,10 @@ std::string any_patch(const Version& version) {
 
 }  // namespace
 
-lock::Packages toolkit_from_conda(const Clients& clients, const ToolkitNeed& need, const Version& glibc) {
+Packages toolkit_from_conda(const Clients& clients, const ToolkitNeed& need, const Platform& platform) {
   // Before 12 the toolkit is one package, libdevice included.
   if (need.cuda[0] < 12)
-    return closure(solve_conda(clients, {"cudatoolkit=" + need.cuda.text()}, glibc), {"cudatoolkit"},
+    return closure(solve_conda(clients, {"cudatoolkit=" + need.cuda.text()}, platform), {"cudatoolkit"},
                    is_cuda_package);
   Strings names;
   for (const plan::Component* component : need.components) names.push_back(component->conda);
@@ -90,22 +96,22 @@ lock::Packages toolkit_from_conda(const Clients& clients, const ToolkitNeed& nee
   names.emplace_back(need.cuda >= Version("12.2") ? "cuda-nvvm-tools" : "cuda-nvcc-tools");
   if (need.toolchain) {
     for (const plan::Component* component : need.components) names.push_back(component->conda + "-dev");
-    for (const std::string& name : conda_nvcc_names()) names.push_back(name);
+    for (const std::string& name : conda_nvcc_names(platform)) names.push_back(name);
   }
   Strings specs = names;
   specs.push_back("cuda-version=" + need.cuda.first(2).text());
   // This metapackage pins each library to one patch release. It steers the solver and is not installed.
   if (need.cuda.size() > 2) specs.push_back("cuda-libraries=" + need.cuda.text());
-  return closure(solve_conda(clients, specs, glibc), names, is_cuda_package);
+  return closure(solve_conda(clients, specs, platform), names, is_cuda_package);
 }
 
-lock::Packages library_from_conda(const Clients& clients, const std::string& spec, const Version& cuda,
-                                  const Version& glibc) {
+Packages library_from_conda(const Clients& clients, const std::string& spec, const Version& cuda,
+                            const Platform& platform) {
   const std::string name = spec.substr(0, spec.find('='));
   // From CUDA 11 on, one build serves the whole major version.
   const std::string toolkit = fmt::format("{}={}", cuda[0] < 12 ? "cudatoolkit" : "cuda-version",
                                           cuda.first(cuda[0] < 11 ? 2 : 1).text());
-  return closure(solve_conda(clients, {spec, toolkit}, glibc), {name},
+  return closure(solve_conda(clients, {spec, toolkit}, platform), {name},
                  [&](const std::string& other) { return contains(other, name); });
 }
 
@@ -128,14 +134,14 @@ Strings cudnn_index_paths(const Version& cudnn) {
   return paths;
 }
 
-lock::Packages toolkit_from_nvidia(const Clients& clients, const ToolkitNeed& need,
-                                   const plan::CudaRow& releases) {
-  const NvidiaIndex index = read_index(clients, "cuda", cuda_index_paths(need.cuda, releases));
+Packages toolkit_from_nvidia(const Clients& clients, const ToolkitNeed& need, const plan::CudaRow& releases,
+                             const Platform& platform) {
+  const NvidiaIndex index = read_index(clients, "cuda", cuda_index_paths(need.cuda, releases), platform);
   Strings names;
   for (const plan::Component* component : need.components) names.push_back(component->nvidia);
   if (need.ptxas || need.cuda[0] < 13) names.emplace_back("cuda_nvcc");
   if (need.cuda[0] >= 13) names.emplace_back("libnvvm");
-  lock::Packages packages;
+  Packages packages;
   Strings missing;
   for (const std::string& name : names) {
     if (const auto package = index.find(name, need.cuda[0])) {
@@ -146,15 +152,18 @@ lock::Packages toolkit_from_nvidia(const Clients& clients, const ToolkitNeed& ne
   }
   const std::string lack =
       fmt::format("NVIDIA's index for CUDA {} has no {}", need.cuda.text(), join(missing, ", "));
-  if (packages.empty()) throw Unavailable(Exit::failed, lack, "copy the whole index to the mirror");
+  if (packages.empty())
+    throw Unavailable(Unavailable::Reason::not_listed, lack, "copy the whole index to the mirror");
   if (!missing.empty()) clients.reporter().warn(lack);
   return packages;
 }
 
-lock::Packages cudnn_from_nvidia(const Clients& clients, const Version& cudnn, const Version& cuda) {
-  const auto package = read_index(clients, "cudnn", cudnn_index_paths(cudnn)).find("cudnn", cuda[0]);
+Packages cudnn_from_nvidia(const Clients& clients, const Version& cudnn, const Version& cuda,
+                           const Platform& platform) {
+  const auto package =
+      read_index(clients, "cudnn", cudnn_index_paths(cudnn), platform).find("cudnn", cuda[0]);
   if (!package || !Version::leading(package->version).starts_with(cudnn)) {
-    throw Unavailable(Exit::failed,
+    throw Unavailable(Unavailable::Reason::not_listed,
                       fmt::format("NVIDIA's index has no cuDNN {} for CUDA {}{}", cudnn.text(), cuda[0],
                                   package ? ", only " + package->version : ""),
                       "set `cudnn` to a version that it has");
@@ -162,30 +171,33 @@ lock::Packages cudnn_from_nvidia(const Clients& clients, const Version& cudnn, c
   return {*package};
 }
 
-lock::Packages nvcc_from_conda(const Clients& clients, const Version& cuda, const Version& glibc) {
-  Strings specs = conda_nvcc_names();
+Packages nvcc_from_conda(const Clients& clients, const Version& cuda, const Platform& platform) {
+  Strings specs = conda_nvcc_names(platform);
   specs.push_back("cuda-version=" + cuda.first(2).text());
   // The shared runtime has its provider already.
-  return closure(solve_conda(clients, specs, glibc), conda_nvcc_names(), [](const std::string& name) {
-    return is_cuda_package(name) && !has({"cuda-cudart", "cuda-cudart_linux-64"}, name);
-  });
+  return closure(
+      solve_conda(clients, specs, platform), conda_nvcc_names(platform), [&](const std::string& name) {
+        return is_cuda_package(name) && !has({"cuda-cudart", "cuda-cudart_" + platform.name()}, name);
+      });
 }
 
-lock::Packages nvcc_from_nvidia(const Clients& clients, const Version& cuda, const plan::CudaRow& releases) {
-  return nvcc_archives(read_index(clients, "cuda", cuda_index_paths(cuda, releases)), cuda);
+Packages nvcc_from_nvidia(const Clients& clients, const Version& cuda, const plan::CudaRow& releases,
+                          const Platform& platform) {
+  return nvcc_archives(read_index(clients, "cuda", cuda_index_paths(cuda, releases), platform), cuda);
 }
 
 std::string nvcc_wheels(const Version& cuda) {
   return "cuda-toolkit[nvcc,nvvm,crt,cccl,cudart]==" + any_patch(cuda.first(2));
 }
 
-lock::Packages host_compiler(const Clients& clients, const Version& gcc, const Version& glibc) {
+Packages host_compiler(const Clients& clients, const Version& gcc, const Platform& platform) {
   // What it builds then runs on every host of the lock.
-  const Strings specs{"gxx_impl_linux-64=" + gcc.text(),
-                      glibc >= Version("2.28") ? "sysroot_linux-64=2.28" : "sysroot_linux-64=2.17", "libzlib",
-                      "libstdcxx-ng"};
-  lock::Packages packages;
-  for (const CondaRecord& record : solve_conda(clients, specs, glibc)) packages.push_back(record.package);
+  const Strings specs{"gxx_impl_" + platform.name() + "=" + gcc.text(),
+                      platform.glibc >= Version("2.28") ? "sysroot_" + platform.name() + "=2.28"
+                                                        : "sysroot_" + platform.name() + "=2.17",
+                      "libzlib", "libstdcxx-ng"};
+  Packages packages;
+  for (const CondaRecord& record : solve_conda(clients, specs, platform)) packages.push_back(record.package);
   return packages;
 }
 
@@ -218,11 +230,11 @@ std::string component_wheel(const plan::Component& component, const Version& cud
                             : with_cuda_suffix(component.wheel, cuda);
 }
 
-bool is_cuda_wheel(const lock::Package& package) {
+bool is_cuda_wheel(const Package& package) {
   const bool family =
       std::ranges::any_of(Strings{"nvidia-cu", "nvidia-nv", "nvidia-nccl", "nvidia-npp"},
                           [&](const std::string& start) { return package.name.starts_with(start); });
-  return family && contains(package.file, "-none-manylinux") && !contains(package.name, "cutlass");
+  return family && contains(package.file().path, "-none-manylinux") && !contains(package.name, "cutlass");
 }
 
 std::string without_cuda_suffix(const std::string& wheel_name) {

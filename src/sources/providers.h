@@ -1,14 +1,15 @@
 // How each source supplies each part of CUDA. Each function throws Unavailable if its source cannot.
 #pragma once
 
+#include "plan/matrix.h"
 #include "sources/clients.h"
 
 namespace envforge::sources {
 
 using Components = std::vector<const plan::Component*>;
 
-/// What to take of the toolkit, besides libdevice. That comes with the compiler before CUDA 13, and with NVVM
-/// since.
+/// The parts of the toolkit to take. libdevice is always taken too: it comes with the compiler before CUDA
+/// 13, and with NVVM from then on.
 struct ToolkitNeed {
   Version cuda;
   Components components;
@@ -16,26 +17,28 @@ struct ToolkitNeed {
   bool toolchain = false;  ///< nvcc, and the components' headers
 };
 
-lock::Packages toolkit_from_conda(const Clients& clients, const ToolkitNeed& need, const Version& glibc);
+Packages toolkit_from_conda(const Clients& clients, const ToolkitNeed& need, const Platform& platform);
 /// cuDNN or NCCL without the toolkit that it depends on. `spec` is a conda spec.
-lock::Packages library_from_conda(const Clients& clients, const std::string& spec, const Version& cuda,
-                                  const Version& glibc);
+Packages library_from_conda(const Clients& clients, const std::string& spec, const Version& cuda,
+                            const Platform& platform);
 
 /// `releases` are tried newest first. Components that the index lacks are reported and left out.
-lock::Packages toolkit_from_nvidia(const Clients& clients, const ToolkitNeed& need,
-                                   const plan::CudaRow& releases);
-lock::Packages cudnn_from_nvidia(const Clients& clients, const Version& cudnn, const Version& cuda);
+Packages toolkit_from_nvidia(const Clients& clients, const ToolkitNeed& need, const plan::CudaRow& releases,
+                             const Platform& platform);
+Packages cudnn_from_nvidia(const Clients& clients, const Version& cudnn, const Version& cuda,
+                           const Platform& platform);
 
-/// Under NVIDIA's folder of a mirror, in the order in which they are tried.
+/// Returns the paths of NVIDIA's index files for a release, in the order in which to try them.
 Strings cuda_index_paths(const Version& cuda, const plan::CudaRow& releases);
 Strings cudnn_index_paths(const Version& cudnn);
 
 /// nvcc and the runtime's development files, beside libraries that come from elsewhere.
-lock::Packages nvcc_from_conda(const Clients& clients, const Version& cuda, const Version& glibc);
-lock::Packages nvcc_from_nvidia(const Clients& clients, const Version& cuda, const plan::CudaRow& releases);
-/// From CUDA 13 on. Earlier wheels of that name hold ptxas alone.
+Packages nvcc_from_conda(const Clients& clients, const Version& cuda, const Platform& platform);
+Packages nvcc_from_nvidia(const Clients& clients, const Version& cuda, const plan::CudaRow& releases,
+                          const Platform& platform);
+/// This works only from CUDA 13 on. Earlier wheels of that name have only ptxas.
 std::string nvcc_wheels(const Version& cuda);
-lock::Packages host_compiler(const Clients& clients, const Version& gcc, const Version& glibc);
+Packages host_compiler(const Clients& clients, const Version& gcc, const Platform& platform);
 
 /// These give pip requirements, which are solved together with the rest.
 Strings toolkit_wheels(const ToolkitNeed& need, const plan::CudaRow& releases);
@@ -43,8 +46,8 @@ std::string cudnn_wheel(const Version& cudnn, const Version& cuda);
 std::string component_wheel(const plan::Component& component, const Version& cuda);
 
 /// Whether a wheel is one of NVIDIA's libraries or tools, which belong in the store.
-bool is_cuda_wheel(const lock::Package& package);
-/// "nvidia-cublas" for nvidia-cublas-cu12.
+bool is_cuda_wheel(const Package& package);
+/// Gives "nvidia-cublas" for nvidia-cublas-cu12.
 std::string without_cuda_suffix(const std::string& wheel_name);
 
 }  // namespace envforge::sources

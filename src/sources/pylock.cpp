@@ -3,13 +3,16 @@
 #include <fmt/format.h>
 #include <toml++/toml.h>
 
+#include "fetch/url.h"
+#include "util/error.h"
+
 namespace envforge::sources {
 namespace {
 
 std::string file_name_of(const toml::table& file) {
   std::string place = file["name"].value_or(file["url"].value_or(file["path"].value_or(std::string())));
   place = place.substr(0, place.find_first_of("?#"));
-  return replace_all(replace_all(place.substr(place.rfind('/') + 1), "%2B", "+"), "%21", "!");
+  return fetch::percent_decode(place.substr(place.rfind('/') + 1));
 }
 
 int specificity(const std::string& wheel) {
@@ -34,7 +37,7 @@ const toml::table* best_file(const toml::table& package) {
 
 }  // namespace
 
-lock::Packages parse_pylock(std::string_view text) {
+Packages parse_pylock(std::string_view text) {
   toml::table root;
   try {
     root = toml::parse(text);
@@ -42,7 +45,7 @@ lock::Packages parse_pylock(std::string_view text) {
     throw failure(fmt::format("uv's lock is not understood ({})", error.description()),
                   "use uv 0.10.12 or later");
   }
-  lock::Packages packages;
+  Packages packages;
   const toml::array* list = root["packages"].as_array();
   if (list == nullptr) return packages;
   for (const toml::node& node : *list) {
@@ -53,16 +56,17 @@ lock::Packages parse_pylock(std::string_view text) {
     if (file == nullptr)
       throw failure(fmt::format("{} comes from a URL or a repository, which a lock cannot hold", name),
                     "use a release of it from the index");
-    packages.push_back({lock::Registry::pypi, name, (*package)["version"].value_or(""), file_name_of(*file),
-                        static_cast<std::uint64_t>((*file)["size"].value_or(std::int64_t{0})),
-                        (*file)["hashes"]["sha256"].value_or("")});
+    packages.push_back({name, (*package)["version"].value_or(""),
+                        IndexFile{Registry::pypi, file_name_of(*file),
+                                  static_cast<std::uint64_t>((*file)["size"].value_or(std::int64_t{0})),
+                                  (*file)["hashes"]["sha256"].value_or("")}});
   }
   return packages;
 }
 
-std::string format_preferences(const lock::Packages& packages) {
+std::string format_preferences(const Packages& packages) {
   std::string text = "lock-version = \"1.0\"\ncreated-by = \"envforge\"\n";
-  for (const lock::Package& package : packages)
+  for (const Package& package : packages)
     text += fmt::format("[[packages]]\nname = \"{}\"\nversion = \"{}\"\n", package.name, package.version);
   return text;
 }

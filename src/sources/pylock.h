@@ -1,13 +1,14 @@
 // The PEP 751 lock that uv writes.
 #pragma once
 
-#include "lock/lock.h"
+#include "model/package.h"
 
 namespace envforge::sources {
 
-/// For each package, the most specific of the wheels that uv found usable, or else its source.
-lock::Packages parse_pylock(std::string_view text);
-/// A lock of names and versions alone.
-std::string format_preferences(const lock::Packages& packages);
+/// Takes the most specific of the wheels that uv lists for each package, or its source archive if it has no
+/// wheel.
+Packages parse_pylock(std::string_view text);
+/// Writes a pylock.toml with only names and versions, which uv then prefers.
+std::string format_preferences(const Packages& packages);
 
 }  // namespace envforge::sources

@@ -1,7 +1,9 @@
-// Python packages, through uv.
+// Resolves and installs Python packages by running uv.
 #pragma once
 
+#include "os/thread_pool.h"
 #include "sources/clients.h"
+#include "sources/library_index.h"
 
 namespace envforge::sources {
 
@@ -10,31 +12,31 @@ struct PipRequest {
   Strings constraints;
   Strings source_only;  ///< packages that may be built from source without asking
   bool allow_build = false;
-  std::string torch_build;   ///< "cu126" when PyTorch comes from its own index
-  lock::Packages preferred;  ///< versions to keep where they still fit
+  std::optional<LibraryIndex> index;
+  Packages preferred;  ///< versions to keep where they still fit
 };
 
-/// One file for each package. Throws Unavailable when there is no solution.
-lock::Packages solve_pip(const Clients& clients, const PipRequest& request, const fs::path& python,
-                         const Version& glibc);
+/// Returns one file for each package. Throws Unavailable if there is no solution.
+Packages solve_pip(const Clients& clients, const PipRequest& request, const fs::path& python,
+                   const Platform& platform);
 
 struct PipInstall {
   fs::path python;
-  fs::path target;  ///< a bare folder to fill; empty for the environment of `python`
-  std::string torch_build;
-  Strings source_only;
+  fs::path target{};  ///< a bare folder to fill; empty for the environment of `python`
+  std::optional<LibraryIndex> index{};
+  Strings source_only{};
   Environ build_env{};  ///< for source packages
 };
 
 /// Installs exactly these files, by hash.
-void install_pip(const Clients& clients, const lock::Packages& packages, const PipInstall& where);
+void install_pip(const Clients& clients, const Packages& packages, const PipInstall& where, ThreadPool& pool);
 
 /// Installs a package and what it needs, without changing any of the `locked` ones.
-void install_beside(const Clients& clients, const std::string& name, const lock::Packages& locked,
+void install_beside(const Clients& clients, const std::string& name, const Packages& locked,
                     const fs::path& python);
 
-/// Installs what a user once installed by hand, without its dependencies: those are in the list too.
-/// Returns uv's doubts about the result, if it has any.
+/// Installs the packages that a user once installed by hand. Their dependencies are in the list too, so no
+/// others are added. Returns the conflicts that uv finds in the result.
 std::string install_by_name(const Clients& clients, const Strings& requirements, const fs::path& python);
 
 }  // namespace envforge::sources

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "manifest/requirement.h"
+#include "model/v1.h"
 #include "sources/conda.h"
 #include "sources/providers.h"
 #include "sources/pypi.h"
@@ -12,24 +13,25 @@ namespace envforge::sources {
 namespace {
 
 using manifest::Source;
-using Wheels = plan::FrameworkRow::Wheels;
+using Wheels = plan::LibraryRow::Wheels;
 
 class Resolver {
  public:
-  Resolver(const Clients& clients, const plan::Matrix& matrix, const manifest::Request& request,
-           const plan::Choice& choice, const ResolveOptions& options)
-      : clients_(clients),
+  Resolver(Supplier& supplier, const plan::Matrix& matrix, const manifest::Request& request,
+           const Choice& choice, const ResolveOptions& options)
+      : supplier_(supplier),
+        clients_(supplier.clients()),
         matrix_(matrix),
         request_(request),
         options_(options),
         candidate_(plan::look_up(matrix, choice.stack)) {
     entry_.choice = choice;
     entry_.inputs = inputs_digest(request, choice.stack);
-    entry_.glibc = options.glibc;
+    entry_.platform = options.platform;
   }
 
   lock::Entry run() {
-    if (stack().own_wheels && candidate_.framework->wheels == Wheels::fixed) {
+    if (stack().own_wheels && candidate_.framework()->wheels == Wheels::fixed) {
       take_pinned_wheels();
     } else {
       add_toolkit();
@@ -38,15 +40,15 @@ class Resolver {
     add_separate_components();
     if (request_.toolchain) add_toolchain();
     if (!stack().python.empty()) add_python_requirements();
-    if (!pip_.requirements.empty()) add_solved(solve_pip(clients_, pip_, python(), options_.glibc));
+    if (!pip_.requirements.empty()) add_solved(solve_pip(clients_, pip_, python(), options_.platform));
     if (stack().python.empty() && pip_.requirements.empty()) entry_.interpreter.clear();
     return std::move(entry_);
   }
 
  private:
-  [[nodiscard]] const plan::Stack& stack() const { return candidate_.stack; }
+  [[nodiscard]] const Stack& stack() const { return candidate_.stack; }
   [[nodiscard]] bool needs_xla() const {
-    return candidate_.framework != nullptr && candidate_.framework->xla;
+    return std::ranges::any_of(candidate_.libraries, &plan::LibraryRow::xla);
   }
 
   [[nodiscard]] Components toolkit_components() const {
@@ -73,7 +75,8 @@ class Resolver {
         refusals += std::string("\n") + refusal.what();
       }
     }
-    throw Unavailable(clients_.locations().mirror.empty() ? Exit::no_stack : Exit::failed,
+    throw Unavailable(clients_.locations().mirror.empty() ? Unavailable::Reason::no_solution
+                                                          : Unavailable::Reason::not_listed,
                       fmt::format("no source has {} for {}:{}", part, stack().summary(), refusals),
                       "ask for another version; `envforge matrix` shows where each is found");
   }
@@ -88,9 +91,9 @@ class Resolver {
     return order;
   }
 
-  void add_archives(const lock::Packages& packages) {
-    for (const lock::Package& package : packages) {
-      if (std::ranges::find(entry_.cuda, package.name, &lock::Package::name) == entry_.cuda.end())
+  void add_archives(const Packages& packages) {
+    for (const Package& package : packages) {
+      if (std::ranges::find(entry_.cuda, package.name, &Package::name) == entry_.cuda.end())
         entry_.cuda.push_back(package);
     }
   }
@@ -99,7 +102,7 @@ class Resolver {
   void add_wheels(const Strings& requirements) {
     PipRequest alone;
     alone.requirements = requirements;
-    solve_pip(clients_, alone, python(), options_.glibc);
+    solve_pip(clients_, alone, python(), options_.platform);
     pip_.requirements.insert(pip_.requirements.end(), requirements.begin(), requirements.end());
   }
 
@@ -119,9 +122,10 @@ class Resolver {
     if (need.toolchain && stack().cuda[0] < 12 && order[0] == Source::conda_forge)
       order.assign(1, Source::nvidia);
     const Source source = provide("cuda", order, [&](Source from) {
-      if (from == Source::conda_forge) add_archives(toolkit_from_conda(clients_, need, options_.glibc));
+      if (from == Source::conda_forge) add_archives(toolkit_from_conda(clients_, need, options_.platform));
       if (from == Source::wheels) add_wheels(toolkit_wheels(need, *candidate_.cuda));
-      if (from == Source::nvidia) add_archives(toolkit_from_nvidia(clients_, need, *candidate_.cuda));
+      if (from == Source::nvidia)
+        add_archives(toolkit_from_nvidia(clients_, need, *candidate_.cuda, options_.platform));
     });
     entry_.sources["libdevice"] = name_of(source);
     for (const plan::Component* part : need.components) entry_.components.push_back(part->name);
@@ -142,10 +146,10 @@ class Resolver {
             [&](Source from) {
               if (from == Source::conda_forge)
                 add_archives(library_from_conda(clients_, "cudnn=" + stack().cudnn.text(), stack().cuda,
-                                                options_.glibc));
+                                                options_.platform));
               if (from == Source::wheels) add_wheels({cudnn_wheel(stack().cudnn, stack().cuda)});
               if (from == Source::nvidia)
-                add_archives(cudnn_from_nvidia(clients_, stack().cudnn, stack().cuda));
+                add_archives(cudnn_from_nvidia(clients_, stack().cudnn, stack().cuda, options_.platform));
             });
   }
 
@@ -161,11 +165,12 @@ class Resolver {
     });
     provide("nvcc", order, [&](Source from) {
       if (from == Source::conda_forge && entry_.sources["cuda"] != "conda-forge")
-        add_archives(nvcc_from_conda(clients_, cuda, options_.glibc));
+        add_archives(nvcc_from_conda(clients_, cuda, options_.platform));
       if (from == Source::wheels) add_wheels({nvcc_wheels(cuda)});
-      if (from == Source::nvidia) add_archives(nvcc_from_nvidia(clients_, cuda, *candidate_.cuda));
+      if (from == Source::nvidia)
+        add_archives(nvcc_from_nvidia(clients_, cuda, *candidate_.cuda, options_.platform));
     });
-    entry_.toolchain = host_compiler(clients_, candidate_.cuda->gcc, options_.glibc);
+    entry_.toolchain = host_compiler(clients_, candidate_.cuda->gcc, options_.platform);
   }
 
   /// NVIDIA's indexes do not have these, so with that source they come from another.
@@ -177,7 +182,7 @@ class Resolver {
               wheels ? std::vector{Source::wheels} : std::vector{Source::conda_forge, Source::wheels},
               [&](Source from) {
                 if (from == Source::conda_forge)
-                  add_archives(library_from_conda(clients_, part.conda, stack().cuda, options_.glibc));
+                  add_archives(library_from_conda(clients_, part.conda, stack().cuda, options_.platform));
                 if (from == Source::wheels) add_wheels({component_wheel(part, stack().cuda)});
               });
       entry_.components.push_back(part.name);
@@ -205,23 +210,23 @@ class Resolver {
     if (!python_.empty()) return python_;
     const lock::Entry* previous = options_.previous;
     if (previous != nullptr && !previous->interpreter.empty() &&
-        previous->choice.stack.python == stack().python && previous->glibc == options_.glibc &&
+        previous->choice.stack.python == stack().python && previous->platform == options_.platform &&
         options_.keep_interpreter) {
       entry_.interpreter = previous->interpreter;
     } else {
-      for (const CondaRecord& record : solve_conda(clients_, interpreter_specs(), options_.glibc))
+      for (const CondaRecord& record : solve_conda(clients_, interpreter_specs(), options_.platform))
         entry_.interpreter.push_back(record.package);
     }
-    for (const lock::Package& package : entry_.interpreter) {
+    for (const Package& package : entry_.interpreter) {
       if (has({"cudatoolkit", "cudnn", "libcudnn", "libcublas"}, package.name)) {
-        throw Error(Exit::no_stack,
+        throw Error(ErrorKind::no_stack,
                     fmt::format("the packages under `conda` bring {} {}, a second copy of a planned library",
                                 package.name, package.version),
                     "choose CUDA with `cuda` and `cudnn`; take such packages from `pip`, or ask conda for "
                     "their CPU builds");
       }
     }
-    python_ = options_.interpreter(entry_.interpreter) / "bin/python";
+    python_ = supplier_.interpreter(entry_.interpreter);
     return python_;
   }
 
@@ -231,29 +236,32 @@ class Resolver {
     // Source packages are built with these two, so that they too are pinned.
     pip_.requirements.insert(pip_.requirements.end(), {"pip", "setuptools", "wheel"});
     pip_.requirements.insert(pip_.requirements.end(), request_.pip.begin(), request_.pip.end());
-    const plan::FrameworkRow* framework = candidate_.framework;
-    if (framework == nullptr) return;
-    pip_.torch_build = torch_index_build(candidate_);
-    pip_.constraints = framework->pins;
-    pip_.source_only = framework->source_only;
-    std::string version = stack().framework_version.text();
-    if (!pip_.torch_build.empty()) {
-      version += (stack().framework_version.size() < 3 ? ".0+" : "+") + pip_.torch_build;
-    } else if (stack().framework_version.size() < 3) {
+    pip_.index = library_index_for(matrix_, candidate_);
+    pip_.source_only = candidate_.trusted_source_packages();
+    for (std::size_t i = 0; i < stack().libraries.size(); ++i)
+      add_library(stack().libraries[i], *candidate_.libraries[i]);
+  }
+
+  void add_library(const StackLibrary& library, const plan::LibraryRow& row) {
+    append(pip_.constraints, row.pins);
+    std::string version = library.version.text();
+    if (!row.on_pypi) {
+      version += (library.version.size() < 3 ? ".0+" : "+") + library.build;
+    } else if (library.version.size() < 3) {
       version += ".*";
     }
-    for (const std::string& requirement : stack().own_wheels ? framework->with_wheels : framework->bare)
+    for (const std::string& requirement : stack().own_wheels ? row.with_wheels : row.bare)
       pip_.requirements.push_back(replace_all(requirement, "{version}", version));
   }
 
-  static Error second_copy(const lock::Package& package, std::string_view of) {
-    return {Exit::no_stack,
+  static Error second_copy(const Package& package, std::string_view of) {
+    return {ErrorKind::no_stack,
             fmt::format("a requirement in `pip` brings {} {}, which would replace or shadow {}", package.name,
                         package.version, of),
             "take that requirement out, or set `framework`, `cuda` and `cudnn` to what it needs"};
   }
 
-  void add_cuda_wheel(const lock::Package& package) {
+  void add_cuda_wheel(const Package& package) {
     const std::string family = without_cuda_suffix(package.name);
     const auto part = std::ranges::find(matrix_.components, family, &plan::Component::wheel);
     const bool known = part != matrix_.components.end();
@@ -267,41 +275,45 @@ class Resolver {
         return;
       throw second_copy(package, "the one from " + entry_.sources[key]);
     }
-    for (const lock::Package& other : entry_.cuda) {
-      if (!other.from_python_index() || without_cuda_suffix(other.name) != family) continue;
+    for (const Package& other : entry_.cuda) {
+      if (!other.is_python() || without_cuda_suffix(other.name) != family) continue;
       const bool planned = package.name.ends_with(fmt::format("-cu{}", stack().cuda[0]));
       throw planned ? second_copy(other, package.name) : second_copy(package, other.name);
     }
     entry_.cuda.push_back(package);
     if (known && !has(entry_.components, part->name)) entry_.components.push_back(part->name);
     if (stack().own_wheels && family == "nvidia-cudnn")
-      follow_wheel(&plan::Stack::cudnn,
+      follow_wheel(&Stack::cudnn,
                    Version::leading(package.version).first(std::max<std::size_t>(3, stack().cudnn.size())));
     if (stack().own_wheels && family == "nvidia-cuda-runtime" &&
         Version::leading(package.version).first(2) != stack().cuda.first(2)) {
-      follow_wheel(&plan::Stack::cuda, Version::leading(package.version).first(2));
+      follow_wheel(&Stack::cuda, Version::leading(package.version).first(2));
     }
   }
 
-  /// A real package outranks the tables.
-  void follow_wheel(Version plan::Stack::*part, const Version& found) {
+  /// Uses the wheel's version if the matrix has another.
+  void follow_wheel(Version Stack::*part, const Version& found) {
     if (!found.starts_with(stack().*part)) entry_.choice.stack.*part = found;
   }
 
-  void add_solved(const lock::Packages& packages) {
-    for (const lock::Package& package : packages) {
-      const std::string framework = manifest::framework_in_package(package.name);
-      const bool planned = candidate_.framework != nullptr && package.name == candidate_.framework->package;
-      if (!framework.empty() && framework == stack().framework && !planned)
-        throw second_copy(package, "the planned " + stack().framework_label());
-      // TensorFlow 2.12 itself depends on JAX.
-      if (!framework.empty() && framework != stack().framework &&
-          (framework != "jax" || stack().framework != "tensorflow")) {
-        clients_.reporter().warn(
-            fmt::format("a requirement in `pip` brings {} {}, which was not planned for the GPU and is not "
-                        "checked; if it is your framework, say `framework: {}`",
-                        package.name, package.version, framework));
-      }
+  /// Refuses a second build of a planned library, and warns of a library that was not planned.
+  void check_library_package(const Package& package, const Library& library) const {
+    for (std::size_t i = 0; i < stack().libraries.size(); ++i) {
+      const StackLibrary& planned = stack().libraries[i];
+      if (planned.id == library.id && package.name != candidate_.libraries[i]->package)
+        throw second_copy(package, "the planned " + planned.label());
+      if (planned.id == library.id || has(matrix_.libraries.at(planned.id).brings, library.id)) return;
+    }
+    clients_.reporter().warn(
+        fmt::format("a requirement in `pip` brings {} {}, which was not planned for the GPU and is not "
+                    "checked; if it is your framework, say `framework: {}`",
+                    package.name, package.version, library.id));
+  }
+
+  void add_solved(const Packages& packages) {
+    for (const Package& package : packages) {
+      if (const Library* library = matrix_.libraries.in_package(package.name))
+        check_library_package(package, *library);
       if (is_cuda_wheel(package)) {
         add_cuda_wheel(package);
       } else if (!stack().python.empty()) {
@@ -310,6 +322,7 @@ class Resolver {
     }
   }
 
+  Supplier& supplier_;
   const Clients& clients_;
   const plan::Matrix& matrix_;
   const manifest::Request& request_;
@@ -322,22 +335,18 @@ class Resolver {
 
 }  // namespace
 
-lock::Entry resolve(const Clients& clients, const plan::Matrix& matrix, const manifest::Request& request,
-                    const plan::Choice& choice, const ResolveOptions& options) {
-  const Task task(clients.reporter(), "Resolving " + choice.stack.summary());
-  return Resolver(clients, matrix, request, choice, options).run();
+lock::Entry resolve(Supplier& supplier, const plan::Matrix& matrix, const manifest::Request& request,
+                    const Choice& choice, const ResolveOptions& options) {
+  const Task task(supplier.clients().reporter(), "Resolving " + choice.stack.summary());
+  return Resolver(supplier, matrix, request, choice, options).run();
 }
 
-std::string inputs_digest(const manifest::Request& request, const plan::Stack& stack) {
+std::string inputs_digest(const manifest::Request& request, const Stack& stack) {
   return sha256_of(fmt::format("{}{}\n{}\n{}\n{}\n{}\n{}\n{}", request.toolchain ? "toolchain\n" : "",
-                               stack.summary(), stack.own_wheels, name_of(request.source),
+                               v1::stack_text(stack), stack.own_wheels, name_of(request.source),
                                request.python.text(), join(request.components, " "), join(request.pip, "\t"),
                                join(request.conda, "\t")))
       .substr(0, 32);
-}
-
-std::string torch_index_build(const plan::Candidate& candidate) {
-  return candidate.framework != nullptr && !candidate.framework->on_pypi ? candidate.stack.build : "";
 }
 
 }  // namespace envforge::sources

@@ -1,42 +1,59 @@
 #pragma once
 
+#include "lock/lock.h"
 #include "sources/clients.h"
 #include "store/store.h"
 
 namespace envforge::sources {
 
-/// Fills the store. What it has supplied is safe from gc for as long as it lives.
+/// The keys of the store entries that an environment with this lock entry needs.
+Strings store_keys(const lock::Entry& entry);
+
+/// What the store lacks for a lock entry, largest first.
+struct MissingPackages {
+  Packages archives;              ///< conda packages and NVIDIA's archives
+  Packages wheels;                ///< NVIDIA's wheels, which need an interpreter to install them
+  std::uint64_t store_bytes = 0;  ///< the download for the store, with the interpreter and the compiler
+};
+
+/// Fills the store. gc leaves the entries that it has looked at alone for as long as this object lives.
 class Supplier {
  public:
-  /// `depth` is how closely entries that are there already get looked at before they are trusted.
-  Supplier(const Clients& clients, Depth depth = Depth::quick)
-      : clients_(clients), store_(clients.home()), depth_(depth) {}
+  /// `depth` says how closely the entries that are there already are checked before they are used.
+  explicit Supplier(Clients clients, Depth depth = Depth::quick)
+      : clients_(std::move(clients)), store_(clients_.home()), depth_(depth) {}
 
-  /// Installs an interpreter or a compiler, calls `use` as soon as it works, and returns its prefix.
-  fs::path interpreter(
-      const lock::Packages& packages, const std::function<void()>& use = [] {});
-  /// Says what is to be fetched, checks the free space here and at `destination`, and fetches it.
-  /// `use_interpreter` is called as soon as that is there, on another thread, while the rest is fetched.
-  void supply(const lock::Entry& entry, const fs::path& destination,
-              const std::function<void()>& use_interpreter);
+  /// Call this first for an entry. It also protects the entry's packages from gc.
+  MissingPackages find_missing(const lock::Entry& entry);
 
+  /// These three queue jobs on pool(), and return at once. With `low_priority`, other work gets the cores
+  /// first.
+  void start_archives(const Packages& packages, bool low_priority);
+  void start_wheels(const Packages& packages, const fs::path& python, bool low_priority);
+  void start_compiler(const Packages& packages);
+
+  /// Installs an interpreter if the store lacks it, and returns the path of its program.
+  fs::path interpreter(const Packages& packages);
+
+  [[nodiscard]] ThreadPool& pool() { return pool_; }
   [[nodiscard]] const store::Store& store() const { return store_; }
   [[nodiscard]] const Clients& clients() const { return clients_; }
 
  private:
-  void pin(const std::string& key);
+  bool is_ready(const std::string& key);
   [[nodiscard]] bool is_intact(const std::string& key) const;
-  [[nodiscard]] FileLock claim(const std::string& key, const std::string& label) const;
-  void announce(const lock::Entry& entry, const lock::Packages& missing, const fs::path& destination) const;
-  void stream_archive(const lock::Package& package, const std::atomic<bool>& stop) const;
-  void take_from_micromamba(lock::Packages packages) const;
-  void install_wheel(const lock::Package& package, const fs::path& python) const;
-  void install_wheels(const lock::Packages& packages, const fs::path& python) const;
+  [[nodiscard]] FileLock lock_for_fetching(const std::string& key, const std::string& label) const;
+  void install_prefix(const Packages& packages, const std::string& label);
+  void stream_archive(const Package& package);
+  void take_from_micromamba(Packages packages);
+  void install_wheel(const Package& package, const fs::path& python);
 
-  const Clients& clients_;
+  Clients clients_;
   store::Store store_;
   Depth depth_;
   std::map<std::string, FileLock> pins_;
+  std::map<std::string, bool> ready_;  ///< by key, as found before any job started
+  ThreadPool pool_{busy_threads()};    ///< last, so that its jobs end before the members that they use
 };
 
 }  // namespace envforge::sources

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "os/disk.h"
-#include "os/parallel.h"
+#include "util/error.h"
 #include "util/hash.h"
 
 namespace envforge::store {
@@ -14,20 +14,18 @@ constexpr std::size_t hash_digits = 32;
 /// A folder through which a user could change what the others run. Files are read-only, and have one owner.
 fs::path open_to_others(const fs::path& entry) {
   const auto is_open = [](const fs::path& folder) {
-    const fs::perms mode = fs::status(folder).permissions();
+    const fs::perms mode = permissions_of(folder);
     return (mode & (fs::perms::group_write | fs::perms::others_write)) != fs::perms::none &&
            (mode & fs::perms::sticky_bit) == fs::perms::none;
   };
   for (fs::path up = entry; up.has_relative_path(); up = up.parent_path()) {
     // Above the store, a folder of the administrators' group is the site's own choice.
     const bool above = !is_within(up, entry.parent_path().parent_path());
-    if (is_open(up) &&
-        (!above || (fs::status(up).permissions() & fs::perms::others_write) != fs::perms::none))
+    if (is_open(up) && (!above || (permissions_of(up) & fs::perms::others_write) != fs::perms::none))
       return up;
   }
-  for (const fs::directory_entry& inner :
-       fs::recursive_directory_iterator(entry, fs::directory_options::skip_permission_denied)) {
-    if (!inner.is_symlink() && inner.is_directory() && is_open(inner)) return inner;
+  for (const fs::path& inner : folders_under(entry)) {
+    if (is_open(inner)) return inner;
   }
   return {};
 }
@@ -43,8 +41,9 @@ std::map<std::string, Damage> damage_of(const fs::path& folder, Depth depth) {
   Listing recorded;
   try {
     recorded = read_listing(folder / "listing");
-  } catch (const Error& error) {
-    if (error.exit() == Exit::bad_input) throw;  // a newer format is no damage
+  } catch (const NewerFormat&) {
+    throw;
+  } catch (const Error&) {
     return {{"../listing", may_list(folder) ? Damage::changed : Damage::missing}};
   }
   return find_damage(folder / "files", recorded, depth);
@@ -82,17 +81,15 @@ Strings Store::keys() const {
 
 namespace {
 
-Listing protect_and_list(const fs::path& entry, const Listing& known) {
-  Listing listing = scan_tree(entry / "files", known);
+Listing protect_and_list(const fs::path& entry, const Listing& known, ThreadPool& pool) {
+  Listing listing = scan_tree(entry / "files", known, pool);
   for (const auto& [path, record] : listing) {
     if (!record.is_link() && !known.contains(path))
       disk::make_read_only(entry / "files" / path, record.executable);
   }
   // Whatever the umask, in case this is the store that a lab shares.
-  fs::permissions(entry, fs::perms(0755));
-  for (const fs::directory_entry& inner : fs::recursive_directory_iterator(entry)) {
-    if (!inner.is_symlink() && inner.is_directory() && inner.status().permissions() != fs::perms(0755))
-      fs::permissions(inner, fs::perms(0755));
+  for (const fs::path& folder : folders_under(entry)) {
+    if (permissions_of(folder) != fs::perms(0755)) disk::set_permissions(folder, fs::perms(0755));
   }
   return listing;
 }
@@ -100,19 +97,21 @@ Listing protect_and_list(const fs::path& entry, const Listing& known) {
 void make_store(const fs::path& store) {
   disk::make_folders(store);
   for (const fs::path& folder : {store, store.parent_path()}) {
-    if ((fs::status(folder).permissions() & fs::perms::group_write) != fs::perms::none)
-      fs::permissions(folder, fs::perms::group_write | fs::perms::others_write, fs::perm_options::remove);
+    if ((permissions_of(folder) & fs::perms::group_write) != fs::perms::none)
+      disk::set_permissions(folder,
+                            permissions_of(folder) & ~(fs::perms::group_write | fs::perms::others_write));
   }
 }
 
 }  // namespace
 
-void Store::publish(const std::string& key, const fs::path& tree, const Listing& known) const {
+void Store::publish(const std::string& key, const fs::path& tree, const Listing& known,
+                    ThreadPool& pool) const {
   const Scratch work(home_.scratch());
   const fs::path entry = work.path() / "entry";
   disk::make_folders(entry);
   disk::rename(tree, entry / "files");
-  disk::write_new(entry / "listing", format_listing(protect_and_list(entry, known)), 0444);
+  disk::write_new(entry / "listing", format_listing(protect_and_list(entry, known, pool)), 0444);
   disk::sync_tree(entry);
 
   make_store(home_.store());
@@ -125,52 +124,23 @@ void Store::publish(const std::string& key, const fs::path& tree, const Listing&
     disk::sync_folder(folder);
 }
 
-void Store::publish_in_use(const std::string& key, const fs::path& tree,
-                           const std::function<void()>& use) const {
-  if (has(key)) {
-    publish(key, tree);
-    return use();
-  }
-  make_store(home_.store());
-  disk::make_folders(folder(key));
-  disk::rename(tree, files(key));
-  for_each_parallel(2, 2, [&](std::size_t job, const std::atomic<bool>& /*stop*/) {
-    if (job == 1) return use();
-    const Listing listing = protect_and_list(folder(key), {});
-    disk::sync_file_system(folder(key));
-    disk::replace_file(folder(key) / "listing", format_listing(listing), 0444);
-  });
-}
-
 void Store::discard(const std::string& key) const {
   const Scratch work(home_.scratch());
   disk::rename(home_.store() / key, work.path() / "entry");
   disk::sync_folder(home_.store());
 }
 
-std::string key_of(const lock::Package& package) {
-  return fmt::format("{}-{}-{}", package.name, package.version, package.sha256.substr(0, hash_digits));
+std::string key_of(const Package& package) {
+  return fmt::format("{}-{}-{}", package.name, package.version, package.content_id().substr(0, hash_digits));
 }
 
-std::string key_of(const lock::Packages& interpreter) {
-  Strings hashes;
+std::string key_of(const Packages& packages) {
   std::string label;
-  for (const lock::Package& package : interpreter) {
-    hashes.push_back(package.sha256);
+  for (const Package& package : packages) {
     if (package.name == "python") label = "python-" + package.version;
-    if (package.name == "gcc_impl_linux-64" && !label.starts_with("python")) label = "gcc-" + package.version;
+    if (package.name.starts_with("gcc_impl_") && label.empty()) label = "gcc-" + package.version;
   }
-  std::ranges::sort(hashes);
-  return fmt::format("{}-{}", label, sha256_of(join(hashes, "")).substr(0, hash_digits));
-}
-
-Strings keys_of(const lock::Entry& entry) {
-  Strings keys;
-  for (const lock::Package& package : entry.cuda) keys.push_back(key_of(package));
-  // An interpreter that only served to install wheels is not needed afterwards.
-  if (!entry.choice.stack.python.empty()) keys.push_back(key_of(entry.interpreter));
-  if (!entry.toolchain.empty()) keys.push_back(key_of(entry.toolchain));
-  return keys;
+  return fmt::format("{}-{}", label, content_id(packages).substr(0, hash_digits));
 }
 
 }  // namespace envforge::store

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 namespace envforge {
 
-/// A file as an editor saved it (UTF-8 or UTF-16, with or without a byte-order mark, any line ending),
-/// as UTF-8 with LF. Anything else is an error that names `file` and the line.
+/// Converts a file's bytes to UTF-8 with LF line ends. The file must be UTF-8, or UTF-16 that starts with a
+/// byte-order mark, as PowerShell and Notepad write it. Anything else is an error that names the file and the
+/// line.
 std::string decode_text(std::string_view bytes, std::string_view file);
 
 }  // namespace envforge

@@ -1,33 +1,39 @@
 #pragma once
 
+#include <cstdint>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 
 namespace envforge {
 
-/// The process's exit status. These numbers are part of the interface.
-enum class Exit { done = 0, failed = 1, bad_input = 2, no_stack = 3, check_failed = 4 };
+/// The command line turns each kind into an exit status.
+enum class ErrorKind { failed, bad_input, no_stack, program_not_found, program_not_runnable };
 
-/// The one failure type: what failed and why, and what to do next.
+/// Every failure that users see: what went wrong, and what they should do next.
 class Error : public std::runtime_error {
  public:
-  Error(Exit exit, const std::string& message, std::string fix)
-      : std::runtime_error(message), exit_(exit), fix_(std::move(fix)) {}
-  [[nodiscard]] Exit exit() const { return exit_; }
+  Error(ErrorKind kind, const std::string& message, std::string fix)
+      : std::runtime_error(message), kind_(kind), fix_(std::move(fix)) {}
+
+  [[nodiscard]] ErrorKind kind() const { return kind_; }
   [[nodiscard]] const std::string& fix() const { return fix_; }
 
  private:
-  Exit exit_;
+  ErrorKind kind_;
   std::string fix_;
+};
+
+/// A later release of envforge wrote the file. It is not damaged, so nothing may repair or delete it.
+class NewerFormat : public Error {
+ public:
+  using Error::Error;
 };
 
 Error failure(const std::string& message, std::string fix);
 Error bad_input(const std::string& message, std::string fix);
 
-/// "cannot ACTION SUBJECT: reason", with a next step that suits the errno value.
-Error system_failure(std::string_view action, std::string_view subject, int code);
-
-/// Refuses a stored format that a later release wrote.
-void require_format(unsigned long found, unsigned long supported, std::string_view subject);
+/// Throws NewerFormat if `found` is above `supported`.
+void require_format(std::uint64_t found, std::uint64_t supported, std::string_view file);
 
 }  // namespace envforge

@@ -8,26 +8,9 @@
 
 #include <array>
 
-#include "os/interrupt.h"
 #include "util/error.h"
 
 namespace envforge {
-namespace {
-
-template <class Hash>
-std::string hash_file(const fs::path& path) {
-  File file = File::open(path);
-  Hash hash;
-  std::string buffer(std::min<std::uint64_t>(file.size() + 1, 1U << 18U), '\0');
-  while (const std::size_t count = file.read(buffer)) {
-    throw_if_interrupted();
-    hash.add({buffer.data(), count});
-  }
-  return hash.finish();
-}
-
-}  // namespace
-
 Sha256::Sha256() : state_(std::make_shared<SHA256_CTX>()) {
   SHA256_Init(state_.get());
 }
@@ -62,13 +45,6 @@ std::string sha256_of(std::string_view data) {
   Sha256 hash;
   hash.add(data);
   return hash.finish();
-}
-
-std::string sha256_of_file(const fs::path& path) {
-  return hash_file<Sha256>(path);
-}
-std::string content_hash_of_file(const fs::path& path) {
-  return hash_file<ContentHash>(path);
 }
 
 bool is_sha256(std::string_view text) {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <memory>
-
-#include "os/files.h"
+#include <string>
+#include <string_view>
 
 struct SHA256state_st;
 struct XXH3_state_s;
@@ -20,7 +20,8 @@ class Sha256 {
   std::shared_ptr<SHA256state_st> state_;
 };
 
-/// XXH3-128, for noticing damage to unpacked files at memory speed. No defence against forgery.
+/// XXH3-128. It is fast enough to check all unpacked files for damage, but it does not protect against
+/// forgery.
 class ContentHash {
  public:
   ContentHash();
@@ -32,8 +33,6 @@ class ContentHash {
 };
 
 std::string sha256_of(std::string_view data);
-std::string sha256_of_file(const fs::path& path);
-std::string content_hash_of_file(const fs::path& path);
 bool is_sha256(std::string_view text);
 
 }  // namespace envforge

@@ -6,7 +6,7 @@
 
 namespace envforge {
 
-/// Where stages send their events. Only the command line prints. Calls may come from any thread.
+/// Receives progress and warnings, so that only the command line prints. Calls may come from any thread.
 class Reporter {
  public:
   virtual ~Reporter() = default;

@@ -50,6 +50,13 @@ std::string join(const Strings& parts, std::string_view separator) {
   return result;
 }
 
+std::string join_with_or(Strings parts) {
+  if (parts.size() < 2) return join(parts, "");
+  const std::string last = parts.back();
+  parts.pop_back();
+  return join(parts, ", ") + " or " + last;
+}
+
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {
   std::string result;
   for (auto at = text.find(from); at != std::string_view::npos; at = text.find(from)) {
@@ -70,6 +77,17 @@ bool made_of(std::string_view text, std::string_view others) {
   return !text.empty() && std::ranges::all_of(text, [&](char c) {
     return is_digit(c) || is_letter(c) || others.find(c) != std::string_view::npos;
   });
+}
+
+bool is_contained_path(std::string_view path) {
+  const auto control = [](char c) { return static_cast<unsigned char>(c) < 0x20; };
+  const auto leaves = [](const std::string& part) { return part.empty() || part == "." || part == ".."; };
+  return std::ranges::none_of(path, control) && std::ranges::none_of(split(path, '/'), leaves);
+}
+
+std::string value_of(const StringMap& map, const std::string& key) {
+  const auto found = map.find(key);
+  return found == map.end() ? std::string() : found->second;
 }
 
 std::size_t edit_distance(std::string_view a, std::string_view b) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -9,14 +10,20 @@
 namespace envforge {
 
 using Strings = std::vector<std::string>;
+using StringMap = std::map<std::string, std::string>;
+
+/// The value for `key`, or an empty string if the map does not have it.
+std::string value_of(const StringMap& map, const std::string& key);
 
 std::string_view trim(std::string_view text);
 std::string lower(std::string_view text);
-/// Keeps empty fields.
+/// Splits at each separator, and keeps empty fields.
 Strings split(std::string_view text, char separator);
-/// Drops empty fields.
+/// Splits at any of the separators, and drops empty fields.
 Strings words(std::string_view text, std::string_view separators = " \t\r\n");
 std::string join(const Strings& parts, std::string_view separator);
+/// Gives "a, b or c".
+std::string join_with_or(Strings parts);
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 std::optional<std::uint64_t> parse_number(std::string_view text);
 
@@ -26,6 +33,15 @@ inline bool contains(std::string_view text, std::string_view part) {
 inline bool has(const Strings& list, std::string_view item) {
   return std::find(list.begin(), list.end(), item) != list.end();
 }
+inline bool starts_with_any(std::string_view text, const Strings& prefixes) {
+  return std::any_of(prefixes.begin(), prefixes.end(),
+                     [&](const std::string& prefix) { return text.starts_with(prefix); });
+}
+
+inline void append(Strings& list, const Strings& more) {
+  list.insert(list.end(), more.begin(), more.end());
+}
+
 inline bool is_digit(char c) {
   return c >= '0' && c <= '9';
 }
@@ -35,11 +51,15 @@ inline bool is_letter(char c) {
 /// True when `text` is not empty and has only ASCII letters, digits and characters of `others`.
 bool made_of(std::string_view text, std::string_view others);
 
-/// "did you mean `x`?" when one candidate is a slip away, and otherwise the list of them.
+/// Whether a relative path stays inside its folder: it has no `..`, `.`, empty part or control character.
+bool is_contained_path(std::string_view path);
+
+/// Returns "did you mean `x`?" if `typed` looks like a typing error for one candidate. Otherwise it lists
+/// them all.
 std::string suggest(std::string_view typed, const Strings& candidates);
 std::size_t edit_distance(std::string_view a, std::string_view b);
 
-/// One word for a POSIX shell, whatever it holds.
+/// Quotes any text as one word for a POSIX shell.
 std::string shell_quote(std::string_view text);
 /// Escapes control characters, so that foreign text cannot steer a terminal. Line breaks stay.
 std::string printable(std::string_view text);
@@ -47,7 +67,7 @@ std::string printable(std::string_view text);
 std::string redact(std::string_view text);
 std::string last_lines(std::string_view text, std::size_t count);
 std::string format_bytes(std::uint64_t bytes);
-/// "1 file", "2 files".
+/// Gives a text such as "1 file" or "2 files".
 std::string counted(std::size_t count, std::string_view noun);
 
 }  // namespace envforge

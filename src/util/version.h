@@ -13,7 +13,7 @@ namespace envforge {
 class Version {
  public:
   Version() = default;
-  /// For versions in our own code and data; throws on anything else.
+  /// Throws if `text` is not a version. Use it only for versions in envforge's own code and data.
   explicit Version(std::string_view text);
   static std::optional<Version> parse(std::string_view text);
   /// The numbers that a package version starts with: 2.15.0 for "2.15.0.post1". May be empty.
@@ -54,7 +54,7 @@ class VersionSpec {
   [[nodiscard]] bool admits(const Version& version) const;
   /// Whether some longer form of `series` may be admitted: 3.7 for the spec `3.7.9`.
   [[nodiscard]] bool overlaps(const Version& series) const;
-  /// The version that it names, or else its lower bound. Empty when it has neither.
+  /// Returns the version that the spec names, or else its lower bound. It is empty if there is neither.
   [[nodiscard]] Version lowest() const;
   /// The most parts that any clause has.
   [[nodiscard]] std::size_t precision() const;

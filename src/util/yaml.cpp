@@ -1,7 +1,7 @@
 #include "util/yaml.h"
 
 #include <fmt/format.h>
-#include <strings.h>
+#include <yaml-cpp/emitter.h>
 
 namespace envforge::yaml {
 namespace {
@@ -15,7 +15,7 @@ std::string as_typed(std::string text) {
 }
 
 bool same_key(std::string_view a, std::string_view b) {
-  return a.size() == b.size() && ::strncasecmp(a.data(), b.data(), a.size()) == 0;
+  return a.size() == b.size() && (a == b || lower(a) == lower(b));
 }
 
 Error not_a_version(const Node& node, const std::string& text) {
@@ -134,13 +134,9 @@ void Node::allow_keys(const Strings& names) const {
 std::string quote(std::string_view text) {
   const bool keyword = has({"null", "true", "false", "yes", "no", "on", "off", "y", "n"}, lower(text));
   if (made_of(text, "_-./+") && is_letter(text[0]) && !keyword) return std::string(text);
-  std::string result = "\"";
-  for (const char c : text) {
-    if (c == '"' || c == '\\') result += '\\';
-    const auto byte = static_cast<unsigned char>(c);
-    result += byte < 0x20 || byte == 0x7f ? fmt::format("\\x{:02x}", byte) : std::string(1, c);
-  }
-  return result + '"';
+  YAML::Emitter emitter;
+  emitter << YAML::DoubleQuoted << std::string(text);
+  return emitter.c_str();
 }
 
 std::string flow_list(const Strings& items) {

@@ -33,9 +33,9 @@ struct Node {
   [[nodiscard]] Strings texts() const;
   [[nodiscard]] const std::vector<Node>& entries() const;
 
-  /// Keys match in any case. Null when absent.
+  /// Finds a key, in any letter case. Returns null if it is absent.
   [[nodiscard]] const Node* find(std::string_view name) const;
-  /// An empty node when absent.
+  /// Returns an empty node if the key is absent.
   [[nodiscard]] const Node& operator[](std::string_view name) const;
   [[nodiscard]] const Node& required(std::string_view name) const;
   /// Refuses other keys, and one key written twice in different case.
@@ -47,10 +47,7 @@ struct Node {
 /// Parses one document in any encoding that decode_text takes, with limits on depth and aliases.
 Node parse(std::string_view bytes, const std::string& file);
 
-/// The same, ten times as fast, for the files that envforge writes or ships.
-Node parse_own(std::string_view bytes, const std::string& file);
-
-/// `text` as a scalar that reads back as the same text, in block or flow context.
+/// Quotes `text` so that it reads back unchanged, whether it stands on a line of its own or inside brackets.
 std::string quote(std::string_view text);
 std::string flow_list(const Strings& items);
 

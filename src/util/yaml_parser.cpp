@@ -4,7 +4,6 @@
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/exceptions.h>
 #include <yaml-cpp/parser.h>
-#include <yaml.h>
 
 #include <map>
 #include <sstream>
@@ -97,14 +96,14 @@ class Builder : public YAML::EventHandler {
     const Extent extent = extent_of(copied);
     aliased_ += extent.bytes;
     if (aliased_ > max_aliased_bytes || extent.depth + open_.size() > max_depth) {
-      throw bad_input(fmt::format("{}:{}: aliases expand beyond reason", *file_, line),
+      throw bad_input(fmt::format("{}:{}: the YAML aliases expand to too much text", *file_, line),
                       "write the values out");
     }
   }
 
   void open(Node node, YAML::anchor_t anchor) {
     if (open_.size() >= max_depth)
-      throw node.error("values are nested beyond reason", "check that this is the right file");
+      throw node.error("the YAML is nested too deeply", "check that this is the right file");
     node.children.reserve(open_.empty() ? 0 : 4);
     open_.push_back({std::move(node), anchor});
   }
@@ -184,7 +183,7 @@ void screen(const Strings& lines, const std::string& file) {
     for (const char c : content) {
       if ((c == ']' || c == '}') && brackets > 0) --brackets;
       if ((c == '[' || c == '{') && ++brackets > max_brackets) {
-        throw bad_input(fmt::format("{}:{}: values are nested beyond reason", file, i + 1),
+        throw bad_input(fmt::format("{}:{}: the YAML is nested too deeply", file, i + 1),
                         "check that this is the right file");
       }
     }
@@ -213,48 +212,7 @@ Error syntax_error(const YAML::Exception& cause, const Strings& lines, const std
   return bad_input(fmt::format("{}:{}: this is not valid YAML ({})", file, at + 1, cause.msg), fix);
 }
 
-/// Feeds `builder` from libyaml. False for anything but plain data.
-bool read_plain(const std::string& text, Builder& builder) {
-  yaml_parser_t parser;
-  if (yaml_parser_initialize(&parser) == 0) return false;
-  const std::unique_ptr<yaml_parser_t, void (*)(yaml_parser_t*)> owner(&parser, yaml_parser_delete);
-  yaml_parser_set_input_string(&parser, reinterpret_cast<const unsigned char*>(text.data()), text.size());
-  for (yaml_event_t event; yaml_parser_parse(&parser, &event) != 0;) {
-    const std::unique_ptr<yaml_event_t, void (*)(yaml_event_t*)> current(&event, yaml_event_delete);
-    YAML::Mark mark;
-    mark.line = static_cast<int>(event.start_mark.line);
-    switch (event.type) {
-      case YAML_STREAM_END_EVENT: return true;
-      case YAML_ALIAS_EVENT: return false;
-      case YAML_SEQUENCE_START_EVENT: builder.OnSequenceStart(mark, "", YAML::NullAnchor, {}); break;
-      case YAML_MAPPING_START_EVENT: builder.OnMapStart(mark, "", YAML::NullAnchor, {}); break;
-      case YAML_SEQUENCE_END_EVENT:
-      case YAML_MAPPING_END_EVENT: builder.OnMapEnd(); break;
-      case YAML_SCALAR_EVENT: {
-        const std::string value(reinterpret_cast<const char*>(event.data.scalar.value),
-                                event.data.scalar.length);
-        if (event.data.scalar.tag != nullptr) return false;
-        if (event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
-            (value.empty() || value == "~" || (value.size() == 4 && lower(value) == "null"))) {
-          builder.OnNull(mark, YAML::NullAnchor);
-        } else {
-          builder.OnScalar(mark, "", YAML::NullAnchor, value);
-        }
-        break;
-      }
-      default: break;
-    }
-  }
-  return false;
-}
-
 }  // namespace
-
-Node parse_own(std::string_view bytes, const std::string& file) {
-  // yaml-cpp has the last word on whatever a person may have edited into an unusual shape.
-  Builder builder(file);
-  return read_plain(decode_text(bytes, file), builder) ? builder.take() : parse(bytes, file);
-}
 
 Node parse(std::string_view bytes, const std::string& file) {
   const std::string text = decode_text(bytes, file);

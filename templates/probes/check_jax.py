@@ -1,9 +1,10 @@
 """Trains three models in plain JAX."""
 
 import importlib.util
+import os
 from typing import Any, Callable, Dict, List, Tuple
 
-from common import CLASSES, SIDE, STEPS, Trainer, main, say
+from common import CLASSES, SIDE, STEPS, Build, Trainer, main, mapped, say
 
 
 def start() -> Dict[str, Trainer]:
@@ -56,6 +57,26 @@ def start() -> Dict[str, Trainer]:
         "convolutional": trainer(convolutional, (4, 1, 3, 3), SIDE * SIDE),
         "recurrent": trainer(recurrent, (8 + SIDE, 8), 8),
     }
+
+
+def describe_build() -> Build:
+    import jax
+
+    for major in (14, 13, 12, 11):
+        if not importlib.util.find_spec(f"jax_cuda{major}_plugin"):
+            continue
+        plugin: Any = importlib.import_module(f"jax_plugins.xla_cuda{major}")
+        # Newer releases load the wheels' libraries by hand, ahead of LD_LIBRARY_PATH.
+        getattr(plugin, "_load_nvidia_libraries", str)()
+        versions: Any = importlib.import_module(f"jax_cuda{major}_plugin._versions")
+        cuda, cudnn = versions.cuda_runtime_build_version(), versions.cudnn_build_version()
+        scale = 10000 if cudnn >= 90000 else 1000
+        opener = os.path.join(os.path.dirname(plugin.__file__), "xla_cuda_plugin.so")
+        release = f"{cuda // 1000}.{cuda % 1000 // 10}"
+        return Build(
+            jax.__version__, release, f"{cudnn // scale}.{cudnn % scale // 100}", [], opener, True, True
+        )
+    return Build(jax.__version__, "unknown" if mapped(".*cuda") else "", "", [], "", True, True)
 
 
 if __name__ == "__main__":

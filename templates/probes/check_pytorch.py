@@ -2,7 +2,7 @@
 
 from typing import Any, Callable, Dict, List, Tuple
 
-from common import CLASSES, SIDE, STEPS, Trainer, main, say
+from common import CLASSES, SIDE, STEPS, Build, Trainer, main, mapped, say
 
 
 def start() -> Dict[str, Trainer]:
@@ -46,6 +46,19 @@ def start() -> Dict[str, Trainer]:
         "convolutional": trainer(convolutional, SIDE * SIDE),
         "recurrent": trainer(lambda: nn.LSTM(SIDE, 8, batch_first=True), 8),
     }
+
+
+def describe_build() -> Build:
+    import torch
+
+    if not torch.version.cuda:
+        return Build(torch.__version__, "", "", [], "", False, False)
+    archs = getattr(torch._C, "_cuda_getArchFlags", str)() or ""
+    built: Any = getattr(getattr(torch._C, "_cudnn", None), "getCompileVersion", tuple)()
+    cudnn = ".".join(map(str, built))
+    return Build(
+        torch.__version__, torch.version.cuda, cudnn, archs.split(), mapped("libtorch_cuda"), False, False
+    )
 
 
 if __name__ == "__main__":

@@ -1,8 +1,11 @@
 """Trains three Keras models, on TensorFlow 1.13 or later."""
 
+import glob
+import os
+import re
 from typing import Any, Callable, Dict, List, Tuple
 
-from common import CLASSES, SIDE, STEPS, Trainer, main, say
+from common import CLASSES, SIDE, STEPS, Build, Trainer, main, mapped, say
 
 
 def start() -> Dict[str, Trainer]:
@@ -48,6 +51,34 @@ def start() -> Dict[str, Trainer]:
         ),
         "recurrent": trainer(lambda: [layers.LSTM(8)]),
     }
+
+
+def least_required(module: Any, wheel: str) -> str:
+    """TensorFlow 2.22 names its CUDA only in its requirements."""
+    for file in glob.glob(glob.escape(os.path.dirname(module.__file__)) + "-*.dist-info/METADATA"):
+        with open(file, encoding="utf-8") as metadata:
+            for version in re.findall(rf"nvidia-{wheel}[^;\n]*[>=]=(\d+\.\d+)", metadata.read()):
+                return str(version)
+    return ""
+
+
+def describe_build() -> Build:
+    # Keras would write its settings into the home folder.
+    os.environ["KERAS_HOME"] = os.getcwd()
+    import tensorflow as tf
+    from tensorflow.python.platform import build_info
+
+    info = getattr(build_info, "build_info", {})
+    opener = mapped("libtensorflow_framework")
+    if not tf.test.is_built_with_cuda():
+        return Build(tf.__version__, "", "", [], opener, True, True)
+    cuda = info.get("cuda_version") or getattr(build_info, "cuda_version_number", "")
+    cudnn = info.get("cudnn_version") or getattr(build_info, "cudnn_version_number", "")
+    cuda, cudnn = (
+        cuda or least_required(tf, "cuda-runtime") or "unknown",
+        cudnn or least_required(tf, "cudnn"),
+    )
+    return Build(tf.__version__, cuda, cudnn, info.get("cuda_compute_capabilities", []), opener, True, True)
 
 
 if __name__ == "__main__":

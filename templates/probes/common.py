@@ -2,9 +2,10 @@
 
 import math
 import os
+import re
 import sys
 import traceback
-from typing import Any, Callable, Dict, List, Tuple
+from typing import Any, Callable, Dict, List, NamedTuple, Tuple
 
 STEPS = 30
 SIDE = 8
@@ -12,6 +13,22 @@ CLASSES = 2
 
 # Trains a model on images and labels. Returns the device that held it, and the loss at each step.
 Trainer = Callable[[Any, Any], Tuple[str, List[float]]]
+
+
+class Build(NamedTuple):
+    version: str
+    cuda: str
+    cudnn: str
+    archs: List[str]
+    opener: str  # the library whose run path the framework's dlopen calls follow
+    opens_libraries: bool  # False if importing it has loaded every CUDA library that it will use
+    uses_xla: bool
+
+
+def mapped(pattern: str) -> str:
+    with open("/proc/self/maps", encoding="utf-8", errors="surrogateescape") as maps:
+        paths = [line[line.index("/") :].rstrip("\n") for line in maps if "/" in line]
+    return next((path for path in paths if re.match(pattern, os.path.basename(path))), "")
 
 
 def say(*fields: object) -> None:

@@ -248,10 +248,8 @@ def test_cuda_home_may_be_repeated(envforge, tmp_path):
 def python_that_says(envforge, *lines):
     """An interpreter that has PyTorch, and answers its probe with these lines."""
     answer = "".join("@envforge\t" + line.replace("|", "\t") + "\n" for line in lines)
-    python = envforge.write(
-        "python",
-        f"#!/bin/sh\ncase $2 in *find_spec*) echo torch; exit;; *nvidia*) exit 1;; esac\ncat <<'END'\n{answer}END\n",
-    )
+    questions = "case $2 in *find_spec*) echo torch; exit;; *nvidia*) exit 1;; esac"
+    python = envforge.write("python", f"#!/bin/sh\n{questions}\ncat <<'END'\n{answer}END\n")
     python.chmod(0o755)
     return python
 

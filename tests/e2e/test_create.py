@@ -134,7 +134,8 @@ def test_conda_archives_of_both_kinds_get_the_same_layout(envforge, tmp_path):
         record.update(name=name.split("-")[0], version="1", source="conda-forge", file=f"linux-64/{name}")
         lines += f"      - {json.dumps(record)}\n"
     lock = envforge.folder / "demo.lock"
-    lock.write_text(lock.read_text().split("      - ")[0] + lines)
+    head = re.sub(r"files: \d+", "files: 2", lock.read_text().split("      - ")[0])
+    lock.write_text(f"{head}{lines}end: true\n")
     envforge.create(STACK, "--locked", mirror=tmp_path / "conda")
     cuda = envforge.path() / "cuda"
     assert os.readlink(cuda / "lib64/libcudart.so.12") == "libcudart.so.12.9.1"
@@ -234,7 +235,7 @@ def test_a_lack_of_space_is_noticed_before_any_download(envforge):
 def test_a_newer_format_is_refused(envforge, file):
     envforge.create()
     path = envforge.folder / file
-    path.write_text(path.read_text().replace("format: 1", "format: 2\nnovelty: 1"))
+    path.write_text(re.sub(r"format: \d", "format: 99\nnovelty: 1", path.read_text()))
     assert "upgrade envforge" in envforge.create(status=2).err
 
 

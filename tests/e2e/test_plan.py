@@ -47,9 +47,10 @@ def test_what_probe_prints_plans_as_the_machine_does(envforge):
 
 def test_the_binary_embeds_the_current_files():
     binary = BINARY.read_bytes()
-    folders = ("manifests/matrix", "templates", "kernels")
+    folders = ("templates", "kernels")
     files = [path for folder in folders for path in (SOURCE / folder).rglob("*.*") if path.suffix != ".pyc"]
-    assert [path.name for path in [*files, *BUILD.glob("helpers/*")] if path.read_bytes() not in binary] == []
+    files += [*BUILD.glob("helpers/*"), *BUILD.glob("tables/*")]
+    assert [path.name for path in files if path.read_bytes() not in binary] == []
 
 
 def test_no_gpu_is_a_normal_case(envforge):

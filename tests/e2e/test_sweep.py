@@ -119,6 +119,10 @@ def test_the_environment_is_wholly_old_or_wholly_new(tmp_path, small_mirror, nam
             assert state in ([new] if done.returncode == 0 else [old, new]), where
             assert done.returncode != 1 or "Input/output error" in done.err, where
             seen.add(state)
+            # Whatever the store shows must be finished, even before anything has cleaned up.
+            assert all((entry / "listing").exists() for entry in bench.envforge.home.glob("store/v1/*")), (
+                where
+            )
             bench.envforge(*command)
             bench.envforge("gc", "--keep", "0")
             assert bench.cuda() == new, where

@@ -1,4 +1,4 @@
-"""What a released envforge stored must work in this one: with no download, rebuild, consent or driver notice."""
+"""What a released envforge stored must work with no download, rebuild, new consent or driver notice."""
 
 import shutil
 import subprocess
@@ -78,6 +78,20 @@ def test_an_environment_is_up_to_date_and_nothing_stored_is_rewritten(upgraded):
     assert upgraded.json("diff", "demo", "demo.lock")["same"]
     assert upgraded.json("verify", "demo")["packages"] == []
     assert steps_run(upgraded) == 1
+
+
+def test_a_lock_moves_to_format_2_only_when_its_content_changes(upgraded):
+    lock = upgraded.folder / "demo.lock"
+    before = lock.read_text()
+    assert "format: 1" in before
+    assert not upgraded.json("lock", "demo.yaml", "--upgrade", "--mirror", upgraded.mirror)["changed"]
+    upgraded("create", "demo.yaml", "--name", "second", "--mirror", upgraded.mirror)
+    assert lock.read_text() == (upgraded.path("second") / ".envforge/manifest.lock").read_text() == before
+
+    upgraded("lock", "demo.yaml", "--driver", "550", "--mirror", upgraded.mirror)
+    assert "format: 2" in lock.read_text() and lock.read_text().count("platform: linux-64") == 2
+    assert not upgraded.json("create", "demo.yaml", "--locked", "--offline")["changed"]
+    assert "upgrade envforge" in as_release(upgraded, "create", "demo.yaml", status=2).err
 
 
 def test_there_is_a_driver_notice_only_when_the_driver_has_changed(upgraded):

@@ -46,8 +46,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
       if (!loop && !is_within(real, tree)) std::abort();
     }
     for (const auto& entry :
-         prefix::lay_out_cuda({{{.name = "fuzz", .version = {}, .file = {}, .sha256 = {}}, tree, listing}},
-                              Version("9.1.0"), true)) {
+         prefix::lay_out_cuda({{Package{"fuzz", "", IndexFile()}, tree, listing}}, Version("9.1.0"), true)) {
       if (!is_contained_path(entry.first)) std::abort();
     }
   } catch (const Error&) {

@@ -23,6 +23,6 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
     return 0;
   }
   const std::string text = convert::to_manifest(foreign, "fuzz", matrix).manifest;
-  if (!text.empty()) manifest::parse_manifest(text, "fuzz.yaml", matrix.component_names());
+  if (!text.empty()) manifest::parse_manifest(text, "fuzz.yaml", matrix.vocabulary());
   return 0;
 }

@@ -1,12 +1,13 @@
 // An index that is accepted names only archives under its own folder.
 #include "sources/nvidia_index.h"
+#include "util/error.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   using namespace envforge;
   try {
-    const sources::NvidiaIndex index({data, size}, "cuda", "fuzz.json");
+    const sources::NvidiaIndex index({data, size}, "cuda", Platform(), "fuzz.json");
     for (const char* name : {"cudnn", "cuda_cudart", "libcublas"}) {
-      if (const auto package = index.find(name, 12); package && !is_contained_path(package->file))
+      if (const auto package = index.find(name, 12); package && !is_contained_path(package->file().path))
         std::abort();
     }
   } catch (const Error&) {

@@ -2,6 +2,7 @@
 #include "lock/lock.h"
 
 #include "store/store.h"
+#include "util/error.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   using namespace envforge;
@@ -12,7 +13,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
     return 0;
   }
   for (const lock::Entry& entry : lock.entries) {
-    for (const lock::Package& package : entry.cuda) {
+    for (const Package& package : entry.cuda) {
       if (!is_contained_path(package.mirror_path()) || contains(store::key_of(package), "/")) std::abort();
     }
   }

@@ -1,4 +1,4 @@
-"""A made-up conda-forge and PyPI in a folder, from which the real micromamba and uv install with no network."""
+"""A made-up conda-forge and PyPI in a folder, for the real micromamba and uv to install from."""
 
 import base64
 import hashlib
@@ -70,9 +70,10 @@ def wheel(name, version, files, requires=(), tag="py3-none-any"):
     """Returns the wheel's file name and its bytes."""
     stem = f"{name.replace('-', '_')}-{version}"
     needs = "".join(f"Requires-Dist: {each}\n" for each in requires)
+    metadata = f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n{needs}"
     files = {
         **{path: text.encode() if isinstance(text, str) else text for path, text in files.items()},
-        f"{stem}.dist-info/METADATA": f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n{needs}".encode(),
+        f"{stem}.dist-info/METADATA": metadata.encode(),
         f"{stem}.dist-info/WHEEL": f"Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: {tag}\n".encode(),
     }
     record = ""

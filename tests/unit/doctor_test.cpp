@@ -22,7 +22,7 @@ std::string verdict_on(const std::vector<Phase>& phases) {
       seen.samples.push_back({static_cast<double>(seen.samples.size()), p.cores, false, p.on_gpu, p.compiling,
                               p.utilisation, 50 + p.others, 100, p.others});
   }
-  return doctor::judge_job(seen).name;
+  return std::string(name_of(doctor::judge_job(seen, matrix().libraries).state));
 }
 
 }  // namespace

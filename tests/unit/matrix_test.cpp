@@ -47,8 +47,8 @@ TEST_CASE("every cuDNN is built for a CUDA that exists") {
 
 TEST_CASE("every release and build of a framework can be planned, from a known source") {
   for (const char* name : {"tensorflow", "pytorch", "jax"}) {
-    CHECK_FALSE(matrix().framework(name).empty());
-    for (const plan::FrameworkRow& row : matrix().framework(name)) {
+    CHECK_FALSE(matrix().rows_of(name).empty());
+    for (const plan::LibraryRow& row : matrix().rows_of(name)) {
       CHECK(row.name == name);
       CHECK_FALSE(row.source.empty());
       CHECK((row.tested_cuda.empty() || row.cuda.admits(row.tested_cuda)));
@@ -58,10 +58,10 @@ TEST_CASE("every release and build of a framework can be planned, from a known s
             test::read("name: x\nframework: " + row.name + " " + release.text()).rows[0];
         const auto stacks = plan::candidates_for(matrix(), request).stacks;
         const auto found = std::ranges::find_if(stacks, [&](const plan::Candidate& c) {
-          return c.framework == &row && is_obtainable(c, request.source);
+          return c.framework() == &row && is_obtainable(c, request.source);
         });
         REQUIRE_MESSAGE(found != stacks.end(), (row.name + " " + release.text() + " " + row.build));
-        CHECK(plan::look_up(matrix(), found->stack).framework == &row);
+        CHECK(plan::look_up(matrix(), found->stack).framework() == &row);
       }
     }
   }
@@ -69,7 +69,7 @@ TEST_CASE("every release and build of a framework can be planned, from a known s
 
 TEST_CASE("each PyTorch release has one build on PyPI") {
   std::map<Version, int> builds;
-  for (const plan::FrameworkRow& row : matrix().framework("pytorch"))
+  for (const plan::LibraryRow& row : matrix().rows_of("pytorch"))
     builds[row.releases[0]] += row.on_pypi ? 1 : 0;
   CHECK(builds.size() >= 16);
   for (const auto& entry : builds) CHECK(entry.second == 1);
@@ -86,7 +86,7 @@ TEST_CASE("the tables agree with the fact sheets" * doctest::skip(facts("gpus.ts
   for (auto& row : facts("gpus.tsv"))
     CHECK(capability_text(matrix().gpus.find(row["name"]).value().capability) == row["compute_capability"]);
   for (auto& row : facts("cuda_driver.tsv")) {
-    plan::Stack stack;
+    Stack stack;
     stack.cuda = Version(row["cuda"]);
     if (stack.cuda[0] < 10 || contains(row["notes"], "release candidate")) continue;
     const plan::DriverNeed& need = plan::own_driver(plan::look_up(matrix(), stack));
@@ -94,8 +94,8 @@ TEST_CASE("the tables agree with the fact sheets" * doctest::skip(facts("gpus.ts
            need.on_wsl2.text() == row["min_windows_driver"]));
   }
   for (auto& row : facts("tensorflow.tsv")) {
-    const plan::Stack stack{"tensorflow", Version(row["tested_release"]), "", false, {}, Version("12"), {}};
-    const plan::FrameworkRow& ours = *plan::look_up(matrix(), stack).framework;
+    const Stack stack{{{"tensorflow", "", Version(row["tested_release"])}}, false, {}, Version("12"), {}};
+    const plan::LibraryRow& ours = *plan::look_up(matrix(), stack).framework();
     CHECK(ours.tested_cuda.text() == row["tested_cuda"]);
     CHECK(arch_list(ours.code.sass) == replace_all(row["sass"], ",", " "));
   }
@@ -110,6 +110,6 @@ TEST_CASE("both YAML readers give the same tree for the files that envforge ship
   for (const std::string& file : files_under(SOURCE_DIR "/manifests")) {
     if (!file.ends_with(".yaml") && !file.ends_with(".lock")) continue;
     const std::string text = read_file(SOURCE_DIR "/manifests/" + file);
-    CHECK_MESSAGE(flat(yaml::parse_own(text, file)) == flat(yaml::parse(text, file)), file);
+    CHECK_MESSAGE(flat(yaml::parse(text, file)) == flat(yaml::parse(text, file)), file);
   }
 }

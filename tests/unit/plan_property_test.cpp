@@ -52,27 +52,27 @@ void check_tensorflow(int tf, int cuda, int cudnn, int python, int gpu) {
 }
 
 /// Returns whether the GPU needs the libraries' PTX.
-bool check_gpu(const plan::Stack& stack, int gpu, bool jit_allowed) {
+bool check_gpu(const Stack& stack, int gpu, bool jit_allowed) {
   const int cuda = series(stack.cuda);
   const int cudnn = series(stack.cudnn);
-  const int version = series(stack.framework_version);
+  const int version = series(stack.framework().version);
   const Span span = span_of(gpu);
   CHECK(cuda <= span.last_cuda);
   CHECK(cudnn <= span.last_cudnn);
   const bool ptx = cuda < span.first_cuda || cudnn < span.first_cudnn;
   if (ptx && !jit_allowed) CHECK((cudnn >= 900 && cuda >= 1200));
-  if (stack.framework == "tensorflow") check_tensorflow(version, cuda, cudnn, series(stack.python), gpu);
-  if (stack.framework == "pytorch") CHECK(torch_runs(version, cuda, gpu));
-  if (stack.framework == "jax") CHECK((cuda >= 1201 && gpu >= (cuda >= 1300 ? 75 : 52)));
+  if (stack.framework().id == "tensorflow") check_tensorflow(version, cuda, cudnn, series(stack.python), gpu);
+  if (stack.framework().id == "pytorch") CHECK(torch_runs(version, cuda, gpu));
+  if (stack.framework().id == "jax") CHECK((cuda >= 1201 && gpu >= (cuda >= 1300 ? 75 : 52)));
   return ptx;
 }
 
 void check_accepted(const plan::HostPlan& plan, const manifest::Request& request) {
-  const plan::Stack& stack = plan.choice->stack;
+  const Stack& stack = plan.choice->stack;
   const int cuda = series(stack.cuda);
   const int cudnn = series(stack.cudnn);
   CHECK((request.cuda.admits(stack.cuda) && request.cudnn.admits(stack.cudnn) &&
-         request.framework_version.admits(stack.framework_version) && request.python.admits(stack.python)));
+         request.framework_version.admits(stack.framework().version) && request.python.admits(stack.python)));
   CHECK((cuda < 1100 ? cudnn <= 807 : cudnn >= (cuda >= 1300 ? 912 : (cuda >= 1200 ? 808 : 800))));
   CHECK((cuda >= 1200 || cudnn <= 910));
   bool ptx = false;

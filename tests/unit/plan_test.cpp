@@ -7,7 +7,7 @@ using test::machine;
 namespace {
 
 plan::Plan plan_for(const std::string& keys, const std::vector<host::Host>& hosts,
-                    const plan::Stack* previous = nullptr) {
+                    const Stack* previous = nullptr) {
   return plan::make_plan(test::matrix(), test::read("{name: x, " + keys + "}"), hosts, previous);
 }
 
@@ -125,8 +125,11 @@ TEST_CASE("the fewest stacks are found where taking the widest first would fail"
 }
 
 TEST_CASE("a replan changes as little as it can") {
-  const plan::Stack before{"jax",           Version("0.8.3"), "cuda13",         true,
-                           Version("3.13"), Version("13.0"),  Version("9.14.0")};
+  const Stack before{{{"jax", "JAX", Version("0.8.3"), "cuda13"}},
+                     true,
+                     Version("3.13"),
+                     Version("13.0"),
+                     Version("9.14.0")};
   CHECK(
       plan_for("framework: jax", {machine("575.57.08", {"3090"})}, &before).choices().at(0).stack.summary() ==
       "JAX 0.8.3 (cuda12), Python 3.13, CUDA 12.9, cuDNN 9.14.0");

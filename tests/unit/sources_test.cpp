@@ -1,5 +1,6 @@
 #include "fetch/unpack.h"
 #include "home/home.h"
+#include "lock/lock.h"
 #include "prefix/cuda_layout.h"
 #include "sources/nvidia_index.h"
 #include "sources/pylock.h"
@@ -15,17 +16,17 @@ TEST_CASE("all of NVIDIA's index files parse" *
     for (const std::string& name : names_in(folder)) {
       INFO(name);
       ++files;
-      plan::Stack stack;
+      Stack stack;
       stack.cuda = stack.cudnn = Version::leading(name.substr(name.find('_') + 1));
-      const sources::NvidiaIndex index(read_file(folder / name), product, name);
+      const sources::NvidiaIndex index(read_file(folder / name), product, Platform(), name);
       if (product == "cudnn") {
         for (const Version& cuda : plan::look_up(test::matrix(), stack).cudnn->cuda)
-          CHECK_HAS(index.find("cudnn", cuda[0]).value().file, "_cuda" + cuda.first(1).text());
+          CHECK_HAS(index.find("cudnn", cuda[0]).value().file().path, "_cuda" + cuda.first(1).text());
         continue;
       }
       for (const plan::Component& part : test::matrix().components) {
         if (!part.separate && stack.cuda >= part.since)
-          CHECK(index.find(part.nvidia, 0).value().size > 100'000);
+          CHECK(index.find(part.nvidia, 0).value().size() > 100'000);
       }
       CHECK(index.find(stack.cuda[0] >= 13 ? "libnvvm" : "cuda_nvcc", 0));
     }
@@ -52,7 +53,7 @@ TEST_CASE("a lock that could not be written again is refused") {
 }
 
 TEST_CASE("of uv's files for a package, the most specific wheel is locked") {
-  const lock::Packages packages = sources::parse_pylock(R"(
+  const Packages packages = sources::parse_pylock(R"(
 [[packages]]
 name = "a"
 version = "1+cu126"
@@ -61,17 +62,15 @@ wheels = [{ url = "http://127.0.0.1/a-1%2Bcu126-cp38-cp38-linux_x86_64.whl#x", s
 [[packages]]
 name = "b"
 version = "2"
-sdist = { path = "/x/b-2.tar.gz" })");
+sdist = { path = "/x/b%2d2.tar.gz" })");
   REQUIRE(packages.size() == 2);
   CHECK(packages[0] ==
-        lock::Package{lock::Registry::pypi, "a", "1+cu126", "a-1+cu126-cp38-cp38-linux_x86_64.whl", 7, "ab"});
-  CHECK((packages[1].file == "b-2.tar.gz" && packages[1].is_source()));
+        Package{"a", "1+cu126", IndexFile{Registry::pypi, "a-1+cu126-cp38-cp38-linux_x86_64.whl", 7, "ab"}});
+  CHECK((packages[1].file_name() == "b-2.tar.gz" && packages[1].is_source()));
 }
 
 TEST_CASE("wheels get the names that linkers and cuDNN look for") {
-  lock::Package wheel;
-  wheel.registry = lock::Registry::pypi;
-  wheel.name = "w";
+  const Package wheel{"w", "1", IndexFile{Registry::pypi, "w.whl", 0, ""}};
   const Listing files{{"nvidia/cudnn/lib/libcudnn_ops.so.9", {}},
                       {"nvidia/cu13/bin/ptxas", {}},
                       {"nvidia/cu13/bin/nvcc", {}},

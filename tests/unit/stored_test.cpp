@@ -4,7 +4,7 @@
 #include "activate/launch.h"
 #include "build/consent.h"
 #include "build/state.h"
-#include "prefix/builder.h"
+#include "prefix/recipe.h"
 #include "sources/pip_files.h"
 #include "sources/resolve.h"
 #include "support.h"
@@ -59,6 +59,12 @@ lock::Entry golden_entry() {
                     "pytorch");
 }
 
+Strings stored_texts(const std::vector<build::CodeToApprove>& code) {
+  Strings texts;
+  for (const build::CodeToApprove& each : code) texts.push_back(each.text_v1());
+  return texts;
+}
+
 TEST_CASE("stored: a manifest's digest") {
   CHECK(manifest::digest(read(every_key)) ==
         "d10f094fc007834cae4bb89f100065f60d7a49cdc465f458f3a788683bd67078");
@@ -86,35 +92,40 @@ TEST_CASE("stored: the digests of a lock entry") {
   recipe.entry = entry;
   CHECK(recipe.digest() == "b6b981ebf023d91d306aab4c0cbf0d128c9213b5a5f4226e46b73723740cc21a");
   recipe.wsl2 = true;
+  // The digest does not depend on the lock's format, nor on the title that is shown.
+  recipe.entry.choice.stack.libraries[0].title = "Renamed";
+  recipe.entry = lock::parse_lock(lock::format_lock({"x", {recipe.entry}}), "new.lock").entries.at(0);
   CHECK(recipe.digest() == "458e3bac9c83ad77e1e63b62dd8e9da3b08f9e48f1647fe692fcd47a26fb1584");
 }
 
 TEST_CASE("stored: what a build step was built for") {
-  CHECK(build::BuildTarget::of(golden_entry()).architectures == "8.6, 9.0");
-  CHECK(build::BuildTarget::of(golden_entry()).stack ==
+  CHECK(build::BuildTarget::of(golden_entry(), matrix().libraries).architectures == "8.6, 9.0");
+  CHECK(build::BuildTarget::of(golden_entry(), matrix().libraries).stack ==
         "PyTorch 2.7.1 (cu118), Python 3.11, CUDA 11.8, cuDNN 9.1.0\t"
         "b137e6b01d0513aabed40f1b25c07e559b8e69668618d2b684848dc18870d5b1");
-  CHECK(build::BuildTarget::of(entry_with("framework: tensorflow, framework_version: 2.12.0"))
+  CHECK(build::BuildTarget::of(entry_with("framework: tensorflow, framework_version: 2.12.0"),
+                               matrix().libraries)
             .stack.starts_with("TensorFlow 2.12.0, Python 3.11, CUDA 11.8, cuDNN 9.1.0\t"));
-  CHECK(build::BuildTarget::of(entry_with("framework: jax, framework_version: 0.6.2, build: cuda12"))
+  CHECK(build::BuildTarget::of(entry_with("framework: jax, framework_version: 0.6.2, build: cuda12"),
+                               matrix().libraries)
             .stack.starts_with("JAX 0.6.2 (cuda12), Python"));
 }
 
 TEST_CASE("stored: the texts that consent is remembered by") {
   const manifest::Manifest manifest = read(every_key);
-  CHECK(build::manifest_deeds(manifest, 0, "/p") ==
+  CHECK(stored_texts(build::code_in_manifest(manifest, 0, "/p")) ==
         Strings{"the build step a, in /p:\n    true", "the build step b, in /p:\n    make\n    make install",
                 "a variable that can load code: LD_PRELOAD=a\n    b"});
-  CHECK(build::source_deeds(golden_entry(), matrix()) ==
+  CHECK(stored_texts(build::code_in_source_packages(golden_entry(), matrix())) ==
         Strings{"the build script of homemade-1.0.tar.gz, which has no wheel (SHA-256 " +
                 sha256_of("homemade") + ")"});
-  CHECK(build::resolving_deed(manifest.rows[0]) ==
+  CHECK(build::code_for_resolving(manifest.rows[0]).text_v1() ==
         "the build scripts of whatever has no wheel among these, and what they need: numpy<2, rich");
 }
 
 TEST_CASE("stored: store keys and paths in a mirror") {
   const lock::Entry entry = golden_entry();
-  CHECK(join(store::keys_of(entry), " ") ==
+  CHECK(join(sources::store_keys(entry), " ") ==
         "libcublas-1.0+x-6c98d71b59f181dca6e99e7a56b80d95 python-1.0+x-20b0899ed033ee374dd27c3b4f670343 "
         "gcc-1.0+x-92d02f39efec2d40c95c43351cf0c1a5");
   CHECK(entry.cuda[0].mirror_path() == "nvidia/cuda/redist/libcublas.tar.xz");

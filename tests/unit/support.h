@@ -5,6 +5,7 @@
 #include <functional>
 #include <random>
 
+#include "cli/exit.h"
 #include "plan/planner.h"
 
 namespace envforge::test {
@@ -15,7 +16,7 @@ inline const plan::Matrix& matrix() {
 }
 
 inline manifest::Manifest read(const std::string& text) {
-  return manifest::parse_manifest(text, "m.yaml", matrix().component_names());
+  return manifest::parse_manifest(text, "m.yaml", matrix().vocabulary());
 }
 
 /// "exit status, message | fix" of the Error that `action` throws.
@@ -23,7 +24,7 @@ inline std::string refusal(const std::function<void()>& action) {
   try {
     action();
   } catch (const Error& error) {
-    return std::to_string(static_cast<int>(error.exit())) + ", " + error.what() + " | " + error.fix();
+    return std::to_string(static_cast<int>(cli::exit_for(error))) + ", " + error.what() + " | " + error.fix();
   }
   return "no error";
 }

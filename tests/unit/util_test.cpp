@@ -1,6 +1,7 @@
-#include "os/parallel.h"
 #include "os/process.h"
+#include "os/thread_pool.h"
 #include "support.h"
+#include "util/encoding.h"
 
 using namespace envforge;
 
@@ -57,11 +58,39 @@ TEST_CASE("a child's end is reported") {
 
 TEST_CASE("the first failure among parallel jobs is the one reported") {
   CHECK_HAS(test::refusal([] {
-              for_each_parallel(4, 4, [](std::size_t i, const std::atomic<bool>& stop) {
-                while (i != 2 && !stop) {
+              ThreadPool pool(3);
+              pool.for_each(4, [&](std::size_t i) {
+                while (i != 2 && !pool.stopping()) {
                 }
                 throw failure(std::to_string(i), "");
               });
             }),
             "1, 2 |");
+}
+
+TEST_CASE("jobs of a pool can share their own work with it, even when it has no free thread") {
+  for (const unsigned threads : {1U, 4U}) {
+    ThreadPool pool(threads);
+    std::atomic<std::size_t> sum = 0;
+    for (int job = 0; job < 20; ++job)
+      pool.start([&] { pool.for_each(50, [&](std::size_t i) { sum += i; }); });
+    pool.wait();
+    CHECK(sum == 20 * 49 * 50 / 2);
+  }
+}
+
+TEST_CASE("work that a failed background job has cut short reports that job's error") {
+  ThreadPool pool(1);
+  pool.start([] { throw failure("the real cause", ""); });
+  while (!pool.stopping()) {
+  }
+  CHECK_HAS(test::refusal([&] { pool.for_each(1, [](std::size_t) {}); }), "the real cause");
+  CHECK_HAS(test::refusal([&] { pool.wait(); }), "the real cause");
+}
+
+TEST_CASE("bytes that are not text are refused with their line") {
+  CHECK(decode_text(std::string("\xff\xfe\x3d\xd8\x00\xde\r\0\n\0", 10), "f") == "\U0001f600\n");
+  CHECK_HAS(test::refusal([] { decode_text("a\ncaf\xe9\n", "f"); }), "f:2: this is not UTF-8");
+  CHECK_HAS(test::refusal([] { decode_text(std::string("a\0\n\0", 4), "f"); }), "save the file as UTF-8");
+  CHECK_HAS(test::refusal([] { decode_text(std::string("\xff\xfe\n\0\x3d\xd8", 6), "f"); }), "f:2:");
 }

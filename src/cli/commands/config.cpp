@@ -1,25 +1,21 @@
-#include "home/config.h"
-
-#include "cli/command.h"
-#include "cli/inputs.h"
+#include "cli/options.h"
 #include "cli/output/render.h"
+#include "pipeline/inventory.h"
 
 namespace envforge::cli {
+
 namespace {
 
-Exit show_config(const Arguments& arguments, const Environ& env, Terminal& terminal) {
+Exit show_config(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& terminal) {
+  const pipeline::Configuration configuration = pipeline::read_configuration(workspace);
   std::vector<Strings> rows;
   Json settings = Json::object();
-  for (const std::string& name : setting_names()) {
-    Setting setting = find_setting(env, name);
-    if (name == "home") setting.value = Home(env).root();
-    rows.push_back({name, setting.value.empty() ? "none" : redact(setting.value),
+  for (const auto& [name, setting] : configuration.settings) {
+    rows.push_back({name, setting.value.empty() ? "none" : setting.value,
                     setting.origin.empty() ? "(default)" : "from " + setting.origin});
-    settings[name] = {{"value", text_or_null(redact(setting.value))},
-                      {"origin", text_or_null(setting.origin)}};
+    settings[name] = {{"value", text_or_null(setting.value)}, {"origin", text_or_null(setting.origin)}};
   }
-  const std::vector<fs::path> paths = config_files(env);
-  const Strings files(paths.begin(), paths.end());
+  const Strings files(configuration.files.begin(), configuration.files.end());
   terminal.print(arguments.has("--json")
                      ? check::format_json({{"ok", true}, {"settings", settings}, {"files", files}})
                      : format_table(rows) + "Files, in order: " + join(files, ", ") + "\n");

@@ -1,92 +1,39 @@
 #include <fmt/format.h>
 
-#include "cli/command.h"
-#include "cli/holding.h"
-#include "cli/inputs.h"
+#include "cli/options.h"
 #include "cli/output/render.h"
-#include "doctor/forum_report.h"
-#include "doctor/host_faults.h"
-#include "doctor/python.h"
-#include "manifest/requirement.h"
-#include "os/disk.h"
-#include "os/interrupt.h"
-#include "pipeline/inspect.h"
+#include "pipeline/diagnosis.h"
+#include "pipeline/inventory.h"
 
 namespace envforge::cli {
+
 namespace {
 
-struct Examination {
-  doctor::KnownFacts known;
-  Findings findings;
-  std::vector<doctor::FrameworkBuild> frameworks;
-  Strings unexplained;
-  std::string stack;
-};
-
-void add_python(const fs::path& python, const Environ& env, const plan::Matrix& matrix, const Home& home,
-                Terminal& terminal, Examination& examination) {
-  const Task task(terminal, "Importing the frameworks of " + python.string());
-  const Scratch work(home.scratch());
-  const doctor::PythonReport report =
-      doctor::examine_python(python, env, matrix, examination.known, work.path());
-  add_new(examination.findings, report.findings);
-  examination.frameworks = report.frameworks;
-}
-
-void add_environment(const std::string& name, const Environ& env, const plan::Matrix& matrix,
-                     Terminal& terminal, Examination& examination) {
-  const Home home(env);
-  const prefix::Environment environment(home, name);
-  const Held held = hold_current(environment);
-  const check::Installation installation = pipeline::installation_of(held.generation, matrix, env);
-  const plan::Stack stack = held.generation.entry().choice.stack;
-  examination.known.name = name;
-  examination.known.cuda = stack.cuda;
-  examination.stack = stack.summary();
-  add_new(examination.findings, pipeline::examine(home, environment, held.generation, matrix, installation,
-                                                  examination.known.host));
-  if (!stack.framework.empty())
-    add_python(installation.python, installation.env, matrix, home, terminal, examination);
-}
-
-doctor::LogVerdict read_log(const std::string& path, const plan::Matrix& matrix,
-                            const doctor::KnownFacts& known) {
-  doctor::LogExaminer examiner;
-  try {
-    File file = path == "-" ? File::standard_input() : File::open(path);
-    std::string buffer(std::size_t{1} << 16U, '\0');
-    while (const std::size_t count = file.read(buffer)) examiner.add({buffer.data(), count});
-  } catch (const Error& error) {
-    throw bad_input(error.what(), "give --log a readable file, or `-` and paste the output");
-  }
-  return examiner.conclude(matrix, known);
-}
-
-std::string format_builds(const Examination& examination) {
-  std::vector<Strings> rows{{"Host", examination.known.host.summary()}};
-  if (!examination.stack.empty()) rows.push_back({examination.known.name, examination.stack});
-  for (const doctor::FrameworkBuild& build : examination.frameworks) {
+std::string format_builds(const pipeline::Diagnosis& diagnosis, const std::string& name) {
+  std::vector<Strings> rows{{"Host", diagnosis.host.summary()}};
+  if (diagnosis.stack) rows.push_back({name, diagnosis.stack->summary()});
+  for (const doctor::FrameworkBuild& build : diagnosis.frameworks) {
     std::string text = build.version.empty() ? "does not load" : build.version;
     if (!build.cuda.empty())
       text += fmt::format(", built with CUDA {} and cuDNN {}", build.cuda.text(), build.cudnn.text());
     if (!build.code.sass.empty()) text += "\ncode for " + arch_list(build.code.sass);
     for (const auto& [soname, path] : build.libraries)
       text += fmt::format("\n{} => {}", soname, path.empty() ? "not found" : path);
-    rows.push_back({manifest::framework_title(build.name), text});
+    rows.push_back({build.title, text});
   }
   return format_table(rows);
 }
 
-std::string format_examination(const Examination& examination, bool of_log, bool of_environment) {
-  std::string text = format_findings(examination.findings);
-  if (!examination.unexplained.empty())
-    text +=
-        "Not recognised, so perhaps the program's own:\n  " + join(examination.unexplained, "\n  ") + "\n";
-  if (has_error(examination.findings)) return text;
-  if (of_log && examination.findings.empty())
+std::string format_diagnosis(const pipeline::Diagnosis& diagnosis, bool of_log, bool of_environment) {
+  std::string text = format_findings(diagnosis.findings);
+  if (!diagnosis.unexplained.empty())
+    text += "Not recognised; these errors may come from the program itself:\n  " +
+            join(diagnosis.unexplained, "\n  ") + "\n";
+  if (has_error(diagnosis.findings)) return text;
+  if (of_log && diagnosis.findings.empty())
     return text +
-           "envforge recognised nothing in this log. `envforge check NAME` can clear the installation of "
-           "blame.\n";
+           "envforge recognised nothing in this log. `envforge check NAME` tests whether the installation is "
+           "at fault.\n";
   if (of_log) return text + "Nothing that envforge recognised here is an error.\n";
   return text + (of_environment
                      ? "No error was found. Nothing was trained: `envforge check` does that, and `envforge "
@@ -94,9 +41,9 @@ std::string format_examination(const Examination& examination, bool of_log, bool
                      : "No error was found in the host. Give a name, --python or --log to examine more.\n");
 }
 
-Json examination_json(const Examination& examination) {
+Json diagnosis_json(const pipeline::Diagnosis& diagnosis) {
   Json frameworks = Json::array();
-  for (const doctor::FrameworkBuild& build : examination.frameworks) {
+  for (const doctor::FrameworkBuild& build : diagnosis.frameworks) {
     Json libraries = Json::object();
     for (const auto& [soname, path] : build.libraries) libraries[soname] = text_or_null(path);
     frameworks.push_back({{"name", build.name},
@@ -106,59 +53,37 @@ Json examination_json(const Examination& examination) {
                           {"sass", words(arch_list(build.code.sass))},
                           {"libraries", libraries}});
   }
-  return {{"ok", !has_error(examination.findings)},
-          {"findings", check::to_json(examination.findings)},
+  return {{"ok", !has_error(diagnosis.findings)},
+          {"findings", check::to_json(diagnosis.findings)},
           {"frameworks", frameworks},
-          {"unrecognised", examination.unexplained}};
+          {"unrecognised", diagnosis.unexplained}};
 }
 
-Exit diagnose(const Arguments& arguments, const Environ& env, Terminal& terminal) {
-  std::string name = arguments.get("NAME");
+Exit diagnose(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& terminal) {
+  pipeline::DoctorOptions options{arguments.get("NAME"), arguments.get("--python"), arguments.get("--log"),
+                                  read_host_options(arguments)};
   std::string report = arguments.get("--report");
   // In `doctor --report vision`, the word is the environment.
-  if (name.empty() && !report.empty() && has(prefix::Environment::names(Home(env)), report))
-    std::swap(name, report);
-  if (!name.empty() && arguments.has("--python"))
+  if (options.name.empty() && !report.empty() && has(pipeline::environment_names(workspace), report))
+    std::swap(options.name, report);
+  if (!options.name.empty() && !options.python.empty())
     throw bad_input("a name and --python exclude each other", "give one of them");
 
-  const plan::Matrix matrix = load_matrix(env);
-  const host::Machine machine = detect_machine(env, matrix);
-  Examination examination;
-  examination.known.host = choose_hosts(arguments, matrix, machine.host).at(0);
-  const Findings of_host =
-      describes_hosts(arguments) ? Findings() : doctor::examine_host(machine, matrix, env);
-  // A log may come from another machine, so beside one the host only helps to choose.
-  const bool log_alone = arguments.has("--log") && name.empty() && !arguments.has("--python");
-  if (!log_alone) examination.findings = of_host;
-
-  defer_interrupts();
-  if (!name.empty()) add_environment(name, env, matrix, terminal, examination);
-  if (arguments.has("--python"))
-    add_python(python_option(arguments, env), env, matrix, Home(env), terminal, examination);
-  allow_interrupts();
-  if (arguments.has("--log")) {
-    examination.known.findings = log_alone ? of_host : examination.findings;
-    doctor::LogVerdict verdict = read_log(arguments.get("--log"), matrix, examination.known);
-    add_new(verdict.findings, examination.findings);
-    examination.findings = verdict.findings;
-    examination.unexplained = verdict.unexplained;
-  }
-  std::ranges::stable_sort(examination.findings, {}, &Finding::severity);
-
-  const std::string builds = format_builds(examination);
-  const std::string verdict =
-      format_examination(examination, arguments.has("--log"), !name.empty() || arguments.has("--python"));
-  terminal.print(arguments.has("--json") ? check::format_json(examination_json(examination))
-                                         : (log_alone ? "" : builds) + verdict);
+  const pipeline::Diagnosis diagnosis = pipeline::diagnose(workspace, options);
+  const std::string builds = format_builds(diagnosis, options.name);
+  const std::string verdict = format_diagnosis(diagnosis, !options.log.empty(), options.has_installation());
+  terminal.print(arguments.has("--json") ? check::format_json(diagnosis_json(diagnosis))
+                                         : (options.is_log_alone() ? "" : builds) + verdict);
   if (arguments.has("--report")) {
     const fs::path file = report.empty() ? "envforge-report.md" : report;
-    doctor::write_forum_report(file, builds, (log_alone ? format_findings(of_host) : "") + verdict, machine,
-                               env);
+    pipeline::write_forum_report(
+        workspace, file, builds,
+        (options.is_log_alone() ? format_findings(diagnosis.host_findings) : "") + verdict);
     terminal.note(fmt::format(
         "Wrote {}. Read it before you post it: only names and secrets of known shapes are removed.",
         file.string()));
   }
-  return has_error(examination.findings) ? Exit::check_failed : Exit::done;
+  return exit_for_check(!has_error(diagnosis.findings));
 }
 
 }  // namespace

@@ -1,21 +1,20 @@
 #include <fmt/format.h>
 
-#include "cli/inputs.h"
+#include "cli/options.h"
 #include "cli/output/render.h"
-#include "os/interrupt.h"
-#include "prefix/collect.h"
+#include "pipeline/removal.h"
 
 namespace envforge::cli {
+
 namespace {
 
-Exit collect(const Arguments& arguments, const Environ& env, Terminal& terminal) {
+Exit collect(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& terminal) {
   const prefix::CollectOptions options{arguments.number("--keep", 1), arguments.has("--dry-run"),
                                        arguments.has("--force")};
-  defer_interrupts();
   std::vector<Strings> rows;
   Json items = Json::array();
   std::uint64_t total = 0;
-  for (const prefix::Garbage& garbage : prefix::collect_garbage(Home(env), options, terminal)) {
+  for (const prefix::Garbage& garbage : pipeline::collect_garbage(workspace, options)) {
     rows.push_back({garbage.kind, garbage.name, format_bytes(garbage.bytes)});
     items.push_back({{"kind", garbage.kind}, {"name", garbage.name}, {"bytes", garbage.bytes}});
     total += garbage.bytes;

@@ -1,44 +1,38 @@
 #include <fmt/format.h>
 
-#include "activate/drift.h"
-#include "cli/inputs.h"
+#include "cli/options.h"
 #include "cli/output/render.h"
-#include "prefix/environment.h"
+#include "pipeline/inventory.h"
 
 namespace envforge::cli {
+
 namespace {
 
-Exit list(const Arguments& arguments, const Environ& env, Terminal& terminal) {
-  const Home home(env);
-  activate::DriftDetector drift(env);
+Exit list(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& terminal) {
+  const pipeline::EnvironmentList list = pipeline::list_environments(workspace, arguments.has("--json"));
   std::vector<Strings> rows{{"NAME", "GENERATION", "GPU CHECK", "STACK"}};
   Json environments = Json::array();
   Strings notices;
-  for (const std::string& name : prefix::Environment::names(home)) {
-    const prefix::Environment environment(home, name);
-    Json& json = environments.emplace_back(Json{{"name", name}, {"path", environment.path().string()}});
-    try {
-      const prefix::Generation current = environment.require_current();
-      const std::string verdict = check::stored_verdict(current.check_path());
-      const std::string notice = drift.notice(current.root(), name);
-      rows.push_back({name, std::to_string(current.number()), verdict, current.record().stack});
-      if (arguments.has("--json"))
-        json.update({{"generation", current.number()},
-                     {"stack", stack_json(current.entry().choice.stack)},
-                     {"check", verdict},
-                     {"host_changed", !notice.empty()}});
-      if (!notice.empty() && !has(notices, notice)) notices.push_back(notice);
-    } catch (const Error& error) {
-      // One unreadable environment must not hide the others.
-      rows.push_back({name, "?", "?", error.what()});
-      json["error"] = error.what();
+  for (const pipeline::ListedEnvironment& each : list.environments) {
+    Json& json = environments.emplace_back(Json{{"name", each.name}, {"path", each.path.string()}});
+    if (each.error) {
+      rows.push_back({each.name, "?", "?", *each.error});
+      json["error"] = *each.error;
+      continue;
     }
+    const std::string verdict(name_of(each.current.verdict));
+    rows.push_back({each.name, std::to_string(each.current.number), verdict, each.current.stack_summary});
+    json.update({{"generation", each.current.number},
+                 {"stack", check::to_json(each.current.stack)},
+                 {"check", verdict},
+                 {"host_changed", each.drift_notice.has_value()}});
+    if (each.drift_notice && !has(notices, *each.drift_notice)) notices.push_back(*each.drift_notice);
   }
   if (arguments.has("--json")) {
     terminal.print(check::format_json({{"ok", true}, {"environments", environments}}));
   } else if (rows.size() == 1) {
-    terminal.note(fmt::format("There are no environments in {}. Make one with `envforge create`.",
-                              home.root().string()));
+    terminal.note(
+        fmt::format("There are no environments in {}. Make one with `envforge create`.", list.home.string()));
   } else {
     terminal.print(format_table(rows));
   }

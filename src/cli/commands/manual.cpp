@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 
 #include "cli/command.h"
-#include "prefix/environment.h"
+#include "pipeline/inventory.h"
 #include "util/resources.h"
 
 namespace envforge::cli {
@@ -12,28 +12,28 @@ std::string roff(const std::string& text) {
   return "\\&" + replace_all(replace_all(replace_all(text, "\\", "\\e"), "-", "\\-"), "'", "\\(aq");
 }
 
-Exit print_man(const Arguments& /*arguments*/, const Environ& /*env*/, Terminal& terminal) {
+Exit print_man(const Arguments& /*arguments*/, pipeline::Workspace& /*workspace*/, Terminal& terminal) {
   std::string commands;
   for (const Command& command : all_commands()) {
     commands += fmt::format(".SS {}\n{}.\n", command.name, roff(command.summary));
     for (const Option& option : command.options)
       commands +=
           fmt::format(".TP\n.B {}\n{}\n", roff(std::string(trim(option.name + " " + option.placeholder))),
-                      roff(option.help));
-    commands += fmt::format(".PP\nExample:\n.B {}\n", roff(command.example));
+                      roff(fill_in_frameworks(option.help)));
+    commands += fmt::format(".PP\nExample:\n.B {}\n", roff(fill_in_frameworks(command.example)));
   }
   terminal.print(replace_all(replace_all(resource("templates/envforge.1.in"), "@VERSION@", ENVFORGE_VERSION),
                              "@COMMANDS@\n", commands));
   return Exit::done;
 }
 
-Exit print_schema(const Arguments& /*arguments*/, const Environ& /*env*/, Terminal& terminal) {
+Exit print_schema(const Arguments& /*arguments*/, pipeline::Workspace& /*workspace*/, Terminal& terminal) {
   terminal.print(std::string(resource("templates/manifest.schema.json")));
   return Exit::done;
 }
 
 /// What may follow `typed`, the words between "envforge" and the one being written. None means files.
-Strings completions_after(const Strings& typed, const std::string& start, const Environ& env) {
+Strings completions_after(const Strings& typed, const std::string& start, pipeline::Workspace& workspace) {
   const std::vector<Command> commands = all_commands();
   Strings found;
   if (typed.empty() || typed == Strings{"help"}) {
@@ -52,12 +52,12 @@ Strings completions_after(const Strings& typed, const std::string& start, const 
     if (start.starts_with('-') && option.name.starts_with('-'))
       found.push_back(split(option.name, ',').back());
     if (!start.starts_with('-') && has({"NAME", "A"}, option.name))
-      return prefix::Environment::names(Home(env));
+      return pipeline::environment_names(workspace);
   }
   return found;
 }
 
-Exit print_completions(const Arguments& arguments, const Environ& env, Terminal& terminal) {
+Exit print_completions(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& terminal) {
   const std::string shell = arguments.get("SHELL");
   if (!has({"bash", "zsh", "fish"}, shell))
     throw bad_input("there are no completions for " + shell, "write bash, zsh or fish");
@@ -68,7 +68,7 @@ Exit print_completions(const Arguments& arguments, const Environ& env, Terminal&
   }
   const std::string start = typed.back();
   typed.pop_back();
-  for (const std::string& word : completions_after(typed, start, env)) {
+  for (const std::string& word : completions_after(typed, start, workspace)) {
     if (word.starts_with(start)) terminal.print(word + "\n");
   }
   return Exit::done;

@@ -1,143 +1,18 @@
 #include <fmt/format.h>
 
-#include "cli/inputs.h"
+#include "cli/options.h"
 #include "cli/output/render.h"
-#include "manifest/requirement.h"
-#include "plan/candidates.h"
-#include "plan/ranking.h"
+#include "pipeline/tables.h"
 
 namespace envforge::cli {
+
 namespace {
 
-/// The first row is the heading.
-using Table = std::vector<Strings>;
-
-/// Keeps the rows that match a version, and that are part of some stack for the described host.
-class Filter {
- public:
-  Filter(const plan::Matrix& matrix, VersionSpec versions, std::vector<host::Host> hosts)
-      : matrix_(matrix), versions_(std::move(versions)), hosts_(std::move(hosts)) {}
-
-  [[nodiscard]] const VersionSpec& versions() const { return versions_; }
-
-  template <class Row>
-  [[nodiscard]] std::vector<const Row*> usable(const std::vector<Row>& rows,
-                                               const Row* plan::Candidate::*part,
-                                               const std::string& framework = "") const {
-    manifest::Request request;
-    request.framework = framework;
-    const std::vector<plan::Candidate> candidates =
-        hosts_.empty() ? std::vector<plan::Candidate>() : plan::candidates_for(matrix_, request).stacks;
-    std::vector<const Row*> kept;
-    for (const Row& row : rows) {
-      const auto serves = [&](const host::Host& host) {
-        return plan::host_errors(matrix_, request, host).empty() &&
-               std::ranges::any_of(candidates, [&](const plan::Candidate& c) {
-                 return c.*part == &row && plan::assess(c, host, false).faults() == 0;
-               });
-      };
-      if (std::ranges::all_of(hosts_, serves)) kept.push_back(&row);
-    }
-    return kept;
-  }
-
- private:
-  const plan::Matrix& matrix_;
-  VersionSpec versions_;
-  std::vector<host::Host> hosts_;
-};
-
-std::string listed(const std::vector<Version>& versions) {
-  Strings texts;
-  for (const Version& version : versions) texts.push_back(version.text());
-  return join(texts, " ");
-}
-
-Table cuda_table(const plan::Matrix& matrix, const Filter& filter) {
-  Table table{{"cuda", "driver", "wsl2_driver", "compatible_from", "native", "ptx", "sources"}};
-  for (const plan::CudaRow* row : filter.usable(matrix.cuda, &plan::Candidate::cuda)) {
-    for (const auto& [version, driver] : row->releases) {
-      if (!filter.versions().admits(version)) continue;
-      table.push_back({version.text(), driver.on_linux.text(), driver.on_wsl2.text(),
-                       row->floor.on_linux.text(), arch_list(row->code.sass), arch_list(row->code.ptx),
-                       join(row->from, ", ")});
-    }
-  }
-  return table;
-}
-
-Table cudnn_table(const plan::Matrix& matrix, const Filter& filter) {
-  Table table{{"cudnn", "cuda", "native", "ptx", "sources"}};
-  for (const plan::CudnnRow* row : filter.usable(matrix.cudnn, &plan::Candidate::cudnn)) {
-    if (filter.versions().overlaps(row->version))
-      table.push_back({row->version.text(), listed(row->cuda), arch_list(row->code.sass),
-                       arch_list(row->code.ptx), join(row->from, ", ")});
-  }
-  return table;
-}
-
-Table framework_table(const plan::Matrix& matrix, const std::string& name, const Filter& filter) {
-  Table table{{name, "build", "python", "cuda", "cudnn", "native", "ptx"}};
-  for (const plan::FrameworkRow* row :
-       filter.usable(matrix.framework(name), &plan::Candidate::framework, name)) {
-    for (const Version& release : row->releases) {
-      if (!filter.versions().admits(release)) continue;
-      table.push_back({release.text(), row->build + (row->on_pypi && name == "pytorch" ? " (PyPI)" : ""),
-                       row->python.text(),
-                       row->tested_cuda.empty() ? row->cuda.text() : row->tested_cuda.text(),
-                       row->tested_cudnn.empty() ? row->cudnn.text() : row->tested_cudnn.text(),
-                       arch_list(row->code.sass), arch_list(row->code.ptx)});
-    }
-  }
-  return table;
-}
-
-Table gpu_table(const plan::Matrix& matrix, const std::string& word,
-                const std::vector<host::Gpu>& described) {
-  Table table{{"gpu", "capability", "architecture", "first_driver", "last_driver"}};
-  const auto squeezed = [](const std::string& text) { return join(words(lower(text), " -"), ""); };
-  for (const host::GpuFamily& family : matrix.gpus.families()) {
-    if (!described.empty() &&
-        std::ranges::find(described, family.capability, &host::Gpu::capability) == described.end())
-      continue;
-    for (const std::string& model : family.models) {
-      const Strings row{model, capability_text(family.capability), family.architecture,
-                        std::to_string(family.first_driver),
-                        family.last_driver == 0 ? "" : std::to_string(family.last_driver)};
-      if (contains(squeezed(model), squeezed(word)) || row[1] == word || lower(row[2]) == lower(word))
-        table.push_back(row);
-    }
-  }
-  return table;
-}
-
-Table build_table(const std::string& name, const Arguments& arguments, const plan::Matrix& matrix) {
-  if (name == "gpus") return gpu_table(matrix, arguments.get("FILTER"), described_gpus(arguments, matrix));
-  const auto versions = VersionSpec::parse(arguments.get("FILTER"));
-  if (!versions)
-    throw bad_input(fmt::format("`{}` is not a version or a range", arguments.get("FILTER")),
-                    "write it as in 2.12 or '>=2.4,<2.8'");
-  const Filter filter(
-      matrix, *versions,
-      describes_hosts(arguments) ? choose_hosts(arguments, matrix, {}) : std::vector<host::Host>());
-  if (name == "cuda") return cuda_table(matrix, filter);
-  return name == "cudnn" ? cudnn_table(matrix, filter) : framework_table(matrix, name, filter);
-}
-
-Exit show_matrix(const Arguments& arguments, const Environ& env, Terminal& terminal) {
-  Strings names{"cuda", "cudnn", "tensorflow", "pytorch", "jax", "gpus"};
-  if (arguments.has("TABLE")) {
-    std::string name = lower(arguments.get("TABLE"));
-    if (!manifest::framework_named(name).empty()) name = manifest::framework_named(name);
-    if (name == "gpu") name = "gpus";
-    if (!has(names, name)) throw bad_input(fmt::format("there is no table `{}`", name), suggest(name, names));
-    names = {name};
-  }
-  const plan::Matrix matrix = load_matrix(env);
+Exit show_matrix(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& terminal) {
   Json json = Json::object();
   Strings texts;
-  for (const std::string& name : names) {
-    Table table = build_table(name, arguments, matrix);
+  for (const auto& [name, table] : pipeline::matrix_tables(
+           workspace, arguments.get("TABLE"), arguments.get("FILTER"), read_host_options(arguments))) {
     json[name] = Json::array();
     for (std::size_t i = 1; i < table.size(); ++i) {
       Json& row = json[name].emplace_back();
@@ -153,11 +28,10 @@ Exit show_matrix(const Arguments& arguments, const Environ& env, Terminal& termi
 }  // namespace
 
 Command matrix_command() {
-  const Options own{
-      {"TABLE", Option::Kind::value, "cuda, cudnn, tensorflow, pytorch, jax or gpus (default: all)"},
-      {"FILTER", Option::Kind::value, "A version or range; for gpus, part of a name"}};
+  const Options own{{"TABLE", Option::Kind::value, "cuda, cudnn, {frameworks} or gpus (default: all)"},
+                    {"FILTER", Option::Kind::value, "A version or range; for gpus, part of a name"}};
   return {"matrix", "Browse the version tables; a described host keeps the rows that fit it",
-          "envforge matrix pytorch '>=2.7' --gpu 'GTX 1080 Ti'", own + host_options() + json_option(),
+          "envforge matrix {framework} '>=2.7' --gpu 'GTX 1080 Ti'", own + host_options() + json_option(),
           show_matrix};
 }
 

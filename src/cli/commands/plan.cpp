@@ -1,9 +1,11 @@
 #include <fmt/format.h>
 
-#include "cli/inputs.h"
+#include "cli/options.h"
 #include "cli/output/render.h"
+#include "pipeline/planning.h"
 
 namespace envforge::cli {
+
 namespace {
 
 Json host_json(const plan::HostPlan& plan) {
@@ -15,10 +17,10 @@ Json host_json(const plan::HostPlan& plan) {
     for (const auto& [key, value] : suggestion.keys) keys[key] = value;
     suggestions.push_back({{"manifest", keys},
                            {"driver", text_or_null(suggestion.driver.text())},
-                           {"stack", stack_json(suggestion.stack)}});
+                           {"stack", check::to_json(suggestion.stack)}});
   }
   return {{"name", plan.host.name},
-          {"stack", plan.choice ? stack_json(plan.choice->stack) : Json()},
+          {"stack", plan.choice ? check::to_json(plan.choice->stack) : Json()},
           {"findings", check::to_json(plan.findings)},
           {"reasons", reasons},
           {"suggestions", suggestions}};
@@ -33,7 +35,7 @@ std::string format_detail(const plan::HostPlan& plan, const std::string& names) 
 }
 
 std::string format_lab(const plan::Plan& plan) {
-  const std::vector<plan::Choice> choices = plan.choices();
+  const std::vector<Choice> choices = plan.choices();
   std::vector<Strings> rows{{"HOST", "HAS", "STACK"}};
   std::map<std::string, Strings> alike;
   for (const plan::HostPlan& each : plan.hosts) {
@@ -53,17 +55,9 @@ std::string format_lab(const plan::Plan& plan) {
   return text;
 }
 
-Exit show_plan(const Arguments& arguments, const Environ& env, Terminal& terminal) {
-  const plan::Matrix matrix = load_matrix(env);
-  const manifest::Manifest manifest = load_manifest(manifest_path(arguments), matrix);
-  const bool needs_machine = !arguments.has("--host") && !arguments.has("--gpu");
-  const host::Machine machine = needs_machine ? detect_machine(env, matrix) : host::Machine();
-  plan::Plan plan = plan::make_plan(matrix, manifest, choose_hosts(arguments, matrix, machine.host));
-  // A sick driver does not change which stack fits, so here it only warns.
-  for (Finding finding : machine.findings) {
-    finding.severity = Severity::warning;
-    plan.hosts[0].findings.push_back(std::move(finding));
-  }
+Exit show_plan(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& terminal) {
+  const plan::Plan plan =
+      pipeline::plan_manifest(workspace, arguments.get("MANIFEST"), read_host_options(arguments));
   if (arguments.has("--json")) {
     Json hosts = Json::array();
     for (const plan::HostPlan& each : plan.hosts) hosts.push_back(host_json(each));

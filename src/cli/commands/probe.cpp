@@ -1,17 +1,17 @@
-#include "cli/inputs.h"
+#include "cli/options.h"
 #include "cli/output/render.h"
-#include "host/host_file.h"
+#include "pipeline/planning.h"
 
 namespace envforge::cli {
+
 namespace {
 
-Exit probe(const Arguments& arguments, const Environ& env, Terminal& terminal) {
-  const plan::Matrix matrix = load_matrix(env);
-  const host::Machine machine = detect_machine(env, matrix);
+Exit probe(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& terminal) {
+  const auto [machine, host_file] = pipeline::probe(workspace);
   const host::Host& host = machine.host;
   if (!arguments.has("--json")) {
-    terminal.print(host::format_host(host, matrix.gpus));
-    report_findings(machine.findings, terminal);
+    terminal.print(host_file);
+    terminal.show(machine.findings);
     return Exit::done;
   }
   Json gpus = Json::array();
@@ -19,8 +19,9 @@ Exit probe(const Arguments& arguments, const Environ& env, Terminal& terminal) {
     gpus.push_back({{"name", gpu.name}, {"capability", capability_text(gpu.capability)}});
   terminal.print(check::format_json({{"name", host.name},
                                      {"os", host.wsl2 ? "wsl2" : "linux"},
+                                     {"arch", host.platform.processor_name()},
                                      {"driver", text_or_null(host.driver.text())},
-                                     {"glibc", host.glibc.text()},
+                                     {"glibc", host.platform.glibc.text()},
                                      {"gpus", gpus},
                                      {"findings", check::to_json(machine.findings)}}));
   return Exit::done;

@@ -1,10 +1,9 @@
-#include "cli/command.h"
-#include "cli/inputs.h"
+#include "cli/options.h"
 #include "cli/output/render.h"
-#include "lab/results.h"
-#include "os/disk.h"
+#include "pipeline/sharing.h"
 
 namespace envforge::cli {
+
 namespace {
 
 Json results_json(const std::vector<lab::Result>& results) {
@@ -14,17 +13,18 @@ Json results_json(const std::vector<lab::Result>& results) {
                      {"gpu", text_or_null(r.gpu)},
                      {"driver", text_or_null(r.driver)},
                      {"stack", text_or_null(r.stack)},
-                     {"verdict", r.verdict},
+                     {"verdict", r.verdict_name()},
                      {"cause", text_or_null(r.cause)},
                      {"images_per_second", r.images_per_second > 0 ? Json(r.images_per_second) : Json()},
                      {"drift", r.drift},
                      {"slow", !r.slow.empty()}});
-  const bool ok = std::ranges::all_of(
-      results, [](const lab::Result& r) { return r.verdict == "passed" || r.verdict == "not-tested"; });
+  const bool ok = std::ranges::all_of(results, [](const lab::Result& r) {
+    return r.verdict == check::Verdict::passed || r.verdict == check::Verdict::not_tested;
+  });
   return {{"ok", ok}, {"hosts", hosts}};
 }
 
-Exit report_results(const Arguments& arguments, const Environ& /*env*/, Terminal& terminal) {
+Exit report_results(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& terminal) {
   Strings given = arguments.all("FILE");
   std::string page = arguments.get("--html");
   // In `report --html a.json b.json`, both are results.
@@ -32,18 +32,8 @@ Exit report_results(const Arguments& arguments, const Environ& /*env*/, Terminal
   if (given.empty())
     throw bad_input("there is no result to report",
                     "give the files that `envforge check NAME --json` wrote on each machine");
-  std::optional<lock::Lock> lock;
-  if (const fs::path path = arguments.get("--lock"); !path.empty())
-    lock = lock::read_lock(lock::lock_path_for(path));
   const std::vector<lab::Result> results =
-      lab::compare_results({given.begin(), given.end()}, lock ? &*lock : nullptr);
-
-  if (!page.empty()) {
-    if (present(page) && !contains(try_read_file(page).value_or(""), "<title>envforge report</title>"))
-      throw bad_input(page + " exists, and is not an earlier report", "give --html another file");
-    disk::replace_file(real_path(page), lab::results_page(results));
-    terminal.note("Wrote " + page);
-  }
+      pipeline::report_results(workspace, given, arguments.get("--lock"), page);
   if (arguments.has("--json")) {
     terminal.print(check::format_json(results_json(results)));
   } else if (arguments.has("--html") && page.empty()) {

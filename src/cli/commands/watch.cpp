@@ -1,14 +1,12 @@
+#include "pipeline/watch.h"
+
 #include <fmt/format.h>
 
-#include "cli/command.h"
-#include "cli/holding.h"
-#include "cli/inputs.h"
+#include "cli/options.h"
 #include "cli/output/render.h"
-#include "doctor/verdict.h"
-#include "os/interrupt.h"
-#include "os/job.h"
 
 namespace envforge::cli {
+
 namespace {
 
 using doctor::Sample;
@@ -61,7 +59,7 @@ Json watch_json(const doctor::Observation& seen, const doctor::WatchVerdict& ver
                        {"memory_bytes", s.total == 0 ? Json() : Json(s.used)},
                        {"cores", s.cores}});
   return {{"ok", !has_error(verdict.findings)},
-          {"verdict", verdict.name},
+          {"verdict", name_of(verdict.state)},
           {"findings", check::to_json(verdict.findings)},
           {"status", or_null(status)},
           {"gpu", text_or_null(seen.gpu)},
@@ -70,77 +68,28 @@ Json watch_json(const doctor::Observation& seen, const doctor::WatchVerdict& ver
           {"samples", samples}};
 }
 
-/// A job that hangs never ends by itself, so this says so at the time.
-void tell_of_waiting(const doctor::Observation& seen, std::chrono::milliseconds interval, std::string& told,
-                     Terminal& terminal) {
-  const auto each = static_cast<std::size_t>(std::max<long>(1, std::chrono::minutes(1) / interval));
-  if (seen.samples.empty() || seen.samples.size() % each != 0) return;
-  const doctor::WatchVerdict verdict = doctor::judge_job(seen);
-  if (std::exchange(told, verdict.name) != verdict.name &&
-      has({"stalled", "compiling", "memory-taken"}, verdict.name))
-    terminal.warn(verdict.findings[0].message);
-}
-
-void follow_process(unsigned pid, std::chrono::seconds duration, std::chrono::milliseconds interval,
-                    doctor::Sampler& sampler, Terminal& terminal) {
-  if (!sampler.sample(pid))
-    throw bad_input(fmt::format("there is no process {}", pid),
-                    "in a notebook, `import os; os.getpid()` gives the kernel's number");
-  defer_interrupts();
-  terminal.note(fmt::format("Watching process {}. Ctrl-C ends the watch, not the process.", pid));
-  const auto end = std::chrono::steady_clock::now() + duration;
-  try {
-    do {
-      interruptible_sleep(interval);
-      if (!sampler.sample(pid)) break;
-      terminal.show_live(format_charts(sampler.observation().samples, sampler.observation().gpu));
-    } while (duration.count() == 0 || std::chrono::steady_clock::now() < end);
-  } catch (const Interrupted&) {
-    // That is how a watch is meant to end.
-    dismiss_interrupts();
-  }
-  terminal.show_live("");
-}
-
-Exit watch(const Arguments& arguments, const Environ& env, Terminal& terminal) {
+Exit watch(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& terminal) {
   const Strings command = arguments.all(trailing_command);
   if (command.empty() != arguments.has("--pid") || (arguments.has("--duration") && !command.empty()))
     throw bad_input("say what to watch: a command, or a running process",
                     "write `envforge watch [NAME] -- python train.py`, or `envforge watch --pid PID "
                     "[--duration SECONDS]`");
-  const std::chrono::milliseconds interval(std::max(20U, arguments.number("--interval", 500)));
-  Environ inside = env;
-  std::optional<Held> held;
-  if (arguments.has("NAME")) {
-    held = hold_current(prefix::Environment(Home(env), arguments.get("NAME")));
-    inside = activate::apply(activate::read_launch(held->generation.root()), env);
-  }
-  const fs::path program = command.empty() ? fs::path() : find_program(command[0], inside);
-  if (!command.empty() && program.empty()) {
-    terminal.error(system_failure("run", command[0], ENOENT).what(), "check its name");
-    return static_cast<Exit>(127);
-  }
-
-  doctor::Sampler sampler(env, inside, interval);
-  std::optional<int> status;
-  if (command.empty()) {
-    follow_process(arguments.number("--pid", 0), std::chrono::seconds(arguments.number("--duration", 0)),
-                   interval, sampler, terminal);
-  } else {
-    Job job(program, command, inside, arguments.has("--json"));
-    for (std::string told; !status; status = job.wait_for(interval)) {
-      sampler.sample(job.pid());
-      tell_of_waiting(sampler.observation(), interval, told, terminal);
-    }
-    dismiss_interrupts();
-  }
-  doctor::Observation seen = sampler.observation();
-  seen.ended_well = status == 0;
-  const doctor::WatchVerdict verdict = doctor::judge_job(seen);
+  pipeline::WatchOptions options{
+      arguments.get("NAME"),
+      command,
+      arguments.number("--pid", 0),
+      std::chrono::seconds(arguments.number("--duration", 0)),
+      std::chrono::milliseconds(std::max(20U, arguments.number("--interval", 500))),
+      arguments.has("--json")};
+  options.on_sample = [&](const doctor::Observation& seen) {
+    terminal.show_live(format_charts(seen.samples, seen.gpu));
+  };
+  const auto [seen, verdict, status] = pipeline::watch(workspace, options);
+  terminal.show_live("");
   terminal.print(arguments.has("--json")
                      ? check::format_json(watch_json(seen, verdict, status))
-                     : format_charts(seen.samples, seen.gpu) + format_findings(verdict.findings) +
-                           "Verdict: " + verdict.name + "\n");
+                     : fmt::format("{}{}Verdict: {}\n", format_charts(seen.samples, seen.gpu),
+                                   format_findings(verdict.findings), name_of(verdict.state)));
   return static_cast<Exit>(status.value_or(0));
 }
 

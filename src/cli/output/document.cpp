@@ -1,8 +1,7 @@
 #include "cli/output/document.h"
 
-#include "cli/inputs.h"
+#include "cli/options.h"
 #include "cli/output/render.h"
-#include "os/disk.h"
 
 namespace envforge::cli {
 
@@ -12,20 +11,19 @@ Options output_options() {
          json_option();
 }
 
-void deliver(const std::string& text, const Strings& left, const Arguments& arguments, Terminal& terminal) {
+void deliver(const pipeline::Document& document, const Arguments& arguments, Terminal& terminal) {
   const std::string file = arguments.get(output_option, "-");
   if (file != "-") {
-    if (present(file) && try_read_file(file) != text && !arguments.has("--force"))
-      throw bad_input(file + " exists already", "give another path, or --force to replace it");
-    disk::replace_file(real_path(file), text);
+    pipeline::save_document(document, file, arguments.has("--force"));
     terminal.note("Wrote " + file);
   }
   if (arguments.has("--json")) {
-    terminal.print(check::format_json({{"ok", true}, {"text", text}, {"not_carried", left}}));
+    terminal.print(
+        check::format_json({{"ok", true}, {"text", document.text}, {"not_carried", document.not_carried}}));
     return;
   }
-  if (file == "-") terminal.print(text);
-  if (!left.empty()) terminal.note("Not carried:\n  " + join(left, "\n  "));
+  if (file == "-") terminal.print(document.text);
+  if (!document.not_carried.empty()) terminal.note("Not carried:\n  " + join(document.not_carried, "\n  "));
 }
 
 }  // namespace envforge::cli

@@ -1,14 +1,16 @@
-// For the commands whose result is a document.
+// For the commands whose result is a text.
 #pragma once
 
 #include "cli/command.h"
+#include "pipeline/documents.h"
 
 namespace envforge::cli {
 
 constexpr const char* output_option = "-o,--output";
 
 Options output_options();
-/// Prints `text`, or writes it to a new file, and lists what was `left` out of it.
-void deliver(const std::string& text, const Strings& left, const Arguments& arguments, Terminal& terminal);
+
+/// Prints the document or saves it, as the options say, and lists what was left out of it.
+void deliver(const pipeline::Document& document, const Arguments& arguments, Terminal& terminal);
 
 }  // namespace envforge::cli

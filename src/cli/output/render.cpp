@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "manifest/requirement.h"
 #include "pipeline/locking.h"
 
 namespace envforge::cli {
@@ -39,12 +38,12 @@ Strings framework_row(const check::FrameworkRun& run) {
                     model.first_loss, model.last_loss);
     text += fmt::format("\n{}: {}", model.name, model.passed ? trained : "FAILED");
   }
-  return {manifest::framework_title(run.name), text};
+  return {run.title, text};
 }
 
 std::string verdict_of(const check::Report& report) {
-  if (report.fault() == "host")
-    return "Check FAILED, and the fault is the host's: no fault was found in the environment.";
+  if (report.fault() == check::FaultOwner::host)
+    return "Check FAILED, because of a fault in the host. No fault was found in the environment.";
   if (!report.ok()) return "Check FAILED: the fault is in the environment.";
   if (report.gpu == check::Verdict::passed)
     return fmt::format("Check passed on {}.", counted(report.devices.size(), "GPU"));
@@ -84,9 +83,9 @@ std::string format_findings(const Findings& findings) {
                         replace_all(finding.message, "\n", "\n  "));
     if (finding.fix.empty() || (i + 1 < findings.size() && findings[i + 1].fix == finding.fix)) continue;
     text += fmt::format("  {}: {}\n", finding.severity == Severity::info ? "hint" : "fix",
-                        replace_all(finding.fix, "; or set", "\n   or: set"));
+                        finding.alternatives.empty() ? finding.fix : join(finding.alternatives, "\n   or: "));
   }
-  return replace_all(text, "; or install driver", "\n   or: install driver");
+  return text;
 }
 
 std::string sparkline(const std::vector<double>& values, double bottom, double top) {
@@ -138,19 +137,6 @@ std::string format_differences(const std::vector<pipeline::Difference>& differen
   return format_table(rows);
 }
 
-Json text_or_null(const std::string& text) {
-  return text.empty() ? Json() : Json(text);
-}
-
-Json stack_json(const plan::Stack& stack) {
-  return {{"framework", text_or_null(stack.framework)},
-          {"framework_version", text_or_null(stack.framework_version.text())},
-          {"build", text_or_null(stack.build)},
-          {"python", text_or_null(stack.python.text())},
-          {"cuda", stack.cuda.text()},
-          {"cudnn", text_or_null(stack.cudnn.text())}};
-}
-
 Json differences_json(const std::vector<pipeline::Difference>& differences) {
   Json list = Json::array();
   for (const pipeline::Difference& d : differences)
@@ -168,11 +154,7 @@ Json error_json(const Error& error) {
 
 void report_error(const Error& error, Terminal& terminal) {
   terminal.error(error.what(), error.fix());
-  if (const Findings* findings = findings_of(error)) report_findings(*findings, terminal);
-}
-
-void report_findings(const Findings& findings, Terminal& terminal) {
-  if (!findings.empty()) terminal.note(std::string(trim(format_findings(findings))));
+  if (const Findings* findings = findings_of(error)) terminal.show(*findings);
 }
 
 }  // namespace envforge::cli

@@ -9,8 +9,9 @@
 namespace envforge::cli {
 
 using check::Json;
+using check::text_or_null;
 
-/// Columns padded to line up. The first row is the heading, if there is one.
+/// Pads the columns so that they line up.
 std::string format_table(const std::vector<Strings>& rows, std::string_view indent = "");
 /// A fix that several findings in a row share is shown once.
 std::string format_findings(const Findings& findings);
@@ -18,13 +19,8 @@ std::string format_report(const check::Report& report);
 std::string format_differences(const std::vector<pipeline::Difference>& differences);
 std::string sparkline(const std::vector<double>& values, double bottom, double top);
 
-Json text_or_null(const std::string& text);
-Json stack_json(const plan::Stack& stack);
 Json differences_json(const std::vector<pipeline::Difference>& differences);
 Json error_json(const Error& error);
 
 void report_error(const Error& error, Terminal& terminal);
-/// Shows findings on stderr, beside the progress.
-void report_findings(const Findings& findings, Terminal& terminal);
-
 }  // namespace envforge::cli

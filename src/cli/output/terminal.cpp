@@ -1,21 +1,14 @@
 #include "cli/output/terminal.h"
 
 #include <fmt/format.h>
-#include <poll.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 #include <array>
 
-#include "os/interrupt.h"
+#include "cli/output/render.h"
+#include "os/console.h"
 
 namespace envforge::cli {
 namespace {
-
-std::size_t columns() {
-  winsize size{};
-  return ::ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 1 ? size.ws_col : 80;
-}
 
 void put(std::FILE* stream, const std::string& text) {
   std::fwrite(text.data(), 1, text.size(), stream);
@@ -46,7 +39,7 @@ std::string Terminal::Bar::drawn() const {
 }
 
 Terminal::Terminal(const Environ& env)
-    : live_(::isatty(STDERR_FILENO) != 0 && value_of(env, "TERM") != "dumb"),
+    : live_(error_output_is_terminal() && value_of(env, "TERM") != "dumb"),
       colour_(live_ && value_of(env, "NO_COLOR").empty()) {}
 
 void Terminal::draw(const std::string& lines) {
@@ -55,7 +48,7 @@ void Terminal::draw(const std::string& lines) {
   rows_drawn_ = live_ ? bars_.size() : 0;
   for (const auto& entry : bars_) {
     // Cut to the width: a wrapped line could not be erased again.
-    if (live_) text += printable(entry.second.drawn()).substr(0, columns() - 1) + "\n";
+    if (live_) text += printable(entry.second.drawn()).substr(0, terminal_columns() - 1) + "\n";
   }
   drawn_at_ = Clock::now();
   put(stderr, text);
@@ -87,8 +80,14 @@ void Terminal::error(const std::string& text, const std::string& fix) {
   draw(tagged("error", 31, text) + (fix.empty() ? "" : "  " + tagged("fix", 36, fix)));
 }
 
-bool Terminal::confirm(const std::string& question) {
-  if (::isatty(STDIN_FILENO) == 0 || ::isatty(STDERR_FILENO) == 0) return false;
+void Terminal::show(const Findings& findings) {
+  if (!findings.empty()) note(std::string(trim(format_findings(findings))));
+}
+
+bool Terminal::approve(const Strings& descriptions) {
+  if (!input_is_terminal() || !error_output_is_terminal()) return false;
+  const std::string question =
+      "This would run code with your rights:\n  " + join(descriptions, "\n  ") + "\nAllow it, now and later?";
   {
     const std::lock_guard lock(mutex_);
     // What is shown is what is agreed to, so nothing may reorder or hide a part of it.
@@ -99,16 +98,13 @@ bool Terminal::confirm(const std::string& question) {
     put(stderr, shown + " [y/N] ");
     rows_drawn_ = 0;
   }
-  for (pollfd input{STDIN_FILENO, POLLIN, 0}; ::poll(&input, 1, 50) <= 0;) throw_if_interrupted();
-  std::array<char, 256> answer{};
-  const std::size_t count = File::standard_input().read(answer);
-  return has({"y", "yes"}, lower(trim({answer.data(), count})));
+  return has({"y", "yes"}, lower(trim(read_typed_line())));
 }
 
 void Terminal::show_live(const std::string& lines) {
   const std::lock_guard lock(mutex_);
   // A wrapped line could not be erased again.
-  if (!live_ || columns() < 80) return;
+  if (!live_ || terminal_columns() < 80) return;
   draw(printable(lines));
   rows_drawn_ += static_cast<std::size_t>(std::ranges::count(lines, '\n'));
 }

@@ -4,12 +4,13 @@
 #include <mutex>
 
 #include "os/process.h"
-#include "util/reporter.h"
+#include "pipeline/frontend.h"
 
 namespace envforge::cli {
 
-/// Results go to stdout and everything else to stderr: bars on a terminal, plain lines elsewhere.
-class Terminal : public Reporter {
+/// Prints results to stdout, and everything else to stderr. Progress is drawn as bars on a terminal, and as
+/// plain lines elsewhere.
+class Terminal : public pipeline::Frontend {
  public:
   explicit Terminal(const Environ& env);
 
@@ -18,9 +19,10 @@ class Terminal : public Reporter {
   void note(const std::string& text) override;
   void warn(const std::string& text) override;
   void error(const std::string& text, const std::string& fix);
-  /// Asks a question with the answer yes or no. Without a terminal the answer is no.
-  bool confirm(const std::string& question);
-  /// On a terminal, shows `lines` until the next call. Empty takes them away.
+  /// Findings go to stderr, beside the progress.
+  void show(const Findings& findings) override;
+  bool approve(const Strings& descriptions) override;
+  /// On a terminal, shows `lines` until the next call. An empty text erases them.
   void show_live(const std::string& lines);
 
  private:
@@ -42,7 +44,7 @@ class Terminal : public Reporter {
   int begin(const std::string& label, std::uint64_t total_bytes) override;
   void advance(int task, std::uint64_t bytes) override;
   void end(int task, bool done) override;
-  /// Writes `lines` above the bars. The mutex is held.
+  /// Writes `lines` above the bars. The caller must hold the mutex.
   void draw(const std::string& lines);
   [[nodiscard]] std::string tagged(std::string_view tag, int colour, const std::string& text) const;
 

@@ -1,0 +1,81 @@
+#include "cli/options.h"
+
+namespace envforge::cli {
+
+Options json_option() {
+  return {{"--json", Option::Kind::flag, "Print the result as JSON"}};
+}
+Options name_option() {
+  return {{"NAME", Option::Kind::required, "The environment"}};
+}
+Options manifest_option() {
+  return {{"MANIFEST", Option::Kind::value, "The manifest (default: envforge.yaml)"}};
+}
+
+Options host_options() {
+  return {
+      {"--host", Option::Kind::values, "Plan for the machine in this host file; repeatable", "FILE"},
+      {"--driver", Option::Kind::value, "Plan for this driver", "VERSION"},
+      {"--gpu", Option::Kind::values, "Plan for this GPU, by name or compute capability; repeatable", "GPU"}};
+}
+
+Options mirror_options() {
+  return {{"--mirror", Option::Kind::value, "Fetch everything from here, and contact nothing else; or `none`",
+           "URL|DIR"},
+          {"--offline", Option::Kind::flag, "Use only the store, the cache and a mirror folder"}};
+}
+
+Options source_options() {
+  return mirror_options() + Options{{"--allow-build", Option::Kind::flag,
+                                     "Let the manifest run code: build steps, source packages, LD_PRELOAD"}};
+}
+
+Options check_options() {
+  return {
+      {"--require-gpu", Option::Kind::flag, "Fail if no GPU could be tested"},
+      {"--timeout", Option::Kind::value, "The limit for each step of the check (default: 600)", "SECONDS"}};
+}
+
+Options install_options() {
+  return check_options() +
+         Options{{"-j,--jobs", Option::Kind::value,
+                  "How many build steps run side by side (default: one for each core)", "N"},
+                 {"--no-check", Option::Kind::flag, "Skip the check"},
+                 {"--force", Option::Kind::flag, "Switch to the new generation even if its check fails"},
+                 {"--drop-extras", Option::Kind::flag, "Leave out the packages that were installed by hand"}};
+}
+
+Options locked_option() {
+  return {{"--locked", Option::Kind::flag, "Fail rather than write or change the lock"}};
+}
+
+pipeline::HostOptions read_host_options(const Arguments& arguments) {
+  return {arguments.all("--host"), arguments.get("--driver"), arguments.all("--gpu")};
+}
+
+pipeline::SourceOptions read_source_options(const Arguments& arguments) {
+  return {arguments.get("--mirror"), arguments.has("--offline"), arguments.has("--allow-build")};
+}
+
+check::Options read_check_options(const Arguments& arguments) {
+  check::Options options;
+  options.timeout =
+      std::chrono::seconds(arguments.number("--timeout", static_cast<unsigned>(options.timeout.count())));
+  options.require_gpu = arguments.has("--require-gpu");
+  return options;
+}
+
+pipeline::InstallOptions read_install_options(const Arguments& arguments) {
+  if (arguments.has("--no-check") && arguments.has("--require-gpu"))
+    throw bad_input("--no-check and --require-gpu exclude each other", "drop one of them");
+  pipeline::InstallOptions options;
+  if (arguments.has("--no-check")) options.check = pipeline::InstallOptions::Check::never;
+  options.checking = read_check_options(arguments);
+  options.force = arguments.has("--force");
+  options.dry_run = arguments.has("--dry-run");
+  if (arguments.has("-j,--jobs")) options.jobs = std::max(1U, arguments.number("-j,--jobs", 0));
+  options.drop_extras = arguments.has("--drop-extras");
+  return options;
+}
+
+}  // namespace envforge::cli

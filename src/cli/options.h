@@ -1,0 +1,30 @@
+// The options that several commands share, and how they become the options of a use case.
+#pragma once
+
+#include "cli/command.h"
+#include "pipeline/fetching.h"
+#include "pipeline/hosts.h"
+#include "pipeline/install.h"
+
+namespace envforge::cli {
+
+Options json_option();
+Options name_option();
+Options manifest_option();
+Options locked_option();
+
+Options host_options();
+pipeline::HostOptions read_host_options(const Arguments& arguments);
+
+Options mirror_options();
+Options source_options();
+pipeline::SourceOptions read_source_options(const Arguments& arguments);
+
+Options check_options();
+check::Options read_check_options(const Arguments& arguments);
+
+/// For the commands that may build a generation. They include check_options().
+Options install_options();
+pipeline::InstallOptions read_install_options(const Arguments& arguments);
+
+}  // namespace envforge::cli

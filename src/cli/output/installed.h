@@ -1,0 +1,12 @@
+// How the commands that may build a generation show what became of the environment.
+#pragma once
+
+#include "check/report_json.h"
+#include "pipeline/install.h"
+
+namespace envforge::cli {
+
+std::string format_installed(const pipeline::Installed& installed);
+check::Json installed_json(const pipeline::Installed& installed);
+
+}  // namespace envforge::cli

@@ -1,0 +1,188 @@
+#include <fmt/format.h>
+
+#include "lock/layout.h"
+#include "model/v1.h"
+#include "util/yaml.h"
+
+namespace envforge::lock {
+
+namespace {
+
+using yaml::Node;
+
+constexpr const char* restore_or_relock =
+    "restore the lock from version control, or delete it and run `envforge lock`";
+
+/// Locks are copied into generations, so whatever is accepted here must read back after it has been written.
+const std::string& read_word(const Node& where, const std::string& text) {
+  if (text.size() > 64 || (!text.empty() && !made_of(text, "-_.")))
+    throw where.error("a name or digest is malformed", "");
+  return text;
+}
+
+std::optional<Origin> read_origin(const Node& node, const Stack& stack) {
+  const std::string& source = node.required("source").text();
+  const auto allow = [&](Strings keys) {
+    keys.insert(keys.end(), {"name", "version", "source"});
+    node.allow_keys(keys);
+  };
+  if (source == "url") {
+    allow({"url", "subdirectory", "size", "sha256"});
+    return UrlFile{node.required("url").text(), node["subdirectory"].text(), node.required("size").number(),
+                   node.required("sha256").text()};
+  }
+  if (source == "git") {
+    allow({"url", "subdirectory", "commit"});
+    return GitCommit{node.required("url").text(), node["subdirectory"].text(),
+                     node.required("commit").text()};
+  }
+  if (source == "path") {
+    allow({"path", "editable", "sha256"});
+    return LocalPath{node.required("path").text(), node["editable"].flag(), node["sha256"].text()};
+  }
+  allow({"url", "file", "size", "sha256"});
+  IndexFile file{Registry::library_index, node.required("file").text(), node.required("size").number(),
+                 node.required("sha256").text(), node["url"].text()};
+  for (const auto& [name, registry] : {std::pair{"conda-forge", Registry::conda_forge},
+                                       {"nvidia", Registry::nvidia},
+                                       {"pypi", Registry::pypi},
+                                       {"index", Registry::index},
+                                       {"channel", Registry::channel}}) {
+    if (source == name) file.registry = registry;
+  }
+  if (file.registry != Registry::library_index) return file;
+  if (!file.index.empty() ||
+      std::ranges::find(stack.libraries, source, &StackLibrary::id) == stack.libraries.end())
+    return std::nullopt;
+  file.index = source;
+  return file;
+}
+
+Packages read_packages(const Node& list, const Stack& stack, bool (*belongs)(const Package&)) {
+  Packages packages;
+  for (const Node& item : list.items()) {
+    const std::optional<Origin> origin = read_origin(item, stack);
+    Package package{item.required("name").text(), item.required("version").text(), origin.value_or(Origin())};
+    if (!origin || !is_well_formed(package))
+      throw item.error(
+          fmt::format("package `{}` has a malformed name, version, source, file or hash", package.name), "");
+    if (!belongs(package) || std::ranges::find(packages, package.name, &Package::name) != packages.end())
+      throw item.error(
+          fmt::format("package `{}` is repeated, or does not belong under `{}`", package.name, list.key), "");
+    packages.push_back(std::move(package));
+  }
+  return packages;
+}
+
+Stack read_stack(const Node& node, std::uint64_t format) {
+  Stack stack;
+  if (format == 1) {
+    node.allow_keys({"framework", "framework_version", "build", "own_wheels", "python", "cuda", "cudnn"});
+    if (const std::string& id = node["framework"].text(); !id.empty())
+      stack.libraries.push_back(
+          {id, v1::title_of(id), node["framework_version"].version(), node["build"].text()});
+  } else {
+    node.allow_keys({"libraries", "own_wheels", "python", "cuda", "cudnn"});
+    for (const Node& library : node["libraries"].items()) {
+      library.allow_keys({"id", "title", "version", "build"});
+      stack.libraries.push_back({library.required("id").text(), library.required("title").text(),
+                                 library["version"].version(), library["build"].text()});
+    }
+  }
+  stack.own_wheels = node["own_wheels"].flag();
+  stack.python = node["python"].version();
+  if (format == 1 || node.required("cuda").text() != "none") stack.cuda = node.required("cuda").version();
+  stack.cudnn = node["cudnn"].version();
+  for (const StackLibrary& library : stack.libraries) {
+    if (read_word(node, library.id) != lower(library.id) || (format == 1 && !v1::knows_library(library.id)) ||
+        (!library.build.empty() && !made_of(library.build, "")) || library.title.size() > 100 ||
+        library.title != join(words(printable(library.title)), " ") || stack.python.empty())
+      throw node.error("the stack is malformed", "");
+  }
+  return stack;
+}
+
+Platform read_platform(const Node& entry) {
+  std::optional<Platform> platform =
+      entry["platform"].empty() ? Platform() : Platform::parse(entry["platform"].text());
+  if (!platform)
+    throw entry["platform"].error(fmt::format("unknown platform `{}`", entry["platform"].text()), "");
+  if (!platform->glibc.empty()) platform->glibc = entry.required("glibc").version();
+  if (platform->system != Platform::System::windows && platform->glibc.empty())
+    throw entry.error("`glibc` is missing", "");
+  return *platform;
+}
+
+Entry read_entry(const Node& node, std::uint64_t format) {
+  Strings keys{"row",  "stack",       "inputs", "glibc",     "sources", "components",
+               "cuda", "interpreter", "python", "toolchain", "gpus"};
+  if (format > 1) keys.insert(keys.end(), {"platform", "files", "build_tools"});
+  node.allow_keys(keys);
+
+  Entry entry;
+  entry.choice = {node.required("row").number(), read_stack(node.required("stack"), format)};
+  entry.platform = read_platform(node);
+  entry.inputs = read_word(node, node["inputs"].text());
+  for (const Node& source : node["sources"].entries())
+    entry.sources[read_word(source, source.key)] = read_word(source, source.text());
+  for (const Node& component : node["components"].items())
+    entry.components.push_back(read_word(component, component.text()));
+  for (const Node& gpu : node["gpus"].items()) {
+    const auto capability = parse_capability(gpu.text());
+    if (!capability) throw gpu.error("a compute capability is malformed", "");
+    entry.gpus.push_back(*capability);
+  }
+
+  const Stack& stack = entry.choice.stack;
+  const auto is_conda = [](const Package& p) {
+    return p.is_from(Registry::conda_forge) || p.is_from(Registry::channel);
+  };
+  const auto is_python = [](const Package& p) { return p.is_python(); };
+  entry.cuda = read_packages(node["cuda"], stack, [](const Package& p) {
+    return std::holds_alternative<IndexFile>(p.origin) && !p.is_source();
+  });
+  entry.interpreter = read_packages(node["interpreter"], stack, is_conda);
+  entry.python = read_packages(node["python"], stack, is_python);
+  entry.toolchain = read_packages(node["toolchain"], stack, is_conda);
+  entry.build_tools = read_packages(node["build_tools"], stack, is_python);
+
+  const bool needs_python = !stack.python.empty() || !entry.python.empty() || !entry.interpreter.empty() ||
+                            std::ranges::any_of(entry.cuda, is_python);
+  if (needs_python &&
+      std::ranges::find(entry.interpreter, "python", &Package::name) == entry.interpreter.end())
+    throw node.error("the entry has no Python interpreter", "");
+  if (format > 1 && node.required("files").number() != count_files(entry))
+    throw node["files"].error(fmt::format("the entry was written with {} files, but it now lists {}",
+                                          node["files"].value, count_files(entry)),
+                              "");
+  return entry;
+}
+
+Lock read_document(const Node& root) {
+  const std::uint64_t format = root.required("format").number();
+  require_format(format, current_format, *root.file);
+  if (format == 0) throw root["format"].error("there is no format 0", "");
+  root.allow_keys(format == 1 ? Strings{"format", "manifest", "entries"}
+                              : Strings{"format", "manifest", "entries", "end"});
+  if (format > 1 && root["end"].value != "true")
+    throw root.error("the lock is cut short: its last line, `end: true`, is missing", "");
+  Lock lock{read_word(root, root.required("manifest").text()), {}};
+  for (const Node& entry : root.required("entries").items())
+    lock.entries.push_back(read_entry(entry, format));
+  return lock;
+}
+
+}  // namespace
+
+Lock parse_lock(std::string_view bytes, const std::string& file) {
+  try {
+    return read_document(yaml::parse(bytes, file));
+  } catch (const NewerFormat&) {
+    throw;
+  } catch (const Error& error) {
+    // envforge writes this file, so every fault in it has the same fix.
+    throw bad_input(error.what(), restore_or_relock);
+  }
+}
+
+}  // namespace envforge::lock

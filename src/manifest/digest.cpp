@@ -1,0 +1,43 @@
+// Locks store this digest, so the text that it is taken over must stay the same for every existing manifest.
+#include <fmt/format.h>
+
+#include "manifest/manifest.h"
+#include "util/hash.h"
+
+namespace envforge::manifest {
+
+std::string digest(const Manifest& manifest) {
+  std::string text;
+  const auto add = [&](std::string_view key, std::string_view value) {
+    if (!value.empty()) text += fmt::format("{} {}:{}\n", key, value.size(), value);
+  };
+  add("name", manifest.name);
+  add("notes", manifest.notes);
+  for (const Request& row : manifest.rows) {
+    text += "row\n";
+    add("framework", row.framework);
+    add("version", row.framework_version.text());
+    add("python", row.python_named ? "=" + row.python.text() : "");
+    add("cuda", row.cuda.text());
+    add("cudnn", row.without_cudnn ? "none" : row.cudnn.text());
+    add("driver", row.driver.text());
+    add("source", name_of(row.source));
+    add("components", join(row.components, "\n"));
+    add("toolchain", row.toolchain ? "true" : "");
+    add("jit", row.allow_jit ? "allow" : "");
+    add("pip", join(row.pip, "\n"));
+    add("conda", join(row.conda, "\n"));
+    for (const auto& [name, value] : row.env) add("env", fmt::format("{}={}", name, value));
+  }
+  std::vector<Step> steps = manifest.steps;
+  std::ranges::sort(steps, {}, &Step::name);
+  for (const Step& step : steps) {
+    add("step", step.name);
+    add("run", step.run);
+    for (const std::string& input : step.inputs) add("input", input);
+    add("needs", join(step.needs, "\n"));
+  }
+  return sha256_of(text);
+}
+
+}  // namespace envforge::manifest

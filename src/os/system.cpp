@@ -1,0 +1,45 @@
+#include "os/system.h"
+
+#include <gnu/libc-version.h>
+#include <pwd.h>
+#include <sched.h>
+#include <unistd.h>
+
+#include <array>
+
+#include "os/files.h"
+
+namespace envforge {
+
+std::string host_name() {
+  std::array<char, 256> name{};
+  ::gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
+std::string login_name() {
+  const passwd* entry = ::getpwuid(::getuid());
+  return entry != nullptr ? entry->pw_name : "";
+}
+
+Version glibc_version() {
+  return Version::leading(gnu_get_libc_version()).first(2);
+}
+
+unsigned usable_cores() {
+  cpu_set_t set;
+  std::uint64_t cores =
+      ::sched_getaffinity(0, sizeof set, &set) == 0 ? static_cast<unsigned>(CPU_COUNT(&set)) : 1;
+  // Containers and systemd limit the time, not the cores.
+  for (const std::string& line : words(try_read_file("/proc/self/cgroup").value_or(""), "\n")) {
+    for (fs::path group = line.starts_with("0::/") ? "/sys/fs/cgroup" + line.substr(3) : "";
+         group.has_relative_path(); group = group.parent_path()) {
+      const Strings limit = words(try_read_file(group / "cpu.max").value_or(""));
+      const auto quota = limit.size() == 2 ? parse_number(limit[0]) : std::nullopt;
+      if (quota) cores = std::min(cores, (*quota - 1) / parse_number(limit[1]).value_or(1) + 1);
+    }
+  }
+  return static_cast<unsigned>(cores);
+}
+
+}  // namespace envforge

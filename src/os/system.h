@@ -1,0 +1,17 @@
+// Facts about this machine and this process.
+#pragma once
+
+#include <string>
+
+#include "util/version.h"
+
+namespace envforge {
+
+std::string host_name();
+/// The user's name, or an empty string if the system has no entry for the user.
+std::string login_name();
+Version glibc_version();
+/// How many cores this process may use, within the limits of its container or job.
+unsigned usable_cores();
+
+}  // namespace envforge

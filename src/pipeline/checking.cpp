@@ -1,0 +1,80 @@
+#include "pipeline/checking.h"
+
+#include <fmt/format.h>
+
+#include "activate/launch.h"
+#include "os/disk.h"
+#include "os/interrupt.h"
+#include "pipeline/generations.h"
+#include "prefix/contents.h"
+
+namespace envforge::pipeline {
+
+namespace {
+
+/// Adds what `envforge report` needs to tell one machine's result from another's.
+check::Json check_json(const check::Report& report, const host::Host& host,
+                       const prefix::Generation* generation) {
+  check::Json json = to_json(report);
+  Strings gpus;
+  for (const host::Gpu& gpu : host.gpus) gpus.push_back(gpu.name);
+  json.update({{"host", host.name},
+               {"driver", check::text_or_null(host.driver.text())},
+               {"gpus", gpus},
+               {"environment", check::Json()}});
+  if (generation == nullptr) return json;
+  const lock::Lock installed = lock::read_lock(generation->entry_path());
+  const lock::Entry& entry = installed.entries.at(0);
+  Strings by_hand;
+  for (const prefix::PackageChange& change : prefix::package_changes(*generation))
+    by_hand.push_back(change.text());
+  json["environment"] = {{"name", activate::read_launch(generation->root()).name},
+                         {"stack", check::to_json(entry.choice.stack)},
+                         {"summary", entry.choice.stack.summary()},
+                         {"manifest", installed.manifest},
+                         {"entry", lock::digest(entry)},
+                         {"by_hand", by_hand}};
+  return json;
+}
+
+}  // namespace
+
+fs::path find_python(const std::string& given, const Environ& env) {
+  fs::path python = find_program(given, env);
+  if (!python.empty() && present(python / "bin/python")) python /= "bin/python";
+  if (python.empty() || !present(python))
+    throw bad_input(fmt::format("there is no program {}", given), "give --python the path of an interpreter");
+  return python;
+}
+
+Checked check_installation(Workspace& workspace, const CheckOptions& options) {
+  const plan::Matrix& matrix = workspace.matrix();
+  check::Options checking = options.checking;
+  if (options.hosts.any()) {
+    for (const host::Host& host : choose_hosts(options.hosts, matrix, {}))
+      checking.described.insert(checking.described.end(), host.gpus.begin(), host.gpus.end());
+  }
+  std::optional<HeldGeneration> held;
+  if (!options.name.empty()) held = hold_current(prefix::Environment(workspace.home(), options.name));
+  const fs::path python = options.python.empty() ? fs::path() : find_python(options.python, workspace.env());
+  const check::Installation installation =
+      held ? installation_of(workspace, held->generation)
+           : check::external_installation({options.cuda_homes.begin(), options.cuda_homes.end()}, python,
+                                          matrix.libraries, workspace.env());
+
+  const host::Machine& machine = workspace.machine();
+  defer_interrupts();
+  Checked result{
+      check::run_check(installation, machine, checking, workspace.home().scratch(), workspace.frontend()),
+      {}};
+  result.json = check_json(result.report, machine.host, held ? &held->generation : nullptr);
+  // A question about other GPUs, or a demand for a GPU where there is none, says nothing new about the
+  // generation.
+  const bool is_about_generation = checking.described.empty() &&
+                                   (result.report.gpu != check::Verdict::not_tested || !checking.require_gpu);
+  if (held && is_about_generation && !disk::is_read_only(held->generation.records()))
+    disk::replace_file(held->generation.check_path(), check::format_json(result.json));
+  return result;
+}
+
+}  // namespace envforge::pipeline

@@ -1,0 +1,20 @@
+// Comparing a generation, and the store entries that it uses, with their listings.
+#pragma once
+
+#include "prefix/contents.h"
+#include "prefix/environment.h"
+
+namespace envforge::pipeline {
+
+struct Verification {
+  std::size_t files = 0;
+  std::map<std::string, Damage> damage;  ///< by absolute path, in the generation or in the store
+  Strings sharers;                       ///< the other environments that use a damaged store entry
+  std::vector<prefix::PackageChange> packages;
+  Strings untracked;  ///< files that neither envforge nor pip made; they are looked for only at full depth
+};
+
+Verification compare_with_listings(const Home& home, const prefix::Environment& environment,
+                                   const prefix::Generation& generation, Depth depth);
+
+}  // namespace envforge::pipeline

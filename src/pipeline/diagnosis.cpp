@@ -1,0 +1,129 @@
+#include "pipeline/diagnosis.h"
+
+#include <fmt/format.h>
+
+#include "check/audit.h"
+#include "doctor/forum_report.h"
+#include "doctor/host_faults.h"
+#include "os/interrupt.h"
+#include "pipeline/checking.h"
+#include "pipeline/damage.h"
+#include "pipeline/generations.h"
+#include "plan/planner.h"
+
+namespace envforge::pipeline {
+
+namespace {
+
+/// What can be said of an environment without training: whether it fits `host`, and whether its files and
+/// libraries are intact.
+Findings examine_generation(const Home& home, const prefix::Environment& environment,
+                            const prefix::Generation& generation, const plan::Matrix& matrix,
+                            const check::Installation& installation, const host::Host& host) {
+  const check::LibraryFiles libraries(installation.library_folders);
+  check::Report report;
+  check::audit_libraries(installation, libraries,
+                         check::SmokeProgram(libraries, installation.env, check::Options().timeout), report);
+  Findings findings = report.findings();
+  for (Finding finding :
+       plan::check_fit(matrix, stored_manifest(generation, matrix), generation.entry().choice, host)) {
+    if (finding.fix.empty()) finding.fix = fmt::format("run `envforge regenerate {}`", environment.name());
+    if (finding.severity != Severity::info) findings.push_back(std::move(finding));
+  }
+
+  const Verification state = compare_with_listings(home, environment, generation, Depth::quick);
+  std::map<Cause, Strings> damaged;
+  for (const auto& entry : state.damage) {
+    const std::string& path = entry.first;
+    // The audit has reported CUDA's libraries already.
+    if (check::is_toolkit_library(path) && has_error(report.findings())) continue;
+    const Cause of_library = entry.second == Damage::missing ? Cause::missing_library : Cause::wrong_library;
+    const Cause other =
+        contains(fs::path(path).filename().string(), ".so") ? of_library : Cause::python_package;
+    damaged[contains(path, "/nvvm/") || contains(path, "/cuda/bin/") ? Cause::toolchain : other].push_back(
+        path);
+  }
+  for (const auto& [cause, paths] : damaged)
+    findings.push_back({cause, Severity::error,
+                        fmt::format("{} missing or changed: {}{}", counted(paths.size(), "file"), paths[0],
+                                    paths.size() > 1 ? ", ..." : ""),
+                        installation.repair});
+  for (const prefix::PackageChange& change : state.packages) {
+    if (!change.locked.empty())
+      findings.push_back(
+          {Cause::python_package, Severity::warning, "changed by hand: " + change.text(),
+           fmt::format("`envforge verify {} --repair --drop-extras` restores the lock", environment.name())});
+  }
+  return findings;
+}
+
+void add_python(Workspace& workspace, const fs::path& python, const Environ& env,
+                const doctor::KnownFacts& known, Diagnosis& diagnosis) {
+  const Task task(workspace.frontend(), "Importing the frameworks of " + python.string());
+  const Scratch work(workspace.home().scratch());
+  const doctor::PythonReport report =
+      doctor::examine_python(python, env, workspace.matrix(), known, work.path());
+  add_new(diagnosis.findings, report.findings);
+  diagnosis.frameworks = report.frameworks;
+}
+
+void add_environment(Workspace& workspace, doctor::KnownFacts& known, Diagnosis& diagnosis) {
+  const prefix::Environment environment(workspace.home(), known.name);
+  const HeldGeneration held = hold_current(environment);
+  const check::Installation installation = installation_of(workspace, held.generation);
+  diagnosis.stack = installation.stack;
+  known.cuda = installation.stack->cuda;
+  add_new(diagnosis.findings, examine_generation(workspace.home(), environment, held.generation,
+                                                 workspace.matrix(), installation, known.host));
+  if (!installation.frameworks.empty())
+    add_python(workspace, installation.python, installation.env, known, diagnosis);
+}
+
+doctor::LogVerdict read_log(const std::string& path, const plan::Matrix& matrix,
+                            const doctor::KnownFacts& known) {
+  doctor::LogExaminer examiner;
+  try {
+    File file = path == "-" ? File::standard_input() : File::open(path);
+    std::string buffer(std::size_t{1} << 16U, '\0');
+    while (const std::size_t count = file.read(buffer)) examiner.add({buffer.data(), count});
+  } catch (const Error& error) {
+    throw bad_input(error.what(), "give --log a readable file, or `-` and paste the output");
+  }
+  return examiner.conclude(matrix, known);
+}
+
+}  // namespace
+
+Diagnosis diagnose(Workspace& workspace, const DoctorOptions& options) {
+  const plan::Matrix& matrix = workspace.matrix();
+  Diagnosis diagnosis;
+  diagnosis.host = choose_hosts(options.hosts, matrix, workspace.machine().host).at(0);
+  if (!options.hosts.any())
+    diagnosis.host_findings = doctor::examine_host(workspace.machine(), matrix, workspace.env());
+  if (!options.is_log_alone()) diagnosis.findings = diagnosis.host_findings;
+  doctor::KnownFacts known{diagnosis.host, {}, options.name, {}};
+
+  defer_interrupts();
+  if (!options.name.empty()) add_environment(workspace, known, diagnosis);
+  if (!options.python.empty())
+    add_python(workspace, find_python(options.python, workspace.env()), workspace.env(), known, diagnosis);
+  allow_interrupts();
+
+  if (!options.log.empty()) {
+    known.findings = options.is_log_alone() ? diagnosis.host_findings : diagnosis.findings;
+    doctor::LogVerdict verdict = read_log(options.log, matrix, known);
+    add_new(verdict.findings, diagnosis.findings);
+    diagnosis.findings = verdict.findings;
+    diagnosis.unexplained = verdict.unexplained;
+  }
+  std::ranges::stable_sort(diagnosis.findings, {}, &Finding::severity);
+  return diagnosis;
+}
+
+void write_forum_report(Workspace& workspace, const fs::path& file, const std::string& builds,
+                        const std::string& verdict) {
+  doctor::write_forum_report(file, builds, verdict, workspace.machine(), workspace.matrix().libraries,
+                             workspace.env());
+}
+
+}  // namespace envforge::pipeline

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "doctor/python.h"
+#include "model/stack.h"
+#include "pipeline/hosts.h"
+#include "pipeline/workspace.h"
+
+namespace envforge::pipeline {
+
+/// Whatever is left empty is not examined. The host always is.
+struct DoctorOptions {
+  std::string name;
+  std::string python;
+  std::string log;  ///< a file, or `-` for the standard input
+  HostOptions hosts;
+
+  [[nodiscard]] bool has_installation() const { return !name.empty() || !python.empty(); }
+  /// A log may come from another machine, so then this host's faults only help to choose between causes.
+  [[nodiscard]] bool is_log_alone() const { return !log.empty() && !has_installation(); }
+};
+
+struct Diagnosis {
+  host::Host host;
+  std::optional<Stack> stack;
+  Findings findings;  ///< the most likely cause first
+  Findings host_findings;
+  std::vector<doctor::FrameworkBuild> frameworks;
+  Strings unexplained;
+};
+
+Diagnosis diagnose(Workspace& workspace, const DoctorOptions& options);
+
+/// Writes a page for a forum post around these two texts, without names and secrets.
+void write_forum_report(Workspace& workspace, const fs::path& file, const std::string& builds,
+                        const std::string& verdict);
+
+}  // namespace envforge::pipeline

@@ -1,0 +1,86 @@
+#include "pipeline/documents.h"
+
+#include <fmt/format.h>
+
+#include "convert/export.h"
+#include "convert/runbook.h"
+#include "convert/to_manifest.h"
+#include "os/console.h"
+#include "os/disk.h"
+#include "pipeline/generations.h"
+#include "pipeline/locking.h"
+#include "pipeline/manifests.h"
+#include "prefix/contents.h"
+
+namespace envforge::pipeline {
+
+namespace {
+
+auto* exporter_for(const std::string& word) {
+  const std::string name = lower(fs::path(word).filename().string());
+  if (name.ends_with(".yml") || name.ends_with(".yaml") || has({"conda", "environment"}, name))
+    return &convert::to_environment_yml;
+  if (contains(name, "docker") || name == "containerfile") return &convert::to_dockerfile;
+  if (name.ends_with(".def") || has({"apptainer", "singularity"}, name)) return &convert::to_apptainer;
+  if (name.ends_with(".txt") || has({"requirements", "pip", "-"}, name)) return &convert::to_requirements;
+  throw bad_input("`" + word + "` names no format", "give --format requirements, conda, docker or apptainer");
+}
+
+}  // namespace
+
+Document import_file(Workspace& workspace, const std::string& file, const std::string& name) {
+  const convert::ImportedFile input = convert::read_imported_file(
+      read_input(file == "-" ? standard_input_path : file, "file to import"), file);
+  const std::string folder_name = real_path(file == "-" ? "x" : file).parent_path().filename();
+  const convert::Imported imported = convert::to_manifest(
+      input, choose_name(name, input.name.empty() ? folder_name : input.name), workspace.matrix());
+  if (imported.manifest.empty())
+    throw bad_input(
+        fmt::format("{} names no package that could be carried{}", file,
+                    imported.left.empty() ? "" : ":\n" + last_lines(join(imported.left, "\n"), 5)),
+        "give an environment.yml, a requirements.txt, or lines of `conda install` and `pip install`");
+  return {imported.manifest, imported.left, imported.conflicts};
+}
+
+Document export_environment(Workspace& workspace, const std::string& name, const std::string& format) {
+  auto* const exporter = exporter_for(format);
+  const HeldGeneration held = hold_current(prefix::Environment(workspace.home(), name));
+  convert::Exportable source{
+      name, stored_manifest(held.generation, workspace.matrix()), held.generation.entry(), {}, {}};
+  for (const StackLibrary& library : source.entry.choice.stack.libraries)
+    source.libraries.push_back(workspace.matrix().libraries.at(library.id));
+  for (const prefix::PackageChange& change : prefix::package_changes(held.generation))
+    source.by_hand[change.name] = change.requirement;
+  const convert::Exported exported = exporter(source);
+  return {exported.text, exported.left};
+}
+
+Document write_runbook(Workspace& workspace, const std::string& given, const HostOptions& hosts) {
+  const plan::Matrix& matrix = workspace.matrix();
+  if (!given.empty() && !present(given) && has(prefix::Environment::names(workspace.home()), given)) {
+    const HeldGeneration held = hold_current(prefix::Environment(workspace.home(), given));
+    return {convert::format_runbook(stored_manifest(held.generation, matrix), default_manifest,
+                                    lock::read_lock(held.generation.lock_path()).entries, matrix)};
+  }
+  const fs::path path = find_manifest(given);
+  const manifest::Manifest manifest = load_manifest(path, matrix);
+  lock::Lock lock =
+      present(lock::lock_path_for(path)) ? lock::read_lock(lock::lock_path_for(path)) : lock::Lock();
+  if (lock.manifest != manifest::digest(manifest)) {
+    const plan::Plan plan =
+        require_plan(matrix, manifest, choose_hosts(hosts, matrix, workspace.machine().host));
+    workspace.frontend().warn(
+        "the manifest has no current lock, so the page has the plan and no sizes; run `envforge lock` first");
+    lock.entries.clear();
+    for (const Choice& choice : plan.choices()) lock.entries.emplace_back().choice = choice;
+  }
+  return {convert::format_runbook(manifest, path.filename(), lock.entries, matrix)};
+}
+
+void save_document(const Document& document, const fs::path& file, bool force) {
+  if (present(file) && try_read_file(file) != document.text && !force)
+    throw bad_input(file.string() + " exists already", "give another path, or --force to replace it");
+  disk::replace_file(real_path(file), document.text);
+}
+
+}  // namespace envforge::pipeline

@@ -1,0 +1,25 @@
+// The use cases whose result is a text: import, export and runbook.
+#pragma once
+
+#include "pipeline/hosts.h"
+#include "pipeline/workspace.h"
+
+namespace envforge::pipeline {
+
+struct Document {
+  std::string text;
+  Strings not_carried{};  ///< what the input had and the text lacks, each with the reason
+  Findings conflicts{};   ///< why an imported manifest has no stack as it is
+};
+
+/// `file` is `-` for the standard input. `name` is empty to take the one in the file, or its folder's.
+Document import_file(Workspace& workspace, const std::string& file, const std::string& name);
+/// `format` is a format's name, or the name of a file that usually holds it.
+Document export_environment(Workspace& workspace, const std::string& name, const std::string& format);
+/// `given` is a manifest, or an environment's name.
+Document write_runbook(Workspace& workspace, const std::string& given, const HostOptions& hosts);
+
+/// Refuses to replace a different file unless `force` is set.
+void save_document(const Document& document, const fs::path& file, bool force);
+
+}  // namespace envforge::pipeline

@@ -1,0 +1,32 @@
+#include "pipeline/fetching.h"
+
+#include "home/config.h"
+#include "os/interrupt.h"
+
+namespace envforge::pipeline {
+
+sources::Locations choose_locations(Workspace& workspace, const SourceOptions& options,
+                                    const std::string& earlier_mirror, const fs::path& being_filled) {
+  std::string mirror =
+      options.mirror.empty() ? find_setting(workspace.env(), "mirror").value : options.mirror;
+  if (!mirror.empty() && real_path(mirror) == being_filled) mirror.clear();
+  sources::Locations locations =
+      sources::Locations::from(workspace.env(), mirror == "none" ? "" : mirror, options.offline);
+  if (mirror.empty()) locations.mirror = earlier_mirror;
+  return locations;
+}
+
+sources::Supplier open_supplier(Workspace& workspace, sources::Locations locations, Depth depth) {
+  defer_interrupts();
+  return sources::Supplier(
+      sources::Clients(workspace.home(), workspace.env(), std::move(locations), workspace.frontend()), depth);
+}
+
+build::Consent consent_for(Workspace& workspace, const SourceOptions& options) {
+  return {workspace.home().consents(), options.allow_build,
+          [&frontend = workspace.frontend()](const Strings& descriptions) {
+            return frontend.approve(descriptions);
+          }};
+}
+
+}  // namespace envforge::pipeline

@@ -1,0 +1,26 @@
+// What the use cases that may download or build have in common.
+#pragma once
+
+#include "build/consent.h"
+#include "pipeline/workspace.h"
+#include "sources/supplier.h"
+
+namespace envforge::pipeline {
+
+struct SourceOptions {
+  std::string mirror;  ///< a URL, a folder, `none`, or empty to use the configured one
+  bool offline = false;
+  bool allow_build = false;
+};
+
+/// Uses the mirror of the options, or else the configured one, or else `earlier_mirror`.
+/// A mirror that is `being_filled` is never used as its own source.
+sources::Locations choose_locations(Workspace& workspace, const SourceOptions& options,
+                                    const std::string& earlier_mirror = {},
+                                    const fs::path& being_filled = {});
+/// From this call on, Ctrl-C makes long work throw Interrupted, so that it can clean up.
+sources::Supplier open_supplier(Workspace& workspace, sources::Locations locations,
+                                Depth depth = Depth::quick);
+build::Consent consent_for(Workspace& workspace, const SourceOptions& options);
+
+}  // namespace envforge::pipeline

@@ -1,0 +1,75 @@
+#include "pipeline/generations.h"
+
+#include <fmt/format.h>
+
+#include "activate/drift.h"
+#include "activate/launch.h"
+#include "host/host_file.h"
+
+namespace envforge::pipeline {
+
+HeldGeneration hold_current(const prefix::Environment& environment) {
+  // Between reading the link and taking the lock, a regenerate may replace the generation and a gc remove it.
+  for (int attempt = 0; attempt < 5; ++attempt) {
+    const prefix::Generation generation = environment.require_current();
+    if (auto in_use = activate::hold(generation.root())) return {generation, std::move(*in_use)};
+  }
+  throw failure(environment.name() + " is damaged, or is being removed",
+                "run `envforge verify " + environment.name() + " --repair`");
+}
+
+manifest::Manifest stored_manifest(const prefix::Generation& generation, const plan::Matrix& matrix) {
+  return manifest::parse_manifest(read_file(generation.manifest_path()), generation.manifest_path(),
+                                  matrix.vocabulary());
+}
+
+host::Host stored_host(const prefix::Generation& generation, const plan::Matrix& matrix) {
+  return host::parse_host(read_file(generation.host_path()), generation.host_path(), matrix.gpus);
+}
+
+prefix::Recipe stored_recipe(Workspace& workspace, const std::string& name,
+                             const prefix::Generation& generation) {
+  return {name,
+          stored_manifest(generation, workspace.matrix()),
+          lock::LockFile::read(generation.lock_path()),
+          generation.entry(),
+          workspace.machine().host.wsl2,
+          generation.record().manifest};
+}
+
+check::Installation installation_of(Workspace& workspace, const prefix::Generation& generation) {
+  const plan::Matrix& matrix = workspace.matrix();
+  const lock::Entry entry = generation.entry();
+  const activate::Launch launch = activate::read_launch(generation.root());
+  check::Installation installation;
+  installation.library_folders = {generation.root() / "cuda/lib64"};
+  installation.roots = {generation.root()};
+  installation.stack = entry.choice.stack;
+  for (const StackLibrary& library : entry.choice.stack.libraries)
+    installation.frameworks.push_back(matrix.libraries.at(library.id));
+  installation.allow_jit = stored_manifest(generation, matrix).rows.at(entry.choice.row).allow_jit;
+  installation.env = activate::apply(launch, workspace.env());
+  installation.repair = fmt::format("run `envforge verify {} --repair`", launch.name);
+  if (!entry.toolchain.empty()) installation.nvcc = generation.root() / "cuda/bin/nvcc";
+  if (!launch.interpreter.empty()) installation.python = generation.root() / "bin/python";
+  for (const plan::Component& component : matrix.components) {
+    if (has(entry.components, component.name))
+      installation.required.insert(installation.required.end(), component.libraries.begin(),
+                                   component.libraries.end());
+  }
+  for (const auto& [path, record] : generation.listing()) {
+    if (fs::path(path).parent_path() == "cuda/lib64")
+      installation.recorded[fs::path(path).filename()] = record;
+    // A library of the shared store is mapped under its own path.
+    if (record.target.starts_with('/') && check::is_toolkit_library(path))
+      installation.roots.emplace_back(record.target);
+  }
+  return installation;
+}
+
+void warn_of_drift(Workspace& workspace, const std::string& name, const prefix::Generation& generation) {
+  if (const auto notice = activate::DriftDetector(workspace.env()).notice(generation.root(), name))
+    workspace.frontend().warn(*notice);
+}
+
+}  // namespace envforge::pipeline

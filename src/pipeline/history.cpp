@@ -1,0 +1,100 @@
+#include "pipeline/history.h"
+
+#include <fmt/format.h>
+
+#include "os/interrupt.h"
+#include "pipeline/generations.h"
+#include "prefix/contents.h"
+
+namespace envforge::pipeline {
+
+namespace {
+
+struct Side {
+  std::optional<prefix::Generation> generation;
+  std::vector<lock::Entry> entries;
+};
+
+Side read_side(const std::string& text, const Home& home) {
+  const auto mark = text.find_last_of("@:");
+  const std::string name = text.substr(0, mark);
+  const bool is_environment = manifest::is_valid_name(name) && has(prefix::Environment::names(home), name);
+  if (!is_environment && (present(text) || contains(text, "/") || text.ends_with(".lock"))) {
+    const bool is_manifest = text.ends_with(".yaml") || text.ends_with(".yml");
+    return {{}, lock::read_lock(is_manifest ? lock::lock_path_for(text) : fs::path(text)).entries};
+  }
+  const prefix::Environment environment(home, name);
+  const prefix::Generation current = environment.require_current();
+  const prefix::Generation generation =
+      mark == std::string::npos ? current : environment.require(text.substr(mark + 1));
+  return {generation, {generation.entry()}};
+}
+
+/// Against an environment, a lab's lock is represented by the entry that is nearest to it.
+Snapshot snapshot(const Side& side, const Side& other, const plan::Matrix& matrix) {
+  if (side.generation) {
+    Snapshot result = snapshot_of(*side.generation);
+    if (other.generation)
+      add_variables(stored_manifest(*side.generation, matrix).rows.at(side.entries[0].choice.row), result);
+    return result;
+  }
+  if (other.generation || side.entries.size() + other.entries.size() == 2) {
+    const Snapshot target = snapshot_of(other.entries.at(0));
+    return snapshot_of(*std::ranges::min_element(side.entries, {}, [&](const lock::Entry& entry) {
+      return differences(snapshot_of(entry), target).size();
+    }));
+  }
+  Snapshot all;
+  for (std::size_t i = 0; i < side.entries.size(); ++i) {
+    for (const auto& [key, value] : snapshot_of(side.entries[i]))
+      all[{key.first, fmt::format("{} (entry {})", key.second, i + 1)}] = value;
+  }
+  return all;
+}
+
+prefix::Generation destination(const prefix::Environment& environment, const prefix::Generation& current,
+                               const std::string& number) {
+  if (!number.empty()) return environment.require(number);
+  for (const prefix::Generation& generation : environment.generations()) {
+    if (generation.number() == current.record().previous && generation.is_complete()) return generation;
+  }
+  throw failure(fmt::format("{} has no earlier generation to roll back to", environment.name()),
+                fmt::format("`envforge info {}` lists its generations, and --to goes to any of them",
+                            environment.name()));
+}
+
+}  // namespace
+
+std::vector<Difference> diff(Workspace& workspace, const std::string& a, const std::string& b) {
+  Side from = read_side(a, workspace.home());
+  const Side to = b.empty() ? from : read_side(b, workspace.home());
+  if (b.empty()) {
+    if (!from.generation)
+      throw bad_input("a lock needs something to be compared with", "give a second lock, or an environment");
+    from.generation.reset();
+  }
+  return differences(snapshot(from, to, workspace.matrix()), snapshot(to, from, workspace.matrix()));
+}
+
+RolledBack rollback(Workspace& workspace, const std::string& name, const std::string& generation) {
+  const prefix::Environment environment(workspace.home(), name);
+  defer_interrupts();
+  const FileLock only_writer = environment.lock_existing(workspace.frontend());
+  const prefix::Generation from = environment.require_current();
+  const prefix::Generation to = destination(environment, from, generation);
+  RolledBack result{from.number(), to.number(), to.record().stack,
+                    differences(snapshot_of(from), snapshot_of(to))};
+  const std::vector<prefix::PackageChange> by_hand = prefix::package_changes(from);
+  environment.switch_to(to);
+
+  for (const prefix::PackageChange& change : by_hand) {
+    if (!change.installed.empty() &&
+        std::ranges::find(result.differences, change.name, &Difference::name) != result.differences.end())
+      workspace.frontend().warn(fmt::format("{} {} (installed by hand) stays behind in generation {}",
+                                            change.name, change.installed, from.number()));
+  }
+  warn_of_drift(workspace, name, to);
+  return result;
+}
+
+}  // namespace envforge::pipeline

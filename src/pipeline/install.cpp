@@ -1,0 +1,274 @@
+#include "pipeline/install.h"
+
+#include <fmt/format.h>
+
+#include "activate/drift.h"
+#include "build/runner.h"
+#include "check/report_json.h"
+#include "host/host_file.h"
+#include "os/disk.h"
+#include "os/interrupt.h"
+#include "os/system.h"
+#include "pipeline/damage.h"
+#include "pipeline/fill.h"
+#include "pipeline/generations.h"
+#include "pipeline/hand_installed.h"
+#include "plan/lock_entries.h"
+#include "prefix/toolchain.h"
+
+namespace envforge::pipeline {
+
+namespace {
+
+using prefix::Environment;
+using prefix::Generation;
+
+/// A new generation, which is removed again unless it has become the current one.
+class Draft {
+ public:
+  Draft(const Environment& environment, const fs::path& prefix) : environment_(environment) {
+    try {
+      environment.claim(prefix);
+      generation_ = environment.begin_generation();
+    } catch (...) {
+      tidy();
+      throw;
+    }
+  }
+  Draft(const Draft&) = delete;
+  Draft& operator=(const Draft&) = delete;
+  ~Draft() {
+    if (link_target(environment_.path()).filename() == generation_->root().filename()) return;
+    disk::try_remove(generation_->root());
+    tidy();
+  }
+
+  [[nodiscard]] const Generation& generation() const { return *generation_; }
+
+ private:
+  void tidy() const noexcept {
+    try {
+      environment_.tidy();
+    } catch (...) {
+      // The first failure is the one to report, and gc removes what is left.
+    }
+  }
+
+  const Environment& environment_;
+  std::optional<Generation> generation_;
+};
+
+void write_if_changed(const fs::path& file, const std::string& text) {
+  if (try_read_file(file) != text) disk::replace_file(file, text);
+}
+
+void require_installable(Workspace& workspace, const Environment& environment,
+                         const InstallRequest& request) {
+  const lock::Entry& entry = request.recipe.entry;
+  const Platform& here = workspace.machine().host.platform;
+  if (!here.is_same_kind(entry.platform))
+    throw Error(
+        ErrorKind::no_stack,
+        fmt::format("these packages are for {}, and this machine is {}", entry.platform.name(), here.name()),
+        "create the environment on a machine of that kind");
+  if (!here.can_run(entry.platform))
+    throw Error(ErrorKind::no_stack,
+                fmt::format("these packages need glibc {}, and this machine has {}",
+                            entry.platform.glibc.text(), here.glibc.text()),
+                "describe the host with its real `glibc`");
+  for (const Package& package : entry.python) {
+    if (!package.is_from(Registry::pypi) && !package.is_from(Registry::library_index))
+      throw bad_input(fmt::format("{} has the source `{}`, which this envforge cannot install", package.name,
+                                  package.source_name()),
+                      "upgrade envforge");
+  }
+  if (entry.toolchain.empty()) return;
+  for (const fs::path& folder : {workspace.home().root(), request.prefix, environment.prefix()})
+    prefix::require_plain_path(folder);
+}
+
+/// An environment goes on serving the GPUs that it has been built for.
+void choose_gpus_to_build_for(const plan::Matrix& matrix, const std::optional<Generation>& current,
+                              InstallRequest& request) {
+  prefix::Recipe& recipe = request.recipe;
+  if (request.is_repair || (recipe.manifest.steps.empty() && recipe.entry.toolchain.empty())) return;
+  std::vector<host::Host> hosts = request.hosts;
+  if (request.only_these_gpus) {
+    recipe.entry.gpus.clear();
+  } else if (current) {
+    for (const Capability gpu : current->entry().gpus) hosts.emplace_back().gpus = {{"", gpu}};
+  }
+  plan::add_gpus(recipe.entry, matrix, recipe.manifest, hosts);
+}
+
+bool is_up_to_date(Workspace& workspace, const Environment& environment, const Generation& current,
+                   const InstallRequest& request) {
+  if (request.is_repair || current.record().digest != request.recipe.digest()) return false;
+  const Verification state = compare_with_listings(workspace.home(), environment, current, Depth::quick);
+  if (!state.damage.empty())
+    workspace.frontend().warn(fmt::format("{} is damaged ({}); building it again", environment.name(),
+                                          state.damage.begin()->first));
+  return state.damage.empty() && (!request.options.drop_extras || state.packages.empty());
+}
+
+check::Report check_generation(Workspace& workspace, const Generation& generation,
+                               const InstallOptions& options) {
+  return check::run_check(installation_of(workspace, generation), workspace.machine(), options.checking,
+                          workspace.home().scratch(), workspace.frontend());
+}
+
+void record_machine(Workspace& workspace, const Generation& generation,
+                    const std::vector<host::Host>& hosts) {
+  // A generation that is still being built gets synced as a whole.
+  const auto write = [&](const fs::path& file, const std::string& text) {
+    generation.is_complete() ? write_if_changed(file, text) : disk::write_new(file, text);
+  };
+  write(generation.host_path(), host::format_host(hosts.at(0), workspace.matrix().gpus));
+  write(activate::machine_path(generation.root()),
+        activate::format_machine(workspace.machine(), hosts, workspace.env()));
+}
+
+bool needs_check(Workspace& workspace, const Environment& environment, const Generation& current,
+                 const InstallOptions& options) {
+  if (options.check != InstallOptions::Check::unless_done)
+    return options.check == InstallOptions::Check::always;
+  const check::Verdict verdict = check::stored_verdict(current.check_path());
+  const bool is_done = verdict == check::Verdict::passed ||
+                       (verdict == check::Verdict::not_tested && workspace.machine().devices.empty());
+  return !is_done || options.checking.require_gpu ||
+         activate::DriftDetector(workspace.env()).notice(current.root(), environment.name());
+}
+
+/// Brings the records of an unchanged generation up to date, and checks it if that is due.
+std::optional<check::Report> keep_generation(Workspace& workspace, const Environment& environment,
+                                             const Generation& current, const InstallRequest& request) {
+  const prefix::Recipe& recipe = request.recipe;
+  environment.claim(request.prefix);
+  environment.link_prefix();
+  if (prefix::Record record = current.record();
+      !recipe.source.empty() && record.manifest != recipe.source.string()) {
+    record.manifest = recipe.source;
+    current.complete(record);
+  }
+  write_if_changed(current.lock_path(), recipe.lock.text());
+  if (!needs_check(workspace, environment, current, request.options)) {
+    if (request.accepts_machine) record_machine(workspace, current, request.hosts);
+    return std::nullopt;
+  }
+  check::Report report = check_generation(workspace, current, request.options);
+  disk::replace_file(current.check_path(), check::format_json(to_json(report)));
+  if (report.ok()) record_machine(workspace, current, request.hosts);
+  return report;
+}
+
+prefix::Record record_for(const prefix::Recipe& recipe, const sources::Supplier& supplier) {
+  prefix::Record record{0, recipe.digest(), recipe.entry.choice.stack.summary(), "", {}, {}, recipe.source};
+  // A bundle is unpacked into a scratch folder, which is gone once this command ends.
+  const std::string& mirror = supplier.clients().locations().mirror;
+  if (!is_within(mirror, supplier.clients().home().scratch())) record.mirror = redact(mirror);
+  const auto& borrowed = supplier.store().borrowed();
+  for (const std::string& key : sources::store_keys(recipe.entry)) {
+    if (borrowed.contains(key)) {
+      record.shared.push_back(borrowed.at(key));
+    } else {
+      record.store.push_back(key);
+    }
+  }
+  return record;
+}
+
+/// fetch -> store -> generation -> check -> switch
+void build_generation(Workspace& workspace, sources::Supplier& supplier, const Environment& environment,
+                      const InstallRequest& request, const StringMap& stale_steps, Installed& installed) {
+  const prefix::Recipe& recipe = request.recipe;
+  const InstallOptions& options = request.options;
+  const plan::Matrix& matrix = workspace.matrix();
+  const std::optional<Generation> current = environment.current();
+  const Strings hand_installed = current ? packages_to_carry(*current, recipe, matrix.libraries,
+                                                             options.drop_extras, workspace.frontend())
+                                         : Strings();
+
+  const Draft draft(environment, request.prefix);
+  const Generation& generation = draft.generation();
+  prefix::GenerationBuilder builder(generation, recipe, supplier.store());
+  const bool built_packages = fill_generation(builder, recipe, matrix, supplier);
+
+  const build::StepContext context{generation.root(),
+                                   current ? current->root() : fs::path(),
+                                   recipe.source.parent_path(),
+                                   workspace.home().scratch(),
+                                   workspace.home().logs() / environment.name(),
+                                   activate::apply(activate::read_launch(generation.root()), workspace.env()),
+                                   options.jobs == 0 ? usable_cores() : options.jobs};
+  build::run_steps(recipe.manifest.steps, stale_steps, build::BuildTarget::of(recipe.entry, matrix.libraries),
+                   context, workspace.frontend());
+  builder.write_listing(built_packages || !recipe.manifest.steps.empty(), supplier.pool());
+  carry_packages(hand_installed, generation, supplier.clients());
+  disk::write_new(generation.lock_path(), recipe.lock.text());
+  record_machine(workspace, generation, request.hosts);
+
+  if (options.check != InstallOptions::Check::never) {
+    installed.report = check_generation(workspace, generation, options);
+    if (installed.failed_check() && !options.force) {
+      installed.result = Installed::Result::rejected;
+      return;
+    }
+    disk::write_new(generation.check_path(), check::format_json(to_json(*installed.report)));
+  }
+
+  prefix::Record record = record_for(recipe, supplier);
+  if (current) {
+    // A repair takes the place of the damaged generation in the history, since nobody wants to roll back to
+    // that.
+    const bool is_same_again =
+        current->record().digest == record.digest && !options.drop_extras && stale_steps.empty();
+    record.previous = is_same_again ? current->record().previous : current->number();
+  }
+  generation.complete(record);
+  throw_if_interrupted();
+  environment.switch_to(generation);
+  installed.result = Installed::Result::switched;
+  installed.generation = generation.number();
+}
+
+}  // namespace
+
+Installed install(Workspace& workspace, sources::Supplier& supplier, const build::Consent& consent,
+                  const Environment& environment, InstallRequest request) {
+  require_installable(workspace, environment, request);
+  const plan::Matrix& matrix = workspace.matrix();
+  const std::optional<Generation> current = environment.current();
+  choose_gpus_to_build_for(matrix, current, request);
+
+  const prefix::Recipe& recipe = request.recipe;
+  const fs::path project = recipe.source.parent_path();
+  const StringMap stale_steps =
+      recipe.manifest.steps.empty()
+          ? StringMap()
+          : build::stale_steps(recipe.manifest.steps, project,
+                               build::BuildTarget::of(recipe.entry, matrix.libraries),
+                               current ? current->root() : fs::path(), request.options.force_steps);
+  Installed installed{environment.name(), environment.path(), recipe.entry.choice.stack, current.has_value()};
+  for (const manifest::Step& step : recipe.manifest.steps)
+    installed.steps.push_back({step.name, stale_steps.contains(step.name)
+                                              ? std::optional(stale_steps.at(step.name))
+                                              : std::nullopt});
+
+  if (current && stale_steps.empty() && is_up_to_date(workspace, environment, *current, request)) {
+    installed.generation = current->number();
+    if (!request.options.dry_run)
+      installed.report = keep_generation(workspace, environment, *current, request);
+  } else if (request.options.dry_run) {
+    installed.result = Installed::Result::pending;
+  } else {
+    std::vector<build::CodeToApprove> code =
+        build::code_in_manifest(recipe.manifest, recipe.entry.choice.row, project);
+    for (const build::CodeToApprove& each : build::code_in_source_packages(recipe.entry, matrix))
+      code.push_back(each);
+    consent.require(code);
+    build_generation(workspace, supplier, environment, request, stale_steps, installed);
+  }
+  return installed;
+}
+
+}  // namespace envforge::pipeline

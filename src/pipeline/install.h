@@ -1,0 +1,69 @@
+// From a lock entry to a current generation. `create`, `build`, `regenerate` and `verify --repair` all end
+// here.
+#pragma once
+
+#include "build/consent.h"
+#include "check/check.h"
+#include "pipeline/workspace.h"
+#include "prefix/environment.h"
+#include "prefix/recipe.h"
+#include "sources/supplier.h"
+
+namespace envforge::pipeline {
+
+struct InstallOptions {
+  enum class Check { never, unless_done, always };
+
+  Check check = Check::unless_done;
+  check::Options checking;
+  bool force = false;  ///< switch to the new generation even if it fails its check
+  bool dry_run = false;
+  bool force_steps = false;
+  unsigned jobs = 0;  ///< how many build steps run at once; zero for one on each core
+  bool drop_extras = false;
+};
+
+/// What a use case asks of install().
+struct InstallRequest {
+  prefix::Recipe recipe;
+  std::vector<host::Host> hosts;  ///< those that were planned for; the recipe's entry is for the first
+  InstallOptions options;
+  fs::path prefix{};
+  bool only_these_gpus = false;  ///< do not also build for the GPUs of the lock and of the last generation
+  bool is_repair = false;        ///< build a generation even if nothing seems to have changed
+  bool accepts_machine =
+      false;  ///< the plan has been made again for this machine, so stop warning that it has changed
+};
+
+struct Installed {
+  enum class Result {
+    unchanged,
+    switched,
+    rejected,  ///< the new generation failed its check, and was removed
+    pending,   ///< a dry run found that a generation would be built
+  };
+  struct Step {
+    std::string name;
+    std::optional<std::string> reason_to_run;
+  };
+
+  std::string name;
+  fs::path path;
+  Stack stack;
+  bool existed = false;  ///< the environment had a generation before
+  Result result = Result::unchanged;
+  unsigned generation = 0;
+  std::optional<check::Report> report{};
+  std::vector<Step> steps{};
+
+  [[nodiscard]] bool failed_check() const { return report && !report->ok(); }
+  /// A failed check does not count if the user forced the switch.
+  [[nodiscard]] bool ok() const { return !failed_check() || result == Result::switched; }
+};
+
+/// Makes the environment match the recipe. Whatever happens, it is then wholly the old one or wholly the new
+/// one. The caller must hold the environment's lock.
+Installed install(Workspace& workspace, sources::Supplier& supplier, const build::Consent& consent,
+                  const prefix::Environment& environment, InstallRequest request);
+
+}  // namespace envforge::pipeline

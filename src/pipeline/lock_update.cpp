@@ -1,0 +1,59 @@
+#include "pipeline/lock_update.h"
+
+#include <fmt/format.h>
+
+#include "os/disk.h"
+#include "plan/lock_entries.h"
+
+namespace envforge::pipeline {
+
+std::optional<Staleness> find_staleness(lock::Lock lock, const plan::Matrix& matrix,
+                                        const manifest::Manifest& manifest,
+                                        const std::vector<host::Host>& hosts, bool count_gpus) {
+  using Reason = Staleness::Reason;
+  if (lock.entries.empty()) return {{Reason::missing, "it does not exist"}};
+  if (lock.manifest != manifest::digest(manifest))
+    return {{Reason::manifest_changed, "the manifest has changed since it was written"}};
+  for (const host::Host& host : hosts) {
+    if (plan::entry_for(lock, matrix, manifest, host) == nullptr)
+      return {{Reason::no_entry_for_host,
+               fmt::format("none of its entries fits {} ({})", host.name, host.summary())}};
+  }
+  if (count_gpus && plan::add_gpus(lock, matrix, manifest, hosts))
+    return {{Reason::new_gpu, "there is a new kind of GPU to build for"}};
+  return std::nullopt;
+}
+
+LockUpdate::LockUpdate(const fs::path& manifest_path, const manifest::Manifest& manifest,
+                       const plan::Matrix& matrix, std::vector<host::Host> hosts, bool must_be_current)
+    : path_(lock::lock_path_for(manifest_path)), hosts_(std::move(hosts)) {
+  if (present(path_)) lock_ = lock::LockFile::read(path_);
+  stale_ = find_staleness(lock_.content(), matrix, manifest, hosts_, !must_be_current);
+  if (!stale_ || !must_be_current) return;
+  // If no stack fits at all, locking again would not help.
+  require_plan(matrix, manifest, hosts_);
+  throw Error(
+      stale_->reason == Staleness::Reason::no_entry_for_host ? ErrorKind::no_stack : ErrorKind::bad_input,
+      fmt::format("cannot use {} with --locked: {}", path_.string(), stale_->explanation),
+      "run `envforge lock` with this machine's host file, or drop --locked");
+}
+
+const lock::LockFile& LockUpdate::finish(const Locker& locker, Reporter& reporter) {
+  if (!stale_) return lock_;
+  if (stale_->reason != Staleness::Reason::missing)
+    reporter.note(fmt::format("Updating {}: {}", path_.string(), stale_->explanation));
+  stale_.reset();
+  if (!lock_.update(locker.update(lock_.content(), hosts_))) return lock_;
+  try {
+    disk::replace_file(real_path(path_), lock_.text());
+    reporter.note("Wrote " + path_.string());
+  } catch (const Error& error) {
+    // A runbook may lie in a folder that only its author can write.
+    if (!disk::is_read_only(real_path(path_).parent_path())) throw;
+    reporter.warn(fmt::format("{}; continuing, because an environment or a bundle keeps a copy of its lock",
+                              error.what()));
+  }
+  return lock_;
+}
+
+}  // namespace envforge::pipeline

@@ -1,0 +1,68 @@
+#include "pipeline/planning.h"
+
+#include "host/host_file.h"
+#include "os/disk.h"
+#include "pipeline/lock_update.h"
+#include "pipeline/manifests.h"
+#include "plan/lock_entries.h"
+
+namespace envforge::pipeline {
+
+namespace {
+
+/// `lock --upgrade` is also the way to replace a lock that cannot be read.
+lock::LockFile read_old_lock(const fs::path& path, bool may_be_damaged) {
+  try {
+    return present(path) ? lock::LockFile::read(path) : lock::LockFile();
+  } catch (const Error&) {
+    if (!may_be_damaged) throw;
+    return {};
+  }
+}
+
+}  // namespace
+
+Probed probe(Workspace& workspace) {
+  return {workspace.machine(), host::format_host(workspace.machine().host, workspace.matrix().gpus)};
+}
+
+plan::Plan plan_manifest(Workspace& workspace, const fs::path& manifest, const HostOptions& hosts) {
+  const plan::Matrix& matrix = workspace.matrix();
+  const manifest::Manifest wanted = load_manifest(find_manifest(manifest), matrix);
+  const host::Machine machine =
+      hosts.files.empty() && hosts.gpus.empty() ? workspace.machine() : host::Machine();
+  plan::Plan plan = plan::make_plan(matrix, wanted, choose_hosts(hosts, matrix, machine.host));
+  // A broken driver does not change which stack fits, so here it is only a warning.
+  for (Finding finding : machine.findings) {
+    finding.severity = Severity::warning;
+    plan.hosts[0].findings.push_back(std::move(finding));
+  }
+  return plan;
+}
+
+Locked lock_manifest(Workspace& workspace, const LockOptions& options) {
+  const plan::Matrix& matrix = workspace.matrix();
+  const fs::path path = find_manifest(options.manifest);
+  const manifest::Manifest manifest = load_manifest(path, matrix);
+  const std::vector<host::Host> hosts = choose_hosts(options.hosts, matrix, workspace.machine().host);
+
+  Locked result{lock::lock_path_for(path)};
+  lock::LockFile lock = read_old_lock(result.path, options.upgrade);
+  if (options.upgrade || find_staleness(lock.content(), matrix, manifest, hosts, true)) {
+    sources::Supplier supplier = open_supplier(workspace, choose_locations(workspace, options.sources));
+    result.changed = lock.update(Locker(matrix, manifest, supplier, consent_for(workspace, options.sources))
+                                     .update(options.upgrade ? lock::Lock() : lock.content(), hosts));
+    if (result.changed) disk::replace_file(real_path(result.path), lock.text());
+  }
+
+  for (const lock::Entry& entry : lock.content().entries) {
+    Strings takers;
+    for (const host::Host& host : hosts) {
+      if (plan::entry_for(lock.content(), matrix, manifest, host) == &entry) takers.push_back(host.name);
+    }
+    result.entries.push_back({entry, takers});
+  }
+  return result;
+}
+
+}  // namespace envforge::pipeline

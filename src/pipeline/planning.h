@@ -1,0 +1,39 @@
+// The use cases that plan or lock a manifest, and install no environment.
+#pragma once
+
+#include "pipeline/fetching.h"
+#include "pipeline/hosts.h"
+#include "plan/planner.h"
+
+namespace envforge::pipeline {
+
+struct Probed {
+  host::Machine machine;
+  std::string host_file;
+};
+
+Probed probe(Workspace& workspace);
+
+plan::Plan plan_manifest(Workspace& workspace, const fs::path& manifest, const HostOptions& hosts);
+
+struct LockOptions {
+  fs::path manifest;
+  bool upgrade = false;
+  HostOptions hosts;
+  SourceOptions sources;
+};
+
+struct Locked {
+  struct Entry {
+    lock::Entry entry;
+    Strings hosts;  ///< the names of those that take it
+  };
+
+  fs::path path;
+  bool changed = false;
+  std::vector<Entry> entries{};
+};
+
+Locked lock_manifest(Workspace& workspace, const LockOptions& options);
+
+}  // namespace envforge::pipeline

@@ -1,0 +1,81 @@
+#include "pipeline/running.h"
+
+#include <fmt/format.h>
+
+#include "activate/launch.h"
+#include "activate/shells.h"
+#include "os/system_error.h"
+#include "pipeline/generations.h"
+
+namespace envforge::pipeline {
+
+namespace {
+
+Error cannot_run(const std::string& name, std::error_code code, const std::string& fix) {
+  return {code == std::errc::no_such_file_or_directory ? ErrorKind::program_not_found
+                                                       : ErrorKind::program_not_runnable,
+          system_failure("run", name, code).what(), fix};
+}
+
+Environ variables_inside(Workspace& workspace, const prefix::Generation& generation, bool cpu_only) {
+  Environ inside = activate::apply(activate::read_launch(generation.root()), workspace.env());
+  if (!cpu_only) return inside;
+  for (const auto& [name, value] : workspace.matrix().libraries.cpu_only_variables()) inside[name] = value;
+  return inside;
+}
+
+/// Start-up files often put another Python first, so the shell activates once more after them.
+Strings startup_arguments(const std::string& shell, const prefix::Generation& generation, Environ& env) {
+  const fs::path& root = generation.root();
+  if (shell == "bash") return {"--rcfile", generation.records() / "shell/bashrc"};
+  if (shell == "fish")
+    return {"--init-command",
+            "source " + quote_for(activate::Shell::fish, (root / "activate.fish").string())};
+  if (shell == "pwsh")
+    return {"-NoLogo", "-NoExit", "-Command",
+            "& " + quote_for(activate::Shell::powershell, (root / "activate.ps1").string())};
+  if (shell == "zsh") {
+    env["_ENVFORGE_ZDOTDIR"] = value_of(env, env.contains("ZDOTDIR") ? "ZDOTDIR" : "HOME");
+    env["ZDOTDIR"] = generation.records() / "shell";
+  }
+  return {};
+}
+
+}  // namespace
+
+fs::path require_program(const std::string& name, const Environ& env, const std::string& fix) {
+  fs::path program = find_program(name, env);
+  if (program.empty())
+    throw cannot_run(name, std::make_error_code(std::errc::no_such_file_or_directory), fix);
+  return program;
+}
+
+void run_inside(Workspace& workspace, const std::string& name, const Strings& command, bool cpu_only) {
+  HeldGeneration held = hold_current(prefix::Environment(workspace.home(), name));
+  const Environ inside = variables_inside(workspace, held.generation, cpu_only);
+  warn_of_drift(workspace, name, held.generation);
+  const std::string fix =
+      fmt::format("check its name and permissions; `envforge info {}` shows what is installed", name);
+  const fs::path program = require_program(command.at(0), inside, fix);
+  held.in_use.keep_open_across_exec();
+  throw cannot_run(command[0], exec(program, command, inside), fix);
+}
+
+void start_shell(Workspace& workspace, const std::string& name, const std::string& shell, bool cpu_only) {
+  HeldGeneration held = hold_current(prefix::Environment(workspace.home(), name));
+  Environ inside = variables_inside(workspace, held.generation, cpu_only);
+  std::string wanted = shell.empty() ? value_of(workspace.env(), "SHELL") : shell;
+  if (wanted.empty()) wanted = "/bin/sh";
+  const fs::path program = find_program(wanted, workspace.env());
+  if (program.empty() || !present(program))
+    throw bad_input("there is no shell " + wanted, "name one with --shell, or set SHELL");
+
+  Strings argv = startup_arguments(program.filename(), held.generation, inside);
+  argv.insert(argv.begin(), program);
+  workspace.frontend().note(
+      fmt::format("Starting {} in {}. `exit` leaves it.", program.filename().string(), name));
+  held.in_use.keep_open_across_exec();
+  throw system_failure("start", program.string(), exec(program, argv, inside));
+}
+
+}  // namespace envforge::pipeline

@@ -1,0 +1,31 @@
+#include "pipeline/workspace.h"
+
+namespace envforge::pipeline {
+
+const Home& Workspace::home() {
+  return home_ ? *home_ : home_.emplace(env_);
+}
+
+const plan::Matrix& Workspace::matrix() {
+  if (matrix_) return *matrix_;
+  Strings files = words(value_of(env_, "ENVFORGE_MATRIX"), ":");
+  const bool has_home =
+      env_.contains("ENVFORGE_HOME") || env_.contains("XDG_DATA_HOME") || env_.contains("HOME");
+  if (has_home && present(home().root() / "matrix.yaml"))
+    files.insert(files.begin(), home().root() / "matrix.yaml");
+  plan::Matrix matrix = plan::builtin_matrix();
+  for (const std::string& file : files) matrix.add(read_input(file, "matrix file"), absolute_path(file));
+  return matrix_.emplace(std::move(matrix));
+}
+
+const host::Machine& Workspace::machine() {
+  if (machine_) return *machine_;
+  host::Machine machine = host::detect(env_);
+  // While NVML is down, the GPUs are known only by the names that the kernel module gives.
+  for (const std::string& model : machine.unread_models) {
+    if (const auto gpu = matrix().gpus.find(model)) machine.host.gpus.push_back({model, gpu->capability});
+  }
+  return machine_.emplace(std::move(machine));
+}
+
+}  // namespace envforge::pipeline

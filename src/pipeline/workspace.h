@@ -1,0 +1,32 @@
+#pragma once
+
+#include "home/home.h"
+#include "host/detect.h"
+#include "pipeline/frontend.h"
+#include "plan/matrix.h"
+
+namespace envforge::pipeline {
+
+/// The surroundings of a command. Each part is read when it is first needed, so that `run` pays for none that
+/// it does not use. Only use cases see this class; they hand the layers below just the parts that those need.
+class Workspace {
+ public:
+  Workspace(Environ env, Frontend& frontend) : env_(std::move(env)), frontend_(frontend) {}
+
+  [[nodiscard]] const Environ& env() const { return env_; }
+  [[nodiscard]] Frontend& frontend() const { return frontend_; }
+  const Home& home();
+  /// The built-in tables, then ENVFORGE_HOME/matrix.yaml, then the files that ENVFORGE_MATRIX names.
+  const plan::Matrix& matrix();
+  /// This machine. The first call starts a child process, so make it before any thread is running.
+  const host::Machine& machine();
+
+ private:
+  Environ env_;
+  Frontend& frontend_;
+  std::optional<Home> home_;
+  std::optional<plan::Matrix> matrix_;
+  std::optional<host::Machine> machine_;
+};
+
+}  // namespace envforge::pipeline

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "util/error.h"
+
+namespace envforge::sources {
+
+/// A source answered, and it does not have what was asked for. Unlike after a network fault, another source
+/// may be tried.
+class Unavailable : public Error {
+ public:
+  enum class Reason {
+    no_solution,  ///< it has packages, but no set of them meets the request
+    not_listed,   ///< an index is missing, or lacks the file
+    needs_build,  ///< only a source package would do, and building was not allowed
+  };
+
+  Unavailable(Reason reason, const std::string& message, std::string fix)
+      : Error(kind_of(reason), message, std::move(fix)), reason_(reason) {}
+
+  [[nodiscard]] Reason reason() const { return reason_; }
+
+ private:
+  static ErrorKind kind_of(Reason reason) {
+    if (reason == Reason::needs_build) return ErrorKind::bad_input;
+    return reason == Reason::no_solution ? ErrorKind::no_stack : ErrorKind::failed;
+  }
+
+  Reason reason_;
+};
+
+}  // namespace envforge::sources
