@@ -2,6 +2,18 @@
 # Drivers are [Linux, Windows]; a bare number is a branch, where NVIDIA publishes no more. There is no 12.7.
 # `gcc` is one that the release's crt/host_config.h accepts. Before 11.4 no source has nvcc, so there is none.
 cuda:
+  - source: NVIDIA's CUDA Toolkit release notes
+    sass: [3.0, 3.5, 5.0, 6.0, 7.0]
+    ptx: [7.0]
+    rows:
+      - version: 9.0
+        from: []
+        releases:
+          9.0.176: [384.81, 385.54]
+      - version: 9.2
+        from: [conda-forge]
+        releases:
+          9.2.148: [396.37, 398.26]
   - source: NVIDIA's CUDA Toolkit release notes; code read from cuBLAS of CUDA 10.0 and 10.1
     sass: [3.0, 3.5, 5.0, 6.0, 6.1, 7.0, 7.5]
     ptx: [7.0]

@@ -6,7 +6,7 @@ cudnn:
     rows:
       - {version: 7.4, cuda: [10.0], from: []}
       - {version: 7.5, cuda: [10.0, 10.1], from: []}
-      - {version: 7.6.5, cuda: [10.0, 10.1, 10.2], from: [conda-forge 10]}
+      - {version: 7.6.5, cuda: [9.0, 9.2, 10.0, 10.1, 10.2], from: [conda-forge 9, conda-forge 10]}
   - source: NVIDIA's support matrices and redistributable indexes; nixpkgs cudnn.nix; code read from 8.0.5
     sass: [3.5, 5.0, 6.0, 6.1, 7.0, 7.5, 8.0]
     ptx: [7.0]

@@ -7,6 +7,8 @@ libraries:
     packages: [tensorflow, tensorflow-gpu, tensorflow-cpu, tensorflow-intel, tensorflow-rocm, intel-tensorflow,
                tf-nightly, tf-nightly-gpu, tf-nightly-cpu]
     brings: [jax]  # TensorFlow 2.12 depends on a JAX that has no jaxlib
+    needed_by: [tf-keras, tensorflow-addons, tf-slim, tf-agents, keras-cv, dm-sonnet, tflearn, tensorflow-gan]
+    pinned_by: [tensorflow-text, tf-models-official, tensorflow-decision-forests]
     module: tensorflow
     probe: check_tensorflow.py
     variables:
@@ -23,6 +25,12 @@ libraries:
     aliases: [torch, pytorch-gpu]
     packages: [torch]
     conda_packages: [pytorch, pytorch-gpu, pytorch-cpu]
+    needed_by: [torchvision, torchaudio, torchmetrics, torchdiffeq, torchsde, torch-geometric, torch-fidelity, timm, kornia,
+                lightning, pytorch-lightning, pytorch-ignite, accelerate, peft, trl, sentence-transformers, fastai, fairseq,
+                deepspeed, bitsandbytes, flash-attn, ultralytics, open-clip-torch, openai-whisper, lpips, monai, gpytorch,
+                pyro-ppl, stable-baselines3, segmentation-models-pytorch, efficientnet-pytorch, speechbrain]
+    pinned_by: [vllm, xformers, torchtext]
+    fixes_cuda: true
     module: torch
     probe: check_pytorch.py
     index: {variable: ENVFORGE_TORCH_INDEX, uv_option: --torch-backend}
@@ -36,6 +44,8 @@ libraries:
     title: JAX
     packages: [jax]
     plugins: [jax-cuda]
+    needed_by: [flax, optax, chex, equinox, dm-haiku, numpyro, diffrax, orbax-checkpoint, brax]
+    older_releases: the GPU builds of the releases before 0.4.26 are only on Google's own index, not on PyPI
     module: jax
     probe: check_jax.py
     variables:

@@ -1,5 +1,61 @@
 # PyTorch: one row for each CUDA build of each release. docs/planning.md describes the keys.
 frameworks:
+  # These wheels hold their own CUDA and cuDNN. cuda/ gets the same versions from another source, for the check and for
+  # other programs. Before 1.13, NVRTC is asked for the GPU's own architecture, and refuses one that is newer than it.
+  - name: pytorch
+    source: >-
+      the build scripts of pytorch/builder; pytorch.github.io, previous-versions.md; pytorch issues 47658 and 87595
+    package: torch
+    bare: ["torch=={version}", numpy]
+    cudnn: 7.6.5
+    sass: [3.7, 5.0, 6.0, 7.0]
+    pins: [numpy<2]
+    rows:
+      # These two hold CUDA 9.0, which no source has. cuda/ gets 9.2, which runs on the same GPUs.
+      - {releases: [1.0.0, 1.0.1, 1.1.0], build: cu90, cuda: 9.2, python: ">=3.6,<=3.7", sass: [3.5, 5.0, 6.0, 7.0]}
+      - {releases: [1.2.0], build: cu100, cuda: 10.0, python: ">=3.6,<=3.7"}
+      - {releases: [1.3.0, 1.3.1], build: cu101, cuda: 10.1, python: ">=3.6,<=3.7"}
+      - {releases: [1.4.0], build: cu92, index: pytorch, cuda: 9.2, python: ">=3.6,<=3.8", ptx: [3.7]}
+      - {releases: [1.4.0], build: cu101, cuda: 10.1, python: ">=3.6,<=3.8", ptx: [3.7]}
+      - {releases: [1.5.0, 1.5.1], build: cu92, index: pytorch, cuda: 9.2, python: ">=3.6,<=3.8", ptx: [3.7]}
+      - {releases: [1.5.0, 1.5.1], build: cu101, index: pytorch, cuda: 10.1, python: ">=3.6,<=3.8", ptx: [3.7]}
+      - {releases: [1.5.0, 1.5.1], build: cu102, cuda: 10.2, python: ">=3.6,<=3.8", ptx: [3.7]}
+      - {releases: [1.6.0], build: cu92, index: pytorch, cuda: 9.2, python: ">=3.6,<=3.8"}
+      - {releases: [1.6.0], build: cu101, index: pytorch, cuda: 10.1, python: ">=3.6,<=3.8"}
+      - {releases: [1.6.0], build: cu102, cuda: 10.2, python: ">=3.6,<=3.8"}
+      - {releases: [1.7.0], build: cu92, index: pytorch, cuda: 9.2, python: ">=3.6,<=3.8"}
+      - {releases: [1.7.0], build: cu101, index: pytorch, cuda: 10.1, python: ">=3.6,<=3.8"}
+      - {releases: [1.7.0], build: cu102, cuda: 10.2, python: ">=3.6,<=3.8"}
+      - {releases: [1.7.0], build: cu110, index: pytorch, cuda: 11.0, python: ">=3.6,<=3.8", cudnn: 8.0.5,
+         sass: [3.7, 5.0, 6.0, 7.0, 7.5, 8.0], newest_gpu: 8.6}
+      - {releases: [1.7.1], build: cu92, index: pytorch, cuda: 9.2, python: ">=3.6,<=3.9"}
+      - {releases: [1.7.1], build: cu101, index: pytorch, cuda: 10.1, python: ">=3.6,<=3.9"}
+      - {releases: [1.7.1], build: cu102, cuda: 10.2, python: ">=3.6,<=3.9"}
+      - {releases: [1.7.1], build: cu110, index: pytorch, cuda: 11.0, python: ">=3.6,<=3.9", cudnn: 8.0.5,
+         sass: [3.7, 5.0, 6.0, 7.0, 7.5, 8.0], newest_gpu: 8.6}
+      - {releases: [1.8.1], build: cu101, index: pytorch, cuda: 10.1, python: ">=3.6,<=3.9"}
+      - {releases: [1.8.0, 1.8.1], build: cu102, cuda: 10.2, python: ">=3.6,<=3.9"}
+      - {releases: [1.8.0, 1.8.1], build: cu111, index: pytorch, cuda: 11.1, python: ">=3.6,<=3.9", cudnn: 8.0.5,
+         sass: [3.7, 5.0, 6.0, 7.0, 7.5, 8.0, 8.6], newest_gpu: 8.6}
+      - {releases: [1.9.0, 1.9.1], build: cu102, cuda: 10.2, python: ">=3.6,<=3.9"}
+      - {releases: [1.9.0, 1.9.1], build: cu111, index: pytorch, cuda: 11.1, python: ">=3.6,<=3.9", cudnn: 8.0.5,
+         sass: [3.7, 5.0, 6.0, 7.0, 7.5, 8.0, 8.6], newest_gpu: 8.6}
+      - {releases: [1.10.0, 1.10.1, 1.10.2], build: cu102, cuda: 10.2, python: ">=3.6,<=3.9"}
+      - {releases: [1.10.0, 1.10.1, 1.10.2], build: cu111, index: pytorch, cuda: 11.1, python: ">=3.6,<=3.9", cudnn: 8.0.5,
+         sass: [3.7, 5.0, 6.0, 7.0, 7.5, 8.0, 8.6], newest_gpu: 8.6}
+      - {releases: [1.10.0, 1.10.1, 1.10.2], build: cu113, index: pytorch, cuda: 11.3, python: ">=3.6,<=3.9", cudnn: 8.2.1,
+         sass: [3.7, 5.0, 6.0, 7.0, 7.5, 8.0, 8.6], newest_gpu: 8.6}
+      - {releases: [1.11.0], build: cu102, cuda: 10.2, python: ">=3.7,<=3.10"}
+      - {releases: [1.11.0], build: cu113, index: pytorch, cuda: 11.3, python: ">=3.7,<=3.10", cudnn: 8.2.1,
+         sass: [3.7, 5.0, 6.0, 7.0, 7.5, 8.0, 8.6], newest_gpu: 8.6}
+      - {releases: [1.12.0, 1.12.1], build: cu102, cuda: 10.2, python: ">=3.7,<=3.10"}
+      - {releases: [1.12.0, 1.12.1], build: cu113, index: pytorch, cuda: 11.3, python: ">=3.7,<=3.10", cudnn: 8.2.1,
+         sass: [3.7, 5.0, 6.0, 7.0, 7.5, 8.0, 8.6], newest_gpu: 8.6}
+      - {releases: [1.12.0, 1.12.1], build: cu116, index: pytorch, cuda: 11.6, python: ">=3.7,<=3.10", cudnn: 8.3.2,
+         sass: [3.7, 5.0, 6.0, 7.0, 7.5, 8.0, 8.6], newest_gpu: 8.6}
+      - {releases: [1.13.0, 1.13.1], build: cu116, index: pytorch, cuda: 11.6, python: ">=3.7,<=3.10", cudnn: 8.3.2,
+         sass: [3.7, 5.0, 6.0, 7.0, 7.5, 8.0, 8.6]}
+
   - name: pytorch
     source: >-
       pytorch/pytorch RELEASE.md; the build scripts of pytorch/builder and pytorch/test-infra; for the
@@ -8,6 +64,8 @@ frameworks:
     requires: ["torch=={version}", numpy]
     wheels: fixed
     rows:
+      - {releases: [1.13.0, 1.13.1], build: cu117, cuda: 11.7, cudnn: 8.5.0,
+         python: ">=3.7,<=3.11", sass: [3.7, 5.0, 6.0, 7.0, 7.5, 8.0, 8.6], pins: [numpy<2]}
       # The cu118 builds of 2.0 and 2.1 keep CUDA inside their own wheel, so cuda/ needs NVIDIA's wheels beside it.
       - {releases: [2.0.0, 2.0.1], build: cu117, cuda: 11.7, cudnn: 8.5.0,
          python: ">=3.8,<=3.11", sass: [3.7, 5.0, 6.0, 7.0, 7.5, 8.0, 8.6], pins: [numpy<2]}

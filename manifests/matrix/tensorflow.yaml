@@ -11,6 +11,9 @@ frameworks:
     source_only: [termcolor]
     cudnn_range: ">=7.6,<8"
     rows:
+      - {releases: [1.5.0, 1.5.1, 1.6.0, 1.7.0, 1.7.1, 1.8.0, 1.9.0, 1.10.0, 1.10.1, 1.11.0, 1.12.0, 1.12.2, 1.12.3],
+         python: 3.6, cuda: 9.0, cudnn: 7, cudnn_range: 7, package: tensorflow-gpu, bare: ["tensorflow-gpu=={version}"],
+         pins: [protobuf<3.20, numpy<1.17, h5py<3, gast<0.3, termcolor<2], source_only: [gast, termcolor, html5lib]}
       - {releases: [1.13.1, 1.13.2], python: ">=3.6,<=3.7", cuda: 10.0, cudnn: 7.4, cudnn_range: ">=7.4,<8",
          package: tensorflow-gpu, bare: ["tensorflow-gpu=={version}"],
          pins: [protobuf<3.20, numpy<1.17, h5py<3, gast<0.3, termcolor<2], source_only: [gast, termcolor]}

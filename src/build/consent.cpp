@@ -95,6 +95,8 @@ std::string CodeToApprove::description() const {
       return fmt::format("the build script of {}, which has no wheel (SHA-256 {})", name, text);
     case Kind::resolving:
       return "the build script of any package without a wheel among these and their dependencies: " + text;
+    case Kind::build_script:
+      return "the build script of " + text + (contains(text, "/") ? "" : ", which has no wheel");
   }
   return {};
 }
@@ -109,6 +111,7 @@ std::string CodeToApprove::text_v1() const {
       return "the build script of " + name + ", which has no wheel (SHA-256 " + text + ")";
     case Kind::resolving:
       return "the build scripts of whatever has no wheel among these, and what they need: " + text;
+    case Kind::build_script: return "the build script of " + text;
   }
   return {};
 }
@@ -145,12 +148,20 @@ std::vector<CodeToApprove> code_in_manifest(const manifest::Manifest& manifest, 
   return code;
 }
 
-std::vector<CodeToApprove> code_in_source_packages(const lock::Entry& entry, const plan::Matrix& matrix) {
+std::vector<CodeToApprove> code_in_source_packages(const lock::Entry& entry, const plan::Matrix& matrix,
+                                                   const fs::path& project) {
   const Strings trusted = plan::look_up(matrix, entry.choice.stack).trusted_source_packages();
   std::vector<CodeToApprove> code;
   for (const Package& package : entry.python) {
-    if (package.is_source() && !has(trusted, package.name))
+    const bool is_on_pypi = package.is_from(Registry::pypi);
+    if (!package.is_source() || (is_on_pypi && has(trusted, package.name))) continue;
+    const auto* local = std::get_if<LocalPath>(&package.origin);
+    if (!package.is_direct()) {
       code.push_back({CodeToApprove::Kind::source_package, package.file().path, package.file().sha256});
+    } else {
+      code.push_back({CodeToApprove::Kind::build_script, "",
+                      local != nullptr ? real_path(project / local->path).string() : package.requirement()});
+    }
   }
   return code;
 }

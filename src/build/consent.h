@@ -14,7 +14,9 @@ struct CodeToApprove {
     step,            ///< `name` runs the command `text` in `folder`
     variable,        ///< `name` is set to `text`, which can make a program load code
     source_package,  ///< the build script in the file `name`, whose SHA-256 is `text`
-    resolving,       ///< any build script that must run to resolve the requirements in `text`
+    resolving,  ///< any build script that must run to resolve the requirements in `text`; only older releases
+                ///< ask for this
+    build_script,  ///< that of the package, the folder or the URL in `text`
   };
 
   Kind kind;
@@ -54,8 +56,10 @@ class Consent {
 std::vector<CodeToApprove> code_in_manifest(const manifest::Manifest& manifest, std::size_t row,
                                             const fs::path& project);
 /// The entry's source packages, except those that the matrix trusts for its libraries.
-std::vector<CodeToApprove> code_in_source_packages(const lock::Entry& entry, const plan::Matrix& matrix);
-/// A source package's build script must run just to learn what the package needs.
+std::vector<CodeToApprove> code_in_source_packages(const lock::Entry& entry, const plan::Matrix& matrix,
+                                                   const fs::path& project);
+/// What older releases asked consent for before they resolved a request with source packages. It still
+/// counts.
 CodeToApprove code_for_resolving(const manifest::Request& request);
 
 }  // namespace envforge::build

@@ -8,6 +8,13 @@ Options json_option() {
 Options name_option() {
   return {{"NAME", Option::Kind::required, "The environment"}};
 }
+Options project_options() {
+  return {{"MANIFEST", Option::Kind::value,
+           "The manifest (default: envforge.yaml), or a project's folder or dependency file to import first"},
+          {"--relax", Option::Kind::flag,
+           "If the pins cannot run on this GPU or cannot be installed, move as few as possible"}};
+}
+
 Options manifest_option() {
   return {{"MANIFEST", Option::Kind::value, "The manifest (default: envforge.yaml)"}};
 }

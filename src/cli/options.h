@@ -11,6 +11,8 @@ namespace envforge::cli {
 Options json_option();
 Options name_option();
 Options manifest_option();
+/// The manifest or the project, and --relax, for the commands that import a project by themselves.
+Options project_options();
 Options locked_option();
 
 Options host_options();

@@ -2,7 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "util/encoding.h"
+#include "manifest/package_keys.h"
+#include "manifest/requirement.h"
 #include "util/resources.h"
 #include "util/yaml.h"
 
@@ -17,17 +18,36 @@ Strings requirements_of(const Exportable& source, Strings& left) {
   std::map<std::string, std::string> lines = source.by_hand;
   for (const Packages* group : {&source.entry.cuda, &source.entry.python}) {
     for (const Package& p : *group) {
-      if (p.is_python()) lines.emplace(p.name, p.name + "==" + p.version);
+      if (p.is_python()) lines.emplace(p.name, p.requirement());
+      if (std::holds_alternative<LocalPath>(p.origin))
+        left.push_back(fmt::format("{} is beside the manifest, so use this file in that folder", p.name));
       if (p.is_from(Registry::library_index))
         left.push_back(fmt::format("{} {} is on {}'s own index, which pip must be given", p.name, p.version,
                                    std::ranges::find(source.libraries, p.file().index, &Library::id)->title));
     }
   }
   Strings requirements;
+  for (const std::string& index : request_of(source).indexes)
+    requirements.push_back("--extra-index-url " + redact(index));
+  for (const std::string& page : request_of(source).find_links)
+    requirements.push_back("--find-links " + redact(page));
+
   for (const auto& entry : lines) {
     if (!entry.second.empty()) requirements.push_back(join(words(redact(entry.second)), " "));
   }
   return requirements;
+}
+
+/// The packages under `pip` that conda installs, because a package under `conda` needs them too.
+Packages shared_with_conda(const Exportable& source) {
+  Packages shared;
+  for (const manifest::Requirement& asked : manifest::parse_requirements(request_of(source).pip)) {
+    const auto found = std::ranges::find(source.entry.interpreter, asked.name, &Package::name);
+    if (found != source.entry.interpreter.end() &&
+        std::ranges::find(source.entry.python, asked.name, &Package::name) == source.entry.python.end())
+      shared.push_back(*found);
+  }
+  return shared;
 }
 
 /// One quoted word to a line, so that no line of the text can end the instruction or start a section.
@@ -42,8 +62,13 @@ Exported container(const Exportable& source, const std::string& file) {
   Exported exported;
   for (const auto& entry : source.by_hand)
     exported.left.push_back(entry.first + " was changed by hand, and the image follows the lock");
+  for (const std::string& address : manifest::addresses_in(source.manifest)) {
+    if (!contains(address, "://") && !has(request_of(source).channels, address))
+      exported.left.push_back(
+          address + " is beside the manifest; copy it into the image before `envforge create` runs");
+  }
   const std::string steps = fmt::format(
-      "{}\n{}{}", write_file(decode_text(source.manifest.text, "the manifest"), "envforge.yaml"),
+      "{}\n{}{}", write_file(manifest::text_without_credentials(source.manifest), "envforge.yaml"),
       file == "Dockerfile" ? "RUN " : "    ",
       write_file(lock::format_lock({manifest::digest(source.manifest), {source.entry}}), "envforge.lock"));
   exported.text = replace_all(replace_all(resource("templates/export/" + file), "@NAME@", source.name),
@@ -59,6 +84,7 @@ Exported to_requirements(const Exportable& source) {
   exported.text = fmt::format("# {}: {}\n", source.name, source.entry.choice.stack.summary());
   for (const std::string& requirement : requirements_of(source, exported.left))
     exported.text += requirement + "\n";
+  for (const Package& shared : shared_with_conda(source)) exported.text += shared.requirement() + "\n";
   Strings others = request_of(source).conda;
   for (const Package& package : source.entry.cuda) {
     if (!package.is_python()) others.push_back(package.name);
@@ -85,11 +111,15 @@ Exported to_environment_yml(const Exportable& source) {
                                                      stack.cuda.first(2).text();
     if (has(specs, spec)) continue;
     specs.push_back(spec);
-    exported.left.push_back(spec + "  takes the place of  NVIDIA's own archives");
+    exported.left.push_back(spec + " takes the place of NVIDIA's own archives");
   }
   std::string& text = exported.text;
-  text = fmt::format("# {}\nname: {}\nchannels: [conda-forge, nodefaults]\ndependencies:\n", stack.summary(),
-                     yaml::quote(source.name));
+  Strings channels{"conda-forge"};
+  for (const std::string& channel : request_of(source).channels) channels.push_back(redact(channel));
+  channels.emplace_back("nodefaults");
+  for (const Package& shared : shared_with_conda(source)) specs.push_back(shared.name + "=" + shared.version);
+  text = fmt::format("# {}\nname: {}\nchannels: {}\ndependencies:\n", stack.summary(),
+                     yaml::quote(source.name), yaml::flow_list(channels));
   for (const std::string& spec : specs) text += "  - " + yaml::quote(spec) + "\n";
   if (!requirements.empty()) text += "  - pip:\n";
   for (const std::string& requirement : requirements) text += "      - " + yaml::quote(requirement) + "\n";

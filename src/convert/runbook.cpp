@@ -4,9 +4,9 @@
 
 #include <set>
 
+#include "manifest/package_keys.h"
 #include "plan/planner.h"
 #include "plan/rules.h"
-#include "util/encoding.h"
 #include "util/markup.h"
 #include "util/resources.h"
 
@@ -103,7 +103,7 @@ std::string format_runbook(const manifest::Manifest& manifest, const std::string
                     "\n## Commands\n\nYou need envforge and NVIDIA's driver, but not root.{}\n\n{}\n## "
                     "Manifest\n\n{}",
                     locked ? " Keep the lock beside the manifest." : "", markdown_block(commands, "sh"),
-                    markdown_block(decode_text(manifest.text, file), "yaml"));
+                    markdown_block(manifest::text_without_credentials(manifest), "yaml"));
 }
 
 }  // namespace envforge::convert

@@ -5,11 +5,13 @@
 #include <mutex>
 #include <set>
 
+#include "fetch/url.h"
 #include "lab/mirror_indexes.h"
 #include "os/disk.h"
 #include "os/file_hash.h"
 #include "os/thread_pool.h"
 #include "sources/conda.h"
+#include "sources/direct.h"
 #include "sources/pip_files.h"
 #include "util/hash.h"
 
@@ -32,12 +34,12 @@ class MirrorFiller {
   MirrorFiller& operator=(const MirrorFiller&) = delete;
   ~MirrorFiller() { disk::try_remove(incoming_); }
 
-  void add(const lock::Entry& entry, const plan::Matrix& matrix) {
+  void add(const lock::Entry& entry, const plan::Matrix& matrix, const manifest::Request& request) {
     Packages direct;
     Packages by_micromamba;
     Packages by_pip;
     for (const Package& package : missing_of(entry))
-      (clients_.locations().is_direct(package) ? direct : (package.is_python() ? by_pip : by_micromamba))
+      (clients_.downloads_itself(package) ? direct : (package.is_python() ? by_pip : by_micromamba))
           .push_back(package);
     disk::require_space(folder_, total_size(direct) + total_size(by_micromamba) + total_size(by_pip));
     supplier_.pool().for_each(direct.size(), [&](std::size_t i) {
@@ -49,9 +51,13 @@ class MirrorFiller {
 
     const plan::Candidate rows = plan::look_up(matrix, entry.choice.stack);
     if (!by_pip.empty())
-      add_pip(by_pip, sources::library_index_for(matrix, rows), supplier_.interpreter(entry.interpreter));
+      add_pip(by_pip, sources::Indexes::of(matrix, rows, request), supplier_.interpreter(entry.interpreter));
     for (const Package& package : entry.python) {
-      if (package.is_source()) add_built(package, entry, has(rows.trusted_source_packages(), package.name));
+      if (package.is_direct()) {
+        add_remote(package, entry);
+      } else if (package.is_source()) {
+        add_built(package, entry, has(rows.trusted_source_packages(), package.name));
+      }
     }
     if (!entry.interpreter.empty() || !entry.toolchain.empty()) {
       for (const char* tool : {"micromamba", "uv"}) add_tool(tool);
@@ -74,7 +80,9 @@ class MirrorFiller {
   Packages missing_of(const lock::Entry& entry) {
     const Task task(clients_.reporter(), "Looking for " + entry.choice.stack.summary());
     Packages all = entry.packages();
-    std::erase_if(all, [&](const Package& package) { return !seen_.insert(package.mirror_path()).second; });
+    std::erase_if(all, [&](const Package& package) {
+      return package.is_direct() || !seen_.insert(package.mirror_path()).second;
+    });
     std::vector<char> there(all.size());
     supplier_.pool().for_each(all.size(), [&](std::size_t i) {
       there[i] = static_cast<char>(is_there(all[i].mirror_path(), all[i].file().sha256));
@@ -105,9 +113,8 @@ class MirrorFiller {
     for (std::size_t i = 0; i < packages.size(); ++i) publish(archives[i], packages[i].mirror_path());
   }
 
-  void add_pip(const Packages& packages, const std::optional<sources::LibraryIndex>& index,
-               const fs::path& python) {
-    sources::download_pip(clients_, packages, index, python, incoming_);
+  void add_pip(const Packages& packages, const sources::Indexes& indexes, const fs::path& python) {
+    sources::download_pip(clients_, packages, indexes, python, incoming_);
     for (const Package& package : packages) {
       fetch::verify_file(incoming_ / package.file().path, clients_.locations().expected_file(package));
       publish(incoming_ / package.file().path, package.mirror_path());
@@ -133,9 +140,48 @@ class MirrorFiller {
     // Two Pythons build one pure wheel under the same name, and the first note must stay true.
     const std::string path = "pypi/" + wheel.filename().string();
     if (!present(folder_ / path) || path == known.mirror_path()) publish(wheel, path);
+    write_note(source, python, path);
+  }
+
+  void write_note(const Package& source, const Version& python, const std::string& wheel_path) {
     disk::make_folders(folder_ / "built");
     disk::replace_file(folder_ / sources::built_note_path(source, python),
-                       sources::format_built_note(folder_ / path));
+                       sources::format_built_note(folder_, wheel_path));
+  }
+
+  /// A package from a URL or a repository is kept as a wheel. One beside the manifest travels with the
+  /// manifest.
+  void add_remote(const Package& package, const lock::Entry& entry) {
+    if (std::holds_alternative<LocalPath>(package.origin)) return;
+    const Version& python = entry.choice.stack.python;
+    sources::Locations own;
+    own.mirror = folder_;
+    if (const Package known = sources::prefer_built(own, package, python, clients_.reporter());
+        known != package) {
+      const auto& file = std::get<UrlFile>(known.origin);
+      if (is_there(fs::path(file.url).lexically_relative(folder_), file.sha256)) return;
+    }
+    const Package upstream =
+        sources::prefer_built(clients_.locations(), package, python, clients_.reporter());
+    fs::path wheel;
+    if (const auto* file = std::get_if<UrlFile>(&upstream.origin)) {
+      wheel = incoming_ / fs::path(fetch::percent_decode(redact(file->url))).filename();
+      clients_.downloader().save(
+          {clients_.locations().usable(file->url), package.name, file->size, file->sha256}, wheel, false);
+    }
+    if (upstream.is_source()) {
+      std::string source =
+          wheel.empty() ? sources::locked_url(clients_.locations(), package) : fetch::as_url(wheel);
+      if (const auto* file = std::get_if<UrlFile>(&package.origin);
+          file != nullptr && !file->subdirectory.empty())
+        source += "#subdirectory=" + file->subdirectory;
+      disk::remove(incoming_ / "built");
+      wheel = sources::build_wheel(clients_, source, supplier_.interpreter(entry.interpreter),
+                                   incoming_ / "built", folder_ / "pypi", false);
+    }
+    const std::string path = sources::built_wheel_path(package, python, wheel.filename());
+    publish(wheel, path);
+    write_note(package, python, path);
   }
 
   void add_tool(const std::string& name) {
@@ -161,10 +207,10 @@ class MirrorFiller {
 
 }  // namespace
 
-MirrorChanges fill_mirror(const fs::path& folder, const lock::Lock& lock, const plan::Matrix& matrix,
-                          sources::Supplier& supplier) {
+MirrorChanges fill_mirror(const fs::path& folder, const manifest::Manifest& manifest, const lock::Lock& lock,
+                          const plan::Matrix& matrix, sources::Supplier& supplier) {
   MirrorFiller filler(folder, supplier);
-  for (const lock::Entry& entry : lock.entries) filler.add(entry, matrix);
+  for (const lock::Entry& entry : lock.entries) filler.add(entry, matrix, manifest.rows.at(entry.choice.row));
   write_listings(folder, lock, supplier.clients().reporter());
   return filler.changes();
 }

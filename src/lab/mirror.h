@@ -14,7 +14,7 @@ struct MirrorChanges {
 
 /// Adds the files that the lock needs to `folder`, and checks the hashes of those that are there. No file is
 /// ever seen half written. The caller must have consent for the lock's source packages.
-MirrorChanges fill_mirror(const fs::path& folder, const lock::Lock& lock, const plan::Matrix& matrix,
-                          sources::Supplier& supplier);
+MirrorChanges fill_mirror(const fs::path& folder, const manifest::Manifest& manifest, const lock::Lock& lock,
+                          const plan::Matrix& matrix, sources::Supplier& supplier);
 
 }  // namespace envforge::lab

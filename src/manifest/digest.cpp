@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "manifest/manifest.h"
+#include "manifest/package_keys.h"
 #include "util/hash.h"
 
 namespace envforge::manifest {
@@ -25,8 +26,9 @@ std::string digest(const Manifest& manifest) {
     add("components", join(row.components, "\n"));
     add("toolchain", row.toolchain ? "true" : "");
     add("jit", row.allow_jit ? "allow" : "");
-    add("pip", join(row.pip, "\n"));
+    add("pip", redact(join(row.pip, "\n")));
     add("conda", join(row.conda, "\n"));
+    for (const auto& [key, value] : later_package_keys(row)) add(key, value);
     for (const auto& [name, value] : row.env) add("env", fmt::format("{}={}", name, value));
   }
   std::vector<Step> steps = manifest.steps;

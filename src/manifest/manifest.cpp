@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "manifest/package_keys.h"
 #include "manifest/requirement.h"
 #include "manifest/settings.h"
 #include "util/yaml.h"
@@ -22,7 +23,8 @@ void read_framework(const Node& node, const Libraries& libraries, Request& reque
   const std::string text = replace_all(word_of(node), "\u00a0", " ");
   request.framework.clear();
   request.framework_version = {};
-  if (text == "none") return;
+  request.without_framework = text == "none";
+  if (request.without_framework) return;
   std::string name = text.substr(0, text.find_first_not_of("abcdefghijklmnopqrstuvwxyz-_"));
   std::string_view rest = std::string_view(text).substr(name.size());
   while (name.ends_with('-') || name.ends_with('_')) name.pop_back();
@@ -32,42 +34,15 @@ void read_framework(const Node& node, const Libraries& libraries, Request& reque
   request.framework = library->id;
 
   // People copy pip's forms, NAME==2.7.1+cu126 and NAME[cuda12], which also say something about CUDA.
-  std::string build;
-  if (const auto close = rest.find(']'); rest.starts_with('[') && close != std::string_view::npos) {
-    if (rest.starts_with("[cuda1")) build = rest.substr(5, 2);
+  const std::string build = cuda_named_by(rest);
+  if (const auto close = rest.find(']'); rest.starts_with('[') && close != std::string_view::npos)
     rest.remove_prefix(close + 1);
-  }
-  if (const auto plus = rest.find("+cu"); plus != std::string_view::npos && rest.size() == plus + 6) {
-    build = fmt::format("{}.{}", rest.substr(plus + 3, 2), rest.back());
-    rest = rest.substr(0, plus);
-  }
+  if (!build.empty()) rest = rest.substr(0, rest.find("+cu"));
   Node version = node;
   version.value = rest;
   request.framework_version = version.spec();
   version.value = build;
   request.cuda.narrow(version.spec());
-}
-
-Strings read_packages(const Node& list, bool (*valid)(std::string_view), const char* example) {
-  Strings packages;
-  for (const Node& item : list.items()) {
-    const std::string text(trim(item.text()));
-    // In [numpy>=1.20,<2] YAML splits the requirement at its comma.
-    if (!packages.empty() && contains("<>=!~", text.substr(0, 1))) {
-      packages.back() += "," + text;
-    } else {
-      packages.push_back(text);
-    }
-    if (!valid(packages.back())) {
-      throw item.error(fmt::format("`{}` is not a package for `{}`", packages.back(), list.key),
-                       fmt::format("write one name to an item, with a version if you like, as in {}; "
-                                   "options, paths, URLs and channels cannot be locked",
-                                   example));
-    }
-  }
-  std::ranges::sort(packages);
-  packages.erase(std::unique(packages.begin(), packages.end()), packages.end());
-  return packages;
 }
 
 void read_env(const Node& map, Request& request) {
@@ -129,8 +104,7 @@ Request read_request(const Node& map, Request request, const Vocabulary& known) 
   if (given("source")) request.source = read_source(map["source"]);
   if (given("components")) request.components = read_components(map["components"], known.components);
   if (given("jit")) request.allow_jit = read_jit(map["jit"]);
-  if (given("pip")) request.pip = read_packages(map["pip"], is_pip_requirement, "numpy>=1.20");
-  if (given("conda")) request.conda = read_packages(map["conda"], is_conda_spec, "ffmpeg=6");
+  read_package_keys(map, request);
   read_env(map["env"], request);
   return request;
 }
@@ -146,7 +120,7 @@ void hint_misplaced_keys(const Node& map, const Libraries& libraries) {
       throw unknown(fmt::format("write `framework: {}`", trim(library->id + " " + entry.value)));
     }
     if (key == "cudatoolkit" || key == "cuda_version") throw unknown("did you mean `cuda`?");
-    if (key == "dependencies" || key == "channels")
+    if (key == "dependencies")
       throw unknown("this looks like conda's environment.yml: `envforge import` turns it into a manifest");
   }
 }
@@ -181,6 +155,7 @@ std::string name_from(std::string text) {
         return !made_of({&c, 1}, "._-");
       },
       '-');
+  text = join(words(text, "-"), "-");
   text.erase(0, text.find_first_not_of("._-"));
   return text.empty() ? "default" : text.substr(0, 64);
 }
@@ -188,8 +163,10 @@ std::string name_from(std::string text) {
 Manifest parse_manifest(std::string_view bytes, const std::string& file, const Vocabulary& known) {
   const Node root = yaml::parse(bytes, file);
   if (!root["format"].empty()) require_format(root["format"].number(), manifest_format, file);
-  const Strings row_keys{"framework", "python", "cuda", "cudnn", "driver", "source",  "components",
-                         "toolchain", "jit",    "pip",  "conda", "env",    "settings"};
+  const Strings row_keys{"framework",   "python",     "cuda",      "cudnn",        "driver",
+                         "source",      "components", "toolchain", "jit",          "pip",
+                         "conda",       "env",        "settings",  "requirements", "overrides",
+                         "constraints", "as_of",      "indexes",   "find_links",   "channels"};
   Strings top_keys{"name", "notes", "matrix", "build", "format"};
   top_keys.insert(top_keys.begin() + 1, row_keys.begin(), row_keys.end());
   hint_misplaced_keys(root, known.libraries);
@@ -203,6 +180,7 @@ Manifest parse_manifest(std::string_view bytes, const std::string& file, const V
     throw root["name"].error(fmt::format("`{}` cannot name an environment", manifest.name),
                              std::string(name_rule));
   manifest.steps = read_steps(root["build"]);
+  manifest.has_requirement_files = !root["requirements"].texts().empty();
   const Request base = read_request(root, {}, known);
   for (const Node& row : root["matrix"].items()) {
     if (manifest.rows.size() == max_rows)
@@ -210,6 +188,7 @@ Manifest parse_manifest(std::string_view bytes, const std::string& file, const V
                       "merge rows: a version range covers many hosts");
     hint_misplaced_keys(row, known.libraries);
     row.allow_keys(row_keys);
+    if (!row["requirements"].texts().empty()) manifest.has_requirement_files = true;
     manifest.rows.push_back(read_request(row, base, known));
     add_settings(row["settings"], known.libraries, manifest.rows.back());
   }

@@ -4,6 +4,7 @@
 
 #include "manifest/steps.h"
 #include "model/library.h"
+#include "util/date.h"
 #include "util/version.h"
 
 namespace envforge::manifest {
@@ -16,7 +17,8 @@ std::optional<Source> parse_source(std::string_view text);
 
 /// What one row of a manifest asks for. The planner chooses whatever is left open.
 struct Request {
-  std::string framework;  ///< a library's id, or empty for CUDA alone
+  std::string framework;           ///< a library's id, or empty for CUDA alone
+  bool without_framework = false;  ///< the manifest says `none`, so no package implies one
   VersionSpec framework_version;
   VersionSpec python;
   bool python_named = false;
@@ -30,6 +32,12 @@ struct Request {
   bool allow_jit = false;
   Strings pip;
   Strings conda;
+  Strings overrides;    ///< each replaces whatever is asked of its package
+  Strings constraints;  ///< each limits its package, if something installs that
+  std::optional<Date> as_of;
+  Strings indexes;
+  Strings find_links;
+  Strings channels;
   std::map<std::string, std::string> env;
 
   [[nodiscard]] bool wants_python() const {
@@ -44,6 +52,9 @@ struct Manifest {
       rows;  ///< each `matrix:` row merged with the top-level keys; with no `matrix:`, only those keys
   std::string text;           ///< the file as it was read
   std::vector<Step> steps{};  ///< sorted so that each comes after the steps that it needs
+  bool has_requirement_files =
+      false;          ///< it names files under `requirements`, which parse_manifest does not read
+  Strings remarks{};  ///< what was not carried from the files under `requirements`
 };
 
 /// The names that a manifest may use, which come from the matrix.

@@ -1,8 +1,12 @@
 #include "manifest/requirement.h"
 
-#include "util/text.h"
+#include <algorithm>
+
+#include "manifest/location.h"
+#include "manifest/marker.h"
 
 namespace envforge::manifest {
+
 namespace {
 
 std::size_t name_length(std::string_view text) {
@@ -11,26 +15,156 @@ std::size_t name_length(std::string_view text) {
   return length;
 }
 
-bool names_a_file(std::string_view name) {
-  return std::ranges::any_of(
-      Strings{".whl", ".gz", ".zip", ".bz2", ".tgz", ".tar", ".xz", ".zst", ".conda", ".txt"},
-      [&](const std::string& end) { return name.ends_with(end); });
+bool is_name(std::string_view text) {
+  return name_length(text) == text.size() && !text.empty() && made_of(text.substr(text.size() - 1), "");
 }
 
-std::string_view after_name(std::string_view text) {
-  text = trim(text.substr(name_length(text)));
-  if (const auto close = text.find(']'); text.starts_with('[') && close != std::string_view::npos)
-    text.remove_prefix(close + 1);
-  return trim(text);
+bool names_a_file(std::string_view name) {
+  return is_archive_name(name) ||
+         std::ranges::any_of(Strings{".conda", ".txt", ".yml", ".yaml", ".toml"},
+                             [&](const std::string& end) { return lower(name).ends_with(end); });
+}
+
+/// Reads what stands between `[` and `]`.
+bool read_extras(std::string_view text, Strings& extras) {
+  if (trim(text).empty()) return true;
+  for (const std::string& extra : split(text, ',')) {
+    if (!is_name(trim(extra))) return false;
+    extras.push_back(package_name(trim(extra)));
+  }
+  return true;
+}
+
+bool read_versions(std::string_view text, std::string& versions) {
+  if (text.starts_with('(') && text.ends_with(')')) text = trim(text.substr(1, text.size() - 2));
+  if (text.ends_with(',')) text.remove_suffix(1);
+  if (text.empty()) return true;
+  Strings clauses;
+  for (const std::string& part : split(text, ',')) {
+    const std::string clause = lower(trim(part));
+    const std::string op = clause.substr(0, clause.find_first_not_of("<>=!~"));
+    std::string_view version = trim(std::string_view(clause).substr(op.size()));
+    if (version.starts_with('v')) version.remove_prefix(1);
+    if (!has({"===", "==", "!=", "~=", "<=", ">=", "<", ">"}, op) || !made_of(version, "._-+!*") ||
+        !is_digit(version[0]))
+      return false;
+    clauses.push_back(op + std::string(version));
+  }
+  versions = join(clauses, ",");
+  return true;
+}
+
+/// Reads a path or a URL that has no name before it, with extras at its end.
+bool read_bare_location(std::string_view text, Requirement& requirement) {
+  if (const auto open = text.rfind('['); text.ends_with(']') && open != std::string_view::npos) {
+    if (!read_extras(text.substr(open + 1, text.size() - open - 2), requirement.extras)) return false;
+    text = trim(text.substr(0, open));
+  }
+  const auto location = parse_location(text);
+  if (!location) return false;
+  requirement.location = text;
+  requirement.name = package_name(location->egg);
+  return true;
+}
+
+bool read_named(std::string_view text, Requirement& requirement) {
+  const std::string_view name = text.substr(0, name_length(text));
+  if (!is_name(name) || names_a_file(name)) return false;
+  requirement.name = package_name(name);
+  text = trim(text.substr(name.size()));
+  if (text.starts_with('[')) {
+    const auto close = text.find(']');
+    if (close == std::string_view::npos || !read_extras(text.substr(1, close - 1), requirement.extras))
+      return false;
+    text = trim(text.substr(close + 1));
+  }
+  if (!text.starts_with('@')) return read_versions(text, requirement.versions);
+  requirement.location = trim(text.substr(1));
+  return parse_location(requirement.location).has_value();
+}
+
+bool starts_with_location(std::string_view text) {
+  const std::string_view first = text.substr(0, text.find_first_of(" @[<>=!~("));
+  return text.starts_with('.') || contains(first, "/") || is_archive_name(first);
 }
 
 }  // namespace
 
-bool is_pip_requirement(std::string_view text) {
-  const std::string_view rest = after_name(text);
-  return name_length(text) > 0 && made_of(text, "._-[],<>=!~*+;()'\" ") && !contains(text, " -") &&
-         !names_a_file(text.substr(0, name_length(text))) &&
-         (rest.empty() || contains("<>=!~;(", rest.substr(0, 1)));
+std::string Requirement::text() const {
+  const std::string brackets = extras.empty() ? "" : "[" + join(extras, ",") + "]";
+  if (location.empty()) return name + brackets + versions + (marker.empty() ? "" : "; " + marker);
+  const bool needs_no_name = name.empty() || editable || (extras.empty() && contains(location, "egg="));
+  return (editable ? "-e " : "") +
+         (needs_no_name ? location + brackets : name + brackets + " @ " + location) +
+         (marker.empty() ? "" : " ; " + marker);
+}
+
+std::string Requirement::exact_version() const {
+  const bool is_exact = versions.starts_with("==") && versions.find_first_of(",*") == std::string::npos;
+  return is_exact ? versions.substr(versions.find_first_not_of('=')) : "";
+}
+
+VersionSpec Requirement::spec() const {
+  VersionSpec result;
+  for (const std::string& clause : words(versions, ",")) {
+    const auto start = std::min(clause.find_first_not_of("<>=!~"), clause.size());
+    const std::string op = clause.substr(0, std::min<std::size_t>(start, 2));
+    std::string version = Version::leading(clause.substr(start)).text();
+    // To pip 1.7 is 1.7.0, but to the planner it is every 1.7.x.
+    if (std::ranges::count(version, '.') == 1 && !clause.ends_with('*') && has({"==", "!=", "<=", ">"}, op))
+      version += ".0";
+    result.narrow(VersionSpec::parse(op + version).value_or(VersionSpec()));
+  }
+  return result;
+}
+
+std::optional<Requirement> parse_requirement(std::string_view text) {
+  text = trim(text);
+  if (printable(text) != text || contains(text, "\n")) return std::nullopt;
+  Requirement requirement;
+  for (const std::string_view option : {"-e ", "--editable ", "--editable="}) {
+    if (!text.starts_with(option)) continue;
+    requirement.editable = true;
+    text = trim(text.substr(option.size()));
+  }
+  // A URL may have a `;` of its own, so its marker is set apart by a space.
+  const auto mark = contains(text, "://") ? std::min(text.find(" ;"), text.find("; ")) : text.find(';');
+  if (mark != std::string_view::npos) {
+    requirement.marker = trim(text.substr(text.find(';', mark) + 1));
+    text = trim(text.substr(0, mark));
+    if (!is_marker(requirement.marker)) return std::nullopt;
+  }
+  const bool is_valid = requirement.editable || starts_with_location(text)
+                            ? read_bare_location(text, requirement)
+                            : read_named(text, requirement);
+  return is_valid ? std::optional(requirement) : std::nullopt;
+}
+
+Requirements parse_requirements(const Strings& items) {
+  Requirements requirements;
+  for (const std::string& item : items)
+    requirements.push_back(parse_requirement(item).value_or(Requirement{package_name(item)}));
+  return requirements;
+}
+
+Strings texts_of(const Requirements& requirements) {
+  Strings texts;
+  for (const Requirement& requirement : requirements) texts.push_back(requirement.text());
+  return texts;
+}
+
+bool is_cuda_extra(const std::string& extra) {
+  return contains(extra, "cuda") || extra == "gpu";
+}
+
+std::string cuda_named_by(std::string_view text) {
+  const auto digits_after = [&](std::string_view mark) {
+    const std::string_view rest = contains(text, mark) ? text.substr(text.find(mark) + mark.size()) : "";
+    return std::string(rest.substr(0, rest.find_first_not_of("0123456789")));
+  };
+  std::string build = digits_after("+cu");
+  if (build.size() == 2 || build.size() == 3) return build.insert(build.size() - 1, ".");
+  return (digits_after("[cuda") + digits_after(",cuda")).substr(0, 2);
 }
 
 bool is_conda_spec(std::string_view text) {
@@ -43,11 +177,6 @@ std::string package_name(std::string_view requirement) {
 
 std::string conda_name(std::string_view spec) {
   return lower(spec.substr(0, spec.find_first_of(" <>=!~[")));
-}
-
-VersionSpec package_versions(std::string_view requirement) {
-  const std::string_view rest = after_name(requirement);
-  return VersionSpec::parse(rest.substr(0, rest.find_first_of(";+"))).value_or(VersionSpec());
 }
 
 }  // namespace envforge::manifest

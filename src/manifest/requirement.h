@@ -1,21 +1,48 @@
-// Package names and requirements, as far as envforge must understand them. Solving is uv's and micromamba's.
+// Python requirements and conda specs, as far as envforge must understand them. uv and micromamba solve them.
 #pragma once
 
+#include <optional>
+
+#include "util/text.h"
 #include "util/version.h"
 
 namespace envforge::manifest {
 
-/// A name with optional extras, versions and markers. Options, paths and URLs are not.
-bool is_pip_requirement(std::string_view text);
+/// A requirement as PEP 508 defines it, or one of pip's further forms: `-e FOLDER`, a path or a URL alone.
+struct Requirement {
+  std::string name{};  ///< in the index's normal form; empty if only a location is given
+  Strings extras{};
+  std::string versions{};  ///< such as >=1.20,<2
+  std::string location{};  ///< as it was written; parse_location reads it
+  bool editable = false;
+  std::string marker{};
+
+  [[nodiscard]] std::string text() const;
+  /// The version after `==`, if that is all that is asked for. Otherwise it is empty.
+  [[nodiscard]] std::string exact_version() const;
+  /// `versions` as the planner understands them: numbers only, without endings such as rc1 or +cu118.
+  [[nodiscard]] VersionSpec spec() const;
+  bool operator==(const Requirement&) const = default;
+};
+using Requirements = std::vector<Requirement>;
+
+std::optional<Requirement> parse_requirement(std::string_view text);
+/// Parses the items of a manifest's list, which have been checked already.
+Requirements parse_requirements(const Strings& items);
+Strings texts_of(const Requirements& requirements);
+
+/// Whether a framework's extra only chooses its CUDA, as cuda12 and and-cuda do.
+bool is_cuda_extra(const std::string& extra);
+/// The CUDA version in a text with a build such as +cu118 or an extra such as [cuda12]. It is empty if there
+/// is none.
+std::string cuda_named_by(std::string_view text);
+
 /// A name with an optional version and build. Options, channels and URLs are not.
 bool is_conda_spec(std::string_view text);
-
 /// The name that a requirement starts with, in the index's normal form: `Typing_Extensions<4` gives
 /// typing-extensions.
 std::string package_name(std::string_view requirement);
 /// The name that a conda spec starts with.
 std::string conda_name(std::string_view spec);
-/// The versions that a requirement asks for; open where they are beyond dotted numbers.
-VersionSpec package_versions(std::string_view requirement);
 
 }  // namespace envforge::manifest

@@ -20,9 +20,26 @@ StringMap read_variables(const yaml::Node& map) {
 }
 
 Library read_library(const yaml::Node& row, const std::string& probe_folder) {
-  row.allow_keys({"id", "title", "aliases", "packages", "plugins", "conda_packages", "brings", "module",
-                  "probe", "index", "variables", "architectures_variable", "variable_prefixes",
-                  "input_advice", "needs_library_path", "default"});
+  row.allow_keys({"id",
+                  "title",
+                  "aliases",
+                  "packages",
+                  "plugins",
+                  "conda_packages",
+                  "brings",
+                  "module",
+                  "probe",
+                  "index",
+                  "variables",
+                  "architectures_variable",
+                  "variable_prefixes",
+                  "input_advice",
+                  "needs_library_path",
+                  "default",
+                  "needed_by",
+                  "pinned_by",
+                  "older_releases",
+                  "fixes_cuda"});
   Library library;
   library.id = row.required("id").text();
   // A manifest writes the version straight after the name, so a digit would be taken for its start.
@@ -36,6 +53,10 @@ Library read_library(const yaml::Node& row, const std::string& probe_folder) {
   library.plugins = row["plugins"].texts();
   library.conda_packages = row["conda_packages"].texts();
   library.brings = row["brings"].texts();
+  library.needed_by = row["needed_by"].texts();
+  library.pinned_by = row["pinned_by"].texts();
+  library.older_releases = row["older_releases"].text();
+  library.fixes_cuda = row["fixes_cuda"].flag();
   library.module = row.required("module").text();
   if (!made_of(library.module, "_"))
     throw row["module"].error(fmt::format("`{}` is not a module's name", library.module),
@@ -95,6 +116,12 @@ const Library* Libraries::named(std::string_view word) const {
 const Library* Libraries::in_package(std::string_view name) const {
   const auto found =
       std::ranges::find_if(all_, [&](const Library& each) { return has(each.packages, name); });
+  return found == all_.end() ? nullptr : &*found;
+}
+
+const Library* Libraries::needed_by(std::string_view name) const {
+  const auto found = std::ranges::find_if(
+      all_, [&](const Library& each) { return has(each.needed_by, name) || has(each.pinned_by, name); });
   return found == all_.end() ? nullptr : &*found;
 }
 

@@ -22,20 +22,25 @@ struct Library {
 
   std::string id;
   std::string title;
-  Strings aliases;         ///< other words that a manifest may use for it
-  Strings packages;        ///< the PyPI packages that install it, including CPU and nightly builds
-  Strings plugins;         ///< what the names of its separate GPU packages start with
-  Strings conda_packages;  ///< its names in conda, where they differ from PyPI's
-  Strings brings;          ///< libraries that it installs for its own use, and does not run on the GPU
-  std::string module;      ///< what Python imports
-  std::string probe;       ///< a file's name in templates/probes, or a path with a folder
+  Strings aliases;             ///< other words that a manifest may use for it
+  Strings packages;            ///< the PyPI packages that install it, including CPU and nightly builds
+  Strings plugins;             ///< what the names of its separate GPU packages start with
+  Strings conda_packages;      ///< its names in conda, where they differ from PyPI's
+  Strings brings;              ///< libraries that it installs for its own use, and does not run on the GPU
+  Strings needed_by;           ///< packages that cannot do without it
+  Strings pinned_by;           ///< packages of which each release needs one exact release of it
+  std::string older_releases;  ///< why the tables lack the releases before their first
+  std::string module;          ///< what Python imports
+  std::string probe;           ///< a file's name in templates/probes, or a path with a folder
   std::optional<Index> index;
   Variables variables;
   std::string architectures_variable;  ///< tells its extension builds which GPUs to compile for
   Strings variable_prefixes;           ///< of the variables that a forum report may show
   std::string input_advice;            ///< how to feed the GPU faster
   bool needs_library_path = false;     ///< it finds CUDA only through LD_LIBRARY_PATH
-  bool is_default = false;             ///< `envforge init` chooses it
+  bool fixes_cuda =
+      false;  ///< each build of it works with one CUDA and one cuDNN, whatever else is installed
+  bool is_default = false;  ///< `envforge init` chooses it
 };
 
 class Libraries {
@@ -52,6 +57,8 @@ class Libraries {
   [[nodiscard]] const Library* named(std::string_view word) const;
   /// The library that this PyPI package installs, or null.
   [[nodiscard]] const Library* in_package(std::string_view name) const;
+  /// The library that this package is known to need, or null.
+  [[nodiscard]] const Library* needed_by(std::string_view name) const;
   /// Whether the package is a library, or one of a library's GPU plugins.
   [[nodiscard]] bool has_package(std::string_view name) const;
   [[nodiscard]] const Library& default_library() const;

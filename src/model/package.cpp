@@ -58,9 +58,8 @@ bool is_safe(const LocalPath& local) {
 
 const IndexFile& Package::file() const {
   if (const auto* file = std::get_if<IndexFile>(&origin)) return *file;
-  throw bad_input(
-      fmt::format("{} has the source `{}`, which this envforge cannot fetch", name, source_name()),
-      "upgrade envforge");
+  throw bad_input(fmt::format("{} has the source `{}`, which has no file on an index", name, source_name()),
+                  "run `envforge lock --upgrade`");
 }
 
 std::string Package::file_name() const {
@@ -112,6 +111,23 @@ std::string Package::content_id() const {
     return local->sha256.empty() ? sha256_of(fmt::format("{} {}", local->editable, local->path))
                                  : local->sha256;
   return file().sha256;
+}
+
+std::string Package::requirement() const {
+  const auto within = [](const std::string& subdirectory) {
+    return subdirectory.empty() ? "" : "subdirectory=" + subdirectory;
+  };
+  if (const auto* git = std::get_if<GitCommit>(&origin))
+    return fmt::format("{} @ git+{}@{}{}{}", name, git->url, git->commit,
+                       git->subdirectory.empty() ? "" : "#", within(git->subdirectory));
+  if (const auto* remote = std::get_if<UrlFile>(&origin))
+    return fmt::format("{} @ {}#sha256={}{}{}", name, remote->url, remote->sha256,
+                       remote->subdirectory.empty() ? "" : "&", within(remote->subdirectory));
+  if (const auto* local = std::get_if<LocalPath>(&origin))
+    return (local->editable ? "-e " : "") +
+           std::string(local->path.starts_with('.') || local->path.starts_with('/') ? "" : "./") +
+           local->path;
+  return name + "==" + version;
 }
 
 std::uint64_t Package::size() const {

@@ -69,6 +69,8 @@ struct Package {
   [[nodiscard]] std::string mirror_path() const;
 
   [[nodiscard]] bool is_from(Registry registry) const;
+  /// Whether the manifest gives its place, so that no index or channel is asked for it.
+  [[nodiscard]] bool is_direct() const { return !std::holds_alternative<IndexFile>(origin); }
   /// Whether pip or uv installs it. The others are conda packages and NVIDIA's archives.
   [[nodiscard]] bool is_python() const;
   /// Whether installing it runs its own build script.
@@ -77,6 +79,8 @@ struct Package {
   [[nodiscard]] std::string source_name() const;
   /// A SHA-256 that differs between two packages if their contents do.
   [[nodiscard]] std::string content_id() const;
+  /// The requirement that gives exactly this package to pip. A path in it starts at the manifest's folder.
+  [[nodiscard]] std::string requirement() const;
   /// The size of the download, or zero if that is unknown.
   [[nodiscard]] std::uint64_t size() const;
 

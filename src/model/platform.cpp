@@ -77,6 +77,14 @@ std::string Platform::processor_name() const {
   return processor == Processor::x86_64 ? "x86_64" : "aarch64";
 }
 
+std::map<std::string, std::string> Platform::marker_variables() const {
+  const bool windows = system == System::windows;
+  return {{"os_name", windows ? "nt" : "posix"},
+          {"sys_platform", windows ? "win32" : "linux"},
+          {"platform_system", windows ? "Windows" : "Linux"},
+          {"platform_machine", windows ? "AMD64" : processor_name()}};
+}
+
 std::string Platform::uv_name() const {
   if (system == System::windows) return processor_name() + "-pc-windows-msvc";
   // uv knows only the manylinux levels 17, 28, and 31 to 40.

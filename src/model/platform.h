@@ -1,6 +1,7 @@
 // The only place that spells out operating systems and processors. Each source has its own names for them.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 
@@ -41,6 +42,9 @@ struct Platform {
   [[nodiscard]] std::string system_library_folder() const;
   /// What the names of conda-forge's compiler programs start with.
   [[nodiscard]] std::string conda_compiler_prefix() const;
+
+  /// The values that the markers of Python requirements test, such as sys_platform.
+  [[nodiscard]] std::map<std::string, std::string> marker_variables() const;
 
   /// Whether the system and the processor are the same. glibc may differ.
   [[nodiscard]] bool is_same_kind(const Platform& other) const {

@@ -7,6 +7,7 @@
 #include "pipeline/generations.h"
 #include "pipeline/lock_update.h"
 #include "pipeline/manifests.h"
+#include "pipeline/relax.h"
 #include "plan/lock_entries.h"
 
 namespace envforge::pipeline {
@@ -40,7 +41,7 @@ Installed create_from(Workspace& workspace, const fs::path& path, const sources:
     recipe.source = real_path(absolute_path(path).parent_path()) / path.filename();
 
   LockUpdate lock_update(path, recipe.manifest, matrix, request.hosts, locked || request.options.dry_run);
-  sources::Supplier supplier = open_supplier(workspace, locations);
+  sources::Supplier supplier = open_supplier(workspace, with_manifest(locations, recipe.manifest, path));
   const build::Consent consent = consent_for(workspace, source_options);
   recipe.lock = lock_update.finish(Locker(matrix, recipe.manifest, supplier, consent), workspace.frontend());
   recipe.entry = *plan::entry_for(recipe.lock.content(), matrix, recipe.manifest, request.hosts[0]);
@@ -58,8 +59,17 @@ Installed create(Workspace& workspace, const CreateOptions& options) {
   request.only_these_gpus = !options.hosts.files.empty() || !options.hosts.gpus.empty();
   if (!options.prefix.empty()) request.prefix = real_path(options.prefix);
   if (options.bundle.empty()) {
-    const fs::path path = find_manifest(options.manifest);
-    return create_from(workspace, path, choose_locations(workspace, options.sources), options.name,
+    const bool may_write = !options.locked && !options.install.dry_run;
+    ManifestFile file = may_write ? open_or_import(workspace, options.manifest, true)
+                                  : ManifestFile{find_manifest(options.manifest), ""};
+    if (options.relax) {
+      const fs::path lock = lock::lock_path_for(file.path);
+      const lock::Lock old = present(lock) ? lock::read_lock(lock) : lock::Lock();
+      if (find_staleness(old, workspace.matrix(), load_manifest(file.path, workspace.matrix()), request.hosts,
+                         false))
+        relax_and_lock(workspace, file, request.hosts, options.sources, old);
+    }
+    return create_from(workspace, file.path, choose_locations(workspace, options.sources), options.name,
                        options.locked, options.sources, std::move(request));
   }
 
@@ -68,7 +78,9 @@ Installed create(Workspace& workspace, const CreateOptions& options) {
   const fs::path mirror = work.path() / "bundle";
   lab::open_bundle(options.bundle, mirror, workspace.frontend());
   fs::path project = mirror / lab::bundle_project;
-  if (!load_manifest(project / default_manifest, workspace.matrix()).steps.empty())
+  // Build steps may run again, and a package from a folder is used where it lies.
+  if (!load_manifest(project / default_manifest, workspace.matrix()).steps.empty() ||
+      names_in(project).size() > 2)
     project = lab::keep_project(project, workspace.home());
   return create_from(workspace, project / default_manifest,
                      sources::Locations::from(workspace.env(), mirror, true), options.name, true,
@@ -103,7 +115,8 @@ Installed run_build_steps(Workspace& workspace, const CreateOptions& options) {
               environment.name(), host.name),
           findings);
   }
-  sources::Supplier supplier = open_supplier(workspace, locations);
+  sources::Supplier supplier =
+      open_supplier(workspace, with_manifest(locations, recipe.manifest, recipe.source));
   const FileLock only_writer = environment.lock(workspace.frontend());
   return install(workspace, supplier, consent_for(workspace, options.sources), environment,
                  std::move(request));

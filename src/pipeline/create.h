@@ -12,6 +12,7 @@ struct CreateOptions {
   std::string name{};  ///< empty for the manifest's own
   fs::path prefix{};
   bool locked = false;
+  bool relax = false;
   HostOptions hosts;
   SourceOptions sources;
   InstallOptions install;

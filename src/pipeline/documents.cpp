@@ -4,7 +4,6 @@
 
 #include "convert/export.h"
 #include "convert/runbook.h"
-#include "convert/to_manifest.h"
 #include "os/console.h"
 #include "os/disk.h"
 #include "pipeline/generations.h"
@@ -27,20 +26,6 @@ auto* exporter_for(const std::string& word) {
 }
 
 }  // namespace
-
-Document import_file(Workspace& workspace, const std::string& file, const std::string& name) {
-  const convert::ImportedFile input = convert::read_imported_file(
-      read_input(file == "-" ? standard_input_path : file, "file to import"), file);
-  const std::string folder_name = real_path(file == "-" ? "x" : file).parent_path().filename();
-  const convert::Imported imported = convert::to_manifest(
-      input, choose_name(name, input.name.empty() ? folder_name : input.name), workspace.matrix());
-  if (imported.manifest.empty())
-    throw bad_input(
-        fmt::format("{} names no package that could be carried{}", file,
-                    imported.left.empty() ? "" : ":\n" + last_lines(join(imported.left, "\n"), 5)),
-        "give an environment.yml, a requirements.txt, or lines of `conda install` and `pip install`");
-  return {imported.manifest, imported.left, imported.conflicts};
-}
 
 Document export_environment(Workspace& workspace, const std::string& name, const std::string& format) {
   auto* const exporter = exporter_for(format);

@@ -1,4 +1,4 @@
-// The use cases whose result is a text: import, export and runbook.
+// The use cases whose result is a text: export and runbook.
 #pragma once
 
 #include "pipeline/hosts.h"
@@ -12,8 +12,6 @@ struct Document {
   Findings conflicts{};   ///< why an imported manifest has no stack as it is
 };
 
-/// `file` is `-` for the standard input. `name` is empty to take the one in the file, or its folder's.
-Document import_file(Workspace& workspace, const std::string& file, const std::string& name);
 /// `format` is a format's name, or the name of a file that usually holds it.
 Document export_environment(Workspace& workspace, const std::string& name, const std::string& format);
 /// `given` is a manifest, or an environment's name.

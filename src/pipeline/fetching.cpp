@@ -1,6 +1,7 @@
 #include "pipeline/fetching.h"
 
 #include "home/config.h"
+#include "manifest/package_keys.h"
 #include "os/interrupt.h"
 
 namespace envforge::pipeline {
@@ -13,6 +14,13 @@ sources::Locations choose_locations(Workspace& workspace, const SourceOptions& o
   sources::Locations locations =
       sources::Locations::from(workspace.env(), mirror == "none" ? "" : mirror, options.offline);
   if (mirror.empty()) locations.mirror = earlier_mirror;
+  return locations;
+}
+
+sources::Locations with_manifest(sources::Locations locations, const manifest::Manifest& manifest,
+                                 const fs::path& path) {
+  locations.project = absolute_path(path).parent_path();
+  locations.addresses = manifest::addresses_in(manifest);
   return locations;
 }
 

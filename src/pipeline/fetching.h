@@ -18,6 +18,9 @@ struct SourceOptions {
 sources::Locations choose_locations(Workspace& workspace, const SourceOptions& options,
                                     const std::string& earlier_mirror = {},
                                     const fs::path& being_filled = {});
+/// Adds the places that the manifest at `path` names itself.
+sources::Locations with_manifest(sources::Locations locations, const manifest::Manifest& manifest,
+                                 const fs::path& path);
 /// From this call on, Ctrl-C makes long work throw Interrupted, so that it can clean up.
 sources::Supplier open_supplier(Workspace& workspace, sources::Locations locations,
                                 Depth depth = Depth::quick);

@@ -47,8 +47,10 @@ bool fill_generation(prefix::GenerationBuilder& builder, const prefix::Recipe& r
   // Meanwhile this thread installs the wheels that belong to the generation alone.
   const plan::Candidate rows = plan::look_up(matrix, entry.choice.stack);
   sources::PipInstall venv{.python = {},
-                           .index = sources::library_index_for(matrix, rows),
-                           .source_only = rows.trusted_source_packages()};
+                           .indexes = sources::Indexes::of(matrix, rows, recipe.request()),
+                           .source_only = rows.trusted_source_packages(),
+                           .older_build_tools = matrix.facts().older_build_tools,
+                           .ignore_metadata = !recipe.request().overrides.empty()};
   Packages from_source;
   if (has_python) {
     Packages wheels;

@@ -76,12 +76,6 @@ void require_installable(Workspace& workspace, const Environment& environment,
                 fmt::format("these packages need glibc {}, and this machine has {}",
                             entry.platform.glibc.text(), here.glibc.text()),
                 "describe the host with its real `glibc`");
-  for (const Package& package : entry.python) {
-    if (!package.is_from(Registry::pypi) && !package.is_from(Registry::library_index))
-      throw bad_input(fmt::format("{} has the source `{}`, which this envforge cannot install", package.name,
-                                  package.source_name()),
-                      "upgrade envforge");
-  }
   if (entry.toolchain.empty()) return;
   for (const fs::path& folder : {workspace.home().root(), request.prefix, environment.prefix()})
     prefix::require_plain_path(folder);
@@ -263,7 +257,7 @@ Installed install(Workspace& workspace, sources::Supplier& supplier, const build
   } else {
     std::vector<build::CodeToApprove> code =
         build::code_in_manifest(recipe.manifest, recipe.entry.choice.row, project);
-    for (const build::CodeToApprove& each : build::code_in_source_packages(recipe.entry, matrix))
+    for (const build::CodeToApprove& each : build::code_in_source_packages(recipe.entry, matrix, project))
       code.push_back(each);
     consent.require(code);
     build_generation(workspace, supplier, environment, request, stale_steps, installed);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "plan/implied.h"
 #include "plan/lock_entries.h"
 #include "sources/resolve.h"
 
@@ -57,27 +58,82 @@ plan::Plan require_plan(const plan::Matrix& matrix, const manifest::Manifest& ma
   return plan;
 }
 
+lock::Entry Locker::resolve_with_consent(const manifest::Request& request, const Choice& choice,
+                                         sources::ResolveOptions options) const {
+  const auto code_of = [](const Strings& scripts) {
+    std::vector<build::CodeToApprove> code;
+    for (const std::string& script : scripts)
+      code.push_back({build::CodeToApprove::Kind::build_script, "", script});
+    return code;
+  };
+  // Asking is left until no other way is found, such as a wheel for a newer glibc.
+  options.require_consent = [&](const Strings& scripts) {
+    if (std::ranges::all_of(code_of(scripts),
+                            [&](const build::CodeToApprove& code) { return consent_.covers(code); }))
+      return consent_.require(code_of(scripts));
+    if (consent_.covers(build::code_for_resolving(manifest_.rows.at(choice.row)))) return;
+    sources::Unavailable refusal(sources::Unavailable::Reason::needs_build, "a build script needs consent",
+                                 "add --allow-build");
+    refusal.scripts = scripts;
+    throw sources::Unavailable(refusal);
+  };
+  for (;;) {
+    try {
+      return resolve_portably(supplier_, matrix_, request, choice, options);
+    } catch (const sources::Unavailable& refusal) {
+      if (refusal.reason() != sources::Unavailable::Reason::needs_build) throw;
+      consent_.require(code_of(refusal.scripts));
+    }
+  }
+}
+
+lock::Entry Locker::resolve_and_replan(Choice& choice, const std::vector<host::Host>& hosts,
+                                       sources::ResolveOptions options) const {
+  Reporter& reporter = supplier_.clients().reporter();
+  manifest::Request request = plan::with_implied(matrix_, manifest_.rows.at(choice.row), &choice.stack);
+  options.keep_framework = manifest_.rows.at(choice.row).without_framework;
+  for (;;) {
+    try {
+      return resolve_with_consent(request, choice, options);
+    } catch (const sources::OtherLibraryNeeded& need) {
+      manifest::Manifest narrowed = manifest_;
+      narrowed.rows = {request};
+      narrowed.rows[0].framework = need.library;
+      if (!need.version.empty()) narrowed.rows[0].framework_version = VersionSpec(need.version);
+      options.keep_framework = !need.version.empty();
+      const std::string needed =
+          "the packages under `pip` need " +
+          std::string(trim(matrix_.libraries.at(need.library).title + " " + need.version.text()));
+      const plan::Plan plan = plan::make_plan(matrix_, narrowed, hosts);
+      if (plan.ok()) {
+        request = plan::with_implied(matrix_, narrowed.rows[0]);
+        choice.stack = plan.choices().at(0).stack;
+        reporter.note(fmt::format("Planning {}, because {}", choice.stack.summary(), needed));
+      } else if (need.version.empty()) {
+        throw NoStack(needed + ", and no release of it fits", refusals_in(plan));
+      } else {
+        reporter.warn(fmt::format("{}, but {}", needed, refusals_in(plan).at(0).message));
+      }
+    }
+  }
+}
+
 lock::Entry Locker::resolve(const Choice& choice, const std::vector<host::Host>& hosts,
                             const lock::Entry* previous, bool same_manifest) const {
-  const manifest::Request& request = manifest_.rows.at(choice.row);
-  const build::CodeToApprove build_scripts = build::code_for_resolving(request);
-  sources::ResolveOptions options{common_platform(hosts), consent_.covers(build_scripts), previous,
-                                  same_manifest && previous != nullptr && previous->choice.row == choice.row};
-  lock::Entry entry;
-  try {
-    entry = resolve_portably(supplier_, matrix_, request, choice, options);
-  } catch (const sources::Unavailable& refusal) {
-    if (refusal.reason() != sources::Unavailable::Reason::needs_build) throw;
-    supplier_.clients().reporter().note(refusal.what());
-    consent_.require({build_scripts});
-    options.allow_build = true;
-    entry = resolve_portably(supplier_, matrix_, request, choice, options);
-  }
-  if (options.allow_build && !build::code_in_source_packages(entry, matrix_).empty())
-    consent_.require({build_scripts});
+  Choice planned = choice;
+  lock::Entry entry = resolve_and_replan(
+      planned, hosts,
+      {.platform = common_platform(hosts),
+       .require_consent = {},
+       .relax = relax_,
+       .previous = previous,
+       .keep_interpreter = same_manifest && previous != nullptr && previous->choice.row == choice.row});
+  entry.inputs = sources::inputs_digest(manifest_.rows.at(choice.row), choice.stack);
   if (entry.choice == choice) return entry;
-  supplier_.clients().reporter().warn(fmt::format(
-      "the framework's real wheels differ from the tables; the stack is {}", entry.choice.stack.summary()));
+
+  if (entry.choice.stack.cuda != planned.stack.cuda || entry.choice.stack.cudnn != planned.stack.cudnn)
+    supplier_.clients().reporter().warn(fmt::format(
+        "the framework's real wheels differ from the tables; the stack is {}", entry.choice.stack.summary()));
   for (const host::Host& host : hosts) {
     Findings findings = plan::check_fit(matrix_, manifest_, entry.choice, host);
     if (has_error(findings))
@@ -98,7 +154,12 @@ lock::Lock Locker::update(const lock::Lock& old, const std::vector<host::Host>& 
   });
   const plan::Plan plan = require_plan(matrix_, manifest_, unserved);
 
+  if (!unserved.empty() && !manifest_.remarks.empty())
+    supplier_.clients().reporter().note("Not carried from `requirements`:\n  " +
+                                        join(manifest_.remarks, "\n  "));
   for (const Choice& choice : plan.choices()) {
+    for (const std::string& sentence : plan::describe_implied(matrix_, manifest_.rows.at(choice.row)))
+      supplier_.clients().reporter().note(sentence);
     std::vector<host::Host> takers;
     for (const plan::HostPlan& each : plan.hosts) {
       if (each.choice == choice) takers.push_back(each.host);
@@ -107,8 +168,13 @@ lock::Lock Locker::update(const lock::Lock& old, const std::vector<host::Host>& 
     const auto same = std::ranges::find_if(old.entries, [&](const lock::Entry& e) {
       return e.inputs == inputs && common_platform(takers).can_run(e.platform);
     });
-    const auto similar = std::ranges::find_if(
+    auto similar = std::ranges::find_if(
         old.entries, [&](const lock::Entry& e) { return e.choice.stack.python == choice.stack.python; });
+    // An entry may have an older Python than was planned for it.
+    if (similar == old.entries.end())
+      similar = std::ranges::find_if(old.entries, [&](const lock::Entry& e) {
+        return e.choice.stack.libraries == choice.stack.libraries;
+      });
     lock::Entry entry =
         same != old.entries.end()
             ? *same

@@ -3,6 +3,7 @@
 
 #include "build/consent.h"
 #include "plan/planner.h"
+#include "sources/resolve.h"
 #include "sources/supplier.h"
 
 namespace envforge::pipeline {
@@ -27,8 +28,8 @@ plan::Plan require_plan(const plan::Matrix& matrix, const manifest::Manifest& ma
 class Locker {
  public:
   Locker(const plan::Matrix& matrix, const manifest::Manifest& manifest, sources::Supplier& supplier,
-         const build::Consent& consent)
-      : matrix_(matrix), manifest_(manifest), supplier_(supplier), consent_(consent) {}
+         const build::Consent& consent, bool relax = false)
+      : matrix_(matrix), manifest_(manifest), supplier_(supplier), consent_(consent), relax_(relax) {}
 
   /// Returns a lock that is current for `hosts`. If the manifest has not changed, the entries of `old` all
   /// stay. Otherwise the versions in `old` are kept where they still meet the manifest.
@@ -39,10 +40,17 @@ class Locker {
                                     const lock::Entry* previous, bool same_manifest) const;
 
  private:
+  [[nodiscard]] lock::Entry resolve_with_consent(const manifest::Request& request, const Choice& choice,
+                                                 sources::ResolveOptions options) const;
+  /// Resolves, and plans again if the packages turn out to need a framework, or another release of it.
+  [[nodiscard]] lock::Entry resolve_and_replan(Choice& choice, const std::vector<host::Host>& hosts,
+                                               sources::ResolveOptions options) const;
+
   const plan::Matrix& matrix_;
   const manifest::Manifest& manifest_;
   sources::Supplier& supplier_;
   const build::Consent& consent_;
+  bool relax_;  ///< a failure then says which pins would have to move
 };
 
 }  // namespace envforge::pipeline

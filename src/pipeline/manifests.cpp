@@ -2,21 +2,24 @@
 
 #include <fmt/format.h>
 
+#include "project/requirements_key.h"
+
 namespace envforge::pipeline {
 
 fs::path find_manifest(const fs::path& given) {
   fs::path path = given.empty() ? default_manifest : given;
   if (is_folder(path)) path /= default_manifest;
   if (!present(path))
-    throw bad_input(fmt::format("there is no manifest {}", path.string()),
-                    "give the path of one, or write one with `envforge init`");
+    throw bad_input(
+        fmt::format("there is no manifest {}", path.string()),
+        "give the path of one, or of a project's folder such as `.`; or write one with `envforge init`");
   if (path.extension() == ".lock")
     throw bad_input(fmt::format("{} is named like a lock", path.string()), "give the manifest beside it");
   return path;
 }
 
 manifest::Manifest load_manifest(const fs::path& path, const plan::Matrix& matrix) {
-  return manifest::parse_manifest(read_input(path, "manifest"), path, matrix.vocabulary());
+  return project::parse_with_requirements(read_input(path, "manifest"), path, matrix);
 }
 
 std::string choose_name(const std::string& given, const std::string& fallback) {

@@ -5,6 +5,7 @@
 #include "pipeline/lock_update.h"
 #include "pipeline/manifests.h"
 #include "plan/lock_entries.h"
+#include "project/requirements_key.h"
 
 namespace envforge::pipeline {
 
@@ -26,30 +27,43 @@ Probed probe(Workspace& workspace) {
   return {workspace.machine(), host::format_host(workspace.machine().host, workspace.matrix().gpus)};
 }
 
-plan::Plan plan_manifest(Workspace& workspace, const fs::path& manifest, const HostOptions& hosts) {
+Planned plan_manifest(Workspace& workspace, const fs::path& manifest, const HostOptions& hosts, bool relax) {
   const plan::Matrix& matrix = workspace.matrix();
-  const manifest::Manifest wanted = load_manifest(find_manifest(manifest), matrix);
+  ManifestFile file = open_or_import(workspace, manifest, false);
   const host::Machine machine =
       hosts.files.empty() && hosts.gpus.empty() ? workspace.machine() : host::Machine();
-  plan::Plan plan = plan::make_plan(matrix, wanted, choose_hosts(hosts, matrix, machine.host));
+  const std::vector<host::Host> chosen = choose_hosts(hosts, matrix, machine.host);
+  const Relaxations changes = relax ? relax_plan(workspace, file, chosen) : Relaxations();
+  const manifest::Manifest wanted = project::parse_with_requirements(file.bytes, file.path, matrix);
+  if (!wanted.remarks.empty())
+    workspace.frontend().note("Not carried from `requirements`:\n  " + join(wanted.remarks, "\n  "));
+  plan::Plan plan = plan::make_plan(matrix, wanted, chosen);
   // A broken driver does not change which stack fits, so here it is only a warning.
   for (Finding finding : machine.findings) {
     finding.severity = Severity::warning;
     plan.hosts[0].findings.push_back(std::move(finding));
   }
-  return plan;
+  return {plan, changes};
 }
 
 Locked lock_manifest(Workspace& workspace, const LockOptions& options) {
   const plan::Matrix& matrix = workspace.matrix();
-  const fs::path path = find_manifest(options.manifest);
-  const manifest::Manifest manifest = load_manifest(path, matrix);
+  ManifestFile file = open_or_import(workspace, options.manifest, true);
+  const fs::path path = file.path;
+  manifest::Manifest manifest = load_manifest(path, matrix);
   const std::vector<host::Host> hosts = choose_hosts(options.hosts, matrix, workspace.machine().host);
 
   Locked result{lock::lock_path_for(path)};
   lock::LockFile lock = read_old_lock(result.path, options.upgrade);
-  if (options.upgrade || find_staleness(lock.content(), matrix, manifest, hosts, true)) {
-    sources::Supplier supplier = open_supplier(workspace, choose_locations(workspace, options.sources));
+  const bool is_due = options.upgrade || find_staleness(lock.content(), matrix, manifest, hosts, true);
+  if (is_due && options.relax) {
+    result.changes = relax_and_lock(workspace, file, hosts, options.sources,
+                                    options.upgrade ? lock::Lock() : lock.content());
+    manifest = load_manifest(path, matrix);
+    result.changed = lock.update(lock::read_lock(result.path));
+  } else if (is_due) {
+    sources::Supplier supplier =
+        open_supplier(workspace, with_manifest(choose_locations(workspace, options.sources), manifest, path));
     result.changed = lock.update(Locker(matrix, manifest, supplier, consent_for(workspace, options.sources))
                                      .update(options.upgrade ? lock::Lock() : lock.content(), hosts));
     if (result.changed) disk::replace_file(real_path(result.path), lock.text());

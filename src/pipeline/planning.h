@@ -3,6 +3,7 @@
 
 #include "pipeline/fetching.h"
 #include "pipeline/hosts.h"
+#include "pipeline/relax.h"
 #include "plan/planner.h"
 
 namespace envforge::pipeline {
@@ -14,13 +15,18 @@ struct Probed {
 
 Probed probe(Workspace& workspace);
 
-plan::Plan plan_manifest(Workspace& workspace, const fs::path& manifest, const HostOptions& hosts);
+struct Planned {
+  plan::Plan plan;
+  Relaxations changes;
+};
+Planned plan_manifest(Workspace& workspace, const fs::path& manifest, const HostOptions& hosts, bool relax);
 
 struct LockOptions {
   fs::path manifest;
   bool upgrade = false;
   HostOptions hosts;
   SourceOptions sources;
+  bool relax = false;
 };
 
 struct Locked {
@@ -32,6 +38,7 @@ struct Locked {
   fs::path path;
   bool changed = false;
   std::vector<Entry> entries{};
+  Relaxations changes{};
 };
 
 Locked lock_manifest(Workspace& workspace, const LockOptions& options);

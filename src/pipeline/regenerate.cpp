@@ -70,8 +70,9 @@ void regenerate_one(Workspace& workspace, const RegenerateOptions& options, Rege
     return;
   }
 
-  sources::Supplier supplier =
-      open_supplier(workspace, choose_locations(workspace, options.sources, current.record().mirror));
+  sources::Supplier supplier = open_supplier(
+      workspace, with_manifest(choose_locations(workspace, options.sources, current.record().mirror),
+                               recipe.manifest, recipe.source));
   const build::Consent consent = consent_for(workspace, options.sources);
   if (!plan.keeps_stack()) {
     workspace.frontend().note(fmt::format("Rebuilding {} with {}", result.name, plan.after.stack.summary()));

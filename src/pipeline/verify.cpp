@@ -26,8 +26,11 @@ Installed repair(Workspace& workspace, const prefix::Environment& environment,
   if (!present(damaged.check_path()) && !request.options.checking.require_gpu)
     request.options.check = InstallOptions::Check::never;
 
-  sources::Supplier supplier = open_supplier(
-      workspace, choose_locations(workspace, options.sources, damaged.record().mirror), Depth::full);
+  sources::Supplier supplier =
+      open_supplier(workspace,
+                    with_manifest(choose_locations(workspace, options.sources, damaged.record().mirror),
+                                  request.recipe.manifest, request.recipe.source),
+                    Depth::full);
   return install(workspace, supplier, consent_for(workspace, options.sources), environment,
                  std::move(request));
 }

@@ -12,6 +12,7 @@ struct Candidate {
   std::vector<const LibraryRow*> libraries;
   const CudaRow* cuda = nullptr;
   const CudnnRow* cudnn = nullptr;
+  bool is_after_date = false;  ///< its framework was released after the request's `as_of`
 
   /// The row of the first library, or null.
   [[nodiscard]] const LibraryRow* framework() const {

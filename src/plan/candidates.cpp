@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "manifest/marker.h"
 #include "manifest/requirement.h"
+#include "plan/ranking.h"
 
 namespace envforge::plan {
 namespace {
@@ -67,15 +69,29 @@ std::vector<Pick<CudnnRow>> cudnn_picks(const Matrix& matrix, const Request& req
   return picks;
 }
 
-std::vector<Pick<LibraryRow>> framework_picks(const Matrix& matrix, const std::string& name,
-                                              const VersionSpec& spec) {
+/// The newest release of the row that the request allows, and that was out on its `as_of`. If none was out
+/// yet, it is the last patch of the first series. It is empty if the request allows none.
+Version release_pick(const Matrix& matrix, const LibraryRow& row, const Request& request) {
+  Version pick;
+  for (const Version& release : row.releases) {
+    if (!request.framework_version.admits(release)) continue;
+    const bool is_patch_of_late = request.as_of && !matrix.facts().was_out(row.name, pick, *request.as_of) &&
+                                  release.starts_with(pick.first(2));
+    if (pick.empty() || !request.as_of || is_patch_of_late ||
+        matrix.facts().was_out(row.name, release, *request.as_of))
+      pick = release;
+  }
+  return pick;
+}
+
+std::vector<Pick<LibraryRow>> framework_picks(const Matrix& matrix, const Request& request) {
+  const VersionSpec& spec = request.framework_version;
   std::vector<Pick<LibraryRow>> known;
   std::vector<Pick<LibraryRow>> guessed;
-  const Version newest = matrix.newest(name);
-  for (const LibraryRow& row : matrix.rows_of(name)) {
-    const auto release = std::find_if(row.releases.rbegin(), row.releases.rend(),
-                                      [&](const Version& v) { return spec.admits(v); });
-    if (release != row.releases.rend()) known.push_back({&row, *release});
+  const Version newest = matrix.newest(request.framework);
+  for (const LibraryRow& row : matrix.rows_of(request.framework)) {
+    if (const Version release = release_pick(matrix, row, request); !release.empty())
+      known.push_back({&row, release});
     if (row.releases.back() == newest && !beyond(spec, newest).empty()) {
       guessed.push_back({&row, beyond(spec, newest)});
     } else if (std::ranges::any_of(row.releases, [&](const Version& v) { return is_later_patch(spec, v); })) {
@@ -85,9 +101,22 @@ std::vector<Pick<LibraryRow>> framework_picks(const Matrix& matrix, const std::s
   return known.empty() ? guessed : known;
 }
 
-Version python_pick(const Matrix& matrix, const VersionSpec& spec, const VersionSpec& supported) {
+/// The Pythons in order of preference. With `as_of`, the newest that packages then had wheels for comes
+/// first, and those that did not yet exist come last, oldest first.
+std::vector<Version> preferred_pythons(const Matrix& matrix, const Request& request) {
+  std::vector<Version> pythons = matrix.pythons;
+  if (!request.as_of) return pythons;
+  const auto later = std::stable_partition(pythons.begin(), pythons.end(), [&](const Version& series) {
+    return matrix.facts().was_out("python", series, *request.as_of - std::chrono::days(365));
+  });
+  std::sort(later, pythons.end());
+  return pythons;
+}
+
+Version python_pick(const Matrix& matrix, const Request& request, const VersionSpec& supported) {
+  const VersionSpec& spec = request.python;
   const Version asked = spec.lowest();
-  for (const Version& series : matrix.pythons) {
+  for (const Version& series : preferred_pythons(matrix, request)) {
     if (!spec.overlaps(series) || !supported.admits(series)) continue;
     const bool exact =
         asked.size() > 2 && spec.clauses().size() == 1 && spec.clauses()[0].op == VersionSpec::Op::equal;
@@ -126,13 +155,9 @@ class CandidateSearch {
     } else if (request_.framework.empty()) {
       add_framework({nullptr, {}});
     } else {
-      const auto picks = framework_picks(matrix_, request_.framework, request_.framework_version);
+      const auto picks = framework_picks(matrix_, request_);
       if (picks.empty()) {
-        note_conflict(0, [&] {
-          return fmt::format("the tables have no {} {}; `envforge matrix {}` lists the releases",
-                             matrix_.libraries.at(request_.framework).title,
-                             request_.framework_version.text(), request_.framework);
-        });
+        note_conflict(0, [&] { return unknown_release(); });
       }
       for (auto pick = picks.rbegin(); pick != picks.rend(); ++pick) add_framework(*pick);
     }
@@ -149,11 +174,24 @@ class CandidateSearch {
     conflict_ = message();
   }
 
+  [[nodiscard]] std::string unknown_release() const {
+    const Library& library = matrix_.libraries.at(request_.framework);
+    const auto& rows = matrix_.rows_of(library.id);
+    const bool is_older =
+        !rows.empty() && request_.framework_version.lowest() < rows.front().releases.front();
+    return fmt::format("the tables have no {} {}; {}", library.title, request_.framework_version.text(),
+                       is_older && !library.older_releases.empty()
+                           ? library.older_releases
+                           : fmt::format("`envforge matrix {}` lists the releases", library.id));
+  }
+
   void add_framework(const Pick<LibraryRow>& pick) {
     Candidate candidate;
     Stack& stack = candidate.stack;
     if (pick.row != nullptr) {
       candidate.libraries = {pick.row};
+      candidate.is_after_date =
+          request_.as_of && !matrix_.facts().was_out(request_.framework, pick.version, *request_.as_of);
       stack.libraries = {{request_.framework, matrix_.libraries.at(request_.framework).title, pick.version,
                           pick.row->build}};
     }
@@ -163,7 +201,7 @@ class CandidateSearch {
     const VersionSpec supported = pick.row == nullptr || (newer_than_matrix_ && !request_.python.any())
                                       ? VersionSpec()
                                       : pick.row->python;
-    if (request_.wants_python()) stack.python = python_pick(matrix_, request_.python, supported);
+    if (request_.wants_python()) stack.python = python_pick(matrix_, request_, supported);
     if (request_.wants_python() && stack.python.empty()) {
       note_conflict(1, [&] {
         return fmt::format("{} needs Python {}, not {}",
@@ -228,6 +266,15 @@ class CandidateSearch {
   /// What conda-forge has changes by the day, so only the other two sources can rule a stack out here.
   bool source_has(const Candidate& candidate) {
     const Source source = request_.source;
+    if (candidate.cuda->from.empty() && candidate.cuda->version < matrix_.cuda.back().version) {
+      note_conflict(6, [&] {
+        const std::string user = candidate.framework() == nullptr
+                                     ? ""
+                                     : ", which " + candidate.stack.framework().label() + " needs";
+        return fmt::format("no source has CUDA {}{}", candidate.stack.cuda.text(), user);
+      });
+      return false;
+    }
     if (source == Source::automatic || source == Source::conda_forge || is_obtainable(candidate, source))
       return true;
     note_conflict(6, [&] {
@@ -279,10 +326,10 @@ class CandidateSearch {
 
   [[nodiscard]] std::vector<PlannedInPip> planned_in_pip(const Strings& pip) const {
     std::vector<PlannedInPip> found;
-    for (const std::string& item : pip) {
-      const std::string name = manifest::package_name(item);
-      if (name.starts_with("nvidia-cudnn-cu") || matrix_.libraries.in_package(name) != nullptr)
-        found.push_back({item, name, manifest::package_versions(item)});
+    for (const manifest::Requirement& item : manifest::parse_requirements(pip)) {
+      if (!manifest::marker_holds(item.marker, {}).value_or(true)) continue;
+      if (item.name.starts_with("nvidia-cudnn-cu") || matrix_.libraries.in_package(item.name) != nullptr)
+        found.push_back({redact(item.text()), item.name, item.spec()});
     }
     return found;
   }
@@ -317,10 +364,27 @@ Candidates candidates_for(const Matrix& matrix, const Request& request) {
   return candidates;
 }
 
+std::vector<Version> other_pythons(const Matrix& matrix, const Candidate& candidate, const Request& request) {
+  const Version planned = candidate.stack.python.first(2);
+  std::vector<Version> others;
+  for (const Version& series : matrix.pythons) {
+    const auto takes_it = [&](const LibraryRow* row) { return row == nullptr || row->python.admits(series); };
+    if (series != planned && request.python.overlaps(series) &&
+        std::ranges::all_of(candidate.libraries, takes_it))
+      others.push_back(series);
+  }
+  std::ranges::sort(others, {}, [&](const Version& series) {
+    return std::pair(series > planned, std::abs(ordinal(series) - ordinal(planned)));
+  });
+  return others;
+}
+
 bool is_obtainable(const Candidate& candidate, Source source) {
   const auto known = [&](const Strings& from) {
-    return source == Source::automatic ? !from.empty()
-                                       : offers(from, name_of(source), candidate.stack.cuda[0]);
+    const auto has_it = [&](Source each) { return offers(from, name_of(each), candidate.stack.cuda[0]); };
+    return source == Source::automatic
+               ? has_it(Source::conda_forge) || has_it(Source::wheels) || has_it(Source::nvidia)
+               : has_it(source);
   };
   return known(candidate.cuda->from) && (candidate.cudnn == nullptr || known(candidate.cudnn->from));
 }

@@ -14,6 +14,11 @@ struct Candidates {
 
 Candidates candidates_for(const Matrix& matrix, const manifest::Request& request);
 
+/// The Pythons that could take the place of the candidate's: the older ones from the nearest down, then the
+/// newer ones.
+std::vector<Version> other_pythons(const Matrix& matrix, const Candidate& candidate,
+                                   const manifest::Request& request);
+
 /// Whether a source that the request accepts is known to have this CUDA and cuDNN.
 bool is_obtainable(const Candidate& candidate, manifest::Source source);
 

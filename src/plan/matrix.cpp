@@ -140,6 +140,7 @@ LibraryRow read_framework(const Row& row, const Libraries& libraries) {
   framework.cuda = (row["cuda_range"].empty() ? row.required("cuda") : row["cuda_range"]).spec();
   framework.cudnn = (row["cudnn_range"].empty() ? row.required("cudnn") : row["cudnn_range"]).spec();
   framework.code = code_of(row);
+  for (const Arch& arch : archs_of(row["newest_gpu"])) framework.newest_gpu = arch.capability;
   framework.pins = row["pins"].texts();
   framework.source_only = row["source_only"].texts();
   framework.xla = row["xla"].flag();
@@ -168,7 +169,7 @@ LibraryRows read_frameworks(const Node& root, const Libraries& libraries) {
   for (const Row& row :
        flatten_groups(root["frameworks"], {"name", "releases", "build", "index", "package", "requires",
                                            "bare", "wheels", "python", "cuda", "cudnn", "cuda_range",
-                                           "cudnn_range", "pins", "source_only", "xla"})) {
+                                           "cudnn_range", "pins", "source_only", "xla", "newest_gpu"})) {
     rows.push_back(read_framework(row, libraries));
   }
   return rows;
@@ -194,13 +195,19 @@ Node builtin_table(std::string_view name) {
 }  // namespace
 
 void Matrix::add(std::string_view bytes, const std::string& file) {
-  add(yaml::parse(bytes, file));
+  const Node root = yaml::parse(bytes, file);
+  add(root);
+  PackageFacts more = facts();
+  more.add(root);
+  facts_ = std::async(std::launch::deferred, [more = std::move(more)] { return more; });
 }
 
 void Matrix::add(const Node& root) {
   const std::string& file = *root.file;
   if (!root["format"].empty()) require_format(root["format"].number(), matrix_format, file);
-  root.allow_keys({"format", "cuda", "cudnn", "libraries", "frameworks", "components", "python", "gpus"});
+  root.allow_keys({"format", "cuda", "cudnn", "libraries", "frameworks", "components", "python", "gpus",
+                   "released", "companions", "wrong_names", "breakages", "older_build_tools",
+                   "editable_needs"});
   for (const Row& row :
        flatten_groups(root["cuda"], {"version", "releases", "floor", "from", "wheels", "gcc"}))
     put_by_version(cuda, read_cuda(row));
@@ -236,6 +243,18 @@ Version Matrix::newest(const std::string& name) const {
   Version version;
   for (const LibraryRow& row : rows_of(name)) version = std::max(version, row.releases.back());
   return version;
+}
+
+Matrix Matrix::without_index_builds() const {
+  Matrix copy = *this;
+  for (auto& [name, rows] : copy.library_rows_) {
+    rows = std::async(std::launch::deferred, [all = rows] {
+      LibraryRows kept = all.get();
+      std::erase_if(kept, [](const LibraryRow& row) { return !row.on_pypi; });
+      return kept;
+    });
+  }
+  return copy;
 }
 
 Matrix builtin_matrix() {

@@ -6,6 +6,7 @@
 
 #include "host/gpu_catalog.h"
 #include "manifest/manifest.h"
+#include "plan/package_facts.h"
 
 namespace envforge::plan {
 
@@ -57,6 +58,7 @@ struct LibraryRow {
   VersionSpec cuda;
   VersionSpec cudnn;
   GpuCode code;
+  Capability newest_gpu = 0;  ///< the last that its own run-time compiler knows; zero if that sets no limit
   Strings pins;
   Strings source_only;
   bool xla = false;
@@ -89,6 +91,9 @@ class Matrix {
   [[nodiscard]] const std::vector<LibraryRow>& rows_of(const std::string& library) const;
   [[nodiscard]] manifest::Vocabulary vocabulary() const;
   [[nodiscard]] Version newest(const std::string& name) const;
+  [[nodiscard]] const PackageFacts& facts() const { return facts_.get(); }
+  /// A copy that has only the builds that are on PyPI.
+  [[nodiscard]] Matrix without_index_builds() const;
 
  private:
   friend Matrix builtin_matrix();
@@ -96,6 +101,7 @@ class Matrix {
 
   /// By library. A library's rows are read when they are first needed, since most commands need few or none.
   std::map<std::string, std::shared_future<std::vector<LibraryRow>>> library_rows_;
+  std::shared_future<PackageFacts> facts_ = std::async(std::launch::deferred, builtin_package_facts);
 };
 
 Matrix builtin_matrix();

@@ -4,6 +4,7 @@
 
 #include "plan/candidates.h"
 #include "plan/cover.h"
+#include "plan/implied.h"
 #include "plan/ranking.h"
 
 namespace envforge::plan {
@@ -54,6 +55,10 @@ void explain_refusal(const Matrix& matrix, const Manifest& manifest, const std::
                                    "or plan for other GPUs"
                                  : join(ways, "; or ");
       finding.alternatives = ways;
+      if (rows.size() == 1 && std::ranges::any_of(suggestions, &Suggestion::only_moves_versions)) {
+        finding.alternatives.emplace_back("add --relax, which makes the smallest such change for you");
+        finding.fix = join(finding.alternatives, "; or ");
+      }
       plan.findings.push_back(std::move(finding));
     }
     if (plan.suggestions.empty()) plan.suggestions = suggestions;
@@ -108,8 +113,11 @@ std::vector<Choice> Plan::choices() const {
   return distinct;
 }
 
-Plan make_plan(const Matrix& matrix, const Manifest& manifest, const std::vector<host::Host>& hosts,
+Plan make_plan(const Matrix& matrix, const Manifest& written, const std::vector<host::Host>& hosts,
                const Stack* previous) {
+  Manifest manifest = written;
+  for (Request& row : manifest.rows) row = with_implied(matrix, row, previous);
+
   // A lab has many hosts but few kinds of host.
   std::map<Strings, std::size_t> kinds;
   std::vector<HostPlan> by_kind;
@@ -129,7 +137,12 @@ Plan make_plan(const Matrix& matrix, const Manifest& manifest, const std::vector
     assign_row(matrix, manifest, row, rows.back().stacks, previous, by_kind);
   }
   for (HostPlan& plan : by_kind) {
-    if (!plan.choice) explain_refusal(matrix, manifest, rows, plan);
+    if (!plan.choice) {
+      explain_refusal(matrix, manifest, rows, plan);
+      continue;
+    }
+    for (const std::string& sentence : describe_implied(matrix, written.rows[plan.choice->row]))
+      plan.findings.push_back({Cause::harmless, Severity::info, sentence, ""});
   }
   Plan plan;
   for (const host::Host& host : hosts) {

@@ -24,7 +24,7 @@ struct Plan {
 };
 
 /// With `previous`, the plan changes as little of that stack as it can.
-Plan make_plan(const Matrix& matrix, const manifest::Manifest& manifest, const std::vector<host::Host>& hosts,
+Plan make_plan(const Matrix& matrix, const manifest::Manifest& written, const std::vector<host::Host>& hosts,
                const Stack* previous = nullptr);
 
 /// Returns the findings about running `choice` on `host`. If one is an error, the stack does not fit.

@@ -28,6 +28,8 @@ Rank rank(const Candidate& candidate, const manifest::Request& request, const ho
       changed(&Stack::cudnn),
       penalty(fit.libraries != Support::native),
       penalty(framework != nullptr && !framework->on_pypi),
+      // If the framework must be later than `as_of`, the nearest series is best.
+      candidate.is_after_date ? ordinal(stack.framework().version.first(2)) : 0,
       -ordinal(stack.framework().version),
       penalty(candidate.cudnn != nullptr && !candidate.cudnn->caution.empty()),
       penalty(framework != nullptr && !stack.cuda.starts_with(framework->tested_cuda)),

@@ -43,7 +43,11 @@ class ChoiceExplainer {
     const Stack& stack = chosen_.stack;
     std::string why =
         newest(framework_version, request_.framework_version, [](const Stack&) { return true; });
+    if (request_.as_of && !is_asked_for(request_.framework_version, stack.framework().version))
+      why = fmt::format("the {} {} that suits this host", chosen_.is_after_date ? "first after" : "newest on",
+                        format_date(*request_.as_of));
     if (has_index)
+
       why += chosen_.framework()->on_pypi
                  ? "; PyPI's own build"
                  : fmt::format("; from {}'s index, as PyPI's build is ruled out", stack.framework().title);
@@ -153,7 +157,8 @@ std::vector<Reason> reasons_for(const Matrix& matrix, const Candidate& chosen,
   if (!stack.python.empty()) {
     std::string why = is_asked_for(request.python, stack.python)
                           ? "the manifest asks for it"
-                          : "the newest well-established release allowed";
+                          : (request.as_of ? "the nearest to what was usual on " + format_date(*request.as_of)
+                                           : "the newest well-established release allowed");
     if (chosen.framework() != nullptr) why += "; the framework takes " + chosen.framework()->python.text();
     reasons.push_back({"python", "Python " + stack.python.text(), why});
   }

@@ -38,6 +38,12 @@ void explain_part(const Part& part, const Stack& stack, const host::Gpu& gpu, co
             refused ? "" : "`jit: allow` enlarges the driver's cache, so that the wait comes only once"}});
 }
 
+/// Whether the build has machine code that runs on the GPU, but fails to compile further kernels for it.
+bool cannot_compile_for(const LibraryRow& row, const host::Gpu& gpu) {
+  return row.newest_gpu != 0 && gpu.capability > row.newest_gpu &&
+         code_support(row.code, gpu.capability) != Support::none;
+}
+
 void explain_driver(const Candidate& candidate, const host::Host& host, const Fit& fit, Findings& findings) {
   const std::string cuda = "CUDA " + candidate.stack.cuda.text();
   const Version& own = own_driver(candidate).on(host);
@@ -80,7 +86,8 @@ Fit::Driver driver_fit(const Candidate& candidate, const host::Host& host, bool 
 
 int Fit::faults() const {
   return static_cast<int>(cuda == Support::none) + static_cast<int>(libraries == Support::none) +
-         static_cast<int>(jit_refused) + static_cast<int>(driver == Driver::too_old);
+         static_cast<int>(jit_refused) + static_cast<int>(gpu_is_too_new) +
+         static_cast<int>(driver == Driver::too_old);
 }
 
 bool ptx_is_supported(const Version& cuda, const Version& cudnn) {
@@ -106,7 +113,9 @@ Fit assess(const Candidate& candidate, const host::Host& host, bool allow_jit) {
     if (candidate.cudnn != nullptr)
       fit.cuda = std::max(fit.cuda, code_support(candidate.cudnn->code, gpu.capability));
     for (const LibraryRow* row : candidate.libraries) {
-      if (row != nullptr) fit.libraries = std::max(fit.libraries, code_support(row->code, gpu.capability));
+      if (row == nullptr) continue;
+      fit.libraries = std::max(fit.libraries, code_support(row->code, gpu.capability));
+      if (!allow_jit && cannot_compile_for(*row, gpu)) fit.gpu_is_too_new = true;
     }
   }
   fit.jit_refused = fit.cuda == Support::ptx && !allow_jit &&
@@ -128,6 +137,14 @@ Findings explain_fit(const Candidate& candidate, const host::Host& host, bool al
   Findings findings;
   for (const host::Gpu& gpu : host.gpus) {
     for (const Part& part : parts) explain_part(part, stack, gpu, fit, detail, findings);
+    for (std::size_t i = 0; i < candidate.libraries.size(); ++i) {
+      if (candidate.libraries[i] == nullptr || !cannot_compile_for(*candidate.libraries[i], gpu)) continue;
+      add_new(findings,
+              {{Cause::gpu_unsupported, allow_jit ? Severity::warning : Severity::error,
+                fmt::format("{} is older than {}, so every operation that it compiles at run time fails",
+                            stack.libraries.at(i).label(), gpu.label()),
+                ""}});
+    }
   }
   explain_driver(candidate, host, fit, findings);
   return findings;

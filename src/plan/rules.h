@@ -16,6 +16,7 @@ struct Fit {
   Support libraries = Support::native;  ///< the worst of the stack's libraries over all GPUs
   Driver driver = Driver::enough;
   bool jit_refused = false;
+  bool gpu_is_too_new = false;  ///< for a library's own run-time compiler
 
   [[nodiscard]] int faults() const;
 };

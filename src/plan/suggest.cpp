@@ -90,6 +90,21 @@ Suggestion describe(unsigned keys, const Stack& stack, const host::Host& host) {
   return suggestion;
 }
 
+/// The request's pinned companions that do not go with the stack's framework, at the versions that do.
+Strings moved_companions(const Matrix& matrix, const Request& request, const StackLibrary& library) {
+  Strings moved;
+  for (const manifest::Requirement& asked : manifest::parse_requirements(request.pip)) {
+    for (const Companion& companion : matrix.facts().companions) {
+      const auto release = companion.by_library_release.find(library.version);
+      if (companion.name == asked.name && companion.library == library.id &&
+          release != companion.by_library_release.end() &&
+          (!asked.spec().admits(release->second) || contains(asked.versions, "+")))
+        moved.push_back(asked.name + "==" + release->second.text());
+    }
+  }
+  return moved;
+}
+
 struct Change {
   Suggestion suggestion;
   Request request;
@@ -109,6 +124,7 @@ std::vector<Change> manifest_changes(const Matrix& matrix, const Request& reques
       const Request pinned = changed(request, keys, *near);
       if (const auto stack = best_stack(matrix, pinned, candidates_for(matrix, pinned).stacks, host)) {
         changes.push_back({describe(keys, *stack, host), pinned});
+        changes.back().suggestion.packages = moved_companions(matrix, request, stack->framework());
         enough.push_back(keys);
       }
     }
@@ -142,11 +158,18 @@ std::optional<Suggestion> driver_change(const Matrix& matrix, const Request& req
 
 }  // namespace
 
+bool Suggestion::only_moves_versions() const {
+  return driver.empty() && std::ranges::all_of(keys, [](const auto& key) {
+           return has({"framework", "python", "cuda", "cudnn"}, key.first);
+         });
+}
+
 std::string Suggestion::text() const {
   Strings settings;
   for (const auto& [key, value] : keys) settings.push_back(fmt::format("`{}: {}`", key, value));
   Strings steps;
   if (!settings.empty()) steps.push_back("set " + join(settings, ", "));
+  if (!packages.empty()) steps.push_back("ask for " + join(packages, ", "));
   if (!driver.empty()) steps.push_back("install driver " + driver.text());
   return join(steps, " and ");
 }

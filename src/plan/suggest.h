@@ -10,6 +10,10 @@ struct Suggestion {
   std::vector<std::pair<std::string, std::string>> keys;
   Version driver;
   Stack stack;
+  Strings packages{};  ///< pins under `pip` that must move with the framework, as they would then be
+
+  /// Whether it changes versions in the manifest, and nothing else.
+  [[nodiscard]] bool only_moves_versions() const;
 
   /// Such as "set `cuda: 12.6` and install driver 560".
   [[nodiscard]] std::string text() const;

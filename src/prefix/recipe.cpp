@@ -7,7 +7,12 @@
 namespace envforge::prefix {
 
 std::string Recipe::digest() const {
-  return sha256_of(fmt::format("{}\n{}\n{}", manifest::digest(manifest), wsl2, lock::entry_text_v1(entry)));
+  std::string text = fmt::format("{}\n{}\n{}", manifest::digest(manifest), wsl2, lock::entry_text_v1(entry));
+  // A folder under `pip` is another folder once the project has moved.
+  for (const Package& package : entry.python) {
+    if (std::holds_alternative<LocalPath>(package.origin)) text += source.parent_path().string() + "\n";
+  }
+  return sha256_of(text);
 }
 
 }  // namespace envforge::prefix

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "fetch/url.h"
+#include "manifest/location.h"
 #include "os/disk.h"
 #include "util/hash.h"
 
@@ -85,7 +87,7 @@ std::string Clients::download_tool(const std::string& name, const fs::path& work
 
 std::string Clients::download_uv(const fs::path& work) const {
   Task task(reporter_, "Fetching uv");
-  Strings arguments = channel();
+  Strings arguments = channel_arguments();
   arguments.insert(arguments.end(), {"--no-deps", "uv>=0.10.12"});
   const ProcessResult finished =
       micromamba(Platform::of_this_program(), arguments, work, {}, [&] { task.reached(0); });
@@ -93,9 +95,30 @@ std::string Clients::download_uv(const fs::path& work) const {
   return read_file(work / "prefix/bin/uv");
 }
 
-Strings Clients::channel() const {
-  return {"--override-channels", "--channel",
-          locations_.mirror.empty() ? "conda-forge" : fetch::locate(locations_.mirror, "conda-forge")};
+std::string Clients::channel_address(const std::string& written) const {
+  return contains(written, "://") || manifest::is_channel_folder(written)
+             ? fetch::as_url(locations_.usable(written))
+             : written;
+}
+
+Strings Clients::channel_arguments(const Strings& further) const {
+  Strings arguments{
+      "--override-channels", "--channel",
+      locations_.mirror.empty() ? "conda-forge" : fetch::locate(locations_.mirror, "conda-forge")};
+  for (const std::string& channel : further) append(arguments, {"--channel", channel_address(channel)});
+  return arguments;
+}
+
+bool Clients::downloads_itself(const Package& package) const {
+  if (locations_.mirror.empty()) return package.is_from(Registry::nvidia);
+  if (!package.is_from(Registry::index) && !package.is_from(Registry::channel)) return true;
+  try {
+    fetch::open_stream(locations_.expected_file(package).location, 0, locations_.network, reporter_, [] {
+    })->next();
+    return true;
+  } catch (const fetch::NotFound&) {
+    return false;
+  }
 }
 
 ProcessResult Clients::micromamba(const Platform& platform, Strings arguments, const fs::path& work,

@@ -24,8 +24,13 @@ class Clients {
   /// Returns micromamba or uv as one file that another machine can run. The one on PATH may be a script.
   [[nodiscard]] fs::path portable_tool(const std::string& name) const;
 
-  /// The channel arguments for conda-forge, on the mirror if there is one.
-  [[nodiscard]] Strings channel() const;
+  /// The arguments for conda-forge, on the mirror if there is one, and then for the manifest's channels.
+  [[nodiscard]] Strings channel_arguments(const Strings& further = {}) const;
+  /// The name or the URL by which micromamba knows one of the manifest's channels.
+  [[nodiscard]] std::string channel_address(const std::string& written) const;
+  /// Whether envforge's own downloader gets the file, and not micromamba or uv. A mirror may lack the files
+  /// of the manifest's own indexes and channels, and those then come from there.
+  [[nodiscard]] bool downloads_itself(const Package& package) const;
 
   [[nodiscard]] std::string variable(const std::string& name) const { return value_of(env_, name); }
   [[nodiscard]] const Home& home() const { return home_; }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "fetch/url.h"
 #include "manifest/requirement.h"
 #include "os/disk.h"
 
@@ -18,12 +19,25 @@ Strings depends_of(const json& record) {
   return names;
 }
 
-CondaRecord read_record(const json& record) {
+/// The one of the manifest's channels that the record is from. It is empty for conda-forge.
+std::string channel_of(const Clients& clients, const json& record, const Strings& channels) {
+  const auto plain = [](const std::string& url) {
+    return join(words(fetch::percent_decode(redact(url)), "/"), "/");
+  };
+  const std::string end = "/" + record.value("subdir", "") + "/" + record.value("fn", "");
+  for (const std::string& written : channels) {
+    if (("/" + plain(record.value("url", ""))).ends_with("/" + plain(clients.channel_address(written)) + end))
+      return redact(written);
+  }
+  return {};
+}
+
+CondaRecord read_record(const json& record, const std::string& channel) {
   const Package package{
       record.at("name"), record.at("version"),
-      IndexFile{Registry::conda_forge,
+      IndexFile{channel.empty() ? Registry::conda_forge : Registry::channel,
                 record.at("subdir").get<std::string>() + "/" + record.at("fn").get<std::string>(),
-                record.value("size", std::uint64_t{0}), record.value("sha256", "")}};
+                record.value("size", std::uint64_t{0}), record.value("sha256", ""), channel}};
   if (!is_well_formed(package))
     throw failure(fmt::format("the channel's record of {} lacks a SHA-256 or has an unusable name",
                               package.file().path),
@@ -73,10 +87,11 @@ void escape_prefix_in_python_config(const fs::path& tree, const std::string& pre
 
 }  // namespace
 
-std::vector<CondaRecord> solve_conda(const Clients& clients, const Strings& specs, const Platform& platform) {
+std::vector<CondaRecord> solve_conda(const Clients& clients, const Strings& specs, const Platform& platform,
+                                     const Strings& channels) {
   require_channel_index(clients);
   const Scratch work(clients.home().scratch());
-  Strings arguments = clients.channel();
+  Strings arguments = clients.channel_arguments(channels);
   arguments.insert(arguments.end(), {"--dry-run", "--json"});
   arguments.insert(arguments.end(), specs.begin(), specs.end());
   const ProcessResult finished =
@@ -84,17 +99,26 @@ std::vector<CondaRecord> solve_conda(const Clients& clients, const Strings& spec
   try {
     const json answer = json::parse(finished.out, nullptr, false);
     if (answer.is_object() && answer.contains("solver_problems")) {
-      throw Unavailable(
-          Unavailable::Reason::no_solution,
-          fmt::format("conda-forge cannot supply {} (glibc {}):\n{}", join(specs, ", "),
-                      platform.glibc.text(), last_lines(join(answer["solver_problems"], "\n"), 12)),
-          "check the names and versions in the manifest, or leave `source` out");
+      // Its JSON says only "unsupported request" of a package that does not exist. Without --json it
+      // explains.
+      std::erase(arguments, "--json");
+      arguments.emplace_back("--quiet");
+      const std::string why = error_output(clients.micromamba(
+          platform, arguments, work.path(), {{"CONDA_OVERRIDE_GLIBC", platform.glibc.text()}}));
+      throw CondaConflict(
+          fmt::format("{} cannot supply {} (glibc {}):\n{}",
+                      channels.empty() ? "conda-forge" : "conda-forge with " + redact(join(channels, ", ")),
+                      join(specs, ", "), platform.glibc.text(), why),
+          words(why, " \n=<>,;"));
     }
     if (!finished.ok())
-      throw failure("micromamba could not read conda-forge:\n" + error_output(finished),
-                    "check the network, the proxy settings and ~/.condarc");
+      throw failure(fmt::format("micromamba could not read {}:\n{}",
+                                channels.empty() ? "conda-forge" : "a channel", error_output(finished)),
+                    std::string(channels.empty() ? "" : "correct the names under `channels`, or ") +
+                        "check the network, the proxy settings and ~/.condarc");
     std::vector<CondaRecord> records;
-    for (const json& record : answer.at("actions").at("LINK")) records.push_back(read_record(record));
+    for (const json& record : answer.at("actions").at("LINK"))
+      records.push_back(read_record(record, channel_of(clients, record, channels)));
     return records;
   } catch (const json::exception& error) {
     throw failure(fmt::format("micromamba's answer is not understood ({})", error.what()),
@@ -109,7 +133,12 @@ std::vector<fs::path> download_conda(const Clients& clients, const Packages& pac
         fmt::format("{} is not in the store, and --offline forbids fetching it", packages.at(0).file_name()),
         "drop --offline, or give --mirror a folder");
   }
-  Strings arguments = clients.channel();
+  Strings channels;
+  for (const Package& package : packages) {
+    if (package.is_from(Registry::channel) && !has(channels, package.file().index))
+      channels.push_back(package.file().index);
+  }
+  Strings arguments = clients.channel_arguments(channels);
   arguments.insert(arguments.end(), {"--download-only", "--no-deps", "--quiet"});
   std::map<std::string, fs::path> found;
   for (const Package& package : packages) {

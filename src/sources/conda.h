@@ -3,6 +3,7 @@
 
 #include "os/thread_pool.h"
 #include "sources/clients.h"
+#include "sources/unavailable.h"
 
 namespace envforge::sources {
 
@@ -11,8 +12,20 @@ struct CondaRecord {
   Strings depends;  ///< the names of its dependencies, without versions
 };
 
-/// Throws Unavailable when there is no solution.
-std::vector<CondaRecord> solve_conda(const Clients& clients, const Strings& specs, const Platform& platform);
+class CondaConflict : public Unavailable {
+ public:
+  CondaConflict(const std::string& message, Strings named)
+      : Unavailable(Reason::no_solution, message,
+                    "check the names and versions in the manifest, or leave `source` out"),
+        words(std::move(named)) {}
+
+  Strings words;  ///< those of micromamba's explanation, and so the names of the packages that it blames
+};
+
+/// `channels` are the manifest's, which come after conda-forge. Throws CondaConflict when there is no
+/// solution.
+std::vector<CondaRecord> solve_conda(const Clients& clients, const Strings& specs, const Platform& platform,
+                                     const Strings& channels = {});
 
 /// Has micromamba download and unpack `packages` under `work`, and checks each archive against the lock.
 /// Returns the archives, in order; each is unpacked beside itself, at unpacked_beside().

@@ -16,6 +16,18 @@ Error LibraryIndex::address_needed() const {
                                library->index->variable, library->title));
 }
 
+Unavailable LibraryIndex::unavailable(Unavailable::Reason reason, const std::string& said) const {
+  Unavailable error(
+      reason,
+      fmt::format("the {} build of {} is not on PyPI, and its own index did not supply it:\n{}", build,
+                  library->title, said),
+      fmt::format(
+          "add --relax to take the nearest build on PyPI; or set {} to a copy of that index that has it",
+          library->index->variable));
+  error.lacks_index_build = true;
+  return error;
+}
+
 std::optional<LibraryIndex> library_index_for(const plan::Matrix& matrix, const plan::Candidate& candidate) {
   for (std::size_t i = 0; i < candidate.libraries.size(); ++i) {
     const StackLibrary& chosen = candidate.stack.libraries[i];

@@ -3,6 +3,7 @@
 
 #include "plan/candidate.h"
 #include "sources/clients.h"
+#include "sources/unavailable.h"
 
 namespace envforge::sources {
 
@@ -15,6 +16,8 @@ struct LibraryIndex {
   [[nodiscard]] std::string address(const Clients& clients) const;
   /// The error for a command that cannot do without that address.
   [[nodiscard]] Error address_needed() const;
+  /// The error for when this index cannot supply the build. `said` is uv's output.
+  [[nodiscard]] Unavailable unavailable(Unavailable::Reason reason, const std::string& said) const;
 };
 
 /// Absent if every library of the stack comes from PyPI.

@@ -18,6 +18,12 @@ Locations Locations::from(const Environ& env, std::string mirror, bool offline) 
           fetch::Options::from(env, offline)};
 }
 
+std::string Locations::usable(const std::string& written) const {
+  if (!contains(written, "://")) return real_path(project / written);
+  const auto own = std::ranges::find(addresses, written, redact);
+  return own == addresses.end() ? written : *own;
+}
+
 std::string Locations::nvidia_location(std::string_view path) const {
   return mirror.empty() ? fetch::locate(nvidia, path) : fetch::locate(mirror, "nvidia/" + std::string(path));
 }

@@ -4,14 +4,17 @@
 
 #include "os/disk.h"
 #include "os/file_hash.h"
+#include "util/hash.h"
 
 namespace envforge::sources {
 
-void download_pip(const Clients& clients, const Packages& packages, const std::optional<LibraryIndex>& index,
+void download_pip(const Clients& clients, const Packages& packages, const Indexes& indexes,
                   const fs::path& python, const fs::path& folder) {
   const Scratch work(clients.home().scratch());
   Strings arguments{"download", "--no-deps",     "--require-hashes", "--dest",
                     folder,     "--requirement", "locked.txt"};
+  append(arguments, indexes.pip_arguments(clients));
+  const std::optional<LibraryIndex>& index = indexes.library;
   std::string list;
   for (const Package& p : packages) {
     if (clients.locations().network.offline)
@@ -33,37 +36,53 @@ void download_pip(const Clients& clients, const Packages& packages, const std::o
         "check the network and pip's settings; if a file has been withdrawn, run `envforge lock --upgrade`");
 }
 
-fs::path build_wheel(const Clients& clients, const fs::path& source, const fs::path& python,
+fs::path build_wheel(const Clients& clients, const std::string& source, const fs::path& python,
                      const fs::path& folder, const fs::path& tools, bool pure) {
   const Scratch work(clients.home().scratch());
-  const Task task(clients.reporter(), "Building " + source.filename().string());
+  const std::string name = fs::path(redact(source)).filename();
+  const Task task(clients.reporter(), "Building " + name);
   Strings arguments{"wheel", "--no-deps", "--wheel-dir", folder, source};
   if (!clients.locations().mirror.empty())
     arguments.insert(arguments.end(), {"--no-index", "--find-links", tools});
   const ProcessResult finished =
       clients.pip(python, arguments, work.path(), pure ? Environ{{"CC", "false"}} : Environ());
   if (!finished.ok() || names_in(folder).size() != 1)
-    throw failure(
-        fmt::format("pip could not build {}:\n{}", source.filename().string(), error_output(finished)),
-        "install the compiler and headers that it needs, or ask for a version that has a wheel");
+    throw failure(fmt::format("pip could not build {}:\n{}", name, error_output(finished)),
+                  "install the compiler and headers that it needs, or ask for a version that has a wheel");
   return folder / names_in(folder)[0];
 }
 
 std::string built_note_path(const Package& source, const Version& python) {
-  return fmt::format("built/{}-python{}.sha256", source.file().sha256.substr(0, 32), python.first(2).text());
+  return fmt::format("built/{}-python{}.sha256", source.content_id().substr(0, 32), python.first(2).text());
 }
 
-std::string format_built_note(const fs::path& wheel) {
-  return fmt::format("{}  ../pypi/{}\n", sha256_of_file(wheel), wheel.filename().string());
+std::string built_wheel_path(const Package& source, const Version& python, const std::string& file_name) {
+  if (!source.is_direct()) return "pypi/" + file_name;
+  return fmt::format("direct/{}-python{}/{}", source.content_id().substr(0, 32), python.first(2).text(),
+                     file_name);
+}
+
+std::string format_built_note(const fs::path& mirror, const std::string& wheel_path) {
+  return fmt::format("{}  ../{}\n", sha256_of_file(mirror / wheel_path), wheel_path);
 }
 
 Package prefer_built(const Locations& locations, const Package& source, const Version& python,
                      Reporter& reporter) {
-  if (!source.is_source() || locations.mirror.empty()) return source;
+  const bool is_remote = source.is_direct() && !std::holds_alternative<LocalPath>(source.origin);
+  if (locations.mirror.empty() || !(source.is_direct() ? is_remote : source.is_source())) return source;
   try {
     const Strings note = words(fetch::read_all(
         fetch::locate(locations.mirror, built_note_path(source, python)), locations.network, reporter, 1024));
     if (note.size() != 2) return source;
+    if (is_remote) {
+      const std::string file = fs::path(note[1]).filename();
+      // A wheel that was locked by its hash is held to that, whatever the note says.
+      const std::string sha256 = source.is_source() ? note[0] : source.content_id();
+      if (!made_of(file, "._-+!") || !file.ends_with(".whl") || !is_sha256(sha256)) return source;
+      return {
+          source.name, source.version,
+          UrlFile{fetch::locate(locations.mirror, built_wheel_path(source, python, file)), "", 0, sha256}};
+    }
     const Package wheel{
         source.name, source.version,
         IndexFile{source.file().registry, fs::path(note[1]).filename(), 0, note[0], source.file().index}};

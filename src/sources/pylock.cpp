@@ -35,9 +35,26 @@ const toml::table* best_file(const toml::table& package) {
   return best;
 }
 
+PylockEntry read_entry(const toml::table& package) {
+  PylockEntry entry{package["name"].value_or(""), package["version"].value_or("")};
+  const toml::table* file = best_file(package);
+  for (const char* kind : {"archive", "vcs", "directory"}) {
+    if (package[kind].is_table()) file = package[kind].as_table();
+    entry.is_direct = entry.is_direct || package[kind].is_table();
+  }
+  if (file == nullptr) return entry;
+  entry.index = package["index"].value_or("");
+  entry.url = (*file)["url"].value_or((*file)["path"].value_or(std::string()));
+  entry.file_name = file_name_of(*file);
+  entry.size = static_cast<std::uint64_t>((*file)["size"].value_or(std::int64_t{0}));
+  entry.sha256 = (*file)["hashes"]["sha256"].value_or("");
+  entry.commit = (*file)["commit-id"].value_or("");
+  return entry;
+}
+
 }  // namespace
 
-Packages parse_pylock(std::string_view text) {
+std::vector<PylockEntry> parse_pylock(std::string_view text) {
   toml::table root;
   try {
     root = toml::parse(text);
@@ -45,29 +62,21 @@ Packages parse_pylock(std::string_view text) {
     throw failure(fmt::format("uv's lock is not understood ({})", error.description()),
                   "use uv 0.10.12 or later");
   }
-  Packages packages;
-  const toml::array* list = root["packages"].as_array();
-  if (list == nullptr) return packages;
-  for (const toml::node& node : *list) {
-    const toml::table* package = node.as_table();
-    if (package == nullptr) continue;
-    const std::string name = (*package)["name"].value_or("");
-    const toml::table* file = best_file(*package);
-    if (file == nullptr)
-      throw failure(fmt::format("{} comes from a URL or a repository, which a lock cannot hold", name),
-                    "use a release of it from the index");
-    packages.push_back({name, (*package)["version"].value_or(""),
-                        IndexFile{Registry::pypi, file_name_of(*file),
-                                  static_cast<std::uint64_t>((*file)["size"].value_or(std::int64_t{0})),
-                                  (*file)["hashes"]["sha256"].value_or("")}});
+  std::vector<PylockEntry> entries;
+  if (const toml::array* list = root["packages"].as_array()) {
+    for (const toml::node& node : *list) {
+      if (const toml::table* package = node.as_table()) entries.push_back(read_entry(*package));
+    }
   }
-  return packages;
+  return entries;
 }
 
 std::string format_preferences(const Packages& packages) {
   std::string text = "lock-version = \"1.0\"\ncreated-by = \"envforge\"\n";
-  for (const Package& package : packages)
+  for (const Package& package : packages) {
+    if (package.is_direct()) continue;
     text += fmt::format("[[packages]]\nname = \"{}\"\nversion = \"{}\"\n", package.name, package.version);
+  }
   return text;
 }
 

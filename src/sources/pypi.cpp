@@ -4,198 +4,208 @@
 
 #include "os/disk.h"
 #include "os/interrupt.h"
-#include "sources/pylock.h"
+#include "sources/direct.h"
+#include "sources/uv_compile.h"
 #include "util/hash.h"
 #include "util/markup.h"
 
 namespace envforge::sources {
 namespace {
 
-Strings index_arguments(const Clients& clients, const std::optional<LibraryIndex>& index) {
-  if (const std::string& mirror = clients.locations().mirror; !mirror.empty())
-    return {"--no-index", "--find-links", fetch::locate(mirror, "pypi/")};
-  if (!index) return {};
-  // Such an index often has old copies of common packages, which must not hide those on PyPI.
-  if (const std::string address = index->address(clients); !address.empty())
-    return {"--index", address, "--index-strategy", "unsafe-best-match"};
-  if (index->library->index->uv_option.empty()) throw index->address_needed();
-  return {index->library->index->uv_option, index->build};
-}
+/// Installs one list of locked packages, in groups that need the same options.
+class PipInstaller {
+ public:
+  PipInstaller(const Clients& clients, const Packages& packages, const PipInstall& where)
+      : clients_(clients),
+        locations_(clients.locations()),
+        where_(where),
+        work_(clients.home().scratch()),
+        is_large_(total_size(packages) > 100'000'000),
+        task_(clients.reporter(),
+              fmt::format("Installing {} ({})",
+                          packages.size() == 1 ? packages[0].name + " " + packages[0].version
+                                               : counted(packages.size(), "Python package"),
+                          format_bytes(total_size(packages)))) {
+    // Files linked from a cache that lasts would be shared between environments, so those are copied.
+    // A cache that goes with the work folder costs no second copy.
+    const bool lasting = locations_.mirror.empty() && where.target.empty();
+    env_["UV_LINK_MODE"] = lasting ? "copy" : "hardlink";
+    if (!lasting) env_["UV_CACHE_DIR"] = work_.path() / "uv";
+    if (!where.ignore_metadata) return;
+    std::vector<FixedMetadata> blank;
+    for (const Package& package : packages) {
+      if (!package.is_source()) blank.push_back({package.name, package.version});
+    }
+    disk::write_new(work_.path() / "uv.toml", format_metadata(blank));
+  }
 
-/// A folder of wheels, unlike an index, states no hashes.
-void hash_from_mirror(const Clients& clients, Package& package) {
-  const auto stream =
-      fetch::open_stream(clients.locations().expected_file(package).location, 0, clients.locations().network,
-                         clients.reporter(), throw_if_interrupted);
-  Sha256 hash;
-  auto& file = std::get<IndexFile>(package.origin);
-  file.size = 0;
-  for (auto bytes = stream->next(); !bytes.empty(); bytes = stream->next()) {
-    hash.add(bytes);
-    file.size += bytes.size();
+  void from_indexes(const Packages& packages) {
+    install_all(packages, where_.indexes.uv_arguments(clients_));
   }
-  file.sha256 = hash.finish();
-}
 
-[[noreturn]] void throw_unsolved(const ProcessResult& finished, const PipRequest& request) {
-  const std::string said = error_output(finished);
-  const std::string flat = join(words(said), " ");
-  if (!request.allow_build &&
-      (contains(flat, "no usable wheels") || contains(flat, "building from source is disabled") ||
-       contains(flat, "Wheels are required"))) {
-    throw Unavailable(
-        Unavailable::Reason::needs_build,
-        "a Python package has no wheel, and building it would run its code:\n" + said,
-        "if you trust the manifest's packages, add --allow-build; or ask for a version that has a wheel");
+  void from_mirror(Packages packages, ThreadPool& pool) {
+    const fs::path files = work_.path() / "files";
+    disk::make_folders(files);
+    const auto is_wheel = [](const Package& package) { return !package.is_source(); };
+    if (stream_from_mirror(only(packages, is_wheel))) std::erase_if(packages, is_wheel);
+    pool.for_each(packages.size(), [&](std::size_t i) {
+      clients_.downloader().save(locations_.expected_file(packages[i]), files / packages[i].file().path,
+                                 pool.stopping());
+    });
+    install_all(packages, {"--no-index", "--find-links", files});
   }
-  if (contains(flat, "No solution found")) {
-    throw Unavailable(
-        Unavailable::Reason::no_solution, "the Python packages do not fit together:\n" + said,
-        "change `pip` in the manifest; the framework, its pins and its CUDA wheels are fixed by the plan");
-  }
-  throw failure("uv could not resolve the Python packages:\n" + said,
-                "check the network, the proxy and the index settings");
-}
 
-void install_group(const Clients& clients, const Packages& packages, Strings arguments, const fs::path& work,
-                   const Environ& extra, Task& task) {
-  if (packages.empty()) return;
-  std::string list;
-  for (const Package& p : packages)
-    list += fmt::format("{}=={} --hash=sha256:{}\n", p.name, p.version, p.file().sha256);
-  disk::remove(work / "locked.txt");
-  disk::write_new(work / "locked.txt", list);
-  append(arguments, {"--requirements", "locked.txt"});
-  // What is written while uv still works does not have to be waited for afterwards.
-  unsigned ticks = 0;
-  const ProcessResult finished = clients.uv(arguments, work, extra, [&] {
-    task.reached(0);
-    if (++ticks % 10 == 0 && total_size(packages) > 100'000'000) disk::sync_file_system(work);
-  });
-  if (!finished.ok()) {
-    throw failure(
-        "uv could not install the locked Python packages:\n" + error_output(finished),
-        "check the network and the free space; if a file has been withdrawn, run `envforge lock --upgrade`");
+  void from_place(const Package& package) {
+    const auto* local = std::get_if<LocalPath>(&package.origin);
+    const auto* remote = std::get_if<UrlFile>(&package.origin);
+    std::string line = (local != nullptr && local->editable ? "-e " : package.name + " @ ") +
+                       locked_url(locations_, package);
+    if (remote != nullptr) line += " --hash=sha256:" + remote->sha256;
+    Strings arguments = package.is_source() ? where_.indexes.uv_arguments(clients_) : Strings{"--no-index"};
+    arguments.emplace_back("--no-sources");
+    if (remote != nullptr) arguments.emplace_back("--require-hashes");
+    Environ env = with_build_variables();
+    // uv would take a folder's last build from its cache, even if the code has changed.
+    if (local != nullptr) env["UV_CACHE_DIR"] = work_.path() / "uv";
+    build(line + "\n", arguments, env);
   }
-}
 
-/// uv unpacks and hashes wheels as they arrive, which saves a copy of each. If that fails, our own downloader
-/// takes over: it resumes, and says better what is wrong.
-bool stream_from_mirror(const Clients& clients, const Packages& wheels, Strings arguments,
-                        const fs::path& work, Environ extra, Task& task) {
-  const Locations& locations = clients.locations();
-  if (fetch::is_url(locations.mirror)) {
-    if (locations.network.offline) return false;
-    std::string page;
-    for (const Package& wheel : wheels)
-      page += fmt::format("<a href=\"{}\"></a>\n", html_text(locations.expected_file(wheel).location));
-    disk::write_new(work / "wheels.html", page, 0600);
-    append(arguments, {"--find-links", work / "wheels.html"});
-    extra.insert(
-        {{"UV_HTTP_RETRIES", "0"}, {"UV_HTTP_TIMEOUT", std::to_string(locations.network.stall.count())}});
-  } else {
-    append(arguments, {"--find-links", fs::path(locations.mirror) / "pypi"});
+ private:
+  template <class Filter>
+  static Packages only(Packages packages, const Filter& wanted) {
+    std::erase_if(packages, std::not_fn(wanted));
+    return packages;
   }
-  try {
-    install_group(clients, wheels, arguments, work, extra, task);
-    return true;
-  } catch (const Error&) {
-    return false;
+
+  static std::string lines_for(const Packages& packages) {
+    std::string lines;
+    for (const Package& each : packages)
+      lines += fmt::format("{}=={} --hash=sha256:{}\n", each.name, each.version, each.file().sha256);
+    return lines;
   }
-}
+
+  [[nodiscard]] Environ with_build_variables() const {
+    Environ env = env_;
+    env.insert(where_.build_env.begin(), where_.build_env.end());
+    return env;
+  }
+
+  ProcessResult run_uv(const std::string& lines, const Strings& options, const Environ& env) {
+    disk::remove(work_.path() / "locked.txt");
+    disk::write_new(work_.path() / "locked.txt", lines, 0600);
+    Strings arguments{"install",     "--quiet",        "--no-deps", "--python",
+                      where_.python, "--requirements", "locked.txt"};
+    if (!where_.target.empty()) append(arguments, {"--target", where_.target});
+    append(arguments, options);
+    // What is written while uv still works does not have to be waited for afterwards.
+    unsigned ticks = 0;
+    return clients_.uv(arguments, work_.path(), env, [&] {
+      task_.reached(0);
+      if (++ticks % 10 == 0 && is_large_) disk::sync_file_system(work_.path());
+    });
+  }
+
+  static void require_success(const ProcessResult& finished) {
+    if (finished.ok()) return;
+    const UvFailure::Kind kind = UvFailure::read(finished.err).kind;
+    const char* fix =
+        "check the free space; if a file has been changed or withdrawn, run `envforge lock --upgrade`";
+    if (kind == UvFailure::Kind::network) fix = "check the network, the proxy and the index settings";
+    if (kind == UvFailure::Kind::build_failed)
+      fix = "install what the build's error asks for, or ask for a version that has a wheel";
+    throw failure("uv could not install the locked Python packages:\n" + error_output(finished), fix);
+  }
+
+  /// If no attempt works, the first one's error is the one to show.
+  void build(const std::string& lines, Strings options, const Environ& env) {
+    const ProcessResult first = run_uv(lines, options, env);
+    if (UvFailure::read(first.err).kind == UvFailure::Kind::build_failed && !first.ok() &&
+        !has(options, "--no-build-isolation")) {
+      append(options, {"--build-constraints", "tools.txt"});
+      for (const Strings& constraints : where_.older_build_tools) {
+        disk::remove(work_.path() / "tools.txt");
+        disk::write_new(work_.path() / "tools.txt", join(constraints, "\n") + "\n");
+        if (run_uv(lines, options, env).ok()) return;
+      }
+    }
+    require_success(first);
+  }
+
+  void install_all(const Packages& packages, Strings options) {
+    options.emplace_back("--require-hashes");
+    const auto with = [&](Strings more) {
+      append(more, options);
+      return more;
+    };
+    const auto is_trusted = [&](const Package& each) {
+      return each.is_source() && has(where_.source_only, each.name);
+    };
+    const Packages wheels = only(packages, [](const Package& each) { return !each.is_source(); });
+    if (!wheels.empty()) require_success(run_uv(lines_for(wheels), with({"--only-binary", ":all:"}), env_));
+
+    // One at a time, since each may need other build tools. Those must stay wheels.
+    for (const Package& each :
+         only(packages, [&](const Package& other) { return other.is_source() && !is_trusted(other); })) {
+      build(lines_for({each}),
+            with(locations_.mirror.empty() ? Strings{"--no-binary", each.name}
+                                           : Strings{"--no-build-isolation"}),
+            with_build_variables());
+    }
+    // These fall back to pure Python. Withholding the compiler makes them the same on every machine.
+    Environ without_compiler = env_;
+    without_compiler["CC"] = "false";
+    if (const Packages trusted = only(packages, is_trusted); !trusted.empty())
+      require_success(run_uv(lines_for(trusted), with({"--no-binary", ":all:", "--no-build-isolation"}),
+                             without_compiler));
+  }
+
+  /// uv unpacks and hashes wheels as they arrive, which saves a copy of each. If that fails, our own
+  /// downloader takes over: it resumes, and says better what is wrong.
+  bool stream_from_mirror(const Packages& wheels) {
+    if (wheels.empty()) return true;
+    fs::path links = fs::path(locations_.mirror) / "pypi";
+    Environ env = env_;
+    if (fetch::is_url(locations_.mirror)) {
+      if (locations_.network.offline) return false;
+      std::string page;
+      for (const Package& wheel : wheels)
+        page += fmt::format("<a href=\"{}\"></a>\n", html_text(locations_.expected_file(wheel).location));
+      links = work_.path() / "wheels.html";
+      disk::write_new(links, page, 0600);
+      env.insert(
+          {{"UV_HTTP_RETRIES", "0"}, {"UV_HTTP_TIMEOUT", std::to_string(locations_.network.stall.count())}});
+    }
+    return run_uv(lines_for(wheels),
+                  {"--require-hashes", "--only-binary", ":all:", "--no-index", "--find-links", links}, env)
+        .ok();
+  }
+
+  const Clients& clients_;
+  const Locations& locations_;
+  const PipInstall& where_;
+  Scratch work_;
+  bool is_large_;
+  Task task_;
+  Environ env_;
+};
 
 }  // namespace
-
-Packages solve_pip(const Clients& clients, const PipRequest& request, const fs::path& python,
-                   const Platform& platform) {
-  const Scratch work(clients.home().scratch());
-  disk::write_new(work.path() / "requirements.in", join(request.requirements, "\n") + "\n");
-  disk::write_new(work.path() / "constraints.in", join(request.constraints, "\n") + "\n");
-  // uv keeps the versions that it finds in its output file.
-  if (!request.preferred.empty())
-    disk::write_new(work.path() / "pylock.toml", format_preferences(request.preferred));
-  Strings arguments{"compile",        "--quiet",           "requirements.in", "--constraints",
-                    "constraints.in", "--output-file",     "pylock.toml",     "--python",
-                    python,           "--python-platform", platform.uv_name()};
-  append(arguments, index_arguments(clients, request.index));
-  if (!request.allow_build) append(arguments, {"--only-binary", ":all:"});
-  for (const std::string& name : request.source_only) append(arguments, {"--no-binary", name});
-  const ProcessResult finished = clients.uv(arguments, work.path());
-  if (!finished.ok()) throw_unsolved(finished, request);
-
-  Packages packages = parse_pylock(read_file(work.path() / "pylock.toml"));
-  for (Package& package : packages) {
-    if (request.index && package.version.ends_with("+" + request.index->build)) {
-      auto& file = std::get<IndexFile>(package.origin);
-      file.registry = Registry::library_index;
-      file.index = request.index->library->id;
-    }
-    if (!clients.locations().mirror.empty() && (package.file().sha256.empty() || package.size() == 0))
-      hash_from_mirror(clients, package);
-    if (!is_well_formed(package))
-      throw failure(fmt::format("the index gives no SHA-256 or no usable name for {}", package.file().path),
-                    "use an index that publishes hashes");
-  }
-  return packages;
-}
 
 void install_pip(const Clients& clients, const Packages& packages, const PipInstall& where,
                  ThreadPool& pool) {
   if (packages.empty()) return;
-  const Scratch work(clients.home().scratch());
-  const Locations& locations = clients.locations();
-  Strings arguments{"install", "--quiet", "--no-deps", "--require-hashes", "--python", where.python};
-  if (!where.target.empty()) append(arguments, {"--target", where.target});
-  if (locations.mirror.empty()) {
-    append(arguments, index_arguments(clients, where.index));
-  } else {
-    append(arguments, {"--no-index", "--find-links", work.path() / "files"});
-  }
-  // Files linked from a cache that lasts would be shared between environments, so those are copied.
-  // A cache that goes with `work` costs no second copy.
-  const bool lasting = locations.mirror.empty() && where.target.empty();
-  Environ extra{{"UV_LINK_MODE", lasting ? "copy" : "hardlink"}};
-  if (!lasting) extra["UV_CACHE_DIR"] = work.path() / "uv";
-
-  Packages wheels;
-  Packages known_sources;
-  Packages other_sources;
+  Packages from_mirror;
+  Packages from_indexes;
   for (const Package& package : packages) {
-    if (!package.is_source()) {
-      wheels.push_back(package);
-    } else {
-      (has(where.source_only, package.name) ? known_sources : other_sources).push_back(package);
-    }
+    if (!package.is_direct())
+      (clients.downloads_itself(package) ? from_mirror : from_indexes).push_back(package);
   }
-  const std::string what = packages.size() == 1 ? packages[0].name + " " + packages[0].version
-                                                : counted(packages.size(), "Python package");
-  Task task(clients.reporter(), fmt::format("Installing {} ({})", what, format_bytes(total_size(packages))));
-  const auto with = [&](const Strings& more) {
-    Strings all = arguments;
-    append(all, more);
-    return all;
-  };
-  disk::make_folders(work.path() / "files");
-  if (!locations.mirror.empty() &&
-      stream_from_mirror(clients, wheels, with({"--only-binary", ":all:"}), work.path(), extra, task))
-    wheels.clear();
-  pool.for_each(locations.mirror.empty() ? 0 : packages.size(), [&](std::size_t i) {
-    if (packages[i].is_source() || !wheels.empty())
-      clients.downloader().save(locations.expected_file(packages[i]),
-                                work.path() / "files" / packages[i].file().path, pool.stopping());
-  });
-  install_group(clients, wheels, with({"--only-binary", ":all:"}), work.path(), extra, task);
-  const Environ plain = extra;
-  extra.insert(where.build_env.begin(), where.build_env.end());
-  install_group(
-      clients, other_sources,
-      with(locations.mirror.empty() ? Strings{"--no-binary", ":all:"} : Strings{"--no-build-isolation"}),
-      work.path(), extra, task);
-  // These fall back to pure Python. Withholding the compiler makes them the same on every machine.
-  extra = plain;
-  extra["CC"] = "false";
-  install_group(clients, known_sources, with({"--no-binary", ":all:", "--no-build-isolation"}), work.path(),
-                extra, task);
+  PipInstaller installer(clients, packages, where);
+  if (!from_mirror.empty()) installer.from_mirror(from_mirror, pool);
+  if (!from_indexes.empty()) installer.from_indexes(from_indexes);
+  for (const Package& package : packages) {
+    if (package.is_direct()) installer.from_place(package);
+  }
   // uv leaves its lock file behind.
   disk::remove((where.target.empty() ? where.python.parent_path().parent_path() : where.target) / ".lock");
 }
@@ -204,11 +214,13 @@ void install_beside(const Clients& clients, const std::string& name, const Packa
                     const fs::path& python) {
   const Scratch work(clients.home().scratch());
   std::string pins;
-  for (const Package& package : locked) pins += fmt::format("{}=={}\n", package.name, package.version);
+  for (const Package& package : locked) {
+    if (!package.is_direct()) pins += package.requirement() + "\n";
+  }
   disk::write_new(work.path() / "locked.txt", pins);
   Strings arguments{"install",       "--quiet",    "--only-binary", ":all:", "--link-mode", "copy",
                     "--constraints", "locked.txt", "--python",      python,  name};
-  append(arguments, index_arguments(clients, std::nullopt));
+  append(arguments, Indexes().uv_arguments(clients));
   if (const ProcessResult finished = clients.uv(arguments, work.path()); !finished.ok())
     throw failure(fmt::format("uv could not install {}:\n{}", name, error_output(finished)),
                   fmt::format("add {} to `pip` in the manifest, and run `envforge create`", name));
@@ -217,7 +229,7 @@ void install_beside(const Clients& clients, const std::string& name, const Packa
 std::string install_by_name(const Clients& clients, const Strings& requirements, const fs::path& python) {
   const Scratch work(clients.home().scratch());
   Strings arguments{"install", "--quiet", "--no-deps", "--link-mode", "copy", "--python", python};
-  append(arguments, index_arguments(clients, std::nullopt));
+  append(arguments, Indexes().uv_arguments(clients));
   for (const std::string& requirement : requirements) {
     append(arguments, requirement.starts_with("-e ") ? Strings{"--editable", requirement.substr(3)}
                                                      : Strings{requirement});

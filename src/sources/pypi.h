@@ -1,31 +1,22 @@
-// Resolves and installs Python packages by running uv.
+// Installs Python packages by running uv.
 #pragma once
 
 #include "os/thread_pool.h"
 #include "sources/clients.h"
+#include "sources/indexes.h"
 #include "sources/library_index.h"
 
 namespace envforge::sources {
 
-struct PipRequest {
-  Strings requirements;
-  Strings constraints;
-  Strings source_only;  ///< packages that may be built from source without asking
-  bool allow_build = false;
-  std::optional<LibraryIndex> index;
-  Packages preferred;  ///< versions to keep where they still fit
-};
-
-/// Returns one file for each package. Throws Unavailable if there is no solution.
-Packages solve_pip(const Clients& clients, const PipRequest& request, const fs::path& python,
-                   const Platform& platform);
-
 struct PipInstall {
   fs::path python;
   fs::path target{};  ///< a bare folder to fill; empty for the environment of `python`
-  std::optional<LibraryIndex> index{};
+  Indexes indexes{};
   Strings source_only{};
   Environ build_env{};  ///< for source packages
+  std::vector<Strings>
+      older_build_tools{};       ///< constraints to try, in order, if a source package does not build
+  bool ignore_metadata = false;  ///< an override may stand in for a requirement that uv cannot parse
 };
 
 /// Installs exactly these files, by hash.

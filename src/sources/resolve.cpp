@@ -2,11 +2,12 @@
 
 #include <fmt/format.h>
 
+#include "manifest/package_keys.h"
 #include "manifest/requirement.h"
 #include "model/v1.h"
 #include "sources/conda.h"
 #include "sources/providers.h"
-#include "sources/pypi.h"
+#include "sources/python_side.h"
 #include "util/hash.h"
 
 namespace envforge::sources {
@@ -26,7 +27,7 @@ class Resolver {
         options_(options),
         candidate_(plan::look_up(matrix, choice.stack)) {
     entry_.choice = choice;
-    entry_.inputs = inputs_digest(request, choice.stack);
+
     entry_.platform = options.platform;
   }
 
@@ -39,9 +40,7 @@ class Resolver {
     }
     add_separate_components();
     if (request_.toolchain) add_toolchain();
-    if (!stack().python.empty()) add_python_requirements();
-    if (!pip_.requirements.empty()) add_solved(solve_pip(clients_, pip_, python(), options_.platform));
-    if (stack().python.empty() && pip_.requirements.empty()) entry_.interpreter.clear();
+    if (!stack().python.empty() || !cuda_wheels_.empty()) add_python_side();
     return std::move(entry_);
   }
 
@@ -100,18 +99,15 @@ class Resolver {
 
   /// Solved alone first, so that a wheel that does not exist lets the next source be tried.
   void add_wheels(const Strings& requirements) {
-    PipRequest alone;
-    alone.requirements = requirements;
-    solve_pip(clients_, alone, python(), options_.platform);
-    pip_.requirements.insert(pip_.requirements.end(), requirements.begin(), requirements.end());
+    require_wheels(supplier_, matrix_, stack(), requirements, options_.platform);
+    append(cuda_wheels_, requirements);
   }
 
   void take_pinned_wheels() {
     entry_.sources = {{"cuda", "wheels"}, {"cudnn", "wheels"}};
     if (needs_xla()) entry_.sources.insert({{"ptxas", "wheels"}, {"libdevice", "wheels"}});
     for (const plan::Component* part : toolkit_components()) {
-      if (has(request_.components, part->name))
-        pip_.requirements.push_back(component_wheel(*part, stack().cuda));
+      if (has(request_.components, part->name)) cuda_wheels_.push_back(component_wheel(*part, stack().cuda));
     }
   }
 
@@ -133,7 +129,7 @@ class Resolver {
     entry_.sources["ptxas"] = name_of(source);
     // conda-forge has no ptxas for CUDA 11. This one's code runs on every driver of that major version.
     if (source == Source::conda_forge && stack().cuda[0] == 11) {
-      pip_.requirements.emplace_back("nvidia-cuda-nvcc-cu11");
+      cuda_wheels_.emplace_back("nvidia-cuda-nvcc-cu11");
       entry_.sources["ptxas"] = "wheels";
     }
   }
@@ -189,69 +185,12 @@ class Resolver {
     }
   }
 
-  [[nodiscard]] Strings interpreter_specs() const {
-    const Version version = stack().python.empty() ? matrix_.pythons.front() : stack().python;
-    std::string spec = "python " + version.text() + ".*";
-    // The plan names a series; bounds inside it, as in ">=3.10.4", are the solver's to keep.
-    for (const VersionSpec::Clause& clause : request_.python.clauses()) {
-      if (clause.version.size() > 2 && clause.op != VersionSpec::Op::equal)
-        spec += "," + VersionSpec::text_of(clause);
-    }
-    // Not PyPy, nor the free-threaded build, for which frameworks have no wheels.
-    Strings specs{spec + (version >= Version("3.13") ? fmt::format(" *_cp{}{}", version[0], version[1])
-                                                     : " *_cpython")};
-    // An extension needs the C++ runtime of the compiler that built it, which may be newer than the system's.
-    if (request_.toolchain) specs.emplace_back("libstdcxx-ng");
-    specs.insert(specs.end(), request_.conda.begin(), request_.conda.end());
-    return specs;
-  }
-
-  fs::path python() {
-    if (!python_.empty()) return python_;
-    const lock::Entry* previous = options_.previous;
-    if (previous != nullptr && !previous->interpreter.empty() &&
-        previous->choice.stack.python == stack().python && previous->platform == options_.platform &&
-        options_.keep_interpreter) {
-      entry_.interpreter = previous->interpreter;
-    } else {
-      for (const CondaRecord& record : solve_conda(clients_, interpreter_specs(), options_.platform))
-        entry_.interpreter.push_back(record.package);
-    }
-    for (const Package& package : entry_.interpreter) {
-      if (has({"cudatoolkit", "cudnn", "libcudnn", "libcublas"}, package.name)) {
-        throw Error(ErrorKind::no_stack,
-                    fmt::format("the packages under `conda` bring {} {}, a second copy of a planned library",
-                                package.name, package.version),
-                    "choose CUDA with `cuda` and `cudnn`; take such packages from `pip`, or ask conda for "
-                    "their CPU builds");
-      }
-    }
-    python_ = supplier_.interpreter(entry_.interpreter);
-    return python_;
-  }
-
-  void add_python_requirements() {
-    pip_.allow_build = options_.allow_build;
-    if (options_.previous != nullptr) pip_.preferred = options_.previous->python;
-    // Source packages are built with these two, so that they too are pinned.
-    pip_.requirements.insert(pip_.requirements.end(), {"pip", "setuptools", "wheel"});
-    pip_.requirements.insert(pip_.requirements.end(), request_.pip.begin(), request_.pip.end());
-    pip_.index = library_index_for(matrix_, candidate_);
-    pip_.source_only = candidate_.trusted_source_packages();
-    for (std::size_t i = 0; i < stack().libraries.size(); ++i)
-      add_library(stack().libraries[i], *candidate_.libraries[i]);
-  }
-
-  void add_library(const StackLibrary& library, const plan::LibraryRow& row) {
-    append(pip_.constraints, row.pins);
-    std::string version = library.version.text();
-    if (!row.on_pypi) {
-      version += (library.version.size() < 3 ? ".0+" : "+") + library.build;
-    } else if (library.version.size() < 3) {
-      version += ".*";
-    }
-    for (const std::string& requirement : stack().own_wheels ? row.with_wheels : row.bare)
-      pip_.requirements.push_back(replace_all(requirement, "{version}", version));
+  void add_python_side() {
+    PythonSide side = resolve_python(supplier_, matrix_, request_, candidate_, cuda_wheels_, options_);
+    if (!stack().python.empty()) entry_.choice.stack.python = side.python;
+    entry_.interpreter = std::move(side.interpreter);
+    entry_.build_tools = std::move(side.build_tools);
+    add_solved(side.packages);
   }
 
   static Error second_copy(const Package& package, std::string_view of) {
@@ -329,8 +268,7 @@ class Resolver {
   const ResolveOptions& options_;
   plan::Candidate candidate_;
   lock::Entry entry_;
-  PipRequest pip_;
-  fs::path python_;
+  Strings cuda_wheels_;  ///< requirements, which are solved together with the Python packages
 };
 
 }  // namespace
@@ -342,10 +280,13 @@ lock::Entry resolve(Supplier& supplier, const plan::Matrix& matrix, const manife
 }
 
 std::string inputs_digest(const manifest::Request& request, const Stack& stack) {
-  return sha256_of(fmt::format("{}{}\n{}\n{}\n{}\n{}\n{}\n{}", request.toolchain ? "toolchain\n" : "",
+  std::string later_keys;
+  for (const auto& [key, value] : manifest::later_package_keys(request))
+    later_keys += fmt::format("\n{} {}", key, value);
+  return sha256_of(fmt::format("{}{}\n{}\n{}\n{}\n{}\n{}\n{}{}", request.toolchain ? "toolchain\n" : "",
                                v1::stack_text(stack), stack.own_wheels, name_of(request.source),
-                               request.python.text(), join(request.components, " "), join(request.pip, "\t"),
-                               join(request.conda, "\t")))
+                               request.python.text(), join(request.components, " "),
+                               redact(join(request.pip, "\t")), join(request.conda, "\t"), later_keys))
       .substr(0, 32);
 }
 

@@ -8,12 +8,24 @@ namespace envforge::sources {
 
 struct ResolveOptions {
   Platform platform;
-  bool allow_build = false;
+  /// Called with packages' names or places before their build scripts run. It throws if they may not.
+  std::function<void(const Strings&)> require_consent;
+  bool relax = false;                     ///< if there is no solution, find the pins that would have to move
+  bool keep_framework = false;            ///< never throw OtherLibraryNeeded
   const lock::Entry* previous = nullptr;  ///< its Python packages keep their versions where they can
   bool keep_interpreter = false;          ///< `previous` was resolved from the same `python` and `conda` keys
 };
 
-/// The entry's stack is that of `choice`, corrected where a framework's real wheels differ from the tables.
+/// Thrown if the packages need a library that was not planned, or another release of the planned one.
+struct OtherLibraryNeeded : std::exception {
+  OtherLibraryNeeded(std::string id, Version release) : library(std::move(id)), version(release) {}
+  std::string library;
+  Version version;  ///< empty if any release may do
+};
+
+/// `request` must have been through plan::with_implied. The entry's stack is that of `choice`, corrected
+/// where a framework's real wheels differ from the tables, and where packages need another Python. The caller
+/// sets the entry's `inputs`.
 lock::Entry resolve(Supplier& supplier, const plan::Matrix& matrix, const manifest::Request& request,
                     const Choice& choice, const ResolveOptions& options);
 

@@ -97,17 +97,18 @@ void Supplier::install_prefix(const Packages& packages, const std::string& label
   if (is_intact(key)) return;
 
   const Scratch work(clients_.home().scratch());
+  Packages direct;
+  Packages by_micromamba;
+  for (const Package& package : packages)
+    (clients_.downloads_itself(package) ? direct : by_micromamba).push_back(package);
   std::vector<fs::path> archives;
-  if (clients_.locations().mirror.empty()) {
-    archives = download_conda(clients_, packages, work.path(), pool_);
-  } else {
-    for (const Package& package : packages)
-      archives.push_back(work.path() / "archives" / package.file().path);
-    pool_.for_each(packages.size(), [&](std::size_t i) {
-      clients_.downloader().save(clients_.locations().expected_file(packages[i]), archives[i],
-                                 pool_.stopping());
-    });
-  }
+  for (const Package& package : direct) archives.push_back(work.path() / "archives" / package.file().path);
+  pool_.for_each(direct.size(), [&](std::size_t i) {
+    clients_.downloader().save(clients_.locations().expected_file(direct[i]), archives[i], pool_.stopping());
+  });
+  if (!by_micromamba.empty())
+    std::ranges::copy(download_conda(clients_, by_micromamba, work.path(), pool_),
+                      std::back_inserter(archives));
   const Task task(clients_.reporter(), "Installing " + label);
   install_conda(clients_, archives, work.path(), store_.files(key));
   store_.publish(key, work.path() / "prefix", {}, pool_);
@@ -166,7 +167,7 @@ void Supplier::start_archives(const Packages& packages, bool low_priority) {
   Packages direct;
   Packages by_micromamba;
   for (const Package& package : packages)
-    (clients_.locations().is_direct(package) ? direct : by_micromamba).push_back(package);
+    (clients_.downloads_itself(package) ? direct : by_micromamba).push_back(package);
   if (!by_micromamba.empty())
     pool_.start([=, this] { run_job(low_priority, [&] { take_from_micromamba(by_micromamba); }); });
   for (const Package& package : direct)

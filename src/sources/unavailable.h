@@ -1,8 +1,17 @@
 #pragma once
 
 #include "util/error.h"
+#include "util/text.h"
 
 namespace envforge::sources {
+
+/// A package whose pin must change to this version.
+struct PinMove {
+  bool is_conda = false;
+  std::string name;
+  std::string version;
+  std::string reason;
+};
 
 /// A source answered, and it does not have what was asked for. Unlike after a network fault, another source
 /// may be tried.
@@ -18,6 +27,10 @@ class Unavailable : public Error {
       : Error(kind_of(reason), message, std::move(fix)), reason_(reason) {}
 
   [[nodiscard]] Reason reason() const { return reason_; }
+
+  std::vector<PinMove> moves;      ///< what would give a solution; they are looked for only with --relax
+  bool lacks_index_build = false;  ///< the framework's own index cannot supply the planned build
+  Strings scripts;                 ///< for needs_build: the packages or places whose build scripts would run
 
  private:
   static ErrorKind kind_of(Reason reason) {

@@ -16,6 +16,10 @@ Error not_text(std::string_view text_before, std::string_view file) {
                    "save the file as UTF-8");
 }
 
+bool is_utf16(std::string_view bytes) {
+  return bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff");
+}
+
 std::string from_utf16(std::string_view bytes, std::string_view file) {
   const std::size_t high = bytes.starts_with('\xff') ? 1 : 0;
   std::u16string units;
@@ -34,9 +38,14 @@ std::string from_utf16(std::string_view bytes, std::string_view file) {
 
 }  // namespace
 
+std::string decode_foreign_text(std::string_view bytes, std::string_view file) {
+  // The line break keeps a last byte from being taken for the start of a character that is cut short.
+  return decode_text(is_utf16(bytes) ? std::string(bytes) : utf8::replace_invalid(std::string(bytes) + "\n"),
+                     file);
+}
+
 std::string decode_text(std::string_view bytes, std::string_view file) {
-  const bool is_utf16 = bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff");
-  std::string text = is_utf16 ? from_utf16(bytes, file) : std::string(bytes);
+  std::string text = is_utf16(bytes) ? from_utf16(bytes, file) : std::string(bytes);
   if (const auto bad = std::min(utf8::find_invalid(text), text.find('\0')); bad != std::string::npos)
     throw not_text(text.substr(0, bad), file);
   while (utf8::starts_with_bom(text)) text.erase(0, 3);

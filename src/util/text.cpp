@@ -132,6 +132,16 @@ std::string printable(std::string_view text) {
   return result;
 }
 
+std::size_t revision_start(std::string_view url) {
+  const std::size_t server = contains(url, "://") ? url.find("://") + 3 : 0;
+  std::size_t path = std::min(url.find('/', server), url.size());
+  // In user:pass/word@host, the first slash is part of the password. A port, unlike a password, is a number.
+  const std::string_view start = url.substr(server, path - server);
+  if (contains(start, ":") && !contains(start, "@") && !parse_number(start.substr(start.rfind(':') + 1)))
+    path = url.find('/', url.find('@', path));
+  return url.find('@', path);
+}
+
 std::string redact(std::string_view text) {
   std::string result;
   for (auto at = text.find("://"); at != std::string_view::npos; at = text.find("://")) {
@@ -140,8 +150,14 @@ std::string redact(std::string_view text) {
     std::string url(text.substr(0, text.find_first_of(" \t\r\n")));
     text.remove_prefix(url.size());
     // The last "@", not the first "/": people paste passwords with slashes unescaped.
-    if (const auto user = url.rfind('@'); user != std::string::npos) url.erase(0, user + 1);
-    url = url.substr(0, url.find('?'));
+    const std::string scheme = result.substr(result.find_last_of(" \t\n`'\"") + 1);
+    const bool is_git = contains(scheme, "git+") || contains(url, ".git@");
+    const auto user = url.substr(0, is_git ? revision_start(url) : url.size()).rfind('@');
+    // ssh needs the user's name, and takes no password.
+    const bool keeps_user = scheme.ends_with("ssh://") && url.find(':') > user;
+    if (user != std::string::npos && !keeps_user) url.erase(0, user + 1);
+    if (const auto query = url.find('?'); query != std::string::npos)
+      url.erase(query, url.find('#', query) - query);
     if (const auto token = url.find("/t/"); token != std::string::npos && token == url.find('/')) {
       url.replace(token + 3, url.find('/', token + 3) - token - 3, "***");
     }

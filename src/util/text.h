@@ -63,6 +63,8 @@ std::size_t edit_distance(std::string_view a, std::string_view b);
 std::string shell_quote(std::string_view text);
 /// Escapes control characters, so that foreign text cannot steer a terminal. Line breaks stay.
 std::string printable(std::string_view text);
+/// The position of the `@` before the revision in a git URL, or npos if the URL has no revision.
+std::size_t revision_start(std::string_view url);
 /// Removes passwords and tokens from every URL in `text`.
 std::string redact(std::string_view text);
 std::string last_lines(std::string_view text, std::size_t count);

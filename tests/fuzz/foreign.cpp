@@ -1,8 +1,9 @@
 // Whatever the bytes, a log gets a verdict, and an imported file is refused or becomes a manifest that reads.
-#include "convert/to_manifest.h"
 #include "doctor/log_reader.h"
 #include "doctor/symptoms.h"
 #include "manifest/manifest.h"
+#include "project/formats.h"
+#include "project/to_manifest.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   using namespace envforge;
@@ -16,13 +17,13 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   reader.add({data, size});
   reader.finish();
 
-  convert::ImportedFile foreign;
+  project::Dependencies foreign;
   try {
-    foreign = convert::read_imported_file({data, size}, "fuzz");
+    foreign = project::read_dependency_file({data, size}, "/nowhere/fuzz", {});
   } catch (const Error&) {
     return 0;
   }
-  const std::string text = convert::to_manifest(foreign, "fuzz", matrix).manifest;
+  const std::string text = project::to_manifest(foreign, {"fuzz", "/nowhere"}, matrix).manifest;
   if (!text.empty()) manifest::parse_manifest(text, "fuzz.yaml", matrix.vocabulary());
   return 0;
 }

@@ -45,7 +45,13 @@ Exit create_environment(const Arguments& arguments, pipeline::Workspace& workspa
   if (arguments.has("--bundle") && (arguments.has("MANIFEST") || arguments.has("--mirror")))
     throw bad_input("a bundle brings its own manifest and files",
                     "give --bundle without a manifest or --mirror");
+  if (arguments.has("--relax") &&
+      (arguments.has("--locked") || arguments.has("--bundle") || arguments.has("--dry-run")))
+    throw bad_input(
+        "--relax changes the manifest and its lock, which --locked, --bundle and --dry-run forbid",
+        "give only one of them; `envforge plan --relax` changes nothing");
   pipeline::CreateOptions options = read_making_options(arguments);
+  options.relax = arguments.has("--relax");
   options.manifest = arguments.get("MANIFEST");
   options.bundle = arguments.get("--bundle");
   options.name = arguments.get("--name");
@@ -71,7 +77,7 @@ Command create_command() {
        "FILE"}};
   return {"create", "Make an environment from a manifest, and check it",
           "envforge create manifests/{framework}.yaml",
-          manifest_option() + locked_option() + own + making_options(), create_environment};
+          project_options() + locked_option() + own + making_options(), create_environment};
 }
 
 Command build_command() {

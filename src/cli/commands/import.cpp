@@ -1,17 +1,19 @@
 #include "cli/options.h"
 #include "cli/output/document.h"
 #include "cli/output/render.h"
+#include "pipeline/importing.h"
 
 namespace envforge::cli {
 
 namespace {
 
 Exit import_file(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& terminal) {
-  const pipeline::Document manifest =
-      pipeline::import_file(workspace, arguments.get("FILE"), arguments.get("--name"));
+  const pipeline::Document manifest = pipeline::import_project(
+      workspace, {arguments.get("FILE"), arguments.get("--name"), arguments.get("--as-of"),
+                  arguments.all("--extra"), output_file(arguments)});
   deliver(manifest, arguments, terminal);
   if (!manifest.conflicts.empty()) {
-    terminal.warn("these versions do not go together, so edit the manifest before you create it");
+    terminal.warn("these versions do not go together, so edit the manifest, or create it with --relax");
     terminal.show(manifest.conflicts);
   }
   return Exit::done;
@@ -20,12 +22,17 @@ Exit import_file(const Arguments& arguments, pipeline::Workspace& workspace, Ter
 }  // namespace
 
 Command import_command() {
-  const Options own{{"FILE", Option::Kind::required,
-                     "environment.yml, requirements.txt, or pasted commands; - for the standard input"},
-                    {"--name", Option::Kind::value,
-                     "The environment's name (default: the file's own, or its folder's)", "NAME"}};
-  return {"import", "Write a manifest from conda's or pip's files; nothing is executed",
-          "envforge import environment.yml -o envforge.yaml", own + output_options(), import_file};
+  const Options own{
+      {"FILE", Option::Kind::required,
+       "A project's folder, one of its dependency files, or pasted commands; - for the standard input"},
+      {"--extra", Option::Kind::values, "Add this extra or dependency group; dev is a Pipfile's dev-packages",
+       "NAME"},
+      {"--as-of", Option::Kind::value,
+       "Prefer packages as they were on this day (default for a folder: its last commit), or none", "DATE"},
+      {"--name", Option::Kind::value, "The environment's name (default: the file's own, or its folder's)",
+       "NAME"}};
+  return {"import", "Write a manifest from a project's files; nothing is executed",
+          "envforge import . -o envforge.yaml", own + output_options(), import_file};
 }
 
 }  // namespace envforge::cli

@@ -1,4 +1,5 @@
 #include "cli/options.h"
+#include "cli/output/relaxed.h"
 #include "cli/output/render.h"
 #include "pipeline/planning.h"
 
@@ -7,9 +8,9 @@ namespace envforge::cli {
 namespace {
 
 Exit write_lock(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& terminal) {
-  const pipeline::Locked locked =
-      pipeline::lock_manifest(workspace, {arguments.get("MANIFEST"), arguments.has("--upgrade"),
-                                          read_host_options(arguments), read_source_options(arguments)});
+  const pipeline::Locked locked = pipeline::lock_manifest(
+      workspace, {arguments.get("MANIFEST"), arguments.has("--upgrade"), read_host_options(arguments),
+                  read_source_options(arguments), arguments.has("--relax")});
   std::vector<Strings> rows;
   Json entries = Json::array();
   for (const auto& [entry, hosts] : locked.entries) {
@@ -21,11 +22,13 @@ Exit write_lock(const Arguments& arguments, pipeline::Workspace& workspace, Term
                        {"hosts", hosts}});
   }
   const std::string path = locked.path.string();
-  terminal.print(arguments.has("--json")
-                     ? check::format_json(
-                           {{"ok", true}, {"lock", path}, {"changed", locked.changed}, {"entries", entries}})
-                     : (locked.changed ? "Wrote " + path : path + " is up to date") + "\n" +
-                           format_table(rows, "  "));
+  terminal.print(arguments.has("--json") ? check::format_json({{"ok", true},
+                                                               {"lock", path},
+                                                               {"changed", locked.changed},
+                                                               {"entries", entries},
+                                                               {"relaxed", relaxations_json(locked.changes)}})
+                                         : (locked.changed ? "Wrote " + path : path + " is up to date") +
+                                               "\n" + format_table(rows, "  "));
   return Exit::done;
 }
 
@@ -34,7 +37,7 @@ Exit write_lock(const Arguments& arguments, pipeline::Workspace& workspace, Term
 Command lock_command() {
   return {"lock", "Pin the exact files for a manifest",
           "envforge lock lab.yaml --host node1.yaml --host node2.yaml",
-          manifest_option() +
+          project_options() +
               Options{{"--upgrade", Option::Kind::flag,
                        "Resolve everything again, and keep no entry or version of the old lock"}} +
               host_options() + source_options() + json_option(),

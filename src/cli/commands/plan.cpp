@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "cli/options.h"
+#include "cli/output/relaxed.h"
 #include "cli/output/render.h"
 #include "pipeline/planning.h"
 
@@ -16,6 +17,7 @@ Json host_json(const plan::HostPlan& plan) {
     Json keys = Json::object();
     for (const auto& [key, value] : suggestion.keys) keys[key] = value;
     suggestions.push_back({{"manifest", keys},
+                           {"packages", suggestion.packages},
                            {"driver", text_or_null(suggestion.driver.text())},
                            {"stack", check::to_json(suggestion.stack)}});
   }
@@ -56,12 +58,13 @@ std::string format_lab(const plan::Plan& plan) {
 }
 
 Exit show_plan(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& terminal) {
-  const plan::Plan plan =
-      pipeline::plan_manifest(workspace, arguments.get("MANIFEST"), read_host_options(arguments));
+  const auto [plan, changes] = pipeline::plan_manifest(
+      workspace, arguments.get("MANIFEST"), read_host_options(arguments), arguments.has("--relax"));
   if (arguments.has("--json")) {
     Json hosts = Json::array();
     for (const plan::HostPlan& each : plan.hosts) hosts.push_back(host_json(each));
-    terminal.print(check::format_json({{"ok", plan.ok()}, {"hosts", hosts}}));
+    terminal.print(
+        check::format_json({{"ok", plan.ok()}, {"hosts", hosts}, {"relaxed", relaxations_json(changes)}}));
   } else {
     terminal.print(plan.hosts.size() == 1 ? format_detail(plan.hosts[0], plan.hosts[0].host.name)
                                           : format_lab(plan));
@@ -74,7 +77,7 @@ Exit show_plan(const Arguments& arguments, pipeline::Workspace& workspace, Termi
 Command plan_command() {
   return {"plan", "Say which stack fits, and why; offline, and without installing",
           "envforge plan --driver 580 --gpu 'GTX 1080 Ti'",
-          manifest_option() + host_options() + json_option(), show_plan};
+          project_options() + host_options() + json_option(), show_plan};
 }
 
 }  // namespace envforge::cli

@@ -11,8 +11,12 @@ Options output_options() {
          json_option();
 }
 
+std::string output_file(const Arguments& arguments) {
+  return arguments.get(output_option, "-");
+}
+
 void deliver(const pipeline::Document& document, const Arguments& arguments, Terminal& terminal) {
-  const std::string file = arguments.get(output_option, "-");
+  const std::string file = output_file(arguments);
   if (file != "-") {
     pipeline::save_document(document, file, arguments.has("--force"));
     terminal.note("Wrote " + file);

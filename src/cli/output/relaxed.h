@@ -1,0 +1,16 @@
+#pragma once
+
+#include "cli/output/render.h"
+#include "pipeline/relax.h"
+
+namespace envforge::cli {
+
+inline Json relaxations_json(const pipeline::Relaxations& changes) {
+  Json list = Json::array();
+  for (const pipeline::Relaxation& change : changes)
+    list.push_back(
+        {{"name", change.subject}, {"from", change.from}, {"to", change.to}, {"reason", change.reason}});
+  return list;
+}
+
+}  // namespace envforge::cli

@@ -1,0 +1,75 @@
+#include "manifest/location.h"
+
+#include <algorithm>
+
+namespace envforge::manifest {
+
+namespace {
+
+bool is_plain(std::string_view text) {
+  return !text.empty() && text.size() <= 2048 && !text.starts_with('-') && printable(text) == text &&
+         text.find_first_of("\t\n\\") == std::string_view::npos;
+}
+
+/// uv would replace ${NAME} with a variable of the user's, and so send its value to a stranger's server.
+bool is_url_with(std::string_view text, const Strings& schemes) {
+  const auto mark = text.find("://");
+  return is_plain(text) && mark != std::string_view::npos && has(schemes, lower(text.substr(0, mark))) &&
+         mark + 3 < text.size() && text[mark + 3] != '-' &&
+         text.find_first_of(" $\"<>`") == std::string_view::npos;
+}
+
+bool is_path(std::string_view text) {
+  return is_plain(text) && text.find_first_of(":$") == std::string_view::npos && !text.starts_with('~');
+}
+
+}  // namespace
+
+std::optional<Location> parse_location(std::string_view text) {
+  Location location;
+  if (!contains(text, "://")) {
+    location.address = text;
+    return is_path(text) ? std::optional(location) : std::nullopt;
+  }
+  if (!is_url_with(text,
+                   {"http", "https", "file", "git+http", "git+https", "git+ssh", "git+file", "git+git"}))
+    return std::nullopt;
+  const auto fragment = std::min(text.find('#'), text.size());
+  for (const std::string& field : words(text.substr(fragment), "#&")) {
+    if (field.starts_with("subdirectory=")) location.subdirectory = field.substr(13);
+    if (field.starts_with("egg=")) location.egg = field.substr(4);
+  }
+  const bool is_git = lower(text).starts_with("git+");
+  location.kind = is_git ? Location::Kind::git : Location::Kind::url;
+  location.address = text.substr(0, fragment).substr(is_git ? 4 : 0);
+  if (lower(text).starts_with("file:///")) {
+    location.kind = Location::Kind::path;
+    location.address = replace_all(location.address.substr(7), "%20", " ");
+  }
+  if (const auto at = revision_start(location.address); is_git && at != std::string::npos) {
+    location.revision = location.address.substr(at + 1);
+    location.address.resize(at);
+  }
+  if (location.revision.starts_with('-')) return std::nullopt;
+  return location;
+}
+
+bool is_index_address(std::string_view text) {
+  return is_url_with(text, {"http", "https", "file"}) || is_path(text);
+}
+
+bool is_channel_folder(std::string_view text) {
+  return text.starts_with('.') || text.starts_with('/');
+}
+
+bool is_channel(std::string_view text) {
+  if (contains(text, "://") || is_channel_folder(text)) return is_index_address(text);
+  return made_of(text, "._-/") && made_of(text.substr(0, 1), "");
+}
+
+bool is_archive_name(std::string_view name) {
+  return std::ranges::any_of(Strings{".whl", ".gz", ".zip", ".bz2", ".tgz", ".tar", ".xz", ".zst"},
+                             [&](const std::string& end) { return lower(name).ends_with(end); });
+}
+
+}  // namespace envforge::manifest

@@ -1,0 +1,18 @@
+// The keys of a manifest that name packages, and the places where they are found.
+#pragma once
+
+#include "manifest/manifest.h"
+
+namespace envforge::manifest {
+
+/// Applies those keys of `map` to `request`. A key with an empty value is ignored.
+void read_package_keys(const yaml::Node& map, Request& request);
+/// The values of the keys that came after format 1 of the lock, each with its key, for digests. A key that is
+/// not set is left out, and so are passwords.
+std::vector<std::pair<std::string, std::string>> later_package_keys(const Request& request);
+/// Every URL or folder that the manifest gives for a package, an index or a channel, as it is written.
+Strings addresses_in(const Manifest& manifest);
+/// The manifest's text with no password or token in those addresses, for a copy that others will see.
+std::string text_without_credentials(const Manifest& manifest);
+
+}  // namespace envforge::manifest

@@ -1,0 +1,44 @@
+// What envforge knows of Python packages beyond the libraries' rows. The data is
+// manifests/matrix/packages.yaml.
+#pragma once
+
+#include "manifest/requirement.h"
+#include "util/date.h"
+#include "util/yaml.h"
+
+namespace envforge::plan {
+
+/// Releases of some packages that break with later releases of another, although their metadata allows those.
+struct Breakage {
+  manifest::Requirements affected;
+  manifest::Requirement hold;  ///< what keeps them working
+  std::string symptom;
+};
+
+/// A package that is released together with a library, and works only with that release of it.
+struct Companion {
+  std::string name;
+  std::string library;
+  std::map<Version, Version> by_library_release;
+};
+
+struct PackageFacts {
+  std::map<std::string, std::map<Version, Date>> released;  ///< by a library's id, or `python`
+  std::vector<Companion> companions;
+  StringMap wrong_names;  ///< names that people type, and the packages that they mean
+  std::vector<Breakage> breakages;
+  std::vector<Strings>
+      older_build_tools;  ///< constraints to try, in order, when a source package does not build
+  std::map<std::string, Strings>
+      editable_needs;  ///< what a build backend asks for only while it builds an editable package
+
+  /// Adds the facts in a matrix file.
+  void add(const yaml::Node& root);
+  /// A release that the tables have no date for counts as later than every day.
+  [[nodiscard]] bool was_out(const std::string& subject, const Version& version, Date day) const;
+  [[nodiscard]] std::optional<Date> release_date(const std::string& subject, const Version& version) const;
+};
+
+PackageFacts builtin_package_facts();
+
+}  // namespace envforge::plan

@@ -1,0 +1,56 @@
+// What a project's files ask for, in one form for every format. Reading them runs nothing.
+#pragma once
+
+#include "manifest/requirement.h"
+#include "os/files.h"
+#include "project/names.h"
+
+namespace envforge::project {
+
+/// What a container's base image brings. Each field is empty if its name and tag do not say.
+struct BaseImage {
+  std::string package;  ///< its framework's name on PyPI
+  std::string version;
+  std::string cuda;
+  std::string cudnn;
+  std::string python;
+};
+
+/// Paths in here are absolute. The functions that add something check it, and name it under `left` if it
+/// cannot be carried.
+struct Dependencies {
+  std::string name;
+  std::string python;  ///< versions as pip writes them, such as >=3.10
+  manifest::Requirements pip;
+  manifest::Requirements constraints;
+  manifest::Requirements overrides;
+  Strings conda;
+  Strings channels;
+  Strings indexes;
+  Strings find_links;
+  StringMap variables;
+  BaseImage image;
+  std::string index_cuda;  ///< from the address of a framework's index, or from a channel's label
+  Strings extras;          ///< the extras and dependency groups that the files offer
+  Strings left;            ///< what was not carried, each with the reason
+  Names names;
+
+  void leave(std::string_view what, std::string_view why);
+  /// Gives nothing if the text is no requirement, or names a path that does not exist. A path starts at
+  /// `folder`.
+  std::optional<manifest::Requirement> read_requirement(std::string text, const fs::path& folder);
+  void add_requirement(const std::string& text, const fs::path& folder);
+  void add_constraint(const std::string& text);
+  void add_conda(std::string spec, const fs::path& folder);
+  void add_channel(const std::string& channel, const fs::path& folder);
+  void add_index(const std::string& address, const fs::path& folder);
+  void add_find_links(const std::string& address, const fs::path& folder);
+  void add_variable(const std::string& variable, const std::string& value);
+
+  [[nodiscard]] bool has_packages() const { return !pip.empty() || !conda.empty() || !image.package.empty(); }
+};
+
+/// Reads a file that another file includes. If that fails, it is named under `left`, and the result is empty.
+std::optional<std::string> read_included(const fs::path& file, Dependencies& found);
+
+}  // namespace envforge::project

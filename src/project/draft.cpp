@@ -1,0 +1,267 @@
+#include "project/draft.h"
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+
+#include "manifest/marker.h"
+#include "project/conda_specs.h"
+
+namespace envforge::project {
+
+namespace {
+
+using manifest::Requirement;
+using manifest::Requirements;
+using Strength = Draft::Wish::Strength;
+
+/// Joins the lines for one package, as pip does.
+Requirements merged(const Requirements& lines) {
+  Requirements result;
+  std::map<std::string, std::size_t> places;
+  for (const Requirement& line : lines) {
+    const auto [place, is_new] = places.try_emplace(
+        (line.name.empty() ? line.location : line.name) + ";" + line.marker, result.size());
+    if (is_new) result.push_back(line);
+    Requirement& all = result[place->second];
+    for (const std::string& extra : line.extras) {
+      if (!has(all.extras, extra)) all.extras.push_back(extra);
+    }
+    for (const std::string& clause : words(line.versions, ",")) {
+      if (!has(words(all.versions, ","), clause)) all.versions += (all.versions.empty() ? "" : ",") + clause;
+    }
+    if (!line.location.empty()) all.location = line.location;
+    all.editable = all.editable || line.editable;
+    if (!all.location.empty()) all.versions.clear();
+  }
+  return result;
+}
+
+class Drafter {
+ public:
+  Drafter(const Dependencies& found, const plan::Matrix& matrix, const std::string& framework)
+      : found_(found), matrix_(matrix) {
+    draft_.framework = framework;
+  }
+
+  Draft run() {
+    draft_.left = found_.left;
+    wish_python(found_.python, Strength::build);
+    Requirements lines = sort_conda_specs(found_, matrix_.libraries, draft_);
+    const Requirements pip = for_this_system(found_.pip, true);
+    // conda runs pip last, so its version is the one that stays.
+    std::erase_if(lines, [&](const Requirement& from_conda) {
+      return std::ranges::any_of(pip, [&](const Requirement& each) {
+        return each.name == from_conda.name && !each.versions.empty();
+      });
+    });
+    lines.insert(lines.end(), pip.begin(), pip.end());
+    for (Requirement& line : lines) correct_name(line);
+    draft_.overrides = for_this_system(found_.overrides, false);
+    choose_framework(lines);
+    for (const Requirement& line : merged(lines)) place(line);
+    for (const Requirement& constraint : merged(for_this_system(found_.constraints, false)))
+      place_constraint(constraint);
+    if (!provided_.empty())
+      draft_.left.push_back(join(provided_, ", ") +
+                            ": they come with Python, the framework or CUDA, or are for another system");
+    use_hints();
+    return std::move(draft_);
+  }
+
+ private:
+  [[nodiscard]] const Library* library() const {
+    return draft_.framework.empty() ? nullptr : &matrix_.libraries.at(draft_.framework);
+  }
+  [[nodiscard]] bool is_framework(const std::string& name) const {
+    return library() != nullptr && has(library()->packages, name);
+  }
+
+  void wish_python(std::string versions, Strength strength) {
+    // There is no Python 4, so that bound says nothing.
+    RE2::GlobalReplace(&versions, R"( |,? *< *4(\.0)*$)", "");
+    RE2::GlobalReplace(&versions, R"(([<>]=?[0-9.]+?)\.?\*)", R"(\1)");
+    const auto spec = VersionSpec::parse(versions);
+    if (spec) draft_.wish("python", spec->text(), strength);
+    if (!spec) draft_.left.push_back("python " + versions + ": these are not versions");
+  }
+
+  /// A line for another system is dropped. One that depends on the Python keeps its marker, for uv to judge.
+  Requirements for_this_system(Requirements lines, bool names_dropped) {
+    std::erase_if(lines, [&](const Requirement& line) {
+      const bool applies = manifest::marker_holds(line.marker, {}).value_or(true);
+      if (!applies && names_dropped)
+        draft_.left.push_back(redact(line.text()) + ": it is for another system");
+      return !applies;
+    });
+    for (Requirement& line : lines) {
+      if (manifest::marker_holds(line.marker, {}).has_value()) line.marker.clear();
+    }
+    return lines;
+  }
+
+  void correct_name(Requirement& line) {
+    const std::string right = value_of(matrix_.facts().wrong_names, line.name);
+    if (right.empty() || !line.location.empty()) return;
+    draft_.left.push_back(
+        fmt::format("{}: that is not the package's name on PyPI, so {} takes its place", line.name, right));
+    line.name = right;
+    if (line.exact_version().starts_with("0.0")) line.versions.clear();
+  }
+
+  void choose_framework(const Requirements& lines) {
+    if (!draft_.framework.empty()) return;
+    for (const Requirement& line : lines) {
+      const Library* named = matrix_.libraries.in_package(line.name);
+      // One framework may depend on another, which then is not the one that the project uses.
+      if (named != nullptr && (draft_.framework.empty() || has(named->brings, draft_.framework)))
+        draft_.framework = named->id;
+    }
+    if (const Library* in_image = matrix_.libraries.in_package(found_.image.package);
+        draft_.framework.empty() && in_image != nullptr)
+      draft_.framework = in_image->id;
+    for (const Requirement& line : lines) {
+      if (const Library* needed = matrix_.libraries.needed_by(line.name);
+          draft_.framework.empty() && needed != nullptr)
+        draft_.framework = needed->id;
+    }
+  }
+
+  /// The plan has one release of the framework, so a line that depends on the Python is judged for the
+  /// likeliest one.
+  bool holds_for_likely_python(const Requirement& line) {
+    const VersionSpec allowed =
+        VersionSpec::parse(draft_.versions.contains("python") ? draft_.versions.at("python").value : "")
+            .value_or(VersionSpec());
+    const auto python = std::ranges::find_if(matrix_.pythons,
+                                             [&](const Version& series) { return allowed.overlaps(series); });
+    if (python == matrix_.pythons.end() || manifest::marker_holds(line.marker, {{}, *python}).value_or(true))
+      return true;
+    draft_.left.push_back(fmt::format("{}: it is not for Python {}", redact(line.text()), python->text()));
+    return false;
+  }
+
+  void take_framework(Requirement line) {
+    if (!holds_for_likely_python(line)) return;
+    if (!line.location.empty()) {
+      draft_.left.push_back(redact(line.location) + ": envforge chooses the framework's file itself");
+      std::string version;
+      if (RE2::PartialMatch(replace_all(line.location, "%2B", "+"), R"(/\w+-([0-9][^-/]*)-[^/]*\.whl)",
+                            &version))
+        line.versions = "==" + version;
+      line.location.clear();
+    }
+    if (line.name.ends_with("-cpu") || contains(line.versions, "+cpu") || has(line.extras, "cpu"))
+      draft_.left.push_back(line.text() + ": a GPU build takes the place of this CPU one");
+    if (contains(line.versions, "dev") || contains(line.name, "nightly"))
+      draft_.left.push_back(line.text() + ": a release takes the place of this nightly build");
+    draft_.framework_version.narrow(line.spec());
+    draft_.wish("cuda", manifest::cuda_named_by(line.text()), Strength::build);
+    std::erase_if(line.extras,
+                  [](const std::string& extra) { return manifest::is_cuda_extra(extra) || extra == "cpu"; });
+    if (!line.extras.empty()) draft_.pip.push_back({line.name, line.extras});
+  }
+
+  /// Returns whether the package is a part of the stack, and so not an item of its own.
+  bool take_stack_part(const Requirement& line) {
+    const std::string series = line.spec().lowest().first(2).text();
+    if (is_framework(line.name)) {
+      take_framework(line);
+    } else if (line.name == "python") {
+      wish_python(line.versions.empty() ? "3" : line.versions, Strength::explicit_version);
+    } else if (has({"cuda", "cudatoolkit", "cudnn"}, line.name)) {
+      draft_.wish(line.name == "cudnn" ? "cudnn" : "cuda", series, Strength::explicit_version);
+    } else if (line.location.empty() && found_.names.listed("provided_by_pip", line.name)) {
+      if (line.name.starts_with("nvidia-cuda-runtime")) draft_.wish("cuda", series, Strength::build);
+      if (line.name.starts_with("nvidia-cudnn")) draft_.wish("cudnn", series, Strength::build);
+      if (library() != nullptr && line.name == library()->module + "lib") core_version_ = line.spec();
+      provided_.push_back(line.name);
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  /// The stack decides the build of the framework's companions, so +cu118 is taken off them.
+  Requirement without_build(Requirement line) {
+    if (RE2::PartialMatch(line.versions, R"(\+(cu[0-9]+|cpu)$)")) {
+      draft_.wish("cuda", manifest::cuda_named_by(line.versions), Strength::hint);
+      line.versions.erase(line.versions.rfind('+'));
+    }
+    return line;
+  }
+
+  void place(const Requirement& line) {
+    if (take_stack_part(line)) return;
+    draft_.pip.push_back(without_build(line));
+    draft_.conda.erase(line.name);
+  }
+
+  void place_constraint(const Requirement& constraint) {
+    if (constraint.versions.empty() ||
+        ((is_framework(constraint.name) || found_.names.listed("provided_by_pip", constraint.name)) &&
+         take_stack_part(constraint)))
+      return;
+    const Requirement plain = without_build(constraint);
+    const auto asked = std::ranges::find(draft_.pip, plain.name, &Requirement::name);
+    if (asked != draft_.pip.end() && asked->location.empty() && plain.marker.empty() &&
+        asked->marker.empty()) {
+      const bool is_within = !plain.exact_version().empty() && asked->spec().admits(plain.spec().lowest());
+      asked->versions =
+          is_within || asked->versions.empty() ? plain.versions : asked->versions + "," + plain.versions;
+    } else if (asked == draft_.pip.end() || asked->location.empty()) {
+      draft_.constraints.push_back(plain);
+    }
+  }
+
+  void use_hints() {
+    const BaseImage& image = found_.image;
+    if (draft_.framework_version.any()) draft_.framework_version = core_version_;
+    const Version in_image = Version::leading(image.version);
+    const bool is_from_image =
+        is_framework(image.package) && !in_image.empty() && draft_.framework_version.admits(in_image);
+    if (is_from_image) draft_.framework_version = VersionSpec(in_image);
+    draft_.wish("python", Version::leading(image.python).first(2).text(), Strength::hint);
+    const bool fixes_cuda = library() != nullptr && library()->fixes_cuda;
+    // pip's build of such a framework brings its own CUDA, whatever the image has.
+    if (is_from_image || !fixes_cuda)
+      draft_.wish("cuda", Version::leading(image.cuda).first(2).text(), Strength::hint);
+    if (!fixes_cuda) draft_.wish("cudnn", image.cudnn, Strength::hint);
+    draft_.wish("cuda", found_.index_cuda, Strength::hint);
+    // A framework that compiles at run time is given nvcc for its ptxas, which envforge adds anyway.
+    const auto& rows = matrix_.rows_of(draft_.framework);
+    if (std::ranges::any_of(rows, &plan::LibraryRow::xla) &&
+        std::ranges::any_of(
+            found_.conda, [](const std::string& spec) { return manifest::conda_name(spec) == "cuda-nvcc"; }))
+      draft_.toolchain = false;
+    if (!fixes_cuda) return;
+    if (draft_.versions.erase("cudnn") > 0)
+      draft_.left.push_back(fmt::format("the version of cuDNN: {} brings its own", library()->title));
+    if (const auto cuda = draft_.versions.find("cuda"); cuda != draft_.versions.end()) {
+      // Here CUDA's version only chooses among the framework's builds.
+      if (const auto exact = Version::parse(cuda->second.value)) cuda->second.value = exact->first(2).text();
+      cuda->second.strength = Strength::hint;
+    }
+  }
+
+  const Dependencies& found_;
+  const plan::Matrix& matrix_;
+  Draft draft_;
+  Strings provided_;
+  VersionSpec
+      core_version_;  ///< that of the framework's compiled half, which is often the only one that is pinned
+};
+
+}  // namespace
+
+void Draft::wish(const std::string& key, const std::string& value, Wish::Strength strength) {
+  if (!value.empty() && (!versions.contains(key) || versions[key].strength <= strength))
+    versions[key] = {value, strength};
+}
+
+Draft make_draft(const Dependencies& found, const plan::Matrix& matrix, const std::string& framework) {
+  return Drafter(found, matrix, framework).run();
+}
+
+}  // namespace envforge::project

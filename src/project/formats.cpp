@@ -1,0 +1,124 @@
+#include "project/formats.h"
+
+#include <re2/re2.h>
+
+#include "project/commands.h"
+#include "project/conda_files.h"
+#include "project/dockerfile.h"
+#include "project/lock_files.h"
+#include "project/poetry.h"
+#include "project/pyproject.h"
+#include "project/script_words.h"
+#include "project/setup_files.h"
+#include "project/toml_file.h"
+#include "util/encoding.h"
+
+namespace envforge::project {
+
+namespace {
+
+enum class Format {
+  requirements,
+  package_list,
+  commands,
+  environment,
+  dockerfile,
+  toml,
+  pipfile_lock,
+  setup_cfg,
+  setup_py
+};
+
+bool has_line(const std::string& text, const std::string& pattern) {
+  return RE2::PartialMatch(text, "(?im)^(?:" + pattern + ")");
+}
+
+Format format_of(const std::string& text, const fs::path& file) {
+  const std::string name = lower(file.filename().string());
+  if (trim(text).starts_with('{') && contains(text, "\"_meta\"")) return Format::pipfile_lock;
+  if (name.ends_with(".cfg") || (!name.ends_with(".toml") && has_line(text, R"(\[options[\].])")))
+    return Format::setup_cfg;
+  if (name.ends_with(".toml") || name.ends_with("pipfile") ||
+      has_line(
+          text,
+          R"(\[(project[\].]|tool\.|packages\]|build-system\]|dependency-groups\]|\[package\]|\[source\]))"))
+    return Format::toml;
+  if (name.ends_with(".py") || has_line(text, "(from|import) (setuptools|distutils)[ .\n]"))
+    return Format::setup_py;
+  if (name.ends_with(".yml") || name.ends_with(".yaml") || has_line(text, "dependencies *:"))
+    return Format::environment;
+  const Strings lines = logical_lines(text);
+  const bool starts_as_dockerfile =
+      !lines.empty() && RE2::FullMatch(lines[0], R"((?i)from (--\S+ )?\S+( as \S+)?|arg \w+(=.*)?)");
+  if (contains(name, "dockerfile") || contains(name, "containerfile") || starts_as_dockerfile)
+    return Format::dockerfile;
+  if (has_install_command(text)) return Format::commands;
+  return is_package_list(text) ? Format::package_list : Format::requirements;
+}
+
+void read_toml(const std::string& text, const fs::path& file, const Strings& extras, Dependencies& found) {
+  const fs::path folder = absolute_path(file).parent_path();
+  const yaml::Node root = parse_toml(text, file.string());
+  if (root["package"].kind == yaml::Node::Kind::list) {
+    const fs::path pyproject = find_file(folder, "pyproject.toml");
+    if (const auto project = pyproject.empty() ? std::nullopt : read_included(pyproject, found))
+      read_pyproject(parse_toml(*project, pyproject.string()), extras, folder, found);
+    read_lock_file(root, extras, folder, found);
+  } else if (root.find("packages") != nullptr || root.find("dev-packages") != nullptr) {
+    read_pipfile(root, extras, folder, found);
+  } else {
+    read_pyproject(root, extras, folder, found);
+  }
+}
+
+/// Files such as requirements/base.txt and docker/Dockerfile are used from the folder above.
+fs::path project_root(const fs::path& folder) {
+  return has({"requirements", "docker", ".devcontainer"}, lower(folder.filename().string()))
+             ? folder.parent_path()
+             : folder;
+}
+
+}  // namespace
+
+Dependencies read_dependency_file(std::string_view bytes, const fs::path& file, const Strings& extras) {
+  const std::string text = decode_foreign_text(bytes, file.string());
+  const fs::path folder = absolute_path(file).lexically_normal().parent_path();
+  Dependencies found;
+  switch (format_of(text, file)) {
+    case Format::requirements: PipReader(found, project_root(folder)).read_text(text, folder); break;
+    case Format::package_list: read_package_list(text, folder, found); break;
+    case Format::environment: read_environment_file(text, file, found); break;
+    case Format::dockerfile: read_dockerfile(text, project_root(folder), found); break;
+    case Format::toml: read_toml(text, file, extras, found); break;
+    case Format::pipfile_lock:
+      read_pipfile_lock(yaml::parse(text, file.string()), extras, folder, found);
+      break;
+    case Format::setup_cfg: read_setup_cfg(text, extras, folder, found); break;
+    case Format::setup_py: read_setup_py(text, extras, folder, found); break;
+    case Format::commands: {
+      CommandReader reader(found, folder);
+      for (const std::string& line : logical_lines(text)) reader.read_line(line);
+    }
+  }
+  return found;
+}
+
+bool is_dependency_file(std::string_view bytes, const fs::path& file) {
+  const std::string name = lower(file.filename().string());
+  const std::string text = decode_foreign_text(bytes, file.string());
+  if (has_line(text, "dependencies *:")) return true;
+  // A manifest may have any name.
+  if (name.ends_with(".yaml") || name.ends_with(".yml") || has_line(text, R"([ {]*"?name"? *:)"))
+    return false;
+  return RE2::FullMatch(
+      name, R"(.*\.(txt|in|toml|cfg|py|sh|bat)|.*(pipfile|dockerfile|containerfile).*|(uv|poetry)\.lock)");
+}
+
+fs::path find_file(const fs::path& folder, const std::string& lower_case_name) {
+  for (const std::string& name : names_in(folder)) {
+    if (lower(name) == lower_case_name) return folder / name;
+  }
+  return {};
+}
+
+}  // namespace envforge::project

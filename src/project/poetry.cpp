@@ -1,0 +1,158 @@
+#include "project/poetry.h"
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include "manifest/marker.h"
+
+namespace envforge::project {
+
+namespace {
+
+using yaml::Node;
+
+/// The version that ^ or ~ stays below: `version` with its part number `part` raised.
+std::string upper_bound(const Version& version, std::size_t part) {
+  return (part == 0 ? "" : version.first(part).text() + ".") + std::to_string(version[part] + 1);
+}
+
+std::string clause_for_pip(const std::string& clause) {
+  if (clause == "*") return "";
+  if (is_digit(clause[0]) || clause[0] == 'v') return "==" + clause;
+  if (clause[0] == '=' && !clause.starts_with("==")) return "=" + clause;
+  const Version version = Version::leading(clause.substr(1));
+  if (version.empty() || (clause[0] != '^' && clause[0] != '~')) return clause;
+  std::size_t part = clause[0] == '~' ? std::min<std::size_t>(1, version.size() - 1) : 0;
+  while (clause[0] == '^' && part + 1 < version.size() && version[part] == 0) ++part;
+  // pip allows a build such as +cu118 only after ==.
+  return fmt::format(">={},<{}", clause.substr(1, clause.find('+') - 1), upper_bound(version, part));
+}
+
+std::string versions_for_pip(const std::string& name, std::string text, Dependencies& found) {
+  if (const Strings alternatives = words(text, "|"); alternatives.size() > 1) {
+    found.leave(name + " " + text, "pip has no `or`, so only the last alternative is carried");
+    text = alternatives.back();
+  }
+  RE2::GlobalReplace(&text, "([<>=!~^]) +", R"(\1)");
+  Strings clauses;
+  for (const std::string& clause : words(text, ", ")) append(clauses, words(clause_for_pip(clause)));
+  return join(clauses, ",");
+}
+
+std::string marker_in(const Node& table, Dependencies& found) {
+  std::string marker = table["markers"].text();
+  for (const std::string& clause : words(versions_for_pip("python", table["python"].text(), found), ",")) {
+    const auto start = std::min(clause.find_first_not_of("<>=!~"), clause.size());
+    const char* variable =
+        Version::leading(clause.substr(start)).size() > 2 ? "python_full_version" : "python_version";
+    marker = manifest::both_markers(
+        marker, fmt::format("{} {} '{}'", variable, clause.substr(0, start), clause.substr(start)));
+  }
+  if (!table["platform"].empty())
+    marker = manifest::both_markers(marker, fmt::format("sys_platform == '{}'", table["platform"].text()));
+  for (const char* variable :
+       {"sys_platform", "platform_system", "os_name", "platform_machine", "python_version"}) {
+    if (!table[variable].empty())
+      marker = manifest::both_markers(marker, variable + (" " + table[variable].text()));
+  }
+  return marker;
+}
+
+void add_entry(const std::string& name, const Node& entry, const fs::path& folder, Dependencies& found) {
+  if (entry.kind != Node::Kind::map)
+    return found.add_requirement(name + versions_for_pip(name, entry.text(), found), folder);
+  manifest::Requirement requirement{name, entry["extras"].texts()};
+  requirement.location = location_in(entry);
+  if (requirement.location.empty())
+    requirement.versions = versions_for_pip(name, entry["version"].text(), found);
+  requirement.editable = !entry["path"].empty() && (entry["develop"].flag() || entry["editable"].flag());
+  requirement.marker = marker_in(entry, found);
+  found.add_requirement(requirement.text(), folder);
+}
+
+/// An optional package is taken only if it is among `chosen`.
+void add_table(const Node& table, const Strings& chosen, const fs::path& folder, Dependencies& found) {
+  for (const Node& package : table.entries()) {
+    if (lower(package.key) == "python") continue;
+    const std::vector<Node> entries =
+        package.kind == Node::Kind::list ? package.children : std::vector{package};
+    for (const Node& entry : entries) {
+      const bool is_optional = entry.kind == Node::Kind::map && entry["optional"].flag();
+      if (!is_optional || has(chosen, manifest::package_name(package.key)))
+        add_entry(package.key, entry, folder, found);
+    }
+  }
+}
+
+/// Notes that the files offer this extra or group, and says whether it was asked for.
+bool offer(const std::string& name, const Strings& extras, Dependencies& found) {
+  found.extras.push_back(manifest::package_name(name));
+  return has(extras, found.extras.back());
+}
+
+void add_sources(const Node& list, const fs::path& folder, Dependencies& found) {
+  for (const Node& source : list.items()) {
+    if (!source["url"].empty()) found.add_index(source["url"].text(), folder);
+  }
+}
+
+void read_pipenv_python(const Node& requires_table, Dependencies& found) {
+  const std::string& full = requires_table["python_full_version"].text();
+  const std::string& version = full.empty() ? requires_table["python_version"].text() : full;
+  if (!version.empty()) found.python = is_digit(version[0]) ? "==" + version + ".*" : version;
+}
+
+}  // namespace
+
+std::string location_in(const Node& table) {
+  std::string location = table["path"].text() + table["url"].text() + table["file"].text();
+  if (!table["git"].empty()) {
+    const std::string revision =
+        table["rev"].text() + table["tag"].text() + table["branch"].text() + table["ref"].text();
+    location = (table["git"].text().starts_with("git+") ? "" : "git+") + table["git"].text() +
+               (revision.empty() ? "" : "@" + revision);
+  }
+  return location.empty() || table["subdirectory"].empty()
+             ? location
+             : location + "#subdirectory=" + table["subdirectory"].text();
+}
+
+void read_poetry(const Node& poetry, const Strings& extras, const fs::path& folder, Dependencies& found) {
+  if (found.name.empty()) found.name = poetry["name"].text();
+  if (const Node& python = poetry["dependencies"]["python"]; !python.empty())
+    found.python = versions_for_pip("python", python.text(), found);
+  add_sources(poetry["source"], folder, found);
+  Strings chosen;
+  for (const Node& extra : poetry["extras"].entries()) {
+    if (!offer(extra.key, extras, found)) continue;
+    for (const std::string& name : extra.texts()) chosen.push_back(manifest::package_name(name));
+  }
+  add_table(poetry["dependencies"], chosen, folder, found);
+  if (!poetry["dev-dependencies"].entries().empty() && offer("dev", extras, found))
+    add_table(poetry["dev-dependencies"], chosen, folder, found);
+  for (const Node& group : poetry["group"].entries()) {
+    if (lower(group.key) == "main" || offer(group.key, extras, found))
+      add_table(group["dependencies"], chosen, folder, found);
+  }
+}
+
+void read_pipfile(const Node& root, const Strings& extras, const fs::path& folder, Dependencies& found) {
+  read_pipenv_python(root["requires"], found);
+  add_sources(root["source"], folder, found);
+  for (const Node& table : root.entries()) {
+    const std::string key = lower(table.key);
+    if (has({"source", "requires", "pipenv", "scripts"}, key) || table.entries().empty()) continue;
+    if (key == "packages" || offer(key == "dev-packages" ? "dev" : key, extras, found))
+      add_table(table, {}, folder, found);
+  }
+}
+
+void read_pipfile_lock(const Node& root, const Strings& extras, const fs::path& folder, Dependencies& found) {
+  read_pipenv_python(root["_meta"]["requires"], found);
+  add_sources(root["_meta"]["sources"], folder, found);
+  add_table(root["default"], {}, folder, found);
+  if (!root["develop"].entries().empty() && offer("dev", extras, found))
+    add_table(root["develop"], {}, folder, found);
+}
+
+}  // namespace envforge::project

@@ -1,0 +1,120 @@
+#include "project/requirements_key.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "project/formats.h"
+#include "project/to_manifest.h"
+
+namespace envforge::project {
+
+namespace {
+
+using yaml::Node;
+
+void put(Node& map, Node value, const std::string& key) {
+  std::erase_if(map.children, [&](const Node& child) { return lower(child.key) == key; });
+  value.key = key;
+  if (!value.empty()) map.children.push_back(std::move(value));
+}
+
+std::string format_node(const Node& node, const std::string& indent) {
+  if (node.children.empty())
+    return node.kind == Node::Kind::text ? " " + yaml::quote(node.value)
+                                         : (node.kind == Node::Kind::list ? " []" : "");
+  std::string text;
+  for (const Node& child : node.children)
+    text += "\n" + indent + (node.kind == Node::Kind::list ? "-" : yaml::quote(child.key) + ":") +
+            format_node(child, indent + "  ");
+  return text;
+}
+
+Dependencies read_files(const Node& list, const fs::path& folder) {
+  Dependencies all;
+  for (const Node& item : list.items()) {
+    const fs::path file = folder / item.text();
+    if (!is_file(file))
+      throw item.error(fmt::format("there is no file {}", file.string()),
+                       "correct the path; it starts at the manifest's folder");
+    const Dependencies one = read_dependency_file(read_input(file, "dependency file", 16U << 20U), file, {});
+    for (const auto member : {&Dependencies::pip, &Dependencies::constraints, &Dependencies::overrides})
+      (all.*member).insert((all.*member).end(), (one.*member).begin(), (one.*member).end());
+    for (const auto member : {&Dependencies::conda, &Dependencies::channels, &Dependencies::indexes,
+                              &Dependencies::find_links, &Dependencies::left})
+      append(all.*member, one.*member);
+    all.variables.insert(one.variables.begin(), one.variables.end());
+    if (all.python.empty()) all.python = one.python;
+    if (all.index_cuda.empty()) all.index_cuda = one.index_cuda;
+    if (all.image.package.empty() && all.image.cuda.empty()) all.image = one.image;
+  }
+  return all;
+}
+
+/// Adds the keys of `imported` to `row`. Lists are joined, and otherwise the manifest's own value stays.
+void merge(const Node& imported, const Node& root, const manifest::Request& request, Node& row,
+           Strings& remarks) {
+  for (const Node& theirs : imported.entries()) {
+    const std::string& key = theirs.key;
+    Node ours = row[key].empty() ? root[key] : row[key];
+    if (key == "name") continue;
+    if (ours.empty() || (key == "framework" && request.framework_version.any() && request.cuda.any() &&
+                         !request.without_framework)) {
+      put(row, theirs, key);
+    } else if (theirs.kind == Node::Kind::text) {
+      if (ours.value != theirs.value)
+        remarks.push_back(
+            fmt::format("`{}: {}`: the manifest's own `{}` takes its place", key, theirs.value, ours.value));
+    } else {
+      Node both = theirs;
+      if (theirs.kind == Node::Kind::map) {
+        for (const Node& variable : ours.entries()) {
+          std::erase_if(both.children, [&](const Node& child) { return child.key == variable.key; });
+          both.children.push_back(variable);
+        }
+      } else {
+        const auto own = ours.items();
+        both.children.insert(both.children.begin(), own.begin(), own.end());
+      }
+      put(row, both, key);
+    }
+  }
+}
+
+}  // namespace
+
+manifest::Manifest parse_with_requirements(std::string_view bytes, const fs::path& file,
+                                           const plan::Matrix& matrix) {
+  manifest::Manifest manifest = manifest::parse_manifest(bytes, file, matrix.vocabulary());
+  if (!manifest.has_requirement_files) return manifest;
+  const Node root = yaml::parse(bytes, file);
+  const fs::path folder = real_path(absolute_path(file).parent_path());
+  Strings remarks;
+  const auto expand = [&](Node row, const manifest::Request& request) {
+    const Imported imported = to_manifest(
+        read_files(row["requirements"].empty() ? root["requirements"] : row["requirements"], folder),
+        {manifest.name, folder, std::nullopt, request.framework}, matrix);
+    append(remarks, imported.left);
+    if (!imported.manifest.empty()) merge(yaml::parse(imported.manifest, file), root, request, row, remarks);
+    put(row, {}, "requirements");
+    return row;
+  };
+  Node whole = root;
+  if (root["matrix"].items().empty()) {
+    whole = expand(root, manifest.rows[0]);
+  } else {
+    Node rows;
+    rows.kind = Node::Kind::list;
+    for (const Node& row : root["matrix"].items())
+      rows.children.push_back(expand(row, manifest.rows[rows.children.size()]));
+    put(whole, rows, "matrix");
+    put(whole, {}, "requirements");
+  }
+  manifest = manifest::parse_manifest(
+      "# The files under `requirements` have been merged into this copy." + format_node(whole, "") + "\n",
+      file, matrix.vocabulary());
+  manifest.remarks = remarks;
+  return manifest;
+}
+
+}  // namespace envforge::project

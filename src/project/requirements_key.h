@@ -1,0 +1,14 @@
+// The `requirements` key, with which a manifest follows the project's own dependency files.
+#pragma once
+
+#include "os/files.h"
+#include "plan/matrix.h"
+
+namespace envforge::project {
+
+/// Parses a manifest, and merges in the files that it names. If there are any, the result's text has their
+/// contents in place of the key, so that a copy of it needs none of them.
+manifest::Manifest parse_with_requirements(std::string_view bytes, const fs::path& file,
+                                           const plan::Matrix& matrix);
+
+}  // namespace envforge::project

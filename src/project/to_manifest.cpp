@@ -1,0 +1,125 @@
+#include "project/to_manifest.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "plan/planner.h"
+#include "project/draft.h"
+
+namespace envforge::project {
+
+namespace {
+
+using manifest::Requirement;
+
+/// Anything but an absolute path stays as it is.
+std::string relative_to(const fs::path& folder, const std::string& address) {
+  if (!address.starts_with('/')) return address;
+  const std::string path = fs::path(address).lexically_relative(folder);
+  if (path.starts_with("../../../")) return address;
+  return path == "." || path.starts_with("..") ? path : "./" + path;
+}
+
+std::string format_list(const std::string& key, const Strings& items) {
+  std::string text = items.empty() ? "" : key + ":\n";
+  for (const std::string& item : items) text += "  - " + yaml::quote(item) + "\n";
+  return text;
+}
+
+std::string format_requirements(const std::string& key, manifest::Requirements requirements,
+                                const fs::path& folder) {
+  for (Requirement& requirement : requirements)
+    requirement.location = relative_to(folder, requirement.location);
+  Strings texts = manifest::texts_of(requirements);
+  std::ranges::sort(texts);
+  return format_list(key, texts);
+}
+
+std::string format_draft(const Draft& draft, const Dependencies& found, const ManifestOptions& options) {
+  std::string text = "name: " + yaml::quote(options.name) + "\n";
+  if (!draft.framework.empty())
+    text += fmt::format("framework: {}\n", trim(draft.framework + " " + draft.framework_version.text()));
+  for (const char* key : {"python", "cuda", "cudnn"}) {
+    if (draft.versions.contains(key)) text += fmt::format("{}: \"{}\"\n", key, draft.versions.at(key).value);
+  }
+  if (options.as_of) text += fmt::format("as_of: {}\n", format_date(*options.as_of));
+  if (draft.toolchain) text += "toolchain: true\n";
+  if (draft.nccl) text += "components: [nccl]\n";
+  for (auto [key, addresses] : {std::pair{"indexes", found.indexes},
+                                {"find_links", found.find_links},
+                                {"channels", found.channels}}) {
+    for (std::string& address : addresses) address = relative_to(options.folder, address);
+    text += format_list(key, addresses);
+  }
+  Strings conda;
+  for (const auto& entry : draft.conda) conda.push_back(entry.second);
+  text += format_requirements("pip", draft.pip, options.folder) + format_list("conda", conda) +
+          format_requirements("overrides", draft.overrides, options.folder) +
+          format_requirements("constraints", draft.constraints, options.folder);
+  if (!found.variables.empty()) text += "env:\n";
+  for (const auto& [variable, value] : found.variables)
+    text += fmt::format("  {}: {}\n", variable, yaml::quote(value));
+  return text;
+}
+
+/// A frozen version that the tables know to break the framework would only make the lock fail.
+void drop_contradictions(const Strings& pins, Draft& draft) {
+  for (const Requirement& pin : manifest::parse_requirements(pins)) {
+    for (manifest::Requirements* list : {&draft.pip, &draft.constraints}) {
+      std::erase_if(*list, [&](const Requirement& asked) {
+        if (asked.name != pin.name || !asked.versions.starts_with("==") ||
+            pin.spec().overlaps(asked.spec().lowest()))
+          return false;
+        draft.left.push_back(fmt::format("{}: the framework is held to {}", asked.text(), pin.text()));
+        return true;
+      });
+    }
+  }
+}
+
+/// The draft, and then the draft with less and less of what the project only hints at.
+std::vector<Draft> with_fewer_hints(const Draft& draft) {
+  std::vector<Draft> drafts{draft};
+  const auto drop = [](Draft fewer, const std::string& key) {
+    const auto wish = fewer.versions.find(key);
+    if (key == "toolchain" && std::exchange(fewer.toolchain, false))
+      fewer.left.emplace_back("nvcc: no source has it for this CUDA");
+    if (wish == fewer.versions.end() || wish->second.strength != Draft::Wish::Strength::hint) return fewer;
+    fewer.left.push_back(fmt::format("{} {}: the framework has no build for it", key, wish->second.value));
+    fewer.versions.erase(wish);
+    return fewer;
+  };
+  for (const char* key : {"cudnn", "cuda", "python", "toolchain"}) {
+    for (const Draft& each : std::vector(drafts)) {
+      if (Draft fewer = drop(each, key); fewer.left.size() > each.left.size())
+        drafts.push_back(std::move(fewer));
+    }
+  }
+  std::ranges::stable_sort(drafts, {}, [](const Draft& each) { return each.left.size(); });
+  return drafts;
+}
+
+}  // namespace
+
+Imported to_manifest(const Dependencies& found, const ManifestOptions& options, const plan::Matrix& matrix) {
+  const Draft whole = make_draft(found, matrix, options.framework);
+  if (whole.framework.empty() && whole.pip.empty() && whole.conda.empty() && !whole.toolchain &&
+      std::ranges::all_of(whole.versions,
+                          [&](const auto& wish) { return wish.first == "python" && found.conda.empty(); }))
+    return {"", whole.left, {}};
+  Findings conflicts;
+  for (Draft& draft : with_fewer_hints(whole)) {
+    const manifest::Manifest manifest = manifest::parse_manifest(
+        format_draft(draft, found, options), "the imported manifest", matrix.vocabulary());
+    const plan::HostPlan plan = plan::make_plan(matrix, manifest, {host::Host()}).hosts.at(0);
+    if (conflicts.empty()) conflicts = plan.findings;
+    if (!plan.choice) continue;
+    const plan::LibraryRow* row = plan::look_up(matrix, plan.choice->stack).framework();
+    if (row != nullptr && !draft.framework_version.any()) drop_contradictions(row->pins, draft);
+    return {format_draft(draft, found, options), draft.left, {}};
+  }
+  return {format_draft(whole, found, options), whole.left, conflicts};
+}
+
+}  // namespace envforge::project

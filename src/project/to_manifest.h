@@ -1,0 +1,25 @@
+// Writes what a project asks for as a manifest.
+#pragma once
+
+#include "model/finding.h"
+#include "plan/matrix.h"
+#include "project/dependencies.h"
+
+namespace envforge::project {
+
+struct ManifestOptions {
+  std::string name;
+  fs::path folder;  ///< where the manifest will be, which its paths start at
+  std::optional<Date> as_of{};
+  std::string framework{};  ///< empty to take the one that the project uses
+};
+
+struct Imported {
+  std::string manifest;  ///< empty if the project asks for nothing
+  Strings left;
+  Findings conflicts;  ///< why the manifest, as written, has no stack
+};
+
+Imported to_manifest(const Dependencies& found, const ManifestOptions& options, const plan::Matrix& matrix);
+
+}  // namespace envforge::project

@@ -1,0 +1,24 @@
+// The places where uv and pip look for Python packages.
+#pragma once
+
+#include "sources/library_index.h"
+
+namespace envforge::sources {
+
+/// Those that are used besides PyPI or its mirror.
+struct Indexes {
+  std::optional<LibraryIndex> library{};
+  Strings indexes{};  ///< as the manifest writes them
+  Strings find_links{};
+
+  static Indexes of(const plan::Matrix& matrix, const plan::Candidate& candidate,
+                    const manifest::Request& request);
+
+  [[nodiscard]] Strings uv_arguments(const Clients& clients) const;
+  /// pip has no option for a library's public index, so its caller adds that.
+  [[nodiscard]] Strings pip_arguments(const Clients& clients) const;
+  /// Says in `file` which of these it came from, given the index and the URL that uv reports.
+  void label(const Clients& clients, const std::string& index, const std::string& url, IndexFile& file) const;
+};
+
+}  // namespace envforge::sources

@@ -1,0 +1,97 @@
+#include "sources/interpreter.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "manifest/requirement.h"
+#include "sources/unavailable.h"
+
+namespace envforge::sources {
+
+namespace {
+
+Strings specs_for(const manifest::Request& request, const Version& python) {
+  std::string spec = "python " + python.text() + ".*";
+  // The plan names a series; bounds inside it, as in ">=3.10.4", are the solver's to keep.
+  for (const VersionSpec::Clause& clause : request.python.clauses()) {
+    if (clause.version.size() > 2 && clause.op != VersionSpec::Op::equal)
+      spec += "," + VersionSpec::text_of(clause);
+  }
+  // Not PyPy, nor the free-threaded build, for which frameworks have no wheels.
+  Strings specs{spec +
+                (python >= Version("3.13") ? fmt::format(" *_cp{}{}", python[0], python[1]) : " *_cpython")};
+  // An extension needs the C++ runtime of the compiler that built it, which may be newer than the system's.
+  if (request.toolchain) specs.emplace_back("libstdcxx-ng");
+  append(specs, request.conda);
+  return specs;
+}
+
+void refuse_second_cuda(const std::vector<CondaRecord>& records) {
+  for (const CondaRecord& record : records) {
+    if (!has({"cudatoolkit", "cudnn", "libcudnn", "libcublas"}, record.package.name)) continue;
+    throw Error(ErrorKind::no_stack,
+                fmt::format("the packages under `conda` bring {} {}, a second copy of a planned library",
+                            record.package.name, record.package.version),
+                "choose CUDA with `cuda` and `cudnn`; take such packages from `pip`, or ask conda for their "
+                "CPU builds");
+  }
+}
+
+/// Frees the pins that micromamba's explanation names, and sees what it then takes.
+std::vector<PinMove> find_moves(const Clients& clients, manifest::Request request, const Version& python,
+                                const Platform& platform, const Strings& blamed) {
+  Strings freed;
+  for (std::string& spec : request.conda) {
+    const std::string name = manifest::conda_name(spec);
+    if (name == spec || !has(blamed, name)) continue;
+    freed.push_back(spec = name);
+  }
+  if (freed.empty() && python.size() > 2) freed.emplace_back("python");
+  std::vector<PinMove> moves;
+  if (freed.empty()) return moves;
+  for (const CondaRecord& record :
+       solve_conda(clients, specs_for(request, has(freed, "python") ? python.first(2) : python), platform,
+                   request.channels)) {
+    if (has(freed, record.package.name))
+      moves.push_back({true, record.package.name, record.package.version,
+                       "conda has no such build that goes with the rest"});
+  }
+  return moves;
+}
+
+}  // namespace
+
+std::vector<CondaRecord> solve_interpreter(const Clients& clients, const manifest::Request& request,
+                                           const Version& python, const Platform& platform,
+                                           const Strings& more, bool relax) {
+  Strings specs = specs_for(request, python);
+  append(specs, more);
+  std::vector<CondaRecord> records;
+  try {
+    records = solve_conda(clients, specs, platform, request.channels);
+  } catch (const CondaConflict& conflict) {
+    Unavailable error(
+        Unavailable::Reason::no_solution, conflict.what(),
+        "correct the names and versions under `conda` and `python`, or add --relax to move the versions; if "
+        "a "
+        "package is on another channel, add that to `channels`; if it is on PyPI, move it to `pip`");
+    if (relax) error.moves = find_moves(clients, request, python, platform, conflict.words);
+    throw Unavailable(error);
+  }
+  refuse_second_cuda(records);
+  return records;
+}
+
+std::map<std::string, Package> python_packages_in(const std::vector<CondaRecord>& records) {
+  std::map<std::string, Package> packages;
+  // conda adds pip and what pip needs to every Python. The environment has its own copies of those.
+  for (const CondaRecord& record : records) {
+    if (has(record.depends, "python") &&
+        !has({"pip", "setuptools", "wheel", "packaging"}, record.package.name))
+      packages.emplace(manifest::package_name(record.package.name), record.package);
+  }
+  return packages;
+}
+
+}  // namespace envforge::sources

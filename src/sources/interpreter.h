@@ -1,0 +1,17 @@
+// The interpreter and the manifest's other conda packages, which are solved together.
+#pragma once
+
+#include "manifest/manifest.h"
+#include "sources/conda.h"
+
+namespace envforge::sources {
+
+/// `more` are further specs. With `relax`, a failure carries the pins that would have to move.
+std::vector<CondaRecord> solve_interpreter(const Clients& clients, const manifest::Request& request,
+                                           const Version& python, const Platform& platform,
+                                           const Strings& more = {}, bool relax = false);
+
+/// The Python packages that come with the manifest's `conda` list, by their names on PyPI.
+std::map<std::string, Package> python_packages_in(const std::vector<CondaRecord>& records);
+
+}  // namespace envforge::sources

@@ -1,0 +1,61 @@
+#include "sources/pip_errors.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace envforge::sources {
+
+namespace {
+
+std::string with_asker(const UvFailure& failure, const std::string& name) {
+  const std::string dependent = failure.dependent_of(name);
+  return fmt::format("`{}`, which {} asks for,", failure.requirement_on(name),
+                     dependent.empty() ? "the manifest" : dependent);
+}
+
+/// A long explanation ends with what matters, and a failed build with its error.
+std::string shortened(const UvFailure& failure) {
+  return last_lines(failure.text, 25);
+}
+
+}  // namespace
+
+Unavailable explain_failure(const Clients& clients, const PipProblem& problem, const UvFailure& failure) {
+  const auto error = [&](const std::string& message, const std::string& fix) {
+    return Unavailable(Unavailable::Reason::no_solution, message + ":\n" + shortened(failure), fix);
+  };
+  if (!failure.not_found.empty()) {
+    const std::string where =
+        clients.locations().mirror.empty() ? "no index has" : "neither the mirror nor an index has";
+    std::string asked = with_asker(failure, failure.not_found[0]);
+    asked.pop_back();
+    return error(fmt::format("{} {}", where, asked),
+                 "correct its name or take it out; if it is on another index, add that to `indexes`; if only "
+                 "conda has it, move it to `conda`");
+  }
+  if (failure.kind == UvFailure::Kind::build_failed)
+    return error(fmt::format("{} does not build",
+                             failure.failed_build.empty() ? "a source package" : failure.failed_build),
+                 "ask for a version that has a wheel, or add --relax to have one found; or install what its "
+                 "error asks for");
+  Strings blamed;
+  for (const manifest::Requirements* list : {&problem.wanted, &problem.constraints}) {
+    for (const manifest::Requirement& each : *list) {
+      if (failure.mentions(each.name) && !each.versions.empty()) blamed.push_back("`" + each.text() + "`");
+    }
+  }
+  const std::string relax = blamed.empty() ? "" : "add --relax to move as few pins as possible; or ";
+  if (failure.without_wheel.size() == 1 && failure.with_source.empty())
+    return error(
+        fmt::format("{} has no wheel for Python {} on {}", with_asker(failure, failure.without_wheel[0]),
+                    problem.python.first(2).text(), problem.platform.name()),
+        relax + "change its version or `python`; if it is only for another system, take it out");
+  return error(blamed.empty() ? "the Python packages do not fit together"
+                              : "the manifest's " + join(blamed, ", ") + " cannot be installed with the rest",
+               relax +
+                   "change `pip`; if a package asks for the wrong version of another, say which to take "
+                   "under `overrides`");
+}
+
+}  // namespace envforge::sources

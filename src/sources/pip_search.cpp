@@ -1,0 +1,170 @@
+#include "sources/pip_search.h"
+
+#include <algorithm>
+
+#include "sources/metadata_repair.h"
+
+namespace envforge::sources {
+
+namespace {
+
+using std::chrono::days;
+
+class Search {
+ public:
+  Search(const Clients& clients, const plan::PackageFacts& facts, const SearchLimits& limits,
+         PipProblem& problem)
+      : clients_(clients), facts_(facts), limits_(limits), problem_(problem) {}
+
+  PipAnswer run() {
+    PipAnswer answer = compile(clients_, problem_);
+    // Each step changes one package, so this is enough for any real project.
+    for (int step = 0; step < 200 && !answer.packages && adapt_to(answer.failure); ++step)
+      answer = compile(clients_, problem_);
+    if (answer.packages) forget_needless_sources(answer);
+    return answer;
+  }
+
+ private:
+  /// Returns whether the problem was changed.
+  bool adapt_to(const UvFailure& failure) {
+    if (failure.kind == UvFailure::Kind::build_failed) return use_older_build_tools();
+    if (failure.kind != UvFailure::Kind::no_solution) return false;
+    if (repair(failure.invalid_metadata)) return true;
+    bool changed = false;
+    for (const std::string& name : failure.too_new) changed = move_date(name) || changed;
+    if (changed) return true;
+    for (const std::string& name : failure.without_wheel) {
+      if (change_python(failure, name) || take_later_wheel(failure, name)) return true;
+    }
+    for (const std::string& name : failure.with_source) {
+      if (has(problem_.left_out, name) || has(problem_.buildable, name) || is_planned(name)) continue;
+      const auto has_wheel_for = [&](const Version& python) {
+        return has_wheel(failure, name, python, std::nullopt);
+      };
+      if (std::ranges::any_of(limits_.pythons_against_building, has_wheel_for)) return false;
+      problem_.left_out.push_back(name);
+      return true;
+    }
+    return failure.not_found.empty() && move_every_date();
+  }
+
+  [[nodiscard]] bool is_planned(const std::string& name) const {
+    const auto names_it = [&](const std::string& item) {
+      return manifest::package_name(item) == name && contains(item, "==");
+    };
+    return std::ranges::any_of(problem_.planned, names_it);
+  }
+
+  bool use_older_build_tools() {
+    if (build_attempts_ == facts_.older_build_tools.size()) return false;
+    problem_.build_constraints = facts_.older_build_tools[build_attempts_++];
+    return true;
+  }
+
+  bool repair(const std::string& release) {
+    const std::string name = manifest::package_name(release);
+    if (release.empty() ||
+        std::ranges::find(problem_.metadata, name, &FixedMetadata::name) != problem_.metadata.end())
+      return false;
+    problem_.metadata.push_back(
+        repair_metadata(clients_, problem_, release, limits_.interpreter(problem_.python)));
+    return true;
+  }
+
+  [[nodiscard]] std::optional<Date> date_of(const std::string& name) const {
+    return problem_.as_of && problem_.dates.contains(name) ? problem_.dates.at(name) : problem_.as_of;
+  }
+
+  /// The steps grow, and the last one is no date at all.
+  [[nodiscard]] std::optional<Date> date_after(Date date) const {
+    if (limits_.framework_date && *limits_.framework_date > date) return limits_.framework_date;
+    const days gone = date - problem_.as_of.value_or(date);
+    if (gone >= days(4 * 365)) return std::nullopt;
+    return date + std::max(gone, days(365));
+  }
+
+  bool move_date(const std::string& name) {
+    const std::optional<Date> date = date_of(name);
+    if (date) problem_.dates[name] = date_after(*date);
+    return date.has_value();
+  }
+
+  /// The last resort, for a conflict that uv does not trace to one package's date.
+  bool move_every_date() {
+    if (!problem_.as_of) return false;
+    PipProblem later = problem_;
+    later.as_of.reset();
+    if (!compile(clients_, later).packages) return false;
+    for (later.as_of = date_after(*problem_.as_of); later.as_of && !compile(clients_, later).packages;)
+      later.as_of = date_after(*later.as_of);
+    problem_ = later;
+    return true;
+  }
+
+  /// Asks about one package alone, which takes far less time than a whole solve.
+  [[nodiscard]] bool has_wheel(const UvFailure& failure, const std::string& name, const Version& python,
+                               std::optional<Date> date) const {
+    PipProblem probe = problem_;
+    std::erase_if(probe.wanted, [&](const manifest::Requirement& each) { return each.name != name; });
+    const auto quoted = manifest::parse_requirement(failure.requirement_on(name));
+    probe.planned = {quoted ? quoted->text() : name};
+    probe.without_dependencies = true;
+    probe.python = python;
+    probe.as_of = date;
+    probe.dates.clear();
+    return compile(clients_, probe).packages.has_value();
+  }
+
+  bool change_python(const UvFailure& failure, const std::string& name) {
+    if (has(asked_about_python_, name)) return false;
+    asked_about_python_.push_back(name);
+    for (const Version& python : limits_.other_pythons) {
+      if (python == problem_.python || !has_wheel(failure, name, python, date_of(name))) continue;
+      PipProblem other = problem_;
+      other.python = python;
+      const Strings lacking = compile(clients_, other).failure.without_wheel;
+      if (has(lacking, name) || std::ranges::find_first_of(lacking, served_by_python_) != lacking.end())
+        continue;
+      served_by_python_.push_back(name);
+      problem_ = other;
+      return true;
+    }
+    return false;
+  }
+
+  /// Many packages had only source at first. A later wheel needs no consent and no compiler.
+  bool take_later_wheel(const UvFailure& failure, const std::string& name) {
+    return date_of(name) && has_wheel(failure, name, problem_.python, std::nullopt) && move_date(name);
+  }
+
+  /// uv also names packages without wheels that it only met on its way.
+  void forget_needless_sources(PipAnswer& answer) {
+    for (const std::string& name : Strings(problem_.left_out)) {
+      if (problem_.left_out.size() == 1) return;
+      PipProblem fewer = problem_;
+      std::erase(fewer.left_out, name);
+      if (PipAnswer other = compile(clients_, fewer); other.packages) {
+        problem_ = fewer;
+        answer = std::move(other);
+      }
+    }
+  }
+
+  const Clients& clients_;
+  const plan::PackageFacts& facts_;
+  const SearchLimits& limits_;
+  PipProblem& problem_;
+  std::size_t build_attempts_ = 0;
+  Strings asked_about_python_;
+  Strings served_by_python_;  ///< packages that the Python was changed for
+};
+
+}  // namespace
+
+PipAnswer search(const Clients& clients, const plan::PackageFacts& facts, const SearchLimits& limits,
+                 PipProblem& problem) {
+  return Search(clients, facts, limits, problem).run();
+}
+
+}  // namespace envforge::sources

@@ -1,0 +1,351 @@
+#include "sources/python_side.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "manifest/marker.h"
+#include "plan/candidates.h"
+#include "sources/direct.h"
+#include "sources/interpreter.h"
+#include "sources/pin_moves.h"
+#include "sources/pip_errors.h"
+#include "sources/pip_problem.h"
+#include "sources/pip_search.h"
+
+namespace envforge::sources {
+
+namespace {
+
+using manifest::Requirement;
+
+Packages packages_of(const std::vector<CondaRecord>& records) {
+  Packages packages;
+  for (const CondaRecord& record : records) packages.push_back(record.package);
+  return packages;
+}
+
+/// uv needs an interpreter even where it builds nothing. The system's own saves a download.
+fs::path any_interpreter(Supplier& supplier, const Version& python, const Platform& platform) {
+  constexpr const char* system_python = "/usr/bin/python3";
+  return is_file(system_python)
+             ? system_python
+             : supplier.interpreter(packages_of(solve_interpreter(supplier.clients(), {}, python, platform)));
+}
+
+class PythonResolver {
+ public:
+  PythonResolver(Supplier& supplier, const plan::Matrix& matrix, const manifest::Request& request,
+                 const plan::Candidate& candidate, const Strings& cuda_wheels, const ResolveOptions& options)
+      : supplier_(supplier),
+        clients_(supplier.clients()),
+        matrix_(matrix),
+        request_(request),
+        candidate_(candidate),
+        options_(options),
+        problem_(make_pip_problem(matrix, request, candidate, cuda_wheels)) {
+    problem_.platform = options.platform;
+    problem_.interpreter = any_interpreter(supplier, problem_.python, options.platform);
+    if (options.previous != nullptr)
+      problem_.preferred.insert(problem_.preferred.end(), options.previous->python.begin(),
+                                options.previous->python.end());
+    // A mirror is a folder of files, and does not say when each was published.
+    if (!clients_.locations().mirror.empty() && problem_.as_of) {
+      problem_.as_of.reset();
+      clients_.reporter().warn("the mirror has no dates, so `as_of` chooses only the framework and Python");
+    }
+    if (!candidate.stack.python.empty())
+      limits_.other_pythons = plan::other_pythons(matrix, candidate, request);
+    if (options.relax) limits_.pythons_against_building = matrix.pythons;
+    if (const auto date = matrix.facts().release_date(framework().id, framework().version))
+      limits_.framework_date = *date + std::chrono::days(30);
+    limits_.interpreter = [this](const Version& python) {
+      return supplier_.interpreter(interpreter(python));
+    };
+  }
+
+  PythonSide run() {
+    name_direct_packages();
+    follow_packages_that_pin_the_framework();
+    Packages packages = solve();
+    avoid_breakages(packages);
+    if (!request_.conda.empty()) share_with_conda(packages);
+    report(packages);
+    return {problem_.python, interpreter(problem_.python), packages, build_tools(packages)};
+  }
+
+ private:
+  [[nodiscard]] const StackLibrary& framework() const { return candidate_.stack.framework(); }
+
+  const Packages& interpreter(const Version& python) {
+    if (interpreters_.contains(python)) return interpreters_.at(python);
+    const lock::Entry* previous = options_.previous;
+    if (previous != nullptr && !previous->interpreter.empty() && options_.keep_interpreter &&
+        request_.conda.empty() && previous->choice.stack.python == python &&
+        previous->platform == options_.platform)
+      return interpreters_[python] = previous->interpreter;
+    conda_records_ = solve_interpreter(clients_, request_, python, options_.platform, {}, options_.relax);
+    return interpreters_[python] = packages_of(conda_records_);
+  }
+
+  PipAnswer search_for(PipProblem& problem) const {
+    return search(clients_, matrix_.facts(), limits_, problem);
+  }
+
+  /// From here on the Python is fixed, because a build script must run on the one that it builds for.
+  void prepare_to_build() {
+    problem_.interpreter = limits_.interpreter(problem_.python);
+    limits_.other_pythons.clear();
+  }
+
+  /// Learns the name of each package that is given by its place. That needs consent only if its metadata is
+  /// not static.
+  void name_direct_packages() {
+    for (Requirement& requirement : problem_.wanted) {
+      if (requirement.location.empty()) continue;
+      PipProblem alone = problem_;
+      alone.wanted = {requirement};
+      alone.wanted[0].marker.clear();
+      alone.planned.clear();
+      alone.overrides.clear();
+      alone.without_dependencies = true;
+      PipAnswer answer = search_for(alone);
+      if (answer.failure.kind == UvFailure::Kind::needs_build) {
+        options_.require_consent({shown_place(clients_.locations(), requirement)});
+        alone.may_build_anything = true;
+        alone.interpreter = limits_.interpreter(alone.python);
+        answer = search_for(alone);
+      }
+      if (!answer.packages || answer.packages->empty())
+        throw explain_failure(clients_, alone, answer.failure);
+      requirement.name = answer.packages->front().name;
+      if (!alone.may_build_anything) continue;
+      problem_.buildable.push_back(requirement.name);
+      problem_.build_constraints = alone.build_constraints;
+      problem_.interpreter = alone.interpreter;
+    }
+  }
+
+  /// Solves with any release of the framework, and throws OtherLibraryNeeded if that gives another one.
+  void try_other_framework_releases() const {
+    if (framework().id.empty() || options_.keep_framework || is_exact(request_.framework_version)) return;
+    PipProblem open = with_open_framework(problem_, candidate_);
+    SearchLimits limits = limits_;
+    limits.other_pythons = plan::other_pythons(matrix_, {candidate_.stack, {}}, request_);
+    for (const Package& package :
+         search(clients_, matrix_.facts(), limits, open).packages.value_or(Packages())) {
+      const Version version = Version::leading(package.version);
+      if (has(matrix_.libraries.at(framework().id).packages, package.name) &&
+          version != framework().version && request_.framework_version.admits(version))
+        throw OtherLibraryNeeded{framework().id, version};
+    }
+  }
+
+  static bool is_exact(const VersionSpec& spec) {
+    return std::ranges::any_of(spec.clauses(), [](const VersionSpec::Clause& clause) {
+      return clause.op == VersionSpec::Op::equal && clause.version.size() > 2;
+    });
+  }
+
+  /// Given the newest framework, uv would go back to a release of such a package from before it had the pin.
+  void follow_packages_that_pin_the_framework() const {
+    if (framework().id.empty()) return;
+    const Strings& pinning = matrix_.libraries.at(framework().id).pinned_by;
+    if (std::ranges::any_of(problem_.wanted,
+                            [&](const Requirement& each) { return has(pinning, each.name); }))
+      try_other_framework_releases();
+  }
+
+  [[noreturn]] void give_up(const PipProblem& problem, const UvFailure& failure) const {
+    const std::optional<LibraryIndex>& index = problem.indexes.library;
+    if (index && (has(failure.too_new, candidate_.framework()->package) ||
+                  has(failure.not_found, candidate_.framework()->package)))
+      throw index->unavailable(Unavailable::Reason::no_solution, failure.text);
+    if (failure.not_found.empty()) try_other_framework_releases();
+    Unavailable error = explain_failure(clients_, problem, failure);
+    if (options_.relax && failure.not_found.empty())
+      error.moves = find_pin_moves([this](PipProblem& trial) { return search_for(trial); }, problem, failure);
+    throw Unavailable(error);
+  }
+
+  Packages solve() {
+    for (;;) {
+      // Pins are moved from the problem as it was given, not from where a vain search has left it.
+      const PipProblem given = problem_;
+      const PipAnswer answer = search_for(problem_);
+      if (!answer.packages) give_up(options_.relax ? given : problem_, answer.failure);
+      require_planned_framework(*answer.packages);
+      if (problem_.left_out.empty()) return *answer.packages;
+      options_.require_consent(problem_.left_out);
+      append(problem_.buildable, std::exchange(problem_.left_out, {}));
+      prepare_to_build();
+    }
+  }
+
+  void require_planned_framework(const Packages& packages) const {
+    if (!framework().id.empty() || options_.keep_framework) return;
+    for (const Package& package : packages) {
+      const Library* library = matrix_.libraries.in_package(package.name);
+
+      if (library != nullptr && !matrix_.rows_of(library->id).empty() &&
+          package.name == matrix_.rows_of(library->id).back().package)
+        throw OtherLibraryNeeded{library->id, {}};
+    }
+  }
+
+  void avoid_breakages(Packages& packages) {
+    for (const plan::Breakage& breakage : matrix_.facts().breakages) {
+      const std::string victim = broken_by(breakage, packages);
+      if (victim.empty()) continue;
+      PipProblem held = problem_;
+      held.holds.push_back(breakage.hold.text());
+      const PipAnswer answer = compile(clients_, held);
+      if (answer.packages && broken_by(breakage, *answer.packages).empty()) {
+        clients_.reporter().note(
+            fmt::format("Holding {}, which {} needs ({})", breakage.hold.text(), victim, breakage.symptom));
+        problem_ = held;
+        packages = *answer.packages;
+      } else {
+        clients_.reporter().warn(
+            fmt::format("{} needs {}, which the other requirements rule out, so it may fail ({})", victim,
+                        breakage.hold.text(), breakage.symptom));
+      }
+    }
+  }
+
+  /// Where conda and PyPI would each install a package, conda's copy is the only one, at the version that
+  /// both accept.
+  void share_with_conda(Packages& packages) {
+    interpreter(problem_.python);
+    Strings pypi_versions;
+    Strings conda_versions;
+    for (const auto& [name, theirs] : python_packages_in(conda_records_)) {
+      refuse_framework_from_conda(theirs);
+      const auto ours = std::ranges::find(packages, name, &Package::name);
+      if (ours == packages.end() || !std::holds_alternative<IndexFile>(ours->origin)) continue;
+      pypi_versions.push_back(theirs.name + "==" + ours->version);
+      conda_versions.push_back(name + "==" + theirs.version);
+    }
+    if (pypi_versions == conda_versions) return drop_what_conda_has(packages);
+    try {
+      conda_records_ =
+          solve_interpreter(clients_, request_, problem_.python, options_.platform, pypi_versions);
+      interpreters_[problem_.python] = packages_of(conda_records_);
+    } catch (const Unavailable&) {
+      PipProblem held = problem_;
+      append(held.holds, conda_versions);
+      packages = search_for(held).packages.value_or(packages);
+    }
+    drop_what_conda_has(packages);
+  }
+
+  void drop_what_conda_has(Packages& packages) const {
+    const std::map<std::string, Package> theirs = python_packages_in(conda_records_);
+    std::erase_if(packages, [&](const Package& ours) {
+      if (!theirs.contains(ours.name) || !std::holds_alternative<IndexFile>(ours.origin)) return false;
+      if (Version::leading(theirs.at(ours.name).version) == Version::leading(ours.version)) return true;
+      throw Error(ErrorKind::no_stack,
+                  fmt::format("the packages under `conda` need {0} {1}, and those under `pip` need {0} {2}",
+                              ours.name, theirs.at(ours.name).version, ours.version),
+                  "move the Python packages under `conda` to `pip`, so that one solver sees them all");
+    });
+  }
+
+  void refuse_framework_from_conda(const Package& package) const {
+    for (const Library& library : matrix_.libraries.all()) {
+      if (library.id != framework().id ||
+          (!has(library.packages, package.name) && !has(library.conda_packages, package.name)))
+        continue;
+      throw Error(ErrorKind::no_stack,
+                  fmt::format("the packages under `conda` bring {} {}, a second copy of the planned {}",
+                              package.name, package.version, library.title),
+                  "move the packages that need it from `conda` to `pip`");
+    }
+  }
+
+  /// What the folders under `pip` are built with. A mirror needs these, since it is used with no other index.
+  Packages build_tools(const Packages& packages) const {
+    PipProblem tools;
+    for (const Package& package : packages) {
+      const auto* local = std::get_if<LocalPath>(&package.origin);
+      if (local == nullptr) continue;
+      for (const std::string& item : build_requirements(clients_.locations().usable(local->path))) {
+        const auto requirement = manifest::parse_requirement(item);
+        // The framework is in the lock already, and a second release of it would only fill the mirror.
+        if (!requirement || !requirement->location.empty() ||
+            matrix_.libraries.has_package(requirement->name))
+          continue;
+        tools.wanted.push_back(*requirement);
+        if (matrix_.facts().editable_needs.contains(requirement->name))
+          append(tools.planned, matrix_.facts().editable_needs.at(requirement->name));
+      }
+    }
+    if (tools.wanted.empty()) return {};
+    tools.indexes = problem_.indexes;
+    tools.python = problem_.python;
+    tools.platform = problem_.platform;
+    tools.interpreter = problem_.interpreter;
+    const PipAnswer answer = compile(clients_, tools);
+    if (!answer.packages)
+      clients_.reporter().warn(
+          "the build tools of a folder under `pip` could not be locked, so a mirror or a bundle will lack "
+          "them:\n" +
+          answer.failure.text);
+    return answer.packages.value_or(Packages());
+  }
+
+  void report(const Packages& packages) const {
+    Reporter& reporter = clients_.reporter();
+    if (!candidate_.stack.python.empty() && problem_.python != candidate_.stack.python)
+      reporter.note(fmt::format("Taking Python {}, because some packages have no wheel for {}",
+                                problem_.python.text(), candidate_.stack.python.text()));
+    if (!request_.as_of || !clients_.locations().mirror.empty()) return;
+    const std::string day = format_date(*request_.as_of);
+    if (problem_.as_of != request_.as_of)
+      return reporter.warn(fmt::format("the packages of {} do not fit together, so those of {} are taken",
+                                       day, problem_.as_of ? format_date(*problem_.as_of) : "today"));
+    const auto exempt = make_pip_problem(matrix_, request_, candidate_, {}).dates;
+    Strings later;
+    for (const Package& package : packages) {
+      if (problem_.dates.contains(package.name) && !exempt.contains(package.name))
+        later.push_back(package.name + " " + package.version);
+    }
+    if (!later.empty())
+      reporter.note(fmt::format("Later than {}, because nothing from then fits: {}", day, join(later, ", ")));
+  }
+
+  Supplier& supplier_;
+  const Clients& clients_;
+  const plan::Matrix& matrix_;
+  const manifest::Request& request_;
+  const plan::Candidate& candidate_;
+  const ResolveOptions& options_;
+  PipProblem problem_;
+  SearchLimits limits_;
+  std::map<Version, Packages> interpreters_;
+  std::vector<CondaRecord> conda_records_;  ///< those of the interpreter that was solved last
+};
+
+}  // namespace
+
+PythonSide resolve_python(Supplier& supplier, const plan::Matrix& matrix, const manifest::Request& request,
+                          const plan::Candidate& candidate, const Strings& cuda_wheels,
+                          const ResolveOptions& options) {
+  return PythonResolver(supplier, matrix, request, candidate, cuda_wheels, options).run();
+}
+
+void require_wheels(Supplier& supplier, const plan::Matrix& matrix, const Stack& stack,
+                    const Strings& requirements, const Platform& platform) {
+  PipProblem problem;
+  problem.planned = requirements;
+  problem.python = stack.python.empty() ? matrix.pythons.front() : stack.python;
+  problem.platform = platform;
+  problem.interpreter = any_interpreter(supplier, problem.python, platform);
+  if (const PipAnswer answer = compile(supplier.clients(), problem); !answer.packages)
+    throw Unavailable(
+        Unavailable::Reason::no_solution,
+        fmt::format("PyPI cannot supply {}:\n{}", join(requirements, ", "), answer.failure.text),
+        "ask for another version, or leave `source` out");
+}
+
+}  // namespace envforge::sources

@@ -1,0 +1,188 @@
+#include "sources/uv_compile.h"
+
+#include <fmt/format.h>
+#include <toml++/toml.h>
+
+#include <sstream>
+
+#include "fetch/url.h"
+#include "home/scratch.h"
+#include "os/disk.h"
+#include "os/interrupt.h"
+#include "sources/direct.h"
+#include "sources/pylock.h"
+#include "sources/unavailable.h"
+#include "util/hash.h"
+
+namespace envforge::sources {
+
+namespace {
+
+using manifest::Requirement;
+
+Strings requirement_lines(const Clients& clients, const PipProblem& problem) {
+  Strings lines;
+  // uv gives what comes first its newest version first, and the user's packages should not be pushed back for
+  // ours.
+  for (const Requirement& requirement : problem.wanted) {
+    if (has(problem.left_out, requirement.name)) continue;
+    lines.push_back(requirement.location.empty() ? requirement.text()
+                                                 : line_for_solving(clients.locations(), requirement));
+  }
+  append(lines, problem.planned);
+  return lines;
+}
+
+/// uv's overrides replace requirements, but not constraints.
+Strings constraint_lines(const PipProblem& problem) {
+  Strings lines = manifest::texts_of(problem.constraints);
+  append(lines, problem.holds);
+  std::erase_if(lines, [&](const std::string& line) {
+    return std::ranges::find(problem.overrides, manifest::package_name(line), &Requirement::name) !=
+           problem.overrides.end();
+  });
+  return lines;
+}
+
+/// An override would also replace the extras that the manifest asks for, so it is given them.
+Strings override_lines(const PipProblem& problem) {
+  Strings lines;
+  for (Requirement override : problem.overrides) {
+    for (const Requirement& wanted : problem.wanted) {
+      if (wanted.name == override.name) append(override.extras, wanted.extras);
+    }
+    lines.push_back(override.text());
+  }
+  return lines;
+}
+
+Strings date_arguments(const PipProblem& problem) {
+  if (!problem.as_of) return {};
+  const auto end_of = [](Date day) { return format_date(day) + "T23:59:59Z"; };
+  Strings arguments{"--exclude-newer", end_of(*problem.as_of)};
+  for (const auto& [name, date] : problem.dates)
+    append(arguments, {"--exclude-newer-package", name + "=" + (date ? end_of(*date) : "false")});
+  return arguments;
+}
+
+Strings write_inputs(const Clients& clients, const PipProblem& problem, const fs::path& work) {
+  // conda-forge's Python is the latest patch release of its series.
+  const std::string python = problem.python.text() + (problem.python.size() < 3 ? ".99" : "");
+  Strings arguments{"compile",          "--quiet",     "requirements.in",   "--no-sources",
+                    "--output-file",    "pylock.toml", "--python",          problem.interpreter,
+                    "--python-version", python,        "--python-platform", problem.platform.uv_name()};
+  disk::write_new(work / "requirements.in", join(requirement_lines(clients, problem), "\n") + "\n", 0600);
+  for (const auto& [option, lines] :
+       {std::pair<std::string, Strings>{"constraints", constraint_lines(problem)},
+        {"overrides", override_lines(problem)},
+        {"excludes", problem.left_out},
+        {"build-constraints", problem.build_constraints}}) {
+    if (lines.empty()) continue;
+    disk::write_new(work / (option + ".in"), join(lines, "\n") + "\n");
+    append(arguments, {"--" + option, option + ".in"});
+  }
+  // uv keeps the versions that it finds in its output file.
+  if (!problem.preferred.empty() && !problem.lowest)
+    disk::write_new(work / "pylock.toml", format_preferences(problem.preferred));
+  if (!problem.metadata.empty()) disk::write_new(work / "uv.toml", format_metadata(problem.metadata));
+  append(arguments, problem.indexes.uv_arguments(clients));
+  append(arguments, date_arguments(problem));
+  if (!problem.may_build_anything) append(arguments, {"--only-binary", ":all:"});
+  for (const std::string& name : problem.buildable) append(arguments, {"--no-binary", name});
+  if (problem.without_dependencies) arguments.emplace_back("--no-deps");
+  if (problem.lowest) append(arguments, {"--resolution", "lowest-direct"});
+  return arguments;
+}
+
+/// A folder of wheels, unlike an index, states no hashes or sizes.
+void measure(const Clients& clients, const std::string& location, IndexFile& file) {
+  const auto stream =
+      fetch::open_stream(location, 0, clients.locations().network, clients.reporter(), throw_if_interrupted);
+  Sha256 hash;
+  file.size = 0;
+  for (auto bytes = stream->next(); !bytes.empty(); bytes = stream->next()) {
+    hash.add(bytes);
+    file.size += bytes.size();
+  }
+  file.sha256 = hash.finish();
+}
+
+Package from_index(const Clients& clients, const PipProblem& problem, const PylockEntry& entry) {
+  IndexFile file{Registry::pypi, entry.file_name, entry.size, entry.sha256};
+  problem.indexes.label(clients, entry.index, entry.url, file);
+  const std::optional<LibraryIndex>& library = problem.indexes.library;
+  if (file.registry == Registry::pypi && library && entry.version.ends_with("+" + library->build)) {
+    file.registry = Registry::library_index;
+    file.index = library->library->id;
+  }
+  if (file.registry == Registry::index) {
+    if (file.sha256.empty())
+      measure(clients,
+              entry.url.starts_with("file://") ? fetch::percent_decode(entry.url.substr(7)) : entry.url,
+              file);
+  } else if (!clients.locations().mirror.empty() && (file.sha256.empty() || file.size == 0)) {
+    measure(clients, clients.locations().expected_file({entry.name, entry.version, file}).location, file);
+  }
+  return {entry.name, entry.version, file};
+}
+
+Package to_package(const Clients& clients, const PipProblem& problem, const PylockEntry& entry) {
+  if (!entry.is_direct) return from_index(clients, problem, entry);
+  const auto asked = std::ranges::find_if(problem.wanted, [&](const Requirement& each) {
+    return !each.location.empty() && (each.name == entry.name || each.name.empty());
+  });
+  if (asked == problem.wanted.end())
+    throw bad_input(fmt::format("a package asks for {} from {}, which the manifest does not name", entry.name,
+                                redact(entry.url)),
+                    fmt::format("if you trust that place, add `{} @ ADDRESS` to `pip`", entry.name));
+  return direct_package(clients.locations(), *asked, entry);
+}
+
+}  // namespace
+
+PipAnswer compile(const Clients& clients, const PipProblem& problem) {
+  const Scratch work(clients.home().scratch());
+  const ProcessResult finished = clients.uv(write_inputs(clients, problem, work.path()), work.path());
+  if (!finished.ok()) {
+    const UvFailure why = UvFailure::read(finished.err);
+    const bool is_unanswered = why.kind == UvFailure::Kind::network || why.kind == UvFailure::Kind::refused;
+    if (is_unanswered && problem.indexes.library && clients.locations().mirror.empty())
+      throw problem.indexes.library->unavailable(Unavailable::Reason::not_listed, error_output(finished));
+    if (why.kind == UvFailure::Kind::network)
+
+      throw failure("uv could not reach a server:\n" + error_output(finished),
+                    "check the network, the proxy and the index settings");
+    if (why.kind == UvFailure::Kind::other || why.kind == UvFailure::Kind::refused)
+      throw failure("uv could not resolve the Python packages:\n" + error_output(finished),
+                    "correct the item that it names, or the access to that file, index or repository");
+    return {std::nullopt, why};
+  }
+  Packages packages;
+  for (const PylockEntry& entry : parse_pylock(read_file(work.path() / "pylock.toml"))) {
+    packages.push_back(to_package(clients, problem, entry));
+    if (!is_well_formed(packages.back()))
+      throw failure(
+          fmt::format("the source of {} gives no SHA-256, or no usable name or version", entry.name),
+          "use an index that publishes hashes");
+  }
+  return {packages};
+}
+
+std::string format_metadata(const std::vector<FixedMetadata>& metadata) {
+  const auto array_of = [](const Strings& items) {
+    toml::array array;
+    for (const std::string& item : items) array.push_back(item);
+    return array;
+  };
+  toml::array packages;
+  for (const FixedMetadata& each : metadata)
+    packages.push_back(toml::table{{"name", each.name},
+                                   {"version", each.version},
+                                   {"requires-dist", array_of(each.requirements)},
+                                   {"provides-extras", array_of(each.extras)}});
+  std::ostringstream text;
+  text << toml::table{{"dependency-metadata", packages}} << "\n";
+  return text.str();
+}
+
+}  // namespace envforge::sources
