@@ -1,5 +1,7 @@
 #include "doctor/log_reader.h"
 
+#include "util/encoding.h"
+
 namespace envforge::doctor {
 namespace {
 
@@ -52,6 +54,7 @@ void LogReader::add(std::string_view bytes) {
     } else if (c != 0) {
       take(c);
     }
+    if (static_cast<unsigned char>(c) < 0x80) character_.clear();
   }
 }
 
@@ -67,6 +70,21 @@ bool LogReader::is_escaped(char c) {
   return was != Escape::none || c == '\x1b';
 }
 
+void LogReader::take_non_ascii(char c) {
+  if (static_cast<unsigned char>(c) >= 0xc0) character_.clear();
+  character_ += c;
+  // In UTF-16 and Latin-1, a no-break space is one byte.
+  const bool is_space = character_ == "\u00a0" || character_ == "\xa0";
+  if (!is_space && !is_utf8(character_)) return;
+  if (is_space && !line_.empty() && line_.back() != ' ') line_ += ' ';
+  if (character_ == "\u2018" || character_ == "\u2019")
+    line_ += '\'';  // the curly quotes that forums and GCC write
+  // Control codes, box drawing, zero-width marks and other punctuation would only hide a pattern.
+  const bool is_decoration = character_[0] == '\xe2' || character_ == "\ufeff" || character_ <= "\u00a0";
+  if (!is_decoration && line_.size() < longest_passage) line_ += character_;
+  character_.clear();
+}
+
 void LogReader::take(char c) {
   const bool second_half = after_return_ && c == '\n';
   after_return_ = c == '\r';
@@ -77,10 +95,10 @@ void LogReader::take(char c) {
     if (c == '\n') ++number_;
   } else if (is_escaped(c)) {
     return;
-  } else if (c == ' ' || c == '\t' || c == '\xa0') {
+  } else if (static_cast<unsigned char>(c) >= 0x80) {
+    take_non_ascii(c);
+  } else if (c == ' ' || c == '\t') {
     if (!line_.empty() && line_.back() != ' ') line_ += ' ';
-  } else if (c == '\x98' || c == '\x99') {
-    line_ += '\'';  // the last byte of the curly quotes that forums and GCC write
   } else if (c > ' ' && c < '\x7f') {
     if (line_.size() >= longest_passage) end_line();
     line_ += c;

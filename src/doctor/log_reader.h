@@ -34,6 +34,7 @@ class LogReader {
  private:
   enum class Escape { none, start, control, title };
   void take(char c);
+  void take_non_ascii(char c);
   bool is_escaped(char c);
   void end_line();
 
@@ -41,6 +42,7 @@ class LogReader {
   Passage passage_;
   std::string line_;
   Escape escape_ = Escape::none;
+  std::string character_;  ///< the bytes so far of a UTF-8 character
   std::uint64_t number_ = 1;
   std::uint64_t last_line_ = 0;
   bool after_return_ = false;

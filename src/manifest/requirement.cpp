@@ -35,6 +35,14 @@ bool read_extras(std::string_view text, Strings& extras) {
   return true;
 }
 
+/// PEP 440 allows only a few words in a version, except after a `+`.
+bool is_version(std::string_view text) {
+  const Strings known{"a", "b", "c", "rc", "alpha", "beta", "pre", "preview", "post", "rev", "r", "dev"};
+  return made_of(text, "._-+!*") && is_digit(text[0]) &&
+         std::ranges::all_of(words(text.substr(0, text.find('+')), "0123456789._-!*"),
+                             [&](const std::string& word) { return has(known, word); });
+}
+
 bool read_versions(std::string_view text, std::string& versions) {
   if (text.starts_with('(') && text.ends_with(')')) text = trim(text.substr(1, text.size() - 2));
   if (text.ends_with(',')) text.remove_suffix(1);
@@ -45,9 +53,7 @@ bool read_versions(std::string_view text, std::string& versions) {
     const std::string op = clause.substr(0, clause.find_first_not_of("<>=!~"));
     std::string_view version = trim(std::string_view(clause).substr(op.size()));
     if (version.starts_with('v')) version.remove_prefix(1);
-    if (!has({"===", "==", "!=", "~=", "<=", ">=", "<", ">"}, op) || !made_of(version, "._-+!*") ||
-        !is_digit(version[0]))
-      return false;
+    if (!has({"===", "==", "!=", "~=", "<=", ">=", "<", ">"}, op) || !is_version(version)) return false;
     clauses.push_back(op + std::string(version));
   }
   versions = join(clauses, ",");

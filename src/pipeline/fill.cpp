@@ -49,8 +49,7 @@ bool fill_generation(prefix::GenerationBuilder& builder, const prefix::Recipe& r
   sources::PipInstall venv{.python = {},
                            .indexes = sources::Indexes::of(matrix, rows, recipe.request()),
                            .source_only = rows.trusted_source_packages(),
-                           .older_build_tools = matrix.facts().older_build_tools,
-                           .ignore_metadata = !recipe.request().overrides.empty()};
+                           .older_build_tools = matrix.facts().older_build_tools};
   Packages from_source;
   if (has_python) {
     Packages wheels;

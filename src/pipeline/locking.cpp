@@ -37,7 +37,7 @@ lock::Entry resolve_portably(sources::Supplier& supplier, const plan::Matrix& ma
     try {
       return sources::resolve(supplier, matrix, request, choice, portable);
     } catch (const sources::Unavailable& refusal) {
-      if (refusal.reason() == sources::Unavailable::Reason::not_listed) throw;
+      if (refusal.reason() == sources::Unavailable::Reason::not_listed || !refusal.may_depend_on_glibc) throw;
     }
   }
   return sources::resolve(supplier, matrix, request, choice, options);

@@ -43,7 +43,9 @@ class Relaxer {
       if (change && change->keys[0].first == "framework")
         change = nearest(matrix_.without_index_builds(), refused->host).value_or(*change);
       if (!change) return;
-      apply(*change, refused->findings.at(0).message);
+      // The last finding is about the framework, if any is. Its first clause says enough.
+      const std::string& why = refused->findings.back().message;
+      apply(*change, why.substr(0, why.find(": ")));
     }
   }
 
@@ -149,7 +151,10 @@ class Relaxer {
     manifest::Editor editor = open_editor();
     const manifest::Request before = plan::with_implied(matrix_, request());
     const StringMap old{
-        {"framework", std::string(trim(before.framework + " " + before.framework_version.text()))},
+        {"framework",
+         std::string(
+             trim(before.framework + " " +
+                  (request().framework_version.any() ? before : request()).framework_version.text()))},
         {"python", before.python.text()},
         {"cuda", before.cuda.text()},
         {"cudnn", before.cudnn.text()}};

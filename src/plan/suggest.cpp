@@ -75,7 +75,13 @@ std::optional<Stack> nearest_stack(const Matrix& matrix, const Request& asked, u
                       gap(asked.framework_version, stack.framework().version),
                       alone ? gap(asked.cuda, stack.cuda) : 0, alone ? gap(asked.cudnn, stack.cudnn) : 0);
   };
-  return candidates[*std::ranges::min_element(order, {}, distance)].stack;
+  const Candidate& nearest = candidates[*std::ranges::min_element(order, {}, distance)];
+  Stack stack = nearest.stack;
+  if ((keys & python) == 0) return stack;
+  for (const Version& other : other_pythons(matrix, nearest, open)) {
+    if (gap(asked.python, other) < gap(asked.python, stack.python)) stack.python = other;
+  }
+  return stack;
 }
 
 Suggestion describe(unsigned keys, const Stack& stack, const host::Host& host) {

@@ -115,7 +115,7 @@ manifest::Requirements sort_conda_specs(const Dependencies& found, const Librari
   }
   if (!provided.empty())
     draft.left.push_back(join(provided, ", ") +
-                         ": they come with Python, the framework or CUDA, or are for another system");
+                         ": supplied with Python, the framework or CUDA, or meant for another system");
   if (!native.empty())
     draft.left.push_back(
         join(native, ", ") +

@@ -65,7 +65,7 @@ class Drafter {
       place_constraint(constraint);
     if (!provided_.empty())
       draft_.left.push_back(join(provided_, ", ") +
-                            ": they come with Python, the framework or CUDA, or are for another system");
+                            ": supplied with Python, the framework or CUDA, or meant for another system");
     use_hints();
     return std::move(draft_);
   }

@@ -45,6 +45,15 @@ CondaRecord read_record(const json& record, const std::string& channel) {
   return {package, depends_of(record)};
 }
 
+/// With --json, micromamba puts its log into its answer.
+std::string logged_error(const json& answer, const ProcessResult& finished) {
+  for (const json& part : answer.is_object() ? answer : json::object()) {
+    if (part.is_array() && !part.empty() && part.back().contains("message"))
+      return redact(last_lines(part.back().value("message", ""), 12));
+  }
+  return error_output(finished);
+}
+
 void require_channel_index(const Clients& clients) {
   const Locations& locations = clients.locations();
   if (locations.mirror.empty()) return;
@@ -102,7 +111,6 @@ std::vector<CondaRecord> solve_conda(const Clients& clients, const Strings& spec
       // Its JSON says only "unsupported request" of a package that does not exist. Without --json it
       // explains.
       std::erase(arguments, "--json");
-      arguments.emplace_back("--quiet");
       const std::string why = error_output(clients.micromamba(
           platform, arguments, work.path(), {{"CONDA_OVERRIDE_GLIBC", platform.glibc.text()}}));
       throw CondaConflict(
@@ -112,10 +120,11 @@ std::vector<CondaRecord> solve_conda(const Clients& clients, const Strings& spec
           words(why, " \n=<>,;"));
     }
     if (!finished.ok())
-      throw failure(fmt::format("micromamba could not read {}:\n{}",
-                                channels.empty() ? "conda-forge" : "a channel", error_output(finished)),
-                    std::string(channels.empty() ? "" : "correct the names under `channels`, or ") +
-                        "check the network, the proxy settings and ~/.condarc");
+      throw failure(
+          fmt::format("micromamba could not read {}:\n{}", channels.empty() ? "conda-forge" : "a channel",
+                      logged_error(answer, finished)),
+          std::string(channels.empty() ? "" : "correct the names under `channels`, or ") +
+              "check the network, the proxy settings and ~/.condarc");
     std::vector<CondaRecord> records;
     for (const json& record : answer.at("actions").at("LINK"))
       records.push_back(read_record(record, channel_of(clients, record, channels)));

@@ -25,6 +25,7 @@ Unavailable LibraryIndex::unavailable(Unavailable::Reason reason, const std::str
           "add --relax to take the nearest build on PyPI; or set {} to a copy of that index that has it",
           library->index->variable));
   error.lacks_index_build = true;
+  error.may_depend_on_glibc = false;
   return error;
 }
 

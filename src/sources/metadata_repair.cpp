@@ -1,6 +1,7 @@
 #include "sources/metadata_repair.h"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include "home/scratch.h"
 #include "os/disk.h"
@@ -45,10 +46,12 @@ FixedMetadata repair_metadata(const Clients& clients, const PipProblem& problem,
   FixedMetadata fixed{release.substr(0, release.find('=')), release.substr(release.rfind('=') + 1)};
   for (const std::string& line : split(download_metadata(clients, problem, fixed, interpreter), '\n')) {
     if (trim(line).empty()) break;
-    const std::string value(trim(line.substr(line.find(':') + 1)));
+    std::string value(trim(line.substr(line.find(':') + 1)));
     if (line.starts_with("Provides-Extra:")) fixed.extras.push_back(value);
     if (!line.starts_with("Requires-Dist:")) continue;
     const std::string name = manifest::package_name(value);
+    // A lower bound from before PEP 440, such as pytz>=2011k, says nearly the same without its letter.
+    RE2::GlobalReplace(&value, R"((>= *[0-9.]*[0-9])[d-z]\b)", R"(\1)");
     const auto override = std::ranges::find(problem.overrides, name, &manifest::Requirement::name);
     if (override != problem.overrides.end()) {
       fixed.requirements.push_back(name + value.substr(std::min(value.find(';'), value.size())));

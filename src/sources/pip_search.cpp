@@ -30,7 +30,7 @@ class Search {
   bool adapt_to(const UvFailure& failure) {
     if (failure.kind == UvFailure::Kind::build_failed) return use_older_build_tools();
     if (failure.kind != UvFailure::Kind::no_solution) return false;
-    if (repair(failure.invalid_metadata)) return true;
+    if (repair(failure)) return true;
     bool changed = false;
     for (const std::string& name : failure.too_new) changed = move_date(name) || changed;
     if (changed) return true;
@@ -42,7 +42,11 @@ class Search {
       const auto has_wheel_for = [&](const Version& python) {
         return has_wheel(failure, name, python, std::nullopt);
       };
-      if (std::ranges::any_of(limits_.pythons_against_building, has_wheel_for)) return false;
+      if (std::ranges::any_of(limits_.pythons_against_building, has_wheel_for) &&
+          !has_wheel_for(problem_.python))
+        return false;
+      // Later dates were tried only to find a wheel.
+      if (has(dated_for_wheel_, name)) problem_.dates.erase(name);
       problem_.left_out.push_back(name);
       return true;
     }
@@ -62,9 +66,11 @@ class Search {
     return true;
   }
 
-  bool repair(const std::string& release) {
+  /// Only for a release that is asked for exactly. For any other, uv can take a neighbour.
+  bool repair(const UvFailure& failure) {
+    const std::string& release = failure.invalid_metadata;
     const std::string name = manifest::package_name(release);
-    if (release.empty() ||
+    if (release.empty() || failure.requirement_on(name) != release ||
         std::ranges::find(problem_.metadata, name, &FixedMetadata::name) != problem_.metadata.end())
       return false;
     problem_.metadata.push_back(
@@ -135,7 +141,11 @@ class Search {
 
   /// Many packages had only source at first. A later wheel needs no consent and no compiler.
   bool take_later_wheel(const UvFailure& failure, const std::string& name) {
-    return date_of(name) && has_wheel(failure, name, problem_.python, std::nullopt) && move_date(name);
+    if (!date_of(name) ||
+        (!has(dated_for_wheel_, name) && !has_wheel(failure, name, problem_.python, std::nullopt)))
+      return false;
+    dated_for_wheel_.push_back(name);
+    return move_date(name);
   }
 
   /// uv also names packages without wheels that it only met on its way.
@@ -157,6 +167,7 @@ class Search {
   PipProblem& problem_;
   std::size_t build_attempts_ = 0;
   Strings asked_about_python_;
+  Strings dated_for_wheel_;
   Strings served_by_python_;  ///< packages that the Python was changed for
 };
 

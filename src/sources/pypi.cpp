@@ -31,12 +31,9 @@ class PipInstaller {
     const bool lasting = locations_.mirror.empty() && where.target.empty();
     env_["UV_LINK_MODE"] = lasting ? "copy" : "hardlink";
     if (!lasting) env_["UV_CACHE_DIR"] = work_.path() / "uv";
-    if (!where.ignore_metadata) return;
-    std::vector<FixedMetadata> blank;
     for (const Package& package : packages) {
-      if (!package.is_source()) blank.push_back({package.name, package.version});
+      if (!package.is_source()) blank_metadata_.push_back({package.name, package.version});
     }
-    disk::write_new(work_.path() / "uv.toml", format_metadata(blank));
   }
 
   void from_indexes(const Packages& packages) {
@@ -99,10 +96,17 @@ class PipInstaller {
     append(arguments, options);
     // What is written while uv still works does not have to be waited for afterwards.
     unsigned ticks = 0;
-    return clients_.uv(arguments, work_.path(), env, [&] {
+    const auto on_tick = [&] {
       task_.reached(0);
       if (++ticks % 10 == 0 && is_large_) disk::sync_file_system(work_.path());
-    });
+    };
+    ProcessResult finished = clients_.uv(arguments, work_.path(), env, on_tick);
+    if (finished.ok() || UvFailure::read(finished.err).invalid_metadata.empty() ||
+        present(work_.path() / "uv.toml"))
+      return finished;
+    // Locking has dealt with the wheel's invalid requirement, and installing needs none of them.
+    disk::write_new(work_.path() / "uv.toml", format_metadata(blank_metadata_));
+    return clients_.uv(arguments, work_.path(), env, on_tick);
   }
 
   static void require_success(const ProcessResult& finished) {
@@ -186,6 +190,7 @@ class PipInstaller {
   Scratch work_;
   bool is_large_;
   Task task_;
+  std::vector<FixedMetadata> blank_metadata_;
   Environ env_;
 };
 

@@ -15,8 +15,7 @@ struct PipInstall {
   Strings source_only{};
   Environ build_env{};  ///< for source packages
   std::vector<Strings>
-      older_build_tools{};       ///< constraints to try, in order, if a source package does not build
-  bool ignore_metadata = false;  ///< an override may stand in for a requirement that uv cannot parse
+      older_build_tools{};  ///< constraints to try, in order, if a source package does not build
 };
 
 /// Installs exactly these files, by hash.

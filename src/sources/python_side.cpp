@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "manifest/marker.h"
 #include "plan/candidates.h"
 #include "sources/direct.h"
 #include "sources/interpreter.h"
@@ -12,6 +11,7 @@
 #include "sources/pip_errors.h"
 #include "sources/pip_problem.h"
 #include "sources/pip_search.h"
+#include "sources/providers.h"
 
 namespace envforge::sources {
 
@@ -67,6 +67,7 @@ class PythonResolver {
   PythonSide run() {
     name_direct_packages();
     follow_packages_that_pin_the_framework();
+    date_what_the_framework_needs();
     Packages packages = solve();
     avoid_breakages(packages);
     if (!request_.conda.empty()) share_with_conda(packages);
@@ -156,6 +157,23 @@ class PythonResolver {
       try_other_framework_releases();
   }
 
+  /// A framework from after `as_of` needs packages from its own time. One solve finds them all; the search
+  /// would take one for each.
+  void date_what_the_framework_needs() {
+    if (!problem_.as_of || !limits_.framework_date ||
+        matrix_.facts().was_out(framework().id, framework().version, *problem_.as_of))
+      return;
+    PipProblem alone = problem_;
+    alone.wanted.clear();
+    alone.constraints.clear();
+    std::erase_if(alone.planned, [&](const std::string& item) {
+      return manifest::package_name(item) != candidate_.framework()->package;
+    });
+    alone.as_of = limits_.framework_date;
+    for (const Package& package : compile(clients_, alone).packages.value_or(Packages()))
+      problem_.dates.emplace(package.name, limits_.framework_date);
+  }
+
   [[noreturn]] void give_up(const PipProblem& problem, const UvFailure& failure) const {
     const std::optional<LibraryIndex>& index = problem.indexes.library;
     if (index && (has(failure.too_new, candidate_.framework()->package) ||
@@ -163,6 +181,7 @@ class PythonResolver {
       throw index->unavailable(Unavailable::Reason::no_solution, failure.text);
     if (failure.not_found.empty()) try_other_framework_releases();
     Unavailable error = explain_failure(clients_, problem, failure);
+    error.may_depend_on_glibc = !failure.without_wheel.empty();
     if (options_.relax && failure.not_found.empty())
       error.moves = find_pin_moves([this](PipProblem& trial) { return search_for(trial); }, problem, failure);
     throw Unavailable(error);
@@ -199,8 +218,8 @@ class PythonResolver {
       if (victim.empty()) continue;
       PipProblem held = problem_;
       held.holds.push_back(breakage.hold.text());
-      const PipAnswer answer = compile(clients_, held);
-      if (answer.packages && broken_by(breakage, *answer.packages).empty()) {
+      const PipAnswer answer = search_for(held);
+      if (answer.packages && held.left_out.empty() && broken_by(breakage, *answer.packages).empty()) {
         clients_.reporter().note(
             fmt::format("Holding {}, which {} needs ({})", breakage.hold.text(), victim, breakage.symptom));
         problem_ = held;
@@ -307,7 +326,7 @@ class PythonResolver {
     const auto exempt = make_pip_problem(matrix_, request_, candidate_, {}).dates;
     Strings later;
     for (const Package& package : packages) {
-      if (problem_.dates.contains(package.name) && !exempt.contains(package.name))
+      if (problem_.dates.contains(package.name) && !exempt.contains(package.name) && !is_cuda_wheel(package))
         later.push_back(package.name + " " + package.version);
     }
     if (!later.empty())

@@ -28,7 +28,8 @@ class Unavailable : public Error {
 
   [[nodiscard]] Reason reason() const { return reason_; }
 
-  std::vector<PinMove> moves;      ///< what would give a solution; they are looked for only with --relax
+  std::vector<PinMove> moves;  ///< what would give a solution; they are looked for only with --relax
+  bool may_depend_on_glibc = true;
   bool lacks_index_build = false;  ///< the framework's own index cannot supply the planned build
   Strings scripts;                 ///< for needs_build: the packages or places whose build scripts would run
 

@@ -38,6 +38,10 @@ std::string from_utf16(std::string_view bytes, std::string_view file) {
 
 }  // namespace
 
+bool is_utf8(std::string_view bytes) {
+  return utf8::is_valid(bytes.begin(), bytes.end());
+}
+
 std::string decode_foreign_text(std::string_view bytes, std::string_view file) {
   // The line break keeps a last byte from being taken for the start of a character that is cut short.
   return decode_text(is_utf16(bytes) ? std::string(bytes) : utf8::replace_invalid(std::string(bytes) + "\n"),

@@ -9,8 +9,9 @@ namespace envforge {
 /// byte-order mark, as PowerShell and Notepad write it. Anything else is an error that names the file and the
 /// line.
 std::string decode_text(std::string_view bytes, std::string_view file);
-/// The same for another tool's file, which may have a comment in an older encoding. Each byte that is not
-/// UTF-8 becomes U+FFFD.
+bool is_utf8(std::string_view bytes);
+/// The same as decode_text, for another tool's file, which may have a comment in an older encoding. Each byte
+/// that is not UTF-8 becomes U+FFFD.
 std::string decode_foreign_text(std::string_view bytes, std::string_view file);
 
 }  // namespace envforge

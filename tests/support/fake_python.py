@@ -22,14 +22,14 @@ def build_wheel(folder, *_, **__):
 """
 
 
-def conda_package(root, name, version, build, files):
+def conda_package(channel, name, version, build, files, depends=()):
     """Returns the package's file name and its record for the channel's index."""
     record = {
         "name": name,
         "version": version,
         "build": build,
         "build_number": 0,
-        "depends": [],
+        "depends": list(depends),
         "subdir": "linux-64",
     }
     paths = [
@@ -48,22 +48,32 @@ def conda_package(root, name, version, build, files):
         "info/paths.json": json.dumps({"paths": paths, "paths_version": 1}).encode(),
     }
     file = f"{name}-{version}-{build}.tar.bz2"
-    stored = fakes.put(root / "conda-forge/linux-64" / file, fakes.tar({**info, **files}, "w:bz2"))
+    stored = fakes.put(channel / "linux-64" / file, fakes.tar({**info, **files}, "w:bz2"))
     return file, {**record, "sha256": stored["sha256"], "size": int(stored["size"])}
 
 
 def publish_interpreter(root):
     """Its interpreter is a link to the Python that runs the tests. micromamba adds pip to every Python."""
     build = f"0_cp{SERIES.replace('.', '')}" if sys.version_info >= (3, 13) else "0_cpython"
+    channel = root / "conda-forge"
     records = [
         conda_package(
-            root, "python", VERSION, build, {"bin/python": fakes.Link(os.path.realpath(sys.executable))}
+            channel, "python", VERSION, build, {"bin/python": fakes.Link(os.path.realpath(sys.executable))}
         ),
-        conda_package(root, "pip", "99.0", "0", {"share/pip/README": b"made up"}),
+        conda_package(channel, "pip", "99.0", "0", {"share/pip/README": b"made up"}),
     ]
+    write_repodata(channel, records)
+
+
+def publish_channel(channel, packages):
+    """Each package is a name, a version and a list of dependencies."""
+    write_repodata(channel, [conda_package(channel, name, version, "0", {f"share/{name}": b"made up"}, needs) for name, version, needs in packages])
+
+
+def write_repodata(channel, records):
     for subdir, packages in (("linux-64", dict(records)), ("noarch", {})):
         index = {"info": {"subdir": subdir}, "packages": packages, "packages.conda": {}}
-        fakes.put(root / "conda-forge" / subdir / "repodata.json", json.dumps(index).encode())
+        fakes.put(channel / subdir / "repodata.json", json.dumps(index).encode())
 
 
 def wheel(name, version, files, requires=(), tag="py3-none-any"):
@@ -100,6 +110,18 @@ def publish_source(root, name, version, files):
     }
     archive = fakes.tar({f"{name}-{version}/{path}": data for path, data in inside.items()}, "w:gz")
     fakes.put(root / "pypi" / f"{name}-{version}.tar.gz", archive)
+
+
+def write_index(root, dates):
+    """Lists the files of pypi/ in simple/. `dates` has the day of upload for a NAME-VERSION; others are old."""
+    pages = {}
+    for file in sorted((root / "pypi").iterdir()):
+        name, version = file.name.removesuffix(".tar.gz").split("-")[:2]
+        day = dates.get(f"{name}-{version}", "2000-01-01")
+        link = f"../../pypi/{file.name}#sha256={hashlib.sha256(file.read_bytes()).hexdigest()}"
+        pages.setdefault(name.replace("_", "-"), []).append(f'<a href="{link}" data-upload-time="{day}T12:00:00Z">{file.name}</a>')
+    for name, links in pages.items():
+        fakes.put(root / "simple" / name / "index.html", "\n".join(links).encode())
 
 
 def publish(root):

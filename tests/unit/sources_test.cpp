@@ -53,7 +53,7 @@ TEST_CASE("a lock that could not be written again is refused") {
 }
 
 TEST_CASE("of uv's files for a package, the most specific wheel is locked") {
-  const Packages packages = sources::parse_pylock(R"(
+  const auto packages = sources::parse_pylock(R"(
 [[packages]]
 name = "a"
 version = "1+cu126"
@@ -64,9 +64,9 @@ name = "b"
 version = "2"
 sdist = { path = "/x/b%2d2.tar.gz" })");
   REQUIRE(packages.size() == 2);
-  CHECK(packages[0] ==
-        Package{"a", "1+cu126", IndexFile{Registry::pypi, "a-1+cu126-cp38-cp38-linux_x86_64.whl", 7, "ab"}});
-  CHECK((packages[1].file_name() == "b-2.tar.gz" && packages[1].is_source()));
+  CHECK(packages[0].file_name == "a-1+cu126-cp38-cp38-linux_x86_64.whl");
+  CHECK((packages[0].version == "1+cu126" && packages[0].size == 7 && packages[0].sha256 == "ab"));
+  CHECK(packages[1].file_name == "b-2.tar.gz");
 }
 
 TEST_CASE("wheels get the names that linkers and cuDNN look for") {
