@@ -43,9 +43,9 @@ class Relaxer {
       if (change && change->keys[0].first == "framework")
         change = nearest(matrix_.without_index_builds(), refused->host).value_or(*change);
       if (!change) return;
-      // The last finding is about the framework, if any is. Its first clause says enough.
+      // The last finding is about the framework, if any is. Its list of architectures is left out.
       const std::string& why = refused->findings.back().message;
-      apply(*change, why.substr(0, why.find(": ")));
+      apply(*change, why.substr(0, why.find(": its ")));
     }
   }
 

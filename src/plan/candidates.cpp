@@ -255,7 +255,11 @@ class CandidateSearch {
     stack.own_wheels =
         (request_.source == Source::automatic || request_.source == Source::wheels) &&
         (framework->wheels == Wheels::open || (framework->wheels == Wheels::fixed && as_pinned));
-    if (stack.own_wheels || !framework->bare.empty()) return true;
+    // Naming a source must not be what takes a project back to an old release, whose wheel holds its own CUDA
+    // anyway.
+    const bool only_for_source = matrix_.libraries.at(request_.framework).fixes_cuda &&
+                                 request_.source != Source::automatic && request_.framework_version.any();
+    if (stack.own_wheels || (!framework->bare.empty() && !only_for_source)) return true;
     note_conflict(5, [&] {
       return fmt::format("{} brings its own CUDA as wheels, so it cannot take CUDA from {}",
                          stack.framework().label(), name_of(request_.source));

@@ -83,6 +83,17 @@ std::vector<CondaRecord> solve_interpreter(const Clients& clients, const manifes
   return records;
 }
 
+std::vector<CondaRecord> records_of(const Packages& locked) {
+  std::vector<CondaRecord> records;
+  for (const Package& package : locked) {
+    const std::string file = package.file_name();
+    const bool is_for_python = file.substr(file.rfind('-') + 1).starts_with("py") ||
+                               contains(file.substr(file.rfind('-') + 1), "py3");
+    records.push_back({package, is_for_python ? Strings{"python"} : Strings()});
+  }
+  return records;
+}
+
 std::map<std::string, Package> python_packages_in(const std::vector<CondaRecord>& records) {
   std::map<std::string, Package> packages;
   // conda adds pip and what pip needs to every Python. The environment has its own copies of those.

@@ -11,6 +11,9 @@ std::vector<CondaRecord> solve_interpreter(const Clients& clients, const manifes
                                            const Version& python, const Platform& platform,
                                            const Strings& more = {}, bool relax = false);
 
+/// Records for packages that were locked earlier. Of their dependencies, only the one on Python is known.
+std::vector<CondaRecord> records_of(const Packages& locked);
+
 /// The Python packages that come with the manifest's `conda` list, by their names on PyPI.
 std::map<std::string, Package> python_packages_in(const std::vector<CondaRecord>& records);
 

@@ -58,7 +58,9 @@ class PipInstaller {
     std::string line = (local != nullptr && local->editable ? "-e " : package.name + " @ ") +
                        locked_url(locations_, package);
     if (remote != nullptr) line += " --hash=sha256:" + remote->sha256;
-    Strings arguments = package.is_source() ? where_.indexes.uv_arguments(clients_) : Strings{"--no-index"};
+    // A mirror has the build tools, and is used where the manifest's own indexes may be out of reach.
+    const Indexes for_tools = locations_.mirror.empty() ? where_.indexes : Indexes();
+    Strings arguments = package.is_source() ? for_tools.uv_arguments(clients_) : Strings{"--no-index"};
     arguments.emplace_back("--no-sources");
     if (remote != nullptr) arguments.emplace_back("--require-hashes");
     Environ env = with_build_variables();

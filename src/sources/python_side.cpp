@@ -82,10 +82,11 @@ class PythonResolver {
     if (interpreters_.contains(python)) return interpreters_.at(python);
     const lock::Entry* previous = options_.previous;
     if (previous != nullptr && !previous->interpreter.empty() && options_.keep_interpreter &&
-        request_.conda.empty() && previous->choice.stack.python == python &&
-        previous->platform == options_.platform)
-      return interpreters_[python] = previous->interpreter;
-    conda_records_ = solve_interpreter(clients_, request_, python, options_.platform, {}, options_.relax);
+        previous->choice.stack.python == python && previous->platform == options_.platform) {
+      conda_records_ = records_of(previous->interpreter);
+    } else {
+      conda_records_ = solve_interpreter(clients_, request_, python, options_.platform, {}, options_.relax);
+    }
     return interpreters_[python] = packages_of(conda_records_);
   }
 

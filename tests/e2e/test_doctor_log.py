@@ -197,3 +197,8 @@ def test_memory_does_not_grow_with_the_log(envforge):
         return int(status.split("VmHWM:")[1].split()[0])
 
     assert peak(24) < peak(4) + 8_000
+
+
+def test_a_quoted_line_keeps_other_alphabets(envforge):
+    line = "ImportError: /home/zoë/数据/lib/libcudnn.so.8: cannot open shared object file: No such file or directory"
+    assert line in explain(envforge, line + "\n")["findings"][0]["message"]

@@ -113,7 +113,11 @@ FORMATS = {
     ),
     "poetry.toml": (
         POETRY,
-        {**TORCH, "python": ">=3.11", "pip": ["near>=1.2,<1.3", "rich[jupyter]>=13.0,<14", "split>=2,<3", "tiny>=0.2.3,<0.3"]},
+        {
+            **TORCH,
+            "python": ">=3.11",
+            "pip": ["near>=1.2,<1.3", "rich[jupyter]>=13.0,<14", "split>=2,<3", "tiny>=0.2.3,<0.3"],
+        },
     ),
     "uv.lock": (UV_LOCK, {**PINNED, "python": ">=3.11", "constraints": ["pygments==2.18.0"]}),
     "poetry.lock": (POETRY_LOCK, {**PINNED, "constraints": ["pytest==8.0.0"]}),
@@ -184,8 +188,16 @@ def test_each_format_reads_the_same_however_it_is_saved_or_named(envforge, name)
         ('torch=="2.6.0"\nrich=13.7.1', PINNED, ""),
         ("torch===2.6.0", TORCH, ""),
         ("jax[cuda12,k8s]==0.6.2", {"framework": "jax 0.6.2", "cuda": "12", "pip": ["jax[k8s]"]}, ""),
-        ("rich -f https://a.invalid/list.html", {"find_links": ["https://a.invalid/list.html"], "pip": ["rich"]}, ""),
-        ("setuptools<70\ntk\ncuda-core\nnvidia-cutlass-dsl", {"pip": ["cuda-core", "nvidia-cutlass-dsl", "setuptools<70", "tk"]}, ""),
+        (
+            "rich -f https://a.invalid/list.html",
+            {"find_links": ["https://a.invalid/list.html"], "pip": ["rich"]},
+            "",
+        ),
+        (
+            "setuptools<70\ntk\ncuda-core\nnvidia-cutlass-dsl",
+            {"pip": ["cuda-core", "nvidia-cutlass-dsl", "setuptools<70", "tk"]},
+            "",
+        ),
         ("pytorch\nsklearn==0.0", {"framework": "pytorch", "pip": ["scikit-learn"]}, "sklearn"),
         ("timm", {"framework": "pytorch", "pip": ["timm"]}, ""),
         ("rich\n-r absent.txt", {"pip": ["rich"]}, "absent.txt: this included file is missing"),
@@ -194,8 +206,16 @@ def test_each_format_reads_the_same_however_it_is_saved_or_named(envforge, name)
         ("pip install --novelty value rich", {"pip": ["rich"]}, "--novelty value"),
         ("pip install rich==1\npip install rich==2", {"pip": ["rich==2"]}, "first version of rich"),
         ("--pre -i https://a.invalid/whl/nightly/cu124\ntorch==2.6.0", {**TORCH, "cuda": "12.4"}, "nightly"),
-        ("-i https://${USER}:${TOKEN}@a.invalid/simple\nrich", {"indexes": ["https://a.invalid/simple"], "pip": ["rich"]}, ".netrc"),
-        ("dependencies: [kornia, 'numpy=1.25|1.26']", {"framework": "pytorch", "pip": ["kornia", "numpy==1.26.*"]}, "alternative"),
+        (
+            "-i https://${USER}:${TOKEN}@a.invalid/simple\nrich",
+            {"indexes": ["https://a.invalid/simple"], "pip": ["rich"]},
+            ".netrc",
+        ),
+        (
+            "dependencies: [kornia, 'numpy=1.25|1.26']",
+            {"framework": "pytorch", "pip": ["kornia", "numpy==1.26.*"]},
+            "alternative",
+        ),
         ("FROM nvidia/cuda:11.8.0-runtime\nRUN pip install torch==2.6.0", TORCH, ""),
     ],
 )
@@ -241,12 +261,17 @@ def test_other_encodings_in_comments_and_other_alphabets_in_names(envforge):
 def test_a_folder_gives_its_best_file_its_dockerfile_and_its_date(envforge):
     project = envforge.write("paper/requirements.txt", "torch\nrich\n").parent
     envforge.write("paper/setup.py", 'setup(install_requires=["other"])\n')
-    envforge.write("paper/docker/Dockerfile", "FROM pytorch/pytorch:2.4.1-cuda12.1\nRUN pip install -r /app/requirements.txt\n")
+    envforge.write(
+        "paper/docker/Dockerfile",
+        "FROM pytorch/pytorch:2.4.1-cuda12.1\nRUN pip install -r /app/requirements.txt\n",
+    )
     git = {**os.environ, "GIT_COMMITTER_DATE": "2024-10-01T23:30:00-0800"}
     commit = "git init -q && git add . && git -c user.name=a -c user.email=a@example.invalid commit -qm a"
     subprocess.run(commit, shell=True, cwd=project, env=git, check=True)
     said = envforge("import", "paper")
-    assert said.out == 'name: paper\nframework: pytorch 2.4.1\ncuda: "12.1"\nas_of: 2024-10-01\npip:\n  - rich\n'
+    assert (
+        said.out == 'name: paper\nframework: pytorch 2.4.1\ncuda: "12.1"\nas_of: 2024-10-01\npip:\n  - rich\n'
+    )
     assert "Took requirements.txt, because" in said.err and "setup.py: requirements.txt was taken" in said.err
     assert "as_of" not in envforge("import", "paper", "--as-of", "none").out
     assert "PyTorch 2.4.1" in envforge("plan", "paper").out

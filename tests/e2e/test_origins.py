@@ -45,13 +45,18 @@ def commit_package(repository, text):
     put_wheel(repository, "cloned", text)
     (repository / "backend.py").write_text(fake_python.BACKEND)
     (repository / "pyproject.toml").write_text(BUILD_SYSTEM)
-    commit = "git init -qb main && git add . && git -c user.name=a -c user.email=a@example.invalid commit -qm a"
+    commit = (
+        "git init -qb main && git add . && git -c user.name=a -c user.email=a@example.invalid commit -qm a"
+    )
     subprocess.run(commit, shell=True, cwd=repository, check=True)
     return subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=repository, text=True).strip()
 
 
 def write_editable(envforge):
-    envforge.write("mine/pyproject.toml", BUILD_SYSTEM + '[project]\nname = "mine"\nversion = "1.0"\ndependencies = ["greeting"]\n')
+    envforge.write(
+        "mine/pyproject.toml",
+        BUILD_SYSTEM + '[project]\nname = "mine"\nversion = "1.0"\ndependencies = ["greeting"]\n',
+    )
     envforge.write("mine/backend.py", EDITABLE_BACKEND)
     return envforge.write("mine/mine.py", "text = 'first'")
 
@@ -107,11 +112,15 @@ def test_every_origin_goes_into_a_bundle_and_no_password_does(envforge, tmp_path
             f"      'cloned @ git+{(tmp_path / 'repo').as_uri()}']\n"
         )
         said = envforge.create(body, "--no-check", "--allow-build").said
-        said += envforge("bundle", "demo.yaml", "-o", "all.tar", "--allow-build").said
+        said += envforge("bundle", "demo.yaml", "all.tar", "--allow-build").said
     for form in ("requirements", "conda", "docker"):
         said += envforge("export", "demo", "--format", form).said
-    assert f"--extra-index-url {server.url}/simple" in said and f"remote @ {server.url}/{remote}#sha256=" in said
-    assert "hunter2" not in said + envforge("runbook", "demo.yaml").said + (tmp_path / "demo.lock").read_text()
+    assert (
+        f"--extra-index-url {server.url}/simple" in said and f"remote @ {server.url}/{remote}#sha256=" in said
+    )
+    assert (
+        "hunter2" not in said + envforge("runbook", "demo.yaml").said + (tmp_path / "demo.lock").read_text()
+    )
     assert b"hunter2" not in (tmp_path / "all.tar").read_bytes()
 
     for folder in ("mine", "wheels", "links", "repo"):

@@ -44,7 +44,9 @@ def test_a_refusal_gives_the_reason_and_offers_to_relax(envforge, framework, rea
 
 
 def test_plan_shows_each_change_and_writes_none(envforge):
-    manifest = envforge.manifest("framework: pytorch 1.7.1\npython: 3.6\npip: [torchvision==0.8.2, rich==9.0.0]\n")
+    manifest = envforge.manifest(
+        "framework: pytorch 1.7.1\npython: 3.6\npip: [torchvision==0.8.2, rich==9.0.0]\n"
+    )
     before = manifest.read_text()
     result = envforge.json("plan", manifest, "--relax", *RTX_4090)
     assert [(each["name"], each["from"], each["to"]) for each in result["relaxed"]] == [
@@ -63,4 +65,7 @@ def test_a_manifest_follows_its_requirements_files_and_its_own_keys_win(envforge
     rows = "requirements: requirements.txt\nmatrix:\n  - {framework: pytorch 2.3.1}\n"
     assert stack(envforge, rows)["framework_version"] == "2.3.1"
     assert "the manifest's own `pytorch 2.3.1`" in envforge("plan", "demo.yaml").err
-    assert "demo.yaml:2: there is no file" in envforge("plan", envforge.manifest("requirements: [a.txt]\n"), status=2).err
+    assert (
+        "demo.yaml:2: there is no file"
+        in envforge("plan", envforge.manifest("requirements: [a.txt]\n"), status=2).err
+    )

@@ -19,7 +19,9 @@ def public(envforge, python_mirror, tmp_path):
         UV_DEFAULT_INDEX=(root / "simple").as_uri(),
         ENVFORGE_NVIDIA_URL=str(root / "nvidia"),
     )
-    envforge.write("user/.condarc", f"mirrored_channels:\n  conda-forge: [{(root / 'conda-forge').as_uri()}]\n")
+    envforge.write(
+        "user/.condarc", f"mirrored_channels:\n  conda-forge: [{(root / 'conda-forge').as_uri()}]\n"
+    )
     return root
 
 
@@ -42,7 +44,12 @@ def test_as_of_takes_old_packages_and_later_ones_only_where_it_must(envforge, pu
     publish(public, "old", "1.0 2.0")
     publish(public, "young", "1.0 2.0")
     publish(public, "pinned", "1.0")
-    dates = {"old-2.0": "2021-01-01", "young-1.0": "2020-09-01", "young-2.0": "2025-01-01", "pinned-1.0": "2026-01-01"}
+    dates = {
+        "old-2.0": "2021-01-01",
+        "young-1.0": "2020-09-01",
+        "young-2.0": "2025-01-01",
+        "pinned-1.0": "2026-01-01",
+    }
     said = lock(envforge, public, PYTHON + "as_of: 2020-06-01\npip: [old, young, pinned==1.0]\n", dates=dates)
     assert [locked(envforge)[name] for name in ("old", "young", "pinned")] == ["1.0", "1.0", "1.0"]
     assert "because nothing from then fits: young 1.0\n" in said
@@ -137,7 +144,8 @@ def test_a_bound_from_before_pep_440_needs_no_override(envforge, public):
 
 def test_conda_and_pypi_share_one_copy_of_a_package(envforge, public):
     fake_python.publish_channel(
-        public / "extra", [("words", "1.0", ["python"]), ("words", "2.0", ["python"]), ("reader", "1.0", ["words"])]
+        public / "extra",
+        [("words", "1.0", ["python"]), ("words", "2.0", ["python"]), ("reader", "1.0", ["words"])],
     )
     lock(envforge, public, fake_python.MANIFEST + "conda: [reader]\nchannels: [./public/extra]\n")
     text = (envforge.folder / "demo.lock").read_text()
@@ -146,7 +154,9 @@ def test_conda_and_pypi_share_one_copy_of_a_package(envforge, public):
 
 def test_create_imports_a_folder_or_a_requirements_file(envforge, public):
     fake_python.write_index(public, {})
-    envforge.write("paper/requirements.txt", f"python=={fake_python.SERIES}.*\ngreeting\ncuda==12.9\ncudnn==9.10\n")
+    envforge.write(
+        "paper/requirements.txt", f"python=={fake_python.SERIES}.*\ngreeting\ncuda==12.9\ncudnn==9.10\n"
+    )
     for source in ("paper/requirements.txt", "paper"):
         envforge("create", source, "--no-check")
     assert envforge("run", "paper", "--", "python", *fake_python.HELLO).out == "hello\n"

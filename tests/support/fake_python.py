@@ -67,7 +67,13 @@ def publish_interpreter(root):
 
 def publish_channel(channel, packages):
     """Each package is a name, a version and a list of dependencies."""
-    write_repodata(channel, [conda_package(channel, name, version, "0", {f"share/{name}": b"made up"}, needs) for name, version, needs in packages])
+    write_repodata(
+        channel,
+        [
+            conda_package(channel, name, version, "0", {f"share/{name}": b"made up"}, needs)
+            for name, version, needs in packages
+        ],
+    )
 
 
 def write_repodata(channel, records):
@@ -119,7 +125,9 @@ def write_index(root, dates):
         name, version = file.name.removesuffix(".tar.gz").split("-")[:2]
         day = dates.get(f"{name}-{version}", "2000-01-01")
         link = f"../../pypi/{file.name}#sha256={hashlib.sha256(file.read_bytes()).hexdigest()}"
-        pages.setdefault(name.replace("_", "-"), []).append(f'<a href="{link}" data-upload-time="{day}T12:00:00Z">{file.name}</a>')
+        pages.setdefault(name.replace("_", "-"), []).append(
+            f'<a href="{link}" data-upload-time="{day}T12:00:00Z">{file.name}</a>'
+        )
     for name, links in pages.items():
         fakes.put(root / "simple" / name / "index.html", "\n".join(links).encode())
 

@@ -32,8 +32,7 @@ TEST_CASE("CUDA's drivers never go down, and every row has a source") {
       last = release.second.on_linux;
     }
   }
-  CHECK(
-      (matrix().cuda.front().version == Version("10.0") && matrix().cuda.back().version >= Version("13.5")));
+  CHECK((matrix().cuda.front().version == Version("9.0") && matrix().cuda.back().version >= Version("13.5")));
 }
 
 TEST_CASE("every cuDNN is built for a CUDA that exists") {
@@ -56,7 +55,11 @@ TEST_CASE("every release and build of a framework can be planned, from a known s
       for (const Version& release : row.releases) {
         const manifest::Request request =
             test::read("name: x\nframework: " + row.name + " " + release.text()).rows[0];
-        const auto stacks = plan::candidates_for(matrix(), request).stacks;
+        const auto [stacks, conflict] = plan::candidates_for(matrix(), request);
+        if (row.tested_cuda == Version("9.0")) {
+          CHECK(conflict.at(0).message.starts_with("no source has CUDA 9.0"));
+          continue;
+        }
         const auto found = std::ranges::find_if(stacks, [&](const plan::Candidate& c) {
           return c.framework() == &row && is_obtainable(c, request.source);
         });
@@ -69,10 +72,22 @@ TEST_CASE("every release and build of a framework can be planned, from a known s
 
 TEST_CASE("each PyTorch release has one build on PyPI") {
   std::map<Version, int> builds;
-  for (const plan::LibraryRow& row : matrix().rows_of("pytorch"))
-    builds[row.releases[0]] += row.on_pypi ? 1 : 0;
+  for (const plan::LibraryRow& row : matrix().rows_of("pytorch")) {
+    for (const Version& release : row.releases) builds[release] += row.on_pypi ? 1 : 0;
+  }
   CHECK(builds.size() >= 16);
   for (const auto& entry : builds) CHECK(entry.second == 1);
+}
+
+TEST_CASE("every release of a framework, and every Python, has its date") {
+  for (const std::string& id : matrix().libraries.ids()) {
+    for (const plan::LibraryRow& row : matrix().rows_of(id)) {
+      for (const Version& release : row.releases)
+        CHECK_MESSAGE(matrix().facts().release_date(id, release).has_value(), release.text());
+    }
+  }
+  for (const Version& python : matrix().pythons)
+    CHECK(matrix().facts().release_date("python", python).has_value());
 }
 
 TEST_CASE("every GPU is found by its own name") {

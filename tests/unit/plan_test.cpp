@@ -93,7 +93,7 @@ TEST_CASE("a manifest at odds with itself") {
        {"framework: tf 2.5, python: 3.12", "cuda: 13, cudnn: 8", "framework: torch, source: conda-forge",
         "cuda: 11.2, source: nvidia", "framework: jax, cudnn: none",
         "framework: tf 2.12, pip: [tensorflow==2.10]", "framework: tf 2.12, pip: [tensorflow-cpu]",
-        "pip: [torch]", "cudnn: 9.10, pip: [nvidia_cudnn_cu12==9.1.0.70]"}) {
+        "framework: none, pip: [torch]", "cudnn: 9.10, pip: [nvidia_cudnn_cu12==9.1.0.70]"}) {
     CHECK_HAS(outcome(keys, "", {}), "refused; version-conflict");
   }
 }
