@@ -18,21 +18,27 @@ Indexes Indexes::of(const plan::Matrix& matrix, const plan::Candidate& candidate
   return {library_index_for(matrix, candidate), request.indexes, request.find_links};
 }
 
-Strings Indexes::uv_arguments(const Clients& clients) const {
-  const Locations& locations = clients.locations();
+Strings Indexes::own_arguments(const Locations& locations, const char* default_option,
+                               const char* further_option) const {
   Strings arguments;
   for (const std::string& page : find_links)
     append(arguments, {"--find-links", fetch::as_url(locations.usable(page))});
   for (const std::string& index : indexes) {
-    // A mirror takes PyPI's place, so then the last of these is uv's default.
+    // A mirror takes PyPI's place, so then the last of these is the client's default.
     const bool is_default = !locations.mirror.empty() && index == indexes.back();
-    append(arguments, {is_default ? "--default-index" : "--index", fetch::as_url(locations.usable(index))});
+    append(arguments, {is_default ? default_option : further_option, fetch::as_url(locations.usable(index))});
   }
+  if (!locations.mirror.empty() && indexes.empty()) arguments.emplace_back("--no-index");
+  return arguments;
+}
+
+Strings Indexes::uv_arguments(const Clients& clients) const {
+  const Locations& locations = clients.locations();
+  Strings arguments = own_arguments(locations, "--default-index", "--index");
   // The first index with a version that fits is taken. A stranger's higher version on PyPI then cannot
   // replace a lab's own.
   if (!indexes.empty()) append(arguments, {"--index-strategy", "unsafe-first-match"});
   if (!locations.mirror.empty()) {
-    if (indexes.empty()) arguments.emplace_back("--no-index");
     append(arguments, {"--find-links", fetch::locate(locations.mirror, "pypi/")});
   } else if (library && !library->address(clients).empty()) {
     append(arguments, {"--index", library->address(clients)});
@@ -46,17 +52,7 @@ Strings Indexes::uv_arguments(const Clients& clients) const {
 }
 
 Strings Indexes::pip_arguments(const Clients& clients) const {
-  const Locations& locations = clients.locations();
-  Strings arguments;
-  for (const std::string& page : find_links)
-    append(arguments, {"--find-links", fetch::as_url(locations.usable(page))});
-  for (const std::string& index : indexes) {
-    const bool is_default = !locations.mirror.empty() && index == indexes.back();
-    append(arguments,
-           {is_default ? "--index-url" : "--extra-index-url", fetch::as_url(locations.usable(index))});
-  }
-  if (!locations.mirror.empty() && indexes.empty()) arguments.emplace_back("--no-index");
-  return arguments;
+  return own_arguments(clients.locations(), "--index-url", "--extra-index-url");
 }
 
 void Indexes::label(const Clients& clients, const std::string& index, const std::string& url,

@@ -19,6 +19,10 @@ struct Indexes {
   [[nodiscard]] Strings pip_arguments(const Clients& clients) const;
   /// Says in `file` which of these it came from, given the index and the URL that uv reports.
   void label(const Clients& clients, const std::string& index, const std::string& url, IndexFile& file) const;
+
+ private:
+  [[nodiscard]] Strings own_arguments(const Locations& locations, const char* default_option,
+                                      const char* further_option) const;
 };
 
 }  // namespace envforge::sources

@@ -119,7 +119,14 @@ class Search {
     probe.python = python;
     probe.as_of = date;
     probe.dates.clear();
-    return compile(clients_, probe).packages.has_value();
+    std::erase_if(probe.constraints, [&](const manifest::Requirement& each) { return each.name != name; });
+    const std::string question =
+        fmt::format("{} {} {} {} {} {}", probe.planned[0], join(texts_of(probe.wanted), " "),
+                    join(texts_of(probe.constraints), " "), join(probe.holds, " "), python.text(),
+                    date ? format_date(*date) : "");
+    const auto [known, is_new] = limits_.known_wheels.try_emplace(question);
+    if (is_new) known->second = compile(clients_, probe).packages.has_value();
+    return known->second;
   }
 
   bool change_python(const UvFailure& failure, const std::string& name) {

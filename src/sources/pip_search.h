@@ -15,6 +15,9 @@ struct SearchLimits {
   std::optional<Date> framework_date{};  ///< the first date to try for a package that `as_of` rules out
   /// Returns an interpreter of that version, which it may have to download.
   std::function<fs::path(const Version&)> interpreter{};
+  /// What earlier searches have learnt about which packages have wheels. --relax asks the same again and
+  /// again.
+  mutable std::map<std::string, bool> known_wheels{};
 };
 
 /// Changes `problem` until uv solves it, or nothing more helps. It runs no build script that `problem` does

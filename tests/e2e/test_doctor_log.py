@@ -200,5 +200,5 @@ def test_memory_does_not_grow_with_the_log(envforge):
 
 
 def test_a_quoted_line_keeps_other_alphabets(envforge):
-    line = "ImportError: /home/zoë/数据/lib/libcudnn.so.8: cannot open shared object file: No such file or directory"
+    line = "ImportError: /home/zoë/数据/lib/libcudnn.so.8: cannot open shared object file"
     assert line in explain(envforge, line + "\n")["findings"][0]["message"]

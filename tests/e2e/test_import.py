@@ -122,7 +122,8 @@ FORMATS = {
     "uv.lock": (UV_LOCK, {**PINNED, "python": ">=3.11", "constraints": ["pygments==2.18.0"]}),
     "poetry.lock": (POETRY_LOCK, {**PINNED, "constraints": ["pytest==8.0.0"]}),
     "Pipfile": (
-        '[packages]\nrich = "*"\ntorch = "==2.6.0"\n[dev-packages]\nruff = "*"\n[requires]\npython_version = "3.11"\n',
+        '[packages]\nrich = "*"\ntorch = "==2.6.0"\n[dev-packages]\nruff = "*"\n'
+        '[requires]\npython_version = "3.11"\n',
         {**TORCH, "python": "3.11", "pip": ["rich"]},
     ),
     "Pipfile.lock": (

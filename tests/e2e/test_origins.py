@@ -1,4 +1,4 @@
-"""Packages from folders, files, git, URLs, further indexes and channels, through lock, mirror, bundle and export."""
+"""Packages from folders, files, git, URLs, indexes and channels, through lock, bundle and export."""
 
 import shutil
 import subprocess
@@ -17,7 +17,7 @@ def build_editable(folder, *_, **__):
     with zipfile.ZipFile(os.path.join(folder, name), "w") as wheel:
         wheel.writestr("mine.pth", os.getcwd())
         wheel.writestr("mine-1.0.dist-info/METADATA", "Metadata-Version: 2.1\\nName: mine\\nVersion: 1.0\\n")
-        wheel.writestr("mine-1.0.dist-info/WHEEL", "Wheel-Version: 1.0\\nRoot-Is-Purelib: true\\nTag: py3-none-any\\n")
+        wheel.writestr("mine-1.0.dist-info/WHEEL", "Wheel-Version: 1.0\\nRoot-Is-Purelib: true\\n")
         wheel.writestr("mine-1.0.dist-info/RECORD", "")
     return name
 """
@@ -107,7 +107,8 @@ def test_every_origin_goes_into_a_bundle_and_no_password_does(envforge, tmp_path
     with Server(served) as server:
         url = server.url.replace("://", "://me:hunter2@")
         body = (
-            f"{PYTHON}indexes: ['{url}/simple']\nfind_links: [links]\nchannels: ['{url}/channel']\nconda: [program]\n"
+            f"{PYTHON}indexes: ['{url}/simple']\nfind_links: [links]\n"
+            f"channels: ['{url}/channel']\nconda: [program]\n"
             f"pip: [-e ./mine, wheels/{local}, linked, indexed, 'remote @ {url}/{remote}',\n"
             f"      'cloned @ git+{(tmp_path / 'repo').as_uri()}']\n"
         )

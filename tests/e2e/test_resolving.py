@@ -1,4 +1,4 @@
-"""What happens when the first solve fails, with the real uv and micromamba on a made-up PyPI and conda-forge."""
+"""What happens when the first solve fails, with the real uv and micromamba on made-up packages."""
 
 import re
 import shutil

@@ -119,7 +119,7 @@ def publish_source(root, name, version, files):
 
 
 def write_index(root, dates):
-    """Lists the files of pypi/ in simple/. `dates` has the day of upload for a NAME-VERSION; others are old."""
+    """Lists the files of pypi/ in simple/. `dates` has the day of upload for some NAME-VERSION."""
     pages = {}
     for file in sorted((root / "pypi").iterdir()):
         name, version = file.name.removesuffix(".tar.gz").split("-")[:2]
