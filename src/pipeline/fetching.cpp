@@ -21,6 +21,7 @@ sources::Locations with_manifest(sources::Locations locations, const manifest::M
                                  const fs::path& path) {
   locations.project = absolute_path(path).parent_path();
   locations.addresses = manifest::addresses_in(manifest);
+  for (const manifest::Request& row : manifest.rows) append(locations.find_links, row.find_links);
   return locations;
 }
 

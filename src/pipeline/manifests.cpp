@@ -10,9 +10,9 @@ fs::path find_manifest(const fs::path& given) {
   fs::path path = given.empty() ? default_manifest : given;
   if (is_folder(path)) path /= default_manifest;
   if (!present(path))
-    throw bad_input(
-        fmt::format("there is no manifest {}", path.string()),
-        "give the path of one, or of a project's folder such as `.`; or write one with `envforge init`");
+    throw bad_input(fmt::format("there is no manifest {}", path.string()),
+                    "give the path of one; or write one with `envforge init`, or from a project with "
+                    "`envforge import .`");
   if (path.extension() == ".lock")
     throw bad_input(fmt::format("{} is named like a lock", path.string()), "give the manifest beside it");
   return path;

@@ -18,6 +18,14 @@ Indexes Indexes::of(const plan::Matrix& matrix, const plan::Candidate& candidate
   return {library_index_for(matrix, candidate), request.indexes, request.find_links};
 }
 
+Indexes Indexes::of(const Locations& locations, const Package& package) {
+  if (!package.is_from(Registry::index)) return {};
+  const std::string& written = package.file().index;
+  if (std::ranges::find(locations.find_links, written, redact) != locations.find_links.end())
+    return {.find_links = locations.find_links};
+  return {.indexes = {written}};
+}
+
 Strings Indexes::own_arguments(const Locations& locations, const char* default_option,
                                const char* further_option) const {
   Strings arguments;

@@ -14,6 +14,9 @@ struct Indexes {
   static Indexes of(const plan::Matrix& matrix, const plan::Candidate& candidate,
                     const manifest::Request& request);
 
+  /// Those that one locked package may have come from.
+  static Indexes of(const Locations& locations, const Package& package);
+
   [[nodiscard]] Strings uv_arguments(const Clients& clients) const;
   /// pip has no option for a library's public index, so its caller adds that.
   [[nodiscard]] Strings pip_arguments(const Clients& clients) const;

@@ -12,8 +12,9 @@ struct Locations {
   std::string nvidia;
 
   fetch::Options network;
-  fs::path project{};   ///< the manifest's folder
-  Strings addresses{};  ///< the URLs and folders that the manifest names
+  fs::path project{};    ///< the manifest's folder
+  Strings find_links{};  ///< those of its addresses that are pages or folders of links
+  Strings addresses{};   ///< the URLs and folders that the manifest names
 
   static Locations from(const Environ& env, std::string mirror, bool offline);
 

@@ -60,6 +60,15 @@ void lift_dates(const plan::Matrix& matrix, const plan::Candidate& candidate, Da
 
 }  // namespace
 
+Strings other_names(const plan::Matrix& matrix, const plan::Candidate& candidate) {
+  Strings names;
+  for (const plan::LibraryRow& row : matrix.rows_of(candidate.stack.framework().id)) {
+    if (row.package != candidate.framework()->package && !has(names, row.package))
+      names.push_back(row.package);
+  }
+  return names;
+}
+
 PipProblem make_pip_problem(const plan::Matrix& matrix, const manifest::Request& request,
                             const plan::Candidate& candidate, const Strings& cuda_wheels) {
   const Stack& stack = candidate.stack;
@@ -78,8 +87,13 @@ PipProblem make_pip_problem(const plan::Matrix& matrix, const manifest::Request&
   append(problem.planned, {"pip", "setuptools", "wheel"});
   for (std::size_t i = 0; i < stack.libraries.size(); ++i)
     add_library(stack.libraries[i], *candidate.libraries[i], stack.own_wheels, problem);
+  for (const std::string& name : other_names(matrix, candidate))
+    problem.holds.push_back(name + "==" + stack.framework().version.text() + ".*");
   problem.indexes = Indexes::of(matrix, candidate, request);
-  problem.buildable = candidate.trusted_source_packages();
+  // The matrix trusts PyPI's packages of those names, and not those of an index that a stranger's manifest
+  // adds.
+  if (request.indexes.empty() && request.find_links.empty())
+    problem.buildable = candidate.trusted_source_packages();
   problem.as_of = request.as_of;
   if (request.as_of) lift_dates(matrix, candidate, *request.as_of, problem);
   return problem;

@@ -234,8 +234,8 @@ bool is_cuda_wheel(const Package& package) {
   const bool family =
       std::ranges::any_of(Strings{"nvidia-cu", "nvidia-nv", "nvidia-nccl", "nvidia-npp"},
                           [&](const std::string& start) { return package.name.starts_with(start); });
-  return family && (package.is_from(Registry::pypi) || package.is_from(Registry::library_index)) &&
-         contains(package.file().path, "-none-manylinux") && !contains(package.name, "cutlass");
+  return family && !package.is_direct() && contains(package.file().path, "-none-manylinux") &&
+         !contains(package.name, "cutlass");
 }
 
 std::string without_cuda_suffix(const std::string& wheel_name) {

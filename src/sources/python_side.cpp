@@ -71,6 +71,7 @@ class PythonResolver {
     Packages packages = solve();
     avoid_breakages(packages);
     if (!request_.conda.empty()) share_with_conda(packages);
+    drop_other_names_of_the_framework(packages);
     report(packages);
     return {problem_.python, interpreter(problem_.python), packages, build_tools(packages)};
   }
@@ -268,6 +269,18 @@ class PythonResolver {
                   fmt::format("the packages under `conda` need {0} {1}, and those under `pip` need {0} {2}",
                               ours.name, theirs.at(ours.name).version, ours.version),
                   "move the Python packages under `conda` to `pip`, so that one solver sees them all");
+    });
+  }
+
+  /// A framework has had several names on PyPI. The planned one serves a package that asks for the same
+  /// release by another.
+  void drop_other_names_of_the_framework(Packages& packages) const {
+    const Strings names = other_names(matrix_, candidate_);
+    std::erase_if(packages, [&](const Package& package) {
+      if (!has(names, package.name)) return false;
+      clients_.reporter().note(fmt::format("{} takes the place of {} {}, which a package asks for",
+                                           candidate_.framework()->package, package.name, package.version));
+      return true;
     });
   }
 

@@ -181,7 +181,9 @@ void Supplier::install_wheel(const Package& package, const fs::path& python) {
 
   const Scratch work(clients_.home().scratch());
   const fs::path tree = work.path() / "tree";
-  install_pip(clients_, {package}, {.python = python, .target = tree}, pool_);
+  install_pip(clients_, {package},
+              {.python = python, .target = tree, .indexes = Indexes::of(clients_.locations(), package)},
+              pool_);
 
   store_.publish(key, tree, {}, pool_);
 }

@@ -133,6 +133,15 @@ def test_every_origin_goes_into_a_bundle_and_no_password_does(envforge, tmp_path
     assert "program" in {each["name"] for each in elsewhere.json("info", "demo")["packages"]}
 
 
+def test_a_wheel_of_nvidia_from_a_further_index_still_goes_into_cuda(envforge, tmp_path):
+    library = {"nvidia/nccl/lib/libnccl.so.2": fakes.double("inert", "2.99.0")}
+    fake_python.publish_wheel(
+        tmp_path, "nvidia-nccl-cu12", "2.99.0", library, tag="py3-none-manylinux2014_x86_64"
+    )
+    envforge.create(f"{PYTHON}find_links: [pypi]\npip: [nvidia-nccl-cu12==2.99.0]\n", "--no-check")
+    assert (envforge.path() / "cuda/lib64/libnccl.so.2").read_bytes() in library.values()
+
+
 @pytest.mark.parametrize(
     ("line", "message"),
     [
