@@ -99,6 +99,15 @@ PipProblem make_pip_problem(const plan::Matrix& matrix, const manifest::Request&
   return problem;
 }
 
+PipProblem framework_alone(PipProblem problem, const plan::Candidate& candidate) {
+  problem.wanted.clear();
+  problem.constraints.clear();
+  std::erase_if(problem.planned, [&](const std::string& item) {
+    return manifest::package_name(item) != candidate.framework()->package;
+  });
+  return problem;
+}
+
 PipProblem with_open_framework(PipProblem problem, const plan::Candidate& candidate) {
   const plan::LibraryRow& row = *candidate.framework();
   problem.planned = {row.package};

@@ -65,7 +65,9 @@ class PythonResolver {
   }
 
   PythonSide run() {
+    require_index_build();
     name_direct_packages();
+
     follow_packages_that_pin_the_framework();
     date_what_the_framework_needs();
     Packages packages = solve();
@@ -99,6 +101,16 @@ class PythonResolver {
   void prepare_to_build() {
     problem_.interpreter = limits_.interpreter(problem_.python);
     limits_.other_pythons.clear();
+  }
+
+  /// Asked first, because no change to the other packages could help.
+  void require_index_build() const {
+    if (!problem_.indexes.library) return;
+    PipProblem alone = framework_alone(problem_, candidate_);
+    alone.without_dependencies = true;
+    if (const PipAnswer answer = compile(clients_, alone);
+        !answer.packages && answer.failure.without_wheel.empty())
+      throw problem_.indexes.library->unavailable(Unavailable::Reason::no_solution, answer.failure.text);
   }
 
   /// Learns the name of each package that is given by its place. That needs consent only if its metadata is
@@ -165,22 +177,13 @@ class PythonResolver {
     if (!problem_.as_of || !limits_.framework_date ||
         matrix_.facts().was_out(framework().id, framework().version, *problem_.as_of))
       return;
-    PipProblem alone = problem_;
-    alone.wanted.clear();
-    alone.constraints.clear();
-    std::erase_if(alone.planned, [&](const std::string& item) {
-      return manifest::package_name(item) != candidate_.framework()->package;
-    });
+    PipProblem alone = framework_alone(problem_, candidate_);
     alone.as_of = limits_.framework_date;
     for (const Package& package : compile(clients_, alone).packages.value_or(Packages()))
       problem_.dates.emplace(package.name, limits_.framework_date);
   }
 
   [[noreturn]] void give_up(const PipProblem& problem, const UvFailure& failure) const {
-    const std::optional<LibraryIndex>& index = problem.indexes.library;
-    if (index && (has(failure.too_new, candidate_.framework()->package) ||
-                  has(failure.not_found, candidate_.framework()->package)))
-      throw index->unavailable(Unavailable::Reason::no_solution, failure.text);
     if (failure.not_found.empty()) try_other_framework_releases();
     Unavailable error = explain_failure(clients_, problem, failure);
     error.may_depend_on_glibc = !failure.without_wheel.empty();
