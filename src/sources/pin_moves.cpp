@@ -18,8 +18,9 @@ PipProblem with(PipProblem problem, const Loosened& loosened) {
     for (Requirement& requirement : *list) {
       if (!loosened.contains(requirement.name) || !requirement.location.empty()) continue;
       requirement.versions = loosened.at(requirement.name);
-      // A pin must leave the project's time if that is what stops it from moving.
+      // An exact version needs no date, and a range starts from the project's time again.
       problem.dates.erase(requirement.name);
+      if (!requirement.exact_version().empty()) problem.dates[requirement.name] = std::nullopt;
     }
   }
   return problem;
@@ -79,6 +80,11 @@ class PinMover {
     PipProblem trial = with(problem_, loosened);
     PipAnswer answer = solve_(trial);
     python_ = trial.python;
+    // The next attempt would only find these again, one solve at a time.
+    problem_.metadata = trial.metadata;
+    problem_.dates.merge(trial.dates);
+    problem_.left_out = trial.left_out;
+    std::erase_if(problem_.left_out, [&](const std::string& name) { return loosened_.contains(name); });
     if (!answer.packages) return answer.failure;
     solution_ = std::move(*answer.packages);
     return std::nullopt;
@@ -104,6 +110,7 @@ class PinMover {
     Loosened nearest = loosened_;
     PipProblem lowest = with(problem_, loosened_);
     lowest.lowest = true;
+    lowest.as_of.reset();
     lowest.wanted.clear();
     for (const Package& package : solution_) {
       if (!loosened_.contains(package.name)) continue;
@@ -124,7 +131,7 @@ class PinMover {
   }
 
   const PipSolve& solve_;
-  const PipProblem& problem_;
+  PipProblem problem_;
   std::map<std::string, Requirement> pins_;
   Loosened loosened_;
   StringMap reasons_;

@@ -45,6 +45,11 @@ class Search {
       if (std::ranges::any_of(limits_.pythons_against_building, has_wheel_for) &&
           !has_wheel_for(problem_.python))
         return false;
+      // If the wheels of a package that the user names do not fit, that is the conflict to report. Old source
+      // would only hide it.
+      const bool is_wanted =
+          std::ranges::find(problem_.wanted, name, &manifest::Requirement::name) != problem_.wanted.end();
+      if (is_wanted && has_wheel_for(problem_.python)) continue;
       // Later dates were tried only to find a wheel.
       if (has(dated_for_wheel_, name)) problem_.dates.erase(name);
       problem_.left_out.push_back(name);
@@ -158,7 +163,7 @@ class Search {
   /// uv also names packages without wheels that it only met on its way.
   void forget_needless_sources(PipAnswer& answer) {
     for (const std::string& name : Strings(problem_.left_out)) {
-      if (problem_.left_out.size() == 1) return;
+      if (problem_.left_out.size() == 1 || has(left_out_at_start_, name)) continue;
       PipProblem fewer = problem_;
       std::erase(fewer.left_out, name);
       if (PipAnswer other = compile(clients_, fewer); other.packages) {
@@ -172,6 +177,7 @@ class Search {
   const plan::PackageFacts& facts_;
   const SearchLimits& limits_;
   PipProblem& problem_;
+  Strings left_out_at_start_ = problem_.left_out;
   std::size_t build_attempts_ = 0;
   Strings asked_about_python_;
   Strings dated_for_wheel_;
