@@ -19,6 +19,7 @@ std::vector<int> targets_of(const api::Nvrtc& nvrtc) {
   int major = 0;
   int minor = 0;
   nvrtc.nvrtcVersion(&major, &minor);
+  if (major < 10) return {30, 35, 50, 60, 70};
   return major < 11 ? std::vector{30, 35, 50, 60, 70, 75} : std::vector{35, 50, 60, 70, 75, 80};
 }
 
