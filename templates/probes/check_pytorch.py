@@ -17,14 +17,15 @@ def start() -> Dict[str, Trainer]:
     device = torch.device("cuda" if gpus else "cpu")
     torch.manual_seed(0)
 
-    def trainer(body: Callable[[], Any], width: int) -> Trainer:
+    # The inputs are reshaped here, because PyTorch has no layers for that before 1.7.
+    def trainer(body: Callable[[], Any], shape: Tuple[int, ...], width: int) -> Trainer:
         def train(images: Any, labels: Any) -> Tuple[str, List[float]]:
             hidden, head = body().to(device), nn.Linear(width, CLASSES).to(device)
             inputs, targets = torch.from_numpy(images).to(device), torch.from_numpy(labels).long().to(device)
             optimizer = torch.optim.Adam([*hidden.parameters(), *head.parameters()], lr=0.02)
             losses = []
             for _ in range(STEPS):
-                features = hidden(inputs)
+                features = hidden(inputs.reshape(-1, *shape))
                 if isinstance(hidden, nn.LSTM):
                     features = features[0][:, -1]
                 loss = nn.functional.cross_entropy(head(features.flatten(1)), targets)
@@ -37,14 +38,12 @@ def start() -> Dict[str, Trainer]:
         return train
 
     def convolutional() -> Any:
-        return nn.Sequential(
-            nn.Unflatten(1, (1, SIDE)), nn.Conv2d(1, 4, 3, padding=1), nn.ReLU(), nn.MaxPool2d(2)
-        )
+        return nn.Sequential(nn.Conv2d(1, 4, 3, padding=1), nn.ReLU(), nn.MaxPool2d(2))
 
     return {
-        "dense": trainer(lambda: nn.Sequential(nn.Flatten(), nn.Linear(SIDE * SIDE, 16), nn.ReLU()), 16),
-        "convolutional": trainer(convolutional, SIDE * SIDE),
-        "recurrent": trainer(lambda: nn.LSTM(SIDE, 8, batch_first=True), 8),
+        "dense": trainer(lambda: nn.Sequential(nn.Linear(SIDE * SIDE, 16), nn.ReLU()), (SIDE * SIDE,), 16),
+        "convolutional": trainer(convolutional, (1, SIDE, SIDE), SIDE * SIDE),
+        "recurrent": trainer(lambda: nn.LSTM(SIDE, 8, batch_first=True), (SIDE, SIDE), 8),
     }
 
 
