@@ -10,7 +10,8 @@ wrong_names:
   pil: pillow
   yaml: pyyaml
 
-# The affected releases do not say that they need the hold. It is applied only where one of them is installed.
+# The affected releases do not say that they need the hold, or lack a library that later wheels bring.
+# It is applied only where one of them is installed.
 breakages:
   - hold: protobuf<3.21
     affected: [tensorboard<2.9.1, tensorboardx<2.5.1, onnx<1.12, wandb<0.12.17, streamlit<1.10, tensorflow-hub<0.13]
@@ -34,6 +35,9 @@ breakages:
   - hold: setuptools<59.6
     affected: [torch<1.11]
     symptom: module 'distutils' has no attribute 'version'
+  - hold: soundfile>=0.12
+    affected: [soundfile<0.12]
+    symptom: sndfile library not found
   - hold: pillow<7
     affected: [torchvision<0.5]
     symptom: cannot import name 'PILLOW_VERSION'
