@@ -25,9 +25,9 @@ if(CUDA_HEADERS)
 endif()
 
 add_executable(fatbin_counts tools/fatbin_counts.cpp)
-target_link_libraries(fatbin_counts PRIVATE envforge_check)
+target_link_libraries(fatbin_counts PRIVATE envforge_binary)
 
-foreach(name archive foreign index lock manifest)
+foreach(name archive binary foreign index lock manifest)
   if(ENVFORGE_FUZZ)
     add_executable(fuzz_${name} fuzz/${name}.cpp)
     target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)

@@ -9,6 +9,7 @@ libraries:
     brings: [jax]  # TensorFlow 2.12 depends on a JAX that has no jaxlib
     needed_by: [tf-keras, tensorflow-addons, tf-slim, tf-agents, keras-cv, dm-sonnet, tflearn, tensorflow-gan]
     pinned_by: [tensorflow-text, tf-models-official, tensorflow-decision-forests]
+    cpu_requirement: tensorflow-cpu=={version}
     module: tensorflow
     probe: check_tensorflow.py
     variables:
@@ -28,14 +29,19 @@ libraries:
     needed_by: [torchvision, torchaudio, torchmetrics, torchdiffeq, torchsde, torch-geometric, torch-fidelity, timm, kornia,
                 lightning, pytorch-lightning, pytorch-ignite, accelerate, peft, trl, sentence-transformers, fastai, fairseq,
                 deepspeed, bitsandbytes, flash-attn, ultralytics, open-clip-torch, openai-whisper, lpips, monai, gpytorch,
-                pyro-ppl, stable-baselines3, segmentation-models-pytorch, efficientnet-pytorch, speechbrain]
+                pyro-ppl, stable-baselines3, segmentation-models-pytorch, efficientnet-pytorch, speechbrain,
+                torchcodec, torch-scatter, torch-sparse, torch-cluster, torch-spline-conv, pyg-lib, mamba-ssm,
+                causal-conv1d]
     pinned_by: [vllm, xformers, torchtext]
     fixes_cuda: true
+    cpu_requirement: torch=={version}+cpu
     module: torch
     probe: check_pytorch.py
     index: {variable: ENVFORGE_TORCH_INDEX, uv_option: --torch-backend}
     variables:  # PyTorch always takes memory as it needs it, so it has no variable for that.
       async_allocator: {PYTORCH_CUDA_ALLOC_CONF: "backend:cudaMallocAsync"}
+    extension_helper: cpp_extension
+    extension_tools: [ninja, packaging, psutil]
     architectures_variable: TORCH_CUDA_ARCH_LIST
     variable_prefixes: [PYTORCH_]
     input_advice: "PyTorch: `DataLoader(num_workers=4, pin_memory=True, persistent_workers=True)`."
@@ -46,6 +52,7 @@ libraries:
     plugins: [jax-cuda]
     needed_by: [flax, optax, chex, equinox, dm-haiku, numpyro, diffrax, orbax-checkpoint, brax]
     older_releases: the GPU builds of the releases before 0.4.26 are only on Google's own index, not on PyPI
+    cpu_requirement: jax[cpu]=={version}
     module: jax
     probe: check_jax.py
     variables:

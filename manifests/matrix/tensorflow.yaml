@@ -13,17 +13,22 @@ frameworks:
     rows:
       - {releases: [1.5.0, 1.5.1, 1.6.0, 1.7.0, 1.7.1, 1.8.0, 1.9.0, 1.10.0, 1.10.1, 1.11.0, 1.12.0, 1.12.2, 1.12.3],
          python: 3.6, cuda: 9.0, cudnn: 7, cudnn_range: 7, package: tensorflow-gpu, bare: ["tensorflow-gpu=={version}"],
+         cpu_requirement: "tensorflow=={version}",
          pins: [protobuf<3.20, numpy<1.17, h5py<3, gast<0.3, termcolor<2], source_only: [gast, termcolor, html5lib]}
       - {releases: [1.13.1, 1.13.2], python: ">=3.6,<=3.7", cuda: 10.0, cudnn: 7.4, cudnn_range: ">=7.4,<8",
          package: tensorflow-gpu, bare: ["tensorflow-gpu=={version}"],
+         cpu_requirement: "tensorflow=={version}",
          pins: [protobuf<3.20, numpy<1.17, h5py<3, gast<0.3, termcolor<2], source_only: [gast, termcolor]}
       - {releases: [1.14.0], python: ">=3.6,<=3.7", cuda: 10.0, cudnn: 7.4, cudnn_range: ">=7.4,<8",
          package: tensorflow-gpu, bare: ["tensorflow-gpu=={version}"],
+         cpu_requirement: "tensorflow=={version}",
          pins: [protobuf<3.20, numpy<1.17, h5py<3, gast<0.3, termcolor<2], source_only: [gast, termcolor]}
       - {releases: [1.15.0, 1.15.2, 1.15.3, 1.15.4, 1.15.5], python: ">=3.6,<=3.7", cuda: 10.0, cudnn: 7.6,
-         package: tensorflow-gpu, bare: ["tensorflow-gpu=={version}"], source_only: [gast, termcolor]}
+         package: tensorflow-gpu, bare: ["tensorflow-gpu=={version}"],
+         cpu_requirement: "tensorflow=={version}", source_only: [gast, termcolor]}
       - {releases: [2.0.0, 2.0.1, 2.0.2, 2.0.3, 2.0.4], python: ">=3.6,<=3.7", cuda: 10.0, cudnn: 7.6,
-         package: tensorflow-gpu, bare: ["tensorflow-gpu=={version}"], source_only: [gast, termcolor]}
+         package: tensorflow-gpu, bare: ["tensorflow-gpu=={version}"],
+         cpu_requirement: "tensorflow=={version}", source_only: [gast, termcolor]}
       - {releases: [2.1.0, 2.1.1, 2.1.2, 2.1.3, 2.1.4], python: ">=3.6,<=3.7", cuda: 10.1, cudnn: 7.6,
          source_only: [gast, termcolor]}
       - {releases: [2.2.0, 2.2.1, 2.2.2, 2.2.3], python: ">=3.6,<=3.8", cuda: 10.1, cudnn: 7.6}

@@ -1,8 +1,9 @@
 #include "check/check.h"
 
-#include "check/audit.h"
 #include "check/framework.h"
 #include "check/gpus.h"
+#include "check/libraries.h"
+#include "check/packages.h"
 #include "check/toolchain.h"
 #include "home/home.h"
 
@@ -23,23 +24,10 @@ std::vector<host::Gpu> gpus_to_audit(const std::vector<Target>& targets, const h
   return distinct;
 }
 
-void require_gpu(const host::Machine& machine, Report& report) {
-  if (report.gpu != Verdict::not_tested || !report.ok()) return;
-  report.faults.host.push_back({machine.host.driver.empty() ? Cause::driver_broken : Cause::gpu_hidden,
-                                Severity::error, "--require-gpu was given, and no GPU could be tested",
-                                "run this where `nvidia-smi` lists a GPU, or drop --require-gpu"});
-}
-
-}  // namespace
-
-Report run_check(const Installation& installation, const host::Machine& machine, const Options& options,
-                 const fs::path& scratch, Reporter& reporter) {
-  Report report;
+/// Returns whether the libraries are intact.
+bool check_cuda(const Installation& installation, const host::Machine& machine, const Options& options,
+                const Environ& env, const fs::path& work, Reporter& reporter, Report& report) {
   report.faults.host = machine.findings;
-  // The driver would otherwise keep its compiled code in the home folder.
-  const Scratch work(scratch);
-  Environ env = installation.env;
-  env.emplace("CUDA_CACHE_PATH", work.path() / "compute-cache");
   const LibraryFiles libraries(installation.library_folders);
   const SmokeProgram smoke(libraries, env, options.timeout);
   {
@@ -60,16 +48,50 @@ Report run_check(const Installation& installation, const host::Machine& machine,
     report.gpu = std::ranges::all_of(report.devices, &DeviceRun::passed) ? Verdict::passed : Verdict::failed;
   if (intact && !installation.nvcc.empty()) {
     const Task task(reporter, "Compiling with nvcc");
-    check_toolchain(installation, report.gpu == Verdict::passed ? targets : std::vector<Target>(),
-                    work.path(), options.timeout, report);
+    check_toolchain(installation, report.gpu == Verdict::passed ? targets : std::vector<Target>(), work,
+                    options.timeout, report);
   }
+  return intact;
+}
+
+void require_gpu(const host::Machine& machine, Report& report) {
+  if (report.gpu != Verdict::not_tested || !report.ok()) return;
+  report.faults.host.push_back({machine.host.driver.empty() ? Cause::driver_broken : Cause::gpu_hidden,
+                                Severity::error, "--require-gpu was given, and no GPU could be tested",
+                                "run this where `nvidia-smi` lists a GPU, or drop --require-gpu"});
+}
+
+}  // namespace
+
+Report run_check(const Installation& installation, const host::Machine& machine, const Options& options,
+                 const fs::path& scratch, Reporter& reporter) {
+  Report report;
+  // The driver would otherwise keep its compiled code in the home folder.
+  const Scratch work(scratch);
+  Environ env = installation.env;
+  env.emplace("CUDA_CACHE_PATH", work.path() / "compute-cache");
+  const bool has_cuda = !installation.stack || !installation.stack->cuda.empty();
+  const bool intact =
+      !has_cuda || check_cuda(installation, machine, options, env, work.path(), reporter, report);
+  add_new(report.faults.environment, installation.audited);
+
   const FrameworkOptions framework_options{work.path(), options.timeout, report.gpu == Verdict::passed};
   if (intact && report.gpu != Verdict::failed) {
     for (const Library& library : frameworks_of(installation, options.timeout, report)) {
       const Task task(reporter, "Training with " + library.title);
       check_framework(library, installation, framework_options, report);
     }
+    // Importing would only repeat, less clearly, what the audit has found.
+    for (const KnownPackage& package :
+         has_error(installation.audited) ? std::vector<KnownPackage>() : installation.packages) {
+      const Task task(reporter, "Trying " + package.name);
+      check_package(package, installation, framework_options, report);
+    }
   }
+  if (options.require_gpu && !has_cuda)
+    report.faults.environment.push_back({Cause::gpu_hidden, Severity::error,
+                                         "--require-gpu was given, and the manifest says `cuda: none`",
+                                         "remove one of the two"});
   if (options.require_gpu) require_gpu(machine, report);
   std::ranges::sort(report.libraries);
   return report;

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "check/audit.h"
 #include "check/diagnose.h"
+#include "check/libraries.h"
 #include "os/disk.h"
 #include "util/resources.h"
 
@@ -17,6 +17,7 @@ Transcript run_probe(const Library& library, const Installation& installation,
   Environ env = installation.env;
   // A check must not take all of a GPU's memory from those who share it.
   for (const auto& [name, value] : library.variables.memory_growth) env[name] = value;
+  if (installation.stack && installation.stack->cuda.empty()) env["CUDA_VISIBLE_DEVICES"] = "";
   if (!options.gpu_works) {
     for (const auto& [name, value] : library.variables.cpu_only) env[name] = value;
   }
@@ -45,7 +46,8 @@ void judge_build(const Library& library, const Installation& installation, const
                                     ? "`envforge verify` shows what was installed over it; "
                                       "`envforge verify --repair --drop-extras` restores the lock"
                                     : "install its CUDA build";
-  if (said[1] == "cpu")
+  const bool has_cuda = !installation.stack || !installation.stack->cuda.empty();
+  if (said[1] == "cpu" && has_cuda)
     findings.push_back({Cause::python_package, Severity::error,
                         fmt::format("{} {} is a CPU-only build", title, said[0]), reinstall});
   if (!installation.stack || said[0].empty()) return;
@@ -56,6 +58,7 @@ void judge_build(const Library& library, const Installation& installation, const
                         fmt::format("{} is {}, and {} was planned", title, said[0], planned.text()),
                         reinstall});
   }
+  if (!has_cuda) return;
   // It opens libraries by the major version that it was built for, whatever is here.
   const Strings built = transcript.last("built-for");
   const auto compare = [&](std::string_view part, const std::string& wanted, const Version& present) {

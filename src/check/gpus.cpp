@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "check/audit.h"
 #include "check/diagnose.h"
+#include "check/libraries.h"
 
 namespace envforge::check {
 namespace {

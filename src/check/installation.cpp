@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "binary/cuda_libraries.h"
 #include "model/platform.h"
 
 namespace envforge::check {
@@ -30,7 +31,7 @@ std::vector<fs::path> library_folders_in(const fs::path& home) {
   }
   std::erase_if(folders, [](const fs::path& folder) {
     return std::ranges::none_of(names_in(folder),
-                                [](const std::string& name) { return is_toolkit_library(name); });
+                                [](const std::string& name) { return binary::is_toolkit_library(name); });
   });
   return folders;
 }
@@ -52,7 +53,7 @@ Installation external_installation(const std::vector<fs::path>& homes, const fs:
       search.push_back(folder);
       // Such installations are often links into others, and that is their owner's choice.
       for (const std::string& name : names_in(folder)) {
-        if (is_toolkit_library(name)) installation.roots.push_back(real_path(folder / name));
+        if (binary::is_toolkit_library(name)) installation.roots.push_back(real_path(folder / name));
       }
     }
   }
@@ -91,14 +92,6 @@ Strings LibraryFiles::stems_starting(std::string_view start) const {
 
 Version LibraryFiles::version_of(const std::string& stem) const {
   return find(stem).empty() ? Version() : version_in(real_path(find(stem)));
-}
-
-bool is_toolkit_library(const fs::path& file) {
-  const std::string name = file.filename();
-  const Strings families{"libcudart",    "libcublas",   "libcudnn",  "libcufft",  "libcurand",
-                         "libcusolver",  "libcusparse", "libcupti",  "libcufile", "libnvrtc",
-                         "libnvJitLink", "libnvfatbin", "libnvjpeg", "libnpp",    "libnccl"};
-  return contains(name, ".so") && starts_with_any(name, families);
 }
 
 }  // namespace envforge::check

@@ -1,11 +1,20 @@
 #pragma once
 
 #include "home/listing.h"
+#include "model/finding.h"
 #include "model/library.h"
 #include "model/stack.h"
 #include "os/process.h"
 
 namespace envforge::check {
+
+/// An installed package that the tables know to use the GPU.
+struct KnownPackage {
+  std::string name;
+  std::string version;
+  std::string module;
+  bool is_asked_for = false;  ///< the manifest names it
+};
 
 /// The CUDA installation under test.
 struct Installation {
@@ -15,6 +24,8 @@ struct Installation {
   std::optional<Stack> stack;       ///< absent for a CUDA that envforge did not install
   Listing recorded;                 ///< the files of library_folders[0] as they were installed
   std::vector<Library> frameworks;  ///< the stack's; or without a stack, all that its Python might have
+  std::vector<KnownPackage> packages;
+  Findings audited;  ///< what the audit has found in its packages
   fs::path python;
   fs::path nvcc;
   bool allow_jit = false;
@@ -42,8 +53,5 @@ class LibraryFiles {
  private:
   std::map<std::string, fs::path> files_;
 };
-
-/// Whether a file belongs to the CUDA toolkit or to cuDNN. The driver's do not.
-bool is_toolkit_library(const fs::path& file);
 
 }  // namespace envforge::check

@@ -55,6 +55,14 @@ struct FrameworkRun {
   std::vector<ModelRun> models;
 };
 
+struct PackageRun {
+  std::string name;
+  std::string version;
+  bool passed = false;
+  std::string device;      ///< where its operation ran: gpu or cpu; empty if it was only imported
+  bool needs_gpu = false;  ///< it could not even be imported, because there is no GPU
+};
+
 struct ToolchainRun {
   bool linked = false;
   GpuCode code;       ///< what the program holds
@@ -68,6 +76,7 @@ struct Report {
   std::vector<CodeReading> code;
   std::vector<DeviceRun> devices;
   std::vector<FrameworkRun> frameworks;
+  std::vector<PackageRun> packages;
   std::optional<ToolchainRun> toolchain;
   Faults faults;
 

@@ -46,6 +46,22 @@ Json framework_json(const FrameworkRun& run) {
   return {{"name", run.name}, {"version", run.version}, {"gpus", run.gpus}, {"models", models}};
 }
 
+Json package_json(const PackageRun& run) {
+  return {{"name", run.name},
+          {"version", run.version},
+          {"ok", run.needs_gpu ? Json() : Json(run.passed)},
+          {"device", text_or_null(run.device)}};
+}
+
+Json audited_json(const audit::PackageReport& package) {
+  return {{"name", package.name},
+          {"version", package.version},
+          {"cuda", package.cuda == 0 ? Json() : Json(std::to_string(package.cuda))},
+          {"native", words(arch_list(package.code.sass))},
+          {"ptx", words(arch_list(package.code.ptx))},
+          {"findings", to_json(package.findings)}};
+}
+
 template <class Item>
 Json array_of(const std::vector<Item>& items, Json (*convert)(const Item&)) {
   Json list = Json::array();
@@ -75,11 +91,18 @@ Json to_json(const Report& report) {
           {"code", array_of(report.code, code_json)},
           {"devices", array_of(report.devices, device_json)},
           {"frameworks", array_of(report.frameworks, framework_json)},
+          {"packages", array_of(report.packages, package_json)},
           {"toolchain", report.toolchain ? Json{{"linked", report.toolchain->linked},
                                                 {"sass", words(arch_list(report.toolchain->code.sass))},
                                                 {"ptx", words(arch_list(report.toolchain->code.ptx))},
                                                 {"gpus_run", report.toolchain->gpus}}
                                          : Json()},
+          {"findings", to_json(report.findings())}};
+}
+
+Json to_json(const audit::Report& report) {
+  return {{"ok", report.ok()},
+          {"packages", array_of(report.packages, audited_json)},
           {"findings", to_json(report.findings())}};
 }
 
@@ -99,13 +122,18 @@ Json text_or_null(const std::string& text) {
   return text.empty() ? Json() : Json(text);
 }
 
-Json to_json(const Stack& stack) {
+Json to_json(const Stack& stack, const Platform& platform) {
+  Json frameworks = Json::array();
+  for (const StackLibrary& library : stack.libraries)
+    frameworks.push_back({{"name", library.id}, {"version", library.version.text()}});
   return {{"framework", text_or_null(stack.framework().id)},
           {"framework_version", text_or_null(stack.framework().version.text())},
           {"build", text_or_null(stack.framework().build)},
           {"python", text_or_null(stack.python.text())},
           {"cuda", text_or_null(stack.cuda.text())},
-          {"cudnn", text_or_null(stack.cudnn.text())}};
+          {"cudnn", text_or_null(stack.cudnn.text())},
+          {"platform", platform.name()},
+          {"frameworks", frameworks}};
 }
 
 }  // namespace envforge::check

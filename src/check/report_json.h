@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "audit/audit.h"
 #include "check/report.h"
 #include "model/stack.h"
 
@@ -10,7 +11,8 @@ namespace envforge::check {
 using Json = nlohmann::ordered_json;
 
 Json text_or_null(const std::string& text);
-Json to_json(const Stack& stack);
+Json to_json(const Stack& stack, const Platform& platform);
+Json to_json(const audit::Report& report);
 Json to_json(const Findings& findings);
 /// The form of `check --json`, which a generation also stores.
 Json to_json(const Report& report);

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "binary/fatbin.h"
 #include "check/diagnose.h"
-#include "check/fatbin.h"
 #include "os/disk.h"
 #include "util/resources.h"
 
@@ -28,7 +28,7 @@ void check_toolchain(const Installation& installation, const std::vector<Target>
     return;
   }
   result.linked = true;
-  result.code = read_fatbin(work / "program").value_or(FatbinCounts()).code();
+  result.code = binary::read_fatbin(work / "program").value_or(binary::FatbinCounts()).code();
   for (const Target& target : targets) {
     // The program takes the first GPU that it sees.
     if (!target.device.uuid.empty()) env["CUDA_VISIBLE_DEVICES"] = target.device.uuid;

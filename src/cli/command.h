@@ -71,6 +71,7 @@ Command lock_command();
 Command create_command();
 Command run_command();
 Command check_command();
+Command audit_command();
 Command doctor_command();
 Command watch_command();
 Command regenerate_command();

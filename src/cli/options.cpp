@@ -47,7 +47,7 @@ Options install_options() {
   return check_options() +
          Options{{"-j,--jobs", Option::Kind::value,
                   "How many build steps run side by side (default: one for each core)", "N"},
-                 {"--no-check", Option::Kind::flag, "Skip the check"},
+                 {"--no-check", Option::Kind::flag, "Skip the audit and the check"},
                  {"--force", Option::Kind::flag, "Switch to the new generation even if its check fails"},
                  {"--drop-extras", Option::Kind::flag, "Leave out the packages that were installed by hand"}};
 }

@@ -58,6 +58,7 @@ Fitting fitting_gpus(const manifest::Manifest& manifest, const Choice& choice, c
     fitting.hosts.push_back(host);
   }
   if (!unfit.empty()) fitting.table += "\nIt does not fit compute capability " + join(unfit, ", ") + ".\n";
+  if (choice.stack.cuda.empty()) return {"It has no CUDA, so it needs no GPU and no driver.\n", {}};
   return fitting;
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "binary/cuda_libraries.h"
 #include "check/installation.h"
 
 namespace envforge::doctor {
@@ -60,7 +61,7 @@ Findings examine_library_path(const Environ& env, const Version& driver) {
     }
   }
   for (const std::string& file : words(value_of(env, "LD_PRELOAD"), ": ")) {
-    if (check::is_toolkit_library(file))
+    if (binary::is_toolkit_library(file))
       findings.push_back(
           {Cause::wrong_library, Severity::warning,
            fmt::format("LD_PRELOAD forces {} on every program, ahead of any environment's", file),

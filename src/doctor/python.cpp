@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "check/audit.h"
 #include "check/framework.h"
+#include "check/libraries.h"
 #include "os/disk.h"
 #include "plan/rules.h"
 #include "util/resources.h"

@@ -106,8 +106,8 @@ class Tree {
     disk::make_folders(folder_);
   }
 
-  void add_tar(Stream& input) {
-    Reader reader(input, name_, Reader::Format::tar);
+  void add_archive(Stream& input, Reader::Format format = Reader::Format::tar) {
+    Reader reader(input, name_, format);
     while (archive_entry* entry = reader.next_entry()) add(entry, reader);
   }
 
@@ -185,7 +185,9 @@ class Tree {
   }
 
   void write(const std::string& path, archive_entry* entry, Stream& data) {
-    // A tar header states the size, so the limit holds before a byte is written.
+    // A tar header states the size, so the limit holds before a byte is written. A zip may state it only
+    // afterwards.
+    const bool is_stated = archive_entry_size_is_set(entry) != 0;
     const auto stated = static_cast<std::uint64_t>(archive_entry_size(entry));
     count_bytes(stated);
     // The mode is ours: setuid and write bits never come from an archive.
@@ -194,12 +196,14 @@ class Tree {
     BulkWriter file(folder_ / path, record.executable ? 0555 : 0444, stated);
     ContentHash hash;
     for (auto bytes = data.next(); !bytes.empty(); bytes = data.next()) {
-      if (record.size + bytes.size() > stated) refuse(fmt::format("{} is longer than its header says", path));
+      if (!is_stated) count_bytes(bytes.size());
+      if (is_stated && record.size + bytes.size() > stated)
+        refuse(fmt::format("{} is longer than its header says", path));
       file.write(bytes);
       hash.add(bytes);
       record.size += bytes.size();
     }
-    if (record.size != stated) refuse(fmt::format("{} is shorter than its header says", path));
+    if (is_stated && record.size != stated) refuse(fmt::format("{} is shorter than its header says", path));
     file.finish();
     record.hash = hash.finish();
     listing_[path] = record;
@@ -255,14 +259,16 @@ Listing unpack(Stream& input, const std::string& name, const fs::path& folder, c
     while (archive_entry* entry = zip.next_entry()) {
       tree.count_entry();
       const std::string member = text_of(archive_entry_pathname(entry));
-      if (member.ends_with(".tar.zst")) tree.add_tar(zip);
+      if (member.ends_with(".tar.zst")) tree.add_archive(zip);
       has_payload = has_payload || member.starts_with("pkg-");
     }
     if (!has_payload) throw BadArchive(name, "it holds no package");
+  } else if (name.ends_with(".whl")) {
+    tree.add_archive(input, Reader::Format::zip);
   } else if (name.ends_with(".xz")) {
-    tree.add_tar(*open_xz(input, name));
+    tree.add_archive(*open_xz(input, name));
   } else {
-    tree.add_tar(input);
+    tree.add_archive(input);
   }
   return tree.finish();
 }

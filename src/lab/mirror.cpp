@@ -34,7 +34,8 @@ class MirrorFiller {
   MirrorFiller& operator=(const MirrorFiller&) = delete;
   ~MirrorFiller() { disk::try_remove(incoming_); }
 
-  void add(const lock::Entry& entry, const plan::Matrix& matrix, const manifest::Request& request) {
+  void add(const lock::Entry& entry, const plan::Matrix& matrix, const manifest::Request& request,
+           const InstallAside& install_aside) {
     Packages direct;
     Packages by_micromamba;
     Packages by_pip;
@@ -50,10 +51,21 @@ class MirrorFiller {
     if (!by_micromamba.empty()) add_conda(by_micromamba);
 
     const plan::Candidate rows = plan::look_up(matrix, entry.choice.stack);
-    if (!by_pip.empty())
-      add_pip(by_pip, sources::Indexes::of(matrix, rows, request), supplier_.interpreter(entry.interpreter));
+    const sources::Indexes indexes = sources::Indexes::of(matrix, rows, request);
+    const auto extensions = std::ranges::stable_partition(
+        by_pip, [&](const Package& each) { return !has(entry.extensions, each.name); });
+    if (extensions.begin() != by_pip.begin())
+      add_pip({by_pip.begin(), extensions.begin()}, indexes, supplier_.interpreter(entry.interpreter),
+              std::nullopt);
+    if (!extensions.empty()) {
+      const sources::BuildEnvironment environment = install_aside(entry);
+      add_pip({extensions.begin(), extensions.end()}, indexes, environment.python, environment.env);
+    }
     for (const Package& package : entry.python) {
-      if (package.is_direct()) {
+      if (has(entry.extensions, package.name)) {
+        add_extension(package, {matrix, entry, request, clients_.locations()},
+                      [&] { return install_aside(entry); });
+      } else if (package.is_direct()) {
         add_remote(package, entry);
       } else if (package.is_source()) {
         add_built(package, entry, has(rows.trusted_source_packages(), package.name));
@@ -113,8 +125,9 @@ class MirrorFiller {
     for (std::size_t i = 0; i < packages.size(); ++i) publish(archives[i], packages[i].mirror_path());
   }
 
-  void add_pip(const Packages& packages, const sources::Indexes& indexes, const fs::path& python) {
-    sources::download_pip(clients_, packages, indexes, python, incoming_);
+  void add_pip(const Packages& packages, const sources::Indexes& indexes, const fs::path& python,
+               const std::optional<Environ>& build_env) {
+    sources::download_pip(clients_, packages, indexes, python, incoming_, build_env);
     for (const Package& package : packages) {
       fetch::verify_file(incoming_ / package.file().path, clients_.locations().expected_file(package));
       publish(incoming_ / package.file().path, package.mirror_path());
@@ -141,6 +154,24 @@ class MirrorFiller {
     const std::string path = "pypi/" + wheel.filename().string();
     if (!present(folder_ / path) || path == known.mirror_path()) publish(wheel, path);
     write_note(source, python, path);
+  }
+
+  /// One that lies beside the manifest is not built for a mirror, but its wheel is copied if the store has
+  /// it.
+  void add_extension(const Package& package, const sources::Extensions& extensions,
+                     const std::function<sources::BuildEnvironment()>& environment) {
+    const std::string key = extensions.key_of(package);
+    const fs::path note = folder_ / sources::extension_note_path(key);
+    if (const Strings known = words(try_read_file(note).value_or(""));
+        known.size() == 2 &&
+        is_there(sources::extension_wheel_path(key, fs::path(known[1]).filename()), known[0]))
+      return;
+    if (std::holds_alternative<LocalPath>(package.origin) && !supplier_.store().has(key)) return;
+    const fs::path wheel = extensions.wheel_of(package, supplier_, environment);
+    const std::string path = sources::extension_wheel_path(key, wheel.filename());
+    disk::copy_file(wheel, incoming_ / wheel.filename());
+    publish(incoming_ / wheel.filename(), path);
+    disk::replace_file(note, sources::format_built_note(folder_, path));
   }
 
   void write_note(const Package& source, const Version& python, const std::string& wheel_path) {
@@ -208,9 +239,11 @@ class MirrorFiller {
 }  // namespace
 
 MirrorChanges fill_mirror(const fs::path& folder, const manifest::Manifest& manifest, const lock::Lock& lock,
-                          const plan::Matrix& matrix, sources::Supplier& supplier) {
+                          const plan::Matrix& matrix, sources::Supplier& supplier,
+                          const InstallAside& install_aside) {
   MirrorFiller filler(folder, supplier);
-  for (const lock::Entry& entry : lock.entries) filler.add(entry, matrix, manifest.rows.at(entry.choice.row));
+  for (const lock::Entry& entry : lock.entries)
+    filler.add(entry, matrix, manifest.rows.at(entry.choice.row), install_aside);
   write_listings(folder, lock, supplier.clients().reporter());
   return filler.changes();
 }

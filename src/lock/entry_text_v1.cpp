@@ -50,6 +50,7 @@ std::string entry_text_v1(Entry entry) {
   if (!entry.platform.is_same_kind(Platform()))
     text += fmt::format("    platform: {}\n", entry.platform.name());
   if (!gpus.empty()) text += fmt::format("    gpus: [{}]\n", join(gpus, ", "));
+  if (!entry.extensions.empty()) text += fmt::format("    extensions: [{}]\n", join(entry.extensions, ", "));
   for (const PackageList& list : package_lists) {
     Packages& packages = entry.*list.packages;
     std::ranges::sort(packages, {}, &Package::name);

@@ -20,11 +20,12 @@ struct Entry {
   std::string inputs;
   StringMap sources;  ///< where each part comes from: cuda, cudnn, ptxas, libdevice and so on
   Strings components;
-  Packages cuda;                 ///< unpacked into the store, and linked into cuda/
-  Packages interpreter;          ///< conda packages, which make up one entry of the store
-  Packages python;               ///< installed into the environment itself
-  Packages toolchain;            ///< the host compiler's conda packages, which make up another entry
-  Packages build_tools;          ///< needed only while source packages are built
+  Packages cuda;         ///< unpacked into the store, and linked into cuda/
+  Packages interpreter;  ///< conda packages, which make up one entry of the store
+  Packages python;       ///< installed into the environment itself
+  Packages toolchain;    ///< the host compiler's conda packages, which make up another entry
+  Packages build_tools;  ///< needed only while source packages are built
+  Strings extensions;    ///< the source packages in `python` that are built against the environment itself
   std::vector<Capability> gpus;  ///< what builds compile for; sorted, and empty if nothing is built
 
   /// The packages of all the lists, each once.

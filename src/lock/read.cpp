@@ -51,9 +51,9 @@ std::optional<Origin> read_origin(const Node& node, const Stack& stack) {
     if (source == name) file.registry = registry;
   }
   if (file.registry != Registry::library_index) return file;
-  if (!file.index.empty() ||
-      std::ranges::find(stack.libraries, source, &StackLibrary::id) == stack.libraries.end())
-    return std::nullopt;
+  // A library's build for the CPU may stand beside the stack.
+  const bool is_cpu_build = node["version"].text().ends_with("+cpu") && made_of(source, "-");
+  if (!file.index.empty() || (stack.find(source) == nullptr && !is_cpu_build)) return std::nullopt;
   file.index = source;
   return file;
 }
@@ -116,7 +116,7 @@ Platform read_platform(const Node& entry) {
 Entry read_entry(const Node& node, std::uint64_t format) {
   Strings keys{"row",  "stack",       "inputs", "glibc",     "sources", "components",
                "cuda", "interpreter", "python", "toolchain", "gpus"};
-  if (format > 1) keys.insert(keys.end(), {"platform", "files", "build_tools"});
+  if (format > 1) keys.insert(keys.end(), {"platform", "files", "build_tools", "extensions"});
   node.allow_keys(keys);
 
   Entry entry;
@@ -146,6 +146,11 @@ Entry read_entry(const Node& node, std::uint64_t format) {
   entry.toolchain = read_packages(node["toolchain"], stack, is_conda);
   entry.build_tools = read_packages(node["build_tools"], stack, is_python);
 
+  for (const Node& name : node["extensions"].items()) {
+    if (std::ranges::find(entry.python, name.text(), &Package::name) == entry.python.end())
+      throw name.error(fmt::format("the extension `{}` is not among the entry's packages", name.text()), "");
+    entry.extensions.push_back(name.text());
+  }
   const bool needs_python = !stack.python.empty() || !entry.python.empty() || !entry.interpreter.empty() ||
                             std::ranges::any_of(entry.cuda, is_python);
   if (needs_python &&

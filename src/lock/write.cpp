@@ -90,6 +90,7 @@ std::string format_entry(Entry entry) {
   add("sources", sources.finish());
   add("components", yaml::flow_list(entry.components));
   if (!gpus.empty()) add("gpus", yaml::flow_list(gpus));
+  if (!entry.extensions.empty()) add("extensions", yaml::flow_list(entry.extensions));
   add("files", std::to_string(count_files(entry)));
   for (const PackageList& list : package_lists) {
     Packages& packages = entry.*list.packages;

@@ -18,8 +18,10 @@ std::string digest(const Manifest& manifest) {
     text += "row\n";
     add("framework", row.framework);
     add("version", row.framework_version.text());
+    for (const Framework& further : row.further_frameworks)
+      add("further framework", further.id + " " + further.version.text());
     add("python", row.python_named ? "=" + row.python.text() : "");
-    add("cuda", row.cuda.text());
+    add("cuda", row.without_cuda ? "none" : row.cuda.text());
     add("cudnn", row.without_cudnn ? "none" : row.cudnn.text());
     add("driver", row.driver.text());
     add("source", name_of(row.source));

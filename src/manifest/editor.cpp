@@ -61,14 +61,16 @@ void Editor::require(const std::string& key, const std::string& value) const {
 }
 
 void Editor::set(const std::string& key, const std::string& value) {
-  const std::string written = made_of(value, " .") && is_letter(value[0]) ? value : yaml::quote(value);
+  const bool is_list = value.starts_with('[') && made_of(value, " .,-[]");
+  const std::string written =
+      is_list || (made_of(value, " .") && is_letter(value[0])) ? value : yaml::quote(value);
   if (const auto at = line_of(key)) {
     std::string& line = lines_[*at];
     line = line.substr(0, line.find(':')) + ": " + written + line.substr(comment_start(line));
   } else {
     lines_.push_back(key + ": " + written);
   }
-  require(key, value);
+  require(key, is_list ? words(value, "[,]").at(0) : value);
 }
 
 void Editor::add_item(const std::string& key, const std::string& item) {

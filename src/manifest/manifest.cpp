@@ -21,17 +21,12 @@ std::string word_of(const Node& node) {
 
 void read_framework(const Node& node, const Libraries& libraries, Request& request) {
   const std::string text = replace_all(word_of(node), "\u00a0", " ");
-  request.framework.clear();
-  request.framework_version = {};
-  request.without_framework = text == "none";
-  if (request.without_framework) return;
   std::string name = text.substr(0, text.find_first_not_of("abcdefghijklmnopqrstuvwxyz-_"));
   std::string_view rest = std::string_view(text).substr(name.size());
   while (name.ends_with('-') || name.ends_with('_')) name.pop_back();
   const Library* library = libraries.named(name);
   if (library == nullptr)
     throw node.error(fmt::format("unknown framework `{}`", node.text()), suggest(name, libraries.ids()));
-  request.framework = library->id;
 
   // People copy pip's forms, NAME==2.7.1+cu126 and NAME[cuda12], which also say something about CUDA.
   const std::string build = cuda_named_by(rest);
@@ -40,9 +35,41 @@ void read_framework(const Node& node, const Libraries& libraries, Request& reque
   if (!build.empty()) rest = rest.substr(0, rest.find("+cu"));
   Node version = node;
   version.value = rest;
-  request.framework_version = version.spec();
+  request.add_framework({library->id, version.spec()});
   version.value = build;
   request.cuda.narrow(version.spec());
+}
+
+void read_frameworks(const Node& list, const Libraries& libraries, Request& request) {
+  request.framework.clear();
+  request.framework_version = {};
+  request.further_frameworks.clear();
+  std::vector<Node> items;
+  for (const Node& item : list.items()) {
+    // In [NAME>=2.4,<2.8] YAML splits the range at its comma.
+    if (!items.empty() && contains("<>=!~", item.text().substr(0, 1))) {
+      items.back().value += "," + item.text();
+    } else {
+      items.push_back(item);
+    }
+  }
+  request.without_framework = items.size() == 1 && word_of(items[0]) == "none";
+  if (request.without_framework) return;
+  for (const Node& item : items) read_framework(item, libraries, request);
+}
+
+/// With `cuda: none`, a row of a matrix does not inherit the keys that ask for parts of CUDA.
+void drop_cuda_keys(const Node& map, Request& request) {
+  for (const auto& [key, is_set] : {std::pair{"cudnn", !request.cudnn.any()},
+                                    {"components", !request.components.empty()},
+                                    {"toolchain", request.toolchain}}) {
+    if (is_set && !map[key].empty())
+      throw map[key].error(fmt::format("`{}` needs CUDA, and the manifest says `cuda: none`", key),
+                           "remove one of the two");
+  }
+  request.cuda = request.cudnn = {};
+  request.components.clear();
+  request.toolchain = false;
 }
 
 void read_env(const Node& map, Request& request) {
@@ -90,8 +117,11 @@ bool read_jit(const Node& node) {
 Request read_request(const Node& map, Request request, const Vocabulary& known) {
   const auto given = [&](const char* key) { return !map[key].empty(); };
   if (given("toolchain")) request.toolchain = map["toolchain"].flag();
-  if (given("cuda")) request.cuda = map["cuda"].spec();
-  if (given("framework")) read_framework(map["framework"], known.libraries, request);
+  if (given("cuda")) {
+    request.without_cuda = has({"none", "no", "false"}, word_of(map["cuda"]));
+    request.cuda = request.without_cuda ? VersionSpec() : map["cuda"].spec();
+  }
+  if (given("framework")) read_frameworks(map["framework"], known.libraries, request);
   if (given("python")) {
     request.python_named = word_of(map["python"]) != "none";
     request.python = request.python_named ? map["python"].spec() : VersionSpec();
@@ -106,6 +136,7 @@ Request read_request(const Node& map, Request request, const Vocabulary& known) 
   if (given("jit")) request.allow_jit = read_jit(map["jit"]);
   read_package_keys(map, request);
   read_env(map["env"], request);
+  if (request.without_cuda) drop_cuda_keys(map, request);
   return request;
 }
 
@@ -142,6 +173,28 @@ std::optional<Source> parse_source(std::string_view text) {
     if (name_of(source) == text) return source;
   }
   return std::nullopt;
+}
+
+std::vector<Framework> Request::frameworks() const {
+  std::vector<Framework> all = further_frameworks;
+  if (!framework.empty()) all.insert(all.begin(), {framework, framework_version});
+  return all;
+}
+
+bool Request::has_framework(const std::string& id) const {
+  return id == framework ||
+         std::ranges::find(further_frameworks, id, &Framework::id) != further_frameworks.end();
+}
+
+VersionSpec& Request::version_of(const std::string& id) {
+  const auto further = std::ranges::find(further_frameworks, id, &Framework::id);
+  return further == further_frameworks.end() ? framework_version : further->version;
+}
+
+void Request::add_framework(const Framework& wanted) {
+  if (framework.empty()) framework = wanted.id;
+  if (!has_framework(wanted.id)) further_frameworks.push_back({wanted.id});
+  version_of(wanted.id).narrow(wanted.version);
 }
 
 bool is_valid_name(std::string_view name) {

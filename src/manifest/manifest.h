@@ -15,14 +15,22 @@ enum class Source { automatic, conda_forge, wheels, nvidia };
 std::string_view name_of(Source source);
 std::optional<Source> parse_source(std::string_view text);
 
+/// A framework that a manifest asks for.
+struct Framework {
+  std::string id;
+  VersionSpec version{};
+};
+
 /// What one row of a manifest asks for. The planner chooses whatever is left open.
 struct Request {
   std::string framework;           ///< a library's id, or empty for CUDA alone
   bool without_framework = false;  ///< the manifest says `none`, so no package implies one
   VersionSpec framework_version;
+  std::vector<Framework> further_frameworks;  ///< those after the first
   VersionSpec python;
   bool python_named = false;
   VersionSpec cuda;
+  bool without_cuda = false;
   VersionSpec cudnn;
   bool without_cudnn = false;
   VersionSpec driver;
@@ -41,8 +49,15 @@ struct Request {
   std::map<std::string, std::string> env;
 
   [[nodiscard]] bool wants_python() const {
-    return python_named || !framework.empty() || !pip.empty() || !conda.empty();
+    return python_named || without_cuda || !framework.empty() || !pip.empty() || !conda.empty();
   }
+  /// The first framework, and then the further ones.
+  [[nodiscard]] std::vector<Framework> frameworks() const;
+  /// Adds a framework, or narrows its version if it is there already.
+  void add_framework(const Framework& wanted);
+  /// The versions allowed for one of the frameworks.
+  [[nodiscard]] VersionSpec& version_of(const std::string& id);
+  [[nodiscard]] bool has_framework(const std::string& id) const;
 };
 
 struct Manifest {

@@ -163,6 +163,11 @@ bool is_cuda_extra(const std::string& extra) {
   return contains(extra, "cuda") || extra == "gpu";
 }
 
+bool asks_for_cpu(const Requirement& requirement) {
+  return requirement.name.ends_with("-cpu") || contains(requirement.versions, "+cpu") ||
+         has(requirement.extras, "cpu");
+}
+
 std::string cuda_named_by(std::string_view text) {
   const auto digits_after = [&](std::string_view mark) {
     const std::string_view rest = contains(text, mark) ? text.substr(text.find(mark) + mark.size()) : "";

@@ -33,6 +33,8 @@ Strings texts_of(const Requirements& requirements);
 
 /// Whether a framework's extra only chooses its CUDA, as cuda12 and and-cuda do.
 bool is_cuda_extra(const std::string& extra);
+/// Whether the requirement says that it wants a build for the CPU: by its name, by an extra, or by +cpu.
+bool asks_for_cpu(const Requirement& requirement);
 /// The CUDA version in a text with a build such as +cu118 or an extra such as [cuda12]. It is empty if there
 /// is none.
 std::string cuda_named_by(std::string_view text);

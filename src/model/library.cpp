@@ -39,6 +39,9 @@ Library read_library(const yaml::Node& row, const std::string& probe_folder) {
                   "needed_by",
                   "pinned_by",
                   "older_releases",
+                  "cpu_requirement",
+                  "extension_helper",
+                  "extension_tools",
                   "fixes_cuda"});
   Library library;
   library.id = row.required("id").text();
@@ -56,6 +59,9 @@ Library read_library(const yaml::Node& row, const std::string& probe_folder) {
   library.needed_by = row["needed_by"].texts();
   library.pinned_by = row["pinned_by"].texts();
   library.older_releases = row["older_releases"].text();
+  library.cpu_requirement = row["cpu_requirement"].text();
+  library.extension_helper = row["extension_helper"].text();
+  library.extension_tools = row["extension_tools"].texts();
   library.fixes_cuda = row["fixes_cuda"].flag();
   library.module = row.required("module").text();
   if (!made_of(library.module, "_"))

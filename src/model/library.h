@@ -22,18 +22,21 @@ struct Library {
 
   std::string id;
   std::string title;
-  Strings aliases;             ///< other words that a manifest may use for it
-  Strings packages;            ///< the PyPI packages that install it, including CPU and nightly builds
-  Strings plugins;             ///< what the names of its separate GPU packages start with
-  Strings conda_packages;      ///< its names in conda, where they differ from PyPI's
-  Strings brings;              ///< libraries that it installs for its own use, and does not run on the GPU
-  Strings needed_by;           ///< packages that cannot do without it
-  Strings pinned_by;           ///< packages of which each release needs one exact release of it
-  std::string older_releases;  ///< why the tables lack the releases before their first
-  std::string module;          ///< what Python imports
-  std::string probe;           ///< a file's name in templates/probes, or a path with a folder
+  Strings aliases;              ///< other words that a manifest may use for it
+  Strings packages;             ///< the PyPI packages that install it, including CPU and nightly builds
+  Strings plugins;              ///< what the names of its separate GPU packages start with
+  Strings conda_packages;       ///< its names in conda, where they differ from PyPI's
+  Strings brings;               ///< libraries that it installs for its own use, and does not run on the GPU
+  Strings needed_by;            ///< packages that cannot do without it
+  Strings pinned_by;            ///< packages of which each release needs one exact release of it
+  std::string cpu_requirement;  ///< installs its build for the CPU; it has {version} in it
+  std::string older_releases;   ///< why the tables lack the releases before their first
+  std::string module;           ///< what Python imports
+  std::string probe;            ///< a file's name in templates/probes, or a path with a folder
   std::optional<Index> index;
   Variables variables;
+  std::string extension_helper;        ///< the module with which build scripts compile against it
+  Strings extension_tools;             ///< the packages that those builds use
   std::string architectures_variable;  ///< tells its extension builds which GPUs to compile for
   Strings variable_prefixes;           ///< of the variables that a forum report may show
   std::string input_advice;            ///< how to feed the GPU faster

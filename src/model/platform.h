@@ -32,6 +32,8 @@ struct Platform {
   [[nodiscard]] std::string name() const;
   /// Such as x86_64.
   [[nodiscard]] std::string processor_name() const;
+  /// The number for the processor in the header of an ELF file.
+  [[nodiscard]] unsigned elf_machine() const { return processor == Processor::x86_64 ? 62 : 183; }
   /// The value of uv's --python-platform, which decides the wheel tags that are accepted.
   [[nodiscard]] std::string uv_name() const;
   /// The key in NVIDIA's index files, such as linux-x86_64.

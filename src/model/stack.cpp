@@ -15,11 +15,16 @@ const StackLibrary& Stack::framework() const {
   return libraries.empty() ? none : libraries.front();
 }
 
+const StackLibrary* Stack::find(std::string_view id) const {
+  const auto found = std::ranges::find(libraries, id, &StackLibrary::id);
+  return found == libraries.end() ? nullptr : &*found;
+}
+
 std::string Stack::summary() const {
   Strings parts;
   for (const StackLibrary& library : libraries) parts.push_back(library.label());
   if (!python.empty()) parts.push_back("Python " + python.text());
-  if (!cuda.empty()) parts.push_back("CUDA " + cuda.text());
+  parts.push_back(cuda.empty() ? "no CUDA" : "CUDA " + cuda.text());
   if (!cudnn.empty()) parts.push_back("cuDNN " + cudnn.text());
   return join(parts, ", ");
 }

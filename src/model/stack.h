@@ -32,6 +32,8 @@ struct Stack {
 
   /// The first library. Its fields are empty if there is none.
   [[nodiscard]] const StackLibrary& framework() const;
+  /// Returns null if the stack does not have that library.
+  [[nodiscard]] const StackLibrary* find(std::string_view id) const;
   /// All the versions on one line, for showing. Hashes use v1::stack_text.
   [[nodiscard]] std::string summary() const;
   bool operator==(const Stack&) const = default;

@@ -11,6 +11,21 @@
 
 namespace envforge {
 
+namespace {
+
+/// The folders of this process's control group, and of the groups above it.
+std::vector<fs::path> control_groups() {
+  std::vector<fs::path> groups;
+  for (const std::string& line : words(try_read_file("/proc/self/cgroup").value_or(""), "\n")) {
+    for (fs::path group = line.starts_with("0::/") ? "/sys/fs/cgroup" + line.substr(3) : "";
+         group.has_relative_path(); group = group.parent_path())
+      groups.push_back(group);
+  }
+  return groups;
+}
+
+}  // namespace
+
 std::string host_name() {
   std::array<char, 256> name{};
   ::gethostname(name.data(), name.size() - 1);
@@ -31,15 +46,23 @@ unsigned usable_cores() {
   std::uint64_t cores =
       ::sched_getaffinity(0, sizeof set, &set) == 0 ? static_cast<unsigned>(CPU_COUNT(&set)) : 1;
   // Containers and systemd limit the time, not the cores.
-  for (const std::string& line : words(try_read_file("/proc/self/cgroup").value_or(""), "\n")) {
-    for (fs::path group = line.starts_with("0::/") ? "/sys/fs/cgroup" + line.substr(3) : "";
-         group.has_relative_path(); group = group.parent_path()) {
-      const Strings limit = words(try_read_file(group / "cpu.max").value_or(""));
-      const auto quota = limit.size() == 2 ? parse_number(limit[0]) : std::nullopt;
-      if (quota) cores = std::min(cores, (*quota - 1) / parse_number(limit[1]).value_or(1) + 1);
-    }
+  for (const fs::path& group : control_groups()) {
+    const Strings limit = words(try_read_file(group / "cpu.max").value_or(""));
+    const auto quota = limit.size() == 2 ? parse_number(limit[0]) : std::nullopt;
+    if (quota) cores = std::min(cores, (*quota - 1) / parse_number(limit[1]).value_or(1) + 1);
   }
   return static_cast<unsigned>(cores);
+}
+
+std::uint64_t available_memory() {
+  std::uint64_t bytes = 0;
+  for (const std::string& line : words(try_read_file("/proc/meminfo").value_or(""), "\n")) {
+    if (line.starts_with("MemAvailable:")) bytes = parse_number(words(line).at(1)).value_or(0) * 1024;
+  }
+  for (const fs::path& group : control_groups())
+    bytes =
+        std::min(bytes, parse_number(trim(try_read_file(group / "memory.max").value_or(""))).value_or(bytes));
+  return bytes;
 }
 
 }  // namespace envforge

@@ -13,5 +13,7 @@ std::string login_name();
 Version glibc_version();
 /// How many cores this process may use, within the limits of its container or job.
 unsigned usable_cores();
+/// How many bytes of memory this process could still take, within the same limits.
+std::uint64_t available_memory();
 
 }  // namespace envforge

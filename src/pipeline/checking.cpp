@@ -5,6 +5,7 @@
 #include "activate/launch.h"
 #include "os/disk.h"
 #include "os/interrupt.h"
+#include "pipeline/auditing.h"
 #include "pipeline/generations.h"
 #include "prefix/contents.h"
 
@@ -29,7 +30,7 @@ check::Json check_json(const check::Report& report, const host::Host& host,
   for (const prefix::PackageChange& change : prefix::package_changes(*generation))
     by_hand.push_back(change.text());
   json["environment"] = {{"name", activate::read_launch(generation->root()).name},
-                         {"stack", check::to_json(entry.choice.stack)},
+                         {"stack", check::to_json(entry.choice.stack, entry.platform)},
                          {"summary", entry.choice.stack.summary()},
                          {"manifest", installed.manifest},
                          {"entry", lock::digest(entry)},
@@ -57,13 +58,22 @@ Checked check_installation(Workspace& workspace, const CheckOptions& options) {
   std::optional<HeldGeneration> held;
   if (!options.name.empty()) held = hold_current(prefix::Environment(workspace.home(), options.name));
   const fs::path python = options.python.empty() ? fs::path() : find_python(options.python, workspace.env());
-  const check::Installation installation =
+  check::Installation installation =
       held ? installation_of(workspace, held->generation)
            : check::external_installation({options.cuda_homes.begin(), options.cuda_homes.end()}, python,
                                           matrix.libraries, workspace.env());
 
   const host::Machine& machine = workspace.machine();
   defer_interrupts();
+  if (held && !installation.python.empty()) {
+    // The check itself says whether this machine's driver and GPUs are at fault, by running on them.
+    const host::Host host{.name = machine.host.name,
+                          .driver = {},
+                          .platform = machine.host.platform,
+                          .gpus = checking.described};
+    installation.audited =
+        findings_for_check(audit_generation(workspace, held->generation, host), held->generation, matrix);
+  }
   Checked result{
       check::run_check(installation, machine, checking, workspace.home().scratch(), workspace.frontend()),
       {}};

@@ -43,13 +43,33 @@ Installed create_from(Workspace& workspace, const fs::path& path, const sources:
   LockUpdate lock_update(path, recipe.manifest, matrix, request.hosts, locked || request.options.dry_run);
   sources::Supplier supplier = open_supplier(workspace, with_manifest(locations, recipe.manifest, path));
   const build::Consent consent = consent_for(workspace, source_options);
-  recipe.lock = lock_update.finish(Locker(matrix, recipe.manifest, supplier, consent), workspace.frontend());
+  const Locker locker(matrix, recipe.manifest, supplier, consent);
+  recipe.lock = lock_update.finish(locker, workspace.frontend());
   recipe.entry = *plan::entry_for(recipe.lock.content(), matrix, recipe.manifest, request.hosts[0]);
   workspace.frontend().note(fmt::format("{}: {}", recipe.name, recipe.entry.choice.stack.summary()));
   workspace.frontend().show(plan::check_fit(matrix, recipe.manifest, recipe.entry.choice, request.hosts[0]));
 
   const FileLock only_writer = environment.lock(workspace.frontend());
-  return install(workspace, supplier, consent, environment, std::move(request));
+  request.may_change_lock = !locked;
+  for (;;) {
+    try {
+      return install(workspace, supplier, consent, environment, request);
+    } catch (const LockLacks& lacks) {
+      if (!request.may_change_lock) throw;
+      workspace.frontend().note(fmt::format("Completing the lock, because {}", lacks.what()));
+      lock::Entry whole = recipe.entry;
+      try {
+        whole = locker.complete(recipe.entry, lacks, request.hosts);
+      } catch (const sources::Unavailable& refusal) {
+        workspace.frontend().warn(refusal.what());
+      }
+      // If nothing could be added, the next try reports the fault as it is.
+      request.may_change_lock = whole.components.size() > recipe.entry.components.size() ||
+                                whole.extensions.size() > recipe.entry.extensions.size();
+      recipe.lock = lock_update.replace(recipe.entry, whole, workspace.frontend());
+      recipe.entry = *plan::entry_for(recipe.lock.content(), matrix, recipe.manifest, request.hosts[0]);
+    }
+  }
 }
 
 }  // namespace

@@ -2,7 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "check/audit.h"
+#include "binary/cuda_libraries.h"
+#include "check/libraries.h"
 #include "doctor/forum_report.h"
 #include "doctor/host_faults.h"
 #include "os/interrupt.h"
@@ -36,7 +37,7 @@ Findings examine_generation(const Home& home, const prefix::Environment& environ
   for (const auto& entry : state.damage) {
     const std::string& path = entry.first;
     // The audit has reported CUDA's libraries already.
-    if (check::is_toolkit_library(path) && has_error(report.findings())) continue;
+    if (binary::is_toolkit_library(path) && has_error(report.findings())) continue;
     const Cause of_library = entry.second == Damage::missing ? Cause::missing_library : Cause::wrong_library;
     const Cause other =
         contains(fs::path(path).filename().string(), ".so") ? of_library : Cause::python_package;

@@ -1,14 +1,28 @@
 #pragma once
 
-#include "pipeline/workspace.h"
 #include "prefix/builder.h"
-#include "sources/supplier.h"
+#include "sources/extensions.h"
 
 namespace envforge::pipeline {
 
+/// Installing has shown that the lock lacks something. `create` adds it and starts again.
+struct LockLacks : Error {
+  LockLacks(const Error& error, Strings missing_components, Strings found_extensions)
+      : Error(error), components(std::move(missing_components)), extensions(std::move(found_extensions)) {}
+  Strings components;
+  Strings extensions;  ///< source packages that have to be built against the environment
+};
+
+struct Filled {
+  bool has_built = false;  ///< a package had to be built from source
+  Strings built_keys;      ///< the store's entries that hold the wheels of the extensions
+};
+
 /// Fetches what the store lacks, and installs every package of the recipe into the new generation.
-/// Returns whether a package had to be built from source.
-bool fill_generation(prefix::GenerationBuilder& builder, const prefix::Recipe& recipe,
-                     const plan::Matrix& matrix, sources::Supplier& supplier);
+Filled fill_generation(prefix::GenerationBuilder& builder, const prefix::Recipe& recipe,
+                       const plan::Matrix& matrix, sources::Supplier& supplier);
+
+/// The generation at `root`, with none of the caller's own settings for compilers.
+sources::BuildEnvironment build_environment_of(const fs::path& root, const sources::Clients& clients);
 
 }  // namespace envforge::pipeline

@@ -4,6 +4,7 @@
 
 #include "activate/drift.h"
 #include "activate/launch.h"
+#include "binary/cuda_libraries.h"
 #include "host/host_file.h"
 
 namespace envforge::pipeline {
@@ -47,7 +48,18 @@ check::Installation installation_of(Workspace& workspace, const prefix::Generati
   installation.stack = entry.choice.stack;
   for (const StackLibrary& library : entry.choice.stack.libraries)
     installation.frameworks.push_back(matrix.libraries.at(library.id));
-  installation.allow_jit = stored_manifest(generation, matrix).rows.at(entry.choice.row).allow_jit;
+  const manifest::Request request = stored_manifest(generation, matrix).rows.at(entry.choice.row);
+  installation.allow_jit = request.allow_jit;
+  for (const Package& package : entry.python) {
+    const plan::PackageFamily* family = matrix.gpu_packages().find(package.name);
+    if (family == nullptr || !family->has_package(package.name)) continue;
+    const bool is_asked_for = std::ranges::any_of(request.pip, [&](const std::string& item) {
+      return matrix.gpu_packages().find(manifest::package_name(item)) == family;
+    });
+    // What only the framework has brought is tested by training with that.
+    if (is_asked_for || !family->comes_with_library)
+      installation.packages.push_back({package.name, package.version, family->module, is_asked_for});
+  }
   installation.env = activate::apply(launch, workspace.env());
   installation.repair = fmt::format("run `envforge verify {} --repair`", launch.name);
   if (!entry.toolchain.empty()) installation.nvcc = generation.root() / "cuda/bin/nvcc";
@@ -61,7 +73,7 @@ check::Installation installation_of(Workspace& workspace, const prefix::Generati
     if (fs::path(path).parent_path() == "cuda/lib64")
       installation.recorded[fs::path(path).filename()] = record;
     // A library of the shared store is mapped under its own path.
-    if (record.target.starts_with('/') && check::is_toolkit_library(path))
+    if (record.target.starts_with('/') && binary::is_toolkit_library(path))
       installation.roots.emplace_back(record.target);
   }
   return installation;

@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "audit/audit.h"
 #include "manifest/requirement.h"
+#include "os/disk.h"
+#include "pipeline/fill.h"
 #include "prefix/contents.h"
 #include "sources/pypi.h"
 
@@ -23,17 +26,64 @@ Strings files_left_behind(const prefix::Generation& generation) {
   }
 }
 
+void carry_plain_packages(const Strings& requirements, const prefix::Generation& generation,
+                          const sources::Clients& clients) {
+  if (requirements.empty()) return;
+  const std::string list = redact(join(requirements, ", "));
+  const Task task(clients.reporter(), "Carrying over what was installed by hand: " + list);
+  try {
+    sources::install_by_name(clients, requirements, generation.root() / "bin/python");
+  } catch (const sources::Unavailable& refusal) {
+    throw failure(
+        fmt::format(
+            "packages that were installed by hand ({}) cannot be carried over, so nothing was changed:\n{}",
+            list, refusal.what()),
+        keep_or_drop);
+  }
+}
+
+void copy_distribution(const audit::Distribution& distribution, const fs::path& from, const fs::path& to) {
+  for (const audit::OwnedFile& file : distribution.files) {
+    if (!is_within(file.path, from) || !is_file(file.path) || file.path.ends_with(".pyc")) continue;
+    const fs::path relative = fs::path(file.path).lexically_relative(from);
+    disk::remove(to / relative);
+    if (relative.parent_path() == "bin") {
+      // A script's first line names the generation's own Python.
+      disk::write_new(to / relative,
+                      replace_all(read_file(file.path), from.string() + "/", to.string() + "/"), 0777);
+    } else {
+      disk::copy_file(file.path, to / relative);
+    }
+  }
+}
+
+void rebuild_extension(const prefix::PackageChange& package, const prefix::Generation& generation,
+                       const sources::Clients& clients) {
+  const sources::BuildEnvironment environment = build_environment_of(generation.root(), clients);
+  try {
+    const Task task(clients.reporter(),
+                    fmt::format("Building {}, which was installed by hand, for the new stack", package.name));
+    sources::install_by_name(clients, {package.requirement}, environment.python, environment.env);
+  } catch (const sources::Unavailable& refusal) {
+    clients.reporter().warn(fmt::format(
+        "{} was installed by hand for the old stack, and does not build for the new one, so it is left out. "
+        "To have it built with the right compiler, add `{}` to `pip`.\n{}",
+        package.name, redact(package.requirement), last_lines(refusal.what(), 5)));
+  }
+}
+
 }  // namespace
 
-Strings packages_to_carry(const prefix::Generation& current, const prefix::Recipe& recipe,
-                          const Libraries& libraries, bool drop, Reporter& reporter) {
+std::vector<prefix::PackageChange> packages_to_carry(const prefix::Generation& current,
+                                                     const prefix::Recipe& recipe, const Libraries& libraries,
+                                                     bool drop, Reporter& reporter) {
   const lock::Entry& entry = recipe.entry;
   const Packages locked_before = current.site_packages().empty() ? Packages() : current.entry().python;
   const auto version_in = [](const Packages& packages, const std::string& name) {
     const auto found = std::ranges::find(packages, name, &Package::name);
     return found == packages.end() ? std::string() : found->version;
   };
-  Strings requirements;
+  std::vector<prefix::PackageChange> carried;
   Strings obstacles;
   for (const prefix::PackageChange& change : prefix::package_changes(current)) {
     const std::string locked = version_in(entry.python, change.name);
@@ -52,7 +102,7 @@ Strings packages_to_carry(const prefix::Generation& current, const prefix::Recip
     } else if (planned || entry.choice.stack.python.empty()) {
       obstacles.push_back(change.text());
     } else {
-      requirements.push_back(change.requirement);
+      carried.push_back(change);
     }
   }
   if (!obstacles.empty()) {
@@ -66,25 +116,41 @@ Strings packages_to_carry(const prefix::Generation& current, const prefix::Recip
     reporter.warn(fmt::format("{} that envforge did not make, such as {}, will stay behind in {}",
                               counted(files.size(), "file"), files[0], current.root().string()));
   }
-  return requirements;
+  return carried;
 }
 
-void carry_packages(const Strings& requirements, const prefix::Generation& generation,
+void carry_packages(const std::vector<prefix::PackageChange>& packages, const prefix::Generation& from,
+                    const prefix::Generation& to, const plan::Matrix& matrix,
                     const sources::Clients& clients) {
-  if (requirements.empty()) return;
-  const std::string list = redact(join(requirements, ", "));
-  const Task task(clients.reporter(), "Carrying over what was installed by hand: " + list);
-  try {
-    const std::string conflicts =
-        sources::install_by_name(clients, requirements, generation.root() / "bin/python");
-    if (!conflicts.empty()) clients.reporter().warn(conflicts);
-  } catch (const sources::Unavailable& refusal) {
-    throw failure(
-        fmt::format(
-            "packages that were installed by hand ({}) cannot be carried over, so nothing was changed:\n{}",
-            list, refusal.what()),
-        keep_or_drop);
+  if (packages.empty()) return;
+  const audit::Subject installed{audit::distributions_in_prefix(from.root())};
+  const audit::Report audited = audit::run_audit(installed, matrix, {});
+  Strings plain;
+  std::vector<prefix::PackageChange> extensions;
+  for (const prefix::PackageChange& package : packages) {
+    const auto report = std::ranges::find(audited.packages, package.name, &audit::PackageReport::name);
+    const bool loads_framework =
+        report != audited.packages.end() && std::ranges::any_of(report->links, [&](const std::string& name) {
+          return matrix.libraries.has_package(name);
+        });
+    loads_framework ? extensions.push_back(package) : plain.push_back(package.requirement);
   }
+  carry_plain_packages(plain, to, clients);
+  const Stack before = from.entry().choice.stack;
+  const Stack after = to.entry().choice.stack;
+  for (const prefix::PackageChange& package : extensions) {
+    if (before.libraries == after.libraries && before.python.first(2) == after.python.first(2) &&
+        before.cuda[0] == after.cuda[0]) {
+      clients.reporter().note(fmt::format("Copying {}, which was installed by hand", package.name));
+      copy_distribution(*std::ranges::find(installed.distributions, package.name, &audit::Distribution::name),
+                        from.root(), to.root());
+    } else {
+      rebuild_extension(package, to, clients);
+    }
+  }
+  if (const std::string conflicts = sources::find_conflicts(clients, to.root() / "bin/python");
+      !conflicts.empty())
+    clients.reporter().warn(conflicts);
 }
 
 }  // namespace envforge::pipeline

@@ -23,8 +23,13 @@ std::vector<host::Host> choose_hosts(const HostOptions& options, const plan::Mat
   std::vector<host::Host> hosts;
   for (const std::string& file : options.files)
     hosts.push_back(host::parse_host(read_input(file, "host file"), file, matrix.gpus));
-  if (hosts.empty())
-    hosts.push_back(!options.gpus.empty() ? host::Host{.name = "described", .driver = {}, .gpus = {}} : base);
+  if (hosts.empty() && options.gpus.empty()) hosts.push_back(base);
+  if (hosts.empty()) {
+    // The flags do not say which glibc the host has. A lock asks for more than the default only if a wheel
+    // does, and says so.
+    hosts.push_back({.name = "described", .driver = {}, .gpus = {}});
+    hosts[0].platform.glibc = std::max(hosts[0].platform.glibc, base.platform.glibc);
+  }
   const std::string& driver = options.driver;
   const auto version = Version::parse(
       lower(driver).starts_with('r') || lower(driver).starts_with('v') ? driver.substr(1) : driver);

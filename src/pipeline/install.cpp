@@ -9,6 +9,7 @@
 #include "os/disk.h"
 #include "os/interrupt.h"
 #include "os/system.h"
+#include "pipeline/auditing.h"
 #include "pipeline/damage.h"
 #include "pipeline/fill.h"
 #include "pipeline/generations.h"
@@ -87,17 +88,33 @@ void choose_gpus_to_build_for(const plan::Matrix& matrix, const std::optional<Ge
   prefix::Recipe& recipe = request.recipe;
   if (request.is_repair || (recipe.manifest.steps.empty() && recipe.entry.toolchain.empty())) return;
   std::vector<host::Host> hosts = request.hosts;
+  // An extension's wheel is shared by all the lock's GPUs, and building it again for fewer may take hours.
   if (request.only_these_gpus) {
-    recipe.entry.gpus.clear();
+    if (recipe.entry.extensions.empty()) recipe.entry.gpus.clear();
   } else if (current) {
     for (const Capability gpu : current->entry().gpus) hosts.emplace_back().gpus = {{"", gpu}};
   }
   plan::add_gpus(recipe.entry, matrix, recipe.manifest, hosts);
 }
 
+/// Whether the generation has the wheels of its extensions' sources as they are now.
+bool has_current_extensions(const Generation& current, const prefix::Recipe& recipe,
+                            const plan::Matrix& matrix, const sources::Locations& locations) {
+  const sources::Extensions extensions(matrix, recipe.entry, recipe.request(), locations);
+  const prefix::Record record = current.record();
+  return std::ranges::all_of(extensions.packages(), [&](const Package& package) {
+    const std::string key = extensions.key_of(package);
+    return has(record.store, key) || std::ranges::any_of(record.shared, [&](const std::string& folder) {
+             return folder.ends_with(key);
+           });
+  });
+}
+
 bool is_up_to_date(Workspace& workspace, const Environment& environment, const Generation& current,
-                   const InstallRequest& request) {
-  if (request.is_repair || current.record().digest != request.recipe.digest()) return false;
+                   const InstallRequest& request, const sources::Locations& locations) {
+  if (request.is_repair || current.record().digest != request.recipe.digest() ||
+      !has_current_extensions(current, request.recipe, workspace.matrix(), locations))
+    return false;
   const Verification state = compare_with_listings(workspace.home(), environment, current, Depth::quick);
   if (!state.damage.empty())
     workspace.frontend().warn(fmt::format("{} is damaged ({}); building it again", environment.name(),
@@ -106,8 +123,27 @@ bool is_up_to_date(Workspace& workspace, const Environment& environment, const G
 }
 
 check::Report check_generation(Workspace& workspace, const Generation& generation,
-                               const InstallOptions& options) {
-  return check::run_check(installation_of(workspace, generation), workspace.machine(), options.checking,
+                               const InstallRequest& request) {
+  check::Installation installation = installation_of(workspace, generation);
+  if (!installation.python.empty()) {
+    const Stack& stack = request.recipe.entry.choice.stack;
+    host::Host host = stack.cuda.empty() ? host::Host() : request.hosts.at(0);
+    host.platform = workspace.machine().host.platform;
+    const audit::Report audited = audit_generation(workspace, generation, host);
+    installation.audited = findings_for_check(audited, generation, workspace.matrix());
+    Strings missing;
+    for (const audit::PackageReport& package : audited.packages) {
+      for (const std::string& component : package.missing_components) {
+        if (!has(missing, component) && !has(request.recipe.entry.components, component))
+          missing.push_back(component);
+      }
+    }
+    if (request.may_change_lock && !missing.empty() && !stack.cuda.empty() && has_error(installation.audited))
+      throw LockLacks(failure("the packages need parts of CUDA that the lock lacks: " + join(missing, ", "),
+                              "add them to `components`"),
+                      missing, {});
+  }
+  return check::run_check(installation, workspace.machine(), request.options.checking,
                           workspace.home().scratch(), workspace.frontend());
 }
 
@@ -149,19 +185,20 @@ std::optional<check::Report> keep_generation(Workspace& workspace, const Environ
     if (request.accepts_machine) record_machine(workspace, current, request.hosts);
     return std::nullopt;
   }
-  check::Report report = check_generation(workspace, current, request.options);
+  check::Report report = check_generation(workspace, current, request);
   disk::replace_file(current.check_path(), check::format_json(to_json(report)));
   if (report.ok()) record_machine(workspace, current, request.hosts);
   return report;
 }
 
-prefix::Record record_for(const prefix::Recipe& recipe, const sources::Supplier& supplier) {
+prefix::Record record_for(const prefix::Recipe& recipe, const sources::Supplier& supplier, Strings keys) {
   prefix::Record record{0, recipe.digest(), recipe.entry.choice.stack.summary(), "", {}, {}, recipe.source};
   // A bundle is unpacked into a scratch folder, which is gone once this command ends.
   const std::string& mirror = supplier.clients().locations().mirror;
   if (!is_within(mirror, supplier.clients().home().scratch())) record.mirror = redact(mirror);
   const auto& borrowed = supplier.store().borrowed();
-  for (const std::string& key : sources::store_keys(recipe.entry)) {
+  append(keys, sources::store_keys(recipe.entry));
+  for (const std::string& key : keys) {
     if (borrowed.contains(key)) {
       record.shared.push_back(borrowed.at(key));
     } else {
@@ -178,14 +215,15 @@ void build_generation(Workspace& workspace, sources::Supplier& supplier, const E
   const InstallOptions& options = request.options;
   const plan::Matrix& matrix = workspace.matrix();
   const std::optional<Generation> current = environment.current();
-  const Strings hand_installed = current ? packages_to_carry(*current, recipe, matrix.libraries,
-                                                             options.drop_extras, workspace.frontend())
-                                         : Strings();
+  const std::vector<prefix::PackageChange> hand_installed =
+      current
+          ? packages_to_carry(*current, recipe, matrix.libraries, options.drop_extras, workspace.frontend())
+          : std::vector<prefix::PackageChange>();
 
   const Draft draft(environment, request.prefix);
   const Generation& generation = draft.generation();
   prefix::GenerationBuilder builder(generation, recipe, supplier.store());
-  const bool built_packages = fill_generation(builder, recipe, matrix, supplier);
+  const Filled filled = fill_generation(builder, recipe, matrix, supplier);
 
   const build::StepContext context{generation.root(),
                                    current ? current->root() : fs::path(),
@@ -196,13 +234,13 @@ void build_generation(Workspace& workspace, sources::Supplier& supplier, const E
                                    options.jobs == 0 ? usable_cores() : options.jobs};
   build::run_steps(recipe.manifest.steps, stale_steps, build::BuildTarget::of(recipe.entry, matrix.libraries),
                    context, workspace.frontend());
-  builder.write_listing(built_packages || !recipe.manifest.steps.empty(), supplier.pool());
-  carry_packages(hand_installed, generation, supplier.clients());
+  builder.write_listing(filled.has_built || !recipe.manifest.steps.empty(), supplier.pool());
+  if (current) carry_packages(hand_installed, *current, generation, matrix, supplier.clients());
   disk::write_new(generation.lock_path(), recipe.lock.text());
   record_machine(workspace, generation, request.hosts);
 
   if (options.check != InstallOptions::Check::never) {
-    installed.report = check_generation(workspace, generation, options);
+    installed.report = check_generation(workspace, generation, request);
     if (installed.failed_check() && !options.force) {
       installed.result = Installed::Result::rejected;
       return;
@@ -210,12 +248,14 @@ void build_generation(Workspace& workspace, sources::Supplier& supplier, const E
     disk::write_new(generation.check_path(), check::format_json(to_json(*installed.report)));
   }
 
-  prefix::Record record = record_for(recipe, supplier);
+  prefix::Record record = record_for(recipe, supplier, filled.built_keys);
   if (current) {
     // A repair takes the place of the damaged generation in the history, since nobody wants to roll back to
     // that.
     const bool is_same_again =
-        current->record().digest == record.digest && !options.drop_extras && stale_steps.empty();
+        current->record().digest == record.digest &&
+        has_current_extensions(*current, recipe, matrix, supplier.clients().locations()) &&
+        !options.drop_extras && stale_steps.empty();
     record.previous = is_same_again ? current->record().previous : current->number();
   }
   generation.complete(record);
@@ -242,13 +282,15 @@ Installed install(Workspace& workspace, sources::Supplier& supplier, const build
           : build::stale_steps(recipe.manifest.steps, project,
                                build::BuildTarget::of(recipe.entry, matrix.libraries),
                                current ? current->root() : fs::path(), request.options.force_steps);
-  Installed installed{environment.name(), environment.path(), recipe.entry.choice.stack, current.has_value()};
+  Installed installed{environment.name(), environment.path(), recipe.entry.choice.stack,
+                      recipe.entry.platform, current.has_value()};
   for (const manifest::Step& step : recipe.manifest.steps)
     installed.steps.push_back({step.name, stale_steps.contains(step.name)
                                               ? std::optional(stale_steps.at(step.name))
                                               : std::nullopt});
 
-  if (current && stale_steps.empty() && is_up_to_date(workspace, environment, *current, request)) {
+  if (current && stale_steps.empty() &&
+      is_up_to_date(workspace, environment, *current, request, supplier.clients().locations())) {
     installed.generation = current->number();
     if (!request.options.dry_run)
       installed.report = keep_generation(workspace, environment, *current, request);

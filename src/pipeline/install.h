@@ -30,6 +30,7 @@ struct InstallRequest {
   InstallOptions options;
   fs::path prefix{};
   bool only_these_gpus = false;  ///< do not also build for the GPUs of the lock and of the last generation
+  bool may_change_lock = false;  ///< throw LockLacks if the audit shows that the lock lacks a part of CUDA
   bool is_repair = false;        ///< build a generation even if nothing seems to have changed
   bool accepts_machine =
       false;  ///< the plan has been made again for this machine, so stop warning that it has changed
@@ -50,6 +51,7 @@ struct Installed {
   std::string name;
   fs::path path;
   Stack stack;
+  Platform platform;
   bool existed = false;  ///< the environment had a generation before
   Result result = Result::unchanged;
   unsigned generation = 0;

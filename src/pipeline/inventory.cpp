@@ -9,8 +9,8 @@ namespace envforge::pipeline {
 namespace {
 
 GenerationSummary summarise(const prefix::Generation& generation, bool with_stack) {
-  return {generation.number(), generation.record().stack,
-          with_stack ? generation.entry().choice.stack : Stack(),
+  const lock::Entry entry = with_stack ? generation.entry() : lock::Entry();
+  return {generation.number(), generation.record().stack, entry.choice.stack, entry.platform,
           check::stored_verdict(generation.check_path())};
 }
 

@@ -14,6 +14,7 @@ struct GenerationSummary {
   unsigned number = 0;
   std::string stack_summary;
   Stack stack;
+  Platform platform;
   check::Verdict verdict = check::Verdict::unchecked;
 };
 

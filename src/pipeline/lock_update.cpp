@@ -43,7 +43,19 @@ const lock::LockFile& LockUpdate::finish(const Locker& locker, Reporter& reporte
   if (stale_->reason != Staleness::Reason::missing)
     reporter.note(fmt::format("Updating {}: {}", path_.string(), stale_->explanation));
   stale_.reset();
-  if (!lock_.update(locker.update(lock_.content(), hosts_))) return lock_;
+  if (lock_.update(locker.update(lock_.content(), hosts_))) write(reporter);
+  return lock_;
+}
+
+const lock::LockFile& LockUpdate::replace(const lock::Entry& entry, const lock::Entry& whole,
+                                          Reporter& reporter) {
+  lock::Lock changed = lock_.content();
+  std::ranges::replace(changed.entries, entry, whole);
+  if (lock_.update(changed)) write(reporter);
+  return lock_;
+}
+
+void LockUpdate::write(Reporter& reporter) const {
   try {
     disk::replace_file(real_path(path_), lock_.text());
     reporter.note("Wrote " + path_.string());
@@ -53,7 +65,6 @@ const lock::LockFile& LockUpdate::finish(const Locker& locker, Reporter& reporte
     reporter.warn(fmt::format("{}; continuing, because an environment or a bundle keeps a copy of its lock",
                               error.what()));
   }
-  return lock_;
 }
 
 }  // namespace envforge::pipeline

@@ -29,7 +29,12 @@ class LockUpdate {
   /// Returns the lock, after `locker` has updated it if that was needed.
   const lock::LockFile& finish(const Locker& locker, Reporter& reporter);
 
+  /// Puts `whole` in the place of the entry that it completes, and writes the lock.
+  const lock::LockFile& replace(const lock::Entry& entry, const lock::Entry& whole, Reporter& reporter);
+
  private:
+  void write(Reporter& reporter) const;
+
   fs::path path_;
   std::vector<host::Host> hosts_;
   lock::LockFile lock_;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "pipeline/aside.h"
 #include "plan/implied.h"
 #include "plan/lock_entries.h"
 #include "sources/resolve.h"
@@ -30,17 +31,23 @@ Platform common_platform(const std::vector<host::Host>& hosts) {
 /// Resolves for the default glibc if it can, so that the lock also serves older machines than those at hand.
 lock::Entry resolve_portably(sources::Supplier& supplier, const plan::Matrix& matrix,
                              const manifest::Request& request, const Choice& choice,
-                             const sources::ResolveOptions& options) {
-  if (options.platform.glibc > Platform().glibc) {
-    sources::ResolveOptions portable = options;
-    portable.platform.glibc = Platform().glibc;
+                             sources::ResolveOptions options) {
+  options.hosts_glibc = options.platform.glibc;
+  options.platform.glibc = std::min(options.hosts_glibc, Platform().glibc);
+  for (;;) {
     try {
-      return sources::resolve(supplier, matrix, request, choice, portable);
+      return sources::resolve(supplier, matrix, request, choice, options);
     } catch (const sources::Unavailable& refusal) {
-      if (refusal.reason() == sources::Unavailable::Reason::not_listed || !refusal.may_depend_on_glibc) throw;
+      const bool may_help =
+          refusal.reason() != sources::Unavailable::Reason::not_listed && refusal.may_depend_on_glibc;
+      if (!may_help || options.platform.glibc == options.hosts_glibc || refusal.glibc > options.hosts_glibc)
+        throw;
+      options.platform.glibc = refusal.glibc.empty() ? options.hosts_glibc : refusal.glibc;
+      if (!refusal.glibc.empty())
+        supplier.clients().reporter().warn(
+            fmt::format("{}; this entry of the lock will not install on an older system", refusal.what()));
     }
   }
-  return sources::resolve(supplier, matrix, request, choice, options);
 }
 
 }  // namespace
@@ -77,6 +84,8 @@ lock::Entry Locker::resolve_with_consent(const manifest::Request& request, const
     refusal.scripts = scripts;
     throw sources::Unavailable(refusal);
   };
+  AsideEnvironments aside(matrix_, manifest_, supplier_);
+  options.install_aside = [&](const lock::Entry& entry) { return aside.install(entry); };
   for (;;) {
     try {
       return resolve_portably(supplier_, matrix_, request, choice, options);
@@ -92,14 +101,16 @@ lock::Entry Locker::resolve_and_replan(Choice& choice, const std::vector<host::H
   Reporter& reporter = supplier_.clients().reporter();
   manifest::Request request = plan::with_implied(matrix_, manifest_.rows.at(choice.row), &choice.stack);
   options.keep_framework = manifest_.rows.at(choice.row).without_framework;
+  Strings replanned_for;
   for (;;) {
     try {
       return resolve_with_consent(request, choice, options);
     } catch (const sources::OtherLibraryNeeded& need) {
       manifest::Manifest narrowed = manifest_;
       narrowed.rows = {request};
-      narrowed.rows[0].framework = need.library;
-      if (!need.version.empty()) narrowed.rows[0].framework_version = VersionSpec(need.version);
+      narrowed.rows[0].add_framework({need.library});
+      narrowed.rows[0].without_framework = false;
+      if (!need.version.empty()) narrowed.rows[0].version_of(need.library) = VersionSpec(need.version);
       options.keep_framework = !need.version.empty();
       const std::string needed =
           "the packages under `pip` need " +
@@ -114,6 +125,17 @@ lock::Entry Locker::resolve_and_replan(Choice& choice, const std::vector<host::H
       } else {
         reporter.warn(fmt::format("{}, but {}", needed, refusals_in(plan).at(0).message));
       }
+    } catch (const sources::OtherStackNeeded& need) {
+      if (has(replanned_for, need.requirement)) throw;
+      manifest::Manifest narrowed = manifest_;
+      request.pip.push_back(need.requirement);
+      narrowed.rows = {request};
+      const plan::Plan plan = plan::make_plan(matrix_, narrowed, hosts);
+      if (!plan.ok() || plan.choices().at(0).stack == choice.stack) throw;
+      choice.stack = plan.choices().at(0).stack;
+      replanned_for.push_back(need.requirement);
+      reporter.note(fmt::format("Planning {}, because the packages under `pip` need {}",
+                                choice.stack.summary(), need.requirement));
     }
   }
 }
@@ -142,6 +164,27 @@ lock::Entry Locker::resolve(const Choice& choice, const std::vector<host::Host>&
                     std::move(findings));
   }
   return entry;
+}
+
+lock::Entry Locker::complete(const lock::Entry& entry, const LockLacks& lacks,
+                             const std::vector<host::Host>& hosts) const {
+  manifest::Request request =
+      plan::with_implied(matrix_, manifest_.rows.at(entry.choice.row), &entry.choice.stack);
+  append(request.components, entry.components);
+  append(request.components, lacks.components);
+  sources::ResolveOptions options{.platform = entry.platform,
+                                  .require_consent = {},
+                                  .keep_framework = true,
+                                  .previous = &entry,
+                                  .extensions = lacks.extensions};
+  append(options.extensions, entry.extensions);
+  // A compiler changes what the interpreter is made of.
+  options.keep_interpreter = lacks.extensions.empty();
+  lock::Entry whole = resolve_with_consent(request, entry.choice, options);
+  whole.inputs = entry.inputs;
+  whole.gpus = entry.gpus;
+  plan::add_gpus(whole, matrix_, manifest_, hosts);
+  return whole;
 }
 
 lock::Lock Locker::update(const lock::Lock& old, const std::vector<host::Host>& hosts) const {
@@ -180,7 +223,7 @@ lock::Lock Locker::update(const lock::Lock& old, const std::vector<host::Host>& 
             ? *same
             : resolve(choice, takers, similar != old.entries.end() ? &*similar : nullptr, same_manifest);
     entry.choice.row = choice.row;
-    if (manifest_.steps.empty() && !manifest_.rows.at(choice.row).toolchain) entry.gpus.clear();
+    if (manifest_.steps.empty() && entry.toolchain.empty()) entry.gpus.clear();
     // An entry for an older glibc serves the newer one too.
     std::erase_if(lock.entries, [&](const lock::Entry& e) {
       return e.choice == entry.choice && e.platform.is_same_kind(entry.platform);

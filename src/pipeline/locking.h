@@ -2,6 +2,7 @@
 #pragma once
 
 #include "build/consent.h"
+#include "pipeline/fill.h"
 #include "plan/planner.h"
 #include "sources/resolve.h"
 #include "sources/supplier.h"
@@ -38,6 +39,10 @@ class Locker {
   /// Resolves one stack for the hosts that take it. The versions in `previous` are kept where they fit.
   [[nodiscard]] lock::Entry resolve(const Choice& choice, const std::vector<host::Host>& hosts,
                                     const lock::Entry* previous, bool same_manifest) const;
+
+  /// Resolves the entry again, with what it lacks. Everything else keeps its version.
+  [[nodiscard]] lock::Entry complete(const lock::Entry& entry, const LockLacks& lacks,
+                                     const std::vector<host::Host>& hosts) const;
 
  private:
   [[nodiscard]] lock::Entry resolve_with_consent(const manifest::Request& request, const Choice& choice,

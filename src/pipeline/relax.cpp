@@ -171,8 +171,9 @@ class Relaxer {
     if (!library.id.empty() &&
         (change.keys[0].first == "framework" || before.cuda.text() != request().cuda.text() ||
          contains(file_.bytes, "+cu"))) {
-      editor.set("framework", library.id + " " + library.version.text());
-      move_pin(editor, plan::look_up(matrix_, change.stack).framework()->package, library.version.text());
+      editor.set("framework", plan::framework_value(change.stack));
+      for (const StackLibrary& each : change.stack.libraries)
+        move_pin(editor, plan::look_up(matrix_, change.stack).row_of(each.id)->package, each.version.text());
     }
     for (const Requirement& companion : manifest::parse_requirements(change.packages)) {
       record(companion.name, pinned_versions(companion.name), companion.versions,

@@ -8,6 +8,7 @@
 #include "lab/bundle.h"
 #include "manifest/package_keys.h"
 #include "os/disk.h"
+#include "pipeline/aside.h"
 #include "pipeline/lock_update.h"
 #include "pipeline/manifests.h"
 
@@ -47,7 +48,10 @@ Collected collect_files(Workspace& workspace, const fs::path& folder, const Shar
   workspace.frontend().note(
       "CUDA and cuDNN are NVIDIA's. Their licences limit passing them on beyond your own organisation: "
       "https://docs.nvidia.com/cuda/eula/");
-  return {manifest, lock, lab::fill_mirror(folder, manifest, lock.content(), matrix, supplier)};
+  AsideEnvironments aside(matrix, manifest, supplier);
+  return {manifest, lock,
+          lab::fill_mirror(folder, manifest, lock.content(), matrix, supplier,
+                           [&](const lock::Entry& entry) { return aside.install(entry); })};
 }
 
 /// Whether a file in a package's folder is git's, Python's or a virtual environment's, and not the package's

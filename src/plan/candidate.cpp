@@ -13,10 +13,10 @@ const Row* at_or_before(const std::vector<Row>& rows, const Version& version) {
   return found;
 }
 
-const LibraryRow* row_for(const Matrix& matrix, const StackLibrary& library) {
+const LibraryRow* row_for(const std::vector<LibraryRow>& rows, const StackLibrary& library) {
   const LibraryRow* found = nullptr;
   std::pair<bool, Version> best;
-  for (const LibraryRow& row : matrix.rows_of(library.id)) {
+  for (const LibraryRow& row : rows) {
     if (found == nullptr) found = &row;
     for (const Version& release : row.releases) {
       const std::pair fit{row.build == library.build, release};
@@ -31,6 +31,27 @@ const LibraryRow* row_for(const Matrix& matrix, const StackLibrary& library) {
 
 }  // namespace
 
+const LibraryRow* Candidate::row_of(const std::string& id) const {
+  const auto found = std::ranges::find_if(
+      libraries, [&](const LibraryRow* row) { return row != nullptr && row->name == id; });
+  return found == libraries.end() ? nullptr : *found;
+}
+
+std::optional<std::size_t> Candidate::pinning_library() const {
+  if (!stack.own_wheels) return std::nullopt;
+  std::optional<std::size_t> found;
+  int strongest = 0;
+  for (std::size_t i = 0; i < libraries.size(); ++i) {
+    const LibraryRow* row = libraries[i];
+    if (row == nullptr || row->wheels != LibraryRow::Wheels::fixed) continue;
+    // One that cannot do without its wheels comes first, and then one whose wheels are those of the stack.
+    const int claim = row->bare.empty() ? 3 : (stack.cuda.starts_with(row->tested_cuda) ? 2 : 1);
+    if (claim > strongest) found = i;
+    strongest = std::max(strongest, claim);
+  }
+  return found;
+}
+
 Strings Candidate::trusted_source_packages() const {
   Strings names;
   for (const LibraryRow* row : libraries) {
@@ -44,7 +65,9 @@ Candidate look_up(const Matrix& matrix, const Stack& stack) {
                       {},
                       at_or_before(matrix.cuda, stack.cuda),
                       stack.cudnn.empty() ? nullptr : at_or_before(matrix.cudnn, stack.cudnn)};
-  for (const StackLibrary& library : stack.libraries) candidate.libraries.push_back(row_for(matrix, library));
+  for (const StackLibrary& library : stack.libraries)
+    candidate.libraries.push_back(
+        row_for(stack.cuda.empty() ? matrix.cpu_rows_of(library.id) : matrix.rows_of(library.id), library));
   return candidate;
 }
 

@@ -5,6 +5,16 @@
 
 namespace envforge::plan {
 
+/// The newest build of a GPU package under `pip` that goes with a stack.
+struct PlannedPackage {
+  std::string name;
+  VersionSpec gpus;
+  std::int64_t newer_builds = 0;  ///< how many the request allows, but the stack rules out
+  /// Set if it needs another major version of cuDNN than the one that the framework pins. That one is then
+  /// installed too, which works because the two have different file and symbol names.
+  Version second_cudnn;
+};
+
 /// A stack, with the rows of the matrix that describe its parts.
 struct Candidate {
   Stack stack;
@@ -13,11 +23,17 @@ struct Candidate {
   const CudaRow* cuda = nullptr;
   const CudnnRow* cudnn = nullptr;
   bool is_after_date = false;  ///< its framework was released after the request's `as_of`
+  std::vector<PlannedPackage> packages{};
 
   /// The row of the first library, or null.
   [[nodiscard]] const LibraryRow* framework() const {
     return libraries.empty() ? nullptr : libraries.front();
   }
+  /// Returns null if the stack does not have that library.
+  [[nodiscard]] const LibraryRow* row_of(const std::string& id) const;
+  /// The place in `libraries` of the one whose own requirements fix the wheels of CUDA and cuDNN, if one
+  /// does.
+  [[nodiscard]] std::optional<std::size_t> pinning_library() const;
   /// The packages that the libraries need and that may be built from source without asking.
   [[nodiscard]] Strings trusted_source_packages() const;
 };

@@ -4,6 +4,9 @@
 
 #include "manifest/marker.h"
 #include "manifest/requirement.h"
+#include "plan/implied.h"
+#include "plan/package_wishes.h"
+#include "plan/picks.h"
 #include "plan/ranking.h"
 
 namespace envforge::plan {
@@ -12,119 +15,6 @@ namespace {
 using manifest::Request;
 using manifest::Source;
 using Wheels = LibraryRow::Wheels;
-
-template <class Row>
-struct Pick {
-  const Row* row;
-  Version version;
-};
-
-/// The version to try when a spec asks for more than the tables have; empty when it does not.
-Version beyond(const VersionSpec& spec, const Version& newest) {
-  Version asked = spec.lowest();
-  if (asked.empty() || newest.first(asked.size()) >= asked || !spec.admits(asked)) return {};
-  return asked.size() == 1 ? Version(asked.text() + ".0") : asked;
-}
-
-/// A patch release of a known series, newer than the tables' last.
-bool is_later_patch(const VersionSpec& spec, const Version& last) {
-  return spec.lowest().size() > 2 && spec.lowest().starts_with(last.first(2)) && !beyond(spec, last).empty();
-}
-
-std::vector<Pick<CudaRow>> cuda_picks(const Matrix& matrix, const VersionSpec& spec) {
-  std::vector<Pick<CudaRow>> picks;
-  for (const CudaRow& row : matrix.cuda) {
-    // The plan is only as exact as the manifest: sources package CUDA by minor version.
-    Version version = spec.precision() <= 2 && spec.admits(row.version) ? row.version : Version();
-    for (const auto& release : row.releases) {
-      if (spec.precision() > 2 && spec.admits(release.first)) version = release.first;
-    }
-    // Patch numbers are small; 11.8.89 is the version of a component, not of a release.
-    if (version.empty() && is_later_patch(spec, row.releases.rbegin()->first) && spec.lowest()[2] < 10)
-      version = spec.lowest();
-    if (!version.empty()) picks.push_back({&row, version});
-  }
-  const Version newer = beyond(spec, matrix.cuda.back().version);
-  if (picks.empty() && newer.first(2) > matrix.cuda.back().version)
-    picks.push_back({&matrix.cuda.back(), newer});
-  return picks;
-}
-
-std::vector<Pick<CudnnRow>> cudnn_picks(const Matrix& matrix, const Request& request) {
-  if (request.without_cudnn) return {{nullptr, {}}};
-  const VersionSpec& spec = request.cudnn;
-  const Version asked = spec.lowest();
-  std::vector<Pick<CudnnRow>> picks;
-  const CudnnRow* same_series = nullptr;
-  for (const CudnnRow& row : matrix.cudnn) {
-    if (spec.overlaps(row.version))
-      picks.push_back(
-          {&row, asked.size() > row.version.size() && asked.starts_with(row.version) ? asked : row.version});
-    if (asked.size() > 2 && row.version.starts_with(asked.first(2))) same_series = &row;
-  }
-  if (!picks.empty()) return picks;
-  if (same_series != nullptr && spec.admits(asked)) return {{same_series, asked}};
-  const Version newer = beyond(spec, matrix.cudnn.back().version);
-  if (!newer.empty()) picks.push_back({&matrix.cudnn.back(), newer});
-  return picks;
-}
-
-/// The newest release of the row that the request allows, and that was out on its `as_of`. If none was out
-/// yet, it is the last patch of the first series. It is empty if the request allows none.
-Version release_pick(const Matrix& matrix, const LibraryRow& row, const Request& request) {
-  Version pick;
-  for (const Version& release : row.releases) {
-    if (!request.framework_version.admits(release)) continue;
-    const bool is_patch_of_late = request.as_of && !matrix.facts().was_out(row.name, pick, *request.as_of) &&
-                                  release.starts_with(pick.first(2));
-    if (pick.empty() || !request.as_of || is_patch_of_late ||
-        matrix.facts().was_out(row.name, release, *request.as_of))
-      pick = release;
-  }
-  return pick;
-}
-
-std::vector<Pick<LibraryRow>> framework_picks(const Matrix& matrix, const Request& request) {
-  const VersionSpec& spec = request.framework_version;
-  std::vector<Pick<LibraryRow>> known;
-  std::vector<Pick<LibraryRow>> guessed;
-  const Version newest = matrix.newest(request.framework);
-  for (const LibraryRow& row : matrix.rows_of(request.framework)) {
-    if (const Version release = release_pick(matrix, row, request); !release.empty())
-      known.push_back({&row, release});
-    if (row.releases.back() == newest && !beyond(spec, newest).empty()) {
-      guessed.push_back({&row, beyond(spec, newest)});
-    } else if (std::ranges::any_of(row.releases, [&](const Version& v) { return is_later_patch(spec, v); })) {
-      guessed.push_back({&row, spec.lowest()});
-    }
-  }
-  return known.empty() ? guessed : known;
-}
-
-/// The Pythons in order of preference. With `as_of`, the newest that packages then had wheels for comes
-/// first, and those that did not yet exist come last, oldest first.
-std::vector<Version> preferred_pythons(const Matrix& matrix, const Request& request) {
-  std::vector<Version> pythons = matrix.pythons;
-  if (!request.as_of) return pythons;
-  const auto later = std::stable_partition(pythons.begin(), pythons.end(), [&](const Version& series) {
-    return matrix.facts().was_out("python", series, *request.as_of - std::chrono::days(365));
-  });
-  std::sort(later, pythons.end());
-  return pythons;
-}
-
-Version python_pick(const Matrix& matrix, const Request& request, const VersionSpec& supported) {
-  const VersionSpec& spec = request.python;
-  const Version asked = spec.lowest();
-  for (const Version& series : preferred_pythons(matrix, request)) {
-    if (!spec.overlaps(series) || !supported.admits(series)) continue;
-    const bool exact =
-        asked.size() > 2 && spec.clauses().size() == 1 && spec.clauses()[0].op == VersionSpec::Op::equal;
-    return exact ? asked : series;
-  }
-  const Version newer = beyond(spec, *std::ranges::max_element(matrix.pythons));
-  return supported.admits(newer) ? newer : Version();
-}
 
 bool has_build_for(const Matrix& matrix, const Pick<CudnnRow>& cudnn, const Version& cuda) {
   // No table says which builds exist for a CUDA major version beyond it; the newest cuDNN is the best guess.
@@ -139,7 +29,14 @@ class CandidateSearch {
       : matrix_(matrix),
         request_(request),
         cudas_(cuda_picks(matrix, request.cuda)),
-        cudnns_(cudnn_picks(matrix, request)) {}
+        cudnns_(cudnn_picks(matrix, request)) {
+    for (const manifest::Framework& framework : frameworks_) {
+      const bool is_tied = std::ranges::any_of(
+          wishes_, [&](const PackageWish& wish) { return wish.family.library == framework.id; });
+      newest_[framework.id] = matrix.newest(framework.id);
+      picks_.push_back(framework_picks(matrix, request, framework, is_tied));
+    }
+  }
 
   Candidates run() {
     if (cudas_.empty()) {
@@ -152,14 +49,9 @@ class CandidateSearch {
         return fmt::format("there is no cuDNN {}; `envforge matrix cudnn` lists the releases",
                            request_.cudnn.text());
       });
-    } else if (request_.framework.empty()) {
-      add_framework({nullptr, {}});
     } else {
-      const auto picks = framework_picks(matrix_, request_);
-      if (picks.empty()) {
-        note_conflict(0, [&] { return unknown_release(); });
-      }
-      for (auto pick = picks.rbegin(); pick != picks.rend(); ++pick) add_framework(*pick);
+      Candidate candidate;
+      add_frameworks(candidate);
     }
     if (result_.stacks.empty())
       result_.conflict = {{Cause::version_conflict, Severity::error, conflict_, ""}};
@@ -174,97 +66,151 @@ class CandidateSearch {
     conflict_ = message();
   }
 
-  [[nodiscard]] std::string unknown_release() const {
-    const Library& library = matrix_.libraries.at(request_.framework);
+  [[nodiscard]] std::string unknown_release(const manifest::Framework& framework) const {
+    const Library& library = matrix_.libraries.at(framework.id);
     const auto& rows = matrix_.rows_of(library.id);
-    const bool is_older =
-        !rows.empty() && request_.framework_version.lowest() < rows.front().releases.front();
-    return fmt::format("the tables have no {} {}; {}", library.title, request_.framework_version.text(),
+    if (request_.without_cuda && matrix_.cpu_rows_of(library.id).empty())
+      return fmt::format("the tables have no build of {} for `cuda: none`", library.title);
+    const bool is_older = !rows.empty() && framework.version.lowest() < rows.front().releases.front();
+    return fmt::format("the tables have no {} {}; {}", library.title, framework.version.text(),
                        is_older && !library.older_releases.empty()
                            ? library.older_releases
                            : fmt::format("`envforge matrix {}` lists the releases", library.id));
   }
 
-  void add_framework(const Pick<LibraryRow>& pick) {
-    Candidate candidate;
-    Stack& stack = candidate.stack;
-    if (pick.row != nullptr) {
-      candidate.libraries = {pick.row};
-      candidate.is_after_date =
-          request_.as_of && !matrix_.facts().was_out(request_.framework, pick.version, *request_.as_of);
-      stack.libraries = {{request_.framework, matrix_.libraries.at(request_.framework).title, pick.version,
-                          pick.row->build}};
-    }
-    // Of a release newer than the tables, the manifest knows more than they do.
-    newer_than_matrix_ =
-        pick.row != nullptr && pick.version.first(2) > matrix_.newest(stack.framework().id).first(2);
-    const VersionSpec supported = pick.row == nullptr || (newer_than_matrix_ && !request_.python.any())
-                                      ? VersionSpec()
-                                      : pick.row->python;
-    if (request_.wants_python()) stack.python = python_pick(matrix_, request_, supported);
-    if (request_.wants_python() && stack.python.empty()) {
-      note_conflict(1, [&] {
-        return fmt::format("{} needs Python {}, not {}",
-                           pick.row == nullptr ? "envforge" : stack.framework().label(),
-                           pick.row == nullptr ? ">=3.6" : supported.text(), request_.python.text());
-      });
-      return;
-    }
-    for (auto cuda = cudas_.rbegin(); cuda != cudas_.rend(); ++cuda) {
-      candidate.cuda = cuda->row;
-      stack.cuda = cuda->version;
-      if (pick.row != nullptr && !pick.row->cuda.admits(stack.cuda) &&
-          !(newer_than_matrix_ && !request_.cuda.any())) {
-        note_conflict(2, [&] {
-          return fmt::format("{} needs CUDA {}, not {}", stack.framework().label(), pick.row->cuda.text(),
-                             request_.cuda.text());
-        });
-        continue;
-      }
-      for (auto cudnn = cudnns_.rbegin(); cudnn != cudnns_.rend(); ++cudnn) add_cudnn(candidate, *cudnn);
+  /// Tries each release of the next framework that the candidate lacks, newest first.
+  void add_frameworks(Candidate& candidate) {
+    const std::size_t next = candidate.libraries.size();
+    if (next == frameworks_.size()) return add_python(candidate);
+    const std::string& id = frameworks_[next].id;
+    if (picks_[next].empty()) note_conflict(0, [&] { return unknown_release(frameworks_[next]); });
+    for (auto pick = picks_[next].rbegin(); pick != picks_[next].rend(); ++pick) {
+      Candidate more = candidate;
+      more.libraries.push_back(pick->row);
+      more.stack.libraries.push_back({id, matrix_.libraries.at(id).title, pick->version, pick->row->build});
+      if (next == 0)
+        more.is_after_date = request_.as_of && !matrix_.facts().was_out(id, pick->version, *request_.as_of);
+      add_frameworks(more);
     }
   }
 
-  void add_cudnn(Candidate& candidate, const Pick<CudnnRow>& cudnn) {
+  /// Of a release that is newer than the tables, the manifest knows more than they do.
+  [[nodiscard]] bool is_newer_than_matrix(const StackLibrary& library) const {
+    return library.version.first(2) > newest_.at(library.id).first(2);
+  }
+
+  /// What the frameworks together allow for one part of the stack, given what the manifest asks for it.
+  [[nodiscard]] VersionSpec supported(const Candidate& candidate, VersionSpec LibraryRow::*part,
+                                      const VersionSpec& asked) const {
+    VersionSpec all;
+    for (std::size_t i = 0; i < candidate.libraries.size(); ++i) {
+      if (asked.any() || !is_newer_than_matrix(candidate.stack.libraries[i]))
+        all.narrow(candidate.libraries[i]->*part);
+    }
+    return all;
+  }
+
+  /// Such as "NAME 2.8 needs CUDA 12.8, not 11".
+  static std::string needs(const Candidate& candidate, VersionSpec LibraryRow::*part, const char* title,
+                           const std::string& asked) {
+    Strings each;
+    for (std::size_t i = 0; i < candidate.libraries.size(); ++i)
+      each.push_back(fmt::format("{} needs {} {}", candidate.stack.libraries[i].label(), title,
+                                 (candidate.libraries[i]->*part).text()));
+    if (each.size() < 2)
+      return fmt::format("{}, not {}", each.empty() ? "envforge needs Python >=3.6" : each[0], asked);
+    if (!asked.empty()) each.push_back("the manifest asks for " + asked);
+    return join(each, ", and ");
+  }
+
+  void add_python(Candidate& candidate) {
     Stack& stack = candidate.stack;
-    const LibraryRow* framework = candidate.framework();
+    if (request_.wants_python())
+      stack.python =
+          python_pick(matrix_, request_, supported(candidate, &LibraryRow::python, request_.python));
+    if (request_.wants_python() && stack.python.empty())
+      return note_conflict(
+          1, [&] { return needs(candidate, &LibraryRow::python, "Python", request_.python.text()); });
+    if (!request_.without_cuda) return add_cuda(candidate);
+    candidate.cuda = &matrix_.cuda.front();
+    keep_if_pip_agrees(candidate);
+  }
+
+  void add_cuda(Candidate& candidate) {
+    const VersionSpec cudas = supported(candidate, &LibraryRow::cuda, request_.cuda);
+    const VersionSpec cudnns = supported(candidate, &LibraryRow::cudnn, request_.cudnn);
+    for (auto cuda = cudas_.rbegin(); cuda != cudas_.rend(); ++cuda) {
+      candidate.cuda = cuda->row;
+      candidate.stack.cuda = cuda->version;
+      if (!cudas.admits(cuda->version)) {
+        note_conflict(2, [&] { return needs(candidate, &LibraryRow::cuda, "CUDA", request_.cuda.text()); });
+        continue;
+      }
+      for (auto cudnn = cudnns_.rbegin(); cudnn != cudnns_.rend(); ++cudnn)
+        add_cudnn(candidate, *cudnn, cudnns);
+    }
+  }
+
+  void add_cudnn(Candidate& candidate, const Pick<CudnnRow>& cudnn, const VersionSpec& allowed) {
+    Stack& stack = candidate.stack;
     candidate.cudnn = cudnn.row;
     stack.cudnn = cudnn.version;
-    if (framework != nullptr && (cudnn.row == nullptr || (!framework->cudnn.admits(stack.cudnn) &&
-                                                          !(newer_than_matrix_ && !request_.cudnn.any())))) {
+    if (!candidate.libraries.empty() && (cudnn.row == nullptr || !allowed.admits(stack.cudnn))) {
       note_conflict(3, [&] {
-        return fmt::format("{} needs cuDNN {}, not {}", stack.framework().label(), framework->cudnn.text(),
-                           cudnn.row == nullptr ? "none" : request_.cudnn.text());
+        return needs(candidate, &LibraryRow::cudnn, "cuDNN",
+                     cudnn.row == nullptr ? "none" : request_.cudnn.text());
       });
     } else if (cudnn.row != nullptr && !has_build_for(matrix_, cudnn, stack.cuda)) {
       note_conflict(4, [&] {
         return fmt::format("cuDNN {} has no build for CUDA {}", stack.cudnn.text(), stack.cuda.text());
       });
-    } else if (choose_provider(candidate) && source_has(candidate) && has_components(stack) &&
-               pip_agrees(candidate)) {
-      result_.stacks.push_back(candidate);
+    } else if (choose_provider(candidate) && source_has(candidate) && has_components(stack)) {
+      keep_if_pip_agrees(candidate);
     }
   }
 
-  bool choose_provider(Candidate& candidate) {
-    const LibraryRow* framework = candidate.framework();
-    if (framework == nullptr) return true;
-    Stack& stack = candidate.stack;
-    const bool as_pinned = newer_than_matrix_ || (stack.cuda.starts_with(framework->tested_cuda) &&
-                                                  stack.cudnn.starts_with(framework->tested_cudnn));
-    stack.own_wheels =
-        (request_.source == Source::automatic || request_.source == Source::wheels) &&
-        (framework->wheels == Wheels::open || (framework->wheels == Wheels::fixed && as_pinned));
-    // Naming a source must not be what takes a project back to an old release, whose wheel holds its own CUDA
-    // anyway.
-    const bool only_for_source = matrix_.libraries.at(request_.framework).fixes_cuda &&
-                                 request_.source != Source::automatic && request_.framework_version.any();
-    if (stack.own_wheels || (!framework->bare.empty() && !only_for_source)) return true;
-    note_conflict(5, [&] {
-      return fmt::format("{} brings its own CUDA as wheels, so it cannot take CUDA from {}",
-                         stack.framework().label(), name_of(request_.source));
+  void keep_if_pip_agrees(Candidate& candidate) {
+    if (!pip_agrees(candidate)) return;
+    const PackageWish* misfit = choose_builds(wishes_, candidate);
+    if (misfit == nullptr) return result_.stacks.push_back(candidate);
+    note_conflict(9 + static_cast<int>(candidate.packages.size()), [&] {
+      Strings others;
+      for (const PlannedPackage& package : candidate.packages) others.push_back(package.name);
+      return fmt::format("{}, and the rest of the manifest{} leads to {}", misfit->explain_misfit(candidate),
+                         others.empty() ? "" : " (with " + join(others, ", ") + ")",
+                         candidate.stack.summary());
     });
-    return false;
+  }
+
+  bool choose_provider(Candidate& candidate) {
+    Stack& stack = candidate.stack;
+    const auto& rows = candidate.libraries;
+    if (rows.empty()) return true;
+    stack.own_wheels = request_.source == Source::automatic || request_.source == Source::wheels;
+    const auto pinning = candidate.pinning_library();
+    if (pinning) {
+      stack.own_wheels = is_newer_than_matrix(stack.libraries[*pinning]) ||
+                         (stack.cuda.starts_with(rows[*pinning]->tested_cuda) &&
+                          stack.cudnn.starts_with(rows[*pinning]->tested_cudnn));
+    } else if (!std::ranges::all_of(rows,
+                                    [](const LibraryRow* row) { return row->wheels == Wheels::open; })) {
+      stack.own_wheels = false;
+    }
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      const bool has_its_wheels = stack.own_wheels && (rows[i]->wheels == Wheels::open || pinning == i);
+      // Naming a source must not be what takes a project back to an old release, whose wheel holds its own
+      // CUDA anyway.
+      const bool only_for_source = matrix_.libraries.at(frameworks_[i].id).fixes_cuda &&
+                                   request_.source != Source::automatic && frameworks_[i].version.any();
+      if (has_its_wheels || (!rows[i]->bare.empty() && !only_for_source)) continue;
+      note_conflict(5, [&] {
+        return fmt::format(
+            "{} brings its own CUDA as wheels, so it cannot take CUDA from {}", stack.libraries[i].label(),
+            request_.source == Source::automatic ? "elsewhere, as the rest needs" : name_of(request_.source));
+      });
+      return false;
+    }
+    return true;
   }
 
   /// What conda-forge has changes by the day, so only the other two sources can rule a stack out here.
@@ -301,14 +247,20 @@ class CandidateSearch {
     });
   }
 
+  [[nodiscard]] bool is_planned_release(const Candidate& candidate, const std::string& package,
+                                        const VersionSpec& versions) const {
+    const std::string& id = matrix_.libraries.in_package(package)->id;
+    const LibraryRow* row = candidate.row_of(id);
+    return row != nullptr && row->package == package && versions.admits(candidate.stack.find(id)->version);
+  }
+
   bool pip_agrees(const Candidate& candidate) {
     const Stack& stack = candidate.stack;
     return std::ranges::all_of(planned_in_pip_, [&](const PlannedInPip& pip) {
       const bool cudnn = pip.name.starts_with("nvidia-cudnn-cu");
       if (cudnn ? !stack.cudnn.empty() && pip.name.ends_with(std::to_string(stack.cuda[0])) &&
                       pip.versions.overlaps(stack.cudnn)
-                : candidate.framework() != nullptr && pip.name == candidate.framework()->package &&
-                      pip.versions.admits(stack.framework().version)) {
+                : is_planned_release(candidate, pip.name, pip.versions)) {
         return true;
       }
       note_conflict(8, [&] {
@@ -332,7 +284,9 @@ class CandidateSearch {
     std::vector<PlannedInPip> found;
     for (const manifest::Requirement& item : manifest::parse_requirements(pip)) {
       if (!manifest::marker_holds(item.marker, {}).value_or(true)) continue;
-      if (item.name.starts_with("nvidia-cudnn-cu") || matrix_.libraries.in_package(item.name) != nullptr)
+      const Library* library = matrix_.libraries.in_package(item.name);
+      if (item.name.starts_with("nvidia-cudnn-cu") ||
+          (library != nullptr && (request_.has_framework(library->id) || !is_cpu_build(matrix_, item))))
         found.push_back({redact(item.text()), item.name, item.spec()});
     }
     return found;
@@ -343,7 +297,10 @@ class CandidateSearch {
   std::vector<Pick<CudaRow>> cudas_;
   std::vector<Pick<CudnnRow>> cudnns_;
   std::vector<PlannedInPip> planned_in_pip_ = planned_in_pip(request_.pip);
-  bool newer_than_matrix_ = false;
+  std::vector<PackageWish> wishes_ = wishes_in(matrix_, request_);
+  std::vector<manifest::Framework> frameworks_ = request_.frameworks();
+  std::vector<std::vector<Pick<LibraryRow>>> picks_;  ///< for each of `frameworks_`
+  std::map<std::string, Version> newest_;             ///< the last release of each that the tables have
   int stage_ = -1;
   std::string conflict_;
   Candidates result_;
@@ -390,6 +347,7 @@ bool is_obtainable(const Candidate& candidate, Source source) {
                ? has_it(Source::conda_forge) || has_it(Source::wheels) || has_it(Source::nvidia)
                : has_it(source);
   };
+  if (candidate.stack.cuda.empty()) return true;
   return known(candidate.cuda->from) && (candidate.cudnn == nullptr || known(candidate.cudnn->from));
 }
 
@@ -409,6 +367,12 @@ Findings stack_warnings(const Matrix& matrix, const Candidate& candidate, const 
   for (std::size_t i = 0; i < stack.libraries.size(); ++i) {
     if (const LibraryRow* row = candidate.libraries[i])
       check_known(stack.libraries[i].title, stack.libraries[i].version, row->releases.back());
+  }
+  for (const PackageWish& wish : wishes_in(matrix, request)) {
+    if (const PackageBuild& build = wish.family.builds.back(); !build.caution.empty())
+      findings.push_back({Cause::version_conflict, Severity::warning,
+                          fmt::format("`{}` {}", wish.asked.text(), build.caution),
+                          fmt::format("ask for {}<{}", build.package, build.from.text())});
   }
   if (candidate.cudnn != nullptr && !candidate.cudnn->caution.empty()) {
     findings.push_back({Cause::version_conflict, Severity::warning,

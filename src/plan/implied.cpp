@@ -43,49 +43,74 @@ void correct_names(const Matrix& matrix, Strings& pip) {
   }
 }
 
-void lift_framework(const Matrix& matrix, Request& request) {
+/// A framework that the manifest names keeps its items under `pip`, and the planner holds them against it.
+void lift_frameworks(const Matrix& matrix, Request& request) {
+  const Request named = request;
   Strings kept;
-  for (const std::string& item : request.pip) {
+  Strings items = request.pip;
+  // A build that is surely for the GPU comes first, so that one that may be for the CPU stays beside it.
+  std::ranges::stable_sort(items, {}, [&](const std::string& item) {
+    return is_cpu_build(matrix, manifest::parse_requirements({item})[0]);
+  });
+  for (const std::string& item : items) {
     Requirements one = certain({item});
     const Library* library =
         one.empty() || !one[0].location.empty() ? nullptr : library_of(matrix, one[0].name);
-    if (library == nullptr || (!request.framework.empty() && request.framework != library->id)) {
+    const bool stays_on_cpu = library != nullptr && !request.framework.empty() &&
+                              !request.has_framework(library->id) && is_cpu_build(matrix, one[0]);
+    if (library == nullptr || stays_on_cpu || (named.has_framework(library->id) && !request.without_cuda)) {
       kept.push_back(item);
       continue;
     }
-    request.framework = library->id;
-    request.framework_version.narrow(one[0].spec());
-    request.cuda.narrow(VersionSpec::parse(manifest::cuda_named_by(one[0].text())).value_or(VersionSpec()));
+    request.add_framework({library->id, one[0].spec()});
+    if (!request.without_cuda)
+      request.cuda.narrow(VersionSpec::parse(manifest::cuda_named_by(one[0].text())).value_or(VersionSpec()));
     std::erase_if(one[0].extras, manifest::is_cuda_extra);
+    // What is left of it only has to name the extras, since the plan names the package.
     if (!one[0].extras.empty()) kept.push_back(Requirement{one[0].name, one[0].extras}.text());
   }
+  std::ranges::sort(kept);
   request.pip = kept;
+}
+
+/// Whether `pip` has a package of the library, which then is a build for the CPU unless the library is
+/// planned.
+bool has_package_of(const Library& library, const Strings& pip) {
+  return std::ranges::any_of(
+      pip, [&](const std::string& item) { return has(library.packages, manifest::package_name(item)); });
 }
 
 /// The first package under `pip` that is known to need a library, and that library.
 std::pair<std::string, const Library*> first_need(const Matrix& matrix, const Strings& pip) {
   for (const Requirement& requirement : certain(pip)) {
-    if (const Library* library = matrix.libraries.needed_by(requirement.name))
-      return {requirement.name, library};
+    const Library* library = matrix.libraries.needed_by(requirement.name);
+    if (library != nullptr && !has_package_of(*library, pip)) return {requirement.name, library};
   }
   return {"", nullptr};
 }
 
-void narrow_framework(const Matrix& matrix, Request& request) {
-  const Library& library = matrix.libraries.at(request.framework);
+/// A framework that brings its own CUDA must be planned even beside another, so that the two share one.
+void add_frameworks_with_own_cuda(const Matrix& matrix, Request& request) {
+  for (const Requirement& requirement : certain(request.pip)) {
+    const Library* library = matrix.libraries.needed_by(requirement.name);
+    if (library != nullptr && library->fixes_cuda && !has_package_of(*library, request.pip))
+      request.add_framework({library->id});
+  }
+}
+
+void narrow_framework(const Matrix& matrix, const Library& library, Request& request) {
+  VersionSpec& version = request.version_of(library.id);
   for (const Requirement& override : certain(request.overrides)) {
     if (!has(library.packages, override.name)) continue;
-    if (!override.spec().overlaps(request.framework_version.lowest())) request.framework_version = {};
-    request.framework_version.narrow(override.spec());
+    if (!override.spec().overlaps(version.lowest())) version = {};
+    version.narrow(override.spec());
     std::erase_if(request.pip,
                   [&](const std::string& item) { return manifest::package_name(item) == override.name; });
     return;
   }
-  if (request.framework_version.precision() > 2 &&
-      request.framework_version.clauses()[0].op == VersionSpec::Op::equal)
-    return;
+  if (version.precision() > 2 && version.clauses()[0].op == VersionSpec::Op::equal) return;
   for (const Requirement& constraint : certain(request.constraints)) {
-    if (has(library.packages, constraint.name)) request.framework_version.narrow(constraint.spec());
+    if (has(library.packages, constraint.name)) version.narrow(constraint.spec());
   }
   const Requirements overrides = certain(request.overrides);
   for (const Requirement& asked : certain(request.pip)) {
@@ -96,34 +121,47 @@ void narrow_framework(const Matrix& matrix, Request& request) {
       continue;
     Version newest;
     for (const auto& [release, own] : companion->by_library_release) {
-      if (asked.spec().admits(own) && request.framework_version.admits(release)) newest = release;
+      if (asked.spec().admits(own) && version.admits(release)) newest = release;
     }
     if (newest.empty()) continue;
     if (asked.versions.starts_with("==")) {
-      request.framework_version = VersionSpec(newest);
+      version = VersionSpec(newest);
     } else if (!asked.spec().admits(companion->by_library_release.rbegin()->second)) {
-      request.framework_version.narrow(VersionSpec::parse("<=" + newest.text()).value_or(VersionSpec()));
+      version.narrow(VersionSpec::parse("<=" + newest.text()).value_or(VersionSpec()));
     }
   }
 }
 
 }  // namespace
 
+bool is_cpu_build(const Matrix& matrix, const Requirement& item) {
+  const Library* library = matrix.libraries.in_package(item.name);
+  if (library == nullptr) return false;
+  // A library whose GPU code comes in plugins has none unless an extra asks for them.
+  return manifest::asks_for_cpu(item) ||
+         (!library->plugins.empty() && std::ranges::none_of(item.extras, manifest::is_cuda_extra));
+}
+
 Request with_implied(const Matrix& matrix, Request request, const Stack* previous) {
   if (request.pip.empty() && request.overrides.empty() && request.constraints.empty()) return request;
   correct_names(matrix, request.pip);
-  if (request.framework.empty() && !request.without_framework) {
-    lift_framework(matrix, request);
-    const Library* needed = first_need(matrix, request.pip).second;
-    if (request.framework.empty() && previous != nullptr) {
-      request.framework = previous->framework().id;
-    } else if (request.framework.empty() && needed != nullptr) {
-      request.framework = needed->id;
+  if (!request.without_framework) {
+    lift_frameworks(matrix, request);
+    if (previous != nullptr) {
+      for (const StackLibrary& library : previous->libraries) {
+        if (request.framework.empty() || &library != &previous->framework())
+          request.add_framework({library.id});
+      }
+    } else {
+      const Library* needed = first_need(matrix, request.pip).second;
+      if (request.framework.empty() && needed != nullptr) request.add_framework({needed->id});
+      add_frameworks_with_own_cuda(matrix, request);
     }
     // This makes a second call change nothing.
     request.without_framework = request.framework.empty();
   }
-  if (!request.framework.empty()) narrow_framework(matrix, request);
+  for (const manifest::Framework& framework : request.frameworks())
+    narrow_framework(matrix, matrix.libraries.at(framework.id), request);
   return request;
 }
 
@@ -135,9 +173,18 @@ Strings describe_implied(const Matrix& matrix, const Request& request) {
       sentences.push_back(fmt::format(
           "`{}` is not that package's name on PyPI, so `{}` is taken in its place", requirement.name, right));
   }
+  const Request whole = with_implied(matrix, request);
+  for (const Requirement& item : certain(whole.pip)) {
+    const Library* library = matrix.libraries.in_package(item.name);
+    if (!request.without_cuda && is_cpu_build(matrix, item) && !manifest::asks_for_cpu(item) &&
+        !whole.has_framework(library->id))
+      sentences.push_back(
+          fmt::format("`{}` under `pip` runs on the CPU only; for the GPU, add {} to `framework`",
+                      item.text(), library->id));
+  }
   if (!request.framework.empty() || request.without_framework) return sentences;
   const auto [name, library] = first_need(matrix, request.pip);
-  if (library != nullptr && with_implied(matrix, request).framework == library->id)
+  if (library != nullptr && whole.framework == library->id)
     sentences.push_back(fmt::format("{} needs {}, so that is the framework", name, library->title));
   return sentences;
 }

@@ -5,9 +5,12 @@
 
 namespace envforge::plan {
 
+/// Whether an item under `pip` installs a framework without its GPU code.
+bool is_cpu_build(const Matrix& matrix, const manifest::Requirement& item);
+
 /// Returns the request as it is planned and resolved:
 /// - well-known wrong names under `pip` are corrected;
-/// - with no `framework`, a framework's own package under `pip`, or one that needs it, chooses it;
+/// - a framework's own package under `pip`, or one that needs it, adds that framework;
 /// - overrides, constraints and pinned companions narrow the framework's version.
 /// An installed stack, `previous`, keeps its framework, or its lack of one.
 manifest::Request with_implied(const Matrix& matrix, manifest::Request request,

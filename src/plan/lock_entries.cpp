@@ -19,7 +19,7 @@ const lock::Entry* entry_for(const lock::Lock& lock, const Matrix& matrix, const
 
 bool add_gpus(lock::Entry& entry, const Matrix& matrix, const manifest::Manifest& manifest,
               const std::vector<host::Host>& hosts) {
-  if (manifest.steps.empty() && !manifest.rows.at(entry.choice.row).toolchain) return false;
+  if (manifest.steps.empty() && entry.toolchain.empty()) return false;
   std::set<Capability> gpus(entry.gpus.begin(), entry.gpus.end());
   for (const host::Host& host : hosts) {
     if (has_error(check_fit(matrix, manifest, entry.choice, host))) continue;

@@ -143,6 +143,7 @@ LibraryRow read_framework(const Row& row, const Libraries& libraries) {
   for (const Arch& arch : archs_of(row["newest_gpu"])) framework.newest_gpu = arch.capability;
   framework.pins = row["pins"].texts();
   framework.source_only = row["source_only"].texts();
+  framework.cpu_requirement = row["cpu_requirement"].text();
   framework.xla = row["xla"].flag();
   framework.source = row["source"].text();
   return framework;
@@ -166,10 +167,10 @@ using LibraryRows = std::vector<LibraryRow>;
 
 LibraryRows read_frameworks(const Node& root, const Libraries& libraries) {
   LibraryRows rows;
-  for (const Row& row :
-       flatten_groups(root["frameworks"], {"name", "releases", "build", "index", "package", "requires",
-                                           "bare", "wheels", "python", "cuda", "cudnn", "cuda_range",
-                                           "cudnn_range", "pins", "source_only", "xla", "newest_gpu"})) {
+  for (const Row& row : flatten_groups(
+           root["frameworks"], {"name", "releases", "build", "index", "package", "requires", "bare", "wheels",
+                                "python", "cuda", "cudnn", "cuda_range", "cudnn_range", "pins", "source_only",
+                                "xla", "newest_gpu", "cpu_requirement"})) {
     rows.push_back(read_framework(row, libraries));
   }
   return rows;
@@ -188,6 +189,30 @@ LibraryRows overlaid(LibraryRows table, LibraryRows rows) {
   return table;
 }
 
+LibraryRows cpu_rows(const Library& library, const LibraryRows& gpu_rows) {
+  LibraryRows rows;
+  LibraryRows fallbacks;
+  for (LibraryRow row : gpu_rows) {
+    const std::string requirement =
+        row.cpu_requirement.empty() ? library.cpu_requirement : row.cpu_requirement;
+    if (!row.on_pypi || requirement.empty()) continue;
+    if (row.bare.empty()) row.bare = row.with_wheels;
+    row.wheels = LibraryRow::Wheels::none;
+    row.tested_cuda = row.tested_cudnn = {};
+    row.build.clear();
+    row.xla = false;
+    row.on_pypi = !requirement.ends_with("+cpu") || !library.index;
+    if (!row.on_pypi) fallbacks.emplace_back(row).on_pypi = true;
+    row.build = "cpu";
+    row.package = manifest::package_name(requirement);
+    // The label of a build on the library's index is added together with the version.
+    row.bare.at(0) = row.on_pypi ? requirement : replace_all(requirement, "+cpu", "");
+    rows.push_back(std::move(row));
+  }
+  rows.insert(rows.end(), fallbacks.begin(), fallbacks.end());
+  return rows;
+}
+
 Node builtin_table(std::string_view name) {
   return yaml::builtin(fmt::format("manifests/matrix/{}.yaml", name));
 }
@@ -200,6 +225,17 @@ void Matrix::add(std::string_view bytes, const std::string& file) {
   PackageFacts more = facts();
   more.add(root);
   facts_ = std::async(std::launch::deferred, [more = std::move(more)] { return more; });
+  PackageFamilies families = gpu_packages();
+  families.add(root["gpu_packages"]);
+  gpu_packages_ = std::async(std::launch::deferred, [families = std::move(families)] { return families; });
+  derive_cpu_rows();
+}
+
+void Matrix::derive_cpu_rows() {
+  for (const auto& [id, rows] : library_rows_)
+    cpu_rows_[id] = std::async(std::launch::deferred, [library = libraries.at(id), rows = rows] {
+      return cpu_rows(library, rows.get());
+    });
 }
 
 void Matrix::add(const Node& root) {
@@ -207,7 +243,7 @@ void Matrix::add(const Node& root) {
   if (!root["format"].empty()) require_format(root["format"].number(), matrix_format, file);
   root.allow_keys({"format", "cuda", "cudnn", "libraries", "frameworks", "components", "python", "gpus",
                    "released", "companions", "wrong_names", "breakages", "older_build_tools",
-                   "editable_needs"});
+                   "editable_needs", "gpu_packages"});
   for (const Row& row :
        flatten_groups(root["cuda"], {"version", "releases", "floor", "from", "wheels", "gcc"}))
     put_by_version(cuda, read_cuda(row));
@@ -239,6 +275,10 @@ const LibraryRows& Matrix::rows_of(const std::string& library) const {
   return found == library_rows_.end() ? none : found->second.get();
 }
 
+const LibraryRows& Matrix::cpu_rows_of(const std::string& library) const {
+  return cpu_rows_.contains(library) ? cpu_rows_.at(library).get() : rows_of(library);
+}
+
 Version Matrix::newest(const std::string& name) const {
   Version version;
   for (const LibraryRow& row : rows_of(name)) version = std::max(version, row.releases.back());
@@ -266,6 +306,12 @@ Matrix builtin_matrix() {
       return overlaid({}, read_frameworks(builtin_table(id), builtin_libraries()));
     });
   }
+  matrix.derive_cpu_rows();
+  matrix.gpu_packages_ = std::async(std::launch::deferred, [] {
+    PackageFamilies families;
+    families.add(builtin_table("gpu_packages")["gpu_packages"]);
+    return families;
+  });
   return matrix;
 }
 

@@ -6,6 +6,7 @@
 
 #include "host/gpu_catalog.h"
 #include "manifest/manifest.h"
+#include "plan/gpu_packages.h"
 #include "plan/package_facts.h"
 
 namespace envforge::plan {
@@ -63,6 +64,7 @@ struct LibraryRow {
   Strings source_only;
   bool xla = false;
   std::string source;
+  std::string cpu_requirement;  ///< replaces that of the library
 };
 
 struct Component {
@@ -89,6 +91,10 @@ class Matrix {
   /// Adds the rows of a matrix file. A row for a known version replaces the old one.
   void add(std::string_view bytes, const std::string& file);
   [[nodiscard]] const std::vector<LibraryRow>& rows_of(const std::string& library) const;
+  /// The builds of the same releases for `cuda: none`. Those with the build `cpu` come first. If they are on
+  /// the library's own index, PyPI's builds follow them, with no `build`.
+  [[nodiscard]] const std::vector<LibraryRow>& cpu_rows_of(const std::string& library) const;
+  [[nodiscard]] const PackageFamilies& gpu_packages() const { return gpu_packages_.get(); }
   [[nodiscard]] manifest::Vocabulary vocabulary() const;
   [[nodiscard]] Version newest(const std::string& name) const;
   [[nodiscard]] const PackageFacts& facts() const { return facts_.get(); }
@@ -98,9 +104,12 @@ class Matrix {
  private:
   friend Matrix builtin_matrix();
   void add(const yaml::Node& root);
+  void derive_cpu_rows();
 
   /// By library. A library's rows are read when they are first needed, since most commands need few or none.
   std::map<std::string, std::shared_future<std::vector<LibraryRow>>> library_rows_;
+  std::map<std::string, std::shared_future<std::vector<LibraryRow>>> cpu_rows_;
+  std::shared_future<PackageFamilies> gpu_packages_;
   std::shared_future<PackageFacts> facts_ = std::async(std::launch::deferred, builtin_package_facts);
 };
 

@@ -5,6 +5,7 @@
 #include "plan/candidates.h"
 #include "plan/cover.h"
 #include "plan/implied.h"
+#include "plan/package_wishes.h"
 #include "plan/ranking.h"
 
 namespace envforge::plan {
@@ -38,6 +39,15 @@ Findings closest_errors(const Matrix& matrix, const Request& request, const Cand
     findings =
         explain_fit(*std::ranges::min_element(candidates.stacks, {}, closeness), host, request.allow_jit);
     std::erase_if(findings, [](const Finding& finding) { return finding.severity != Severity::error; });
+    // The manifest may not name the CUDA that is at fault, so the package that chose it is named.
+    for (const PackageWish& wish :
+         findings.empty() ? std::vector<PackageWish>() : wishes_in(matrix, request)) {
+      if (const PackageBuild& build = wish.family.builds[0];
+          wish.family.builds.size() == 1 && !build.cuda.any() && build.gpus.any())
+        findings.insert(findings.begin(),
+                        {findings[0].cause, Severity::error,
+                         fmt::format("`{}` is built for CUDA {}", wish.asked.text(), build.cuda.text()), ""});
+    }
   }
   add_new(findings, host_errors(matrix, request, host));
   return findings;
@@ -69,7 +79,8 @@ void explain_refusal(const Matrix& matrix, const Manifest& manifest, const std::
 void add_same_release(const Matrix& matrix, Request request, const Stack& previous,
                       std::vector<Candidate>& candidates) {
   if (request.framework.empty() || request.framework != previous.framework().id) return;
-  request.framework_version.narrow(VersionSpec(previous.framework().version));
+  for (const StackLibrary& library : previous.libraries)
+    request.add_framework({library.id, VersionSpec(library.version)});
   const std::vector<Candidate> same = candidates_for(matrix, request).stacks;
   candidates.insert(candidates.end(), same.begin(), same.end());
 }
@@ -160,13 +171,13 @@ Findings check_fit(const Matrix& matrix, const Manifest& manifest, const Choice&
   add_new(findings, explain_fit(candidate, host, request.allow_jit));
   add_new(findings, stack_warnings(matrix, candidate, request));
   for (const host::Gpu& gpu : host.gpus) {
-    if (matrix.gpus.family(gpu.capability) != nullptr) continue;
+    if (choice.stack.cuda.empty() || matrix.gpus.family(gpu.capability) != nullptr) continue;
     add_new(findings,
             {{Cause::beyond_matrix, Severity::warning,
               fmt::format("envforge's tables do not have {}; the general rules were applied", gpu.label()),
               "run `envforge check` on that machine"}});
   }
-  if (host.gpus.empty()) {
+  if (host.gpus.empty() && !choice.stack.cuda.empty()) {
     findings.push_back({Cause::harmless, Severity::info,
                         "no GPU was found or described, so this is the GPU stack that the manifest implies",
                         "to plan for another machine, give --host FILE, or --driver and --gpu"});

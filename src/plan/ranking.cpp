@@ -19,18 +19,38 @@ Rank rank(const Candidate& candidate, const manifest::Request& request, const ho
   const auto changed = [&](Version Stack::*part) {
     return penalty(previous != nullptr && previous->*part != stack.*part);
   };
+  std::int64_t from_index = 0;
+  std::int64_t further_versions = 0;
+  bool library_moves = false;
+  for (std::size_t i = 0; i < stack.libraries.size(); ++i) {
+    const StackLibrary& library = stack.libraries[i];
+    from_index += penalty(candidate.libraries[i] != nullptr && !candidate.libraries[i]->on_pypi);
+    if (i > 0) further_versions += ordinal(library.version);
+    if (previous != nullptr &&
+        (previous->find(library.id) == nullptr || previous->find(library.id)->version != library.version))
+      library_moves = true;
+  }
+  std::int64_t second_cudnns = 0;
+  std::int64_t newer_builds = 0;
+  for (const PlannedPackage& package : candidate.packages) {
+    second_cudnns += penalty(!package.second_cudnn.empty());
+    if (!request.as_of) newer_builds += package.newer_builds;
+  }
   return {
       penalty(fit.cuda != Support::native),
       penalty(!is_obtainable(candidate, request.source)),
-      penalty(previous != nullptr && previous->framework().version != stack.framework().version),
+      penalty(library_moves),
       changed(&Stack::python),
       changed(&Stack::cuda),
       changed(&Stack::cudnn),
       penalty(fit.libraries != Support::native),
-      penalty(framework != nullptr && !framework->on_pypi),
+      from_index,
+      second_cudnns,
+      newer_builds,
       // If the framework must be later than `as_of`, the nearest series is best.
       candidate.is_after_date ? ordinal(stack.framework().version.first(2)) : 0,
       -ordinal(stack.framework().version),
+      -further_versions,
       penalty(candidate.cudnn != nullptr && !candidate.cudnn->caution.empty()),
       penalty(framework != nullptr && !stack.cuda.starts_with(framework->tested_cuda)),
       penalty(fit.driver != Fit::Driver::enough),

@@ -7,7 +7,7 @@ namespace envforge::plan {
 
 /// Ranks are compared entry by entry, and less is better. The first two entries say whether CUDA has native
 /// code and whether it can be downloaded. A host never gives those up in order to share a stack.
-using Rank = std::array<std::int64_t, 18>;
+using Rank = std::array<std::int64_t, 21>;
 
 /// With `previous`, stacks that change less of it come first.
 Rank rank(const Candidate& candidate, const manifest::Request& request, const host::Host& host,

@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "plan/candidates.h"
+#include "plan/package_wishes.h"
 #include "plan/ranking.h"
 
 namespace envforge::plan {
@@ -46,7 +47,7 @@ class ChoiceExplainer {
     if (request_.as_of && !is_asked_for(request_.framework_version, stack.framework().version))
       why = fmt::format("the {} {} that suits this host", chosen_.is_after_date ? "first after" : "newest on",
                         format_date(*request_.as_of));
-    if (has_index)
+    if (has_index && !stack.cuda.empty())
 
       why += chosen_.framework()->on_pypi
                  ? "; PyPI's own build"
@@ -93,6 +94,10 @@ class ChoiceExplainer {
     if (rank(rival, request_, host_) < rank(chosen_, request_, host_))
       return "the lab would need one more stack";
     if (!is_obtainable(rival, request_.source)) return "the source is not known to have it";
+    for (std::size_t i = 0; i < rival.packages.size(); ++i) {
+      if (rival.packages[i].newer_builds > chosen_.packages[i].newer_builds)
+        return fmt::format("it goes only with an older {}", rival.packages[i].name);
+    }
     if (rival.framework() != nullptr && !rival.framework()->on_pypi)
       return fmt::format("{} fits too, from {}'s index: ask for that version to get it",
                          rival.stack.framework().label(), rival.stack.framework().title);
@@ -154,6 +159,9 @@ std::vector<Reason> reasons_for(const Matrix& matrix, const Candidate& chosen,
   if (chosen.framework() != nullptr)
     reasons.push_back({"framework", stack.framework().label(),
                        explainer.framework(matrix.libraries.at(stack.framework().id).index.has_value())});
+  for (std::size_t i = 1; i < stack.libraries.size(); ++i)
+    reasons.push_back(
+        {"framework", stack.libraries[i].label(), "the newest allowed that can share the rest of the stack"});
   if (!stack.python.empty()) {
     std::string why = is_asked_for(request.python, stack.python)
                           ? "the manifest asks for it"
@@ -162,8 +170,17 @@ std::vector<Reason> reasons_for(const Matrix& matrix, const Candidate& chosen,
     if (chosen.framework() != nullptr) why += "; the framework takes " + chosen.framework()->python.text();
     reasons.push_back({"python", "Python " + stack.python.text(), why});
   }
-  reasons.push_back({"cuda", "CUDA " + stack.cuda.text(), explainer.cuda()});
+  reasons.push_back(stack.cuda.empty() ? Reason{"cuda", "No CUDA", "the manifest asks for it"}
+                                       : Reason{"cuda", "CUDA " + stack.cuda.text(), explainer.cuda()});
   if (chosen.cudnn != nullptr) reasons.push_back({"cudnn", "cuDNN " + stack.cudnn.text(), explainer.cudnn()});
+  for (const PackageWish& wish : wishes_in(matrix, request)) {
+    const PackageBuild build = wish.builds_for(chosen).back();
+    if (build.cuda.any() && build.library.any()) continue;
+    std::string why = "the newest allowed that goes with this stack";
+    if (!build.cudnn.admits(stack.cudnn))
+      why += fmt::format("; it needs cuDNN {}, which is installed too", build.cudnn.text());
+    reasons.push_back({"package", wish.requirement_for(chosen).text(), why});
+  }
   return reasons;
 }
 

@@ -6,7 +6,7 @@
 namespace envforge::plan {
 
 struct Reason {
-  std::string key;  ///< framework, python, cuda or cudnn
+  std::string key;  ///< framework, python, cuda, cudnn or package
   std::string choice;
   std::string why;
 };

@@ -5,11 +5,6 @@
 namespace envforge::plan {
 namespace {
 
-/// A driver given as a bare branch, "580", stands for a current release of it.
-bool reaches(const Version& driver, const Version& needed) {
-  return driver >= needed.first(driver.size() == 1 ? 1 : needed.size());
-}
-
 /// CUDA, cuDNN or a library, and the GPUs that it was compiled for.
 struct Part {
   std::string label;
@@ -42,6 +37,10 @@ void explain_part(const Part& part, const Stack& stack, const host::Gpu& gpu, co
 bool cannot_compile_for(const LibraryRow& row, const host::Gpu& gpu) {
   return row.newest_gpu != 0 && gpu.capability > row.newest_gpu &&
          code_support(row.code, gpu.capability) != Support::none;
+}
+
+bool supports(const PlannedPackage& package, const host::Gpu& gpu) {
+  return package.gpus.admits(Version(capability_text(gpu.capability)));
 }
 
 void explain_driver(const Candidate& candidate, const host::Host& host, const Fit& fit, Findings& findings) {
@@ -84,10 +83,14 @@ Fit::Driver driver_fit(const Candidate& candidate, const host::Host& host, bool 
 
 }  // namespace
 
+bool reaches(const Version& driver, const Version& needed) {
+  return driver >= needed.first(driver.size() == 1 ? 1 : needed.size());
+}
+
 int Fit::faults() const {
   return static_cast<int>(cuda == Support::none) + static_cast<int>(libraries == Support::none) +
          static_cast<int>(jit_refused) + static_cast<int>(gpu_is_too_new) +
-         static_cast<int>(driver == Driver::too_old);
+         static_cast<int>(package_lacks_gpu) + static_cast<int>(driver == Driver::too_old);
 }
 
 bool ptx_is_supported(const Version& cuda, const Version& cudnn) {
@@ -108,7 +111,11 @@ bool cudnn_wants_newer_driver(const Candidate& candidate, const host::Host& host
 
 Fit assess(const Candidate& candidate, const host::Host& host, bool allow_jit) {
   Fit fit;
+  if (candidate.stack.cuda.empty()) return fit;
   for (const host::Gpu& gpu : host.gpus) {
+    for (const PlannedPackage& package : candidate.packages) {
+      if (!supports(package, gpu)) fit.package_lacks_gpu = true;
+    }
     fit.cuda = std::max(fit.cuda, code_support(candidate.cuda->code, gpu.capability));
     if (candidate.cudnn != nullptr)
       fit.cuda = std::max(fit.cuda, code_support(candidate.cudnn->code, gpu.capability));
@@ -127,6 +134,7 @@ Fit assess(const Candidate& candidate, const host::Host& host, bool allow_jit) {
 Findings explain_fit(const Candidate& candidate, const host::Host& host, bool allow_jit, Detail detail) {
   const Fit fit = assess(candidate, host, allow_jit);
   const Stack& stack = candidate.stack;
+  if (stack.cuda.empty()) return {};
   std::vector<Part> parts{{"CUDA " + stack.cuda.text(), &candidate.cuda->code, true}};
   if (candidate.cudnn != nullptr)
     parts.push_back({"cuDNN " + stack.cudnn.text(), &candidate.cudnn->code, true});
@@ -136,6 +144,13 @@ Findings explain_fit(const Candidate& candidate, const host::Host& host, bool al
   }
   Findings findings;
   for (const host::Gpu& gpu : host.gpus) {
+    for (const PlannedPackage& package : candidate.packages) {
+      if (!supports(package, gpu))
+        add_new(findings, {{Cause::gpu_unsupported, Severity::error,
+                            fmt::format("{} needs compute capability {}, so it does not run on {}",
+                                        package.name, package.gpus.text(), gpu.label()),
+                            ""}});
+    }
     for (const Part& part : parts) explain_part(part, stack, gpu, fit, detail, findings);
     for (std::size_t i = 0; i < candidate.libraries.size(); ++i) {
       if (candidate.libraries[i] == nullptr || !cannot_compile_for(*candidate.libraries[i], gpu)) continue;
@@ -167,6 +182,7 @@ Findings host_errors(const Matrix& matrix, const manifest::Request& request, con
                      host.driver.text()),
          ""});
   }
+  if (request.without_cuda) return findings;
   for (const host::Gpu& gpu : host.gpus) {
     const host::GpuFamily* family = matrix.gpus.family(gpu.capability);
     if (family == nullptr) continue;

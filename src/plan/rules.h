@@ -18,6 +18,8 @@ struct Fit {
   bool jit_refused = false;
   bool gpu_is_too_new = false;  ///< for a library's own run-time compiler
 
+  bool package_lacks_gpu = false;
+
   [[nodiscard]] int faults() const;
 };
 
@@ -32,6 +34,9 @@ Findings explain_fit(const Candidate& candidate, const host::Host& host, bool al
 /// host's GPUs.
 Findings host_errors(const Matrix& matrix, const manifest::Request& request, const host::Host& host);
 
+/// Whether `driver` is new enough. One that is given as a bare branch, "580", stands for a current release of
+/// it.
+bool reaches(const Version& driver, const Version& needed);
 /// The driver that the toolkit was released for.
 const DriverNeed& own_driver(const Candidate& candidate);
 /// Whether the host's driver is below the one that NVIDIA documents for this cuDNN build.

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "plan/candidates.h"
+#include "plan/package_wishes.h"
 #include "plan/ranking.h"
 
 namespace envforge::plan {
@@ -21,14 +22,18 @@ enum Key : unsigned {
   python = 8,
   source = 16,
   driver = 32,
-  every_key = 63
+  further_frameworks = 64,
+  every_key = 127
 };
 
 unsigned keys_set_in(const Request& request) {
   const auto bit = [](bool set, Key key) { return set ? key : 0U; };
-  return bit(!request.framework_version.any(), framework) | bit(!request.cuda.any(), cuda) |
-         bit(!request.cudnn.any() || request.without_cudnn, cudnn) | bit(!request.python.any(), python) |
-         bit(request.source != manifest::Source::automatic, source) | bit(!request.driver.any(), driver);
+  const bool pins_further = std::ranges::any_of(
+      request.further_frameworks, [](const manifest::Framework& each) { return !each.version.any(); });
+  return bit(pins_further, further_frameworks) | bit(!request.framework_version.any(), framework) |
+         bit(!request.cuda.any(), cuda) | bit(!request.cudnn.any() || request.without_cudnn, cudnn) |
+         bit(!request.python.any(), python) | bit(request.source != manifest::Source::automatic, source) |
+         bit(!request.driver.any(), driver);
 }
 
 /// `request` with `keys` set to the versions of `stack`, or left open where it has none.
@@ -37,6 +42,11 @@ Request changed(Request request, unsigned keys, const Stack& stack) {
     return version.empty() ? VersionSpec() : VersionSpec(version);
   };
   if ((keys & framework) != 0) request.framework_version = spec(stack.framework().version);
+  for (manifest::Framework& further : request.further_frameworks) {
+    const StackLibrary* planned = stack.find(further.id);
+    if ((keys & further_frameworks) != 0)
+      further.version = spec(planned == nullptr ? Version() : planned->version);
+  }
   if ((keys & cuda) != 0) request.cuda = spec(stack.cuda);
   if ((keys & cudnn) != 0) {
     request.cudnn = spec(stack.cudnn);
@@ -86,8 +96,8 @@ std::optional<Stack> nearest_stack(const Matrix& matrix, const Request& asked, u
 
 Suggestion describe(unsigned keys, const Stack& stack, const host::Host& host) {
   Suggestion suggestion{{}, {}, stack};
-  if ((keys & framework) != 0)
-    suggestion.keys.emplace_back("framework", stack.framework().id + " " + stack.framework().version.text());
+  if ((keys & (framework | further_frameworks)) != 0)
+    suggestion.keys.emplace_back("framework", framework_value(stack));
   if ((keys & python) != 0) suggestion.keys.emplace_back("python", stack.python.text());
   if ((keys & cuda) != 0) suggestion.keys.emplace_back("cuda", stack.cuda.text());
   if ((keys & cudnn) != 0) suggestion.keys.emplace_back("cudnn", stack.cudnn.text());
@@ -138,6 +148,29 @@ std::vector<Change> manifest_changes(const Matrix& matrix, const Request& reques
   return changes;
 }
 
+/// For each GPU package whose name or version rules every stack out, the build that would fit in its place.
+std::vector<Suggestion> package_changes(const Matrix& matrix, const Request& request,
+                                        const host::Host& host) {
+  std::vector<Suggestion> suggestions;
+  for (const PackageWish& wish : wishes_in(matrix, request)) {
+    const manifest::Requirement any_build{wish.family.name};
+    if (any_build.name.empty() || any_build == wish.asked) continue;
+    Request open = request;
+    std::erase_if(open.pip,
+                  [&](const std::string& item) { return manifest::package_name(item) == wish.asked.name; });
+    open.pip.push_back(any_build.name);
+    const auto stack = best_stack(matrix, open, candidates_for(matrix, open).stacks, host);
+    const auto other = wish_for(matrix, any_build);
+    if (stack && other && !other->builds_for(look_up(matrix, *stack)).empty())
+      suggestions.push_back(
+          {{},
+           {},
+           *stack,
+           {other->requirement_for(look_up(matrix, *stack)).text() + " in place of " + wish.asked.text()}});
+  }
+  return suggestions;
+}
+
 /// Every driver at which some answer changes: later ones from the nearest up, then earlier ones down.
 std::vector<Version> other_drivers(const Matrix& matrix, const Request& request, const host::Host& host) {
   std::set<Version> all{request.driver.lowest()};
@@ -164,8 +197,15 @@ std::optional<Suggestion> driver_change(const Matrix& matrix, const Request& req
 
 }  // namespace
 
+std::string framework_value(const Stack& stack) {
+  Strings items;
+  for (const StackLibrary& library : stack.libraries)
+    items.push_back(library.id + " " + library.version.text());
+  return items.size() == 1 ? items[0] : "[" + join(items, ", ") + "]";
+}
+
 bool Suggestion::only_moves_versions() const {
-  return driver.empty() && std::ranges::all_of(keys, [](const auto& key) {
+  return driver.empty() && !keys.empty() && std::ranges::all_of(keys, [](const auto& key) {
            return has({"framework", "python", "cuda", "cudnn"}, key.first);
          });
 }
@@ -185,6 +225,7 @@ std::vector<Suggestion> suggest_changes(const Matrix& matrix, const Request& req
   std::vector<Suggestion> suggestions;
   for (const Change& change : manifest_changes(matrix, request, host))
     suggestions.push_back(change.suggestion);
+  std::ranges::copy(package_changes(matrix, request, host), std::back_inserter(suggestions));
   if (const auto change = driver_change(matrix, request, host)) suggestions.push_back(*change);
   if (suggestions.empty()) {
     host::Host any_driver = host;

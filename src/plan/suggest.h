@@ -19,6 +19,9 @@ struct Suggestion {
   [[nodiscard]] std::string text() const;
 };
 
+/// What the key `framework` says in order to ask for exactly the stack's frameworks.
+std::string framework_value(const Stack& stack);
+
 /// Returns the smallest changes first. Each has been planned, and none contains another.
 std::vector<Suggestion> suggest_changes(const Matrix& matrix, const manifest::Request& request,
                                         const host::Host& host);

@@ -1,5 +1,7 @@
 #include "prefix/cuda_layout.h"
 
+#include <fmt/format.h>
+
 namespace envforge::prefix {
 namespace {
 
@@ -40,6 +42,20 @@ std::string place_of(const Package& package, const std::string& path, bool toolc
   if (name.starts_with("libdevice.") && name.ends_with(".bc")) return "cuda/nvvm/libdevice/" + name;
   if (top == "lib" || top == "lib64") return "cuda/lib64/" + after_first(inner);
   return has({"bin", "include", "nvvm", "extras"}, top) ? "cuda/" + inner : "";
+}
+
+bool is_second_cudnn(const Package& package, const Version& cudnn) {
+  return package.is_from(Registry::conda_forge) && contains(package.name, "cudnn") &&
+         Version::leading(package.version)[0] != cudnn[0];
+}
+
+/// Only its libraries are shown, in a folder of their own, so that nothing is compiled against it by mistake.
+std::string place_of_second_cudnn(const Package& package, const std::string& path) {
+  const std::string usual = place_of(package, path, false);
+  if (usual.starts_with("licenses/")) return usual;
+  return contains(usual, ".so.")
+             ? fmt::format("{}/{}", second_cudnn_folder, fs::path(usual).filename().string())
+             : "";
 }
 
 FileRecord link_to(const std::string& target, const std::string& link) {
@@ -90,14 +106,16 @@ Layout lay_out_cuda(std::vector<Unpacked> packages, const Version& cudnn, bool t
   std::multimap<std::string, std::string> links;
   for (const Unpacked& each : packages) {
     for (const auto& [path, record] : each.listing) {
-      const std::string place = place_of(each.package, path, toolchain);
+      const auto place_for = [&](const std::string& file) {
+        return is_second_cudnn(each.package, cudnn) ? place_of_second_cudnn(each.package, file)
+                                                    : place_of(each.package, file, toolchain);
+      };
+      const std::string place = place_for(path);
       if (place.empty() ||
           (runtime_is_wheel && !each.package.is_python() && contains(place, "/libcudart.so")))
         continue;
       if (record.is_link()) {
-        links.emplace(
-            place, place_of(each.package, (fs::path(path).parent_path() / record.target).lexically_normal(),
-                            toolchain));
+        links.emplace(place, place_for((fs::path(path).parent_path() / record.target).lexically_normal()));
       } else {
         layout.try_emplace(place, Placement{each.folder / path, record});
       }

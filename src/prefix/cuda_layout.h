@@ -7,6 +7,9 @@
 
 namespace envforge::prefix {
 
+/// For a cuDNN of another major version than the stack's, which a package needs.
+constexpr const char* second_cudnn_folder = "cuda/second-cudnn";
+
 /// A package as it lies in the store.
 struct Unpacked {
   Package package;

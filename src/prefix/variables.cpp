@@ -1,6 +1,7 @@
 #include "prefix/variables.h"
 
 #include "host/detect.h"
+#include "prefix/cuda_layout.h"
 #include "util/resources.h"
 
 namespace envforge::prefix {
@@ -25,13 +26,19 @@ std::vector<activate::Variable> variables_for(const fs::path& root, const std::s
                          replace_all(value, "${prefix}", root.string())});
   }
   if (wsl2) variables.push_back({Mode::prepend, "LD_LIBRARY_PATH", std::string(host::wsl_library_folder)});
+  if (present(root / second_cudnn_folder))
+    variables.push_back({Mode::prepend, "LD_LIBRARY_PATH", root / second_cudnn_folder});
+  if (request.without_cuda) {
+    variables.push_back({Mode::prepend, "PATH", root / "bin"});
+  } else {
+    variables.insert(variables.end(),
+                     {{Mode::prepend, "PATH", (root / "bin").string() + ":" + (cuda / "bin").string()},
+                      {Mode::prepend, "LD_LIBRARY_PATH", cuda / "lib64"},
+                      {Mode::set, "CUDA_HOME", cuda},
+                      {Mode::set, "CUDA_PATH", cuda}});
+  }
   variables.insert(variables.end(),
-                   {{Mode::prepend, "PATH", (root / "bin").string() + ":" + (cuda / "bin").string()},
-                    {Mode::prepend, "LD_LIBRARY_PATH", cuda / "lib64"},
-                    {Mode::set, "CUDA_HOME", cuda},
-                    {Mode::set, "CUDA_PATH", cuda},
-                    {Mode::set, "ENVFORGE_NAME", name},
-                    {Mode::set, "ENVFORGE_PREFIX", root}});
+                   {{Mode::set, "ENVFORGE_NAME", name}, {Mode::set, "ENVFORGE_PREFIX", root}});
   if (present(cuda / "nvvm/libdevice"))
     variables.push_back({Mode::flag, "XLA_FLAGS", "--xla_gpu_cuda_data_dir=" + xla_quote(cuda)});
   // The driver's limit. The default of 1 GiB is too small for a framework, which then compiles at every

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "manifest/marker.h"
+#include "plan/implied.h"
 #include "project/conda_specs.h"
 
 namespace envforge::project {
@@ -60,6 +61,7 @@ class Drafter {
     for (Requirement& line : lines) correct_name(line);
     draft_.overrides = for_this_system(found_.overrides, false);
     choose_framework(lines);
+    choose_further_frameworks(lines);
     for (const Requirement& line : merged(lines)) place(line);
     for (const Requirement& constraint : merged(for_this_system(found_.constraints, false)))
       place_constraint(constraint);
@@ -110,13 +112,44 @@ class Drafter {
     if (line.exact_version().starts_with("0.0")) line.versions.clear();
   }
 
-  void choose_framework(const Requirements& lines) {
-    if (!draft_.framework.empty()) return;
+  /// A frozen list also has what one framework needs of another. That lacks the other's compiled half.
+  [[nodiscard]] bool only_comes_with_another(const Library& library, const Requirements& lines) const {
+    const auto brings_it = [&](const Requirement& line) {
+      const Library* other = matrix_.libraries.in_package(line.name);
+      return other != nullptr && has(other->brings, library.id);
+    };
+    const auto shows_use = [&](const Requirement& line) {
+      return line.name == library.module + "lib" ||
+             (has(library.packages, line.name) && !line.extras.empty()) ||
+             matrix_.libraries.needed_by(line.name) == &library;
+    };
+    return std::ranges::any_of(lines, brings_it) && std::ranges::none_of(lines, shows_use);
+  }
+
+  void choose_further_frameworks(const Requirements& lines) {
     for (const Requirement& line : lines) {
       const Library* named = matrix_.libraries.in_package(line.name);
-      // One framework may depend on another, which then is not the one that the project uses.
-      if (named != nullptr && (draft_.framework.empty() || has(named->brings, draft_.framework)))
-        draft_.framework = named->id;
+      if (named != nullptr && named->id != draft_.framework && further(named->id) == nullptr &&
+          line.location.empty() && !manifest::asks_for_cpu(line) && !only_comes_with_another(*named, lines))
+        draft_.further_frameworks.push_back({named->id});
+    }
+  }
+
+  manifest::Framework* further(const std::string& id) {
+    const auto found = std::ranges::find(draft_.further_frameworks, id, &manifest::Framework::id);
+    return found == draft_.further_frameworks.end() ? nullptr : &*found;
+  }
+
+  void choose_framework(const Requirements& lines) {
+    if (!draft_.framework.empty()) return;
+    // A build for the CPU is the framework only if the project has no other.
+    for (const bool on_cpu : {false, true}) {
+      for (const Requirement& line : lines) {
+        const Library* named = matrix_.libraries.in_package(line.name);
+        if (named != nullptr && draft_.framework.empty() && manifest::asks_for_cpu(line) == on_cpu &&
+            !only_comes_with_another(*named, lines))
+          draft_.framework = named->id;
+      }
     }
     if (const Library* in_image = matrix_.libraries.in_package(found_.image.package);
         draft_.framework.empty() && in_image != nullptr)
@@ -168,6 +201,9 @@ class Drafter {
     const std::string series = line.spec().lowest().first(2).text();
     if (is_framework(line.name)) {
       take_framework(line);
+    } else if (const Library* other = matrix_.libraries.in_package(line.name);
+               other != nullptr && further(other->id) != nullptr) {
+      if (holds_for_likely_python(line)) further(other->id)->version.narrow(line.spec());
     } else if (line.name == "python") {
       wish_python(line.versions.empty() ? "3" : line.versions, Strength::explicit_version);
     } else if (has({"cuda", "cudatoolkit", "cudnn"}, line.name)) {
@@ -194,7 +230,7 @@ class Drafter {
 
   void place(const Requirement& line) {
     if (take_stack_part(line)) return;
-    draft_.pip.push_back(without_build(line));
+    draft_.pip.push_back(plan::is_cpu_build(matrix_, line) ? line : without_build(line));
     draft_.conda.erase(line.name);
   }
 

@@ -16,6 +16,7 @@ struct Draft {
 
   std::string framework;
   VersionSpec framework_version;
+  std::vector<manifest::Framework> further_frameworks;
   std::map<std::string, Wish> versions;  ///< for python, cuda and cudnn
   bool toolchain = false;
   bool nccl = false;

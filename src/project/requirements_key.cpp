@@ -57,11 +57,15 @@ void merge(const Node& imported, const Node& root, const manifest::Request& requ
   for (const Node& theirs : imported.entries()) {
     const std::string& key = theirs.key;
     Node ours = row[key].empty() ? root[key] : row[key];
-    if (key == "name") continue;
-    if (ours.empty() || (key == "framework" && request.framework_version.any() && request.cuda.any() &&
-                         !request.without_framework)) {
+    if (key == "name" || (request.without_cuda && has({"cuda", "cudnn", "components", "toolchain"}, key)))
+      continue;
+    // The versions of several frameworks are joined, and the manifest's reader narrows each.
+    const bool is_framework_list = key == "framework" && !request.without_framework &&
+                                   (!request.further_frameworks.empty() || theirs.kind == Node::Kind::list);
+    if (ours.empty() || (key == "framework" && !is_framework_list && request.framework_version.any() &&
+                         request.cuda.any() && !request.without_framework)) {
       put(row, theirs, key);
-    } else if (theirs.kind == Node::Kind::text) {
+    } else if (theirs.kind == Node::Kind::text && !is_framework_list) {
       if (ours.value != theirs.value)
         remarks.push_back(
             fmt::format("`{}: {}`: the manifest's own `{}` takes its place", key, theirs.value, ours.value));
@@ -74,6 +78,9 @@ void merge(const Node& imported, const Node& root, const manifest::Request& requ
         }
       } else {
         const auto own = ours.items();
+        const auto imported_items = theirs.items();
+        both.kind = Node::Kind::list;
+        both.children.assign(imported_items.begin(), imported_items.end());
         both.children.insert(both.children.begin(), own.begin(), own.end());
       }
       put(row, both, key);

@@ -38,8 +38,12 @@ std::string format_requirements(const std::string& key, manifest::Requirements r
 
 std::string format_draft(const Draft& draft, const Dependencies& found, const ManifestOptions& options) {
   std::string text = "name: " + yaml::quote(options.name) + "\n";
+  Strings frameworks{std::string(trim(draft.framework + " " + draft.framework_version.text()))};
+  for (const manifest::Framework& further : draft.further_frameworks)
+    frameworks.emplace_back(trim(further.id + " " + further.version.text()));
   if (!draft.framework.empty())
-    text += fmt::format("framework: {}\n", trim(draft.framework + " " + draft.framework_version.text()));
+    text +=
+        fmt::format("framework: {}\n", frameworks.size() == 1 ? frameworks[0] : yaml::flow_list(frameworks));
   for (const char* key : {"python", "cuda", "cudnn"}) {
     if (draft.versions.contains(key)) text += fmt::format("{}: \"{}\"\n", key, draft.versions.at(key).value);
   }
@@ -78,6 +82,31 @@ void drop_contradictions(const Strings& pins, Draft& draft) {
   }
 }
 
+/// The draft with builds for the CPU in place of its further frameworks.
+Draft with_further_on_cpu(Draft draft, const Libraries& libraries) {
+  for (const manifest::Framework& further : std::exchange(draft.further_frameworks, {})) {
+    const Library& library = libraries.at(further.id);
+    const Version exact = further.version.clauses().size() == 1 && further.version.precision() > 2
+                              ? further.version.lowest()
+                              : Version();
+    Requirement line{manifest::package_name(library.cpu_requirement.empty() ? library.packages.at(0)
+                                                                            : library.cpu_requirement)};
+    if (!exact.empty() && !library.cpu_requirement.empty() && further.version.text() == exact.text()) {
+      line =
+          manifest::parse_requirements({replace_all(library.cpu_requirement, "{version}", exact.text())})[0];
+    } else {
+      for (const VersionSpec::Clause& clause : further.version.clauses())
+        line.versions += (line.versions.empty() ? "" : ",") + VersionSpec::text_of(clause) +
+                         (clause.op == VersionSpec::Op::equal ? ".*" : "");
+    }
+    draft.pip.push_back(line);
+    draft.left.push_back(
+        fmt::format("{}: it cannot share one CUDA with the rest, so {} takes its place, on the CPU",
+                    library.title, line.text()));
+  }
+  return draft;
+}
+
 /// The draft, and then the draft with less and less of what the project only hints at.
 std::vector<Draft> with_fewer_hints(const Draft& draft) {
   std::vector<Draft> drafts{draft};
@@ -109,7 +138,11 @@ Imported to_manifest(const Dependencies& found, const ManifestOptions& options, 
                           [&](const auto& wish) { return wish.first == "python" && found.conda.empty(); }))
     return {"", whole.left, {}};
   Findings conflicts;
-  for (Draft& draft : with_fewer_hints(whole)) {
+  std::vector<Draft> drafts = with_fewer_hints(whole);
+  if (!whole.further_frameworks.empty())
+    std::ranges::move(with_fewer_hints(with_further_on_cpu(whole, matrix.libraries)),
+                      std::back_inserter(drafts));
+  for (Draft& draft : drafts) {
     const manifest::Manifest manifest = manifest::parse_manifest(
         format_draft(draft, found, options), "the imported manifest", matrix.vocabulary());
     const plan::HostPlan plan = plan::make_plan(matrix, manifest, {host::Host()}).hosts.at(0);

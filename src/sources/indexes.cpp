@@ -1,6 +1,7 @@
 #include "sources/indexes.h"
 
 #include "fetch/url.h"
+#include "manifest/requirement.h"
 
 namespace envforge::sources {
 
@@ -15,7 +16,13 @@ std::string comparable(const std::string& location) {
 
 Indexes Indexes::of(const plan::Matrix& matrix, const plan::Candidate& candidate,
                     const manifest::Request& request) {
-  return {library_index_for(matrix, candidate), request.indexes, request.find_links};
+  std::optional<LibraryIndex> own = library_index_for(matrix, candidate);
+  for (const manifest::Requirement& item : manifest::parse_requirements(request.pip)) {
+    const Library* library = matrix.libraries.in_package(item.name);
+    if (!own && library != nullptr && library->index && item.versions.ends_with("+cpu"))
+      own = {library, "cpu"};
+  }
+  return {own, request.indexes, request.find_links};
 }
 
 Indexes Indexes::of(const Locations& locations, const Package& package) {

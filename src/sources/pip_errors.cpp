@@ -21,6 +21,32 @@ std::string shortened(const UvFailure& failure) {
 
 }  // namespace
 
+std::optional<Unavailable> explain_by_glibc(const Clients& clients, PipProblem problem,
+                                            const UvFailure& failure) {
+  if (failure.without_wheel.empty()) return std::nullopt;
+  const Version assumed = problem.platform.glibc;
+  const auto works_with = [&](const char* glibc) {
+    problem.platform.glibc = Version(glibc);
+    return problem.platform.glibc > assumed && compile(clients, problem).packages.has_value();
+  };
+  // These are the releases that wheels are built for. Asking for the last one first saves the rest in most
+  // cases.
+  if (!works_with("2.40")) return std::nullopt;
+  for (const char* glibc : {"2.24", "2.28", "2.31", "2.34", "2.35", "2.36", "2.38", "2.39", "2.40"}) {
+    if (works_with(glibc)) break;
+  }
+  Unavailable error(
+      Unavailable::Reason::no_solution,
+      fmt::format("the wheels of {} need glibc {}, which is newer than the {} that was given or assumed",
+                  join(failure.without_wheel, ", "), problem.platform.glibc.text(), assumed.text()),
+      fmt::format(
+          "if `ldd --version` shows {0} or later on them, lock there, or give a host file with `glibc: {0}`; "
+          "otherwise ask for an older release, or add --allow-build to build from source",
+          problem.platform.glibc.text()));
+  error.glibc = problem.platform.glibc;
+  return error;
+}
+
 Unavailable explain_failure(const Clients& clients, const PipProblem& problem, const UvFailure& failure) {
   const auto error = [&](const std::string& message, const std::string& fix) {
     return Unavailable(Unavailable::Reason::no_solution, message + ":\n" + shortened(failure), fix);

@@ -6,6 +6,10 @@
 
 namespace envforge::sources {
 
+/// The error for a problem that would have a solution with a newer glibc. It is absent for any other.
+std::optional<Unavailable> explain_by_glibc(const Clients& clients, PipProblem problem,
+                                            const UvFailure& failure);
+
 Unavailable explain_failure(const Clients& clients, const PipProblem& problem, const UvFailure& failure);
 
 }  // namespace envforge::sources

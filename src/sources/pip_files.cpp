@@ -9,11 +9,12 @@
 namespace envforge::sources {
 
 void download_pip(const Clients& clients, const Packages& packages, const Indexes& indexes,
-                  const fs::path& python, const fs::path& folder) {
+                  const fs::path& python, const fs::path& folder, const std::optional<Environ>& build_env) {
   const Scratch work(clients.home().scratch());
   Strings arguments{"download", "--no-deps",     "--require-hashes", "--dest",
                     folder,     "--requirement", "locked.txt"};
   append(arguments, indexes.pip_arguments(clients));
+  if (build_env) arguments.emplace_back("--no-build-isolation");
   const std::optional<LibraryIndex>& index = indexes.library;
   std::string list;
   for (const Package& p : packages) {
@@ -29,7 +30,8 @@ void download_pip(const Clients& clients, const Packages& packages, const Indexe
   disk::write_new(work.path() / "locked.txt", list);
   Task task(clients.reporter(), fmt::format("Downloading {} ({})", counted(packages.size(), "Python package"),
                                             format_bytes(total_size(packages))));
-  const ProcessResult finished = clients.pip(python, arguments, work.path(), {}, [&] { task.reached(0); });
+  const ProcessResult finished =
+      clients.pip(python, arguments, work.path(), build_env.value_or(Environ()), [&] { task.reached(0); });
   if (!finished.ok())
     throw failure(
         "pip could not download the locked packages:\n" + error_output(finished),

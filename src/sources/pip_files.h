@@ -7,9 +7,11 @@
 
 namespace envforge::sources {
 
-/// Fetches exactly these files into `folder`. For a source package, pip runs its build script.
+/// Fetches exactly these files into `folder`. For a source package, pip runs its build script: with
+/// `build_env`, among the packages of `python`.
 void download_pip(const Clients& clients, const Packages& packages, const Indexes& indexes,
-                  const fs::path& python, const fs::path& folder);
+                  const fs::path& python, const fs::path& folder,
+                  const std::optional<Environ>& build_env = std::nullopt);
 
 /// Builds `source`, a path or a URL, into a wheel in the new `folder`, and returns it. With a mirror, the
 /// build tools come from `tools`. A `pure` package gets no compiler.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "manifest/marker.h"
+#include "plan/package_wishes.h"
 
 namespace envforge::sources {
 
@@ -34,6 +35,18 @@ void add_library(const StackLibrary& library, const plan::LibraryRow& row, bool 
   }
 }
 
+/// Gives the package the name, the extra and the versions of the build that goes with the stack.
+void add_gpu_package(const plan::PackageWish& wish, const plan::Candidate& candidate, PipProblem& problem) {
+  if (wish.builds_for(candidate).empty()) return;
+  const Requirement build = wish.requirement_for(candidate);
+  for (Requirement& wanted : problem.wanted) {
+    if (wanted.name != wish.asked.name || !wanted.location.empty()) continue;
+    wanted.name = build.name;
+    append(wanted.extras, build.extras);
+  }
+  if (!build.versions.empty()) problem.holds.push_back(build.name + build.versions);
+}
+
 /// Exact versions need no date, and the framework and its companions follow the plan.
 void lift_dates(const plan::Matrix& matrix, const plan::Candidate& candidate, Date as_of,
                 PipProblem& problem) {
@@ -45,11 +58,11 @@ void lift_dates(const plan::Matrix& matrix, const plan::Candidate& candidate, Da
     }
   }
   for (const plan::Companion& companion : matrix.facts().companions) {
-    const auto release = companion.by_library_release.find(candidate.stack.framework().version);
-    if (companion.library != candidate.stack.framework().id || release == companion.by_library_release.end())
-      continue;
+    const StackLibrary* library = candidate.stack.find(companion.library);
+    if (library == nullptr || !companion.by_library_release.contains(library->version)) continue;
     problem.dates[companion.name] = std::nullopt;
-    problem.preferred.push_back({companion.name, release->second.text(), {}});
+    problem.preferred.push_back(
+        {companion.name, companion.by_library_release.at(library->version).text(), {}});
   }
   // These two build source packages, so they must know the Python and today's ways of building.
   const Date python_date = matrix.facts().release_date("python", problem.python.first(2)).value_or(as_of);
@@ -60,11 +73,12 @@ void lift_dates(const plan::Matrix& matrix, const plan::Candidate& candidate, Da
 
 }  // namespace
 
-Strings other_names(const plan::Matrix& matrix, const plan::Candidate& candidate) {
-  Strings names;
-  for (const plan::LibraryRow& row : matrix.rows_of(candidate.stack.framework().id)) {
-    if (row.package != candidate.framework()->package && !has(names, row.package))
-      names.push_back(row.package);
+StringMap other_names(const plan::Matrix& matrix, const plan::Candidate& candidate) {
+  StringMap names;
+  for (const plan::LibraryRow* planned : candidate.libraries) {
+    for (const plan::LibraryRow& row : matrix.rows_of(planned->name)) {
+      if (row.package != planned->package) names[row.package] = planned->name;
+    }
   }
   return names;
 }
@@ -85,10 +99,21 @@ PipProblem make_pip_problem(const plan::Matrix& matrix, const manifest::Request&
   problem.overrides = manifest::parse_requirements(request.overrides);
   // Source packages are built with these, so that they too are pinned.
   append(problem.planned, {"pip", "setuptools", "wheel"});
-  for (std::size_t i = 0; i < stack.libraries.size(); ++i)
-    add_library(stack.libraries[i], *candidate.libraries[i], stack.own_wheels, problem);
-  for (const std::string& name : other_names(matrix, candidate))
-    problem.holds.push_back(name + "==" + stack.framework().version.text() + ".*");
+  for (std::size_t i = 0; i < stack.libraries.size(); ++i) {
+    const plan::LibraryRow& row = *candidate.libraries[i];
+    // The others use the wheels of a library that pins them. Their own lists would only contradict its pins.
+    const bool with_wheels =
+        stack.own_wheels && (candidate.pinning_library().value_or(i) == i || row.bare.empty());
+    add_library(stack.libraries[i], row, with_wheels, problem);
+  }
+  for (const auto& [name, library] : other_names(matrix, candidate))
+    problem.holds.push_back(name + "==" + stack.find(library)->version.text() + ".*");
+  for (const plan::PackageWish& wish : plan::wishes_in(matrix, request))
+    add_gpu_package(wish, candidate, problem);
+  for (const plan::PackageFamily& family : matrix.gpu_packages().all()) {
+    if (!family.requirements.empty() && stack.find(family.library) != nullptr)
+      problem.metadata.push_back({family.name, "", family.requirements});
+  }
   problem.indexes = Indexes::of(matrix, candidate, request);
   // The matrix trusts PyPI's packages of those names, and not those of an index that a stranger's manifest
   // adds.
@@ -103,7 +128,8 @@ PipProblem framework_alone(PipProblem problem, const plan::Candidate& candidate)
   problem.wanted.clear();
   problem.constraints.clear();
   std::erase_if(problem.planned, [&](const std::string& item) {
-    return manifest::package_name(item) != candidate.framework()->package;
+    return std::ranges::find(candidate.libraries, manifest::package_name(item), &plan::LibraryRow::package) ==
+           candidate.libraries.end();
   });
   return problem;
 }
@@ -119,6 +145,24 @@ PipProblem with_open_framework(PipProblem problem, const plan::Candidate& candid
     return asked == problem.wanted.end() || asked->exact_version().empty();
   });
   return problem;
+}
+
+std::optional<plan::PackageWish> first_misfit(const plan::Matrix& matrix, const plan::Candidate& candidate,
+                                              const PipProblem& problem, const Packages& packages) {
+  for (const Package& package : packages) {
+    const plan::PackageFamily* family = matrix.gpu_packages().find(package.name);
+    const bool is_overridden =
+        std::ranges::find(problem.overrides, package.name, &Requirement::name) != problem.overrides.end();
+    if (family == nullptr || !family->has_package(package.name) || !package.is_from(Registry::pypi) ||
+        is_overridden)
+      continue;
+    auto wish = plan::wish_for(matrix, {package.name, {}, "==" + Version::leading(package.version).text()});
+    if (!wish) continue;
+    // The framework's index may lack this release, and then uv has taken PyPI's build of it.
+    if (!candidate.stack.cuda.empty() && problem.indexes.library) wish->family.on_library_index = false;
+    if (wish->builds_for(candidate).empty()) return wish;
+  }
+  return std::nullopt;
 }
 
 std::string broken_by(const plan::Breakage& breakage, const Packages& packages) {

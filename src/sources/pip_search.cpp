@@ -28,7 +28,7 @@ class Search {
  private:
   /// Returns whether the problem was changed.
   bool adapt_to(const UvFailure& failure) {
-    if (failure.kind == UvFailure::Kind::build_failed) return use_older_build_tools();
+    if (failure.kind == UvFailure::Kind::build_failed) return use_older_build_tools(failure);
     if (failure.kind != UvFailure::Kind::no_solution) return false;
     if (repair(failure)) return true;
     bool changed = false;
@@ -65,7 +65,8 @@ class Search {
     return std::ranges::any_of(problem_.planned, names_it);
   }
 
-  bool use_older_build_tools() {
+  bool use_older_build_tools(const UvFailure& failure) {
+    if (has(problem_.not_isolated, failure.failed_build) || has(problem_.not_isolated, ":all:")) return false;
     if (build_attempts_ == facts_.older_build_tools.size()) return false;
     problem_.build_constraints = facts_.older_build_tools[build_attempts_++];
     return true;

@@ -95,6 +95,7 @@ class PipInstaller {
     Strings arguments{"install",     "--quiet",        "--no-deps", "--python",
                       where_.python, "--requirements", "locked.txt"};
     if (!where_.target.empty()) append(arguments, {"--target", where_.target});
+    if (where_.again) arguments.emplace_back("--reinstall");
     append(arguments, options);
     // What is written while uv still works does not have to be waited for afterwards.
     unsigned ticks = 0;
@@ -119,7 +120,9 @@ class PipInstaller {
     if (kind == UvFailure::Kind::network) fix = "check the network, the proxy and the index settings";
     if (kind == UvFailure::Kind::build_failed)
       fix = "install what the build's error asks for, or ask for a version that has a wheel";
-    throw failure("uv could not install the locked Python packages:\n" + error_output(finished), fix);
+    throw InstallFailed(
+        failure("uv could not install the locked Python packages:\n" + error_output(finished), fix),
+        UvFailure::read(finished.err));
   }
 
   /// If no attempt works, the first one's error is the one to show.
@@ -233,7 +236,8 @@ void install_beside(const Clients& clients, const std::string& name, const Packa
                   fmt::format("add {} to `pip` in the manifest, and run `envforge create`", name));
 }
 
-std::string install_by_name(const Clients& clients, const Strings& requirements, const fs::path& python) {
+void install_by_name(const Clients& clients, const Strings& requirements, const fs::path& python,
+                     const std::optional<Environ>& build_env) {
   const Scratch work(clients.home().scratch());
   Strings arguments{"install", "--quiet", "--no-deps", "--link-mode", "copy", "--python", python};
   append(arguments, Indexes().uv_arguments(clients));
@@ -241,8 +245,13 @@ std::string install_by_name(const Clients& clients, const Strings& requirements,
     append(arguments, requirement.starts_with("-e ") ? Strings{"--editable", requirement.substr(3)}
                                                      : Strings{requirement});
   }
-  const ProcessResult finished = clients.uv(arguments, work.path());
+  if (build_env) append(arguments, {"--no-build-isolation", "--no-cache"});
+  const ProcessResult finished = clients.uv(arguments, work.path(), build_env.value_or(Environ()));
   if (!finished.ok()) throw Unavailable(Unavailable::Reason::not_listed, error_output(finished), "");
+}
+
+std::string find_conflicts(const Clients& clients, const fs::path& python) {
+  const Scratch work(clients.home().scratch());
   const ProcessResult conflicts = clients.uv({"check", "--python", python}, work.path());
   Strings lines = words(conflicts.err, "\n");
   std::erase_if(lines, [](const std::string& line) { return !line.starts_with("The package"); });

@@ -5,6 +5,7 @@
 #include "sources/clients.h"
 #include "sources/indexes.h"
 #include "sources/library_index.h"
+#include "sources/uv_failure.h"
 
 namespace envforge::sources {
 
@@ -16,6 +17,14 @@ struct PipInstall {
   Environ build_env{};  ///< for source packages
   std::vector<Strings>
       older_build_tools{};  ///< constraints to try, in order, if a source package does not build
+  bool again = false;       ///< install even what is there already
+};
+
+/// uv has failed to install a locked package. If a build has failed, the pipeline may know another way to
+/// build it.
+struct InstallFailed : Error {
+  InstallFailed(const Error& error, UvFailure uv_failure) : Error(error), why(std::move(uv_failure)) {}
+  UvFailure why;
 };
 
 /// Installs exactly these files, by hash.
@@ -26,7 +35,11 @@ void install_beside(const Clients& clients, const std::string& name, const Packa
                     const fs::path& python);
 
 /// Installs the packages that a user once installed by hand. Their dependencies are in the list too, so no
-/// others are added. Returns the conflicts that uv finds in the result.
-std::string install_by_name(const Clients& clients, const Strings& requirements, const fs::path& python);
+/// others are added. With `build_env`, they are built afresh against the environment's own packages.
+void install_by_name(const Clients& clients, const Strings& requirements, const fs::path& python,
+                     const std::optional<Environ>& build_env = std::nullopt);
+
+/// The conflicts that uv finds among an environment's packages, a line each.
+std::string find_conflicts(const Clients& clients, const fs::path& python);
 
 }  // namespace envforge::sources

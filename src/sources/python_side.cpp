@@ -5,7 +5,9 @@
 #include <algorithm>
 
 #include "plan/candidates.h"
+#include "sources/build_tools.h"
 #include "sources/direct.h"
+#include "sources/extension_finder.h"
 #include "sources/interpreter.h"
 #include "sources/pin_moves.h"
 #include "sources/pip_errors.h"
@@ -36,13 +38,15 @@ fs::path any_interpreter(Supplier& supplier, const Version& python, const Platfo
 class PythonResolver {
  public:
   PythonResolver(Supplier& supplier, const plan::Matrix& matrix, const manifest::Request& request,
-                 const plan::Candidate& candidate, const Strings& cuda_wheels, const ResolveOptions& options)
+                 const plan::Candidate& candidate, const Strings& cuda_wheels, const ResolveOptions& options,
+                 std::function<BuildEnvironment(const Version&)> aside)
       : supplier_(supplier),
         clients_(supplier.clients()),
         matrix_(matrix),
         request_(request),
         candidate_(candidate),
         options_(options),
+        aside_(std::move(aside)),
         problem_(make_pip_problem(matrix, request, candidate, cuda_wheels)) {
     problem_.platform = options.platform;
     problem_.interpreter = any_interpreter(supplier, problem_.python, options.platform);
@@ -66,16 +70,20 @@ class PythonResolver {
 
   PythonSide run() {
     require_index_build();
+    extensions_.add_tools(problem_);
     name_direct_packages();
 
     follow_packages_that_pin_the_framework();
     date_what_the_framework_needs();
     Packages packages = solve();
+    hold_gpu_packages(packages);
     avoid_breakages(packages);
     if (!request_.conda.empty()) share_with_conda(packages);
     drop_other_names_of_the_framework(packages);
+    const Strings extensions = extensions_.names_among(packages, problem_, request_.toolchain);
     report(packages);
-    return {problem_.python, interpreter(problem_.python), packages, build_tools(packages)};
+    return {problem_.python, interpreter(problem_.python), packages,
+            lock_build_tools(clients_, matrix_, problem_, packages), extensions};
   }
 
  private:
@@ -95,6 +103,56 @@ class PythonResolver {
 
   PipAnswer search_for(PipProblem& problem) const {
     return search(clients_, matrix_.facts(), limits_, problem);
+  }
+
+  /// Searches, and lets the build scripts of extensions see the framework if they turn out to need it.
+  /// `place` is set while the package's name is not yet known.
+  PipAnswer search_with_builds(PipProblem& problem, const std::string& place = {}) {
+    PipAnswer answer = search_for(problem);
+    if (answer.failure.kind != UvFailure::Kind::build_failed) return answer;
+    const std::string package = place.empty() ? answer.failure.failed_build : place;
+    if (!extensions_.is_known(package) && !has(problem.not_isolated, package) &&
+        !has(problem.not_isolated, ":all:")) {
+      extensions_.notice_failure(package, answer.failure);
+      return answer;
+    }
+    if (!aside_) return answer;
+    const BuildEnvironment environment = std::exchange(aside_, nullptr)(problem.python);
+    limits_.interpreter = [python = environment.python](const Version&) { return python; };
+    limits_.other_pythons.clear();
+    for (PipProblem* each : {&problem, &problem_}) {
+      each->python = problem.python;
+      each->interpreter = environment.python;
+      each->build_env = environment.env;
+    }
+    return search_for(problem);
+  }
+
+  /// The packages under `pip` are held to their builds from the start. Those that only come with them are
+  /// held here.
+  void hold_gpu_packages(Packages& packages) {
+    while (const auto misfit = first_misfit(matrix_, candidate_, problem_, packages)) {
+      const std::string& name = misfit->asked.name;
+      const auto any_release = plan::wish_for(matrix_, {name});
+      PipProblem held = problem_;
+      PipAnswer answer;
+      if (any_release && !any_release->builds_for(candidate_).empty()) {
+        const Version taken = Version::leading(std::ranges::find(packages, name, &Package::name)->version);
+        append(held.holds,
+               {name + any_release->requirement_for(candidate_).versions, name + "!=" + taken.text() + ".*"});
+        answer = search_for(held);
+      }
+      if (!answer.packages || !held.left_out.empty())
+        throw OtherStackNeeded(
+            misfit->asked.text(),
+            fmt::format("the packages under `pip` need a build that does not go with {}: {}",
+                        candidate_.stack.summary(), misfit->explain_misfit(candidate_)),
+            fmt::format("change the package that needs {0}, or the stack; to take {0} anyway, name it under "
+                        "`overrides`",
+                        name));
+      problem_ = held;
+      packages = *answer.packages;
+    }
   }
 
   /// From here on the Python is fixed, because a build script must run on the one that it builds for.
@@ -118,7 +176,13 @@ class PythonResolver {
   void name_direct_packages() {
     for (Requirement& requirement : problem_.wanted) {
       if (requirement.location.empty()) continue;
+      const bool is_wheel =
+          requirement.location.substr(0, requirement.location.find_first_of("?#")).ends_with(".whl");
+      if (!is_wheel) extensions_.notice(requirement.name, requirement.location);
+      const bool is_extension =
+          extensions_.is_known(requirement.location) || extensions_.is_known(requirement.name);
       PipProblem alone = problem_;
+      if (is_extension) alone.not_isolated = {":all:"};
       alone.wanted = {requirement};
       alone.wanted[0].marker.clear();
       alone.planned.clear();
@@ -129,11 +193,12 @@ class PythonResolver {
         options_.require_consent({shown_place(clients_.locations(), requirement)});
         alone.may_build_anything = true;
         alone.interpreter = limits_.interpreter(alone.python);
-        answer = search_for(alone);
+        answer = search_with_builds(alone, requirement.location);
       }
       if (!answer.packages || answer.packages->empty())
         throw explain_failure(clients_, alone, answer.failure);
       requirement.name = answer.packages->front().name;
+      if (is_extension) problem_.not_isolated.push_back(requirement.name);
       if (!alone.may_build_anything) continue;
       problem_.buildable.push_back(requirement.name);
       problem_.build_constraints = alone.build_constraints;
@@ -143,7 +208,8 @@ class PythonResolver {
 
   /// Solves with any release of the framework, and throws OtherLibraryNeeded if that gives another one.
   void try_other_framework_releases() const {
-    if (framework().id.empty() || options_.keep_framework || is_exact(request_.framework_version)) return;
+    if (candidate_.libraries.size() != 1 || options_.keep_framework || is_exact(request_.framework_version))
+      return;
     PipProblem open = with_open_framework(problem_, candidate_);
     SearchLimits limits = limits_;
     limits.other_pythons = plan::other_pythons(matrix_, {candidate_.stack, {}}, request_);
@@ -166,8 +232,10 @@ class PythonResolver {
   void follow_packages_that_pin_the_framework() const {
     if (framework().id.empty()) return;
     const Strings& pinning = matrix_.libraries.at(framework().id).pinned_by;
-    if (std::ranges::any_of(problem_.wanted,
-                            [&](const Requirement& each) { return has(pinning, each.name); }))
+    // The plan has already followed those whose releases the tables know.
+    if (std::ranges::any_of(problem_.wanted, [&](const Requirement& each) {
+          return has(pinning, each.name) && !plan::wish_for(matrix_, each);
+        }))
       try_other_framework_releases();
   }
 
@@ -187,31 +255,57 @@ class PythonResolver {
     if (failure.not_found.empty()) try_other_framework_releases();
     Unavailable error = explain_failure(clients_, problem, failure);
     error.may_depend_on_glibc = !failure.without_wheel.empty();
+    if (const auto for_glibc = explain_by_glibc(clients_, problem, failure)) throw Unavailable(*for_glibc);
     if (options_.relax && failure.not_found.empty())
       error.moves = find_pin_moves([this](PipProblem& trial) { return search_for(trial); }, problem, failure);
     throw Unavailable(error);
+  }
+
+  /// A package whose wheels need a newer glibc looks like one that has none, but building it is seldom what
+  /// is wanted.
+  void require_consent_to_build() const {
+    std::optional<Unavailable> for_glibc;
+    for (const std::string& name : problem_.left_out) {
+      PipProblem with_wheel = problem_;
+      std::erase(with_wheel.left_out, name);
+      UvFailure failure;
+      failure.without_wheel = {name};
+      if (!for_glibc) for_glibc = explain_by_glibc(clients_, with_wheel, failure);
+    }
+    if (for_glibc && for_glibc->glibc <= options_.hosts_glibc) throw Unavailable(*for_glibc);
+    try {
+      options_.require_consent(problem_.left_out);
+    } catch (const Unavailable&) {
+      if (for_glibc) throw Unavailable(*for_glibc);
+      throw;
+    }
+    if (for_glibc) clients_.reporter().warn(fmt::format("{}, so it is built from source", for_glibc->what()));
   }
 
   Packages solve() {
     for (;;) {
       // Pins are moved from the problem as it was given, not from where a vain search has left it.
       const PipProblem given = problem_;
-      const PipAnswer answer = search_for(problem_);
+      const PipAnswer answer = search_with_builds(problem_);
       if (!answer.packages) give_up(options_.relax ? given : problem_, answer.failure);
       require_planned_framework(*answer.packages);
       if (problem_.left_out.empty()) return *answer.packages;
-      options_.require_consent(problem_.left_out);
+      require_consent_to_build();
+      for (const std::string& name : problem_.left_out) extensions_.notice(name, "");
       append(problem_.buildable, std::exchange(problem_.left_out, {}));
       prepare_to_build();
     }
   }
 
   void require_planned_framework(const Packages& packages) const {
-    if (!framework().id.empty() || options_.keep_framework) return;
+    if (options_.keep_framework) return;
     for (const Package& package : packages) {
       const Library* library = matrix_.libraries.in_package(package.name);
-
-      if (library != nullptr && !matrix_.rows_of(library->id).empty() &&
+      if (library == nullptr || candidate_.stack.find(library->id) != nullptr ||
+          package.version.ends_with("+cpu"))
+        continue;
+      // Beside another framework, only one that brings its own CUDA has to be planned.
+      if ((framework().id.empty() || library->fixes_cuda) && !matrix_.rows_of(library->id).empty() &&
           package.name == matrix_.rows_of(library->id).back().package)
         throw OtherLibraryNeeded{library->id, {}};
     }
@@ -278,18 +372,19 @@ class PythonResolver {
   /// A framework has had several names on PyPI. The planned one serves a package that asks for the same
   /// release by another.
   void drop_other_names_of_the_framework(Packages& packages) const {
-    const Strings names = other_names(matrix_, candidate_);
+    const StringMap names = other_names(matrix_, candidate_);
     std::erase_if(packages, [&](const Package& package) {
-      if (!has(names, package.name)) return false;
+      if (!names.contains(package.name)) return false;
       clients_.reporter().note(fmt::format("{} takes the place of {} {}, which a package asks for",
-                                           candidate_.framework()->package, package.name, package.version));
+                                           candidate_.row_of(names.at(package.name))->package, package.name,
+                                           package.version));
       return true;
     });
   }
 
   void refuse_framework_from_conda(const Package& package) const {
     for (const Library& library : matrix_.libraries.all()) {
-      if (library.id != framework().id ||
+      if (candidate_.stack.find(library.id) == nullptr ||
           (!has(library.packages, package.name) && !has(library.conda_packages, package.name)))
         continue;
       throw Error(ErrorKind::no_stack,
@@ -297,37 +392,6 @@ class PythonResolver {
                               package.name, package.version, library.title),
                   "move the packages that need it from `conda` to `pip`");
     }
-  }
-
-  /// What the folders under `pip` are built with. A mirror needs these, since it is used with no other index.
-  Packages build_tools(const Packages& packages) const {
-    PipProblem tools;
-    for (const Package& package : packages) {
-      const auto* local = std::get_if<LocalPath>(&package.origin);
-      if (local == nullptr) continue;
-      for (const std::string& item : build_requirements(clients_.locations().usable(local->path))) {
-        const auto requirement = manifest::parse_requirement(item);
-        // The framework is in the lock already, and a second release of it would only fill the mirror.
-        if (!requirement || !requirement->location.empty() ||
-            matrix_.libraries.has_package(requirement->name))
-          continue;
-        tools.wanted.push_back(*requirement);
-        if (matrix_.facts().editable_needs.contains(requirement->name))
-          append(tools.planned, matrix_.facts().editable_needs.at(requirement->name));
-      }
-    }
-    if (tools.wanted.empty()) return {};
-    tools.indexes = problem_.indexes;
-    tools.python = problem_.python;
-    tools.platform = problem_.platform;
-    tools.interpreter = problem_.interpreter;
-    const PipAnswer answer = compile(clients_, tools);
-    if (!answer.packages)
-      clients_.reporter().warn(
-          "the build tools of a folder under `pip` could not be locked, so a mirror or a bundle will lack "
-          "them:\n" +
-          answer.failure.text);
-    return answer.packages.value_or(Packages());
   }
 
   void report(const Packages& packages) const {
@@ -356,6 +420,8 @@ class PythonResolver {
   const manifest::Request& request_;
   const plan::Candidate& candidate_;
   const ResolveOptions& options_;
+  std::function<BuildEnvironment(const Version&)> aside_;  ///< empty once it has been used
+  ExtensionFinder extensions_{matrix_, candidate_, options_, clients_.locations()};
   PipProblem problem_;
   SearchLimits limits_;
   std::map<Version, Packages> interpreters_;
@@ -366,8 +432,9 @@ class PythonResolver {
 
 PythonSide resolve_python(Supplier& supplier, const plan::Matrix& matrix, const manifest::Request& request,
                           const plan::Candidate& candidate, const Strings& cuda_wheels,
-                          const ResolveOptions& options) {
-  return PythonResolver(supplier, matrix, request, candidate, cuda_wheels, options).run();
+                          const ResolveOptions& options,
+                          const std::function<BuildEnvironment(const Version&)>& aside) {
+  return PythonResolver(supplier, matrix, request, candidate, cuda_wheels, options, aside).run();
 }
 
 void require_wheels(Supplier& supplier, const plan::Matrix& matrix, const Stack& stack,

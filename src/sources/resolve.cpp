@@ -5,7 +5,9 @@
 #include "manifest/package_keys.h"
 #include "manifest/requirement.h"
 #include "model/v1.h"
+#include "plan/package_wishes.h"
 #include "sources/conda.h"
+#include "sources/extension_finder.h"
 #include "sources/providers.h"
 #include "sources/python_side.h"
 #include "util/hash.h"
@@ -14,27 +16,33 @@ namespace envforge::sources {
 namespace {
 
 using manifest::Source;
-using Wheels = plan::LibraryRow::Wheels;
+
+/// A package brings NVIDIA's wheel of a library that has another provider already.
+struct SecondCopy : Error {
+  using Error::Error;
+};
 
 class Resolver {
  public:
   Resolver(Supplier& supplier, const plan::Matrix& matrix, const manifest::Request& request,
-           const Choice& choice, const ResolveOptions& options)
+           const Choice& choice, const ResolveOptions& options, bool prefer_wheels)
       : supplier_(supplier),
         clients_(supplier.clients()),
         matrix_(matrix),
         request_(request),
         options_(options),
-        candidate_(plan::look_up(matrix, choice.stack)) {
+        candidate_(plan::look_up(matrix, choice.stack)),
+        prefer_wheels_(prefer_wheels) {
     entry_.choice = choice;
 
     entry_.platform = options.platform;
   }
 
   lock::Entry run() {
-    if (stack().own_wheels && candidate_.framework()->wheels == Wheels::fixed) {
+    if (candidate_.pinning_library()) {
       take_pinned_wheels();
-    } else {
+      add_second_cudnn();
+    } else if (!stack().cuda.empty()) {
       add_toolkit();
       if (!stack().cudnn.empty()) add_cudnn();
     }
@@ -85,7 +93,8 @@ class Resolver {
     if (request_.source != Source::automatic) return {request_.source};
     std::vector<Source> order{Source::conda_forge};
     for (const Source source : {Source::wheels, Source::nvidia}) {
-      if (plan::offers(from, name_of(source), stack().cuda[0])) order.push_back(source);
+      if (plan::offers(from, name_of(source), stack().cuda[0]))
+        order.insert(source == Source::wheels && prefer_wheels_ ? order.begin() : order.end(), source);
     }
     return order;
   }
@@ -107,7 +116,23 @@ class Resolver {
     entry_.sources = {{"cuda", "wheels"}, {"cudnn", "wheels"}};
     if (needs_xla()) entry_.sources.insert({{"ptxas", "wheels"}, {"libdevice", "wheels"}});
     for (const plan::Component* part : toolkit_components()) {
-      if (has(request_.components, part->name)) cuda_wheels_.push_back(component_wheel(*part, stack().cuda));
+      // A second framework may need libraries that the first does not ask for.
+      if (has(request_.components, part->name) || stack().libraries.size() > 1)
+        cuda_wheels_.push_back(component_wheel(*part, stack().cuda));
+    }
+    // A ptxas that is newer than the stack's nvJitLink writes code which that cannot link.
+    if (needs_xla() && !candidate_.libraries[candidate_.pinning_library().value_or(0)]->xla)
+      append(cuda_wheels_, toolkit_wheels({stack().cuda, {}, true}, *candidate_.cuda));
+  }
+
+  void add_second_cudnn() {
+    plan::Candidate planned = candidate_;
+    plan::choose_builds(plan::wishes_in(matrix_, request_), planned);
+    for (const plan::PlannedPackage& package : planned.packages) {
+      if (package.second_cudnn.empty()) continue;
+      add_archives(library_from_conda(clients_, "cudnn=" + package.second_cudnn.text(), stack().cuda,
+                                      options_.platform));
+      entry_.sources["second-cudnn"] = name_of(Source::conda_forge);
     }
   }
 
@@ -186,14 +211,26 @@ class Resolver {
   }
 
   void add_python_side() {
-    PythonSide side = resolve_python(supplier_, matrix_, request_, candidate_, cuda_wheels_, options_);
+    PythonSide side = resolve_python(supplier_, matrix_, request_, candidate_, cuda_wheels_, options_,
+                                     [this](const Version& python) { return install_stack_aside(python); });
+    entry_.extensions = std::move(side.extensions);
     if (!stack().python.empty()) entry_.choice.stack.python = side.python;
     entry_.interpreter = std::move(side.interpreter);
     entry_.build_tools = std::move(side.build_tools);
     add_solved(side.packages);
   }
 
-  static Error second_copy(const Package& package, std::string_view of) {
+  /// The stack with the tools for building extensions, but with none of the manifest's own packages.
+  BuildEnvironment install_stack_aside(const Version& python) const {
+    manifest::Request bare = request_;
+    bare.pip.clear();
+    bare.python = VersionSpec(python);
+    Choice choice = entry_.choice;
+    choice.stack.python = python;
+    return options_.install_aside(Resolver(supplier_, matrix_, bare, choice, options_, prefer_wheels_).run());
+  }
+
+  static SecondCopy second_copy(const Package& package, std::string_view of) {
     return {ErrorKind::no_stack,
             fmt::format("a requirement in `pip` brings {} {}, which would replace or shadow {}", package.name,
                         package.version, of),
@@ -243,9 +280,12 @@ class Resolver {
         throw second_copy(package, "the planned " + planned.label());
       if (planned.id == library.id || has(matrix_.libraries.at(planned.id).brings, library.id)) return;
     }
+    const bool is_asked_for = std::ranges::any_of(
+        request_.pip, [&](const std::string& item) { return manifest::package_name(item) == package.name; });
+    if (is_asked_for || stack().cuda.empty()) return;
     clients_.reporter().warn(
         fmt::format("a requirement in `pip` brings {} {}, which was not planned for the GPU and is not "
-                    "checked; if it is your framework, say `framework: {}`",
+                    "checked; to use it there, add {} to `framework`",
                     package.name, package.version, library.id));
   }
 
@@ -267,16 +307,70 @@ class Resolver {
   const manifest::Request& request_;
   const ResolveOptions& options_;
   plan::Candidate candidate_;
+  bool prefer_wheels_;
   lock::Entry entry_;
   Strings cuda_wheels_;  ///< requirements, which are solved together with the Python packages
 };
 
+/// Adds the components and the conda packages that the request's GPU packages need. Returns whether one of
+/// them prefers CUDA from wheels.
+bool add_needs_of_gpu_packages(const plan::Matrix& matrix, const Stack& stack, manifest::Request& request) {
+  bool prefer_wheels = false;
+  for (const plan::PackageWish& wish : plan::wishes_in(matrix, request)) {
+    if (!stack.cuda.empty()) append(request.components, wish.family.components);
+    for (const std::string& spec : wish.family.conda) {
+      if (std::ranges::find(request.conda, manifest::conda_name(spec), manifest::conda_name) ==
+          request.conda.end())
+        request.conda.push_back(spec);
+    }
+    prefer_wheels = prefer_wheels || wish.family.prefers_wheels;
+  }
+  return prefer_wheels;
+}
+
+/// Returns false if no library of the stack has its build for the CPU on its own index.
+bool take_builds_from_pypi(const plan::Matrix& matrix, Stack& stack, Reporter& reporter) {
+  const auto index =
+      stack.cuda.empty() ? library_index_for(matrix, plan::look_up(matrix, stack)) : std::nullopt;
+  if (!index) return false;
+  reporter.warn(
+      fmt::format("the index of {0} did not supply its build for the CPU, so PyPI's build is taken, which "
+                  "downloads CUDA; "
+                  "to avoid that, set {1} to a copy of that index and run `envforge lock --upgrade`",
+                  index->library->title, index->library->index->variable));
+  std::ranges::find(stack.libraries, index->library->id, &StackLibrary::id)->build.clear();
+  return true;
+}
+
 }  // namespace
 
-lock::Entry resolve(Supplier& supplier, const plan::Matrix& matrix, const manifest::Request& request,
-                    const Choice& choice, const ResolveOptions& options) {
-  const Task task(supplier.clients().reporter(), "Resolving " + choice.stack.summary());
-  return Resolver(supplier, matrix, request, choice, options).run();
+lock::Entry resolve(Supplier& supplier, const plan::Matrix& matrix, manifest::Request request, Choice choice,
+                    ResolveOptions options) {
+  Reporter& reporter = supplier.clients().reporter();
+  const Task task(reporter, "Resolving " + choice.stack.summary());
+  bool prefer_wheels = add_needs_of_gpu_packages(matrix, choice.stack, request);
+  const bool has_nvcc = can_have_toolchain(plan::look_up(matrix, choice.stack));
+  if (!options.extensions.empty() && has_nvcc) request.toolchain = true;
+  // Some needs show only while the packages are solved. Each starts the work again, and none can come twice.
+  for (;;) {
+    try {
+      lock::Entry entry = Resolver(supplier, matrix, request, choice, options, prefer_wheels).run();
+      if (!entry.extensions.empty() && !has_nvcc && !choice.stack.cuda.empty())
+        reporter.warn(fmt::format(
+            "no source has the nvcc of CUDA {}, so {} can be built only with an nvcc of your own on PATH",
+            choice.stack.cuda.text(), join(entry.extensions, ", ")));
+      return entry;
+    } catch (const CompilerNeeded& need) {
+      if (need.is_extension) options.extensions.push_back(need.package);
+      request.toolchain = has_nvcc;
+    } catch (const SecondCopy&) {
+      if (request.source != Source::automatic || choice.stack.own_wheels ||
+          std::exchange(prefer_wheels, true))
+        throw;
+    } catch (const Unavailable& refusal) {
+      if (!refusal.lacks_index_build || !take_builds_from_pypi(matrix, choice.stack, reporter)) throw;
+    }
+  }
 }
 
 std::string inputs_digest(const manifest::Request& request, const Stack& stack) {

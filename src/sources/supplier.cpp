@@ -69,6 +69,8 @@ MissingPackages Supplier::find_missing(const lock::Entry& entry) {
         fmt::format("the shared store {} is missing or cannot be read, so nothing is taken from it",
                     home.shared_store().string()));
 
+  // An earlier generation of this same command may have fetched some.
+  for (auto& [key, ready] : ready_) ready = ready || is_intact(key);
   MissingPackages missing;
   for (const Package& package : entry.cuda) {
     if (is_ready(store::key_of(package))) continue;
@@ -117,6 +119,18 @@ void Supplier::install_prefix(const Packages& packages, const std::string& label
 fs::path Supplier::interpreter(const Packages& packages) {
   if (!is_ready(store::key_of(packages))) install_prefix(packages, "the interpreter");
   return store_.files(store::key_of(packages)) / "bin/python";
+}
+
+fs::path Supplier::make_once(const std::string& key, const std::function<void(const fs::path&)>& make) {
+  if (is_ready(key)) return store_.files(key);
+  const FileLock fetching = lock_for_fetching(key, key);
+  if (!is_intact(key)) {
+    const Scratch work(clients_.home().scratch());
+    disk::make_folders(work.path() / "tree");
+    make(work.path() / "tree");
+    store_.publish(key, work.path() / "tree", {}, pool_);
+  }
+  return store_.files(key);
 }
 
 void Supplier::start_compiler(const Packages& packages) {

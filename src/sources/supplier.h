@@ -35,6 +35,10 @@ class Supplier {
   /// Installs an interpreter if the store lacks it, and returns the path of its program.
   fs::path interpreter(const Packages& packages);
 
+  /// Returns the folder of an entry that is made here and not downloaded. If the store lacks it, `make` has
+  /// to fill the folder that it is given.
+  fs::path make_once(const std::string& key, const std::function<void(const fs::path&)>& make);
+
   [[nodiscard]] ThreadPool& pool() { return pool_; }
   [[nodiscard]] const store::Store& store() const { return store_; }
   [[nodiscard]] const Clients& clients() const { return clients_; }

@@ -2,6 +2,7 @@
 
 #include "util/error.h"
 #include "util/text.h"
+#include "util/version.h"
 
 namespace envforge::sources {
 
@@ -30,6 +31,7 @@ class Unavailable : public Error {
 
   std::vector<PinMove> moves;  ///< what would give a solution; they are looked for only with --relax
   bool may_depend_on_glibc = true;
+  Version glibc;                   ///< if this is set, there is a solution with this newer glibc
   bool lacks_index_build = false;  ///< the framework's own index cannot supply the planned build
   Strings scripts;                 ///< for needs_build: the packages or places whose build scripts would run
 

@@ -89,6 +89,9 @@ Strings write_inputs(const Clients& clients, const PipProblem& problem, const fs
   append(arguments, date_arguments(problem));
   if (!problem.may_build_anything) append(arguments, {"--only-binary", ":all:"});
   for (const std::string& name : problem.buildable) append(arguments, {"--no-binary", name});
+  for (const std::string& name : problem.not_isolated)
+    append(arguments,
+           name == ":all:" ? Strings{"--no-build-isolation"} : Strings{"--no-build-isolation-package", name});
   if (problem.without_dependencies) arguments.emplace_back("--no-deps");
   if (problem.lowest) append(arguments, {"--resolution", "lowest-direct"});
   return arguments;
@@ -142,7 +145,8 @@ Package to_package(const Clients& clients, const PipProblem& problem, const Pylo
 
 PipAnswer compile(const Clients& clients, const PipProblem& problem) {
   const Scratch work(clients.home().scratch());
-  const ProcessResult finished = clients.uv(write_inputs(clients, problem, work.path()), work.path());
+  const ProcessResult finished =
+      clients.uv(write_inputs(clients, problem, work.path()), work.path(), problem.build_env);
   if (!finished.ok()) {
     const UvFailure why = UvFailure::read(finished.err);
     const bool is_unanswered = why.kind == UvFailure::Kind::network || why.kind == UvFailure::Kind::refused;
@@ -175,11 +179,13 @@ std::string format_metadata(const std::vector<FixedMetadata>& metadata) {
     return array;
   };
   toml::array packages;
-  for (const FixedMetadata& each : metadata)
-    packages.push_back(toml::table{{"name", each.name},
-                                   {"version", each.version},
-                                   {"requires-dist", array_of(each.requirements)},
-                                   {"provides-extras", array_of(each.extras)}});
+  for (const FixedMetadata& each : metadata) {
+    toml::table package{{"name", each.name},
+                        {"requires-dist", array_of(each.requirements)},
+                        {"provides-extras", array_of(each.extras)}};
+    if (!each.version.empty()) package.insert("version", each.version);
+    packages.push_back(package);
+  }
   std::ostringstream text;
   text << toml::table{{"dependency-metadata", packages}} << "\n";
   return text.str();

@@ -10,7 +10,7 @@ namespace envforge::sources {
 /// What to use in place of a package's own metadata, which uv cannot parse.
 struct FixedMetadata {
   std::string name;
-  std::string version;
+  std::string version;  ///< empty for every version
   Strings requirements{};
   Strings extras{};
 };
@@ -24,6 +24,9 @@ struct PipProblem {
   Strings buildable;  ///< packages that are taken as source
   Strings left_out;   ///< packages that the solver is to ignore
   bool may_build_anything = false;
+  Strings not_isolated;  ///< packages whose build scripts see the packages of `interpreter`; `:all:` for
+                         ///< every one
+  Environ build_env;
   Strings build_constraints;
   std::optional<Date> as_of;
   std::map<std::string, std::optional<Date>> dates;  ///< by package, in place of `as_of`

@@ -66,9 +66,16 @@ UvFailure UvFailure::read(const std::string& output) {
   }
   failure.not_found = captures(line, package + " was not found in the");
   failure.failed_build = join(captures(line, "Failed to (?:download and )?build `" + name), " ");
+  failure.missing_module = join(captures(line, R"(No module named '(\w+))"), " ");
   const Strings invalid = captures(line, " ([a-z0-9-]+==[^ ]+) has invalid metadata");
   if (!invalid.empty()) failure.invalid_metadata = invalid[0];
   return failure;
+}
+
+bool UvFailure::build_needs(const Library& library) const {
+  return kind == Kind::build_failed &&
+         (missing_module == library.module ||
+          (!library.extension_helper.empty() && contains(text, library.extension_helper + ".py")));
 }
 
 bool UvFailure::mentions(const std::string& name) const {

@@ -1,6 +1,7 @@
 // uv tells why it failed only in sentences. This is the one place that reads them.
 #pragma once
 
+#include "model/library.h"
 #include "util/text.h"
 
 namespace envforge::sources {
@@ -24,8 +25,12 @@ struct UvFailure {
   std::string failed_build;      ///< the package whose build failed
   std::string invalid_metadata;  ///< NAME==VERSION of a package whose requirements cannot be parsed
 
+  std::string missing_module;  ///< what a build script could not import
+
   static UvFailure read(const std::string& output);
 
+  /// Whether a build script has failed because it was kept apart from the installed library.
+  [[nodiscard]] bool build_needs(const Library& library) const;
   [[nodiscard]] bool mentions(const std::string& name) const;
   /// The last requirement on `name` that uv quotes, such as scipy<1.10. It is the bare name if there is none.
   [[nodiscard]] std::string requirement_on(const std::string& name) const;

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "check/fatbin.h"
+#include "binary/fatbin.h"
 #include "smoke/network.h"
 #include "support.h"
 
@@ -41,12 +41,12 @@ std::string library(const std::string& fatbin) {
   return bytes_of(header) + bytes_of(sections) + names + fatbin;
 }
 
-std::optional<check::FatbinCounts> counts_in(const std::string& file) {
+std::optional<binary::FatbinCounts> counts_in(const std::string& file) {
   const auto read_at = [&](std::uint64_t offset, std::size_t count) {
     if (offset > file.size() || count > file.size() - offset) FAIL("a read outside the file");
     return file.substr(offset, count);
   };
-  return check::read_fatbin(read_at, file.size());
+  return binary::read_fatbin(read_at, binary::read_elf(read_at, file.size()));
 }
 
 double mean_loss(smoke::Tensors& tensors) {
@@ -72,7 +72,7 @@ TEST_CASE("the fatbin reader counts images, and a stray does not count as suppor
   for (int i = 0; i < 30; ++i)
     fatbin +=
         container(image(2, 80) + image(2, 90, 0x100000) + image(1, 120, 0x200000)) + std::string(8, '\0');
-  const check::FatbinCounts counts = counts_in(library(fatbin)).value();
+  const binary::FatbinCounts counts = counts_in(library(fatbin)).value();
   CHECK((counts.sass.at({52}) == 1 && counts.sass.at({80}) == 30));
   CHECK(arch_list(counts.code().sass) == "8.0 9.0a");
   CHECK(arch_list(counts.code().ptx) == "12.0f");

@@ -13,7 +13,7 @@ Json info_json(const std::string& name, const pipeline::EnvironmentInfo& info) {
   for (const pipeline::GenerationSummary& each : info.generations)
     generations.push_back({{"generation", each.number},
                            {"current", each.number == info.current.number},
-                           {"stack", check::to_json(each.stack)},
+                           {"stack", check::to_json(each.stack, each.platform)},
                            {"check", name_of(each.verdict)}});
   Json packages = Json::array();
   for (const Packages* group :
@@ -29,7 +29,7 @@ Json info_json(const std::string& name, const pipeline::EnvironmentInfo& info) {
           {"path", info.path.string()},
           {"python", text_or_null(info.python)},
           {"generation", info.current.number},
-          {"stack", check::to_json(info.current.stack)},
+          {"stack", check::to_json(info.current.stack, info.current.platform)},
           {"sources", info.entry.sources},
           {"check", name_of(info.current.verdict)},
           {"planned_for", info.planned_for.summary()},

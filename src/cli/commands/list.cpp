@@ -23,7 +23,7 @@ Exit list(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& 
     const std::string verdict(name_of(each.current.verdict));
     rows.push_back({each.name, std::to_string(each.current.number), verdict, each.current.stack_summary});
     json.update({{"generation", each.current.number},
-                 {"stack", check::to_json(each.current.stack)},
+                 {"stack", check::to_json(each.current.stack, each.current.platform)},
                  {"check", verdict},
                  {"host_changed", each.drift_notice.has_value()}});
     if (each.drift_notice && !has(notices, *each.drift_notice)) notices.push_back(*each.drift_notice);

@@ -16,7 +16,7 @@ Exit write_lock(const Arguments& arguments, pipeline::Workspace& workspace, Term
   for (const auto& [entry, hosts] : locked.entries) {
     const std::uint64_t bytes = total_size(entry.packages());
     rows.push_back({entry.choice.stack.summary(), format_bytes(bytes), join(hosts, ", ")});
-    entries.push_back({{"stack", check::to_json(entry.choice.stack)},
+    entries.push_back({{"stack", check::to_json(entry.choice.stack, entry.platform)},
                        {"sources", entry.sources},
                        {"download_bytes", bytes},
                        {"hosts", hosts}});

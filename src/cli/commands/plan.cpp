@@ -19,10 +19,10 @@ Json host_json(const plan::HostPlan& plan) {
     suggestions.push_back({{"manifest", keys},
                            {"packages", suggestion.packages},
                            {"driver", text_or_null(suggestion.driver.text())},
-                           {"stack", check::to_json(suggestion.stack)}});
+                           {"stack", check::to_json(suggestion.stack, plan.host.platform)}});
   }
   return {{"name", plan.host.name},
-          {"stack", plan.choice ? check::to_json(plan.choice->stack) : Json()},
+          {"stack", plan.choice ? check::to_json(plan.choice->stack, plan.host.platform) : Json()},
           {"findings", check::to_json(plan.findings)},
           {"reasons", reasons},
           {"suggestions", suggestions}};

@@ -43,8 +43,8 @@ Json regenerated_json(const pipeline::Regenerated& result) {
             {"ok", true},
             {"fits", plan.broken.empty()},
             {"changed", false},
-            {"previous_stack", check::to_json(plan.before.stack)},
-            {"stack", check::to_json(plan.after.stack)},
+            {"previous_stack", check::to_json(plan.before.stack, plan.host.platform)},
+            {"stack", check::to_json(plan.after.stack, plan.host.platform)},
             {"findings", check::to_json(findings)},
             {"differences", differences_json(result.differences)}};
   if (result.installed) json.update(installed_json(*result.installed));

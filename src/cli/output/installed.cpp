@@ -35,7 +35,7 @@ Json installed_json(const pipeline::Installed& installed) {
           {"changed", installed.result == Result::switched || installed.result == Result::pending},
           {"steps", steps},
           {"generation", installed.generation == 0 ? Json() : Json(installed.generation)},
-          {"stack", check::to_json(installed.stack)},
+          {"stack", check::to_json(installed.stack, installed.platform)},
           {"check", installed.report ? to_json(*installed.report) : Json()}};
 }
 

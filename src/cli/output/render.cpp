@@ -41,6 +41,14 @@ Strings framework_row(const check::FrameworkRun& run) {
   return {run.title, text};
 }
 
+Strings package_row(const check::PackageRun& run) {
+  std::string text = run.device.empty()
+                         ? "imported"
+                         : fmt::format("ran an operation on the {}", run.device == "gpu" ? "GPU" : "CPU");
+  if (!run.passed) text = run.needs_gpu ? "not tested" : "FAILED";
+  return {run.name, run.version + " " + text};
+}
+
 std::string verdict_of(const check::Report& report) {
   if (report.fault() == check::FaultOwner::host)
     return "Check FAILED, because of a fault in the host. No fault was found in the environment.";
@@ -122,6 +130,7 @@ std::string format_report(const check::Report& report) {
                                                     : "it ran on " + counted(built->gpus, "GPU"))});
   }
   for (const check::FrameworkRun& run : report.frameworks) rows.push_back(framework_row(run));
+  for (const check::PackageRun& run : report.packages) rows.push_back(package_row(run));
   return format_table(rows) + format_findings(report.findings()) + verdict_of(report) + "\n";
 }
 

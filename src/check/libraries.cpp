@@ -1,9 +1,10 @@
-#include "check/audit.h"
+#include "check/libraries.h"
 
 #include <fmt/format.h>
 
+#include "binary/cuda_libraries.h"
+#include "binary/fatbin.h"
 #include "check/diagnose.h"
-#include "check/fatbin.h"
 #include "plan/rules.h"
 
 namespace envforge::check {
@@ -53,7 +54,7 @@ Strings compare_with_record(const Installation& installation, Findings& findings
   const fs::path& folder = installation.library_folders.at(0);
   std::map<std::pair<std::string, Damage>, Strings> names;
   for (const auto& [name, damage] : find_damage(folder, installation.recorded, Depth::quick)) {
-    if (is_toolkit_library(name)) names[{name.substr(0, name.find(".so")), damage}].push_back(name);
+    if (binary::is_toolkit_library(name)) names[{name.substr(0, name.find(".so")), damage}].push_back(name);
   }
   for (const auto& [kind, files] : names) {
     const bool missing = kind.second == Damage::missing;
@@ -81,7 +82,7 @@ void compare_part_names(const Installation& installation, const LibraryFiles& li
 Finding unloadable(const Installation& installation, const std::string& file, const std::string& why) {
   if (why.starts_with("libcuda.so.1:")) return needs_driver(file);
   const bool absent = contains(why, "No such file");
-  const bool of_system = absent && !is_toolkit_library(why.substr(0, why.find(':')));
+  const bool of_system = absent && !binary::is_toolkit_library(why.substr(0, why.find(':')));
   return {absent ? Cause::missing_library : Cause::wrong_library, Severity::error,
           fmt::format("{} does not load: {}", file, why),
           of_system ? "install the system library that it names" : installation.repair};
@@ -172,7 +173,7 @@ void audit_code(const Installation& installation, const LibraryFiles& libraries,
   for (const fs::path& library :
        {libraries.find("libcublas"), libraries.find(ops == parts.end() ? "libcudnn" : "libcudnn_" + *ops)}) {
     if (library.empty()) continue;
-    const auto counts = read_fatbin(library);
+    const auto counts = binary::read_fatbin(library);
     if (!counts) {
       report.faults.environment.push_back(
           {Cause::wrong_library, Severity::warning,
@@ -194,7 +195,7 @@ void audit_mapped(const Installation& installation, const Transcript& transcript
                   Report& report) {
   for (const Strings& said : transcript.all("mapped")) {
     const std::string& path = said[0];
-    if (!is_toolkit_library(path) || has(report.libraries, path)) continue;
+    if (!binary::is_toolkit_library(path) || has(report.libraries, path)) continue;
     report.libraries.push_back(path);
     if (std::ranges::any_of(installation.roots, [&](const fs::path& root) { return is_within(path, root); }))
       continue;

@@ -1,0 +1,38 @@
+// Says from the files alone whether each package will load and run on a host. It runs none of their code.
+#pragma once
+
+#include "audit/advice.h"
+#include "model/finding.h"
+
+namespace envforge::audit {
+
+struct Subject {
+  std::vector<Distribution> distributions;
+  SearchPlaces places{};
+  Installer installer = Installer::pip;
+  bool is_environment = true;  ///< false for one wheel, which gets its libraries only when it is installed
+};
+
+struct PackageReport {
+  std::string name;
+  std::string version;
+  unsigned cuda = 0;  ///< the major version that it needs; zero if it needs none
+  GpuCode code{};
+  bool is_from_nvidia = false;
+  Strings links{};               ///< the other packages whose libraries it loads, apart from NVIDIA's
+  Strings missing_components{};  ///< the parts of the environment's own CUDA that it lacks
+  Findings findings{};
+};
+
+struct Report {
+  std::vector<PackageReport> packages;
+  Findings shared;  ///< those that are not about one package
+
+  /// All of them, with the errors first.
+  [[nodiscard]] Findings findings() const;
+  [[nodiscard]] bool ok() const { return !has_error(findings()); }
+};
+
+Report run_audit(const Subject& subject, const plan::Matrix& matrix, const host::Host& host);
+
+}  // namespace envforge::audit

@@ -1,0 +1,66 @@
+// The shared libraries of an environment, and which of them the loader would give to each.
+#pragma once
+
+#include <deque>
+
+#include "audit/distributions.h"
+#include "binary/elf.h"
+#include "binary/fatbin.h"
+
+namespace envforge::audit {
+
+struct Binary {
+  fs::path path;
+  const Distribution* owner = nullptr;
+  binary::Elf elf{};
+  std::string damage{};  ///< why it cannot be read; empty if it can
+  std::optional<binary::FatbinCounts> code{};
+  unsigned cuda =
+      0;  ///< the major version that it was built for; zero if it uses no CUDA, or does not show which
+  bool has_runtime = false;  ///< it has the CUDA runtime in it, or names it as a dependency
+
+  std::vector<const Binary*> links{};
+  Strings missing{};      ///< the libraries that it needs, and that are nowhere
+  Strings from_system{};  ///< those that only the system has, apart from the C and C++ runtimes
+
+  [[nodiscard]] std::string name() const { return path.filename(); }
+};
+
+/// Where the loader looks, besides the environment's packages.
+struct SearchPlaces {
+  std::vector<fs::path> own;     ///< further folders of the environment
+  std::vector<fs::path> system;  ///< NVIDIA's libraries count here only if the environment has no other CUDA
+  bool may_use_system_cuda = true;
+};
+
+/// The folders on LD_LIBRARY_PATH, those that the loader is configured with, and its own. `root` stands for
+/// /.
+std::vector<fs::path> system_library_folders(const fs::path& root, const std::string& library_path);
+
+class Binaries {
+ public:
+  /// `distributions` must live longer than this object.
+  Binaries(const std::vector<Distribution>& distributions, const SearchPlaces& places);
+
+  [[nodiscard]] const std::deque<Binary>& all() const { return all_; }
+  /// The major versions of the CUDA runtimes that the environment has as libraries.
+  [[nodiscard]] const std::set<unsigned>& runtimes() const { return runtimes_; }
+  /// Whether a library of this name, with or without its version, is in the environment.
+  [[nodiscard]] bool has_library(const std::string& name) const;
+  [[nodiscard]] bool system_has(const std::string& name) const;
+
+ private:
+  void add(const fs::path& path, const Distribution& owner);
+  void resolve(Binary& binary, const std::string& needed) const;
+
+  SearchPlaces places_;
+  std::deque<Binary> all_;
+  std::map<fs::path, const Binary*> by_real_path_;
+  std::multimap<std::string, const Binary*> by_name_;
+  std::set<unsigned> runtimes_;
+};
+
+/// The binary and every one that it loads, directly or not.
+std::vector<const Binary*> closure_of(const Binary& binary);
+
+}  // namespace envforge::audit

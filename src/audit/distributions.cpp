@@ -1,0 +1,130 @@
+#include "audit/distributions.h"
+
+#include <nlohmann/json.hpp>
+
+#include <set>
+
+#include "fetch/url.h"
+#include "manifest/requirement.h"
+
+namespace envforge::audit {
+namespace {
+
+using nlohmann::json;
+
+json read_json(const fs::path& file) {
+  json value = json::parse(try_read_file(file).value_or(""), nullptr, false);
+  return value.is_object() ? value : json::object();
+}
+
+std::string text_in(const json& object, const char* key) {
+  return object.contains(key) && object[key].is_string() ? object[key].get<std::string>() : "";
+}
+
+/// A line is a path, a hash and a size. The path is in quotes if it has a comma.
+OwnedFile read_record_line(const fs::path& site_packages, const std::string& line) {
+  const std::size_t end = line.starts_with('"') ? line.rfind('"') + 1 : std::min(line.find(','), line.size());
+  const std::string path =
+      line.starts_with('"') ? replace_all(line.substr(1, end - 2), "\"\"", "\"") : line.substr(0, end);
+  Strings rest = split(line.substr(end), ',');
+  rest.resize(3);
+  return {(site_packages / path).lexically_normal(), rest[1], parse_number(rest[2])};
+}
+
+/// For a package that has no list of its files in `folder`.
+void add_libraries_by_top_level(const fs::path& metadata, const fs::path& folder,
+                                Distribution& distribution) {
+  for (const std::string& module : words(try_read_file(metadata / "top_level.txt").value_or(""))) {
+    if (!made_of(module, "_")) continue;
+    for (const std::string& name : names_in(folder)) {
+      if (name.starts_with(module + ".") && is_library_name(name))
+        distribution.files.push_back({folder / name});
+    }
+    for (const std::string& file : is_folder(folder / module) ? files_under(folder / module) : Strings()) {
+      if (is_library_name(file)) distribution.files.push_back({folder / module / file});
+    }
+  }
+}
+
+Distribution read_distribution(const fs::path& site_packages, const fs::path& metadata) {
+  const Strings parts = split(metadata.stem().string(), '-');
+  Distribution distribution{manifest::package_name(parts[0]), parts.size() > 1 ? parts[1] : ""};
+  distribution.has_requirements =
+      contains(try_read_file(metadata / "METADATA").value_or(""), "\nRequires-Dist:");
+  for (const std::string& line : words(try_read_file(metadata / "RECORD").value_or(""), "\r\n"))
+    distribution.files.push_back(read_record_line(site_packages, line));
+  if (distribution.files.empty()) add_libraries_by_top_level(metadata, site_packages, distribution);
+  const json origin = read_json(metadata / "direct_url.json");
+  if (const std::string url = text_in(origin, "url");
+      url.starts_with("file://") && origin.contains("dir_info") && origin["dir_info"].contains("editable") &&
+      origin["dir_info"]["editable"] == true) {
+    const fs::path project = fetch::percent_decode(url.substr(7));
+    for (const fs::path& folder : {project, project / "src"})
+      add_libraries_by_top_level(metadata, folder, distribution);
+  }
+  return distribution;
+}
+
+std::vector<Distribution> conda_distributions(const fs::path& prefix) {
+  std::vector<Distribution> all;
+  for (const std::string& name : names_in(prefix / "conda-meta")) {
+    const json record = name.ends_with(".json") ? read_json(prefix / "conda-meta" / name) : json::object();
+    if (text_in(record, "name").empty()) continue;
+    Distribution& distribution =
+        all.emplace_back(Distribution{text_in(record, "name"), text_in(record, "version"), {}, true, true});
+    for (const json& file : record.contains("files") ? record["files"] : json::array()) {
+      if (file.is_string())
+        distribution.files.push_back({(prefix / file.get<std::string>()).lexically_normal()});
+    }
+  }
+  return all;
+}
+
+}  // namespace
+
+bool is_library_name(std::string_view path) {
+  const std::string_view name = path.substr(path.rfind('/') + 1);
+  const auto mark = name.rfind(".so.");
+  return name.ends_with(".so") || (mark != std::string_view::npos &&
+                                   name.find_first_not_of("0123456789.", mark + 4) == std::string_view::npos);
+}
+
+std::vector<Distribution> python_distributions(const fs::path& site_packages) {
+  std::vector<Distribution> all;
+  for (const std::string& name : names_in(site_packages)) {
+    if ((name.ends_with(".dist-info") || name.ends_with(".egg-info")) && is_folder(site_packages / name))
+      all.push_back(read_distribution(site_packages, site_packages / name));
+  }
+  return all;
+}
+
+std::vector<Distribution> distributions_in_prefix(const fs::path& prefix) {
+  std::vector<Distribution> all = conda_distributions(prefix);
+  std::set<std::string> from_conda;
+  for (const Distribution& distribution : all) {
+    for (const OwnedFile& file : distribution.files) from_conda.insert(file.path);
+  }
+  std::set<fs::path> seen;
+  for (const char* folder : {"lib", "lib64"}) {
+    for (const std::string& python : names_in(prefix / folder)) {
+      const fs::path site_packages = prefix / folder / python / "site-packages";
+      if (!python.starts_with("python") || !link_target(prefix / folder / python).empty() ||
+          !seen.insert(real_path(site_packages)).second)
+        continue;
+      for (Distribution& distribution : python_distributions(site_packages)) {
+        const bool is_from_conda = std::ranges::any_of(distribution.files, [&](const OwnedFile& file) {
+          return file.path.ends_with("/METADATA") && from_conda.contains(file.path);
+        });
+        // An .egg-info of conda's has no list of files, so only its name or its libraries show where it is
+        // from.
+        const bool has_no_own_file = std::ranges::all_of(
+            distribution.files, [&](const OwnedFile& file) { return from_conda.contains(file.path); });
+        if (!is_from_conda && (from_conda.empty() || !has_no_own_file))
+          all.push_back(std::move(distribution));
+      }
+    }
+  }
+  return all;
+}
+
+}  // namespace envforge::audit

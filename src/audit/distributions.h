@@ -1,0 +1,30 @@
+// The installed packages of a Python environment or a conda prefix, and the files that each one owns.
+#pragma once
+
+#include "os/files.h"
+
+namespace envforge::audit {
+
+struct OwnedFile {
+  std::string path;    ///< absolute
+  std::string hash{};  ///< as the package's own list gives it; it may be empty
+  std::optional<std::uint64_t> size{};
+};
+
+struct Distribution {
+  std::string name;  ///< in the index's normal form
+  std::string version;
+  std::vector<OwnedFile> files{};
+  bool has_requirements = false;
+  bool is_conda = false;
+};
+
+/// An editable package also owns the compiled modules in its project.
+std::vector<Distribution> python_distributions(const fs::path& site_packages);
+/// Everything in a venv or a conda prefix. A Python package that conda has installed is there once.
+std::vector<Distribution> distributions_in_prefix(const fs::path& prefix);
+
+/// Whether a file's name is that of a shared library.
+bool is_library_name(std::string_view path);
+
+}  // namespace envforge::audit

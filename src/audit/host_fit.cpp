@@ -1,0 +1,134 @@
+#include "audit/host_fit.h"
+
+#include <fmt/format.h>
+
+#include "binary/cuda_libraries.h"
+#include "plan/rules.h"
+
+namespace envforge::audit {
+namespace {
+
+/// Of NVIDIA's libraries, these have code for every GPU that their release supports. The others hold subsets.
+bool shows_supported_gpus(const Part& part) {
+  return starts_with_any(part.binary->name(), {"libcublas.so", "libcudnn_ops"});
+}
+
+void judge_system(const PackageParts& package, const host::Host& host, const Advice& advice,
+                  Findings& findings) {
+  const auto is_foreign = [&](const Binary* each) {
+    return each->elf.machine != 0 && each->elf.machine != host.platform.elf_machine();
+  };
+  if (!package.all.empty() && std::ranges::all_of(package.all, is_foreign))
+    findings.push_back({Cause::wrong_library, Severity::error,
+                        fmt::format("{} was built for another processor than {}", package.label(),
+                                    host.platform.processor_name()),
+                        advice.reinstall(package.distribution->name)});
+  Version glibc;
+  bool all_need_more = true;
+  bool main_part_needs_more = false;
+  for (const Part& part : package.parts) {
+    const bool needs_more = part.binary->elf.glibc > host.platform.glibc;
+    glibc = std::max(glibc, part.binary->elf.glibc);
+    all_need_more = all_need_more && needs_more;
+    main_part_needs_more = main_part_needs_more || (needs_more && part.has_most_code);
+  }
+  if (glibc > host.platform.glibc)
+    findings.push_back({Cause::version_conflict,
+                        all_need_more || main_part_needs_more ? Severity::error : Severity::warning,
+                        fmt::format("{} needs glibc {}, and this host has {}", package.label(), glibc.text(),
+                                    host.platform.glibc.text()),
+                        "take an older release of it, or build it from source on that host"});
+}
+
+/// The first release of a CUDA, which asks least of the driver and supports the oldest GPUs.
+plan::Candidate first_release(const plan::Matrix& matrix, const Version& cuda) {
+  Stack stack;
+  stack.cuda = cuda.size() > 1 ? cuda : Version(cuda.text() + ".0");
+  return plan::look_up(matrix, stack);
+}
+
+void judge_driver(const plan::Matrix& matrix, const PackageParts& package, const host::Host& host,
+                  const Version& ptx_cuda, const Advice& advice, Findings& findings) {
+  const Version cuda = ptx_cuda.empty() ? Version(std::to_string(package.cuda)) : ptx_cuda;
+  const plan::CudaRow& row = *first_release(matrix, cuda).cuda;
+  const Version& own = row.releases.begin()->second.on(host);
+  const Version least =
+      row.floor.on(host).empty() || !ptx_cuda.empty() ? own : std::min(own, row.floor.on(host));
+  if (host.driver.empty() || plan::reaches(host.driver, least)) return;
+  findings.push_back(
+      {Cause::driver_too_old, Severity::error,
+       fmt::format("{} {} CUDA {}, which needs driver {} or later, and this host has {}", package.label(),
+                   ptx_cuda.empty() ? "was built for" : "has only PTX for this GPU, from", cuda.text(),
+                   least.text(), host.driver.text()),
+       advice.other_build(package) + "; or update the driver"});
+}
+
+}  // namespace
+
+GpuCode code_of(const PackageParts& package) {
+  std::vector<const Part*> telling;
+  for (const Part& part : package.parts) {
+    if (part.binary->code) telling.push_back(&part);
+  }
+  const auto keep_if_any = [&](const std::function<bool(const Part*)>& wanted) {
+    if (std::ranges::any_of(telling, wanted)) std::erase_if(telling, std::not_fn(wanted));
+  };
+  const auto size_of = [](const Part* part) {
+    return part->binary->elf.sections.at(binary::fatbin_section).size;
+  };
+  if (package.is_from_nvidia) keep_if_any([](const Part* part) { return shows_supported_gpus(*part); });
+  // A part for one or two GPUs has faster kernels for those. A small part may come from another project, with
+  // other GPUs.
+  keep_if_any([](const Part* part) { return part->binary->code->code().sass.size() > 2; });
+  const bool has_general_part = !telling.empty() && telling[0]->binary->code->code().sass.size() > 2;
+  const std::uint64_t largest = has_general_part ? size_of(std::ranges::max(telling, {}, size_of)) : 0;
+  keep_if_any([&](const Part* part) { return size_of(part) * 2 >= largest; });
+
+  std::set<Arch> sass;
+  std::set<Arch> ptx;
+  for (const Part* part : telling) {
+    const GpuCode code = part->binary->code->code();
+    sass.insert(code.sass.begin(), code.sass.end());
+    ptx.insert(code.ptx.begin(), code.ptx.end());
+  }
+  return {{sass.begin(), sass.end()}, {ptx.begin(), ptx.end()}};
+}
+
+void judge_host_fit(const plan::Matrix& matrix, const PackageParts& package, const host::Host& host,
+                    const Advice& advice, Findings& findings) {
+  judge_system(package, host, advice, findings);
+  if (package.is_from_nvidia && std::ranges::none_of(package.parts, shows_supported_gpus)) return;
+  const GpuCode code = code_of(package);
+  const bool has_code = !code.sass.empty() || !code.ptx.empty();
+  Version ptx_cuda;
+  for (const host::Gpu& gpu : host.gpus) {
+    const Support support = has_code ? code_support(code, gpu.capability) : Support::native;
+    const std::string has =
+        code.sass.empty() ? "it has no machine code" : "its machine code is for " + arch_list(code.sass);
+    if (support == Support::none) {
+      add_new(findings, {{Cause::gpu_unsupported, Severity::error,
+                          fmt::format("{} has no code for {}: {}", package.label(), gpu.label(), has),
+                          advice.other_build(package)}});
+    } else if (package.cuda != 0 &&
+               gpu.capability < first_release(matrix, Version(std::to_string(package.cuda)))
+                                    .cuda->code.sass.at(0)
+                                    .capability) {
+      add_new(findings, {{Cause::gpu_unsupported, Severity::error,
+                          fmt::format("{} was built for CUDA {}, which does not support {}", package.label(),
+                                      package.cuda, gpu.label()),
+                          advice.other_build(package)}});
+    } else if (support == Support::ptx) {
+      add_new(findings, {{Cause::ptx_jit, Severity::warning,
+                          fmt::format("{} has only PTX for {}, which the driver compiles at first use: {}",
+                                      package.label(), gpu.label(), has),
+                          "if the start is too slow, " + advice.other_build(package)}});
+      for (const Part& part : package.parts) {
+        if (part.has_most_code && part.binary->code)
+          ptx_cuda = std::max(ptx_cuda, part.binary->code->ptx_cuda);
+      }
+    }
+  }
+  if (package.cuda != 0) judge_driver(matrix, package, host, ptx_cuda, advice, findings);
+}
+
+}  // namespace envforge::audit

@@ -1,0 +1,260 @@
+#include "audit/loading.h"
+
+#include <fmt/format.h>
+
+#include "binary/cuda_libraries.h"
+
+namespace envforge::audit {
+namespace {
+
+using Symbols = std::set<std::string, std::less<>>;
+
+std::string short_list(Strings names) {
+  if (names.size() <= 4) return join(names, ", ");
+  const std::size_t more = names.size() - 3;
+  names.resize(3);
+  return fmt::format("{} and {} more", join(names, ", "), more);
+}
+
+bool is_python_module(const Binary& binary) {
+  return !binary.name().starts_with("lib") &&
+         (contains(binary.name(), ".cpython-") || contains(binary.name(), ".abi3."));
+}
+
+class LoadJudge {
+ public:
+  LoadJudge(const PackageParts& package, const std::vector<PackageParts>& all, const Binaries& binaries,
+            const Advice& advice, PackageReport& report)
+      : package_(package), all_(all), binaries_(binaries), advice_(advice), report_(report) {}
+
+  void run() {
+    const bool shares_cuda = judge_linked_packages();
+    // Once the CUDA is known to be the wrong one, every missing library and symbol would only say so again.
+    if (!shares_cuda) return;
+    judge_missing_libraries();
+    if (!has_error(report_.findings)) judge_runtime_opened_by_name();
+    if (!has_error(report_.findings) && !report_.links.empty()) judge_symbols();
+  }
+
+ private:
+  [[nodiscard]] const PackageParts& package_of(const Binary& binary) const {
+    return *std::ranges::find(all_, binary.owner, &PackageParts::distribution);
+  }
+
+  void add(Cause cause, Severity severity, const std::string& message, const std::string& fix) {
+    add_new(report_.findings, {{cause, severity, package_.label() + " " + message, fix}});
+  }
+
+  bool judge_linked_packages() {
+    const PackageParts* misfit = nullptr;
+    for (const Part& part : package_.parts) {
+      for (const Binary* link : part.binary->links) {
+        const PackageParts& other = package_of(*link);
+        if (&other == &package_ || other.is_from_nvidia || binary::is_nvidia_library(link->name()) ||
+            has(report_.links, other.distribution->name))
+          continue;
+        report_.links.push_back(other.distribution->name);
+        // Of several, the largest is the framework, and that is the one to name.
+        if (package_.cuda != 0 && other.cuda != 0 && package_.cuda != other.cuda &&
+            (misfit == nullptr || other.distribution->files.size() > misfit->distribution->files.size()))
+          misfit = &other;
+      }
+    }
+    if (misfit != nullptr)
+      add(Cause::version_conflict, Severity::error,
+          fmt::format("was built for CUDA {}, and {}, which it loads, for CUDA {}", package_.cuda,
+                      misfit->label(), misfit->cuda),
+          advice_.other_build(package_));
+    return misfit == nullptr;
+  }
+
+  /// A small part that binds one more library, such as NCCL or TensorRT, is loaded only by code that uses
+  /// that library.
+  [[nodiscard]] bool is_essential(const Part& part) const {
+    if (package_.is_from_nvidia)
+      return binary::is_toolkit_library(part.binary->name()) && !contains(part.binary->name(), "_rdma");
+    const auto is_usual = [&](const std::string& name) {
+      const plan::Component* component = advice_.component_with(name);
+      return component != nullptr && component->by_default;
+    };
+    const auto works_on_gpu = [](const Part& other) {
+      return other.missing.empty() && other.binary->cuda != 0;
+    };
+    const bool uses_nvidias =
+        package_.cuda != 0 || std::ranges::any_of(part.missing, binary::is_nvidia_library);
+    const bool has_working_part =
+        package_.cuda != 0
+            ? std::ranges::any_of(package_.parts, works_on_gpu)
+            : std::ranges::any_of(package_.parts, [](const Part& other) { return other.missing.empty(); });
+    return part.has_most_code || std::ranges::any_of(part.missing, is_usual) ||
+           (uses_nvidias && !has_working_part);
+  }
+
+  void judge_missing_libraries() {
+    Strings of_nvidia;
+    Strings others;
+    Strings optional;
+    for (const Part& part : package_.parts) {
+      for (const std::string& name : part.missing) {
+        Strings& list =
+            !is_essential(part) ? optional : (binary::is_nvidia_library(name) ? of_nvidia : others);
+        if (!has(list, name)) list.push_back(name);
+      }
+    }
+    if (!of_nvidia.empty()) judge_missing_cuda(of_nvidia);
+    const std::string system_fix =
+        "install the system's package, or the Python or conda package, that has it";
+    if (!others.empty())
+      add(Cause::missing_library, Severity::error,
+          fmt::format("needs {}, which neither the environment nor this machine has", short_list(others)),
+          system_fix);
+    if (optional.empty() || has_error(report_.findings)) return;
+    const auto loads = [](const Part& part) {
+      return is_python_module(*part.binary) && part.missing.empty();
+    };
+    const auto fails = [](const Part& part) {
+      return is_python_module(*part.binary) && !part.missing.empty();
+    };
+    if (std::ranges::any_of(package_.parts, fails) && std::ranges::none_of(package_.parts, loads)) {
+      add(Cause::missing_library, Severity::warning,
+          fmt::format("needs {}, which this machine lacks", short_list(optional)), system_fix);
+    } else if (package_.cuda != 0 && !package_.is_from_nvidia) {
+      add(Cause::harmless, Severity::info,
+          fmt::format("has parts that load only with {}", short_list(optional)), "");
+    }
+  }
+
+  void judge_missing_cuda(const Strings& names) {
+    const std::string needs = "needs " + short_list(names);
+    if (package_.cuda != 0 && advice_.cuda() != 0 && package_.cuda != advice_.cuda())
+      return add(Cause::missing_library, Severity::error,
+                 fmt::format("{}: it was built for CUDA {}, and the environment has CUDA {}", needs,
+                             package_.cuda, advice_.cuda()),
+                 advice_.other_build(package_));
+    Strings fixes;
+    for (const std::string& name : names) {
+      const bool has_other_version = binaries_.has_library(binary::library_stem(name) + ".so");
+      const std::string fix =
+          has_other_version ? advice_.other_build(package_)
+                            : advice_.add_library(name, package_.cuda != 0 ? package_.cuda : advice_.cuda());
+      if (!has(fixes, fix)) fixes.push_back(fix);
+      const plan::Component* component = advice_.component_with(name);
+      if (component != nullptr && !has_other_version && !has(report_.missing_components, component->name))
+        report_.missing_components.push_back(component->name);
+    }
+    add(Cause::missing_library, Severity::error, needs + ", which the environment lacks", join(fixes, "; "));
+  }
+
+  /// Some frameworks have GPU code, but open CUDA only once they run, and use the CPU if that fails.
+  void judge_runtime_opened_by_name() {
+    if (package_.is_from_nvidia || package_.cuda < 11 || binaries_.runtimes().contains(package_.cuda)) return;
+    const auto launches_kernels = [](const Part& part) {
+      return part.has_most_code && part.binary->elf.sections.contains(".nvFatBinSegment");
+    };
+    if (std::ranges::none_of(package_.parts, launches_kernels) ||
+        std::ranges::any_of(package_.parts, [](const Part& part) { return part.binary->has_runtime; }))
+      return;
+    const std::string runtime =
+        fmt::format("libcudart.so.{}{}", package_.cuda, package_.cuda == 11 ? ".0" : "");
+    if (!binaries_.system_has(runtime))
+      add(Cause::missing_library, Severity::warning,
+          fmt::format("opens CUDA {} when it starts, and {} is not here, so it would use only the CPU",
+                      package_.cuda, runtime),
+          "install it together with its CUDA; `envforge init` writes a manifest for that");
+  }
+
+  static void remove_defined(const Binary& binary, Symbols& symbols) {
+    if (symbols.empty() || binary.elf.state != binary::Elf::State::intact) return;
+    const File file = File::open(binary.path);
+    binary::remove_defined(binary::reader_of(file), binary.elf, symbols);
+  }
+
+  /// The symbols that the binary must get from the environment's packages.
+  static Symbols imports_of(const Binary& binary) {
+    const std::vector<const Binary*> closure = closure_of(binary);
+    const bool may_use_system = std::ranges::any_of(closure, [](const Binary* each) {
+      return !each->missing.empty() || !std::ranges::all_of(each->from_system, binary::is_driver_library);
+    });
+    const File file = File::open(binary.path);
+    Symbols symbols = binary::unversioned_imports(binary::reader_of(file), binary.elf);
+    std::erase_if(symbols, [&](const std::string& name) {
+      const bool is_cpp =
+          name.starts_with("_Z") && !starts_with_any(name, {"_ZSt", "_ZNSt", "_ZNKSt", "_ZNS", "_ZTVSt",
+                                                            "_ZTISt", "_ZTVN10__cxx", "_Zn", "_Zd"});
+      // A plain C name is judged only if it has the form that the frameworks' own have.
+      return !is_cpp &&
+             (may_use_system || !contains(name, "_") || starts_with_any(name, {"_", "Py", "cu", "nvml"}));
+    });
+    return symbols;
+  }
+
+  /// An extension that was compiled against another release of its framework lacks symbols.
+  void judge_symbols() {
+    if (package_.distribution->is_conda && package_.cuda == 0) return;
+    std::map<const Binary*, Symbols> imports;
+    Symbols lacking;
+    std::vector<const Binary*> providers;
+    for (const Part& part : package_.parts) {
+      const auto is_foreign = [&](const Binary* link) { return has(report_.links, link->owner->name); };
+      if (!part.missing.empty() || std::ranges::none_of(part.binary->links, is_foreign)) continue;
+      const Symbols& own = imports[part.binary] = imports_of(*part.binary);
+      lacking.insert(own.begin(), own.end());
+      for (const Binary* each : closure_of(*part.binary)) {
+        if (std::ranges::find(providers, each) == providers.end()) providers.push_back(each);
+      }
+    }
+    for (const Binary* each : providers) remove_defined(*each, lacking);
+    // A library that was loaded earlier may supply the rest.
+    for (const Binary& each : binaries_.all()) {
+      if (each.owner == package_.distribution || has(report_.links, each.owner->name))
+        remove_defined(each, lacking);
+    }
+    for (const auto& [binary, symbols] : imports) {
+      const auto example = std::ranges::find_first_of(symbols, lacking);
+      if (example == symbols.end()) continue;
+      const auto link = std::ranges::find_if(
+          binary->links, [&](const Binary* each) { return has(report_.links, each->owner->name); });
+      const PackageParts& other = package_of(**link);
+      return add(
+          Cause::wrong_library, package_.cuda != 0 || other.cuda != 0 ? Severity::error : Severity::warning,
+          fmt::format("was built for another release than {}: {} needs the symbol {}, which is not there",
+                      other.label(), binary->name(), example->substr(0, 120)),
+          advice_.rebuild(package_, other.label()));
+    }
+  }
+
+  const PackageParts& package_;
+  const std::vector<PackageParts>& all_;
+  const Binaries& binaries_;
+  const Advice& advice_;
+  PackageReport& report_;
+};
+
+}  // namespace
+
+void judge_damage(const PackageParts& package, const Advice& advice, Findings& findings) {
+  for (const Binary* each : package.all) {
+    if (!each->damage.empty())
+      findings.push_back(
+          {Cause::wrong_library, Severity::error,
+           fmt::format("{} of {} is damaged: {}", each->path.string(), package.label(), each->damage),
+           advice.reinstall(package.distribution->name)});
+  }
+}
+
+void judge_loading(const PackageParts& package, const std::vector<PackageParts>& all,
+                   const Binaries& binaries, const Advice& advice, PackageReport& report) {
+  LoadJudge(package, all, binaries, advice, report).run();
+}
+
+void list_needs(const PackageParts& package, Findings& findings) {
+  std::set<std::string> needs;
+  for (const Part& part : package.parts) needs.insert(part.missing.begin(), part.missing.end());
+  if (!needs.empty())
+    findings.push_back(
+        {Cause::harmless, Severity::info,
+         fmt::format("{} loads {} from its environment", package.label(), fmt::join(needs, ", ")),
+         "audit the environment once the wheel is installed"});
+}
+
+}  // namespace envforge::audit

@@ -1,0 +1,35 @@
+// Reads what a 64-bit ELF file needs in order to be loaded. It runs none of the file's code.
+#pragma once
+
+#include <set>
+
+#include "binary/bytes.h"
+#include "util/version.h"
+
+namespace envforge::binary {
+
+struct Elf {
+  enum class State {
+    intact,
+    not_elf,
+    other_kind,  ///< for a 32-bit or a big-endian processor
+    damaged,
+  };
+
+  State state = State::not_elf;
+  unsigned machine = 0;  ///< ELF's number for the processor
+  std::string soname;
+  Strings needed;
+  Strings search_paths;  ///< as they are written, with $ORIGIN
+  Version glibc;         ///< the newest that it asks for
+  std::map<std::string, Range> sections;
+};
+
+Elf read_elf(const ReadAt& read, std::uint64_t size);
+
+/// The symbols that another file must define, apart from those that carry a version, as the system's do.
+std::set<std::string, std::less<>> unversioned_imports(const ReadAt& read, const Elf& elf);
+/// Removes from `symbols` those that the file defines.
+void remove_defined(const ReadAt& read, const Elf& elf, std::set<std::string, std::less<>>& symbols);
+
+}  // namespace envforge::binary

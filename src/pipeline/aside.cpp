@@ -1,0 +1,39 @@
+#include "pipeline/aside.h"
+
+#include <fmt/format.h>
+
+#include "os/disk.h"
+#include "os/system.h"
+#include "pipeline/fill.h"
+#include "prefix/toolchain.h"
+
+namespace envforge::pipeline {
+
+sources::BuildEnvironment AsideEnvironments::install(lock::Entry entry) {
+  std::erase_if(entry.python, [&](const Package& package) {
+    return has(entry.extensions, package.name) ||
+           (package.is_source() && std::holds_alternative<LocalPath>(package.origin));
+  });
+  entry.extensions.clear();
+  const std::string digest = lock::digest(entry);
+  if (installed_.contains(digest)) return installed_.at(digest);
+  Platform here = Platform::of_this_program();
+  here.glibc = glibc_version();
+  if (!here.can_run(entry.platform))
+    throw failure(fmt::format("a build script has to import the framework, and this machine cannot run "
+                              "packages for {} with glibc {}",
+                              entry.platform.name(), entry.platform.glibc.text()),
+                  "run this command on a machine of that kind");
+  const sources::Clients& clients = supplier_.clients();
+  if (!entry.toolchain.empty()) prefix::require_plain_path(clients.home().root());
+  clients.reporter().note("A build script imports the framework, so the stack is installed aside for it");
+  if (!work_) work_.emplace(clients.home().scratch());
+  const prefix::Generation generation(work_->path() / std::to_string(installed_.size() + 1));
+  disk::make_folders(generation.records());
+  const prefix::Recipe recipe{"build", manifest_, {}, entry};
+  prefix::GenerationBuilder builder(generation, recipe, supplier_.store());
+  fill_generation(builder, recipe, matrix_, supplier_);
+  return installed_[digest] = build_environment_of(generation.root(), clients);
+}
+
+}  // namespace envforge::pipeline

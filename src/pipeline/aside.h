@@ -1,0 +1,28 @@
+#pragma once
+
+#include "home/scratch.h"
+#include "sources/extensions.h"
+
+namespace envforge::pipeline {
+
+/// Installs stacks in scratch folders, so that extensions can be built or examined where no environment is
+/// being made. They are removed with this object.
+class AsideEnvironments {
+ public:
+  AsideEnvironments(const plan::Matrix& matrix, const manifest::Manifest& manifest,
+                    sources::Supplier& supplier)
+      : matrix_(matrix), manifest_(manifest), supplier_(supplier) {}
+
+  /// Installs the entry without its extensions and its folders. A second call for the same entry costs
+  /// nothing.
+  sources::BuildEnvironment install(lock::Entry entry);
+
+ private:
+  const plan::Matrix& matrix_;
+  const manifest::Manifest& manifest_;
+  sources::Supplier& supplier_;
+  std::optional<Scratch> work_;
+  std::map<std::string, sources::BuildEnvironment> installed_;  ///< by the entry's digest
+};
+
+}  // namespace envforge::pipeline

@@ -1,0 +1,161 @@
+#include "pipeline/auditing.h"
+
+#include <fmt/format.h>
+
+#include "activate/launch.h"
+#include "fetch/unpack.h"
+#include "home/scratch.h"
+#include "os/interrupt.h"
+#include "pipeline/generations.h"
+#include "prefix/contents.h"
+#include "prefix/cuda_layout.h"
+
+namespace envforge::pipeline {
+namespace {
+
+std::vector<fs::path> system_folders(const Environ& env) {
+  return audit::system_library_folders(host::system_root(env), value_of(env, "LD_LIBRARY_PATH"));
+}
+
+/// The libraries in cuda/ that no wheel has, as one package.
+audit::Distribution cuda_folder_of(const prefix::Generation& generation,
+                                   const std::vector<audit::Distribution>& wheels) {
+  std::set<std::string> from_wheels;
+  for (const audit::Distribution& wheel : wheels) {
+    for (const audit::OwnedFile& file : wheel.files) {
+      if (wheel.name.starts_with("nvidia-") && audit::is_library_name(file.path))
+        from_wheels.insert(fs::path(file.path).filename());
+    }
+  }
+  audit::Distribution cuda{"cuda", generation.entry().choice.stack.cuda.text(), {}, true};
+  for (const fs::path& folder :
+       {generation.root() / "cuda/lib64", generation.root() / prefix::second_cudnn_folder}) {
+    for (const std::string& name : names_in(folder)) {
+      if (audit::is_library_name(name) && !from_wheels.contains(name) &&
+          !from_wheels.contains(real_path(folder / name).filename()))
+        cuda.files.push_back({folder / name});
+    }
+  }
+  return cuda;
+}
+
+audit::Report audit_wheel(Workspace& workspace, const fs::path& wheel, const host::Host& host) {
+  defer_interrupts();
+  const Scratch work(workspace.home().scratch());
+  audit::Subject subject{{}, {{}, system_folders(workspace.env()), false}, audit::Installer::pip, false};
+  try {
+    const auto stream =
+        fetch::open_stream(absolute_path(wheel), 0, {}, workspace.frontend(), throw_if_interrupted);
+    fetch::unpack(*stream, wheel.filename(), work.path() / "wheel",
+                  fetch::Limits::for_size(File::open(wheel).size()));
+  } catch (const fetch::BadArchive& error) {
+    return {{}, {{Cause::wrong_library, Severity::error, error.what(), "download or build the wheel again"}}};
+  }
+  subject.distributions = audit::python_distributions(work.path() / "wheel");
+  if (subject.distributions.empty())
+    return {{},
+            {{Cause::wrong_library, Severity::error,
+              wheel.string() + " is not a wheel: it has no .dist-info folder",
+              "download or build the wheel again"}}};
+  audit::Report report = audit::run_audit(subject, workspace.matrix(), host);
+  for (Finding& finding : report.packages[0].findings)
+    finding.message = replace_all(finding.message, (work.path() / "wheel/").string(), "");
+  return report;
+}
+
+audit::Report audit_folder(Workspace& workspace, const fs::path& folder, const host::Host& host) {
+  if (present(folder / activate::records_folder))
+    return audit_generation(
+        workspace, prefix::Generation(real_path(folder / activate::records_folder).parent_path()), host);
+  audit::Subject subject{audit::distributions_in_prefix(folder),
+                         {{folder / "lib"}, system_folders(workspace.env())}};
+  if (subject.distributions.empty()) subject.distributions = audit::python_distributions(folder);
+  if (subject.distributions.empty() && !present(folder / "pyvenv.cfg"))
+    throw bad_input(fmt::format("{} has no installed packages", folder.string()),
+                    "give the folder of a venv or a conda environment, which holds bin/python");
+  if (present(folder / "conda-meta")) subject.installer = audit::Installer::conda;
+  // A venv also has the libraries of the Python that it was made from, and perhaps its packages.
+  const std::string settings = try_read_file(folder / "pyvenv.cfg").value_or("");
+  for (const std::string& line : words(settings, "\r\n")) {
+    if (!line.starts_with("home = ")) continue;
+    const fs::path base = fs::path(line.substr(7)).parent_path();
+    subject.places.system.push_back(base / "lib");
+    if (!contains(settings, "include-system-site-packages = true")) continue;
+    for (audit::Distribution& shared : audit::distributions_in_prefix(base)) {
+      if (std::ranges::find(subject.distributions, shared.name, &audit::Distribution::name) ==
+          subject.distributions.end())
+        subject.distributions.push_back(std::move(shared));
+    }
+  }
+  return audit::run_audit(subject, workspace.matrix(), host);
+}
+
+}  // namespace
+
+audit::Report audit_generation(Workspace& workspace, const prefix::Generation& generation,
+                               const host::Host& host) {
+  const activate::Launch launch = activate::read_launch(generation.root());
+  audit::Subject subject{audit::distributions_in_prefix(generation.root()),
+                         {{generation.root() / "cuda/lib64", generation.root() / "lib"},
+                          system_folders(activate::apply(launch, workspace.env())),
+                          false},
+                         audit::Installer::envforge};
+  if (!launch.interpreter.empty())
+    subject.places.own.push_back(launch.interpreter.parent_path().parent_path() / "lib");
+  if (audit::Distribution cuda = cuda_folder_of(generation, subject.distributions); !cuda.files.empty())
+    subject.distributions.push_back(std::move(cuda));
+  return audit::run_audit(subject, workspace.matrix(), host);
+}
+
+Findings findings_for_check(const audit::Report& report, const prefix::Generation& generation,
+                            const plan::Matrix& matrix) {
+  const lock::Entry entry = generation.entry();
+  const std::vector<prefix::PackageChange> by_hand = prefix::package_changes(generation);
+  Findings findings = report.shared;
+  for (const audit::PackageReport& package : report.packages) {
+    const plan::PackageFamily* family = matrix.gpu_packages().find(package.name);
+    const bool works_without_cuda =
+        entry.choice.stack.cuda.empty() && family != nullptr && family->cpu == package.name;
+    if (package.is_from_nvidia || works_without_cuda) continue;
+    const bool uses_gpu = package.cuda != 0 || family != nullptr || plan::cuda_major_in(package.name) != 0 ||
+                          !package.missing_components.empty() ||
+                          std::ranges::any_of(package.links, [&](const std::string& name) {
+                            return matrix.libraries.has_package(name);
+                          });
+    const bool is_locked =
+        std::ranges::find(by_hand, package.name, &prefix::PackageChange::name) == by_hand.end();
+    for (Finding finding : package.findings) {
+      if (finding.severity == Severity::error && !(uses_gpu && is_locked))
+        finding.severity = Severity::warning;
+      findings.push_back(std::move(finding));
+    }
+  }
+  std::erase_if(findings, [](const Finding& finding) { return finding.severity == Severity::info; });
+  return findings;
+}
+
+Audited audit_target(Workspace& workspace, const std::string& target, const HostOptions& hosts) {
+  std::vector<host::Host> described = choose_hosts(hosts, workspace.matrix(), workspace.machine().host);
+  if (described.size() > 1) throw bad_input("an audit is for one host", "give one --host, or several --gpu");
+  host::Host& host = described[0];
+  if (hosts.files.empty()) host.platform = workspace.machine().host.platform;
+
+  const bool is_environment =
+      manifest::is_valid_name(target) &&
+      (!present(target) || has(prefix::Environment::names(workspace.home()), target)) &&
+      !target.ends_with(".whl");
+  if (is_environment) {
+    const HeldGeneration held = hold_current(prefix::Environment(workspace.home(), target));
+    return {host, audit_generation(workspace, held.generation, host)};
+  }
+  if (is_file(target) && target.ends_with(".whl")) return {host, audit_wheel(workspace, target, host)};
+  const fs::path path = absolute_path(target);
+  if (is_folder(path)) return {host, audit_folder(workspace, real_path(path), host)};
+  if (is_file(path) && path.filename().string().starts_with("python"))
+    return {host, audit_folder(workspace, real_path(path.parent_path().parent_path()), host)};
+  throw bad_input(
+      fmt::format("{} {}", target, present(target) ? "is neither a folder nor a wheel" : "does not exist"),
+      "give an environment's name, the folder of a venv or a conda environment, or a .whl file");
+}
+
+}  // namespace envforge::pipeline

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "audit/audit.h"
+#include "pipeline/hosts.h"
+#include "pipeline/workspace.h"
+#include "prefix/generation.h"
+
+namespace envforge::pipeline {
+
+struct Audited {
+  host::Host host;
+  audit::Report report;
+};
+
+/// `target` is an environment's name, a venv, a conda prefix or a wheel.
+Audited audit_target(Workspace& workspace, const std::string& target, const HostOptions& hosts);
+
+audit::Report audit_generation(Workspace& workspace, const prefix::Generation& generation,
+                               const host::Host& host);
+
+/// The findings that belong in the generation's check. They are errors only for the packages that its lock
+/// has put on the GPU. The check looks at NVIDIA's own libraries itself.
+Findings findings_for_check(const audit::Report& report, const prefix::Generation& generation,
+                            const plan::Matrix& matrix);
+
+}  // namespace envforge::pipeline

@@ -1,0 +1,89 @@
+#include "sources/extension_finder.h"
+
+#include "manifest/location.h"
+#include "sources/build_tools.h"
+#include "sources/direct.h"
+
+namespace envforge::sources {
+namespace {
+
+bool is_extension_folder(const fs::path& folder, const Library& library) {
+  if (library.extension_helper.empty()) return false;
+  return contains(try_read_file(folder / "setup.py").value_or(""), library.extension_helper) ||
+         std::ranges::any_of(build_requirements(folder), [&](const std::string& item) {
+           return has(library.packages, manifest::package_name(item));
+         });
+}
+
+}  // namespace
+
+bool ExtensionFinder::is_known(const std::string& name_or_place) const {
+  if (has(options_.extensions, name_or_place)) return true;
+  if (options_.previous == nullptr) return false;
+  // Installing knows a package by its name, and the manifest may give only its place.
+  const auto place = manifest::parse_location(name_or_place);
+  return place && std::ranges::any_of(options_.previous->python, [&](const Package& package) {
+           const auto* local = std::get_if<LocalPath>(&package.origin);
+           return has(options_.extensions, package.name) && package.is_direct() &&
+                  (local != nullptr ? local->path == place->address
+                                    : contains(package.requirement(), redact(place->address)));
+         });
+}
+
+/// It is empty if the place is not a folder.
+fs::path ExtensionFinder::folder_at(const std::string& place) const {
+  const auto location = manifest::parse_location(place);
+  if (!location || location->kind != manifest::Location::Kind::path) return {};
+  const fs::path path = locations_.usable(location->address);
+  return is_folder(path) ? path : fs::path();
+}
+
+void ExtensionFinder::add_tools(PipProblem& problem) const {
+  if (options_.extensions.empty()) return;
+  for (const StackLibrary& library : candidate_.stack.libraries)
+    append(problem.planned, matrix_.libraries.at(library.id).extension_tools);
+  for (const std::string& extension : options_.extensions) {
+    if (manifest::package_name(extension) == extension) {
+      problem.not_isolated.push_back(extension);
+    } else if (const fs::path folder = folder_at(extension); !folder.empty()) {
+      append(problem.planned, texts_of(tools_for_folder(matrix_, folder)));
+    }
+  }
+}
+
+void ExtensionFinder::found(const std::string& name_or_place, const Library& library) const {
+  if (candidate_.stack.find(library.id) != nullptr) throw CompilerNeeded(name_or_place, true);
+  if (!options_.keep_framework) throw OtherLibraryNeeded{library.id, {}};
+}
+
+void ExtensionFinder::notice(const std::string& name, const std::string& place) const {
+  if (is_known(name) || is_known(place)) return;
+  const plan::PackageFamily* family = matrix_.gpu_packages().find(name);
+  const fs::path folder = folder_at(place);
+  for (const Library& library : matrix_.libraries.all()) {
+    const bool is_listed = family != nullptr && family->is_extension && family->library == library.id;
+    if (is_listed || (!folder.empty() && is_extension_folder(folder, library)))
+      found(place.empty() ? name : place, library);
+  }
+}
+
+void ExtensionFinder::notice_failure(const std::string& name_or_place, const UvFailure& failure) const {
+  for (const Library& library : matrix_.libraries.all()) {
+    if (failure.build_needs(library)) found(name_or_place, library);
+  }
+}
+
+Strings ExtensionFinder::names_among(const Packages& packages, const PipProblem& problem,
+                                     bool has_toolchain) const {
+  Strings names;
+  for (const Package& package : packages) {
+    const plan::PackageFamily* family = matrix_.gpu_packages().find(package.name);
+    if (family != nullptr && family->needs_toolchain && !has_toolchain && can_have_toolchain(candidate_))
+      throw CompilerNeeded(package.name, false);
+    if (package.is_source() && has(problem.not_isolated, package.name)) names.push_back(package.name);
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+}  // namespace envforge::sources
