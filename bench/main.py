@@ -175,6 +175,13 @@ class Bench:
     def pytorch(self) -> None:
         self.race("Cold pytorch from nginx", self.runs, self.ours("pytorch"), self.clients("pytorch"))
 
+    def audit(self) -> None:
+        self.ours("pytorch").run()
+        command = [self.program, "audit", "pytorch", "--gpu", "A100", "--driver", "580"]
+        self.race(
+            "audit of a warm PyTorch environment", self.runs, Contender("envforge", [command], self.env)
+        )
+
     def public(self) -> None:
         for runbook in (CUDA, "tensorflow-2.12"):
             self.race(
@@ -234,7 +241,7 @@ class Bench:
 
 
 def main() -> None:
-    parts = ["cold", "warm", "slow", "xz", "tensorflow", "pytorch", "public", "memory", "scale"]
+    parts = ["cold", "warm", "slow", "xz", "tensorflow", "pytorch", "audit", "public", "memory", "scale"]
     parser = argparse.ArgumentParser(prog="bench/run")
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)} (default: all)")
     parser.add_argument("--runs", type=int, default=3)

@@ -15,8 +15,9 @@ namespace envforge::doctor {
 struct KnownFacts {
   host::Host host;
   Version cuda;
-  std::string name;   ///< the environment's name, for the commands in the fixes
-  Findings findings;  ///< of the host and the environment
+  std::string name;         ///< the environment's name, for the commands in the fixes
+  Findings findings;        ///< of the host and the environment
+  Strings meant_for_cpu{};  ///< the libraries that the environment's manifest does not put on the GPU
 };
 
 struct LogVerdict {

@@ -43,6 +43,7 @@ class BuildJudge {
     if (!transcript.finished()) explain_failure(transcript.result());
     if (build_.version.empty()) return;
     title_ += " " + build_.version;
+    if (has(known_.meant_for_cpu, build_.name)) return;
     if (said[1].empty()) {
       findings_.push_back(
           {Cause::python_package, Severity::error, title_ + " is a CPU-only build, which never uses a GPU",

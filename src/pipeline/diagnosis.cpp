@@ -23,8 +23,10 @@ Findings examine_generation(const Home& home, const prefix::Environment& environ
                             const check::Installation& installation, const host::Host& host) {
   const check::LibraryFiles libraries(installation.library_folders);
   check::Report report;
-  check::audit_libraries(installation, libraries,
-                         check::SmokeProgram(libraries, installation.env, check::Options().timeout), report);
+  if (!generation.entry().choice.stack.cuda.empty())
+    check::audit_libraries(installation, libraries,
+                           check::SmokeProgram(libraries, installation.env, check::Options().timeout),
+                           report);
   Findings findings = report.findings();
   for (Finding finding :
        plan::check_fit(matrix, stored_manifest(generation, matrix), generation.entry().choice, host)) {
@@ -76,6 +78,10 @@ void add_environment(Workspace& workspace, doctor::KnownFacts& known, Diagnosis&
   known.cuda = installation.stack->cuda;
   add_new(diagnosis.findings, examine_generation(workspace.home(), environment, held.generation,
                                                  workspace.matrix(), installation, known.host));
+  for (const Library& library : workspace.matrix().libraries.all()) {
+    if (known.cuda.empty() || installation.stack->find(library.id) == nullptr)
+      known.meant_for_cpu.push_back(library.id);
+  }
   if (!installation.frameworks.empty())
     add_python(workspace, installation.python, installation.env, known, diagnosis);
 }

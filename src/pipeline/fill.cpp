@@ -52,21 +52,24 @@ void settle_clashes(const Packages& wheels, sources::PipInstall venv, const fs::
   }
 }
 
-void install_sources(const Packages& packages, const sources::PipInstall& venv, const Stack& stack,
+void install_sources(Packages packages, const sources::PipInstall& venv, const Stack& stack,
                      const Libraries& libraries, sources::Supplier& supplier) {
-  try {
-    sources::install_pip(supplier.clients(), packages, venv, supplier.pool());
-  } catch (const sources::InstallFailed& failed) {
-    const auto package = std::ranges::find(packages, failed.why.failed_build, &Package::name);
-    const auto needs_it = [&](const StackLibrary& library) {
-      return failed.why.build_needs(libraries.at(library.id));
-    };
-    if (package == packages.end() || std::ranges::none_of(stack.libraries, needs_it)) throw;
-    throw LockLacks(
-        failure(fmt::format("{} has to be built against the framework, and the lock does not say so",
-                            package->name),
-                "run `envforge create` without --locked, which adds that and a compiler to the lock"),
-        {}, {package->name});
+  // A folder's build may need a package from an index, but not the other way round.
+  std::ranges::stable_sort(packages, {}, &Package::is_direct);
+  for (const Package& package : packages) {
+    try {
+      sources::install_pip(supplier.clients(), {package}, venv, supplier.pool());
+    } catch (const sources::InstallFailed& failed) {
+      const auto needs_it = [&](const StackLibrary& library) {
+        return failed.why.build_needs(libraries.at(library.id));
+      };
+      if (std::ranges::none_of(stack.libraries, needs_it)) throw;
+      throw LockLacks(
+          failure(fmt::format("{} has to be built against the framework, and the lock does not say so",
+                              package.name),
+                  "run `envforge create` without --locked, which adds that and a compiler to the lock"),
+          {}, {package.name});
+    }
   }
 }
 

@@ -101,7 +101,6 @@ lock::Entry Locker::resolve_and_replan(Choice& choice, const std::vector<host::H
   Reporter& reporter = supplier_.clients().reporter();
   manifest::Request request = plan::with_implied(matrix_, manifest_.rows.at(choice.row), &choice.stack);
   options.keep_framework = manifest_.rows.at(choice.row).without_framework;
-  Strings replanned_for;
   for (;;) {
     try {
       return resolve_with_consent(request, choice, options);
@@ -126,14 +125,16 @@ lock::Entry Locker::resolve_and_replan(Choice& choice, const std::vector<host::H
         reporter.warn(fmt::format("{}, but {}", needed, refusals_in(plan).at(0).message));
       }
     } catch (const sources::OtherStackNeeded& need) {
-      if (has(replanned_for, need.requirement)) throw;
       manifest::Manifest narrowed = manifest_;
-      request.pip.push_back(need.requirement);
       narrowed.rows = {request};
+      narrowed.rows[0].pip.push_back(need.requirement);
       const plan::Plan plan = plan::make_plan(matrix_, narrowed, hosts);
-      if (!plan.ok() || plan.choices().at(0).stack == choice.stack) throw;
+      if (has(request.pip, need.requirement) || !plan.ok() || plan.choices().at(0).stack == choice.stack) {
+        if (std::exchange(options.keep_stack, true)) throw;
+        continue;
+      }
+      request = narrowed.rows[0];
       choice.stack = plan.choices().at(0).stack;
-      replanned_for.push_back(need.requirement);
       reporter.note(fmt::format("Planning {}, because the packages under `pip` need {}",
                                 choice.stack.summary(), need.requirement));
     }
@@ -175,6 +176,7 @@ lock::Entry Locker::complete(const lock::Entry& entry, const LockLacks& lacks,
   sources::ResolveOptions options{.platform = entry.platform,
                                   .require_consent = {},
                                   .keep_framework = true,
+                                  .keep_stack = true,
                                   .previous = &entry,
                                   .extensions = lacks.extensions};
   append(options.extensions, entry.extensions);

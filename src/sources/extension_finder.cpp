@@ -18,16 +18,20 @@ bool is_extension_folder(const fs::path& folder, const Library& library) {
 }  // namespace
 
 bool ExtensionFinder::is_known(const std::string& name_or_place) const {
-  if (has(options_.extensions, name_or_place)) return true;
-  if (options_.previous == nullptr) return false;
-  // Installing knows a package by its name, and the manifest may give only its place.
+  return is_among(options_.extensions, name_or_place);
+}
+
+/// A lock knows a package by its name, and the manifest may give only its place.
+bool ExtensionFinder::is_among(const Strings& extensions, const std::string& name_or_place) const {
+  if (has(extensions, name_or_place)) return true;
   const auto place = manifest::parse_location(name_or_place);
-  return place && std::ranges::any_of(options_.previous->python, [&](const Package& package) {
-           const auto* local = std::get_if<LocalPath>(&package.origin);
-           return has(options_.extensions, package.name) && package.is_direct() &&
-                  (local != nullptr ? local->path == place->address
-                                    : contains(package.requirement(), redact(place->address)));
-         });
+  if (options_.previous == nullptr || !place) return false;
+  return std::ranges::any_of(options_.previous->python, [&](const Package& package) {
+    const auto* local = std::get_if<LocalPath>(&package.origin);
+    return has(extensions, package.name) && package.is_direct() &&
+           (local != nullptr ? local->path == place->address
+                             : contains(package.requirement(), redact(place->address)));
+  });
 }
 
 /// It is empty if the place is not a folder.
@@ -58,6 +62,10 @@ void ExtensionFinder::found(const std::string& name_or_place, const Library& lib
 
 void ExtensionFinder::notice(const std::string& name, const std::string& place) const {
   if (is_known(name) || is_known(place)) return;
+  // uv remembers a package's requirements, so its build script may not run again to show what it needs.
+  if (options_.previous != nullptr && !candidate_.stack.libraries.empty() &&
+      is_among(options_.previous->extensions, place.empty() ? name : place))
+    throw CompilerNeeded(place.empty() ? name : place, true);
   const plan::PackageFamily* family = matrix_.gpu_packages().find(name);
   const fs::path folder = folder_at(place);
   for (const Library& library : matrix_.libraries.all()) {

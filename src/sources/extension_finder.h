@@ -36,6 +36,7 @@ class ExtensionFinder {
                                     bool has_toolchain) const;
 
  private:
+  [[nodiscard]] bool is_among(const Strings& extensions, const std::string& name_or_place) const;
   [[nodiscard]] fs::path folder_at(const std::string& place) const;
   void found(const std::string& name_or_place, const Library& library) const;
 

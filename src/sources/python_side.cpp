@@ -142,7 +142,14 @@ class PythonResolver {
                {name + any_release->requirement_for(candidate_).versions, name + "!=" + taken.text() + ".*"});
         answer = search_for(held);
       }
-      if (!answer.packages || !held.left_out.empty())
+      // Another stack is better than an old release of what the user has asked for.
+      const bool moves_wanted =
+          answer.packages && std::ranges::any_of(problem_.wanted, [&](const Requirement& each) {
+            const auto before = std::ranges::find(packages, each.name, &Package::name);
+            return each.name != name && before != packages.end() &&
+                   std::ranges::find(*answer.packages, *before) == answer.packages->end();
+          });
+      if (!answer.packages || !held.left_out.empty() || (moves_wanted && !options_.keep_stack))
         throw OtherStackNeeded(
             misfit->asked.text(),
             fmt::format("the packages under `pip` need a build that does not go with {}: {}",

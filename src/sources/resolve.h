@@ -12,8 +12,10 @@ struct ResolveOptions {
   Version hosts_glibc{};  ///< it may be newer than that of `platform`
   /// Called with packages' names or places before their build scripts run. It throws if they may not.
   std::function<void(const Strings&)> require_consent;
-  bool relax = false;                     ///< if there is no solution, find the pins that would have to move
-  bool keep_framework = false;            ///< never throw OtherLibraryNeeded
+  bool relax = false;           ///< if there is no solution, find the pins that would have to move
+  bool keep_framework = false;  ///< never throw OtherLibraryNeeded
+  bool keep_stack =
+      false;  ///< take older releases of the packages under `pip` before throwing OtherStackNeeded
   const lock::Entry* previous = nullptr;  ///< its Python packages keep their versions where they can
   bool keep_interpreter = false;          ///< `previous` was resolved from the same `python` and `conda` keys
   Strings

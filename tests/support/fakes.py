@@ -31,7 +31,7 @@ class Link(str):
 def fatbin(sass, ptx):
     images = b"".join(
         struct.pack("<HHIQQIIQQ", kind, 0, 48, 0, 0, 0, arch, 0, 0)
-        for kind, arch in [*((2, arch) for arch in sass), (1, ptx)]
+        for kind, arch in [*((2, arch) for arch in sass), *([(1, ptx)] if ptx else [])]
     )
     return struct.pack("<IHHQ", 0xBA55ED50, 1, 16, len(images)) + images
 
