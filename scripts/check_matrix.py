@@ -162,9 +162,9 @@ def compare_build(options: Options, build: Row, release: str, framework: str) ->
     )
     if taken and taken == lowest and not admits(build.get("library", ""), taken):
         yield f"library: {taken}, where the table has {build['library']}"
-    if options.binaries and (cuda := audit(options, requirement, python)["cuda"]):
-        if not any(admits(build.get("cuda", ""), f"{cuda}.{minor}") for minor in range(10)):
-            yield f"cuda: {cuda}, where the table has {build['cuda']}"
+    cuda = audit(options, requirement, python)["cuda"] if options.binaries else None
+    if cuda and not any(admits(build.get("cuda", ""), f"{cuda}.{minor}") for minor in range(10)):
+        yield f"cuda: {cuda}, where the table has {build['cuda']}"
 
 
 def check_family(options: Options, family: Row, name: str, framework: str) -> Iterator[str]:

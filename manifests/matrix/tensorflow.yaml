@@ -97,4 +97,4 @@ frameworks:
       - {releases: [2.19.0, 2.19.1], python: ">=3.9,<=3.12", pins: [numpy<2.2]}
       - {releases: [2.20.0], python: ">=3.9,<=3.13", wheels: open}
       - {releases: [2.21.0], python: ">=3.10,<=3.13", wheels: open}
-      - {releases: [2.22.0], python: ">=3.10,<=3.14", wheels: open, cuda: , cudnn: , cudnn_range: ">=9.10.2,<10"}
+      - {releases: [2.22.0, 2.22.1], python: ">=3.10,<=3.14", wheels: open, cuda: , cudnn: , cudnn_range: ">=9.10.2,<10"}

@@ -1,7 +1,7 @@
 """Imports one GPU package and runs one small operation in it: check_packages.py MODULE gpu|cpu.
 
-Each function below has its module's name. It returns where its operation ran, or "" if that needs a GPU and there is
-none. A module that has no function here is only imported.
+Each function below has its module's name. It returns where its operation ran, or "" if that needs a GPU
+and there is none. A module that has no function here is only imported.
 """
 
 import importlib
@@ -91,7 +91,8 @@ def triton(module: Any) -> None:
     # Triton reads a kernel's names from its module.
     globals()["tl"] = importlib.import_module("triton.language")
 
-    def double(pointer):  # type: ignore[no-untyped-def]  # Triton gives annotations a meaning of its own.
+    # Triton gives annotations a meaning of its own, so this has none.
+    def double(pointer):  # type: ignore[no-untyped-def]  # noqa: ANN001, ANN202
         tl.store(pointer, 2 * tl.load(pointer))  # type: ignore[name-defined]  # noqa: F821
 
     values = tensor([3.0])

@@ -13,11 +13,11 @@ from harness import CLIENTS
 
 MATRIX = f"""
 libraries:
-  - {{id: quill, title: Quill, packages: [quill], module: quill, probe: none.py, extension_helper: compile_for_quill,
-     cpu_requirement: "quill=={{version}}"}}
+  - {{id: quill, title: Quill, packages: [quill], module: quill, probe: none.py,
+     extension_helper: compile_for_quill, cpu_requirement: "quill=={{version}}"}}
 frameworks:
-  - {{name: quill, package: quill, bare: ["quill=={{version}}"], python: "{fake_python.SERIES}", releases: [1.0.0, 2.0.0],
-     cuda: 12.9, cudnn: 9.10, sass: [8.0]}}
+  - {{name: quill, package: quill, bare: ["quill=={{version}}"], python: "{fake_python.SERIES}",
+     releases: [1.0.0, 2.0.0], cuda: 12.9, cudnn: 9.10, sass: [8.0]}}
 """
 # It counts its builds, and writes the framework's version and the job count into the wheel.
 BACKEND = f"""import base64, hashlib, io, os, pathlib, zipfile

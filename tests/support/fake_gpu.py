@@ -1,4 +1,4 @@
-"""Small real shared libraries, and wheels that hold them, with the dependencies and GPU code that a test asks for."""
+"""Small real shared libraries, with the dependencies and the GPU code that a test asks for."""
 
 import functools
 import subprocess
