@@ -4,6 +4,7 @@ uv and pip reach the index, so their settings apply. No code of a package is run
 """
 
 import argparse
+import functools
 import json
 import operator
 import re
@@ -53,17 +54,34 @@ def admits(spec: str, version: str) -> bool:
     return True
 
 
+@functools.cache
+def wheels_by_python(package: str) -> dict[str, list[str]]:
+    """The releases that have a wheel for each Python."""
+
+    def ask(python: str) -> list[str]:
+        command = ["pip", "index", "versions", package, "--json", "--only-binary=:all:"]
+        answer = subprocess.run(
+            [*command, "--python-version", python, *platforms()], capture_output=True, text=True
+        )
+        return list(json.loads(answer.stdout)["versions"]) if answer.returncode == 0 else []
+
+    with ThreadPoolExecutor(4) as pool:
+        return dict(zip(PYTHONS, pool.map(ask, PYTHONS)))
+
+
 def releases_of(package: str) -> list[str]:
-    """From the oldest to the newest, whichever Python they are for."""
-    found: set[str] = set()
-    for python in PYTHONS[1::2]:
-        command = ["pip", "index", "versions", package, "--json", "--python-version", python]
-        answer = subprocess.run([*command, *platforms()], capture_output=True, text=True)
-        if answer.returncode == 0:
-            found.update(json.loads(answer.stdout)["versions"])
-    if not found:
-        sys.exit(f"pip found no release of {package}; check the network and pip's settings")
-    return sorted(found, key=Version)
+    """Those that have a wheel, from the oldest to the newest."""
+    return sorted(
+        {release for releases in wheels_by_python(package).values() for release in releases}, key=Version
+    )
+
+
+def pythons_of(package: str, release: str) -> list[str]:
+    return [
+        python
+        for python, releases in wheels_by_python(package).items()
+        if Version(release) in map(Version, releases)
+    ]
 
 
 def platforms() -> list[str]:
@@ -71,8 +89,7 @@ def platforms() -> list[str]:
     return [f"--platform={tag}_x86_64" for tag in tags]
 
 
-def solve(requirements: list[str], python: str, *more: str) -> dict[str, str]:
-    """The versions by package, or nothing if there is no solution."""
+def compile_with_uv(requirements: list[str], python: str, *more: str) -> str:
     command = ["uv", "pip", "compile", "-", "--quiet", "--no-header", "--no-annotate", "--only-binary=:all:"]
     target = [f"--python-version={python}", f"--python-platform=x86_64-manylinux_2_{GLIBC_MINOR}"]
     answer = subprocess.run(
@@ -80,13 +97,18 @@ def solve(requirements: list[str], python: str, *more: str) -> dict[str, str]:
     )
     if answer.returncode and "No solution found" not in answer.stderr:
         sys.exit(f"uv has failed on {requirements}:\n{answer.stderr}")
-    return dict(re.findall(r"^(\S+)==(\S+)", answer.stdout, re.MULTILINE))
+    return answer.stdout
 
 
-def pythons_of(requirement: str) -> list[str]:
-    with ThreadPoolExecutor(4) as pool:
-        answers = pool.map(lambda python: solve([requirement], python, "--no-deps"), PYTHONS)
-    return [python for python, answer in zip(PYTHONS, answers) if answer]
+def solve(requirements: list[str], python: str, *more: str) -> dict[str, str]:
+    """The versions by package, or nothing if there is no solution."""
+    return dict(re.findall(r"^(\S+)==(\S+)", compile_with_uv(requirements, python, *more), re.MULTILINE))
+
+
+def date_of(package: str, release: str) -> str:
+    python = pythons_of(package, release)[-1]
+    text = compile_with_uv([f"{package}=={release}"], python, "--no-deps", "--format=pylock.toml")
+    return min(re.findall(r"upload-time = (\d+-\d+-\d+)", text), default="an unknown day")
 
 
 def audit(options: Options, requirement: str, python: str) -> Row:
@@ -107,7 +129,7 @@ def version_of(solved: dict[str, str], wheel: str, parts: int) -> str:
 
 def compare_framework(options: Options, row: Row, release: str) -> Iterator[str]:
     """`row` is that of the release, or that of the release before it."""
-    pythons = pythons_of(f"{row['package']}=={release}")
+    pythons = pythons_of(row["package"], release)
     if not pythons:
         yield "it has no wheel"
         return
@@ -137,30 +159,34 @@ def check_framework(options: Options, name: str) -> Iterator[str]:
     rows = [row for row in rows if "index" not in row]
     known = sorted({release for row in rows for release in row["releases"]}, key=Version)
     real = [each for each in releases_of(rows[-1]["package"]) if not Version(each).is_postrelease]
+    if not real:
+        sys.exit(f"pip found no release of {name}; check the network and pip's settings")
     missing = [each for each in real if each not in known and Version(each) > Version(known[0])]
     for release in [*(known if options.every_release else known[-1:]), *missing]:
         model = max((each for each in known if Version(each) <= Version(release)), key=Version)
         for row in (row for row in rows if model in row["releases"]):
             label = f"{name} {release} {row.get('build', '')}".strip()
             differences = list(compare_framework(options, row, release))
-            if release in missing and differences != ["it has no wheel"]:
-                yield f"{label}: missing; " + ("; ".join(differences) or f"it fits the row of {model}")
-            elif release not in missing and differences:
+            if release in missing:
+                day = date_of(row["package"], release)
+                yield f"{label}: missing, released on {day}; " + (
+                    "; ".join(differences) or f"it fits the row of {model}"
+                )
+            elif differences:
                 yield f"{label}: " + "; ".join(differences)
 
 
 def compare_build(options: Options, build: Row, release: str, framework: str) -> Iterator[str]:
     requirement = f"{build['package']}=={release}"
-    pythons = pythons_of(requirement)
-    if not pythons:
-        return
+    pythons = pythons_of(build["package"], release)
     python = pythons[len(pythons) // 2]
-    # Asking for the framework's lowest release shows whether the package holds it to one.
-    taken = solve([requirement], python).get(framework)
-    lowest = (
-        solve([requirement, framework], python, "--resolution=lowest-direct").get(framework) if taken else ""
-    )
-    if taken and taken == lowest and not admits(build.get("library", ""), taken):
+    taken = solve([requirement], python).get(framework, "")
+    # If the package takes no other release of the framework, the table must have that one.
+    if (
+        taken
+        and not admits(build.get("library", ""), taken)
+        and not solve([requirement, f"{framework}<{taken}"], python)
+    ):
         yield f"library: {taken}, where the table has {build['library']}"
     cuda = audit(options, requirement, python)["cuda"] if options.binaries else None
     if cuda and not any(admits(build.get("cuda", ""), f"{cuda}.{minor}") for minor in range(10)):

@@ -35,6 +35,11 @@ Finding describe(const Clash& clash, bool uses_cuda, Installer installer) {
   const std::string& example = clash.files.at(0);
   const auto inside = example.rfind("site-packages/");
   Severity severity = clash.contents_differ ? Severity::warning : Severity::info;
+  std::string fix = installer == Installer::envforge
+                        ? "take one of them out of `pip`, if no other package needs it"
+                        : "uninstall both, and install only the one that you need";
+  if (!clash.contents_differ)
+    fix = "their copies are equal, so this matters only if one of the two is removed";
   // Which of the two builds runs, and so whether the GPU is used, then depends on the order of installing.
   if (clash.contents_differ && uses_cuda && is_library_name(example) && installer != Installer::envforge)
     severity = Severity::error;
@@ -43,8 +48,7 @@ Finding describe(const Clash& clash, bool uses_cuda, Installer installer) {
                       clash.second->name, clash.second->version,
                       inside == std::string::npos ? example : example.substr(inside + 14),
                       clash.files.size() > 1 ? " and " + counted(clash.files.size() - 1, "other file") : ""),
-          installer == Installer::envforge ? "take one of them out of `pip`, if no other package needs it"
-                                           : "uninstall both, and install only the one that you need"};
+          fix};
 }
 
 }  // namespace envforge::audit

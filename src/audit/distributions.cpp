@@ -4,7 +4,6 @@
 
 #include <set>
 
-#include "fetch/url.h"
 #include "manifest/requirement.h"
 
 namespace envforge::audit {
@@ -31,21 +30,6 @@ OwnedFile read_record_line(const fs::path& site_packages, const std::string& lin
   return {(site_packages / path).lexically_normal(), rest[1], parse_number(rest[2])};
 }
 
-/// For a package that has no list of its files in `folder`.
-void add_libraries_by_top_level(const fs::path& metadata, const fs::path& folder,
-                                Distribution& distribution) {
-  for (const std::string& module : words(try_read_file(metadata / "top_level.txt").value_or(""))) {
-    if (!made_of(module, "_")) continue;
-    for (const std::string& name : names_in(folder)) {
-      if (name.starts_with(module + ".") && is_library_name(name))
-        distribution.files.push_back({folder / name});
-    }
-    for (const std::string& file : is_folder(folder / module) ? files_under(folder / module) : Strings()) {
-      if (is_library_name(file)) distribution.files.push_back({folder / module / file});
-    }
-  }
-}
-
 Distribution read_distribution(const fs::path& site_packages, const fs::path& metadata) {
   const Strings parts = split(metadata.stem().string(), '-');
   Distribution distribution{manifest::package_name(parts[0]), parts.size() > 1 ? parts[1] : ""};
@@ -53,15 +37,12 @@ Distribution read_distribution(const fs::path& site_packages, const fs::path& me
       contains(try_read_file(metadata / "METADATA").value_or(""), "\nRequires-Dist:");
   for (const std::string& line : words(try_read_file(metadata / "RECORD").value_or(""), "\r\n"))
     distribution.files.push_back(read_record_line(site_packages, line));
-  if (distribution.files.empty()) add_libraries_by_top_level(metadata, site_packages, distribution);
+  distribution.modules = words(try_read_file(metadata / "top_level.txt").value_or(""));
+  if (distribution.files.empty()) add_libraries_in(site_packages, distribution);
   const json origin = read_json(metadata / "direct_url.json");
-  if (const std::string url = text_in(origin, "url");
-      url.starts_with("file://") && origin.contains("dir_info") && origin["dir_info"].contains("editable") &&
-      origin["dir_info"]["editable"] == true) {
-    const fs::path project = fetch::percent_decode(url.substr(7));
-    for (const fs::path& folder : {project, project / "src"})
-      add_libraries_by_top_level(metadata, folder, distribution);
-  }
+  if (origin.contains("dir_info") && origin["dir_info"].contains("editable") &&
+      origin["dir_info"]["editable"] == true)
+    distribution.editable_url = text_in(origin, "url");
   return distribution;
 }
 
@@ -81,6 +62,19 @@ std::vector<Distribution> conda_distributions(const fs::path& prefix) {
 }
 
 }  // namespace
+
+void add_libraries_in(const fs::path& folder, Distribution& distribution) {
+  for (const std::string& module : distribution.modules) {
+    if (!made_of(module, "_")) continue;
+    for (const std::string& name : names_in(folder)) {
+      if (name.starts_with(module + ".") && is_library_name(name))
+        distribution.files.push_back({folder / name});
+    }
+    for (const std::string& file : is_folder(folder / module) ? files_under(folder / module) : Strings()) {
+      if (is_library_name(file)) distribution.files.push_back({folder / module / file});
+    }
+  }
+}
 
 bool is_library_name(std::string_view path) {
   const std::string_view name = path.substr(path.rfind('/') + 1);

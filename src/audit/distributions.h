@@ -17,12 +17,16 @@ struct Distribution {
   std::vector<OwnedFile> files{};
   bool has_requirements = false;
   bool is_conda = false;
+  Strings modules{};           ///< its top-level modules, if its metadata lists them
+  std::string editable_url{};  ///< the project of an editable package
 };
 
-/// An editable package also owns the compiled modules in its project.
 std::vector<Distribution> python_distributions(const fs::path& site_packages);
 /// Everything in a venv or a conda prefix. A Python package that conda has installed is there once.
 std::vector<Distribution> distributions_in_prefix(const fs::path& prefix);
+
+/// Adds the shared libraries of the package's modules in `folder`, for a package whose own list lacks them.
+void add_libraries_in(const fs::path& folder, Distribution& distribution);
 
 /// Whether a file's name is that of a shared library.
 bool is_library_name(std::string_view path);

@@ -31,7 +31,7 @@ bool check_cuda(const Installation& installation, const host::Machine& machine, 
   const LibraryFiles libraries(installation.library_folders);
   const SmokeProgram smoke(libraries, env, options.timeout);
   {
-    const Task task(reporter, "Auditing the libraries");
+    const Task task(reporter, "Loading the libraries");
     audit_libraries(installation, libraries, smoke, report);
   }
   // Training on damaged libraries would prove nothing about this installation.

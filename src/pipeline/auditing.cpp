@@ -4,6 +4,7 @@
 
 #include "activate/launch.h"
 #include "fetch/unpack.h"
+#include "fetch/url.h"
 #include "home/scratch.h"
 #include "os/interrupt.h"
 #include "pipeline/generations.h"
@@ -67,8 +68,7 @@ audit::Report audit_folder(Workspace& workspace, const fs::path& folder, const h
   if (present(folder / activate::records_folder))
     return audit_generation(
         workspace, prefix::Generation(real_path(folder / activate::records_folder).parent_path()), host);
-  audit::Subject subject{audit::distributions_in_prefix(folder),
-                         {{folder / "lib"}, system_folders(workspace.env())}};
+  audit::Subject subject{installed_in(folder), {{folder / "lib"}, system_folders(workspace.env())}};
   if (subject.distributions.empty()) subject.distributions = audit::python_distributions(folder);
   if (subject.distributions.empty() && !present(folder / "pyvenv.cfg"))
     throw bad_input(fmt::format("{} has no installed packages", folder.string()),
@@ -81,7 +81,7 @@ audit::Report audit_folder(Workspace& workspace, const fs::path& folder, const h
     const fs::path base = fs::path(line.substr(7)).parent_path();
     subject.places.system.push_back(base / "lib");
     if (!contains(settings, "include-system-site-packages = true")) continue;
-    for (audit::Distribution& shared : audit::distributions_in_prefix(base)) {
+    for (audit::Distribution& shared : installed_in(base)) {
       if (std::ranges::find(subject.distributions, shared.name, &audit::Distribution::name) ==
           subject.distributions.end())
         subject.distributions.push_back(std::move(shared));
@@ -92,10 +92,20 @@ audit::Report audit_folder(Workspace& workspace, const fs::path& folder, const h
 
 }  // namespace
 
+std::vector<audit::Distribution> installed_in(const fs::path& prefix) {
+  std::vector<audit::Distribution> distributions = audit::distributions_in_prefix(prefix);
+  for (audit::Distribution& distribution : distributions) {
+    if (!distribution.editable_url.starts_with("file://")) continue;
+    const fs::path project = fetch::percent_decode(distribution.editable_url.substr(7));
+    for (const fs::path& folder : {project, project / "src"}) audit::add_libraries_in(folder, distribution);
+  }
+  return distributions;
+}
+
 audit::Report audit_generation(Workspace& workspace, const prefix::Generation& generation,
                                const host::Host& host) {
   const activate::Launch launch = activate::read_launch(generation.root());
-  audit::Subject subject{audit::distributions_in_prefix(generation.root()),
+  audit::Subject subject{installed_in(generation.root()),
                          {{generation.root() / "cuda/lib64", generation.root() / "lib"},
                           system_folders(activate::apply(launch, workspace.env())),
                           false},

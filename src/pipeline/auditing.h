@@ -12,6 +12,9 @@ struct Audited {
   audit::Report report;
 };
 
+/// The packages of a venv or a conda prefix. An editable one also owns the compiled modules in its project.
+std::vector<audit::Distribution> installed_in(const fs::path& prefix);
+
 /// `target` is an environment's name, a venv, a conda prefix or a wheel.
 Audited audit_target(Workspace& workspace, const std::string& target, const HostOptions& hosts);
 

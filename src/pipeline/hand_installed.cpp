@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "audit/audit.h"
 #include "manifest/requirement.h"
 #include "os/disk.h"
+#include "pipeline/auditing.h"
 #include "pipeline/fill.h"
 #include "prefix/contents.h"
 #include "sources/pypi.h"
@@ -123,7 +123,7 @@ void carry_packages(const std::vector<prefix::PackageChange>& packages, const pr
                     const prefix::Generation& to, const plan::Matrix& matrix,
                     const sources::Clients& clients) {
   if (packages.empty()) return;
-  const audit::Subject installed{audit::distributions_in_prefix(from.root())};
+  const audit::Subject installed{installed_in(from.root())};
   const audit::Report audited = audit::run_audit(installed, matrix, {});
   Strings plain;
   std::vector<prefix::PackageChange> extensions;

@@ -129,6 +129,7 @@ check::Report check_generation(Workspace& workspace, const Generation& generatio
     const Stack& stack = request.recipe.entry.choice.stack;
     host::Host host = stack.cuda.empty() ? host::Host() : request.hosts.at(0);
     host.platform = workspace.machine().host.platform;
+    const Task task(workspace.frontend(), "Auditing the packages");
     const audit::Report audited = audit_generation(workspace, generation, host);
     installation.audited = findings_for_check(audited, generation, workspace.matrix());
     Strings missing;

@@ -31,8 +31,12 @@ class CandidateSearch {
         cudas_(cuda_picks(matrix, request.cuda)),
         cudnns_(cudnn_picks(matrix, request)) {
     for (const manifest::Framework& framework : frameworks_) {
-      const bool is_tied = std::ranges::any_of(
-          wishes_, [&](const PackageWish& wish) { return wish.family.library == framework.id; });
+      // Such a package may need an earlier patch release than the newest.
+      const bool is_tied = std::ranges::any_of(wishes_, [&](const PackageWish& wish) {
+        return wish.family.library == framework.id &&
+               std::ranges::any_of(wish.family.builds,
+                                   [](const PackageBuild& build) { return build.library.precision() > 2; });
+      });
       newest_[framework.id] = matrix.newest(framework.id);
       picks_.push_back(framework_picks(matrix, request, framework, is_tied));
     }

@@ -67,8 +67,7 @@ void GenerationBuilder::link_packages(const plan::Matrix& matrix) {
         {package, store_.files(store::key_of(package)), store_.listing(store::key_of(package))});
   for (const char* folder : {"bin", "cuda/bin", "cuda/include", "cuda/lib64", "cuda/nvvm"})
     disk::make_folders(root_ / folder);
-  place(root_, lay_out_cuda(packages, entry.choice.stack.cudnn, !entry.toolchain.empty()), store_.root(),
-        hashed_);
+  place(root_, lay_out_cuda(packages, entry), store_.root(), hashed_);
   if (venv_) place(root_, lay_out_wheels(packages, venv_->site_packages()), store_.root(), hashed_);
   if (entry.toolchain.empty()) return;
 

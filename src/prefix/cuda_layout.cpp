@@ -44,9 +44,9 @@ std::string place_of(const Package& package, const std::string& path, bool toolc
   return has({"bin", "include", "nvvm", "extras"}, top) ? "cuda/" + inner : "";
 }
 
-bool is_second_cudnn(const Package& package, const Version& cudnn) {
-  return package.is_from(Registry::conda_forge) && contains(package.name, "cudnn") &&
-         Version::leading(package.version)[0] != cudnn[0];
+/// Where there are two, the stack's own comes as a wheel.
+bool is_second_cudnn(const Package& package, const lock::Entry& entry) {
+  return entry.sources.contains("second-cudnn") && !package.is_python() && contains(package.name, "cudnn");
 }
 
 /// Only its libraries are shown, in a folder of their own, so that nothing is compiled against it by mistake.
@@ -94,7 +94,9 @@ std::multimap<std::string, std::string> usual_names(const Layout& layout, const 
 
 }  // namespace
 
-Layout lay_out_cuda(std::vector<Unpacked> packages, const Version& cudnn, bool toolchain) {
+Layout lay_out_cuda(std::vector<Unpacked> packages, const lock::Entry& entry) {
+  const Version& cudnn = entry.choice.stack.cudnn;
+  const bool toolchain = !entry.toolchain.empty();
   // NVIDIA's archive of the runtime has its headers and static library, and also the one that a wheel
   // provides.
   const bool runtime_is_wheel = std::ranges::any_of(
@@ -107,7 +109,7 @@ Layout lay_out_cuda(std::vector<Unpacked> packages, const Version& cudnn, bool t
   for (const Unpacked& each : packages) {
     for (const auto& [path, record] : each.listing) {
       const auto place_for = [&](const std::string& file) {
-        return is_second_cudnn(each.package, cudnn) ? place_of_second_cudnn(each.package, file)
+        return is_second_cudnn(each.package, entry) ? place_of_second_cudnn(each.package, file)
                                                     : place_of(each.package, file, toolchain);
       };
       const std::string place = place_for(path);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "home/listing.h"
+#include "lock/lock.h"
 #include "model/package.h"
 #include "model/platform.h"
 
@@ -26,6 +27,6 @@ struct Placement {
 using Layout = std::map<std::string, Placement>;
 
 /// Lays out cuda/ and licenses/. If two packages have the same path the first one wins, and wheels come last.
-Layout lay_out_cuda(std::vector<Unpacked> packages, const Version& cudnn, bool toolchain);
+Layout lay_out_cuda(std::vector<Unpacked> packages, const lock::Entry& entry);
 
 }  // namespace envforge::prefix

@@ -124,6 +124,15 @@ def test_an_extension_for_another_release_of_the_framework_lacks_a_symbol(envfor
     assert error["message"].startswith("old 1.0") and "_ZN3c103oldEv" in error["message"]
 
 
+def test_an_editable_package_is_judged_by_the_modules_in_its_project(envforge, venv):
+    module = envforge.write("my project/src/mine/_C.so", "")
+    module.write_bytes(library(needs=CUDA_13))
+    origin = {"url": (envforge.folder / "my project").as_uri(), "dir_info": {"editable": True}}
+    files = {"mine-1.dist-info/top_level.txt": "mine", "mine-1.dist-info/direct_url.json": json.dumps(origin)}
+    install(venv, "mine", "1", files)
+    assert "mine 1 needs libcudart.so.13" in errors(audit(envforge, venv, status=4))[0]["message"]
+
+
 def test_a_placeholder_and_a_file_with_two_owners_are_reported(envforge, venv):
     install(venv, "cudf-cu13", "0.0.0a0", {"cudf/__init__.py": ""})
     install(venv, "viewer", "1.0", {"cv/main.py": "window"})

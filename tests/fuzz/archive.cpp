@@ -45,8 +45,11 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
       const fs::path real = fs::canonical(tree / entry.first, loop);
       if (!loop && !is_within(real, tree)) std::abort();
     }
+    lock::Entry locked;
+    locked.choice.stack.cudnn = Version("9.1.0");
+    locked.toolchain.emplace_back();
     for (const auto& entry :
-         prefix::lay_out_cuda({{Package{"fuzz", "", IndexFile()}, tree, listing}}, Version("9.1.0"), true)) {
+         prefix::lay_out_cuda({{Package{"fuzz", "", IndexFile()}, tree, listing}}, locked)) {
       if (!is_contained_path(entry.first)) std::abort();
     }
   } catch (const Error&) {

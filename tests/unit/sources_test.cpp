@@ -77,7 +77,9 @@ TEST_CASE("wheels get the names that linkers and cuDNN look for") {
                       {"nvidia/cudnn/lib/__init__.py", {}},
                       {"w-1.dist-info/License.txt", {}}};
   Strings paths;
-  for (const auto& entry : prefix::lay_out_cuda({{wheel, "/store", files}}, Version("9.10.2.21"), false))
+  lock::Entry locked;
+  locked.choice.stack.cudnn = Version("9.10.2.21");
+  for (const auto& entry : prefix::lay_out_cuda({{wheel, "/store", files}}, locked))
     paths.push_back(entry.first);
   CHECK(join(paths, " ") ==
         "cuda/bin/ptxas cuda/lib cuda/lib64/libcudnn_ops.so cuda/lib64/libcudnn_ops.so.9 "
@@ -107,4 +109,18 @@ TEST_CASE("an archive cannot expand past its limits") {
   CHECK_HAS(unpack("large", {1'199'999, 2}), "expands past the limit");
   CHECK_FALSE(present(work.path() / "large/b"));
   CHECK_HAS(unpack("many", {1'200'000, 1}), "over 1 entries");
+}
+
+TEST_CASE("a second cuDNN shows only its libraries, in a folder of its own") {
+  const Package second{"cudnn", "8.9.7", IndexFile{Registry::conda_forge, "linux-64/cudnn.conda", 1, ""}};
+  const Listing files{{"lib/libcudnn.so.8.9.7", {}},
+                      {"lib/libcudnn.so.8", {.target = "libcudnn.so.8.9.7"}},
+                      {"lib/libcudnn.so", {.target = "libcudnn.so.8"}},
+                      {"include/cudnn.h", {}}};
+  lock::Entry locked;
+  locked.sources["second-cudnn"] = "conda-forge";
+  Strings paths;
+  for (const auto& entry : prefix::lay_out_cuda({{second, "/store", files}}, locked))
+    paths.push_back(entry.first);
+  CHECK(join(paths, " ") == "cuda/lib cuda/second-cudnn/libcudnn.so.8 cuda/second-cudnn/libcudnn.so.8.9.7");
 }
