@@ -34,5 +34,5 @@ foreach(name archive binary foreign index lock manifest)
   else()
     add_library(fuzz_${name} OBJECT fuzz/${name}.cpp)  # so that they keep compiling
   endif()
-  target_link_libraries(fuzz_${name} PRIVATE envforge_pipeline)
+  target_link_libraries(fuzz_${name} PRIVATE $<IF:$<STREQUAL:${name},binary>,envforge_binary,envforge_pipeline>)
 endforeach()

@@ -19,7 +19,7 @@ breakages:
   - hold: numpy<2
     affected: [opencv-python<4.10, opencv-python-headless<4.10, opencv-contrib-python<4.10, pandas<2.2.2, scipy<1.13,
                matplotlib<3.8.4, scikit-learn<1.4.2, scikit-image<0.23.1, h5py<3.11, pyarrow<16, onnxruntime<1.19,
-               onnxruntime-gpu<1.19, pycocotools<2.0.8, faiss-cpu<1.8.1, faiss-gpu, spacy<3.8, tensorboard<2.18,
+               onnxruntime-gpu<1.19, pycocotools<2.0.8, faiss-cpu<1.8.1, faiss-gpu<1.8, spacy<3.8, tensorboard<2.18,
                wandb<0.17.1, imgaug, gym]
     symptom: they were built or written for NumPy 1
   - hold: numpy<1.24

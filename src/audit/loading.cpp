@@ -171,21 +171,27 @@ class LoadJudge {
 
   /// The symbols that the binary must get from the environment's packages.
   static Symbols imports_of(const Binary& binary) {
-    const std::vector<const Binary*> closure = closure_of(binary);
-    const bool may_use_system = std::ranges::any_of(closure, [](const Binary* each) {
-      return !each->missing.empty() || !std::ranges::all_of(each->from_system, binary::is_driver_library);
-    });
     const File file = File::open(binary.path);
     Symbols symbols = binary::unversioned_imports(binary::reader_of(file), binary.elf);
-    std::erase_if(symbols, [&](const std::string& name) {
-      const bool is_cpp =
-          name.starts_with("_Z") && !starts_with_any(name, {"_ZSt", "_ZNSt", "_ZNKSt", "_ZNS", "_ZTVSt",
-                                                            "_ZTISt", "_ZTVN10__cxx", "_Zn", "_Zd"});
-      // A plain C name is judged only if it has the form that the frameworks' own have.
-      return !is_cpp &&
-             (may_use_system || !contains(name, "_") || starts_with_any(name, {"_", "Py", "cu", "nvml"}));
+    std::erase_if(symbols, [](const std::string& name) {
+      return starts_with_any(
+                 name, {"_ZSt", "_ZNS", "_ZNKS", "_ZTVS", "_ZTIS", "_ZTVN10__cxx", "_Zn", "_Zd", "Py"}) ||
+             (name.starts_with('_') && !name.starts_with("_Z"));
     });
     return symbols;
+  }
+
+  /// A plain C name may be the system's. It is a package's own only if others that start with the same word
+  /// were found.
+  static void forget_system_names(const Symbols& imported, Symbols& lacking) {
+    const auto first_word = [](const std::string& name) { return name.substr(0, name.find('_')); };
+    std::set<std::string> found;
+    for (const std::string& name : imported) {
+      if (!lacking.contains(name)) found.insert(first_word(name));
+    }
+    std::erase_if(lacking, [&](const std::string& name) {
+      return !name.starts_with("_Z") && !found.contains(first_word(name));
+    });
   }
 
   /// An extension that was compiled against another release of its framework lacks symbols.
@@ -197,13 +203,17 @@ class LoadJudge {
     for (const Part& part : package_.parts) {
       const auto is_foreign = [&](const Binary* link) { return has(report_.links, link->owner->name); };
       if (!part.missing.empty() || std::ranges::none_of(part.binary->links, is_foreign)) continue;
+      // The system's libraries are not read, and one of them might have any symbol.
+      if (!std::ranges::all_of(part.binary->from_system, binary::is_driver_library)) continue;
       const Symbols& own = imports[part.binary] = imports_of(*part.binary);
       lacking.insert(own.begin(), own.end());
       for (const Binary* each : closure_of(*part.binary)) {
         if (std::ranges::find(providers, each) == providers.end()) providers.push_back(each);
       }
     }
+    const Symbols imported = lacking;
     for (const Binary* each : providers) remove_defined(*each, lacking);
+    forget_system_names(imported, lacking);
     // A library that was loaded earlier may supply the rest.
     for (const Binary& each : binaries_.all()) {
       if (each.owner == package_.distribution || has(report_.links, each.owner->name))

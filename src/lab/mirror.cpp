@@ -52,14 +52,13 @@ class MirrorFiller {
 
     const plan::Candidate rows = plan::look_up(matrix, entry.choice.stack);
     const sources::Indexes indexes = sources::Indexes::of(matrix, rows, request);
-    const auto extensions = std::ranges::stable_partition(
-        by_pip, [&](const Package& each) { return !has(entry.extensions, each.name); });
-    if (extensions.begin() != by_pip.begin())
-      add_pip({by_pip.begin(), extensions.begin()}, indexes, supplier_.interpreter(entry.interpreter),
-              std::nullopt);
-    if (!extensions.empty()) {
+        Packages extensions;
+    Packages others;
+    for (const Package& package : by_pip) (has(entry.extensions, package.name) ? extensions : others).push_back(package);
+    if (!others.empty()) add_pip(others, indexes, supplier_.interpreter(entry.interpreter), std::nullopt);
+if (!extensions.empty()) {
       const sources::BuildEnvironment environment = install_aside(entry);
-      add_pip({extensions.begin(), extensions.end()}, indexes, environment.python, environment.env);
+      add_pip(extensions, indexes, environment.python, environment.env);
     }
     for (const Package& package : entry.python) {
       if (has(entry.extensions, package.name)) {

@@ -51,7 +51,7 @@ bool is_second_cudnn(const Package& package, const lock::Entry& entry) {
 
 /// Only its libraries are shown, in a folder of their own, so that nothing is compiled against it by mistake.
 std::string place_of_second_cudnn(const Package& package, const std::string& path) {
-  const std::string usual = place_of(package, path, false);
+  std::string usual = place_of(package, path, false);
   if (usual.starts_with("licenses/")) return usual;
   return contains(usual, ".so.")
              ? fmt::format("{}/{}", second_cudnn_folder, fs::path(usual).filename().string())

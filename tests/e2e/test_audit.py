@@ -124,6 +124,17 @@ def test_an_extension_for_another_release_of_the_framework_lacks_a_symbol(envfor
     assert error["message"].startswith("old 1.0") and "_ZN3c103oldEv" in error["message"]
 
 
+def test_a_plain_c_symbol_counts_only_if_it_is_of_the_frameworks_own_kind(envforge, venv):
+    install(
+        venv, "base", "1.0", {"base/libbase.so": library("libbase.so", CUDA_12, code="void base_old() {}")}
+    )
+    for name, wanted in (("sound", "system_call"), ("newer", "base_new")):
+        code = f"void base_old(), {wanted}(); void use() {{ base_old(); {wanted}(); }}"
+        install(venv, name, "1.0", {f"{name}.so": library(needs=("libbase.so",), code=code)})
+    (error,) = audit(envforge, venv, status=4)["findings"]
+    assert "needs the symbol base_new" in error["message"]
+
+
 def test_an_editable_package_is_judged_by_the_modules_in_its_project(envforge, venv):
     module = envforge.write("my project/src/mine/_C.so", "")
     module.write_bytes(library(needs=CUDA_13))
