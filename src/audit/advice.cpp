@@ -14,9 +14,13 @@ Advice::Advice(const plan::Matrix& matrix, const std::vector<PackageParts>& pack
   std::map<unsigned, Version> runtimes;
   for (const PackageParts& package : packages) {
     const Version version = Version::leading(package.distribution->version);
-    if (const Library* library = matrix.libraries.in_package(package.distribution->name))
-      installed_.libraries.push_back({library->id, library->title, version});
-    if (cuda_ == 0 && matrix.libraries.has_package(package.distribution->name)) cuda_ = package.cuda;
+    for (const Library& library : matrix.libraries.all()) {
+      const std::string& name = package.distribution->name;
+      const bool is_library = has(library.packages, name) || has(library.conda_packages, name);
+      if (is_library && installed_.find(library.id) == nullptr)
+        installed_.libraries.push_back({library.id, library.title, version});
+      if (cuda_ == 0 && (is_library || starts_with_any(name, library.plugins))) cuda_ = package.cuda;
+    }
     for (const Binary* each : package.all) {
       const std::string stem = binary::library_stem(each->name());
       if (package.is_from_nvidia && stem == "libcudart" && version[0] == each->cuda)

@@ -213,8 +213,8 @@ Elf read_elf(const ReadAt& read, std::uint64_t size) {
   if (!file.holds(table.start, table.size)) return elf;
   const auto segments = records_in<Segment>(read, table);
   const auto is_inside = [&](const Segment& each) {
-    return (each.type != loaded_segment && each.type != dynamic_segment) || each.size == 0 ||
-           file.holds(each.offset, each.size);
+    const bool is_read = each.type == dynamic_segment || (each.type == loaded_segment && each.size != 0);
+    return !is_read || file.holds(each.offset, each.size);
   };
   if (std::ranges::all_of(segments, is_inside) && read_dynamic(read, segments, elf) &&
       read_sections(read, file, *header, elf))
