@@ -33,6 +33,10 @@ void read_framework(const Node& node, const Libraries& libraries, Request& reque
   if (const auto close = rest.find(']'); rest.starts_with('[') && close != std::string_view::npos)
     rest.remove_prefix(close + 1);
   if (!build.empty()) rest = rest.substr(0, rest.find("+cu"));
+  if (rest.ends_with("+cpu") && !request.without_cuda)
+    throw node.error(fmt::format("`{}` is a build for the CPU", node.text()),
+                     "add `cuda: none`, or put it under `pip` beside another framework");
+  rest = rest.substr(0, rest.find("+cpu"));
   Node version = node;
   version.value = rest;
   request.add_framework({library->id, version.spec()});
@@ -46,11 +50,16 @@ void read_frameworks(const Node& list, const Libraries& libraries, Request& requ
   request.further_frameworks.clear();
   std::vector<Node> items;
   for (const Node& item : list.items()) {
-    // In [NAME>=2.4,<2.8] YAML splits the range at its comma.
-    if (!items.empty() && contains("<>=!~", item.text().substr(0, 1))) {
-      items.back().value += "," + item.text();
-    } else {
-      items.push_back(item);
+    // People also write a list without its brackets. A comma inside a range, or among extras, does not end an
+    // item.
+    for (const std::string& part : words(item.text(), ",")) {
+      const std::string& last = items.empty() ? part : items.back().value;
+      const bool is_among_extras = contains(last, "[") && !contains(last, "]");
+      if (!items.empty() && (is_among_extras || !is_letter((std::string(trim(part)) + " ")[0]))) {
+        items.back().value += "," + part;
+      } else {
+        items.emplace_back(item).value = trim(part);
+      }
     }
   }
   request.without_framework = items.size() == 1 && word_of(items[0]) == "none";

@@ -159,9 +159,13 @@ std::vector<Reason> reasons_for(const Matrix& matrix, const Candidate& chosen,
   if (chosen.framework() != nullptr)
     reasons.push_back({"framework", stack.framework().label(),
                        explainer.framework(matrix.libraries.at(stack.framework().id).index.has_value())});
-  for (std::size_t i = 1; i < stack.libraries.size(); ++i)
-    reasons.push_back(
-        {"framework", stack.libraries[i].label(), "the newest allowed that can share the rest of the stack"});
+  for (const manifest::Framework& further : request.further_frameworks) {
+    const StackLibrary& library = *stack.find(further.id);
+    reasons.push_back({"framework", library.label(),
+                       is_asked_for(further.version, library.version)
+                           ? "the manifest asks for it"
+                           : "the newest allowed that can share the rest of the stack"});
+  }
   if (!stack.python.empty()) {
     std::string why = is_asked_for(request.python, stack.python)
                           ? "the manifest asks for it"

@@ -291,3 +291,19 @@ def test_paths_start_at_the_manifest(envforge):
 def test_a_folder_with_nothing_to_import(envforge):
     envforge.write("paper/README", "")
     assert "no file that lists its packages" in envforge("create", "paper", status=2).err
+
+
+@pytest.mark.parametrize(
+    ("lines", "framework", "pip"),
+    [
+        ("jax[cuda12]==0.6.2 tensorflow-cpu==2.19.0", "jax 0.6.2", ["tensorflow-cpu==2.19.0"]),
+        ("tensorflow-cpu==2.19.0 torch==2.6.0", "pytorch 2.6.0", ["tensorflow-cpu==2.19.0"]),
+        ("jax jaxlib tensorflow keras", ["jax", "tensorflow"], ["keras"]),
+        ("tensorflow==2.12.0 jax==0.4.13", "tensorflow 2.12.0", ["jax==0.4.13"]),
+        ("torch==1.12.1 tensorflow==2.19.0", "pytorch 1.12.1", ["tensorflow-cpu==2.19.0"]),
+    ],
+)
+def test_a_second_framework_shares_the_gpu_or_stays_on_the_cpu(envforge, lines, framework, pip):
+    file = envforge.write("requirements.txt", lines.replace(" ", "\n"))
+    manifest = yaml.safe_load(envforge.json("import", file, "-o", "-")["text"])
+    assert (manifest["framework"], manifest["pip"]) == (framework, pip)

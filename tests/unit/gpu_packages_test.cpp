@@ -60,6 +60,9 @@ TEST_CASE("several frameworks share one CUDA, or one stays on the CPU") {
             "PyTorch 2.8.0 (cu128), JAX 0.12.1 (cuda12), Python 3.13, CUDA 12.8");
   CHECK_HAS(outcome_for("framework: [pytorch>=2.7,<2.9, jax]", "580"), "PyTorch 2.8.0 (cu128), JAX");
   CHECK_HAS(outcome_for("pip: [torch==2.8.0, 'jax[cuda12]']", "580"), "JAX 0.12.1 (cuda12), PyTorch 2.8.0");
+  CHECK_HAS(outcome_for("framework: pytorch >=2.7, <2.9, jax[cuda12,k8s]", "580"),
+            "PyTorch 2.8.0 (cu128), JAX");
+  CHECK_HAS(outcome_for("cuda: none\nframework: torch==2.8.0+cpu", "580"), "PyTorch 2.8.0 (cpu)");
   CHECK_HAS(outcome_for("framework: [pytorch 1.12, jax]", "580"), "needs CUDA 11.6, and JAX");
   CHECK_HAS(outcome_for("framework: pytorch 2.6\npip: [tensorflow-cpu, jax]", "580"),
             "PyTorch 2.6.0 (cu124), Python");
