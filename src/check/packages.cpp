@@ -32,6 +32,12 @@ void check_package(const KnownPackage& package, const Installation& installation
          "run `envforge check` on a machine with a GPU"});
   }
   Faults faults = diagnose_ending(package.name + " " + package.version, transcript, installation.repair);
+  for (const Strings& said : transcript.all("other-interface"))
+    faults.environment.push_back(
+        {Cause::beyond_matrix, Severity::warning,
+         fmt::format("{} {} was imported, but it lacks the function that the check calls: {}", package.name,
+                     package.version, said[0]),
+         "try an operation of your own in it"});
   // Many packages bring others that the user's code never imports.
   for (Finding& finding : faults.environment) {
     if (!package.is_asked_for) finding.severity = Severity::warning;

@@ -16,14 +16,21 @@ const manifest::Request& request_of(const Exportable& source) {
 
 Strings requirements_of(const Exportable& source, Strings& left) {
   std::map<std::string, std::string> lines = source.by_hand;
+  if (!source.entry.extensions.empty())
+    left.push_back(
+        fmt::format("the way to build {}: install the rest first, and then use pip's --no-build-isolation "
+                    "and a matching nvcc",
+                    join(source.entry.extensions, ", ")));
   for (const Packages* group : {&source.entry.cuda, &source.entry.python}) {
     for (const Package& p : *group) {
       if (p.is_python()) lines.emplace(p.name, p.requirement());
       if (std::holds_alternative<LocalPath>(p.origin))
         left.push_back(fmt::format("{} is beside the manifest, so use this file in that folder", p.name));
-      if (p.is_from(Registry::library_index))
-        left.push_back(fmt::format("{} {} is on {}'s own index, which pip must be given", p.name, p.version,
-                                   std::ranges::find(source.libraries, p.file().index, &Library::id)->title));
+      if (!p.is_from(Registry::library_index)) continue;
+      // A build for the CPU may be of a library that is not in the stack.
+      const auto library = std::ranges::find(source.libraries, p.file().index, &Library::id);
+      left.push_back(fmt::format("{} {} is on {}'s own index, which pip must be given", p.name, p.version,
+                                 library == source.libraries.end() ? p.name : library->title));
     }
   }
   Strings requirements;

@@ -25,6 +25,10 @@ sources::BuildEnvironment AsideEnvironments::install(lock::Entry entry) {
                               entry.platform.name(), entry.platform.glibc.text()),
                   "run this command on a machine of that kind");
   const sources::Clients& clients = supplier_.clients();
+  // The script runs with the manifest's variables, and some of those can load code. No build step runs here.
+  manifest::Manifest without_steps = manifest_;
+  without_steps.steps.clear();
+  consent_.require(build::code_in_manifest(without_steps, entry.choice.row, clients.locations().project));
   if (!entry.toolchain.empty()) prefix::require_plain_path(clients.home().root());
   clients.reporter().note("A build script imports the framework, so the stack is installed aside for it");
   if (!work_) work_.emplace(clients.home().scratch());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "build/consent.h"
 #include "home/scratch.h"
 #include "sources/extensions.h"
 
@@ -10,8 +11,8 @@ namespace envforge::pipeline {
 class AsideEnvironments {
  public:
   AsideEnvironments(const plan::Matrix& matrix, const manifest::Manifest& manifest,
-                    sources::Supplier& supplier)
-      : matrix_(matrix), manifest_(manifest), supplier_(supplier) {}
+                    sources::Supplier& supplier, const build::Consent& consent)
+      : matrix_(matrix), manifest_(manifest), supplier_(supplier), consent_(consent) {}
 
   /// Installs the entry without its extensions and its folders. A second call for the same entry costs
   /// nothing.
@@ -21,6 +22,7 @@ class AsideEnvironments {
   const plan::Matrix& matrix_;
   const manifest::Manifest& manifest_;
   sources::Supplier& supplier_;
+  const build::Consent& consent_;
   std::optional<Scratch> work_;
   std::map<std::string, sources::BuildEnvironment> installed_;  ///< by the entry's digest
 };

@@ -125,7 +125,9 @@ bool is_up_to_date(Workspace& workspace, const Environment& environment, const G
 check::Report check_generation(Workspace& workspace, const Generation& generation,
                                const InstallRequest& request) {
   check::Installation installation = installation_of(workspace, generation);
-  if (!installation.python.empty()) {
+  // A repair restores what the lock has, so a fault in the choice of packages must not stop it.
+  if (request.is_repair) installation.packages.clear();
+  if (!installation.python.empty() && !request.is_repair) {
     const Stack& stack = request.recipe.entry.choice.stack;
     host::Host host = stack.cuda.empty() ? host::Host() : request.hosts.at(0);
     host.platform = workspace.machine().host.platform;

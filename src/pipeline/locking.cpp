@@ -84,7 +84,7 @@ lock::Entry Locker::resolve_with_consent(const manifest::Request& request, const
     refusal.scripts = scripts;
     throw sources::Unavailable(refusal);
   };
-  AsideEnvironments aside(matrix_, manifest_, supplier_);
+  AsideEnvironments aside(matrix_, manifest_, supplier_, consent_);
   options.install_aside = [&](const lock::Entry& entry) { return aside.install(entry); };
   for (;;) {
     try {

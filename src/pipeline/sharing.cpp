@@ -48,7 +48,7 @@ Collected collect_files(Workspace& workspace, const fs::path& folder, const Shar
   workspace.frontend().note(
       "CUDA and cuDNN are NVIDIA's. Their licences limit passing them on beyond your own organisation: "
       "https://docs.nvidia.com/cuda/eula/");
-  AsideEnvironments aside(matrix, manifest, supplier);
+  AsideEnvironments aside(matrix, manifest, supplier, consent);
   return {manifest, lock,
           lab::fill_mirror(folder, manifest, lock.content(), matrix, supplier,
                            [&](const lock::Entry& entry) { return aside.install(entry); })};

@@ -5,7 +5,6 @@ and there is none. A module that has no function here is only imported.
 """
 
 import importlib
-import importlib.util
 import os
 import sys
 import tempfile
@@ -66,8 +65,6 @@ def torchvision(module: Any, place: str) -> str:
 
 @operation
 def torchaudio(module: Any, place: str) -> str:
-    if not hasattr(module.functional, "lfilter"):
-        return ""
     signal, top, bottom = (tensor(each, place) for each in ([[0.5, 0.5]], [0.5, 0.0], [1.0, 0.0]))
     expect(module.functional.lfilter(signal, bottom, top).tolist(), [[0.25, 0.25]])
     return place
@@ -76,8 +73,6 @@ def torchaudio(module: Any, place: str) -> str:
 @operation
 def torchcodec(module: Any, place: str) -> str:
     decoders = importlib.import_module("torchcodec.decoders")
-    if not hasattr(decoders, "AudioDecoder"):
-        return ""
     path = os.path.join(tempfile.mkdtemp(), "silence.wav")
     with wave.open(path, "wb") as sound:
         sound.setparams((1, 2, 8000, 0, "NONE", ""))
@@ -113,8 +108,7 @@ def xformers(module: Any) -> None:
 
 @gpu_operation
 def flash_attn(module: Any) -> None:
-    if hasattr(module, "flash_attn_func"):
-        attend(module.flash_attn_func)
+    attend(module.flash_attn_func)
 
 
 @operation
@@ -131,16 +125,14 @@ def bitsandbytes(module: Any, place: str) -> str:
 def vllm(module: Any) -> None:
     values, result = tensor([[2.0] * 64]).half(), tensor([[0.0] * 64]).half()
     weights = tensor([1.0] * 64).half()
-    if importlib.util.find_spec("vllm._custom_ops"):
-        importlib.import_module("vllm._custom_ops").rms_norm(result, values, weights, 1e-6)
-        expect(round(result.float().mean().item(), 2), 1.0)
+    importlib.import_module("vllm._custom_ops").rms_norm(result, values, weights, 1e-6)
+    expect(round(result.float().mean().item(), 2), 1.0)
 
 
-@operation
-def deepspeed(module: Any, place: str) -> str:
+@gpu_operation
+def deepspeed(module: Any) -> None:
     accelerator = importlib.import_module("deepspeed.accelerator").get_accelerator()
-    expect(accelerator.device_name() == "cuda", place == "gpu")
-    return place
+    expect((2 * tensor([3.0]).to(accelerator.device_name())).device.type, "cuda")
 
 
 @operation
@@ -226,13 +218,23 @@ def faiss(module: Any, place: str) -> str:
     return place
 
 
+def try_operation(name: str, module: Any, place: str) -> None:
+    run = OPERATIONS.get(name.replace(".", "_"))
+    try:
+        say("ran-on", run(module, place) if run else "")
+    except (AttributeError, TypeError, ModuleNotFoundError) as error:
+        if isinstance(error, ModuleNotFoundError) and not (error.name or "").startswith(name):
+            raise
+        # A much older or newer release may be sound, and only have other functions than the ones used here.
+        say("other-interface", describe(error))
+
+
 def main(name: str, place: str) -> None:
     try:
         say("step", "importing")
         module = importlib.import_module(name)
         say("step", "running an operation")
-        run = OPERATIONS.get(name.replace(".", "_"))
-        say("ran-on", run(module, place) if run else "")
+        try_operation(name, module, place)
         say("done")
     except WrongResult as error:
         say("failure", "wrong-result", error)

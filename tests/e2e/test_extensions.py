@@ -155,3 +155,12 @@ def test_an_extension_that_was_installed_by_hand_never_stops_create(envforge):
     assert shown(envforge) == "first 2.0.0"
     envforge.write("project/backend.py", "raise SystemExit('no compiler')")
     assert "so it is left out" in create(envforge, 1, "greeting").err
+
+
+def test_a_variable_that_loads_code_needs_consent_before_a_build_script_sees_it(envforge):
+    publish_source(envforge)
+    body = "framework: quill 1\ncuda: none\npip: [fast]\n"
+    envforge("lock", envforge.manifest(body), "--mirror", envforge.mirror, "--allow-build")
+    envforge("gc")
+    manifest = envforge.manifest(body + "env: {PYTHONPATH: /elsewhere}\n")
+    assert "PYTHONPATH" in envforge("lock", manifest, "--upgrade", "--mirror", envforge.mirror, status=2).err

@@ -136,6 +136,8 @@ def test_check_imports_each_known_package_and_runs_an_operation_on_the_gpu(envfo
     assert run == {"name": "cupy-cuda12x", "version": "14.0", "ok": True, "device": "gpu"}
     assert "wrong-result" in envforge.create(body.format("14.1"), status=4).out
     assert "OSError: no" in envforge.create(body.format("14.2"), status=4).out
+    publish(envforge, "cupy-cuda12x", "14.3", {"cupy.py": "other = 1"})
+    assert "lacks the function" in envforge.create(body.format("14.3")).out
 
 
 def test_of_two_packages_that_own_one_file_the_same_one_always_wins(envforge):

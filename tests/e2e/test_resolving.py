@@ -162,3 +162,29 @@ def test_create_imports_a_folder_or_a_requirements_file(envforge, public):
     assert envforge("run", "paper", "--", "python", *fake_python.HELLO).out == "hello\n"
     envforge.write("paper/envforge.yaml", "name: mine\n")
     assert "exists already" in envforge("lock", "paper/requirements.txt", status=2).err
+
+
+def test_a_frameworks_build_for_the_cpu_comes_from_its_index_or_else_with_a_warning(envforge, public):
+    publish(public, "numpy", "2.0")
+    publish(public, "torch", "2.8.0")
+    fake_python.write_index(public, {})
+    index = envforge.folder / "index"
+    (index / "cpu").mkdir(parents=True)
+    envforge.env["ENVFORGE_TORCH_INDEX"] = index.as_uri()
+    manifest = envforge.manifest(f"framework: pytorch 2.8\ncuda: none\n{PYTHON}")
+    assert "which downloads CUDA" in envforge("lock", manifest).err
+    assert locked(envforge)["torch"] == "2.8.0"
+
+    publish(index, "torch", "2.8.0+cpu")
+    fake_python.write_index(index, {})
+    (index / "simple").replace(index / "cpu")
+    assert "warning" not in envforge("lock", manifest, "--upgrade").err
+    assert '"2.8.0+cpu", source: pytorch' in (envforge.folder / "demo.lock").read_text()
+
+    # The same build can stand beside another framework's stack.
+    publish(public, "jax", "0.6.2")
+    fake_python.write_index(public, {})
+    beside = envforge.manifest(f"framework: jax 0.6.2\n{STACK}{PYTHON}pip: [torch==2.8.0+cpu]\n")
+    envforge("create", beside, "--no-check")
+    exported = envforge("export", "demo", "--format", "requirements", "-o", "-")
+    assert "torch==2.8.0+cpu" in exported.out and "own index" in exported.err
