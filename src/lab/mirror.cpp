@@ -52,11 +52,12 @@ class MirrorFiller {
 
     const plan::Candidate rows = plan::look_up(matrix, entry.choice.stack);
     const sources::Indexes indexes = sources::Indexes::of(matrix, rows, request);
-        Packages extensions;
+    Packages extensions;
     Packages others;
-    for (const Package& package : by_pip) (has(entry.extensions, package.name) ? extensions : others).push_back(package);
+    for (const Package& package : by_pip)
+      (has(entry.extensions, package.name) ? extensions : others).push_back(package);
     if (!others.empty()) add_pip(others, indexes, supplier_.interpreter(entry.interpreter), std::nullopt);
-if (!extensions.empty()) {
+    if (!extensions.empty()) {
       const sources::BuildEnvironment environment = install_aside(entry);
       add_pip(extensions, indexes, environment.python, environment.env);
     }
