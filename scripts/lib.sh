@@ -31,7 +31,7 @@ configure() {
   local folder=$1 log options=()
   shift
   need_packages g++ cmake ninja-build pkg-config ca-certificates doctest-dev libarchive-dev libcli11-dev \
-    libcurl4-openssl-dev libfmt-dev liblzma-dev libre2-dev libssl-dev libtomlplusplus-dev libxxhash-dev libutfcpp-dev libyaml-cpp-dev nlohmann-json3-dev
+    libcurl4-openssl-dev libfmt-dev libisal-dev liblzma-dev libre2-dev libssl-dev libtomlplusplus-dev libxxhash-dev libutfcpp-dev libyaml-cpp-dev nlohmann-json3-dev
   [[ -f $folder/CMakeCache.txt && -e $folder/cmake_install.cmake && $# == 0 ]] && return
   # A folder that plain CMake has set up keeps its generator.
   [[ ! -f $folder/CMakeCache.txt ]] && command -v ninja >/dev/null && options+=(-G Ninja)

@@ -21,12 +21,13 @@ class CheckedStream : public Stream {
  public:
   using Opener = std::function<std::unique_ptr<Stream>(std::uint64_t offset)>;
 
-  CheckedStream(const ExpectedFile& wanted, File* spool, Opener open, Task& task, std::function<void()> stop)
+  CheckedStream(const ExpectedFile& wanted, File* spool, Opener open,
+                const std::function<void(std::uint64_t)>& on_progress, std::function<void()> stop)
       : wanted_(wanted),
         spool_(spool),
         spooled_(spool != nullptr ? spool->size() : 0),
         open_(std::move(open)),
-        task_(task),
+        on_progress_(on_progress),
         stop_(std::move(stop)) {}
 
   std::string_view next() override {
@@ -38,7 +39,7 @@ class CheckedStream : public Stream {
                      fmt::format("it is longer than the expected {} bytes, so its SHA-256 hash cannot match",
                                  wanted_.size));
     hash_.add(bytes);
-    task_.reached(count_);
+    on_progress_(count_);
     return bytes;
   }
 
@@ -83,7 +84,7 @@ class CheckedStream : public Stream {
   File* spool_;
   std::uint64_t spooled_;
   Opener open_;
-  Task& task_;
+  const std::function<void(std::uint64_t)>& on_progress_;
   std::function<void()> stop_;
   std::unique_ptr<Stream> source_;
   std::string replayed_;
@@ -118,15 +119,22 @@ void verify_file(const fs::path& file, const ExpectedFile& wanted) {
 
 void Downloader::stream(const ExpectedFile& wanted, const std::function<void(Stream&)>& consume,
                         const std::atomic<bool>& stop) const {
+  Task task(reporter_, wanted.label, wanted.size);
+  stream(wanted, consume, stop, [&](std::uint64_t bytes) { task.reached(bytes); });
+}
+
+void Downloader::stream(const ExpectedFile& wanted, const std::function<void(Stream&)>& consume,
+                        const std::atomic<bool>& stop,
+                        const std::function<void(std::uint64_t)>& on_progress) const {
   const auto check_stop = [&] {
     if (stop || interrupted()) throw Interrupted();
   };
   const auto open = [&](std::uint64_t offset) {
     return open_stream(wanted.location, offset, options_, reporter_, check_stop);
   };
-  Task task(reporter_, wanted.label, wanted.size);
+
   if (!is_url(wanted.location)) {
-    CheckedStream local(wanted, nullptr, open, task, check_stop);
+    CheckedStream local(wanted, nullptr, open, on_progress, check_stop);
     consume_checked(local, consume);
     return;
   }
@@ -139,7 +147,7 @@ void Downloader::stream(const ExpectedFile& wanted, const std::function<void(Str
     if (resumed)
       reporter_.note(fmt::format("Resuming {} after {}", wanted.label, format_bytes(spool.size())));
     try {
-      CheckedStream remote(wanted, &spool, open, task, check_stop);
+      CheckedStream remote(wanted, &spool, open, on_progress, check_stop);
       consume_checked(remote, consume);
       disk::try_remove(part);
       return;

@@ -33,6 +33,9 @@ class Downloader {
   /// `consume` is called again from the start.
   void stream(const ExpectedFile& wanted, const std::function<void(Stream&)>& consume,
               const std::atomic<bool>& stop) const;
+  /// The same, for a file that is one part of the caller's own task. `on_progress` gets the bytes so far.
+  void stream(const ExpectedFile& wanted, const std::function<void(Stream&)>& consume,
+              const std::atomic<bool>& stop, const std::function<void(std::uint64_t)>& on_progress) const;
   void save(const ExpectedFile& wanted, const fs::path& file, const std::atomic<bool>& stop) const;
 
  private:

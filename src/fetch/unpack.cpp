@@ -2,14 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <set>
-
 #include "fetch/archive_calls.h"
+#include "fetch/tree.h"
 #include "fetch/xz.h"
-#include "os/bulk_writer.h"
-#include "os/disk.h"
 #include "os/interrupt.h"
-#include "util/hash.h"
 
 namespace envforge::fetch {
 namespace {
@@ -98,125 +94,23 @@ std::string text_of(const char* text) {
   return text != nullptr ? text : "";
 }
 
-/// Symbolic links are made last, so that nothing is ever written through one.
-class Tree {
- public:
-  Tree(std::string name, fs::path folder, const Limits& limits)
-      : name_(std::move(name)), folder_(std::move(folder)), limits_(limits) {
-    disk::make_folders(folder_);
-  }
+void add_entry(archive_entry* entry, Stream& data, Tree& tree) {
+  tree.count_entry();
+  const std::string path = text_of(archive_entry_pathname(entry));
+  const auto type = archive_entry_filetype(entry);
+  if (const char* original = archive_entry_hardlink(entry)) return tree.add_hard_link(path, original);
+  if (type == AE_IFDIR) return tree.add_folder(path);
+  if (type == AE_IFLNK) return tree.add_link(path, text_of(archive_entry_symlink(entry)));
+  if (type != AE_IFREG) tree.refuse(fmt::format("{} is a device or another special file", printable(path)));
+  std::optional<std::uint64_t> size;
+  if (archive_entry_size_is_set(entry) != 0) size = static_cast<std::uint64_t>(archive_entry_size(entry));
+  tree.add_file(path, size, (archive_entry_perm(entry) & 0100U) != 0, data);
+}
 
-  void add_archive(Stream& input, Reader::Format format = Reader::Format::tar) {
-    Reader reader(input, name_, format);
-    while (archive_entry* entry = reader.next_entry()) add(entry, reader);
-  }
-
-  void count_entry() {
-    if (++entries_ > limits_.entries) refuse(fmt::format("it has over {} entries", limits_.entries));
-  }
-
-  Listing finish() {
-    for (const auto& [path, record] : listing_) {
-      if (record.is_link()) disk::make_link(record.target, folder_ / path);
-    }
-    std::erase_if(listing_, [](const auto& entry) { return is_bytecode(entry.first); });
-    return std::move(listing_);
-  }
-
- private:
-  [[noreturn]] void refuse(const std::string& problem) const { throw BadArchive(name_, problem); }
-
-  [[nodiscard]] std::string clean(const std::string& raw) const {
-    Strings parts = words(raw, "/");
-    std::erase(parts, ".");
-    std::string path = join(parts, "/");
-    if (raw.starts_with('/') || (!path.empty() && !is_contained_path(path)))
-      refuse(fmt::format("the path {} leads outside its folder, or has control characters", raw));
-    if (path.size() > 1024 ||
-        std::ranges::any_of(parts, [](const std::string& part) { return part.size() > 255; }))
-      refuse("a path in it is too long");
-    return path;
-  }
-
-  void claim(const std::string& path) {
-    if (path.empty() || listing_.contains(path) || folders_.contains(path))
-      refuse(fmt::format("it has `{}` twice", path));
-    for (auto slash = path.find('/'); slash != std::string::npos; slash = path.find('/', slash + 1)) {
-      if (listing_.contains(path.substr(0, slash)))
-        refuse(fmt::format("the path {} leads through a link or a file", path));
-      folders_.insert(path.substr(0, slash));
-    }
-  }
-
-  void add(archive_entry* entry, Stream& data) {
-    count_entry();
-    const std::string path = clean(text_of(archive_entry_pathname(entry)));
-    const auto type = archive_entry_filetype(entry);
-    if (type == AE_IFDIR) return;
-    // As with tar, a later file replaces an earlier one: some conda packages hold their licence twice.
-    if (const auto earlier = listing_.find(path); earlier != listing_.end() && !earlier->second.is_link()) {
-      disk::remove(folder_ / path);
-      listing_.erase(earlier);
-    }
-    claim(path);
-    if (const char* original = archive_entry_hardlink(entry)) {
-      const auto found = listing_.find(clean(original));
-      if (found == listing_.end() || found->second.is_link())
-        refuse(fmt::format("the hard link {} leads to no file of the archive", path));
-      count_bytes(found->second.size);
-      disk::share_file(folder_ / found->first, folder_ / path);
-      listing_[path] = found->second;
-    } else if (type == AE_IFLNK) {
-      const std::string target = text_of(archive_entry_symlink(entry));
-      if (!link_stays_inside(path, target))
-        refuse(fmt::format("the link {} leads outside its folder, to {}", path, target));
-      listing_[path] = {.target = target};
-    } else if (type == AE_IFREG) {
-      write(path, entry, data);
-    } else {
-      refuse(fmt::format("{} is a device or another special file", path));
-    }
-  }
-
-  void count_bytes(std::uint64_t bytes) {
-    if (bytes > limits_.bytes - written_)
-      refuse(fmt::format("it expands past the limit of {}", format_bytes(limits_.bytes)));
-    written_ += bytes;
-  }
-
-  void write(const std::string& path, archive_entry* entry, Stream& data) {
-    // A tar header states the size, so the limit holds before a byte is written. A zip may state it only
-    // afterwards.
-    const bool is_stated = archive_entry_size_is_set(entry) != 0;
-    const auto stated = static_cast<std::uint64_t>(archive_entry_size(entry));
-    count_bytes(stated);
-    // The mode is ours: setuid and write bits never come from an archive.
-    FileRecord record{.executable = (archive_entry_perm(entry) & 0100U) != 0};
-    disk::make_folders((folder_ / path).parent_path());
-    BulkWriter file(folder_ / path, record.executable ? 0555 : 0444, stated);
-    ContentHash hash;
-    for (auto bytes = data.next(); !bytes.empty(); bytes = data.next()) {
-      if (!is_stated) count_bytes(bytes.size());
-      if (is_stated && record.size + bytes.size() > stated)
-        refuse(fmt::format("{} is longer than its header says", path));
-      file.write(bytes);
-      hash.add(bytes);
-      record.size += bytes.size();
-    }
-    if (is_stated && record.size != stated) refuse(fmt::format("{} is shorter than its header says", path));
-    file.finish();
-    record.hash = hash.finish();
-    listing_[path] = record;
-  }
-
-  std::string name_;
-  fs::path folder_;
-  Limits limits_;
-  Listing listing_;
-  std::set<std::string> folders_;
-  std::uint64_t written_ = 0;
-  std::size_t entries_ = 0;
-};
+void add_archive(Stream& input, Tree& tree, Reader::Format format = Reader::Format::tar) {
+  Reader reader(input, tree.name(), format);
+  while (archive_entry* entry = reader.next_entry()) add_entry(entry, reader, tree);
+}
 
 }  // namespace
 
@@ -259,16 +153,16 @@ Listing unpack(Stream& input, const std::string& name, const fs::path& folder, c
     while (archive_entry* entry = zip.next_entry()) {
       tree.count_entry();
       const std::string member = text_of(archive_entry_pathname(entry));
-      if (member.ends_with(".tar.zst")) tree.add_archive(zip);
+      if (member.ends_with(".tar.zst")) add_archive(zip, tree);
       has_payload = has_payload || member.starts_with("pkg-");
     }
     if (!has_payload) throw BadArchive(name, "it holds no package");
   } else if (name.ends_with(".whl")) {
-    tree.add_archive(input, Reader::Format::zip);
+    add_archive(input, tree, Reader::Format::zip);
   } else if (name.ends_with(".xz")) {
-    tree.add_archive(*open_xz(input, name));
+    add_archive(*open_xz(input, name), tree);
   } else {
-    tree.add_archive(input);
+    add_archive(input, tree);
   }
   return tree.finish();
 }

@@ -1,21 +1,15 @@
 #include "fetch/url.h"
 
-#include <fmt/format.h>
-
 #include <memory>
 
 #include "fetch/curl_calls.h"
+#include "util/markup.h"
 #include "util/text.h"
 
 namespace envforge::fetch {
 
 std::string as_url(const std::string& location) {
-  if (!location.starts_with('/')) return location;
-  std::string url = "file://";
-  for (const char c : location)
-    url +=
-        made_of({&c, 1}, "/._-+") ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));
-  return url;
+  return location.starts_with('/') ? file_url(location) : location;
 }
 
 std::string percent_decode(const std::string& text) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "os/file_hash.h"
+#include "os/open_folder.h"
 #include "util/error.h"
 
 namespace envforge {
@@ -18,11 +19,16 @@ bool is_bytecode(std::string_view path) {
 }
 
 Listing scan_tree(const fs::path& root, const Listing& known, ThreadPool& pool) {
+  return scan_files(root, files_under(root), known, pool);
+}
+
+Listing scan_files(const fs::path& root, const Strings& paths, const Listing& known, ThreadPool& pool) {
+  const OpenFolder folder(root);
   Listing listing;
   std::vector<Listing::value_type*> unhashed;
-  for (const std::string& path : files_under(root)) {
+  for (const std::string& path : paths) {
     if (is_bytecode(path)) continue;
-    const FileStatus status = status_of(root / path);
+    const FileStatus status = folder.status_of(path);
     const std::string target = status.kind == FileStatus::Kind::link ? link_target(root / path) : "";
     if (!is_contained_path(path) || status.kind == FileStatus::Kind::other ||
         target.find_first_of("\t\n") != std::string::npos) {
@@ -49,38 +55,52 @@ Listing scan_tree(const fs::path& root, const Listing& known, ThreadPool& pool) 
 }
 
 std::string format_listing(const Listing& listing) {
-  std::string text = fmt::format("{}{}\n", heading, listing_format);
+  fmt::memory_buffer text;
+  const auto out = fmt::appender(text);
+  fmt::format_to(out, "{}{}\n", heading, listing_format);
   for (const auto& [path, record] : listing) {
-    text += record.is_link() ? fmt::format("{}\tl\t{}\n", path, record.target)
-                             : fmt::format("{}\t{}\t{}\t{}\t{}\n", path, record.executable ? 'x' : 'f',
-                                           record.hash, record.size, record.modified);
+    if (record.is_link()) {
+      fmt::format_to(out, "{}\tl\t{}\n", path, record.target);
+    } else {
+      fmt::format_to(out, "{}\t{}\t{}\t{}\t{}\n", path, record.executable ? 'x' : 'f', record.hash,
+                     record.size, record.modified);
+    }
   }
   // The count shows a listing that was cut short.
-  return text + fmt::format("end {}\n", listing.size());
+  fmt::format_to(out, "end {}\n", listing.size());
+  return fmt::to_string(text);
 }
 
 Listing read_listing(const fs::path& file) {
   const auto damaged = [&] {
     return failure(file.string() + " is damaged", "run `envforge verify --repair` on the environment");
   };
-  const Strings lines = words(read_file(file), "\n");
-  if (lines.size() < 2 || !lines[0].starts_with(heading)) throw damaged();
-  require_format(parse_number(lines[0].substr(heading.size())).value_or(0), listing_format, file.string());
-  if (lines.back() != fmt::format("end {}", lines.size() - 2)) throw damaged();
+  const std::string text = read_file(file);
+  std::string_view rest = text;
+  const std::string_view first = take_until(rest, '\n');
+  if (!first.starts_with(heading) || rest.empty()) throw damaged();
+  require_format(parse_number(first.substr(heading.size())).value_or(0), listing_format, file.string());
+
   Listing listing;
-  for (std::size_t i = 1; i + 1 < lines.size(); ++i) {
-    const Strings fields = split(lines[i], '\t');
-    if (!is_contained_path(fields[0])) throw damaged();
-    if (fields.size() == 3 && fields[1] == "l") {
-      listing[fields[0]] = {.target = fields[2]};
-    } else if (fields.size() == 5) {
-      listing[fields[0]] = {"", fields[2], parse_number(fields[3]).value_or(0),
-                            parse_number(fields[4]).value_or(0), fields[1] == "x"};
-    } else {
-      throw damaged();
-    }
+  std::string_view line = take_until(rest, '\n');
+  for (; !rest.empty(); line = take_until(rest, '\n')) {
+    const auto tabs = std::ranges::count(line, '\t');
+    const std::string_view path = take_until(line, '\t');
+    const std::string_view kind = take_until(line, '\t');
+    if (!is_contained_path(path) || tabs != (kind == "l" ? 2 : 4)) throw damaged();
+    FileRecord& record = listing.emplace_hint(listing.end(), path, FileRecord())->second;
+    (kind == "l" ? record.target : record.hash) = take_until(line, '\t');
+    record.size = parse_number(take_until(line, '\t')).value_or(0);
+    record.modified = parse_number(line).value_or(0);
+    record.executable = kind == "x";
   }
+  if (line != fmt::format("end {}", listing.size())) throw damaged();
   return listing;
+}
+
+bool looks_unchanged(const FileStatus& status, const FileRecord& record) {
+  return status.kind == FileStatus::Kind::file && !record.is_link() && status.size == record.size &&
+         status.modified == record.modified && status.executable == record.executable;
 }
 
 Damage inspect(const fs::path& path, const FileRecord& record, Depth depth) {
@@ -90,13 +110,15 @@ Damage inspect(const fs::path& path, const FileRecord& record, Depth depth) {
   if (status.kind != FileStatus::Kind::file || status.size != record.size ||
       status.executable != record.executable)
     return Damage::changed;
-  if (depth == Depth::quick && status.modified == record.modified) return Damage::none;
+  if (depth == Depth::quick && looks_unchanged(status, record)) return Damage::none;
   return content_hash_of_file(path) == record.hash ? Damage::none : Damage::changed;
 }
 
 std::map<std::string, Damage> find_damage(const fs::path& root, const Listing& listing, Depth depth) {
+  const OpenFolder folder(root);
   std::map<std::string, Damage> found;
   for (const auto& [path, record] : listing) {
+    if (depth == Depth::quick && looks_unchanged(folder.status_of(path), record)) continue;
     if (const Damage damage = inspect(root / path, record, depth); damage != Damage::none)
       found[path] = damage;
   }

@@ -26,8 +26,13 @@ bool is_bytecode(std::string_view path);
 
 /// Lists the tree at `root`. Files that `known` has, with the same size, are not hashed again.
 Listing scan_tree(const fs::path& root, const Listing& known, ThreadPool& pool);
+/// The same for some of its files only.
+Listing scan_files(const fs::path& root, const Strings& paths, const Listing& known, ThreadPool& pool);
 std::string format_listing(const Listing& listing);
 Listing read_listing(const fs::path& file);
+
+/// Whether it has the size, the time and the mode that were recorded.
+bool looks_unchanged(const FileStatus& status, const FileRecord& record);
 
 enum class Depth { quick, full };
 enum class Damage { none, missing, changed };

@@ -104,17 +104,29 @@ void replace_link(const fs::path& target, const fs::path& link) {
   sync_folder(folder_of(link));
 }
 
-void share_file(const fs::path& from, const fs::path& to) {
-  make_folders(folder_of(to));
+bool reflink(const fs::path& from, const fs::path& to) {
   const File source = File::open(from);
-  // A reflink comes first because an edit to it reaches nobody else.
   if (const File clone = create_like(from, to);
       ::ioctl(clone.descriptor(), FICLONE, source.descriptor()) == 0) {
     copy_time(source, clone);
-    return;
+    return true;
   }
   disk::remove(to);
-  if (::link(from.c_str(), to.c_str()) != 0) disk::copy_file(from, to);
+  return false;
+}
+
+void share_file(const fs::path& from, const fs::path& to) {
+  make_folders(folder_of(to));
+  // A reflink comes first because an edit to it reaches nobody else.
+  if (!reflink(from, to) && ::link(from.c_str(), to.c_str()) != 0) disk::copy_file(from, to);
+}
+
+void copy_for_editing(const fs::path& from, const fs::path& to) {
+  make_folders(folder_of(to));
+  File source = File::open(from);
+  File copy = File::create(to, status_of(real_path(from)).executable ? 0777 : 0666);
+  copy_contents(source, copy);
+  copy_time(source, copy);
 }
 
 void copy_file(const fs::path& from, const fs::path& to) {
@@ -178,14 +190,14 @@ void sync_file_system(const fs::path& folder) {
 }
 
 void sync_tree(const fs::path& root) {
-  const Strings files = files_under(root);
+  const std::size_t count = count_files(root, 300);
   // syncfs also waits for other programs' data, so it pays only for many files, or on a quiet machine.
-  if (files.size() > 300 || (files.size() > 80 && unwritten_kilobytes() < 20'000)) {
+  if (count == 300 || (count > 80 && unwritten_kilobytes() < 20'000)) {
     sync_file_system(root);
     return;
   }
   std::set<fs::path> folders{root};
-  for (const std::string& file : files) {
+  for (const std::string& file : files_under(root)) {
     if (status_of(root / file).kind == FileStatus::Kind::file) File::open(root / file).sync();
     for (fs::path up = fs::path(file).parent_path(); !up.empty(); up = up.parent_path())
       folders.insert(root / up);

@@ -22,6 +22,10 @@ void replace_link(const fs::path& target, const fs::path& link);
 void share_file(const fs::path& from, const fs::path& to);
 /// Makes a read-only copy.
 void copy_file(const fs::path& from, const fs::path& to);
+void copy_for_editing(const fs::path& from, const fs::path& to);
+/// Makes a read-only copy that takes no space, in a folder that exists. Returns false if the file system
+/// cannot.
+bool reflink(const fs::path& from, const fs::path& to);
 void set_permissions(const fs::path& path, fs::perms permissions);
 void make_read_only(const fs::path& file, bool executable);
 void rename(const fs::path& from, const fs::path& to);

@@ -29,6 +29,17 @@ FileLock FileLock::wait(const fs::path& path, Mode mode, Reporter& reporter, std
   }
 }
 
+FileLock FileLock::wait_for_folder(const fs::path& folder, Reporter& reporter, std::string_view activity) {
+  File file = may_list(folder) ? File::open(folder) : File();
+  // A project may lie on a file system that has no locks, and must work there too.
+  for (bool said = false; ::flock(file.descriptor(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+       said = true) {
+    if (!said) reporter.note("Waiting for another envforge that is " + std::string(activity));
+    interruptible_sleep(std::chrono::milliseconds(40));
+  }
+  return FileLock(std::move(file));
+}
+
 bool hold_shared(int descriptor) {
   // A node with no lock service must still be able to run jobs.
   return ::flock(descriptor, LOCK_SH | LOCK_NB) == 0 || errno != EWOULDBLOCK;

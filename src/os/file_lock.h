@@ -15,6 +15,9 @@ class FileLock {
   static FileLock wait(const fs::path& path, Mode mode, Reporter& reporter, std::string_view activity);
   static std::optional<FileLock> attempt(const fs::path& path, Mode mode);
 
+  /// Waits for an exclusive lock on a folder. That needs no right to write, and leaves no file there.
+  static FileLock wait_for_folder(const fs::path& folder, Reporter& reporter, std::string_view activity);
+
  private:
   explicit FileLock(File file) : file_(std::move(file)) {}
   File file_;

@@ -10,6 +10,7 @@
 #include <cerrno>
 #include <limits>
 
+#include "os/status.h"
 #include "os/system_error.h"
 
 namespace envforge {
@@ -101,13 +102,8 @@ void File::keep_open_across_exec() {
   ::fcntl(std::exchange(descriptor_, -1), F_SETFD, 0);
 }
 
-FileStatus status_of(const fs::path& path) {
+FileStatus to_status(const struct stat& info) {
   using Kind = FileStatus::Kind;
-  struct stat info {};
-  if (::lstat(path.c_str(), &info) != 0) {
-    if (errno == ENOENT || errno == ENOTDIR) return {};
-    throw system_failure("read", path.string(), errno);
-  }
   Kind kind = Kind::other;
   if (S_ISREG(info.st_mode)) kind = Kind::file;
   if (S_ISDIR(info.st_mode)) kind = Kind::folder;
@@ -116,6 +112,13 @@ FileStatus status_of(const fs::path& path) {
           static_cast<std::uint64_t>(info.st_mtim.tv_sec) * 1'000'000'000 +
               static_cast<std::uint64_t>(info.st_mtim.tv_nsec),
           (info.st_mode & S_IXUSR) != 0, info.st_nlink == 1};
+}
+
+FileStatus status_of(const fs::path& path) {
+  struct stat info {};
+  if (::lstat(path.c_str(), &info) == 0) return to_status(info);
+  if (errno == ENOENT || errno == ENOTDIR) return {};
+  throw system_failure("read", path.string(), errno);
 }
 
 bool present(const fs::path& path) {
@@ -159,12 +162,22 @@ Strings names_in(const fs::path& folder) {
   return names;
 }
 
-Strings files_under(const fs::path& root) {
+std::size_t count_files(const fs::path& root, std::size_t enough) {
+  std::size_t count = 0;
+  std::error_code code;
+  for (fs::recursive_directory_iterator it(root, code);
+       !code && count < enough && it != fs::recursive_directory_iterator(); it.increment(code))
+    count += it->is_symlink(code) || !it->is_directory(code) ? 1 : 0;
+  return count;
+}
+
+Strings files_under(const fs::path& root, const std::string& except) {
   Strings files;
   Strings folders{""};
   while (!folders.empty()) {
     const std::string folder = std::move(folders.back());
     folders.pop_back();
+    if (folder == except + "/") continue;
     std::error_code code;
     for (fs::directory_iterator it(root / folder, code); !code && it != fs::directory_iterator();
          it.increment(code)) {

@@ -71,7 +71,10 @@ bool may_list(const fs::path& folder);
 /// Returns the sorted names in a folder. A missing folder has none.
 Strings names_in(const fs::path& folder);
 /// Returns the sorted paths of all files and links below `root`, relative to it. Links are not followed.
-Strings files_under(const fs::path& root);
+/// The folder `except`, which is relative too, is not entered.
+Strings files_under(const fs::path& root, const std::string& except = {});
+/// Counts the files and links below `root`, but stops once there are `enough`.
+std::size_t count_files(const fs::path& root, std::size_t enough);
 /// `root` and every folder below it that can be entered. Links are not followed.
 std::vector<fs::path> folders_under(const fs::path& root);
 /// The paths that match a shell pattern. A relative pattern starts at `folder`.

@@ -3,6 +3,7 @@
 #include <gnu/libc-version.h>
 #include <pwd.h>
 #include <sched.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <array>
@@ -63,6 +64,13 @@ std::uint64_t available_memory() {
     bytes =
         std::min(bytes, parse_number(trim(try_read_file(group / "memory.max").value_or(""))).value_or(bytes));
   return bytes;
+}
+
+void allow_many_open_files() {
+  rlimit limit{};
+  if (::getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = std::max<rlim_t>(limit.rlim_cur, std::min<rlim_t>(limit.rlim_max, 16384));
+  ::setrlimit(RLIMIT_NOFILE, &limit);
 }
 
 }  // namespace envforge

@@ -16,4 +16,7 @@ unsigned usable_cores();
 /// How many bytes of memory this process could still take, within the same limits.
 std::uint64_t available_memory();
 
+/// Raises this process's limit on open files as far as it may.
+void allow_many_open_files();
+
 }  // namespace envforge

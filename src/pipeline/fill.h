@@ -15,7 +15,7 @@ struct LockLacks : Error {
 
 struct Filled {
   bool has_built = false;  ///< a package had to be built from source
-  Strings built_keys;      ///< the store's entries that hold the wheels of the extensions
+  Strings keys;            ///< the store's entries that hold its Python packages
 };
 
 /// Fetches what the store lacks, and installs every package of the recipe into the new generation.
@@ -24,5 +24,9 @@ Filled fill_generation(prefix::GenerationBuilder& builder, const prefix::Recipe&
 
 /// The generation at `root`, with none of the caller's own settings for compilers.
 sources::BuildEnvironment build_environment_of(const fs::path& root, const sources::Clients& clients);
+
+/// `env` with the variables of the generation at `root`. Builds are not held to the limits on installing by
+/// hand.
+Environ variables_for_building(const fs::path& root, const Environ& env);
 
 }  // namespace envforge::pipeline

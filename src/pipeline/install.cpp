@@ -15,6 +15,8 @@
 #include "pipeline/generations.h"
 #include "pipeline/hand_installed.h"
 #include "plan/lock_entries.h"
+#include "prefix/bytecode.h"
+#include "prefix/limits.h"
 #include "prefix/toolchain.h"
 
 namespace envforge::pipeline {
@@ -233,11 +235,18 @@ void build_generation(Workspace& workspace, sources::Supplier& supplier, const E
                                    recipe.source.parent_path(),
                                    workspace.home().scratch(),
                                    workspace.home().logs() / environment.name(),
-                                   activate::apply(activate::read_launch(generation.root()), workspace.env()),
+                                   variables_for_building(generation.root(), workspace.env()),
                                    options.jobs == 0 ? usable_cores() : options.jobs};
   build::run_steps(recipe.manifest.steps, stale_steps, build::BuildTarget::of(recipe.entry, matrix.libraries),
                    context, workspace.frontend());
-  builder.write_listing(filled.has_built || !recipe.manifest.steps.empty(), supplier.pool());
+  {
+    const Stage stage(workspace.frontend(), "Sharing bytecode and listing the files");
+    if (!recipe.entry.choice.stack.python.empty()) {
+      prefix::limit_installers(generation, recipe, matrix);
+      builder.share_bytecode(prefix::generations_with(workspace.home(), filled.keys), supplier.pool());
+    }
+    builder.write_listing(filled.has_built || !recipe.manifest.steps.empty(), supplier.pool());
+  }
   if (current) carry_packages(hand_installed, *current, generation, matrix, supplier.clients());
   disk::write_new(generation.lock_path(), recipe.lock.text());
   record_machine(workspace, generation, request.hosts);
@@ -251,7 +260,7 @@ void build_generation(Workspace& workspace, sources::Supplier& supplier, const E
     disk::write_new(generation.check_path(), check::format_json(to_json(*installed.report)));
   }
 
-  prefix::Record record = record_for(recipe, supplier, filled.built_keys);
+  prefix::Record record = record_for(recipe, supplier, filled.keys);
   if (current) {
     // A repair takes the place of the damaged generation in the history, since nobody wants to roll back to
     // that.

@@ -3,11 +3,15 @@
 #include "activate/scripts.h"
 #include "os/disk.h"
 #include "os/interrupt.h"
+#include "os/open_folder.h"
 #include "plan/candidate.h"
+#include "prefix/bytecode.h"
 #include "prefix/contents.h"
 #include "prefix/cuda_layout.h"
 #include "prefix/toolchain.h"
 #include "prefix/variables.h"
+#include "prefix/wheels.h"
+#include "util/markup.h"
 #include "util/resources.h"
 
 namespace envforge::prefix {
@@ -19,8 +23,7 @@ void place(const fs::path& root, const Layout& layout, const fs::path& own_store
     throw_if_interrupted();
     if (placement.record.is_link()) {
       disk::make_link(placement.record.target, root / path);
-    } else if (!is_within(placement.from, own_store) && !contains(path, ".dist-info/") &&
-               !path.ends_with("/nvcc")) {
+    } else if (!is_within(placement.from, own_store) && !path.ends_with("/nvcc")) {
       // Another user's file cannot be hard-linked. nvcc is copied, as it looks for its parts beside its real
       // self.
       if (!present(root / path)) disk::make_link(placement.from, root / path);
@@ -34,32 +37,39 @@ void place(const fs::path& root, const Layout& layout, const fs::path& own_store
   }
 }
 
-/// NVIDIA's wheels as pip would have put them, which is where frameworks look first.
-Layout lay_out_wheels(const std::vector<Unpacked>& packages, const std::string& site_packages) {
-  Layout layout;
-  for (const Unpacked& each : packages) {
-    if (!each.package.is_python()) continue;
-    for (const auto& [path, record] : each.listing) {
-      if (!path.starts_with("bin/"))
-        layout.try_emplace(fs::path(site_packages) / path, Placement{each.folder / path, record});
-    }
-  }
-  return layout;
+/// Where pip says that a wheel came from. It is empty for one from an index.
+std::string direct_url(const Package& wheel, const fs::path& project) {
+  if (const auto* local = std::get_if<LocalPath>(&wheel.origin))
+    return file_url(real_path(project / local->path).string());
+  const auto* remote = std::get_if<UrlFile>(&wheel.origin);
+  if (remote == nullptr) return {};
+  return remote->url.starts_with('/') ? file_url(remote->url) : redact(remote->url);
 }
 
 }  // namespace
 
-fs::path GenerationBuilder::create_venv() {
-  const Packages& interpreter = recipe_.entry.interpreter;
-  venv_.emplace(root_, store_.files(store::key_of(interpreter)), interpreter).create();
-  return venv_->python();
+void GenerationBuilder::link_wheels(const Packages& wheels, const fs::path& project, ThreadPool& pool) {
+  std::vector<StoredWheel> stored(wheels.size());
+  pool.for_each(wheels.size(), [&](std::size_t i) {
+    const std::string key = store::key_of(wheels[i]);
+    stored[i] = {{wheels[i], store_.files(key), store_.listing(key)},
+                 direct_url(wheels[i], project),
+                 store_.borrowed().contains(key)};
+  });
+  // Build steps may patch a package, which must neither fail nor reach the store.
+  PlacedWheels placed = place_wheels(std::move(stored), venv_.value(), !recipe_.manifest.steps.empty(), pool);
+  placed.listing.merge(hashed_);
+  hashed_ = std::move(placed.listing);
+  append(written_, placed.written);
+  has_clashes_ = has_clashes_ || placed.has_clashes;
 }
 
-void GenerationBuilder::hash_files(ThreadPool& pool) {
-  hashed_ = scan_tree(root_, {}, pool);
+void GenerationBuilder::share_bytecode(const std::vector<Generation>& donors, ThreadPool& pool) const {
+  for (const Generation& donor : donors) prefix::share_bytecode(donor, root_, hashed_, pool);
 }
 
-void GenerationBuilder::link_packages(const plan::Matrix& matrix) {
+void GenerationBuilder::link_packages(const plan::Matrix& matrix, const Packages& wheels,
+                                      const fs::path& project, ThreadPool& pool) {
   const lock::Entry& entry = recipe_.entry;
   std::vector<Unpacked> packages;
   for (const Package& package : entry.cuda)
@@ -68,7 +78,13 @@ void GenerationBuilder::link_packages(const plan::Matrix& matrix) {
   for (const char* folder : {"bin", "cuda/bin", "cuda/include", "cuda/lib64", "cuda/nvvm"})
     disk::make_folders(root_ / folder);
   place(root_, lay_out_cuda(packages, entry), store_.root(), hashed_);
-  if (venv_) place(root_, lay_out_wheels(packages, venv_->site_packages()), store_.root(), hashed_);
+  if (!entry.choice.stack.python.empty()) {
+    venv_.emplace(root_, store_.files(store::key_of(entry.interpreter)), entry.interpreter).create();
+    // Frameworks look for NVIDIA's wheels in site-packages first.
+    Packages all = wheels;
+    std::ranges::copy_if(entry.cuda, std::back_inserter(all), &Package::is_python);
+    link_wheels(all, project, pool);
+  }
   if (entry.toolchain.empty()) return;
 
   std::vector<Capability> gpus = entry.gpus;
@@ -94,7 +110,8 @@ void GenerationBuilder::make_runnable() {
   launch.variables.insert(launch.variables.end(), toolchain_variables_.begin(), toolchain_variables_.end());
   disk::write_new(generation_.records() / "launcher", resource("envforge-launcher"), 0555);
   if (venv_) {
-    if (!recipe_.request().conda.empty()) venv_->expose_conda_packages(recipe_.request().conda);
+    if (!recipe_.request().conda.empty())
+      written_.push_back(venv_->expose_conda_packages(recipe_.request().conda));
     disk::remove(venv_->python());
     disk::share_file(generation_.records() / "launcher", venv_->python());
     launch.interpreter = venv_->real_python();
@@ -108,13 +125,24 @@ void GenerationBuilder::make_runnable() {
 }
 
 void GenerationBuilder::write_listing(bool was_built_in, ThreadPool& pool) {
-  // A build may have changed a file without changing its size.
-  if (was_built_in)
-    std::erase_if(hashed_, [&](const auto& file) {
-      return status_of(root_ / file.first).modified != file.second.modified;
-    });
   remember_distributions(generation_);
-  disk::write_new(generation_.listing_path(), format_listing(scan_tree(root_, hashed_, pool)));
+  Listing listing;
+  if (was_built_in) {
+    // A build may have changed a file without changing its size.
+    const OpenFolder folder(root_);
+    std::erase_if(hashed_, [&](const auto& file) {
+      return !looks_unchanged(folder.status_of(file.first), file.second);
+    });
+    listing = scan_tree(root_, hashed_, pool);
+  } else {
+    // Nothing else has written to site-packages, so its many files need no second look.
+    Strings others = files_under(root_, venv_ ? venv_->site_packages() : "");
+    append(others, written_);
+    std::erase_if(others, [&](const std::string& path) { return hashed_.contains(path); });
+    listing = std::move(hashed_);
+    listing.merge(scan_files(root_, others, {}, pool));
+  }
+  disk::write_new(generation_.listing_path(), format_listing(listing));
 }
 
 }  // namespace envforge::prefix

@@ -18,14 +18,16 @@ class GenerationBuilder {
 
   [[nodiscard]] const fs::path& root() const { return root_; }
 
-  /// Makes an empty venv, and returns its Python. The store must have the interpreter.
-  fs::path create_venv();
-  /// Hashes the files that are there so far. Doing that while the store is still being filled saves time
-  /// later.
-  void hash_files(ThreadPool& pool);
-
-  /// Fills cuda/, and puts NVIDIA's wheels into the venv. The store must have every package by now.
-  void link_packages(const plan::Matrix& matrix);
+  /// Fills cuda/, and makes the venv with NVIDIA's wheels and `wheels` in it. The store must have every
+  /// package. `project` is the folder that the manifest's paths start at.
+  void link_packages(const plan::Matrix& matrix, const Packages& wheels, const fs::path& project,
+                     ThreadPool& pool);
+  /// Installs more wheels that the store has.
+  void link_wheels(const Packages& wheels, const fs::path& project, ThreadPool& pool);
+  /// Takes over the bytecode that these generations have for the same files.
+  void share_bytecode(const std::vector<Generation>& donors, ThreadPool& pool) const;
+  /// Whether two wheels have different files at one path.
+  [[nodiscard]] bool has_clashes() const { return has_clashes_; }
   /// The variables with which a source package finds CUDA and its compiler.
   [[nodiscard]] Environ compiler_variables() const;
 
@@ -42,6 +44,8 @@ class GenerationBuilder {
   std::optional<Venv> venv_;
   std::vector<activate::Variable> toolchain_variables_;
   Listing hashed_;
+  Strings written_;  ///< the files in site-packages that `hashed_` lacks
+  bool has_clashes_ = false;
 };
 
 }  // namespace envforge::prefix

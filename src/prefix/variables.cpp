@@ -2,6 +2,7 @@
 
 #include "host/detect.h"
 #include "prefix/cuda_layout.h"
+#include "prefix/limits.h"
 #include "util/resources.h"
 
 namespace envforge::prefix {
@@ -44,7 +45,9 @@ std::vector<activate::Variable> variables_for(const fs::path& root, const std::s
   // The driver's limit. The default of 1 GiB is too small for a framework, which then compiles at every
   // start.
   if (request.allow_jit) variables.push_back({Mode::fallback, "CUDA_CACHE_MAXSIZE", "4294967296"});
-  if (request.wants_python()) variables.push_back({Mode::set, "VIRTUAL_ENV", root});
+  if (!request.wants_python()) return variables;
+  variables.push_back({Mode::set, "VIRTUAL_ENV", root});
+  variables.push_back({Mode::flag, "UV_CONSTRAINT", constraints_url(root)});
   return variables;
 }
 

@@ -52,7 +52,7 @@ Venv::Venv(fs::path root, fs::path interpreter, const Packages& packages)
       version_(std::ranges::find(packages, "python", &Package::name)->version) {}
 
 std::string Venv::series() const {
-  return "python" + Version::leading(version_).first(2).text();
+  return Version::leading(version_).first(2).text();
 }
 
 void Venv::create() const {
@@ -62,14 +62,14 @@ void Venv::create() const {
   disk::make_folders(root_ / site_packages());
   // A plain link while packages are installed, so that the manifest's variables cannot steer that.
   disk::make_link(real_python(), python());
-  for (const std::string& alias : {std::string("python3"), series()})
+  for (const std::string& alias : {std::string("python3"), "python" + series()})
     disk::make_link("python", root_ / "bin" / alias);
 }
 
-void Venv::expose_conda_packages(const Strings& asked) const {
+std::string Venv::expose_conda_packages(const Strings& asked) const {
   // Including the system site packages would let those in ~/.local in as well. A .pth file does not.
-  disk::write_new(root_ / site_packages() / "envforge-conda.pth",
-                  (interpreter_ / site_packages()).string() + "\n");
+  std::string paths_file = site_packages() + "/envforge-conda.pth";
+  disk::write_new(root_ / paths_file, (interpreter_ / site_packages()).string() + "\n");
   for (const std::string& name : programs_added_by(interpreter_, asked)) {
     const fs::path program = interpreter_ / "bin" / name;
     if (present(root_ / "bin" / name) || !is_file(program)) continue;
@@ -84,6 +84,7 @@ void Venv::expose_conda_packages(const Strings& asked) const {
       disk::make_link(program, root_ / "bin" / name);
     }
   }
+  return paths_file;
 }
 
 }  // namespace envforge::prefix

@@ -44,6 +44,19 @@ Environ Clients::base_environ(const fs::path& work) const {
   return env;
 }
 
+ProcessResult Clients::run_shown(Command command) const {
+  // Quiet clients keep our error messages short, but with details the user wants all that they say.
+  if (reporter_.shows_details()) std::erase(command.argv, "--quiet");
+  Strings quoted;
+  for (const std::string& word : command.argv) quoted.push_back(shell_quote(redact(word)));
+  reporter_.detail("$ " + join(quoted, " "));
+  ProcessResult finished = run(command);
+  // micromamba's answer in JSON has thousands of lines, and the lock says the same.
+  const std::string output = (has(command.argv, "--json") ? "" : finished.out) + finished.err;
+  if (!trim(output).empty()) reporter_.detail(redact(trim(output)));
+  return finished;
+}
+
 fs::path Clients::tool(const std::string& name) const {
   const fs::path found = find_program(name, env_);
   return found.empty() ? private_tool(name) : found;
@@ -141,7 +154,7 @@ ProcessResult Clients::micromamba(const Platform& platform, Strings arguments, c
                     "--no-pin", "--no-pyc", "--skip-run-link-scripts", "--no-always-softlink"});
   if (locations_.network.offline && (locations_.mirror.empty() || fetch::is_url(locations_.mirror)))
     arguments.emplace_back("--offline");
-  return run({std::move(arguments), std::move(env), work, {}, std::move(on_tick)});
+  return run_shown({std::move(arguments), std::move(env), work, {}, std::move(on_tick)});
 }
 
 ProcessResult Clients::uv(Strings arguments, const fs::path& work, const Environ& extra,
@@ -159,7 +172,7 @@ ProcessResult Clients::uv(Strings arguments, const fs::path& work, const Environ
     env.emplace("UV_DEFAULT_INDEX", env["PIP_INDEX_URL"]);
   arguments.insert(arguments.begin(), {program, "pip"});
   if (locations_.network.offline) arguments.emplace_back("--offline");
-  return run({std::move(arguments), std::move(env), work, {}, std::move(on_tick)});
+  return run_shown({std::move(arguments), std::move(env), work, {}, std::move(on_tick)});
 }
 
 ProcessResult Clients::pip(const fs::path& python, Strings arguments, const fs::path& work,
@@ -173,7 +186,7 @@ ProcessResult Clients::pip(const fs::path& python, Strings arguments, const fs::
   env.emplace("PIP_DEFAULT_TIMEOUT", "300");
   arguments.insert(arguments.begin(),
                    {python, "-s", "-m", "pip", "--quiet", "--disable-pip-version-check", "--no-cache-dir"});
-  return run({std::move(arguments), std::move(env), work, {}, std::move(on_tick)});
+  return run_shown({std::move(arguments), std::move(env), work, {}, std::move(on_tick)});
 }
 
 std::string tool_file_name(const std::string& tool) {

@@ -41,6 +41,7 @@ class Clients {
   }
 
  private:
+  [[nodiscard]] ProcessResult run_shown(Command command) const;
   [[nodiscard]] fs::path tool(const std::string& name) const;
   [[nodiscard]] fs::path private_tool(const std::string& name) const;
   [[nodiscard]] std::string download_tool(const std::string& name, const fs::path& work) const;

@@ -23,6 +23,8 @@ struct Indexes {
   /// Says in `file` which of these it came from, given the index and the URL that uv reports.
   void label(const Clients& clients, const std::string& index, const std::string& url, IndexFile& file) const;
 
+  bool operator==(const Indexes&) const = default;
+
  private:
   [[nodiscard]] Strings own_arguments(const Locations& locations, const char* default_option,
                                       const char* further_option) const;

@@ -18,6 +18,8 @@ struct LibraryIndex {
   [[nodiscard]] Error address_needed() const;
   /// The error for when this index cannot supply the build. `said` is uv's output.
   [[nodiscard]] Unavailable unavailable(Unavailable::Reason reason, const std::string& said) const;
+
+  bool operator==(const LibraryIndex&) const = default;
 };
 
 /// Absent if every library of the stack comes from PyPI.

@@ -4,6 +4,7 @@
 
 #include "os/disk.h"
 #include "os/file_hash.h"
+#include "sources/wheels.h"
 #include "util/hash.h"
 
 namespace envforge::sources {
@@ -28,10 +29,19 @@ void download_pip(const Clients& clients, const Packages& packages, const Indexe
     append(arguments, {"--extra-index-url", index->address(clients)});
   }
   disk::write_new(work.path() / "locked.txt", list);
-  Task task(clients.reporter(), fmt::format("Downloading {} ({})", counted(packages.size(), "Python package"),
-                                            format_bytes(total_size(packages))));
+  Task task(clients.reporter(), label_of_wheels(packages), total_size(packages));
+  // pip keeps its downloads in its temporary folder until it has them all.
+  const auto measure = [&] {
+    std::uint64_t bytes = 0;
+    for (const std::string& name : names_in(work.path())) {
+      for (const Package& package : packages)
+        bytes += status_of(work.path() / name / package.file().path).size;
+    }
+    if (bytes > 0) task.reached(bytes);
+  };
   const ProcessResult finished =
-      clients.pip(python, arguments, work.path(), build_env.value_or(Environ()), [&] { task.reached(0); });
+      clients.pip(python, arguments, work.path(), build_env.value_or(Environ()), measure);
+  task.reached(total_size(packages));
   if (!finished.ok())
     throw failure(
         "pip could not download the locked packages:\n" + error_output(finished),

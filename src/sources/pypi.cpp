@@ -7,7 +7,6 @@
 #include "sources/direct.h"
 #include "sources/uv_compile.h"
 #include "util/hash.h"
-#include "util/markup.h"
 
 namespace envforge::sources {
 namespace {
@@ -20,17 +19,15 @@ class PipInstaller {
         locations_(clients.locations()),
         where_(where),
         work_(clients.home().scratch()),
-        is_large_(total_size(packages) > 100'000'000),
-        task_(clients.reporter(),
-              fmt::format("Installing {} ({})",
-                          packages.size() == 1 ? packages[0].name + " " + packages[0].version
-                                               : counted(packages.size(), "Python package"),
-                          format_bytes(total_size(packages)))) {
-    // Files linked from a cache that lasts would be shared between environments, so those are copied.
-    // A cache that goes with the work folder costs no second copy.
-    const bool lasting = locations_.mirror.empty() && where.target.empty();
-    env_["UV_LINK_MODE"] = lasting ? "copy" : "hardlink";
-    if (!lasting) env_["UV_CACHE_DIR"] = work_.path() / "uv";
+        is_large_(total_size(packages) > 100'000'000) {
+    if (where.as_links) {
+      env_ = {{"UV_LINK_MODE", "symlink"}, {"UV_CACHE_DIR", where.as_links->cache}};
+    } else {
+      task_.emplace(clients.reporter(), fmt::format("Building {} {}", packages[0].name, packages[0].version));
+      // Files that were linked from the cache would be shared between environments, and are not read-only.
+      env_["UV_LINK_MODE"] = "copy";
+      if (!locations_.mirror.empty()) env_["UV_CACHE_DIR"] = work_.path() / "uv";
+    }
     for (const Package& package : packages) {
       if (!package.is_source()) blank_metadata_.push_back({package.name, package.version});
     }
@@ -40,11 +37,9 @@ class PipInstaller {
     install_all(packages, where_.indexes.uv_arguments(clients_));
   }
 
-  void from_mirror(Packages packages, ThreadPool& pool) {
+  void from_mirror(const Packages& packages, ThreadPool& pool) {
     const fs::path files = work_.path() / "files";
     disk::make_folders(files);
-    const auto is_wheel = [](const Package& package) { return !package.is_source(); };
-    if (stream_from_mirror(only(packages, is_wheel))) std::erase_if(packages, is_wheel);
     pool.for_each(packages.size(), [&](std::size_t i) {
       clients_.downloader().save(locations_.expected_file(packages[i]), files / packages[i].file().path,
                                  pool.stopping());
@@ -65,7 +60,7 @@ class PipInstaller {
     if (remote != nullptr) arguments.emplace_back("--require-hashes");
     Environ env = with_build_variables();
     // uv would take a folder's last build from its cache, even if the code has changed.
-    if (local != nullptr) env["UV_CACHE_DIR"] = work_.path() / "uv";
+    if (local != nullptr && package.is_source()) env["UV_CACHE_DIR"] = work_.path() / "uv";
     build(line + "\n", arguments, env);
   }
 
@@ -94,13 +89,12 @@ class PipInstaller {
     disk::write_new(work_.path() / "locked.txt", lines, 0600);
     Strings arguments{"install",     "--quiet",        "--no-deps", "--python",
                       where_.python, "--requirements", "locked.txt"};
-    if (!where_.target.empty()) append(arguments, {"--target", where_.target});
-    if (where_.again) arguments.emplace_back("--reinstall");
+    if (where_.as_links) append(arguments, {"--target", where_.as_links->folder});
     append(arguments, options);
     // What is written while uv still works does not have to be waited for afterwards.
     unsigned ticks = 0;
     const auto on_tick = [&] {
-      task_.reached(0);
+      where_.as_links ? where_.as_links->on_tick() : task_->reached(0);
       if (++ticks % 10 == 0 && is_large_) disk::sync_file_system(work_.path());
     };
     ProcessResult finished = clients_.uv(arguments, work_.path(), env, on_tick);
@@ -168,33 +162,12 @@ class PipInstaller {
                              without_compiler));
   }
 
-  /// uv unpacks and hashes wheels as they arrive, which saves a copy of each. If that fails, our own
-  /// downloader takes over: it resumes, and says better what is wrong.
-  bool stream_from_mirror(const Packages& wheels) {
-    if (wheels.empty()) return true;
-    fs::path links = fs::path(locations_.mirror) / "pypi";
-    Environ env = env_;
-    if (fetch::is_url(locations_.mirror)) {
-      if (locations_.network.offline) return false;
-      std::string page;
-      for (const Package& wheel : wheels)
-        page += fmt::format("<a href=\"{}\"></a>\n", html_text(locations_.expected_file(wheel).location));
-      links = work_.path() / "wheels.html";
-      disk::write_new(links, page, 0600);
-      env.insert(
-          {{"UV_HTTP_RETRIES", "0"}, {"UV_HTTP_TIMEOUT", std::to_string(locations_.network.stall.count())}});
-    }
-    return run_uv(lines_for(wheels),
-                  {"--require-hashes", "--only-binary", ":all:", "--no-index", "--find-links", links}, env)
-        .ok();
-  }
-
   const Clients& clients_;
   const Locations& locations_;
   const PipInstall& where_;
   Scratch work_;
   bool is_large_;
-  Task task_;
+  std::optional<Task> task_;
   std::vector<FixedMetadata> blank_metadata_;
   Environ env_;
 };
@@ -217,7 +190,7 @@ void install_pip(const Clients& clients, const Packages& packages, const PipInst
     if (package.is_direct()) installer.from_place(package);
   }
   // uv leaves its lock file behind.
-  disk::remove((where.target.empty() ? where.python.parent_path().parent_path() : where.target) / ".lock");
+  if (!where.as_links) disk::remove(where.python.parent_path().parent_path() / ".lock");
 }
 
 void install_beside(const Clients& clients, const std::string& name, const Packages& locked,

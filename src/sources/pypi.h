@@ -10,14 +10,21 @@
 namespace envforge::sources {
 
 struct PipInstall {
+  /// Fills a bare folder with symbolic links to the files in uv's cache.
+  struct AsLinks {
+    fs::path folder;
+    fs::path cache;
+    std::function<void()> on_tick;
+  };
+
   fs::path python;
-  fs::path target{};  ///< a bare folder to fill; empty for the environment of `python`
+
   Indexes indexes{};
   Strings source_only{};
   Environ build_env{};  ///< for source packages
   std::vector<Strings>
-      older_build_tools{};  ///< constraints to try, in order, if a source package does not build
-  bool again = false;       ///< install even what is there already
+      older_build_tools{};            ///< constraints to try, in order, if a source package does not build
+  std::optional<AsLinks> as_links{};  ///< absent to copy the files into the environment of `python`
 };
 
 /// uv has failed to install a locked package. If a build has failed, the pipeline may know another way to

@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include "fetch/unpack.h"
+#include "fetch/wheel.h"
 #include "os/disk.h"
+#include "os/system.h"
 #include "sources/conda.h"
-#include "sources/pypi.h"
+#include "sources/wheels.h"
 
 namespace envforge::sources {
 
@@ -29,9 +31,24 @@ void require_contained_links(const fs::path& tree, const std::string& archive) {
   }
 }
 
-void run_job(bool low_priority, const std::function<void()>& job) {
-  low_priority ? run_at_low_priority(job) : job();
-}
+/// Adds up the progress of several downloads.
+class SharedTask {
+ public:
+  SharedTask(Reporter& reporter, const Packages& wheels) {
+    if (total_size(wheels) > 0) task_.emplace(reporter, label_of_wheels(wheels), total_size(wheels));
+  }
+
+  /// The function with which one download reports its own bytes.
+  std::function<void(std::uint64_t)> part() {
+    return [this, own = std::uint64_t{0}](std::uint64_t bytes) mutable {
+      if (task_) task_->reached(done_ += bytes - std::exchange(own, bytes));
+    };
+  }
+
+ private:
+  std::optional<Task> task_;
+  std::atomic<std::uint64_t> done_ = 0;
+};
 
 }  // namespace
 
@@ -53,16 +70,26 @@ FileLock Supplier::lock_for_fetching(const std::string& key, const std::string& 
                         "fetching " + label);
 }
 
-/// The first call for a key changes this object, so find_missing makes it before any job can be running.
-bool Supplier::is_ready(const std::string& key) {
-  if (const auto known = ready_.find(key); known != ready_.end()) return known->second;
-  if (store_.borrow(key, depth_, clients_.reporter())) return ready_[key] = true;
-  pins_.emplace(key, FileLock::wait(store_.pin_path(key), FileLock::Mode::shared, clients_.reporter(),
-                                    "collecting garbage"));
-  return ready_[key] = is_intact(key);
+/// The first look for a key changes this object, so find_missing takes it before any job can be running.
+void Supplier::look_for(const Strings& keys) {
+  Strings own;
+  for (const std::string& key : keys) {
+    if (ready_.contains(key)) continue;
+    ready_[key] = store_.borrow(key, depth_, clients_.reporter());
+    if (ready_[key]) continue;
+    pins_.emplace(key, FileLock::wait(store_.pin_path(key), FileLock::Mode::shared, clients_.reporter(),
+                                      "collecting garbage"));
+    own.push_back(key);
+  }
+  pool_.for_each(own.size(), [&](std::size_t i) { ready_.at(own[i]) = is_intact(own[i]); });
 }
 
-MissingPackages Supplier::find_missing(const lock::Entry& entry) {
+bool Supplier::is_ready(const std::string& key) {
+  if (!ready_.contains(key)) look_for({key});
+  return ready_.at(key);
+}
+
+MissingPackages Supplier::find_missing(const lock::Entry& entry, const Packages& wheels) {
   const Home& home = clients_.home();
   if (!home.shared_store().empty() && !home.is_shared_store() && !may_list(home.shared_store()))
     clients_.reporter().warn(
@@ -71,22 +98,27 @@ MissingPackages Supplier::find_missing(const lock::Entry& entry) {
 
   // An earlier generation of this same command may have fetched some.
   for (auto& [key, ready] : ready_) ready = ready || is_intact(key);
+  Packages packages = entry.cuda;
+  packages.insert(packages.end(), wheels.begin(), wheels.end());
+  // Each has a lock file open, and a second one while it is fetched.
+  if (packages.size() > 300) allow_many_open_files();
+  std::ranges::sort(packages, std::greater(), &Package::size);
+  Strings keys = store_keys(entry);
+  for (const Package& package : packages) keys.push_back(store::key_of(package));
+  look_for(keys);
+
   MissingPackages missing;
-  for (const Package& package : entry.cuda) {
+  for (const Package& package : packages) {
     if (is_ready(store::key_of(package))) continue;
     (package.is_python() ? missing.wheels : missing.archives).push_back(package);
-    missing.store_bytes += package.size();
+    missing.bytes += package.size();
     if (store_.has(store::key_of(package)))
       clients_.reporter().warn(fmt::format("the store's copy of {} {} has been changed; fetching it again",
                                            package.name, package.version));
   }
-  // Starting with the largest means that no thread is left alone with a big archive at the end.
-  for (Packages* list : {&missing.archives, &missing.wheels})
-    std::ranges::sort(*list, std::greater(), &Package::size);
-
-  const auto count_if_missing = [&](const Packages& packages) {
-    if (!is_ready(store::key_of(packages)) && !store_.has(store::key_of(packages)))
-      missing.store_bytes += total_size(packages);
+  const auto count_if_missing = [&](const Packages& prefix) {
+    if (!is_ready(store::key_of(prefix)) && !store_.has(store::key_of(prefix)))
+      missing.bytes += total_size(prefix);
   };
   if (!entry.choice.stack.python.empty() || !missing.wheels.empty()) count_if_missing(entry.interpreter);
   if (!entry.toolchain.empty()) count_if_missing(entry.toolchain);
@@ -133,9 +165,15 @@ fs::path Supplier::make_once(const std::string& key, const std::function<void(co
   return store_.files(key);
 }
 
-void Supplier::start_compiler(const Packages& packages) {
-  if (!packages.empty() && !is_ready(store::key_of(packages)))
-    pool_.start([this, packages] { install_prefix(packages, "the host compiler"); });
+std::vector<FileLock> Supplier::lock_missing(Packages& packages) const {
+  // Every command takes these locks in the same order, so that no two of them wait for each other.
+  std::ranges::sort(packages, {}, &Package::content_id);
+  std::vector<FileLock> fetching;
+  for (const Package& package : packages)
+    fetching.push_back(lock_for_fetching(store::key_of(package), package.name));
+  std::erase_if(packages, [&](const Package& package) { return is_intact(store::key_of(package)); });
+  std::ranges::sort(packages, std::greater(), &Package::size);
+  return fetching;
 }
 
 void Supplier::stream_archive(const Package& package) {
@@ -156,16 +194,9 @@ void Supplier::stream_archive(const Package& package) {
 }
 
 void Supplier::take_from_micromamba(Packages packages) {
-  // Every command takes these locks in the same order, so that no two of them wait for each other.
-  std::ranges::sort(packages, {}, &Package::content_id);
-  std::vector<FileLock> fetching;
-  for (const Package& package : packages)
-    fetching.push_back(lock_for_fetching(store::key_of(package), package.name));
-  std::erase_if(packages, [&](const Package& package) { return is_intact(store::key_of(package)); });
+  const std::vector<FileLock> fetching = lock_missing(packages);
   if (packages.empty()) return;
-
   const Scratch work(clients_.home().scratch());
-  std::ranges::sort(packages, std::greater(), &Package::size);
   const std::vector<fs::path> archives = download_conda(clients_, packages, work.path(), pool_);
   const Task task(clients_.reporter(), "Adding them to the store");
   for (const fs::path& archive : archives) disk::remove(archive);
@@ -177,42 +208,86 @@ void Supplier::take_from_micromamba(Packages packages) {
   });
 }
 
-void Supplier::start_archives(const Packages& packages, bool low_priority) {
-  Packages direct;
-  Packages by_micromamba;
-  for (const Package& package : packages)
-    (clients_.downloads_itself(package) ? direct : by_micromamba).push_back(package);
-  if (!by_micromamba.empty())
-    pool_.start([=, this] { run_job(low_priority, [&] { take_from_micromamba(by_micromamba); }); });
-  for (const Package& package : direct)
-    pool_.start([=, this] { run_job(low_priority, [&] { stream_archive(package); }); });
-}
-
-void Supplier::install_wheel(const Package& package, const fs::path& python) {
+/// Returns false if only uv can unpack it.
+bool Supplier::stream_wheel(const Package& package, const std::function<void(std::uint64_t)>& on_progress) {
   const std::string key = store::key_of(package);
   const FileLock fetching = lock_for_fetching(key, package.name);
-  if (is_intact(key)) return;
-
+  if (is_intact(key)) return true;
   const Scratch work(clients_.home().scratch());
   const fs::path tree = work.path() / "tree";
-  install_pip(clients_, {package},
-              {.python = python, .target = tree, .indexes = Indexes::of(clients_.locations(), package)},
-              pool_);
-
-  store_.publish(key, tree, {}, pool_);
+  try {
+    const Listing listing = unpack_locked_wheel(clients_, package, tree, pool_.stopping(), on_progress);
+    store_.publish(key, tree, listing, pool_);
+    return true;
+  } catch (const fetch::NotStreamable& odd) {
+    clients_.reporter().detail(odd.what());
+    return false;
+  }
 }
 
-void Supplier::start_wheels(const Packages& packages, const fs::path& python, bool low_priority) {
-  if (packages.empty()) return;
-  pool_.start([=, this] {
-    // uv does not say how far it has come, so the progress moves one wheel at a time.
-    Task task(clients_.reporter(), counted(packages.size(), "NVIDIA wheel"), total_size(packages));
-    std::atomic<std::uint64_t> done = 0;
-    pool_.for_each(packages.size(), [&](std::size_t i) {
-      run_job(low_priority, [&] { install_wheel(packages[i], python); });
-      task.reached(done += packages[i].size());
-    });
+void Supplier::take_from_uv(Packages wheels, const Indexes& indexes, const fs::path& python) {
+  const std::vector<FileLock> fetching = lock_missing(wheels);
+  if (wheels.empty()) return;
+  const Scratch work(clients_.home().scratch());
+  const std::vector<UnpackedWheel> unpacked =
+      unpack_with_uv(clients_, wheels, indexes, python, work.path(), pool_);
+  pool_.for_each(wheels.size(), [&](std::size_t i) {
+    store_.publish(store::key_of(wheels[i]), unpacked[i].folder, unpacked[i].listing, pool_);
   });
+}
+
+void Supplier::fetch(const lock::Entry& entry, const MissingPackages& missing, const Indexes& indexes) {
+  Packages streamed;
+  Packages streamed_wheels;
+  Packages by_micromamba;
+  Packages by_uv;
+  for (const Package& package : missing.archives)
+    (clients_.downloads_itself(package) ? streamed : by_micromamba).push_back(package);
+  for (const Package& wheel : missing.wheels)
+    (can_stream(clients_, wheel) ? streamed_wheels : by_uv).push_back(wheel);
+  streamed.insert(streamed.end(), streamed_wheels.begin(), streamed_wheels.end());
+  // Starting with the largest means that no thread is left alone with a big archive at the end.
+  std::ranges::sort(streamed, std::greater(), &Package::size);
+  const bool needs_python = !entry.choice.stack.python.empty() || !by_uv.empty();
+
+  SharedTask task(clients_.reporter(), streamed_wheels);
+  std::vector<char> needs_uv(streamed.size());
+  std::vector<std::function<void()>> jobs;
+  if (!entry.toolchain.empty() && !is_ready(store::key_of(entry.toolchain)))
+    jobs.emplace_back([&] { install_prefix(entry.toolchain, "the host compiler"); });
+  if (needs_python) {
+    jobs.emplace_back([&] { take_by_index_from_uv(entry, by_uv, indexes); });
+  }
+  if (!by_micromamba.empty()) jobs.emplace_back([&] { take_from_micromamba(by_micromamba); });
+  for (std::size_t i = 0; i < streamed.size(); ++i) {
+    jobs.emplace_back([&, i] {
+      if (!streamed[i].is_python()) return stream_archive(streamed[i]);
+      needs_uv[i] = static_cast<char>(!stream_wheel(streamed[i], task.part()));
+    });
+  }
+  pool_.for_each(jobs.size(), [&](std::size_t i) { jobs[i](); });
+
+  Packages odd_wheels;
+  for (std::size_t i = 0; i < streamed.size(); ++i) {
+    if (needs_uv[i] != 0) odd_wheels.push_back(streamed[i]);
+  }
+  if (!odd_wheels.empty()) take_by_index_from_uv(entry, odd_wheels, indexes);
+}
+
+/// Installs the interpreter first, which uv needs. NVIDIA's wheels are not looked for on a library's own
+/// index, which may have other files of the same names.
+void Supplier::take_by_index_from_uv(const lock::Entry& entry, const Packages& wheels,
+                                     const Indexes& indexes) {
+  const fs::path python = interpreter(entry.interpreter);
+  std::vector<std::pair<Indexes, Packages>> groups;
+  for (const Package& wheel : wheels) {
+    const bool is_cuda = std::ranges::find(entry.cuda, wheel) != entry.cuda.end();
+    const Indexes own = is_cuda ? Indexes::of(clients_.locations(), wheel) : indexes;
+    const auto group = std::ranges::find(groups, own, &std::pair<Indexes, Packages>::first);
+    (group == groups.end() ? groups.emplace_back(own, Packages()) : *group).second.push_back(wheel);
+  }
+  pool_.for_each(groups.size(),
+                 [&](std::size_t i) { take_from_uv(groups[i].second, groups[i].first, python); });
 }
 
 }  // namespace envforge::sources

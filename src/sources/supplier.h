@@ -2,18 +2,20 @@
 
 #include "lock/lock.h"
 #include "sources/clients.h"
+#include "sources/indexes.h"
 #include "store/store.h"
 
 namespace envforge::sources {
 
-/// The keys of the store entries that an environment with this lock entry needs.
+/// The keys of the store entries that an environment with this lock entry needs, apart from those of its
+/// Python packages.
 Strings store_keys(const lock::Entry& entry);
 
-/// What the store lacks for a lock entry, largest first.
+/// What the store lacks for a lock entry.
 struct MissingPackages {
-  Packages archives;              ///< conda packages and NVIDIA's archives
-  Packages wheels;                ///< NVIDIA's wheels, which need an interpreter to install them
-  std::uint64_t store_bytes = 0;  ///< the download for the store, with the interpreter and the compiler
+  Packages archives;  ///< conda packages and NVIDIA's archives
+  Packages wheels;
+  std::uint64_t bytes = 0;  ///< the download, with the interpreter and the compiler
 };
 
 /// Fills the store. gc leaves the entries that it has looked at alone for as long as this object lives.
@@ -23,15 +25,12 @@ class Supplier {
   explicit Supplier(Clients clients, Depth depth = Depth::quick)
       : clients_(std::move(clients)), store_(clients_.home()), depth_(depth) {}
 
-  /// Call this first for an entry. It also protects the entry's packages from gc.
-  MissingPackages find_missing(const lock::Entry& entry);
-
-  /// These three queue jobs on pool(), and return at once. With `low_priority`, other work gets the cores
-  /// first.
-  void start_archives(const Packages& packages, bool low_priority);
-  void start_wheels(const Packages& packages, const fs::path& python, bool low_priority);
-  void start_compiler(const Packages& packages);
-
+  /// Call this first for an entry. It also protects the entry's packages from gc. `wheels` are those of its
+  /// Python packages that need no build.
+  MissingPackages find_missing(const lock::Entry& entry, const Packages& wheels);
+  /// Fetches all of that, with the entry's interpreter and compiler. `indexes` are those of its Python
+  /// packages.
+  void fetch(const lock::Entry& entry, const MissingPackages& missing, const Indexes& indexes);
   /// Installs an interpreter if the store lacks it, and returns the path of its program.
   fs::path interpreter(const Packages& packages);
 
@@ -44,13 +43,17 @@ class Supplier {
   [[nodiscard]] const Clients& clients() const { return clients_; }
 
  private:
+  void look_for(const Strings& keys);
   bool is_ready(const std::string& key);
   [[nodiscard]] bool is_intact(const std::string& key) const;
   [[nodiscard]] FileLock lock_for_fetching(const std::string& key, const std::string& label) const;
   void install_prefix(const Packages& packages, const std::string& label);
   void stream_archive(const Package& package);
   void take_from_micromamba(Packages packages);
-  void install_wheel(const Package& package, const fs::path& python);
+  bool stream_wheel(const Package& package, const std::function<void(std::uint64_t)>& on_progress);
+  void take_by_index_from_uv(const lock::Entry& entry, const Packages& wheels, const Indexes& indexes);
+  void take_from_uv(Packages wheels, const Indexes& indexes, const fs::path& python);
+  [[nodiscard]] std::vector<FileLock> lock_missing(Packages& packages) const;
 
   Clients clients_;
   store::Store store_;

@@ -81,19 +81,6 @@ Strings Store::keys() const {
 
 namespace {
 
-Listing protect_and_list(const fs::path& entry, const Listing& known, ThreadPool& pool) {
-  Listing listing = scan_tree(entry / "files", known, pool);
-  for (const auto& [path, record] : listing) {
-    if (!record.is_link() && !known.contains(path))
-      disk::make_read_only(entry / "files" / path, record.executable);
-  }
-  // Whatever the umask, in case this is the store that a lab shares.
-  for (const fs::path& folder : folders_under(entry)) {
-    if (permissions_of(folder) != fs::perms(0755)) disk::set_permissions(folder, fs::perms(0755));
-  }
-  return listing;
-}
-
 void make_store(const fs::path& store) {
   disk::make_folders(store);
   for (const fs::path& folder : {store, store.parent_path()}) {
@@ -105,13 +92,25 @@ void make_store(const fs::path& store) {
 
 }  // namespace
 
+Listing protect_and_list(const fs::path& tree, const Listing& known, ThreadPool& pool) {
+  Listing listing = scan_tree(tree, known, pool);
+  for (const auto& [path, record] : listing) {
+    if (!record.is_link() && !known.contains(path)) disk::make_read_only(tree / path, record.executable);
+  }
+  return listing;
+}
+
 void Store::publish(const std::string& key, const fs::path& tree, const Listing& known,
                     ThreadPool& pool) const {
   const Scratch work(home_.scratch());
   const fs::path entry = work.path() / "entry";
   disk::make_folders(entry);
   disk::rename(tree, entry / "files");
-  disk::write_new(entry / "listing", format_listing(protect_and_list(entry, known, pool)), 0444);
+  disk::write_new(entry / "listing", format_listing(protect_and_list(entry / "files", known, pool)), 0444);
+  // Whatever the umask, in case this is the store that a lab shares.
+  for (const fs::path& folder : folders_under(entry)) {
+    if (permissions_of(folder) != fs::perms(0755)) disk::set_permissions(folder, fs::perms(0755));
+  }
   disk::sync_tree(entry);
 
   make_store(home_.store());

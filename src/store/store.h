@@ -51,6 +51,10 @@ class Store {
   Strings refused_;
 };
 
+/// Hashes the files that `known` lacks, and makes them read-only. publish() does this itself, but it is
+/// quicker if it has been done before.
+Listing protect_and_list(const fs::path& tree, const Listing& known, ThreadPool& pool);
+
 /// The damage to the entry in `folder`, which may be in any store.
 std::map<std::string, Damage> damage_of(const fs::path& folder, Depth depth);
 

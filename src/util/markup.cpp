@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "util/text.h"
+
 namespace envforge {
 
 std::string markdown_block(std::string_view text, std::string_view language) {
@@ -24,6 +26,14 @@ std::string html_text(std::string_view text) {
   for (const char c : printable(text))
     result += contains("&<>\"'", {&c, 1}) ? fmt::format("&#{};", int{c}) : std::string(1, c);
   return result;
+}
+
+std::string file_url(std::string_view path) {
+  std::string url = "file://";
+  for (const char c : path)
+    url +=
+        made_of({&c, 1}, "/._-+") ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));
+  return url;
 }
 
 }  // namespace envforge

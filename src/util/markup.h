@@ -12,4 +12,7 @@ std::string markdown_text(std::string_view text);
 /// Quotes text for an element or a quoted attribute.
 std::string html_text(std::string_view text);
 
+/// The file:// URL of an absolute path.
+std::string file_url(std::string_view path);
+
 }  // namespace envforge

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <exception>
 #include <string>
@@ -12,9 +13,14 @@ class Reporter {
   virtual ~Reporter() = default;
   virtual void note(const std::string& text) = 0;
   virtual void warn(const std::string& text) = 0;
+  /// What is shown only on request, such as a client's command and its output.
+  virtual void detail(const std::string& /*text*/) {}
+  [[nodiscard]] virtual bool shows_details() const { return false; }
 
  private:
+  friend class Stage;
   friend class Task;
+  virtual void took(const std::string& /*label*/, std::chrono::duration<double> /*time*/) {}
   virtual int begin(const std::string& label, std::uint64_t total_bytes) = 0;
   virtual void advance(int task, std::uint64_t bytes) = 0;
   virtual void end(int task, bool done) = 0;
@@ -35,6 +41,20 @@ class Task {
   Reporter& reporter_;
   int id_;
   int exceptions_ = std::uncaught_exceptions();
+};
+
+/// A piece of work that is too short to announce. Its time is a detail.
+class Stage {
+ public:
+  Stage(Reporter& reporter, std::string label) : reporter_(reporter), label_(std::move(label)) {}
+  Stage(const Stage&) = delete;
+  Stage& operator=(const Stage&) = delete;
+  ~Stage() { reporter_.took(label_, std::chrono::steady_clock::now() - start_); }
+
+ private:
+  Reporter& reporter_;
+  std::string label_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
 }  // namespace envforge

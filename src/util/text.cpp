@@ -80,9 +80,13 @@ bool made_of(std::string_view text, std::string_view others) {
 }
 
 bool is_contained_path(std::string_view path) {
-  const auto control = [](char c) { return static_cast<unsigned char>(c) < 0x20; };
-  const auto leaves = [](const std::string& part) { return part.empty() || part == "." || part == ".."; };
-  return std::ranges::none_of(path, control) && std::ranges::none_of(split(path, '/'), leaves);
+  const auto is_control = [](char c) { return static_cast<unsigned char>(c) < 0x20; };
+  if (path.empty() || path.ends_with('/') || std::ranges::any_of(path, is_control)) return false;
+  while (!path.empty()) {
+    const std::string_view part = take_until(path, '/');
+    if (part.empty() || part == "." || part == "..") return false;
+  }
+  return true;
 }
 
 std::string value_of(const StringMap& map, const std::string& key) {
@@ -183,6 +187,12 @@ std::string format_bytes(std::uint64_t bytes) {
 
 std::string counted(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string_view take_until(std::string_view& text, char separator) {
+  const std::string_view start = text.substr(0, text.find(separator));
+  text.remove_prefix(std::min(start.size() + 1, text.size()));
+  return start;
 }
 
 }  // namespace envforge

@@ -21,6 +21,8 @@ std::string lower(std::string_view text);
 Strings split(std::string_view text, char separator);
 /// Splits at any of the separators, and drops empty fields.
 Strings words(std::string_view text, std::string_view separators = " \t\r\n");
+/// Returns what `text` has before its first `separator`, and leaves in it what comes after.
+std::string_view take_until(std::string_view& text, char separator);
 std::string join(const Strings& parts, std::string_view separator);
 /// Gives "a, b or c".
 std::string join_with_or(Strings parts);

@@ -85,6 +85,12 @@ int unlinkat(int folder, const char* path, int flags) {
 int link(const char* from, const char* to) {
   return step("link", to) ? -1 : REAL(link)(from, to);
 }
+int linkat(int from_folder, const char* from, int to_folder, const char* to, int flags) {
+  return step("link", to) ? -1 : REAL(linkat)(from_folder, from, to_folder, to, flags);
+}
+int mkdirat(int folder, const char* path, mode_t mode) {
+  return step("mkdir", path) ? -1 : REAL(mkdirat)(folder, path, mode);
+}
 int symlink(const char* target, const char* path) {
   return step("symlink", path) ? -1 : REAL(symlink)(target, path);
 }

@@ -23,7 +23,7 @@ Exit kernel(const Arguments& arguments, pipeline::Workspace& workspace, Terminal
       as_json
           ? check::format_json(
                 {{"ok", true}, {"kernel", folder.filename().string()}, {"path", folder.string()}})
-          : fmt::format("Registered the kernel {} in {}.\nAny Jupyter or VS GpuCode of yours lists it now.\n",
+          : fmt::format("Registered the kernel {} in {}.\nAny Jupyter or VS Code of yours lists it now.\n",
                         folder.filename().string(), folder.parent_path().string()));
   return Exit::done;
 }

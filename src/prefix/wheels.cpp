@@ -1,0 +1,228 @@
+#include "prefix/wheels.h"
+
+#include <nlohmann/json.hpp>
+
+#include <set>
+
+#include "audit/distributions.h"
+#include "os/disk.h"
+#include "os/interrupt.h"
+#include "os/open_folder.h"
+#include "prefix/wheel_scripts.h"
+
+namespace envforge::prefix {
+
+namespace {
+
+/// One file of a wheel, and its path in the venv.
+struct Placing {
+  const std::string* from;
+  const Listing::value_type* to;
+};
+
+/// Some files of one wheel, which one thread places.
+struct Batch {
+  const StoredWheel* wheel;
+  std::vector<Placing> files{};
+};
+
+std::string csv_field(const std::string& text) {
+  return text.find_first_of(",\"") == std::string::npos ? text : '"' + replace_all(text, "\"", "\"\"") + '"';
+}
+
+std::string metadata_folder_of(const Listing& listing) {
+  for (const auto& file : listing) {
+    const std::string_view top = std::string_view(file.first).substr(0, file.first.find('/'));
+    if (top.ends_with(".dist-info")) return std::string(top);
+  }
+  return {};
+}
+
+class WheelPlacer {
+ public:
+  WheelPlacer(const Venv& venv, bool editable) : venv_(venv), editable_(editable) {}
+
+  /// Decides where its files go. A path that an earlier wheel has taken stays that wheel's.
+  void plan(const StoredWheel& wheel) {
+    const Listing& files = wheel.unpacked.listing;
+    const std::string metadata = metadata_folder_of(files) + "/";
+    const std::string data = metadata.substr(0, metadata.rfind(".dist-info")) + ".data/";
+    // Earlier releases had uv install NVIDIA's wheels into the store, with scripts for another Python.
+    const bool has_old_scripts = files.contains(metadata + "INSTALLER");
+    const Strings rewritten{metadata + "RECORD", metadata + "INSTALLER", metadata + "direct_url.json"};
+    StringMap generated{{site_ + metadata + "INSTALLER", "envforge\n"}};
+    StringMap moved;
+    for (const auto& [path, record] : files) {
+      if ((path.starts_with(metadata) && has(rewritten, path)) ||
+          (has_old_scripts && path.starts_with("bin/")))
+        continue;
+      if (!path.starts_with(data)) {
+        add_file(wheel, path, site_ + path, record);
+        continue;
+      }
+      const std::string place = place_of_data(path.substr(data.size()), wheel.unpacked.package.name);
+      const fs::path file = wheel.unpacked.folder / path;
+      if (place.starts_with("bin/") && File::open(file).read_at(0, 8) == "#!python") {
+        generated[place] = with_interpreter(read_file(file), venv_.python());
+      } else if (path.starts_with(data + "scripts/") && !record.executable) {
+        generated[place] = read_file(file);
+      } else if (!is_taken_by_venv(place)) {
+        add_file(wheel, path, place, record);
+        moved[path] = place;
+      }
+    }
+    const std::string entry_points =
+        try_read_file(wheel.unpacked.folder / metadata / "entry_points.txt").value_or("");
+    for (const auto& [name, text] : entry_point_scripts(entry_points, venv_.python(), venv_.series()))
+      generated["bin/" + name] = text;
+    if (!wheel.url.empty())
+      generated[site_ + metadata + "direct_url.json"] =
+          nlohmann::json{{"url", wheel.url}, {"archive_info", nlohmann::json::object()}}.dump();
+    std::erase_if(generated, [&](const auto& file) { return is_taken_by_venv(file.first); });
+
+    // RECORD lists itself too.
+    generated.try_emplace(site_ + metadata + "RECORD");
+    generated[site_ + metadata + "RECORD"] =
+        record_text(read_file(wheel.unpacked.folder / metadata / "RECORD"), metadata, data, moved, generated);
+    for (auto& [path, text] : generated) {
+      if (result_.listing.contains(path)) continue;
+      add_folders_of(path);
+      texts_.try_emplace(path, std::move(text));
+    }
+  }
+
+  PlacedWheels place(ThreadPool& pool) {
+    const OpenFolder root(venv_.root());
+    for (const std::string& folder : folders_) root.make_folder(folder);
+    pool.for_each(batches_.size() + 1,
+                  [&](std::size_t i) { i == 0 ? write_texts() : place_batch(batches_[i - 1], root); });
+    for (const auto& file : texts_) result_.written.push_back(file.first);
+    for (const std::string& link : links_) result_.listing.erase(link);
+    append(result_.written, links_);
+    return std::move(result_);
+  }
+
+ private:
+  /// `path` starts inside the wheel's .data folder.
+  [[nodiscard]] std::string place_of_data(std::string_view path, const std::string& package) const {
+    const std::string_view kind = take_until(path, '/');
+    const std::string rest(path);
+    if (kind == "scripts") return "bin/" + rest;
+    if (kind == "headers") return "include/site/python" + venv_.series() + "/" + package + "/" + rest;
+    if (kind == "data") return rest;
+    if (kind == "purelib" || kind == "platlib") return site_ + rest;
+    throw failure(
+        package + " has files for a place that the wheel format does not know: " + std::string(kind),
+        "ask for another version of it");
+  }
+
+  [[nodiscard]] bool is_taken_by_venv(const std::string& place) const {
+    return !place.starts_with(site_) && present(venv_.root() / place);
+  }
+
+  void add_folders_of(const std::string& path) {
+    std::string_view folder = path;
+    do {
+      const auto slash = folder.rfind('/');
+      if (slash == std::string_view::npos) return;
+      folder = folder.substr(0, slash);
+    } while (!folders_.contains(folder) && folders_.emplace(folder).second);
+  }
+
+  void add_file(const StoredWheel& wheel, const std::string& from, std::string to, const FileRecord& record) {
+    if (texts_.contains(to)) return;
+    const auto [placed, is_new] = result_.listing.try_emplace(std::move(to), record);
+    if (!is_new) {
+      result_.has_clashes = result_.has_clashes || placed->second.hash != record.hash;
+      return;
+    }
+    add_folders_of(placed->first);
+    if (record.is_link() || (wheel.is_borrowed && is_library(*placed))) links_.push_back(placed->first);
+    if (batches_.empty() || batches_.back().wheel != &wheel || batches_.back().files.size() == 1000)
+      batches_.push_back({&wheel});
+    batches_.back().files.push_back({&from, &*placed});
+  }
+
+  static bool is_library(const Listing::value_type& file) {
+    return audit::is_library_name(file.first) || file.first.ends_with(".a");
+  }
+
+  /// The wheel's own RECORD, with the files that went elsewhere and those that were written here.
+  [[nodiscard]] std::string record_text(std::string_view own, const std::string& metadata,
+                                        const std::string& data, const StringMap& moved,
+                                        const StringMap& generated) const {
+    const auto field_for = [&](const std::string& place) {
+      return csv_field(fs::path(place).lexically_relative(site_));
+    };
+    std::string text;
+    while (!own.empty()) {
+      const std::string_view line = trim(take_until(own, '\n'));
+      const bool is_quoted = line.starts_with('"');
+      const std::size_t end = is_quoted ? line.rfind('"') + 1 : std::min(line.find(','), line.size());
+      const std::string_view path = is_quoted ? line.substr(1, end - 2) : line.substr(0, end);
+      if (path.starts_with(data)) {
+        const std::string place = value_of(moved, replace_all(path, "\"\"", "\""));
+        if (!place.empty()) text.append(field_for(place)).append(line.substr(end)) += '\n';
+      } else if (!path.empty() &&
+                 !(path.starts_with(metadata) && generated.contains(site_ + std::string(path)))) {
+        text.append(line) += '\n';
+      }
+    }
+    for (const auto& file : generated) text += field_for(file.first) + ",,\n";
+    return text;
+  }
+
+  void write_texts() const {
+    for (const auto& [path, text] : texts_)
+      File::create(venv_.root() / path, path.starts_with("bin/") ? 0777 : 0666).write(text);
+  }
+
+  void place_batch(const Batch& batch, const OpenFolder& root) const {
+    throw_if_interrupted();
+    const OpenFolder store(batch.wheel->unpacked.folder);
+    bool may_reflink = true;
+    for (const Placing& file : batch.files) {
+      const std::string& to = file.to->first;
+      const FileRecord& record = file.to->second;
+      if (record.is_link()) {
+        disk::make_link(record.target, root.path() / to);
+      } else if (batch.wheel->is_borrowed && is_library(*file.to)) {
+        // Another user's file cannot be hard-linked. A library finds its neighbours by the path that it was
+        // opened with, so a symbolic link serves.
+        disk::make_link(store.path() / *file.from, root.path() / to);
+      } else if (editable_ && record.size < (1U << 20U) && !is_library(*file.to)) {
+        disk::copy_for_editing(store.path() / *file.from, root.path() / to);
+      } else {
+        may_reflink = may_reflink && disk::reflink(store.path() / *file.from, root.path() / to);
+        if (!may_reflink && (batch.wheel->is_borrowed || !root.link_from(store, *file.from, to)))
+          disk::copy_file(store.path() / *file.from, root.path() / to);
+      }
+    }
+  }
+
+  const Venv& venv_;
+  bool editable_;
+  std::string site_ = venv_.site_packages() + "/";
+  PlacedWheels result_;
+  std::set<std::string, std::less<>> folders_;
+  std::vector<Batch> batches_;
+  StringMap texts_;
+  Strings links_;
+};
+
+}  // namespace
+
+PlacedWheels place_wheels(std::vector<StoredWheel> wheels, const Venv& venv, bool editable,
+                          ThreadPool& pool) {
+  // Where two wheels have one file, the longer name is the more special build, such as one for the GPU or one
+  // that needs no display. So that one comes first.
+  std::ranges::sort(wheels, std::greater(), [](const StoredWheel& wheel) {
+    const std::string& name = wheel.unpacked.package.name;
+    return std::pair(name.size(), name);
+  });
+  WheelPlacer placer(venv, editable);
+  for (const StoredWheel& wheel : wheels) placer.plan(wheel);
+  return placer.place(pool);
+}
+
+}  // namespace envforge::prefix

@@ -1,0 +1,25 @@
+// Installs wheels from the store, as the wheel format and the standard for installed projects ask.
+#pragma once
+
+#include "prefix/cuda_layout.h"
+#include "prefix/venv.h"
+
+namespace envforge::prefix {
+
+struct StoredWheel {
+  Unpacked unpacked;
+  std::string url{};         ///< where the manifest says that it is; empty for a wheel from an index
+  bool is_borrowed = false;  ///< it is in another user's store
+};
+
+struct PlacedWheels {
+  Listing listing;           ///< the files that are as the store has them
+  Strings written;           ///< the others, which are not hashed yet
+  bool has_clashes = false;  ///< two wheels have different files at one path
+};
+
+/// Files are reflinks or read-only hard links, in real folders. With `editable`, all but large files and
+/// libraries are ordinary copies. Paths in the result start at the venv.
+PlacedWheels place_wheels(std::vector<StoredWheel> wheels, const Venv& venv, bool editable, ThreadPool& pool);
+
+}  // namespace envforge::prefix
