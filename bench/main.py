@@ -4,6 +4,7 @@ import argparse
 import os
 import re
 import shutil
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Optional
@@ -175,6 +176,84 @@ class Bench:
     def pytorch(self) -> None:
         self.race("Cold pytorch from nginx", self.runs, self.ours("pytorch"), self.clients("pytorch"))
 
+    def daily(self) -> None:
+        self.ours("pytorch").run()
+        first = disk_used(self.home)
+        self.clients("pytorch").run()
+        manifest, venv, requirements = (
+            MANIFESTS / "pytorch.yaml",
+            self.peer / "venv",
+            self.work / "requirements.txt",
+        )
+        make_venv: Command = ["uv", "venv", "-q", "--python", self.peer / "env/bin/python", venv]
+        index = ["--no-index", "--find-links", f"{self.url}/pypi/"]
+        fill_venv: Command = [
+            "uv",
+            "pip",
+            "install",
+            "-q",
+            "--no-deps",
+            "--python",
+            venv,
+            "-r",
+            requirements,
+            *index,
+        ]
+
+        def warm_uv() -> Contender:
+            return Contender("uv venv, uv pip install", [make_venv, fill_venv], self.env, wiping(venv))
+
+        def remove_second() -> None:
+            if (self.home / "envs/second").exists():
+                self.now(self.program, "remove", "second")
+            os.sync()
+
+        create_second = self.create(manifest, self.url, "--name", "second")
+        second = Contender("envforge", [create_second], self.env, remove_second)
+        race("A second PyTorch environment", self.runs * 3, second, warm_uv())
+        print(f"  disk: {(disk_used(self.home) / first - 1) * 100:.2f}% more")
+
+        writing = {name: value for name, value in self.env.items() if name != "PYTHONDONTWRITEBYTECODE"}
+
+        def importing(name: str, folder: Path, before: Callable[[], object] = os.sync) -> Contender:
+            return Contender(name, [[folder / "bin/python", "-c", "import torch"]], writing, before)
+
+        importing("envforge", self.home / "envs/pytorch").run()
+        race(
+            "The first `import torch` in a second environment",
+            self.runs,
+            importing("envforge", self.home / "envs/second", lambda: (remove_second(), second.run())),
+            importing("uv", venv, lambda: (wiping(venv)(), warm_uv().run())),
+        )
+
+        project = self.work / "project"
+        wiping(project)()
+        project.mkdir()
+        (project / "envforge.yaml").write_text(manifest.read_text())
+        shutil.copy(manifest.with_suffix(".lock"), project / "envforge.lock")
+        (project / "pyproject.toml").write_text(
+            '[project]\nname = "peer"\nversion = "1"\ndependencies = ["six"]\n'
+        )
+        os.chdir(project)
+        self.now(self.program, "create", "--mirror", "none")
+        edits = (
+            Contender(
+                f"envforge {verb} six", [[self.program, verb, "six", "--mirror", "none"]], self.env, os.sync
+            )
+            for verb in ("drop", "add")
+        )
+        race(
+            "Changing one package of PyTorch's environment, with the check", self.runs * 3, *edits, warm_uv()
+        )
+        self.now("uv", "sync", "--python", self.peer / "env/bin/python")
+        race(
+            "run -- true in a project",
+            self.runs * 10,
+            Contender("envforge", [[self.program, "run", "--", "true"]], self.env),
+            Contender("uv run", [["uv", "run", "true"]], self.env),
+        )
+        os.chdir(self.work)
+
     def audit(self) -> None:
         self.ours("pytorch").run()
         command = [self.program, "audit", "pytorch", "--gpu", "A100", "--driver", "580"]
@@ -183,7 +262,7 @@ class Bench:
         )
 
     def public(self) -> None:
-        for runbook in (CUDA, "tensorflow-2.12"):
+        for runbook in (CUDA, "tensorflow-2.12", "pytorch"):
             self.race(
                 f"Cold {runbook} with no mirror",
                 1,
@@ -241,7 +320,19 @@ class Bench:
 
 
 def main() -> None:
-    parts = ["cold", "warm", "slow", "xz", "tensorflow", "pytorch", "audit", "public", "memory", "scale"]
+    parts = [
+        "cold",
+        "warm",
+        "slow",
+        "xz",
+        "tensorflow",
+        "pytorch",
+        "daily",
+        "audit",
+        "public",
+        "memory",
+        "scale",
+    ]
     parser = argparse.ArgumentParser(prog="bench/run")
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)} (default: all)")
     parser.add_argument("--runs", type=int, default=3)

@@ -18,7 +18,7 @@ class Contender:
     name: str
     commands: list[Command]
     env: dict[str, str]
-    before: Callable[[], None] = lambda: None
+    before: Callable[[], object] = lambda: None
     seconds: list[float] = field(default_factory=list)
     peak: int = 0
 

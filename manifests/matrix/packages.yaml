@@ -60,6 +60,13 @@ older_build_tools:
   - [setuptools<70]
   - [setuptools<58, wheel<0.38]
 
+# What conda-forge installs with Python itself. An interpreter that has only these was solved with no `conda` list.
+interpreter_packages: [
+  _libgcc_mutex, _openmp_mutex, bzip2, ca-certificates, icu, ld_impl_linux-64, libexpat, libffi, libgcc, libgcc-ng, libgomp,
+  liblzma, liblzma-devel, libmpdec, libnsl, libpython, libsqlite, libstdcxx, libstdcxx-ng, libuuid, libxcrypt, libzlib,
+  ncurses, openssl, packaging, pip, python, python_abi, readline, setuptools, sqlite, tk, tzdata, wheel, xz, xz-gpl-tools,
+  xz-tools, zlib, zstd]
+
 editable_needs:
   hatchling: [editables]
   pdm-backend: [editables]

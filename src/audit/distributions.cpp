@@ -83,6 +83,10 @@ bool is_library_name(std::string_view path) {
                                    name.find_first_not_of("0123456789.", mark + 4) == std::string_view::npos);
 }
 
+Distribution python_distribution(const fs::path& metadata) {
+  return read_distribution(metadata.parent_path(), metadata);
+}
+
 std::vector<Distribution> python_distributions(const fs::path& site_packages) {
   std::vector<Distribution> all;
   for (const std::string& name : names_in(site_packages)) {

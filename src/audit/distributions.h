@@ -22,6 +22,8 @@ struct Distribution {
 };
 
 std::vector<Distribution> python_distributions(const fs::path& site_packages);
+/// One of them, by its .dist-info folder.
+Distribution python_distribution(const fs::path& metadata);
 /// Everything in a venv or a conda prefix. A Python package that conda has installed is there once.
 std::vector<Distribution> distributions_in_prefix(const fs::path& prefix);
 

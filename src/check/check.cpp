@@ -71,19 +71,24 @@ Report run_check(const Installation& installation, const host::Machine& machine,
   Environ env = installation.env;
   env.emplace("CUDA_CACHE_PATH", work.path() / "compute-cache");
   const bool has_cuda = !installation.stack || !installation.stack->cuda.empty();
-  const bool intact =
-      !has_cuda || check_cuda(installation, machine, options, env, work.path(), reporter, report);
+  report.carried_over = installation.carried_over;
+  const CarriedOver carried = installation.carried_over.value_or(CarriedOver());
+  report.gpu = carried.gpu;
+  const bool intact = !has_cuda || installation.carried_over ||
+                      check_cuda(installation, machine, options, env, work.path(), reporter, report);
   add_new(report.faults.environment, installation.audited);
 
   const FrameworkOptions framework_options{work.path(), options.timeout, report.gpu == Verdict::passed};
   if (intact && report.gpu != Verdict::failed) {
     for (const Library& library : frameworks_of(installation, options.timeout, report)) {
+      if (has(carried.frameworks, library.id)) continue;
       const Task task(reporter, "Training with " + library.title);
       check_framework(library, installation, framework_options, report);
     }
     // Importing would only repeat, less clearly, what the audit has found.
     for (const KnownPackage& package :
          has_error(installation.audited) ? std::vector<KnownPackage>() : installation.packages) {
+      if (has(carried.packages, package.name)) continue;
       const Task task(reporter, "Trying " + package.name);
       check_package(package, installation, framework_options, report);
     }

@@ -23,6 +23,8 @@ Transcript run_probe(const Library& library, const Installation& installation,
   }
   // Frameworks write settings and caches to the home folder. A foreign Python may have packages there.
   if (installation.stack) env["HOME"] = folder;
+  // What the check compiles here is what makes the first real import quick.
+  if (installation.stack) env.erase("PYTHONDONTWRITEBYTECODE");
   env["XDG_CACHE_HOME"] = folder;
   env["TMPDIR"] = folder;
   return Transcript(run({{installation.python, probe}, env, folder, options.timeout}));
@@ -148,6 +150,12 @@ void check_framework(const Library& library, const Installation& installation,
   // A foreign Python may rightly prefer its own wheels to the folders that were named.
   audit_mapped(installation, transcript, installation.stack ? Severity::error : Severity::warning, report);
   report.frameworks.push_back(std::move(run));
+  note_imports(library.id, transcript, report);
+}
+
+void note_imports(const std::string& subject, const Transcript& transcript, Report& report) {
+  if (transcript.finished() && !transcript.all("imports").empty())
+    report.imports[subject] = words(transcript.last("imports")[0]);
 }
 
 }  // namespace envforge::check

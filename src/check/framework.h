@@ -3,6 +3,7 @@
 
 #include "check/installation.h"
 #include "check/report.h"
+#include "check/transcript.h"
 
 namespace envforge::check {
 
@@ -22,5 +23,7 @@ fs::path write_probe(const Library& library, const fs::path& folder);
 
 void check_framework(const Library& library, const Installation& installation,
                      const FrameworkOptions& options, Report& report);
+
+void note_imports(const std::string& subject, const Transcript& transcript, Report& report);
 
 }  // namespace envforge::check

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "check/report.h"
 #include "home/listing.h"
 #include "model/finding.h"
 #include "model/library.h"
@@ -25,6 +26,7 @@ struct Installation {
   Listing recorded;                 ///< the files of library_folders[0] as they were installed
   std::vector<Library> frameworks;  ///< the stack's; or without a stack, all that its Python might have
   std::vector<KnownPackage> packages;
+  std::optional<CarriedOver> carried_over;
   Findings audited;  ///< what the audit has found in its packages
   fs::path python;
   fs::path nvcc;

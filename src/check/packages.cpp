@@ -42,6 +42,7 @@ void check_package(const KnownPackage& package, const Installation& installation
   for (Finding& finding : faults.environment) {
     if (!package.is_asked_for) finding.severity = Severity::warning;
   }
+  if (faults.environment.empty()) note_imports(package.name, transcript, report);
   if (faults.any_error() && options.gpu_works) report.gpu = Verdict::failed;
   report.faults.add(faults);
 }

@@ -69,6 +69,17 @@ struct ToolchainRun {
   unsigned gpus = 0;  ///< how many it ran on
 };
 
+/// The results that a check takes from an earlier generation, because nothing that they depend on has
+/// changed. CUDA's own libraries are always among them.
+struct CarriedOver {
+  unsigned generation = 0;
+  Verdict gpu = Verdict::not_tested;
+  bool audit = false;  ///< only the packages that have changed were audited
+  Strings frameworks{};
+  Strings packages{};
+  std::string earlier_report{};  ///< as JSON
+};
+
 struct Report {
   Verdict gpu = Verdict::not_tested;
   Strings libraries;
@@ -78,6 +89,10 @@ struct Report {
   std::vector<FrameworkRun> frameworks;
   std::vector<PackageRun> packages;
   std::optional<ToolchainRun> toolchain;
+  std::optional<CarriedOver> carried_over;
+  /// For each framework and package whose test has run to its end, the top-level modules that it has looked
+  /// for.
+  std::map<std::string, Strings> imports;
   Faults faults;
 
   [[nodiscard]] bool ok() const { return !faults.any_error(); }

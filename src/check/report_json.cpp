@@ -62,6 +62,23 @@ Json audited_json(const audit::PackageReport& package) {
           {"findings", to_json(package.findings)}};
 }
 
+/// The report then has every result, as that of a whole check has.
+void add_carried(const CarriedOver& carried, Json& json) {
+  Json earlier = Json::parse(carried.earlier_report);
+  for (const char* key : {"libraries", "versions", "code", "devices", "toolchain"}) json[key] = earlier[key];
+  for (const auto& [key, names] :
+       {std::pair{"frameworks", &carried.frameworks}, {"packages", &carried.packages}}) {
+    for (const Json& run : earlier[key]) {
+      if (has(*names, run.value("name", ""))) json[key].push_back(run);
+    }
+  }
+  json["carried_over"] = {{"generation", carried.generation},
+                          {"cuda", true},
+                          {"audit", carried.audit},
+                          {"frameworks", carried.frameworks},
+                          {"packages", carried.packages}};
+}
+
 template <class Item>
 Json array_of(const std::vector<Item>& items, Json (*convert)(const Item&)) {
   Json list = Json::array();
@@ -83,21 +100,25 @@ Json to_json(const Findings& findings) {
 Json to_json(const Report& report) {
   Json versions = Json::object();
   for (const auto& [library, version] : report.versions) versions[library] = version;
-  return {{"ok", report.ok()},
-          {"gpu", name_of(report.gpu)},
-          {"fault", report.ok() ? Json() : Json(report.fault() == FaultOwner::host ? "host" : "environment")},
-          {"libraries", report.libraries},
-          {"versions", versions},
-          {"code", array_of(report.code, code_json)},
-          {"devices", array_of(report.devices, device_json)},
-          {"frameworks", array_of(report.frameworks, framework_json)},
-          {"packages", array_of(report.packages, package_json)},
-          {"toolchain", report.toolchain ? Json{{"linked", report.toolchain->linked},
-                                                {"sass", words(arch_list(report.toolchain->code.sass))},
-                                                {"ptx", words(arch_list(report.toolchain->code.ptx))},
-                                                {"gpus_run", report.toolchain->gpus}}
-                                         : Json()},
-          {"findings", to_json(report.findings())}};
+  Json json{
+      {"ok", report.ok()},
+      {"gpu", name_of(report.gpu)},
+      {"fault", report.ok() ? Json() : Json(report.fault() == FaultOwner::host ? "host" : "environment")},
+      {"libraries", report.libraries},
+      {"versions", versions},
+      {"code", array_of(report.code, code_json)},
+      {"devices", array_of(report.devices, device_json)},
+      {"frameworks", array_of(report.frameworks, framework_json)},
+      {"packages", array_of(report.packages, package_json)},
+      {"toolchain", report.toolchain ? Json{{"linked", report.toolchain->linked},
+                                            {"sass", words(arch_list(report.toolchain->code.sass))},
+                                            {"ptx", words(arch_list(report.toolchain->code.ptx))},
+                                            {"gpus_run", report.toolchain->gpus}}
+                                     : Json()},
+      {"findings", to_json(report.findings())},
+      {"carried_over", Json()}};
+  if (report.carried_over) add_carried(*report.carried_over, json);
+  return json;
 }
 
 Json to_json(const audit::Report& report) {

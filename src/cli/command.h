@@ -44,6 +44,9 @@ struct Command {
 /// The arguments have the program that follows `--`, and its own arguments, under this name.
 constexpr const char* trailing_command = "CMD";
 
+/// Every command has this option.
+constexpr const char* verbose_option = "-v,--verbose";
+
 /// Replaces {framework} in a help text by the default framework, and {frameworks} by a list of them all.
 std::string fill_in_frameworks(const std::string& help);
 
@@ -69,6 +72,9 @@ Command matrix_command();
 Command plan_command();
 Command lock_command();
 Command create_command();
+Command add_command();
+Command drop_command();
+Command update_command();
 Command run_command();
 Command check_command();
 Command audit_command();

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "cli/command.h"
+#include "cli/foreign_words.h"
 #include "cli/output/render.h"
 #include "os/interrupt.h"
 
@@ -51,6 +52,7 @@ std::optional<Arguments> parse(const Command& command, Strings words, Terminal& 
     if (option.name == trailing_command) given[option.name] = take_trailing(command.options, words);
     declared.emplace(option.name, added);
   }
+  const std::string pointer = pointer_for_options(command.name, words);
   try {
     std::ranges::reverse(words);
     app.parse(words);
@@ -58,7 +60,8 @@ std::optional<Arguments> parse(const Command& command, Strings words, Terminal& 
     terminal.print(fill_in_frameworks(app.help()));
     return std::nullopt;
   } catch (const CLI::ParseError& error) {
-    throw bad_input(error.what(), fmt::format("see `envforge {} --help`", command.name));
+    throw bad_input(error.what(),
+                    pointer.empty() ? fmt::format("see `envforge {} --help`", command.name) : pointer);
   }
   for (const auto& [name, option] : declared) {
     if (option->count() == 0) continue;
@@ -73,6 +76,7 @@ std::optional<Arguments> parse(const Command& command, Strings words, Terminal& 
 
 Exit dispatch(Strings words, pipeline::Workspace& workspace, Terminal& terminal) {
   const std::vector<Command> commands = all_commands();
+  if (words.size() > 1 && has(split(verbose_option, ','), words[0])) std::swap(words[0], words[1]);
   if (words.size() == 2 && words[0] == "help") words = {words[1], "--help"};
   if (words.empty()) {
     terminal.note(overview(commands));
@@ -86,12 +90,13 @@ Exit dispatch(Strings words, pipeline::Workspace& workspace, Terminal& terminal)
   if (command == commands.end()) {
     Strings names;
     for (const Command& each : commands) names.push_back(each.name);
-    throw bad_input(fmt::format("unknown command `{}`", words[0]),
-                    has({"activate", "deactivate"}, words[0])
-                        ? "source the script that `envforge info NAME` shows; `deactivate` undoes it"
-                        : suggest(words[0], names));
+    throw bad_input(fmt::format("unknown command `{}`", words[0]), pointer_for_command(words[0]).empty()
+                                                                       ? suggest(words[0], names)
+                                                                       : pointer_for_command(words[0]));
   }
   const auto arguments = parse(*command, {words.begin() + 1, words.end()}, terminal);
+  if (arguments && arguments->has(verbose_option)) terminal.show_details();
+  const Stage stage(terminal, "The whole command");
   return arguments ? command->run(*arguments, workspace, terminal) : Exit::done;
 }
 

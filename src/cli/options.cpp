@@ -85,4 +85,26 @@ pipeline::InstallOptions read_install_options(const Arguments& arguments) {
   return options;
 }
 
+Options optional_name_option() {
+  return {{"NAME", Option::Kind::value, "The environment (default: that of the nearest envforge.yaml)"}};
+}
+
+Options environment_options() {
+  return {{"--name", Option::Kind::value, "Use this name, not the manifest's", "NAME"},
+          {"--prefix", Option::Kind::value, "Keep the environment in this new or empty folder", "DIR"}};
+}
+
+pipeline::CreateOptions read_create_options(const Arguments& arguments) {
+  if (arguments.has("--relax") && arguments.has("--locked"))
+    throw bad_input("--relax changes the manifest and its lock, which --locked forbids",
+                    "give only one of them");
+  return {.name = arguments.get("--name"),
+          .prefix = arguments.get("--prefix"),
+          .locked = arguments.has("--locked"),
+          .relax = arguments.has("--relax"),
+          .hosts = read_host_options(arguments),
+          .sources = read_source_options(arguments),
+          .install = read_install_options(arguments)};
+}
+
 }  // namespace envforge::cli

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
+#include "pipeline/create.h"
 #include "pipeline/fetching.h"
 #include "pipeline/hosts.h"
 #include "pipeline/install.h"
@@ -10,6 +11,10 @@ namespace envforge::cli {
 
 Options json_option();
 Options name_option();
+/// For the commands that take the nearest project's environment if they get no name.
+Options optional_name_option();
+/// --name and --prefix.
+Options environment_options();
 Options manifest_option();
 /// The manifest or the project, and --relax, for the commands that import a project by themselves.
 Options project_options();
@@ -28,5 +33,8 @@ check::Options read_check_options(const Arguments& arguments);
 /// For the commands that may build a generation. They include check_options().
 Options install_options();
 pipeline::InstallOptions read_install_options(const Arguments& arguments);
+
+/// Reads all the options that `create` shares with other commands.
+pipeline::CreateOptions read_create_options(const Arguments& arguments);
 
 }  // namespace envforge::cli

@@ -114,13 +114,15 @@ Damage inspect(const fs::path& path, const FileRecord& record, Depth depth) {
   return content_hash_of_file(path) == record.hash ? Damage::none : Damage::changed;
 }
 
-std::map<std::string, Damage> find_damage(const fs::path& root, const Listing& listing, Depth depth) {
+std::map<std::string, Damage> find_damage(const fs::path& root, const Listing& listing, Depth depth,
+                                          const std::function<void(std::uint64_t)>& on_read) {
   const OpenFolder folder(root);
   std::map<std::string, Damage> found;
   for (const auto& [path, record] : listing) {
     if (depth == Depth::quick && looks_unchanged(folder.status_of(path), record)) continue;
     if (const Damage damage = inspect(root / path, record, depth); damage != Damage::none)
       found[path] = damage;
+    if (on_read) on_read(record.size);
   }
   return found;
 }

@@ -39,7 +39,9 @@ enum class Damage { none, missing, changed };
 
 /// At quick depth, a file whose size and time are as recorded is trusted. At full depth it is hashed anyway.
 Damage inspect(const fs::path& path, const FileRecord& record, Depth depth);
-/// The paths under `root` that are not as listed.
-std::map<std::string, Damage> find_damage(const fs::path& root, const Listing& listing, Depth depth);
+/// The paths under `root` that are not as listed. `on_read` gets the size of each file that has been
+/// compared.
+std::map<std::string, Damage> find_damage(const fs::path& root, const Listing& listing, Depth depth,
+                                          const std::function<void(std::uint64_t)>& on_read = {});
 
 }  // namespace envforge

@@ -26,6 +26,8 @@ struct Entry {
   Packages toolchain;    ///< the host compiler's conda packages, which make up another entry
   Packages build_tools;  ///< needed only while source packages are built
   Strings extensions;    ///< the source packages in `python` that are built against the environment itself
+  Strings conda{};       ///< the specs that `interpreter` was solved for, besides Python
+  Strings found_components{};    ///< those that the audit has found to be needed
   std::vector<Capability> gpus;  ///< what builds compile for; sorted, and empty if nothing is built
 
   /// The packages of all the lists, each once.
@@ -36,6 +38,8 @@ struct Entry {
 struct Lock {
   std::string manifest;  ///< the manifest's digest
   std::vector<Entry> entries;
+  /// Entries that could not be locked again after the manifest had changed. Nothing installs them.
+  std::vector<Entry> outdated{};
 };
 
 /// Reads any released format. The entries of format 1 are for the default Platform.

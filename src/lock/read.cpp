@@ -32,9 +32,9 @@ std::optional<Origin> read_origin(const Node& node, const Stack& stack) {
                    node.required("sha256").text()};
   }
   if (source == "git") {
-    allow({"url", "subdirectory", "commit"});
-    return GitCommit{node.required("url").text(), node["subdirectory"].text(),
-                     node.required("commit").text()};
+    allow({"url", "subdirectory", "revision", "commit"});
+    return GitCommit{node.required("url").text(), node["subdirectory"].text(), node.required("commit").text(),
+                     node["revision"].text()};
   }
   if (source == "path") {
     allow({"path", "editable", "sha256"});
@@ -116,7 +116,8 @@ Platform read_platform(const Node& entry) {
 Entry read_entry(const Node& node, std::uint64_t format) {
   Strings keys{"row",  "stack",       "inputs", "glibc",     "sources", "components",
                "cuda", "interpreter", "python", "toolchain", "gpus"};
-  if (format > 1) keys.insert(keys.end(), {"platform", "files", "build_tools", "extensions"});
+  if (format > 1)
+    keys.insert(keys.end(), {"platform", "files", "build_tools", "extensions", "conda", "found_components"});
   node.allow_keys(keys);
 
   Entry entry;
@@ -127,6 +128,9 @@ Entry read_entry(const Node& node, std::uint64_t format) {
     entry.sources[read_word(source, source.key)] = read_word(source, source.text());
   for (const Node& component : node["components"].items())
     entry.components.push_back(read_word(component, component.text()));
+  for (const Node& component : node["found_components"].items())
+    entry.found_components.push_back(read_word(component, component.text()));
+  for (const Node& spec : node["conda"].items()) entry.conda.push_back(printable(spec.text()));
   for (const Node& gpu : node["gpus"].items()) {
     const auto capability = parse_capability(gpu.text());
     if (!capability) throw gpu.error("a compute capability is malformed", "");
@@ -168,12 +172,13 @@ Lock read_document(const Node& root) {
   require_format(format, current_format, *root.file);
   if (format == 0) throw root["format"].error("there is no format 0", "");
   root.allow_keys(format == 1 ? Strings{"format", "manifest", "entries"}
-                              : Strings{"format", "manifest", "entries", "end"});
+                              : Strings{"format", "manifest", "entries", "outdated", "end"});
   if (format > 1 && root["end"].value != "true")
     throw root.error("the lock is cut short: its last line, `end: true`, is missing", "");
   Lock lock{read_word(root, root.required("manifest").text()), {}};
   for (const Node& entry : root.required("entries").items())
     lock.entries.push_back(read_entry(entry, format));
+  for (const Node& entry : root["outdated"].items()) lock.outdated.push_back(read_entry(entry, format));
   return lock;
 }
 

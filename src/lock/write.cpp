@@ -41,7 +41,10 @@ void add_origin(const UrlFile& file, FlowMap& map) {
 }
 
 void add_origin(const GitCommit& git, FlowMap& map) {
-  map.text("url", git.url).text("subdirectory", git.subdirectory).hash("commit", git.commit);
+  map.text("url", git.url)
+      .text("subdirectory", git.subdirectory)
+      .text("revision", git.revision)
+      .hash("commit", git.commit);
 }
 
 void add_origin(const LocalPath& local, FlowMap& map) {
@@ -89,6 +92,8 @@ std::string format_entry(Entry entry) {
   add("inputs", yaml::quote(entry.inputs));
   add("sources", sources.finish());
   add("components", yaml::flow_list(entry.components));
+  if (!entry.found_components.empty()) add("found_components", yaml::flow_list(entry.found_components));
+  if (!entry.conda.empty()) add("conda", yaml::flow_list(entry.conda));
   if (!gpus.empty()) add("gpus", yaml::flow_list(gpus));
   if (!entry.extensions.empty()) add("extensions", yaml::flow_list(entry.extensions));
   add("files", std::to_string(count_files(entry)));
@@ -113,6 +118,8 @@ std::string format_lock(Lock lock) {
       fmt::format("# Written by envforge. Keep it with its manifest.\nformat: {}\nmanifest: {}\nentries:\n",
                   current_format, yaml::quote(lock.manifest));
   for (const Entry& entry : lock.entries) text += format_entry(entry);
+  if (!lock.outdated.empty()) text += "outdated:\n";
+  for (const Entry& entry : lock.outdated) text += format_entry(entry);
   return text + "end: true\n";
 }
 

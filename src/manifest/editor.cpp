@@ -2,113 +2,184 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "util/encoding.h"
+#include "util/error.h"
+#include "util/yaml.h"
 
 namespace envforge::manifest {
 
 namespace {
 
-bool is_blank_or_comment(const std::string& line) {
-  return trim(line).empty() || trim(line).starts_with('#');
+using Style = ListLayout::Style;
+
+/// Everything that a document says, apart from `key`.
+std::string meaning_except(const yaml::Node& node, const std::string& key) {
+  std::string text = yaml::quote(node.value) + "(";
+  for (const yaml::Node& child : node.children) {
+    if (lower(child.key) != key) text += child.key + ":" + meaning_except(child, key);
+  }
+  return text + ")";
 }
 
-std::size_t comment_start(const std::string& line) {
-  const auto mark = line.find(" #");
-  return mark == std::string::npos ? line.size() : line.find_last_not_of(' ', mark) + 1;
-}
-
-/// Whether line[start, end) is a whole item of a list, and not a part of another item or of a comment.
-bool is_whole_item(const std::string& line, std::size_t start, std::size_t end) {
-  const std::string_view before = trim(std::string_view(line).substr(0, start));
-  const std::string_view after = trim(std::string_view(line).substr(end));
-  return !contains(before, "#") &&
-         (before.empty() || before == "-" || contains("[,:", before.substr(before.size() - 1))) &&
-         (after.empty() || contains("],#", after.substr(0, 1)));
+/// Quotes are left out where people would leave them out.
+std::string as_item(const std::string& item, Style style) {
+  const bool is_plain =
+      style == Style::lines && made_of(item, "._-<>=!~,[]*+") && is_letter(item[0]) && !made_of(item, "._-");
+  return is_plain ? item : yaml::quote(item);
 }
 
 }  // namespace
 
 Editor::Editor(std::string_view bytes, std::string file)
     : file_(std::move(file)),
-      lines_(split(decode_text(bytes, file_), '\n')),
+      text_(decode_text(bytes, file_)),
+      mark_(bytes.starts_with("\xef\xbb\xbf") ? "\xef\xbb\xbf" : ""),
       line_end_(contains(bytes, "\r") ? "\r\n" : "\n") {
-  while (!lines_.empty() && lines_.back().empty()) lines_.pop_back();
+  if (!text_.ends_with('\n')) text_ += '\n';
 }
 
 std::string Editor::text() const {
-  return join(lines_, line_end_) + line_end_;
+  return mark_ + replace_all(text_, "\n", line_end_);
 }
 
-std::optional<std::size_t> Editor::line_of(const std::string& key) const {
-  for (std::size_t i = 0; i < lines_.size(); ++i) {
-    const std::string line = lower(lines_[i]);
-    if (line.starts_with(key) && trim(line.substr(key.size())).starts_with(':')) return i;
-  }
-  return std::nullopt;
-}
-
-void Editor::require(const std::string& key, const std::string& value) const {
+void Editor::require_same_except(const std::string& key, const std::string& before,
+                                 const std::string& advice) const {
   try {
-    const Strings values = yaml::parse(text(), file_)[key].texts();
-    if (has(values, value)) return;
+    if (meaning_except(yaml::parse(text_, file_), key) == meaning_except(yaml::parse(before, file_), key))
+      return;
   } catch (const Error&) {
     // The edit has broken the file. It is never saved.
   }
   throw bad_input(fmt::format("{} is laid out in a way that envforge cannot edit", file_),
-                  fmt::format("put {} under `{}` by hand", yaml::quote(value), key));
+                  advice + " by hand");
+}
+
+void Editor::add_key(const std::string& key) {
+  const std::size_t last = text_.find_last_not_of('\n');
+  const std::size_t end =
+      last != std::string::npos && text_.compare(start_of_line(text_, last), 4, "...\n") == 0
+          ? start_of_line(text_, last)
+          : last + 2;
+  text_.insert(std::min(end, text_.size()), key + ":\n");
 }
 
 void Editor::set(const std::string& key, const std::string& value) {
+  const std::string before = text_;
   const bool is_list = value.starts_with('[') && made_of(value, " .,-[]");
   const std::string written =
       is_list || (made_of(value, " .") && is_letter(value[0])) ? value : yaml::quote(value);
-  if (const auto at = line_of(key)) {
-    std::string& line = lines_[*at];
-    line = line.substr(0, line.find(':')) + ": " + written + line.substr(comment_start(line));
-  } else {
-    lines_.push_back(key + ": " + written);
+  const auto is_top = [](const ListLayout& list) { return !list.is_in_row; };
+  if (std::ranges::none_of(find_lists(text_, key), is_top)) add_key(key);
+  for (const ListLayout& old : find_lists(text_, key)) {
+    const std::size_t end = old.style == Style::lines && !old.items.empty() ? old.items.back().end
+                            : old.style == Style::brackets                  ? old.close + 1
+                                                           : end_of_value(text_, old.after_colon);
+    if (is_top(old)) text_.replace(old.after_colon, end - old.after_colon, " " + written);
   }
-  require(key, is_list ? words(value, "[,]").at(0) : value);
+  require_same_except(key, before, fmt::format("put {} under `{}`", yaml::quote(value), key));
+}
+
+void Editor::append_to(const ListLayout& list, const std::string& item) {
+  if (list.style == Style::brackets && list.items.empty()) {
+    text_.insert(list.close, yaml::quote(item));
+  } else if (list.items.empty()) {
+    const std::string indent(list.key - start_of_line(text_, list.key) + 2, ' ');
+    text_.insert(end_of_line(text_, list.key), "\n" + indent + "- " + as_item(item, Style::lines));
+  } else if (const ListLayout::Item& last = list.items.back(); list.style == Style::lone_value) {
+    text_.replace(last.start, last.end - last.start,
+                  fmt::format("[{}, {}]", yaml::quote(last.value), yaml::quote(item)));
+  } else if (const std::string lead = text_.substr(start_of_line(text_, last.start),
+                                                   last.start - start_of_line(text_, last.start));
+             list.style == Style::lines) {
+    text_.insert(end_of_line(text_, last.end), "\n" + lead + as_item(item, Style::lines));
+  } else if (trim(lead).empty() && list.close > end_of_line(text_, last.end)) {
+    // Each item has a line of its own, and perhaps a comment there.
+    const bool has_comma = trim(std::string_view(text_).substr(last.end)).starts_with(',');
+    text_.insert(end_of_line(text_, last.end), "\n" + lead + yaml::quote(item) + (has_comma ? "," : ""));
+    if (!has_comma) text_.insert(last.end, ",");
+  } else {
+    text_.insert(last.end, ", " + yaml::quote(item));
+  }
+}
+
+void Editor::put_item(const std::string& key, const Matcher& matches,
+                      const std::function<std::string(const std::string&)>& change) {
+  const std::string before = text_;
+  const yaml::Node root = yaml::parse(text_, file_);
+  const auto rows = root["matrix"].items();
+  const bool uses_top =
+      rows.empty() || std::ranges::any_of(rows, [&](const yaml::Node& row) { return row[key].empty(); });
+  if (uses_top && std::ranges::all_of(find_lists(text_, key), &ListLayout::is_in_row)) add_key(key);
+  for (const ListLayout& list : find_lists(text_, key)) {
+    if (list.is_in_row ? list.style == Style::empty : !uses_top) continue;
+    bool is_there = false;
+    for (auto item = list.items.rbegin(); item != list.items.rend(); ++item) {
+      if (!matches(item->value)) continue;
+      is_there = true;
+      if (const std::string changed = change(item->value); changed != item->value)
+        text_.replace(item->start, item->end - item->start, as_item(changed, list.style));
+    }
+    if (!is_there) append_to(list, change(""));
+  }
+  require_same_except(key, before, fmt::format("put {} under `{}`", yaml::quote(change("")), key));
 }
 
 void Editor::add_item(const std::string& key, const std::string& item) {
-  if (!line_of(key)) lines_.push_back(key + ":");
-  const std::size_t at = line_of(key).value_or(0);
-  std::string& line = lines_[at];
-  const std::size_t start = line.find(':') + 1;
-  const std::size_t end = std::max(start, comment_start(line));
-  const std::string value(trim(line.substr(start, end - start)));
-  if (value.starts_with('[')) {
-    line.insert(line.find('[') + 1, yaml::quote(item) + (trim(value.substr(1)) == "]" ? "" : ", "));
-  } else if (!value.empty()) {
-    line.replace(start, end - start, fmt::format(" [{}, {}]", value, yaml::quote(item)));
-  } else {
-    const auto after = lines_.begin() + static_cast<std::ptrdiff_t>(at) + 1;
-    const auto first = std::find_if_not(after, lines_.end(), is_blank_or_comment);
-    const bool has_items = first != lines_.end() && trim(*first).starts_with('-');
-    lines_.insert(after, (has_items ? first->substr(0, first->find('-')) : "  ") + "- " + yaml::quote(item));
-  }
-  require(key, item);
+  put_item(
+      key, [&](const std::string& each) { return each == item; }, [&](const std::string&) { return item; });
 }
 
 bool Editor::replace_item(const std::string& key, const std::string& old_item, const std::string& item) {
-  const auto first = line_of(key);
-  for (std::size_t i = first.value_or(lines_.size()); i < lines_.size(); ++i) {
-    std::string& line = lines_[i];
-    if (i != first && !line.empty() && is_letter(line[0])) break;
-    for (const std::string& form :
-         {yaml::quote(old_item), '"' + old_item + '"', '\'' + old_item + '\'', old_item}) {
-      for (auto at = line.find(form); at != std::string::npos; at = line.find(form, at + 1)) {
-        if (!is_whole_item(line, at, at + form.size())) continue;
-        line.replace(at, form.size(), yaml::quote(item));
-        require(key, item);
-        return true;
-      }
+  const bool is_there = std::ranges::any_of(find_lists(text_, key), [&](const ListLayout& list) {
+    return std::ranges::find(list.items, old_item, &ListLayout::Item::value) != list.items.end();
+  });
+  if (is_there)
+    put_item(
+        key, [&](const std::string& each) { return each == old_item; },
+        [&](const std::string&) { return item; });
+  return is_there;
+}
+
+void Editor::remove_from(const ListLayout& list, std::size_t index) {
+  const ListLayout::Item& item = list.items[index];
+  const auto erase = [&](std::size_t from, std::size_t to) { text_.erase(from, to - from); };
+  const std::size_t line = start_of_line(text_, item.start);
+  const std::size_t next_line = end_of_line(text_, item.end) + 1;
+  const bool is_last = index + 1 == list.items.size();
+  const bool has_own_line = trim(text_.substr(line, item.start - line)).empty() && list.close >= next_line &&
+                            (is_last || list.items[index + 1].start >= next_line);
+  if (list.style == Style::lone_value) {
+    text_.replace(item.start, item.end - item.start, "[]");
+  } else if (list.style == Style::lines || has_own_line) {
+    erase(line, next_line);
+    if (list.style != Style::lines || list.items.size() > 1) return;
+    // A row with an empty key would get the top-level list.
+    if (list.is_in_row) return void(text_.insert(list.after_colon, " []"));
+    if (line == list.after_colon + 1) erase(list.key, line);
+  } else if (index > 0 && list.items[index - 1].end > line) {
+    erase(list.items[index - 1].end, item.end);
+  } else {
+    const std::size_t comma = text_.find_first_not_of(' ', item.end);
+    erase(item.start, text_[comma] == ',' ? (is_last || list.items[index + 1].start >= next_line
+                                                 ? comma + 1
+                                                 : list.items[index + 1].start)
+                                          : item.end);
+  }
+}
+
+bool Editor::remove_items(const std::string& key, const Matcher& matches) {
+  const std::string before = text_;
+  for (bool found = true; found;) {
+    found = false;
+    for (const ListLayout& list : find_lists(text_, key)) {
+      const auto item = std::ranges::find_if(list.items, matches, &ListLayout::Item::value);
+      if (item == list.items.end()) continue;
+      remove_from(list, static_cast<std::size_t>(item - list.items.begin()));
+      found = true;
     }
   }
-  return false;
+  require_same_except(key, before, fmt::format("take it out of `{}`", key));
+  return text_ != before;
 }
 
 }  // namespace envforge::manifest

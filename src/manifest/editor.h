@@ -1,28 +1,44 @@
 // Changes the text of a manifest in place, so that its comments and its layout stay.
 #pragma once
 
-#include "util/yaml.h"
+#include <functional>
+
+#include "manifest/list_layout.h"
 
 namespace envforge::manifest {
 
-/// It edits the top-level keys. A change that the file's layout does not allow throws, and says what to write
-/// by hand.
+/// A change that the file's layout does not allow throws, and says what to write by hand. A row under
+/// `matrix` that has a list of its own gets the same change as the top-level list.
 class Editor {
  public:
+  using Matcher = std::function<bool(const std::string& item)>;
+
   Editor(std::string_view bytes, std::string file);
 
+  /// Only for a top-level key.
   void set(const std::string& key, const std::string& value);
+  /// Puts the item at the end of the list.
   void add_item(const std::string& key, const std::string& item);
-  /// `old_item` must be written as it is in the file. Returns false if the list does not have it.
+  /// Gives each item that matches the value that `change` makes of it. A list that has none gets
+  /// `change("")`.
+  void put_item(const std::string& key, const Matcher& matches,
+                const std::function<std::string(const std::string&)>& change);
+  /// These two return false if no list has the item.
   bool replace_item(const std::string& key, const std::string& old_item, const std::string& item);
+  bool remove_items(const std::string& key, const Matcher& matches);
+
   [[nodiscard]] std::string text() const;
 
  private:
-  [[nodiscard]] std::optional<std::size_t> line_of(const std::string& key) const;
-  void require(const std::string& key, const std::string& value) const;
+  void add_key(const std::string& key);
+  void append_to(const ListLayout& list, const std::string& item);
+  void remove_from(const ListLayout& list, std::size_t index);
+  void require_same_except(const std::string& key, const std::string& before,
+                           const std::string& advice) const;
 
   std::string file_;
-  Strings lines_;
+  std::string text_;  ///< with plain line breaks
+  std::string mark_;  ///< the byte order mark, if the file has the one of UTF-8
   std::string line_end_;
 };
 

@@ -45,8 +45,8 @@ bool is_safe(const UrlFile& file) {
 }
 
 bool is_safe(const GitCommit& git) {
-  return is_safe_address(git.url) && is_safe_subdirectory(git.subdirectory) &&
-         (git.commit.size() == 40 || git.commit.size() == 64) &&
+  return is_safe_address(git.url) && (git.revision.empty() || is_plain_text(git.revision)) &&
+         is_safe_subdirectory(git.subdirectory) && (git.commit.size() == 40 || git.commit.size() == 64) &&
          git.commit.find_first_not_of("0123456789abcdef") == std::string::npos;
 }
 

@@ -42,6 +42,7 @@ struct GitCommit {
   std::string url;
   std::string subdirectory;
   std::string commit;
+  std::string revision{};  ///< the branch or tag that the manifest asked for
 
   bool operator==(const GitCommit&) const = default;
 };

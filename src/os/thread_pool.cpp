@@ -1,9 +1,6 @@
 #include "os/thread_pool.h"
 
-#include <sys/resource.h>
-
 #include <condition_variable>
-#include <future>
 #include <utility>
 
 #include "os/interrupt.h"
@@ -101,15 +98,6 @@ void ThreadPool::for_each(std::size_t count, const std::function<void(std::size_
     progress->changed.wait(lock, [&] { return progress->ended == count; });
   }
   throw_if_failed();
-}
-
-void run_at_low_priority(const std::function<void()>& job) {
-  // On Linux each thread has its own priority, and only root may raise it again. So the job gets a new
-  // thread.
-  std::async(std::launch::async, [&] {
-    ::setpriority(PRIO_PROCESS, 0, ::getpriority(PRIO_PROCESS, 0) + 7);
-    job();
-  }).get();
 }
 
 }  // namespace envforge

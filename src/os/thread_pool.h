@@ -49,7 +49,4 @@ class ThreadPool {
   std::atomic<bool> stopping_ = false;
 };
 
-/// Runs `job` at a lower priority than the rest of envforge. Programs that it starts inherit that priority.
-void run_at_low_priority(const std::function<void()>& job);
-
 }  // namespace envforge

@@ -4,6 +4,7 @@
 
 #include "lab/bundle.h"
 #include "os/interrupt.h"
+#include "pipeline/following.h"
 #include "pipeline/generations.h"
 #include "pipeline/lock_update.h"
 #include "pipeline/manifests.h"
@@ -14,68 +15,45 @@ namespace envforge::pipeline {
 
 namespace {
 
-/// The first host's entry is the one that gets installed. That is this machine, if it is among those
-/// described.
-std::vector<host::Host> hosts_for(Workspace& workspace, const HostOptions& options, const host::Host& base) {
-  const host::Host& own = workspace.machine().host;
-  std::vector<host::Host> hosts = choose_hosts(options, workspace.matrix(), base);
-  std::stable_partition(hosts.begin(), hosts.end(),
-                        [&](const host::Host& host) { return host.kind() == own.kind(); });
-  std::stable_partition(hosts.begin(), hosts.end(),
-                        [&](const host::Host& host) { return host.name == own.name; });
-  return hosts;
-}
-
 /// manifest + hosts -> plan -> lock, and then install() does the rest.
 Installed create_from(Workspace& workspace, const fs::path& path, const sources::Locations& locations,
-                      const std::string& name, bool locked, const SourceOptions& source_options,
-                      InstallRequest request) {
+                      const CreateOptions& options, InstallRequest request) {
   const plan::Matrix& matrix = workspace.matrix();
-  prefix::Recipe& recipe = request.recipe;
-  recipe.manifest = load_manifest(path, matrix);
-  const prefix::Environment environment(workspace.home(), name.empty() ? recipe.manifest.name : name);
-  recipe.name = environment.name();
-  recipe.wsl2 = workspace.machine().host.wsl2;
-  // If the manifest is a link, the project is where the link is.
-  if (!is_within(path, workspace.home().scratch()))
-    recipe.source = real_path(absolute_path(path).parent_path()) / path.filename();
+  const bool only_reads = options.locked || request.options.dry_run;
+  std::optional<FileLock> only_writer;
+  if (!only_reads) only_writer = lock_project(path, workspace.frontend());
+  const manifest::Manifest manifest = request.recipe.manifest = load_manifest(path, matrix);
+  const prefix::Environment environment(workspace.home(),
+                                        options.name.empty() ? manifest.name : options.name);
+  if (!is_within(path, workspace.home().scratch())) request.recipe.source = source_path(path);
+  if (const auto owner = other_owner(environment, path))
+    workspace.frontend().warn(
+        fmt::format("the environment {} was made from {}, and {} takes the name over. To have both, give one "
+                    "of them another `name`",
+                    environment.name(), owner->string(),
+                    options.bundle.empty() ? source_path(path).string() : "the bundle"));
 
-  LockUpdate lock_update(path, recipe.manifest, matrix, request.hosts, locked || request.options.dry_run);
-  sources::Supplier supplier = open_supplier(workspace, with_manifest(locations, recipe.manifest, path));
-  const build::Consent consent = consent_for(workspace, source_options);
-  const Locker locker(matrix, recipe.manifest, supplier, consent);
-  recipe.lock = lock_update.finish(locker, workspace.frontend());
-  recipe.entry = *plan::entry_for(recipe.lock.content(), matrix, recipe.manifest, request.hosts[0]);
-  workspace.frontend().note(fmt::format("{}: {}", recipe.name, recipe.entry.choice.stack.summary()));
-  workspace.frontend().show(plan::check_fit(matrix, recipe.manifest, recipe.entry.choice, request.hosts[0]));
-
-  const FileLock only_writer = environment.lock(workspace.frontend());
-  request.may_change_lock = !locked;
-  for (;;) {
-    try {
-      return install(workspace, supplier, consent, environment, request);
-    } catch (const LockLacks& lacks) {
-      if (!request.may_change_lock) throw;
-      workspace.frontend().note(fmt::format("Completing the lock, because {}", lacks.what()));
-      lock::Entry whole = recipe.entry;
-      try {
-        whole = locker.complete(recipe.entry, lacks, request.hosts);
-      } catch (const sources::Unavailable& refusal) {
-        workspace.frontend().warn(refusal.what());
-      }
-      // If nothing could be added, the next try reports the fault as it is.
-      request.may_change_lock = whole.components.size() > recipe.entry.components.size() ||
-                                whole.extensions.size() > recipe.entry.extensions.size();
-      recipe.lock = lock_update.replace(recipe.entry, whole, workspace.frontend());
-      recipe.entry = *plan::entry_for(recipe.lock.content(), matrix, recipe.manifest, request.hosts[0]);
-    }
+  LockUpdate lock(path, manifest, matrix, request.hosts, only_reads);
+  sources::Supplier supplier = open_supplier(workspace, with_manifest(locations, manifest, path));
+  const build::Consent consent = consent_for(workspace, options.sources);
+  lock.finish(Locker(matrix, manifest, supplier, consent));
+  only_writer.reset();
+  if (!options.is_implicit || !environment.current()) {
+    const Choice& choice = plan::entry_for(lock.lock().content(), matrix, manifest, request.hosts[0])->choice;
+    workspace.frontend().note(fmt::format("{}: {}", environment.name(), choice.stack.summary()));
+    workspace.frontend().show(plan::check_fit(matrix, manifest, choice, request.hosts[0]));
   }
+  request.may_change_lock = !options.locked;
+  return follow_lock(workspace, supplier, consent, environment, lock, std::move(request));
 }
 
 }  // namespace
 
 Installed create(Workspace& workspace, const CreateOptions& options) {
-  InstallRequest request{{}, hosts_for(workspace, options.hosts, workspace.machine().host), options.install};
+  const auto current =
+      options.is_implicit ? prefix::Environment(workspace.home(), options.name).current() : std::nullopt;
+  InstallRequest request{
+      {}, hosts_for(workspace, options.hosts, usual_host(workspace, current)), options.install};
   request.only_these_gpus = !options.hosts.files.empty() || !options.hosts.gpus.empty();
   if (!options.prefix.empty()) request.prefix = real_path(options.prefix);
   if (options.bundle.empty()) {
@@ -83,14 +61,17 @@ Installed create(Workspace& workspace, const CreateOptions& options) {
     ManifestFile file = may_write ? open_or_import(workspace, options.manifest, true)
                                   : ManifestFile{find_manifest(options.manifest), ""};
     if (options.relax) {
+      const FileLock only_writer = lock_project(file.path, workspace.frontend());
+      file.bytes = read_input(file.path, "manifest");
       const fs::path lock = lock::lock_path_for(file.path);
       const lock::Lock old = present(lock) ? lock::read_lock(lock) : lock::Lock();
       if (find_staleness(old, workspace.matrix(), load_manifest(file.path, workspace.matrix()), request.hosts,
                          false))
-        relax_and_lock(workspace, file, request.hosts, options.sources, old);
+        relax_and_lock(workspace, file, request.hosts, options.sources, old, {});
     }
-    return create_from(workspace, file.path, choose_locations(workspace, options.sources), options.name,
-                       options.locked, options.sources, std::move(request));
+    return create_from(workspace, file.path,
+                       choose_locations(workspace, options.sources, current ? current->record().mirror : ""),
+                       options, std::move(request));
   }
 
   defer_interrupts();
@@ -102,28 +83,26 @@ Installed create(Workspace& workspace, const CreateOptions& options) {
   if (!load_manifest(project / default_manifest, workspace.matrix()).steps.empty() ||
       names_in(project).size() > 2)
     project = lab::keep_project(project, workspace.home());
+  CreateOptions locked = options;
+  locked.locked = true;
   return create_from(workspace, project / default_manifest,
-                     sources::Locations::from(workspace.env(), mirror, true), options.name, true,
-                     options.sources, std::move(request));
+                     sources::Locations::from(workspace.env(), mirror, true), locked, std::move(request));
 }
 
 Installed run_build_steps(Workspace& workspace, const CreateOptions& options) {
   const plan::Matrix& matrix = workspace.matrix();
   const prefix::Environment environment(workspace.home(), options.name);
   const prefix::Generation current = environment.require_current();
-  const host::Host& own = workspace.machine().host;
-  InstallRequest request{
-      stored_recipe(workspace, environment.name(), current),
-      hosts_for(workspace, options.hosts, own.gpus.empty() ? stored_host(current, matrix) : own),
-      options.install};
+  InstallRequest request{stored_recipe(workspace, environment.name(), current),
+                         hosts_for(workspace, options.hosts, usual_host(workspace, current)),
+                         options.install};
   const prefix::Recipe& recipe = request.recipe;
   const sources::Locations locations = choose_locations(workspace, options.sources, current.record().mirror);
 
   if (const fs::path path = recipe.source;
       !path.empty() && present(path) &&
       manifest::digest(load_manifest(path, matrix)) != manifest::digest(recipe.manifest))
-    return create_from(workspace, path, locations, environment.name(), false, options.sources,
-                       std::move(request));
+    return create_from(workspace, path, locations, options, std::move(request));
 
   if (recipe.manifest.steps.empty()) workspace.frontend().note(environment.name() + " has no build steps");
   for (const host::Host& host : request.hosts) {

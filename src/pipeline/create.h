@@ -13,6 +13,8 @@ struct CreateOptions {
   fs::path prefix{};
   bool locked = false;
   bool relax = false;
+  /// Another command needs the environment up to date. It keeps its host and its mirror, and little is said.
+  bool is_implicit = false;
   HostOptions hosts;
   SourceOptions sources;
   InstallOptions install;

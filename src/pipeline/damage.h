@@ -12,9 +12,14 @@ struct Verification {
   Strings sharers;                       ///< the other environments that use a damaged store entry
   std::vector<prefix::PackageChange> packages;
   Strings untracked;  ///< files that neither envforge nor pip made; they are looked for only at full depth
+
+  [[nodiscard]] bool ok() const {
+    return damage.empty() && std::ranges::none_of(packages, &prefix::PackageChange::breaks_lock);
+  }
 };
 
 Verification compare_with_listings(const Home& home, const prefix::Environment& environment,
-                                   const prefix::Generation& generation, Depth depth);
+                                   const prefix::Generation& generation, Depth depth,
+                                   Reporter* progress = nullptr);
 
 }  // namespace envforge::pipeline

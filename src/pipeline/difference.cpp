@@ -76,4 +76,34 @@ std::vector<Difference> differences(const Snapshot& from, const Snapshot& to) {
   return found;
 }
 
+std::vector<EntryChange> changes_between(const lock::Lock& from, const lock::Lock& to) {
+  std::vector<lock::Entry> old = from.entries;
+  old.insert(old.end(), from.outdated.begin(), from.outdated.end());
+  std::erase_if(old, [&](const lock::Entry& entry) {
+    return std::ranges::find(to.outdated, entry) != to.outdated.end();
+  });
+  std::vector<lock::Entry> now = to.entries;
+  std::vector<EntryChange> changes;
+  while (!old.empty() && !now.empty()) {
+    std::optional<std::tuple<std::size_t, std::ptrdiff_t, std::ptrdiff_t>> nearest;
+    for (auto a = old.begin(); a != old.end(); ++a) {
+      for (auto b = now.begin(); b != now.end(); ++b) {
+        const std::tuple pair(differences(snapshot_of(*a), snapshot_of(*b)).size(), a - old.begin(),
+                              b - now.begin());
+        nearest = std::min(nearest.value_or(pair), pair);
+      }
+    }
+    const auto a = old.begin() + std::get<1>(nearest.value());
+    const auto b = now.begin() + std::get<2>(nearest.value());
+    EntryChange change{a->choice.stack.summary(), b->choice.stack.summary(),
+                       differences(snapshot_of(*a), snapshot_of(*b))};
+    if (!change.differences.empty()) changes.push_back(std::move(change));
+    old.erase(a);
+    now.erase(b);
+  }
+  for (const lock::Entry& entry : now) changes.push_back({"", entry.choice.stack.summary()});
+  for (const lock::Entry& entry : old) changes.push_back({entry.choice.stack.summary(), ""});
+  return changes;
+}
+
 }  // namespace envforge::pipeline

@@ -24,4 +24,14 @@ void add_variables(const manifest::Request& request, Snapshot& snapshot);
 /// Differences in the stack come before those in packages.
 std::vector<Difference> differences(const Snapshot& from, const Snapshot& to);
 
+/// What has become of one entry of a lock.
+struct EntryChange {
+  std::string from;  ///< the summary of its stack; empty if the entry is new
+  std::string to;    ///< empty if it is gone
+  std::vector<Difference> differences{};
+};
+
+/// Pairs each new entry with the nearest old one, and leaves out the pairs that are equal.
+std::vector<EntryChange> changes_between(const lock::Lock& from, const lock::Lock& to);
+
 }  // namespace envforge::pipeline

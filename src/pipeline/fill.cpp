@@ -14,11 +14,12 @@ namespace envforge::pipeline {
 
 namespace {
 
+/// Real stacks need a little less, even with the archives that micromamba keeps while it unpacks.
+constexpr std::uint64_t expansion = 3;
+
 /// Says what will be downloaded, and refuses to start if the disk is too full for it.
 void announce_download(const sources::Clients& clients, std::uint64_t for_store, std::uint64_t for_generation,
                        bool has_cuda) {
-  // Real stacks need a little less, even with the archives that micromamba keeps while it unpacks.
-  constexpr std::uint64_t expansion = 3;
   const std::uint64_t total = for_store + for_generation;
   Reporter& reporter = clients.reporter();
   reporter.note(total == 0 ? "Nothing to download: the store has every package"
@@ -103,6 +104,9 @@ Filled fill_generation(prefix::GenerationBuilder& builder, const prefix::Recipe&
   announce_download(clients, missing.bytes, total_size(from_source),
                     !missing.archives.empty() ||
                         std::ranges::find_first_of(missing.wheels, entry.cuda) != missing.wheels.end());
+  // A --prefix may be on another disk, and then gets copies.
+  if (!is_within(builder.root(), clients.home().root()))
+    disk::require_space(builder.root(), total_size(entry.python) * expansion);
   const plan::Candidate rows = plan::look_up(matrix, entry.choice.stack);
   const sources::Indexes indexes = sources::Indexes::of(matrix, rows, recipe.request());
   supplier.fetch(entry, missing, indexes);

@@ -30,7 +30,7 @@ void carry_plain_packages(const Strings& requirements, const prefix::Generation&
                           const sources::Clients& clients) {
   if (requirements.empty()) return;
   const std::string list = redact(join(requirements, ", "));
-  const Task task(clients.reporter(), "Carrying over what was installed by hand: " + list);
+  const Task task(clients.reporter(), "Installing for the new Python: " + list);
   try {
     sources::install_by_name(clients, requirements, generation.root() / "bin/python");
   } catch (const sources::Unavailable& refusal) {
@@ -42,9 +42,27 @@ void carry_plain_packages(const Strings& requirements, const prefix::Generation&
   }
 }
 
+/// Makes room for another version of a package, if the generation has it.
+void remove_distribution(const std::string& name, const prefix::Generation& generation) {
+  const fs::path site_packages = generation.site_packages();
+  for (const std::string& folder : names_in(site_packages)) {
+    if (!folder.ends_with(".dist-info") || manifest::package_name(folder.substr(0, folder.find('-'))) != name)
+      continue;
+    for (const audit::OwnedFile& file : audit::python_distribution(site_packages / folder).files) {
+      if (!is_within(file.path, generation.root()) || is_folder(file.path)) continue;
+      disk::remove(file.path);
+      disk::remove(fs::path(file.path).parent_path() / "__pycache__");
+      for (fs::path up = fs::path(file.path).parent_path(); is_within(up.parent_path(), site_packages);
+           up = up.parent_path())
+        disk::remove_if_empty(up);
+    }
+    disk::remove(site_packages / folder);
+  }
+}
+
 void copy_distribution(const audit::Distribution& distribution, const fs::path& from, const fs::path& to) {
   for (const audit::OwnedFile& file : distribution.files) {
-    if (!is_within(file.path, from) || !is_file(file.path) || file.path.ends_with(".pyc")) continue;
+    if (!is_within(file.path, from) || !is_file(file.path) || is_bytecode(file.path)) continue;
     const fs::path relative = fs::path(file.path).lexically_relative(from);
     disk::remove(to / relative);
     if (relative.parent_path() == "bin") {
@@ -52,7 +70,7 @@ void copy_distribution(const audit::Distribution& distribution, const fs::path& 
       disk::write_new(to / relative,
                       replace_all(read_file(file.path), from.string() + "/", to.string() + "/"), 0777);
     } else {
-      disk::copy_file(file.path, to / relative);
+      disk::copy_for_editing(file.path, to / relative);
     }
   }
 }
@@ -75,8 +93,9 @@ void rebuild_extension(const prefix::PackageChange& package, const prefix::Gener
 }  // namespace
 
 std::vector<prefix::PackageChange> packages_to_carry(const prefix::Generation& current,
-                                                     const prefix::Recipe& recipe, const Libraries& libraries,
-                                                     bool drop, Reporter& reporter) {
+                                                     const InstallRequest& request,
+                                                     const Libraries& libraries, Reporter& reporter) {
+  const prefix::Recipe& recipe = request.recipe;
   const lock::Entry& entry = recipe.entry;
   const Packages locked_before = current.site_packages().empty() ? Packages() : current.entry().python;
   const auto version_in = [](const Packages& packages, const std::string& name) {
@@ -86,15 +105,27 @@ std::vector<prefix::PackageChange> packages_to_carry(const prefix::Generation& c
   std::vector<prefix::PackageChange> carried;
   Strings obstacles;
   for (const prefix::PackageChange& change : prefix::package_changes(current)) {
-    const std::string locked = version_in(entry.python, change.name);
+    const std::string locked = version_in(entry.python, change.name) + version_in(entry.cuda, change.name);
+    // What a build step has installed is in no lock.
+    const bool is_restored =
+        !locked.empty() || (change.breaks_lock() && version_in(locked_before, change.name).empty());
     const bool asked_for = std::ranges::any_of(recipe.request().pip, [&](const std::string& item) {
       return manifest::package_name(item) == change.name;
     });
     const bool planned = libraries.has_package(change.name) || change.name.starts_with("nvidia-cu");
     if (change.installed.empty()) {
       reporter.note(fmt::format("{} was removed by hand; the new generation follows its lock", change.name));
-    } else if (drop) {
+    } else if (has(request.dropped_by_hand, change.name)) {
+      continue;
+    } else if (request.options.drop_extras) {
       reporter.warn(fmt::format("dropping {}", change.text()));
+    } else if (request.restores_lock && is_restored) {
+      if (locked != change.installed)
+        reporter.warn(
+            fmt::format("{} {} was installed by hand; the lock's {} takes its place. To lock yours, run "
+                        "`envforge add {}`",
+                        change.name, change.installed, locked.empty() ? change.locked : locked,
+                        shell_quote(redact(change.requirement))));
     } else if ((asked_for || planned) && !locked.empty() &&
                locked != version_in(locked_before, change.name)) {
       reporter.note(
@@ -123,34 +154,50 @@ void carry_packages(const std::vector<prefix::PackageChange>& packages, const pr
                     const prefix::Generation& to, const plan::Matrix& matrix,
                     const sources::Clients& clients) {
   if (packages.empty()) return;
+  clients.reporter().note("Carrying over what was installed by hand: " + counted(packages.size(), "package"));
+  const Stack before = from.entry().choice.stack;
+  const Stack after = to.entry().choice.stack;
+  const bool same_python = before.python.first(2) == after.python.first(2);
+  const bool same_stack =
+      same_python && before.libraries == after.libraries && before.cuda[0] == after.cuda[0];
   const audit::Subject installed{installed_in(from.root())};
-  const audit::Report audited = audit::run_audit(installed, matrix, {});
+  const audit::Report audited = same_stack ? audit::Report() : audit::run_audit(installed, matrix, {});
   Strings plain;
   std::vector<prefix::PackageChange> extensions;
   for (const prefix::PackageChange& package : packages) {
     const auto report = std::ranges::find(audited.packages, package.name, &audit::PackageReport::name);
-    const bool loads_framework =
-        report != audited.packages.end() && std::ranges::any_of(report->links, [&](const std::string& name) {
+    const auto distribution =
+        std::ranges::find(installed.distributions, package.name, &audit::Distribution::name);
+    const bool has_list_of_files = distribution != installed.distributions.end() &&
+                                   std::ranges::any_of(distribution->files, [](const audit::OwnedFile& file) {
+                                     return file.path.ends_with("/RECORD");
+                                   });
+    if (report != audited.packages.end() && std::ranges::any_of(report->links, [&](const std::string& name) {
           return matrix.libraries.has_package(name);
-        });
-    loads_framework ? extensions.push_back(package) : plain.push_back(package.requirement);
-  }
-  carry_plain_packages(plain, to, clients);
-  const Stack before = from.entry().choice.stack;
-  const Stack after = to.entry().choice.stack;
-  for (const prefix::PackageChange& package : extensions) {
-    if (before.libraries == after.libraries && before.python.first(2) == after.python.first(2) &&
-        before.cuda[0] == after.cuda[0]) {
-      clients.reporter().note(fmt::format("Copying {}, which was installed by hand", package.name));
-      copy_distribution(*std::ranges::find(installed.distributions, package.name, &audit::Distribution::name),
-                        from.root(), to.root());
+        })) {
+      extensions.push_back(package);
+    } else if (same_python && has_list_of_files) {
+      remove_distribution(package.name, to);
+      copy_distribution(*distribution, from.root(), to.root());
     } else {
-      rebuild_extension(package, to, clients);
+      plain.push_back(package.requirement);
     }
   }
+  carry_plain_packages(plain, to, clients);
+  for (const prefix::PackageChange& package : extensions) rebuild_extension(package, to, clients);
   if (const std::string conflicts = sources::find_conflicts(clients, to.root() / "bin/python");
       !conflicts.empty())
     clients.reporter().warn(conflicts);
+}
+
+void require_ipykernel(const prefix::Generation& generation, const lock::Entry& entry, const Environ& env,
+                       const sources::Clients& clients) {
+  const fs::path python = generation.root() / "bin/python";
+  const char* script = "import importlib.util as u, sys; sys.exit(not u.find_spec('ipykernel'))";
+  if (run({{python, "-B", "-c", script}, env, "/"}).ok()) return;
+  const Task task(clients.reporter(),
+                  "Installing ipykernel for the Jupyter kernel; `envforge add ipykernel` would lock it");
+  sources::install_beside(clients, "ipykernel", entry.python, python);
 }
 
 }  // namespace envforge::pipeline

@@ -1,6 +1,7 @@
 // Packages that a user installed with pip, which a new generation must not lose silently.
 #pragma once
 
+#include "pipeline/install.h"
 #include "prefix/contents.h"
 #include "prefix/generation.h"
 #include "prefix/recipe.h"
@@ -8,14 +9,19 @@
 
 namespace envforge::pipeline {
 
-/// Those that must be installed again. This throws if one would replace a part of the planned stack.
-/// With `drop`, it only warns that they are left out.
+/// Those that the new generation must get too. It says what becomes of the others, and throws if one would
+/// replace a part of the planned stack.
 std::vector<prefix::PackageChange> packages_to_carry(const prefix::Generation& current,
-                                                     const prefix::Recipe& recipe, const Libraries& libraries,
-                                                     bool drop, Reporter& reporter);
+                                                     const InstallRequest& request,
+                                                     const Libraries& libraries, Reporter& reporter);
 
-/// A package that was compiled against the framework is copied if that has not changed, and is otherwise
-/// built again. If that fails it is left out with a warning, since it could not load anyway.
+/// Installs ipykernel if the generation lacks it. It goes in like a package that was installed by hand.
+void require_ipykernel(const prefix::Generation& generation, const lock::Entry& entry, const Environ& env,
+                       const sources::Clients& clients);
+
+/// Packages are copied while Python stays the same, and are otherwise installed again. One that was compiled
+/// against another stack is built again. If that fails it is left out with a warning, since it could not load
+/// anyway.
 void carry_packages(const std::vector<prefix::PackageChange>& packages, const prefix::Generation& from,
                     const prefix::Generation& to, const plan::Matrix& matrix,
                     const sources::Clients& clients);

@@ -9,13 +9,14 @@
 #include "os/disk.h"
 #include "os/interrupt.h"
 #include "os/system.h"
-#include "pipeline/auditing.h"
 #include "pipeline/damage.h"
 #include "pipeline/fill.h"
 #include "pipeline/generations.h"
 #include "pipeline/hand_installed.h"
+#include "pipeline/install_check.h"
 #include "plan/lock_entries.h"
 #include "prefix/bytecode.h"
+#include "prefix/kernels.h"
 #include "prefix/limits.h"
 #include "prefix/toolchain.h"
 
@@ -121,35 +122,11 @@ bool is_up_to_date(Workspace& workspace, const Environment& environment, const G
   if (!state.damage.empty())
     workspace.frontend().warn(fmt::format("{} is damaged ({}); building it again", environment.name(),
                                           state.damage.begin()->first));
-  return state.damage.empty() && (!request.options.drop_extras || state.packages.empty());
-}
-
-check::Report check_generation(Workspace& workspace, const Generation& generation,
-                               const InstallRequest& request) {
-  check::Installation installation = installation_of(workspace, generation);
-  // A repair restores what the lock has, so a fault in the choice of packages must not stop it.
-  if (request.is_repair) installation.packages.clear();
-  if (!installation.python.empty() && !request.is_repair) {
-    const Stack& stack = request.recipe.entry.choice.stack;
-    host::Host host = stack.cuda.empty() ? host::Host() : request.hosts.at(0);
-    host.platform = workspace.machine().host.platform;
-    const Task task(workspace.frontend(), "Auditing the packages");
-    const audit::Report audited = audit_generation(workspace, generation, host);
-    installation.audited = findings_for_check(audited, generation, workspace.matrix());
-    Strings missing;
-    for (const audit::PackageReport& package : audited.packages) {
-      for (const std::string& component : package.missing_components) {
-        if (!has(missing, component) && !has(request.recipe.entry.components, component))
-          missing.push_back(component);
-      }
-    }
-    if (request.may_change_lock && !missing.empty() && !stack.cuda.empty() && has_error(installation.audited))
-      throw LockLacks(failure("the packages need parts of CUDA that the lock lacks: " + join(missing, ", "),
-                              "add them to `components`"),
-                      missing, {});
-  }
-  return check::run_check(installation, workspace.machine(), request.options.checking,
-                          workspace.home().scratch(), workspace.frontend());
+  return state.damage.empty() &&
+         std::ranges::none_of(state.packages, [&](const prefix::PackageChange& change) {
+           return request.options.drop_extras || has(request.dropped_by_hand, change.name) ||
+                  (request.restores_lock && change.breaks_lock());
+         });
 }
 
 void record_machine(Workspace& workspace, const Generation& generation,
@@ -190,10 +167,15 @@ std::optional<check::Report> keep_generation(Workspace& workspace, const Environ
     if (request.accepts_machine) record_machine(workspace, current, request.hosts);
     return std::nullopt;
   }
-  check::Report report = check_generation(workspace, current, request);
+  check::Report report = check_generation(workspace, current, request, std::nullopt);
   disk::replace_file(current.check_path(), check::format_json(to_json(report)));
   if (report.ok()) record_machine(workspace, current, request.hosts);
   return report;
+}
+
+/// Whether something that was installed by hand is gone, which the user may want to roll back to.
+bool is_lost_version(const Difference& difference) {
+  return !difference.from.empty();
 }
 
 prefix::Record record_for(const prefix::Recipe& recipe, const sources::Supplier& supplier, Strings keys) {
@@ -221,9 +203,8 @@ void build_generation(Workspace& workspace, sources::Supplier& supplier, const E
   const plan::Matrix& matrix = workspace.matrix();
   const std::optional<Generation> current = environment.current();
   const std::vector<prefix::PackageChange> hand_installed =
-      current
-          ? packages_to_carry(*current, recipe, matrix.libraries, options.drop_extras, workspace.frontend())
-          : std::vector<prefix::PackageChange>();
+      current ? packages_to_carry(*current, request, matrix.libraries, workspace.frontend())
+              : std::vector<prefix::PackageChange>();
 
   const Draft draft(environment, request.prefix);
   const Generation& generation = draft.generation();
@@ -248,11 +229,16 @@ void build_generation(Workspace& workspace, sources::Supplier& supplier, const E
     builder.write_listing(filled.has_built || !recipe.manifest.steps.empty(), supplier.pool());
   }
   if (current) carry_packages(hand_installed, *current, generation, matrix, supplier.clients());
+  if (current && !generation.site_packages().empty() && prefix::has_kernel(environment, workspace.env()))
+    require_ipykernel(generation, recipe.entry, workspace.env(), supplier.clients());
+  if (current) installed.differences = differences(snapshot_of(*current), snapshot_of(generation));
   disk::write_new(generation.lock_path(), recipe.lock.text());
   record_machine(workspace, generation, request.hosts);
 
   if (options.check != InstallOptions::Check::never) {
-    installed.report = check_generation(workspace, generation, request);
+    const bool may_carry = options.check == InstallOptions::Check::unless_done &&
+                           !options.checking.require_gpu && !request.is_repair;
+    installed.report = check_generation(workspace, generation, request, may_carry ? current : std::nullopt);
     if (installed.failed_check() && !options.force) {
       installed.result = Installed::Result::rejected;
       return;
@@ -267,11 +253,14 @@ void build_generation(Workspace& workspace, sources::Supplier& supplier, const E
     const bool is_same_again =
         current->record().digest == record.digest &&
         has_current_extensions(*current, recipe, matrix, supplier.clients().locations()) &&
-        !options.drop_extras && stale_steps.empty();
+        !options.drop_extras && stale_steps.empty() &&
+        std::ranges::none_of(installed.differences, is_lost_version);
     record.previous = is_same_again ? current->record().previous : current->number();
   }
+  const Stage stage(workspace.frontend(), "Syncing and switching");
   generation.complete(record);
   throw_if_interrupted();
+  if (request.before_switch) request.before_switch();
   environment.switch_to(generation);
   installed.result = Installed::Result::switched;
   installed.generation = generation.number();
@@ -317,6 +306,13 @@ Installed install(Workspace& workspace, sources::Supplier& supplier, const build
     build_generation(workspace, supplier, environment, request, stale_steps, installed);
   }
   return installed;
+}
+
+void keep_way_of_checking(const Generation& current, InstallOptions& options) {
+  const check::Verdict verdict = check::stored_verdict(current.check_path());
+  if (verdict == check::Verdict::unchecked || verdict == check::Verdict::failed) options.force = true;
+  if (!present(current.check_path()) && !options.checking.require_gpu)
+    options.check = InstallOptions::Check::never;
 }
 
 }  // namespace envforge::pipeline

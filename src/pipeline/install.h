@@ -4,6 +4,7 @@
 
 #include "build/consent.h"
 #include "check/check.h"
+#include "pipeline/difference.h"
 #include "pipeline/workspace.h"
 #include "prefix/environment.h"
 #include "prefix/recipe.h"
@@ -32,6 +33,9 @@ struct InstallRequest {
   bool only_these_gpus = false;  ///< do not also build for the GPUs of the lock and of the last generation
   bool may_change_lock = false;  ///< throw LockLacks if the audit shows that the lock lacks a part of CUDA
   bool is_repair = false;        ///< build a generation even if nothing seems to have changed
+  bool restores_lock = false;    ///< undo what has been done by hand to a locked package
+  Strings dropped_by_hand{};     ///< packages that were installed by hand, and are to be left out
+  std::function<void()> before_switch{};
   bool accepts_machine =
       false;  ///< the plan has been made again for this machine, so stop warning that it has changed
 };
@@ -57,6 +61,7 @@ struct Installed {
   unsigned generation = 0;
   std::optional<check::Report> report{};
   std::vector<Step> steps{};
+  std::vector<Difference> differences{};  ///< from the generation before, if there was one
 
   [[nodiscard]] bool failed_check() const { return report && !report->ok(); }
   /// A failed check does not count if the user forced the switch.
@@ -67,5 +72,9 @@ struct Installed {
 /// one. The caller must hold the environment's lock.
 Installed install(Workspace& workspace, sources::Supplier& supplier, const build::Consent& consent,
                   const prefix::Environment& environment, InstallRequest request);
+
+/// An environment that was installed unchecked, or by force, stays so if the user has not asked for the
+/// change.
+void keep_way_of_checking(const prefix::Generation& current, InstallOptions& options);
 
 }  // namespace envforge::pipeline

@@ -38,24 +38,45 @@ LockUpdate::LockUpdate(const fs::path& manifest_path, const manifest::Manifest& 
       "run `envforge lock` with this machine's host file, or drop --locked");
 }
 
-const lock::LockFile& LockUpdate::finish(const Locker& locker, Reporter& reporter) {
-  if (!stale_) return lock_;
-  if (stale_->reason != Staleness::Reason::missing)
-    reporter.note(fmt::format("Updating {}: {}", path_.string(), stale_->explanation));
+FileLock lock_project(const fs::path& manifest_path, Reporter& reporter) {
+  const fs::path lock = real_path(lock::lock_path_for(manifest_path));
+  return FileLock::wait_for_folder(lock.parent_path(), reporter,
+                                   "changing a lock in " + lock.parent_path().string());
+}
+
+const lock::LockFile& LockUpdate::finish(const Locker& locker, const RelockOptions& options) {
+  if (!stale_ && !options.moves_versions()) return lock_;
+  if (stale_ && stale_->reason != Staleness::Reason::missing && !is_held_back_)
+    locker.reporter().note(fmt::format("Updating {}: {}", path_.string(), stale_->explanation));
   stale_.reset();
-  if (lock_.update(locker.update(lock_.content(), hosts_))) write(reporter);
+  if (lock_.update(relock(locker, lock_.content(), hosts_, options))) write(locker.reporter());
   return lock_;
 }
 
 const lock::LockFile& LockUpdate::replace(const lock::Entry& entry, const lock::Entry& whole,
                                           Reporter& reporter) {
+  std::optional<FileLock> only_writer;
+  bool is_still_ours = true;
+  if (!is_held_back_) {
+    // Another command may have written the lock while this one was installing.
+    only_writer = lock_project(path_, reporter);
+    const lock::LockFile now = present(path_) ? lock::LockFile::read(path_) : lock_;
+    const std::vector<lock::Entry>& entries = now.content().entries;
+    is_still_ours = now.content().manifest == lock_.content().manifest &&
+                    std::ranges::find(entries, lock::digest(entry), lock::digest) != entries.end();
+    if (is_still_ours) lock_ = now;
+  }
   lock::Lock changed = lock_.content();
-  std::ranges::replace(changed.entries, entry, whole);
-  if (lock_.update(changed)) write(reporter);
+  std::ranges::replace_if(
+      changed.entries,
+      [&](const lock::Entry& each) { return each.choice == entry.choice && each.platform == entry.platform; },
+      whole);
+  if (lock_.update(changed) && is_still_ours) write(reporter);
   return lock_;
 }
 
 void LockUpdate::write(Reporter& reporter) const {
+  if (is_held_back_) return;
   try {
     disk::replace_file(real_path(path_), lock_.text());
     reporter.note("Wrote " + path_.string());

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "lock/lock_file.h"
-#include "pipeline/locking.h"
+#include "pipeline/relocking.h"
 
 namespace envforge::pipeline {
 
@@ -18,6 +18,10 @@ std::optional<Staleness> find_staleness(lock::Lock lock, const plan::Matrix& mat
                                         const manifest::Manifest& manifest,
                                         const std::vector<host::Host>& hosts, bool count_gpus);
 
+/// A command holds this from before it reads a manifest and its lock until it has written them, so that two
+/// commands lose nothing of each other's. It must not hold an environment's lock while it waits here.
+FileLock lock_project(const fs::path& manifest_path, Reporter& reporter);
+
 /// The lock beside a manifest. `create`, `mirror` and `bundle` follow it if it is current, and otherwise
 /// write it.
 class LockUpdate {
@@ -27,9 +31,18 @@ class LockUpdate {
              std::vector<host::Host> hosts, bool must_be_current);
 
   /// Returns the lock, after `locker` has updated it if that was needed.
-  const lock::LockFile& finish(const Locker& locker, Reporter& reporter);
+  const lock::LockFile& finish(const Locker& locker, const RelockOptions& options = {});
+  /// From now on the lock changes only in memory. The caller saves it.
+  void hold_back() { is_held_back_ = true; }
+  /// Goes on with a lock that is current already.
+  void take(lock::LockFile lock) {
+    lock_ = std::move(lock);
+    stale_.reset();
+  }
+  [[nodiscard]] const lock::LockFile& lock() const { return lock_; }
 
-  /// Puts `whole` in the place of the entry that it completes, and writes the lock.
+  /// Puts `whole` in the place of the entry that it completes, and writes the lock. This takes the project's
+  /// lock itself.
   const lock::LockFile& replace(const lock::Entry& entry, const lock::Entry& whole, Reporter& reporter);
 
  private:
@@ -39,6 +52,7 @@ class LockUpdate {
   std::vector<host::Host> hosts_;
   lock::LockFile lock_;
   std::optional<Staleness> stale_;
+  bool is_held_back_ = false;
 };
 
 }  // namespace envforge::pipeline

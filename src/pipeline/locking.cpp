@@ -4,6 +4,7 @@
 
 #include "pipeline/aside.h"
 #include "plan/implied.h"
+#include "plan/keeping.h"
 #include "plan/lock_entries.h"
 #include "sources/resolve.h"
 
@@ -101,9 +102,19 @@ lock::Entry Locker::resolve_and_replan(Choice& choice, const std::vector<host::H
   Reporter& reporter = supplier_.clients().reporter();
   manifest::Request request = plan::with_implied(matrix_, manifest_.rows.at(choice.row), &choice.stack);
   options.keep_framework = manifest_.rows.at(choice.row).without_framework;
+  const Strings found = options.previous != nullptr ? options.previous->found_components : Strings();
+  const auto plan_for = [&](const manifest::Manifest& narrowed) {
+    return options.previous == nullptr
+               ? plan::make_plan(matrix_, narrowed, hosts)
+               : plan::plan_least_change(matrix_, narrowed, hosts, options.previous->choice.stack);
+  };
   for (;;) {
     try {
-      return resolve_with_consent(request, choice, options);
+      manifest::Request whole = request;
+      if (!choice.stack.cuda.empty()) append(whole.components, found);
+      lock::Entry entry = resolve_with_consent(whole, choice, options);
+      if (!choice.stack.cuda.empty()) entry.found_components = found;
+      return entry;
     } catch (const sources::OtherLibraryNeeded& need) {
       manifest::Manifest narrowed = manifest_;
       narrowed.rows = {request};
@@ -114,7 +125,7 @@ lock::Entry Locker::resolve_and_replan(Choice& choice, const std::vector<host::H
       const std::string needed =
           "the packages under `pip` need " +
           std::string(trim(matrix_.libraries.at(need.library).title + " " + need.version.text()));
-      const plan::Plan plan = plan::make_plan(matrix_, narrowed, hosts);
+      const plan::Plan plan = plan_for(narrowed);
       if (plan.ok()) {
         request = plan::with_implied(matrix_, narrowed.rows[0]);
         choice.stack = plan.choices().at(0).stack;
@@ -128,7 +139,7 @@ lock::Entry Locker::resolve_and_replan(Choice& choice, const std::vector<host::H
       manifest::Manifest narrowed = manifest_;
       narrowed.rows = {request};
       narrowed.rows[0].pip.push_back(need.requirement);
-      const plan::Plan plan = plan::make_plan(matrix_, narrowed, hosts);
+      const plan::Plan plan = plan_for(narrowed);
       if (has(request.pip, need.requirement) || !plan.ok() || plan.choices().at(0).stack == choice.stack) {
         if (std::exchange(options.keep_stack, true)) throw;
         continue;
@@ -142,15 +153,18 @@ lock::Entry Locker::resolve_and_replan(Choice& choice, const std::vector<host::H
 }
 
 lock::Entry Locker::resolve(const Choice& choice, const std::vector<host::Host>& hosts,
-                            const lock::Entry* previous, bool same_manifest) const {
+                            const lock::Entry* previous, Interpreter interpreter) const {
   Choice planned = choice;
-  lock::Entry entry = resolve_and_replan(
-      planned, hosts,
-      {.platform = common_platform(hosts),
-       .require_consent = {},
-       .relax = relax_,
-       .previous = previous,
-       .keep_interpreter = same_manifest && previous != nullptr && previous->choice.row == choice.row});
+  lock::Entry entry =
+      resolve_and_replan(planned, hosts,
+                         {.platform = common_platform(hosts),
+                          .require_consent = {},
+                          .relax = relax_,
+                          .previous = previous,
+                          .renew_interpreter = interpreter == Interpreter::is_to_be_raised,
+                          .keep_interpreter = interpreter == Interpreter::is_right && previous != nullptr &&
+                                              previous->choice.row == choice.row});
+  entry.choice.row = choice.row;
   entry.inputs = sources::inputs_digest(manifest_.rows.at(choice.row), choice.stack);
   if (entry.choice == choice) return entry;
 
@@ -185,60 +199,10 @@ lock::Entry Locker::complete(const lock::Entry& entry, const LockLacks& lacks,
   lock::Entry whole = resolve_with_consent(request, entry.choice, options);
   whole.inputs = entry.inputs;
   whole.gpus = entry.gpus;
+  whole.found_components = entry.found_components;
+  append(whole.found_components, lacks.components);
   plan::add_gpus(whole, matrix_, manifest_, hosts);
   return whole;
-}
-
-lock::Lock Locker::update(const lock::Lock& old, const std::vector<host::Host>& hosts) const {
-  lock::Lock lock{manifest::digest(manifest_), {}};
-  const bool same_manifest = old.manifest == lock.manifest;
-  if (same_manifest) lock.entries = old.entries;
-  std::vector<host::Host> unserved = hosts;
-  std::erase_if(unserved, [&](const host::Host& host) {
-    return plan::entry_for(lock, matrix_, manifest_, host) != nullptr;
-  });
-  const plan::Plan plan = require_plan(matrix_, manifest_, unserved);
-
-  if (!unserved.empty() && !manifest_.remarks.empty())
-    supplier_.clients().reporter().note("Not carried from `requirements`:\n  " +
-                                        join(manifest_.remarks, "\n  "));
-  for (const Choice& choice : plan.choices()) {
-    for (const std::string& sentence : plan::describe_implied(matrix_, manifest_.rows.at(choice.row)))
-      supplier_.clients().reporter().note(sentence);
-    std::vector<host::Host> takers;
-    for (const plan::HostPlan& each : plan.hosts) {
-      if (each.choice == choice) takers.push_back(each.host);
-    }
-    const std::string inputs = sources::inputs_digest(manifest_.rows.at(choice.row), choice.stack);
-    const auto same = std::ranges::find_if(old.entries, [&](const lock::Entry& e) {
-      return e.inputs == inputs && common_platform(takers).can_run(e.platform);
-    });
-    auto similar = std::ranges::find_if(
-        old.entries, [&](const lock::Entry& e) { return e.choice.stack.python == choice.stack.python; });
-    // An entry may have an older Python than was planned for it.
-    if (similar == old.entries.end())
-      similar = std::ranges::find_if(old.entries, [&](const lock::Entry& e) {
-        return e.choice.stack.libraries == choice.stack.libraries;
-      });
-    lock::Entry entry =
-        same != old.entries.end()
-            ? *same
-            : resolve(choice, takers, similar != old.entries.end() ? &*similar : nullptr, same_manifest);
-    entry.choice.row = choice.row;
-    if (manifest_.steps.empty() && entry.toolchain.empty()) entry.gpus.clear();
-    // An entry for an older glibc serves the newer one too.
-    std::erase_if(lock.entries, [&](const lock::Entry& e) {
-      return e.choice == entry.choice && e.platform.is_same_kind(entry.platform);
-    });
-    lock.entries.push_back(std::move(entry));
-  }
-  plan::add_gpus(lock, matrix_, manifest_, hosts);
-  if (!same_manifest && old.entries.size() > lock.entries.size()) {
-    supplier_.clients().reporter().warn(
-        "the manifest has changed, so the lock's entries for other machines are gone; run `envforge lock` "
-        "with every --host file");
-  }
-  return lock;
 }
 
 }  // namespace envforge::pipeline

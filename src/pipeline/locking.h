@@ -26,19 +26,22 @@ class NoStack : public Error {
 plan::Plan require_plan(const plan::Matrix& matrix, const manifest::Manifest& manifest,
                         const std::vector<host::Host>& hosts, const Stack* previous = nullptr);
 
+/// What is known of an earlier entry's interpreter.
+enum class Interpreter { is_right, may_be_right, is_to_be_raised };
+
 class Locker {
  public:
   Locker(const plan::Matrix& matrix, const manifest::Manifest& manifest, sources::Supplier& supplier,
          const build::Consent& consent, bool relax = false)
       : matrix_(matrix), manifest_(manifest), supplier_(supplier), consent_(consent), relax_(relax) {}
 
-  /// Returns a lock that is current for `hosts`. If the manifest has not changed, the entries of `old` all
-  /// stay. Otherwise the versions in `old` are kept where they still meet the manifest.
-  [[nodiscard]] lock::Lock update(const lock::Lock& old, const std::vector<host::Host>& hosts) const;
+  [[nodiscard]] const plan::Matrix& matrix() const { return matrix_; }
+  [[nodiscard]] const manifest::Manifest& manifest() const { return manifest_; }
+  [[nodiscard]] Reporter& reporter() const { return supplier_.clients().reporter(); }
 
   /// Resolves one stack for the hosts that take it. The versions in `previous` are kept where they fit.
   [[nodiscard]] lock::Entry resolve(const Choice& choice, const std::vector<host::Host>& hosts,
-                                    const lock::Entry* previous, bool same_manifest) const;
+                                    const lock::Entry* previous, Interpreter interpreter) const;
 
   /// Resolves the entry again, with what it lacks. Everything else keeps its version.
   [[nodiscard]] lock::Entry complete(const lock::Entry& entry, const LockLacks& lacks,

@@ -48,27 +48,32 @@ Planned plan_manifest(Workspace& workspace, const fs::path& manifest, const Host
 
 Locked lock_manifest(Workspace& workspace, const LockOptions& options) {
   const plan::Matrix& matrix = workspace.matrix();
-  ManifestFile file = open_or_import(workspace, options.manifest, true);
+  ManifestFile file = open_or_import(workspace, options.manifest, !options.dry_run);
   const fs::path path = file.path;
-  manifest::Manifest manifest = load_manifest(path, matrix);
+  const FileLock only_writer = lock_project(path, workspace.frontend());
+  if (!options.dry_run) file.bytes = read_input(path, "manifest");
+  manifest::Manifest manifest = project::parse_with_requirements(file.bytes, path, matrix);
   const std::vector<host::Host> hosts = choose_hosts(options.hosts, matrix, workspace.machine().host);
 
   Locked result{lock::lock_path_for(path)};
   lock::LockFile lock = read_old_lock(result.path, options.upgrade);
-  const bool is_due = options.upgrade || find_staleness(lock.content(), matrix, manifest, hosts, true);
+  const lock::Lock old = lock.content();
+  const RelockOptions relocking{.raise_all = options.upgrade, .prune = options.prune};
+  const bool is_due =
+      options.upgrade || options.prune || find_staleness(lock.content(), matrix, manifest, hosts, true);
   if (is_due && options.relax) {
-    result.changes = relax_and_lock(workspace, file, hosts, options.sources,
-                                    options.upgrade ? lock::Lock() : lock.content());
+    result.changes = relax_and_lock(workspace, file, hosts, options.sources, old, relocking);
     manifest = load_manifest(path, matrix);
     result.changed = lock.update(lock::read_lock(result.path));
   } else if (is_due) {
     sources::Supplier supplier =
         open_supplier(workspace, with_manifest(choose_locations(workspace, options.sources), manifest, path));
-    result.changed = lock.update(Locker(matrix, manifest, supplier, consent_for(workspace, options.sources))
-                                     .update(options.upgrade ? lock::Lock() : lock.content(), hosts));
-    if (result.changed) disk::replace_file(real_path(result.path), lock.text());
+    const build::Consent consent = consent_for(workspace, options.sources);
+    result.changed = lock.update(relock(Locker(matrix, manifest, supplier, consent), old, hosts, relocking));
+    if (result.changed && !options.dry_run) disk::replace_file(real_path(result.path), lock.text());
   }
-
+  result.moves = changes_between(old, lock.content());
+  result.outdated = lock.content().outdated;
   for (const lock::Entry& entry : lock.content().entries) {
     Strings takers;
     for (const host::Host& host : hosts) {

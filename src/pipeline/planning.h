@@ -1,6 +1,7 @@
 // The use cases that plan or lock a manifest, and install no environment.
 #pragma once
 
+#include "pipeline/difference.h"
 #include "pipeline/fetching.h"
 #include "pipeline/hosts.h"
 #include "pipeline/relax.h"
@@ -27,6 +28,8 @@ struct LockOptions {
   HostOptions hosts;
   SourceOptions sources;
   bool relax = false;
+  bool prune = false;
+  bool dry_run = false;
 };
 
 struct Locked {
@@ -39,6 +42,8 @@ struct Locked {
   bool changed = false;
   std::vector<Entry> entries{};
   Relaxations changes{};
+  std::vector<EntryChange> moves{};
+  std::vector<lock::Entry> outdated{};
 };
 
 Locked lock_manifest(Workspace& workspace, const LockOptions& options);

@@ -53,7 +53,8 @@ void change_stack(prefix::Recipe& recipe, const Replan& plan, const Locker& lock
     recipe.entry = *locked;
     return;
   }
-  recipe.entry = lock.entries.emplace_back(locker.resolve(plan.after, {plan.host}, &recipe.entry, true));
+  recipe.entry = lock.entries.emplace_back(
+      locker.resolve(plan.after, {plan.host}, &recipe.entry, Interpreter::is_right));
   recipe.lock.update(lock);
 }
 

@@ -205,17 +205,18 @@ Relaxations relax_plan(Workspace& workspace, ManifestFile& file, const std::vect
   return relaxer.changes();
 }
 
-Relaxations relax_and_lock(Workspace& workspace, ManifestFile& file, const std::vector<host::Host>& hosts,
-                           const SourceOptions& options, const lock::Lock& old) {
+Relaxed relax_in_memory(Workspace& workspace, ManifestFile& file, const std::vector<host::Host>& hosts,
+                        const sources::Locations& locations, const build::Consent& consent,
+                        const lock::Lock& old, const RelockOptions& relocking) {
   Relaxer relaxer(workspace.matrix(), file, hosts);
-  const build::Consent consent = consent_for(workspace, options);
-  sources::Supplier supplier = open_supplier(
-      workspace, with_manifest(choose_locations(workspace, options), relaxer.manifest(), file.path));
+  sources::Supplier supplier =
+      open_supplier(workspace, with_manifest(locations, relaxer.manifest(), file.path));
   lock::LockFile lock;
   for (int round = 0; lock.text().empty(); ++round) {
     relaxer.make_plannable();
     try {
-      lock.update(Locker(workspace.matrix(), relaxer.manifest(), supplier, consent, true).update(old, hosts));
+      lock.update(relock(Locker(workspace.matrix(), relaxer.manifest(), supplier, consent, true), old, hosts,
+                         relocking));
     } catch (const sources::Unavailable& refusal) {
       if (round == max_rounds) throw;
       if (!refusal.moves.empty()) {
@@ -228,12 +229,20 @@ Relaxations relax_and_lock(Workspace& workspace, ManifestFile& file, const std::
     }
   }
   show(relaxer.changes(), workspace.frontend());
-  if (!relaxer.changes().empty()) {
+  return {relaxer.changes(), lock};
+}
+
+Relaxations relax_and_lock(Workspace& workspace, ManifestFile& file, const std::vector<host::Host>& hosts,
+                           const SourceOptions& options, const lock::Lock& old,
+                           const RelockOptions& relocking) {
+  const Relaxed relaxed = relax_in_memory(workspace, file, hosts, choose_locations(workspace, options),
+                                          consent_for(workspace, options), old, relocking);
+  if (!relaxed.changes.empty()) {
     disk::replace_file(real_path(file.path), file.bytes);
     workspace.frontend().note("Wrote these changes to " + file.path.string());
   }
-  disk::replace_file(real_path(lock::lock_path_for(file.path)), lock.text());
-  return relaxer.changes();
+  disk::replace_file(real_path(lock::lock_path_for(file.path)), relaxed.lock.text());
+  return relaxed.changes;
 }
 
 }  // namespace envforge::pipeline

@@ -1,8 +1,10 @@
 // --relax moves as few of a manifest's pins as possible, as little as possible, until it has a stack.
 #pragma once
 
+#include "lock/lock_file.h"
 #include "pipeline/fetching.h"
 #include "pipeline/importing.h"
+#include "pipeline/relocking.h"
 
 namespace envforge::pipeline {
 
@@ -19,6 +21,17 @@ Relaxations relax_plan(Workspace& workspace, ManifestFile& file, const std::vect
 
 /// Changes it until it can also be locked. Only then does it save the manifest, and its lock.
 Relaxations relax_and_lock(Workspace& workspace, ManifestFile& file, const std::vector<host::Host>& hosts,
-                           const SourceOptions& options, const lock::Lock& old);
+                           const SourceOptions& options, const lock::Lock& old,
+                           const RelockOptions& relocking);
+
+struct Relaxed {
+  Relaxations changes;
+  lock::LockFile lock;
+};
+
+/// The same, but it changes only `file`, and writes nothing.
+Relaxed relax_in_memory(Workspace& workspace, ManifestFile& file, const std::vector<host::Host>& hosts,
+                        const sources::Locations& locations, const build::Consent& consent,
+                        const lock::Lock& old, const RelockOptions& relocking);
 
 }  // namespace envforge::pipeline

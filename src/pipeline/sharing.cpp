@@ -25,6 +25,7 @@ struct Collected {
 Collected collect_files(Workspace& workspace, const fs::path& folder, const ShareOptions& options) {
   const plan::Matrix& matrix = workspace.matrix();
   const fs::path path = find_manifest(options.manifest);
+  std::optional<FileLock> only_writer = lock_project(path, workspace.frontend());
   const manifest::Manifest manifest = load_manifest(path, matrix);
   // The machine that serves a lab need not be one that the lab's lock is for.
   const bool takes_any_lock =
@@ -37,8 +38,8 @@ Collected collect_files(Workspace& workspace, const fs::path& folder, const Shar
   sources::Supplier supplier = open_supplier(
       workspace, with_manifest(choose_locations(workspace, options.sources, {}, folder), manifest, path));
   const build::Consent consent = consent_for(workspace, options.sources);
-  const lock::LockFile& lock =
-      lock_update.finish(Locker(matrix, manifest, supplier, consent), workspace.frontend());
+  const lock::LockFile& lock = lock_update.finish(Locker(matrix, manifest, supplier, consent));
+  only_writer.reset();
   for (lock::Entry entry : lock.content().entries) {
     // What lies beside the manifest is not built for a mirror.
     std::erase_if(entry.python,

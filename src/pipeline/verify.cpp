@@ -20,12 +20,8 @@ Installed repair(Workspace& workspace, const prefix::Environment& environment,
     throw failure(fmt::format("the manifest or lock that {} keeps is itself damaged", environment.name()),
                   "run `envforge create` with the original manifest");
   request.is_repair = true;
-  // An environment that was installed unchecked, or by force, is repaired to what it was.
-  const check::Verdict verdict = check::stored_verdict(damaged.check_path());
-  if (verdict == check::Verdict::unchecked || verdict == check::Verdict::failed) request.options.force = true;
-  if (!present(damaged.check_path()) && !request.options.checking.require_gpu)
-    request.options.check = InstallOptions::Check::never;
-
+  request.restores_lock = true;
+  keep_way_of_checking(damaged, request.options);
   sources::Supplier supplier =
       open_supplier(workspace,
                     with_manifest(choose_locations(workspace, options.sources, damaged.record().mirror),
@@ -42,11 +38,12 @@ Verified verify(Workspace& workspace, const VerifyOptions& options) {
   defer_interrupts();
   const FileLock only_writer = environment.lock_existing(workspace.frontend());
   const prefix::Generation current = environment.require_current();
-  Verified result{compare_with_listings(workspace.home(), environment, current, Depth::full)};
+  Verified result{
+      compare_with_listings(workspace.home(), environment, current, Depth::full, &workspace.frontend())};
 
   const bool restores_packages =
       std::ranges::any_of(result.found.packages, [&](const prefix::PackageChange& change) {
-        return change.installed.empty() || options.install.drop_extras;
+        return change.breaks_lock() || options.install.drop_extras;
       });
   try {
     if (options.repair && (!result.found.damage.empty() || restores_packages))

@@ -6,9 +6,14 @@ namespace envforge::plan {
 
 const lock::Entry* entry_for(const lock::Lock& lock, const Matrix& matrix, const manifest::Manifest& manifest,
                              const host::Host& host) {
+  return entry_among(lock.entries, matrix, manifest, host);
+}
+
+const lock::Entry* entry_among(const std::vector<lock::Entry>& entries, const Matrix& matrix,
+                               const manifest::Manifest& manifest, const host::Host& host) {
   std::vector<const lock::Entry*> usable;
   std::vector<Choice> choices;
-  for (const lock::Entry& entry : lock.entries) {
+  for (const lock::Entry& entry : entries) {
     if (!host.platform.can_run(entry.platform)) continue;
     usable.push_back(&entry);
     choices.push_back(entry.choice);

@@ -10,6 +10,9 @@ namespace envforge::plan {
 const lock::Entry* entry_for(const lock::Lock& lock, const Matrix& matrix, const manifest::Manifest& manifest,
                              const host::Host& host);
 
+const lock::Entry* entry_among(const std::vector<lock::Entry>& entries, const Matrix& matrix,
+                               const manifest::Manifest& manifest, const host::Host& host);
+
 /// If the manifest builds anything, adds the GPUs of those `hosts` that the entry fits. Returns whether any
 /// was new.
 bool add_gpus(lock::Entry& entry, const Matrix& matrix, const manifest::Manifest& manifest,

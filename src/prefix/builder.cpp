@@ -61,7 +61,6 @@ void GenerationBuilder::link_wheels(const Packages& wheels, const fs::path& proj
   placed.listing.merge(hashed_);
   hashed_ = std::move(placed.listing);
   append(written_, placed.written);
-  has_clashes_ = has_clashes_ || placed.has_clashes;
 }
 
 void GenerationBuilder::share_bytecode(const std::vector<Generation>& donors, ThreadPool& pool) const {

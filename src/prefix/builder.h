@@ -26,8 +26,7 @@ class GenerationBuilder {
   void link_wheels(const Packages& wheels, const fs::path& project, ThreadPool& pool);
   /// Takes over the bytecode that these generations have for the same files.
   void share_bytecode(const std::vector<Generation>& donors, ThreadPool& pool) const;
-  /// Whether two wheels have different files at one path.
-  [[nodiscard]] bool has_clashes() const { return has_clashes_; }
+
   /// The variables with which a source package finds CUDA and its compiler.
   [[nodiscard]] Environ compiler_variables() const;
 
@@ -45,7 +44,6 @@ class GenerationBuilder {
   std::vector<activate::Variable> toolchain_variables_;
   Listing hashed_;
   Strings written_;  ///< the files in site-packages that `hashed_` lacks
-  bool has_clashes_ = false;
 };
 
 }  // namespace envforge::prefix

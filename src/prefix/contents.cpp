@@ -100,8 +100,9 @@ std::vector<PackageChange> package_changes(const Generation& generation) {
   return changes;
 }
 
-std::map<std::string, Damage> damaged_files(const Generation& generation, Depth depth) {
-  auto damage = find_damage(generation.root(), generation.listing(), depth);
+std::map<std::string, Damage> damaged_files(const Generation& generation, Depth depth,
+                                            const std::function<void(std::uint64_t)>& on_read) {
+  auto damage = find_damage(generation.root(), generation.listing(), depth, on_read);
   if (damage.empty()) return damage;
   const auto before = distributions_in(remembered(generation));
   std::set<std::string> explained;

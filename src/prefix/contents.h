@@ -12,6 +12,8 @@ struct PackageChange {
   std::string installed;    ///< empty if it was removed
   std::string requirement;  ///< installs it again; "-e PATH" for an editable one
 
+  /// Whether a locked package has been replaced or removed.
+  [[nodiscard]] bool breaks_lock() const { return !locked.empty(); }
   /// Gives a text such as "rich 13.7.0 (added)".
   [[nodiscard]] std::string text() const;
 };
@@ -22,7 +24,8 @@ void remember_distributions(const Generation& generation);
 std::vector<PackageChange> package_changes(const Generation& generation);
 
 /// Returns the files that are missing or changed, unless installing a package by hand explains that.
-std::map<std::string, Damage> damaged_files(const Generation& generation, Depth depth);
+std::map<std::string, Damage> damaged_files(const Generation& generation, Depth depth,
+                                            const std::function<void(std::uint64_t)>& on_read = {});
 
 /// Files that neither envforge nor pip made.
 Strings untracked_files(const Generation& generation);

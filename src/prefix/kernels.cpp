@@ -24,7 +24,18 @@ bool is_kernel_of(const fs::path& folder, const Environment& environment) {
   return spec.is_object() && spec.contains(owner) && spec[owner] == environment.path().string();
 }
 
+Strings kernels_of(const Environment& environment, const Environ& env) {
+  const fs::path kernels = kernels_folder(env);
+  Strings names = !kernels.empty() && may_list(kernels) ? names_in(kernels) : Strings();
+  std::erase_if(names, [&](const std::string& name) { return !is_kernel_of(kernels / name, environment); });
+  return names;
+}
+
 }  // namespace
+
+bool has_kernel(const Environment& environment, const Environ& env) {
+  return !kernels_of(environment, env).empty();
+}
 
 fs::path register_kernel(const Environment& environment, bool cpu, const Libraries& libraries,
                          const Environ& env) {
@@ -49,8 +60,7 @@ fs::path register_kernel(const Environment& environment, bool cpu, const Librari
 
 Strings remove_kernels(const Environment& environment, const Environ& env) {
   const fs::path kernels = kernels_folder(env);
-  Strings names = !kernels.empty() && may_list(kernels) ? names_in(kernels) : Strings();
-  std::erase_if(names, [&](const std::string& name) { return !is_kernel_of(kernels / name, environment); });
+  Strings names = kernels_of(environment, env);
   for (const std::string& name : names) {
     disk::remove(kernels / name / "kernel.json");
     disk::remove_if_empty(kernels / name);

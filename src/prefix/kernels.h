@@ -12,4 +12,6 @@ fs::path register_kernel(const Environment& environment, bool cpu, const Librari
 /// Returns the names of those that it removed.
 Strings remove_kernels(const Environment& environment, const Environ& env);
 
+bool has_kernel(const Environment& environment, const Environ& env);
+
 }  // namespace envforge::prefix

@@ -132,10 +132,7 @@ class WheelPlacer {
   void add_file(const StoredWheel& wheel, const std::string& from, std::string to, const FileRecord& record) {
     if (texts_.contains(to)) return;
     const auto [placed, is_new] = result_.listing.try_emplace(std::move(to), record);
-    if (!is_new) {
-      result_.has_clashes = result_.has_clashes || placed->second.hash != record.hash;
-      return;
-    }
+    if (!is_new) return;
     add_folders_of(placed->first);
     if (record.is_link() || (wheel.is_borrowed && is_library(*placed))) links_.push_back(placed->first);
     if (batches_.empty() || batches_.back().wheel != &wheel || batches_.back().files.size() == 1000)

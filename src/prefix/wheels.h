@@ -13,9 +13,8 @@ struct StoredWheel {
 };
 
 struct PlacedWheels {
-  Listing listing;           ///< the files that are as the store has them
-  Strings written;           ///< the others, which are not hashed yet
-  bool has_clashes = false;  ///< two wheels have different files at one path
+  Listing listing;  ///< the files that are as the store has them
+  Strings written;  ///< the others, which are not hashed yet
 };
 
 /// Files are reflinks or read-only hard links, in real folders. With `editable`, all but large files and

@@ -51,8 +51,9 @@ ProcessResult Clients::run_shown(Command command) const {
   for (const std::string& word : command.argv) quoted.push_back(shell_quote(redact(word)));
   reporter_.detail("$ " + join(quoted, " "));
   ProcessResult finished = run(command);
-  // micromamba's answer in JSON has thousands of lines, and the lock says the same.
-  const std::string output = (has(command.argv, "--json") ? "" : finished.out) + finished.err;
+  // A solver's answer has thousands of lines, and the lock says the same.
+  const std::string output =
+      (has(command.argv, "--json") || has(command.argv, "compile") ? "" : finished.out) + finished.err;
   if (!trim(output).empty()) reporter_.detail(redact(trim(output)));
   return finished;
 }

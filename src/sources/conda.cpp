@@ -68,11 +68,6 @@ void require_channel_index(const Clients& clients) {
   }
 }
 
-std::string exact_spec(const Package& package) {
-  const std::string stem = unpacked_beside(package.file_name()).string();
-  return fmt::format("{}=={}={}", package.name, package.version, stem.substr(stem.rfind('-') + 1));
-}
-
 /// micromamba's layout of its cache has changed between versions, so files are found by name.
 void find_archives(const fs::path& folder, std::map<std::string, fs::path>& found) {
   for (const std::string& name : names_in(folder)) {
@@ -95,6 +90,11 @@ void escape_prefix_in_python_config(const fs::path& tree, const std::string& pre
 }
 
 }  // namespace
+
+std::string exact_spec(const Package& package) {
+  const std::string stem = unpacked_beside(package.file_name()).string();
+  return fmt::format("{}=={}={}", package.name, package.version, stem.substr(stem.rfind('-') + 1));
+}
 
 std::vector<CondaRecord> solve_conda(const Clients& clients, const Strings& specs, const Platform& platform,
                                      const Strings& channels) {

@@ -32,6 +32,8 @@ std::vector<CondaRecord> solve_conda(const Clients& clients, const Strings& spec
 std::vector<fs::path> download_conda(const Clients& clients, const Packages& packages, const fs::path& work,
                                      ThreadPool& pool);
 fs::path unpacked_beside(const fs::path& archive);
+/// The spec that only this build matches.
+std::string exact_spec(const Package& package);
 
 /// Installs archives into work/prefix, with paths in their files set for `final_prefix`. No package script
 /// runs.

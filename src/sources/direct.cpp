@@ -32,8 +32,15 @@ std::string with_subdirectory(const std::string& url, const std::string& subdire
 
 }  // namespace
 
-std::string line_for_solving(const Locations& locations, const manifest::Requirement& requirement) {
-  const Location location = location_of(requirement);
+std::string line_for_solving(const Locations& locations, const manifest::Requirement& requirement,
+                             const Packages& preferred) {
+  Location location = location_of(requirement);
+  for (const Package& package : preferred) {
+    const auto* git = std::get_if<GitCommit>(&package.origin);
+    if (git != nullptr &&
+        *git == GitCommit{redact(location.address), location.subdirectory, git->commit, location.revision})
+      location.revision = git->commit;
+  }
   manifest::Requirement line = requirement;
   // uv builds an editable package even when it is told to build nothing.
   line.editable = false;
@@ -58,7 +65,8 @@ Package direct_package(const Locations& locations, const manifest::Requirement& 
   // A folder's version changes with its contents, which a lock does not hold.
   const std::string version = solved.version.empty() ? "local" : solved.version;
   if (location.kind == Location::Kind::git)
-    return {solved.name, version, GitCommit{redact(location.address), location.subdirectory, solved.commit}};
+    return {solved.name, version,
+            GitCommit{redact(location.address), location.subdirectory, solved.commit, location.revision}};
   if (location.kind == Location::Kind::url)
     return {solved.name, version,
             UrlFile{redact(location.address), location.subdirectory, solved.size, solved.sha256}};

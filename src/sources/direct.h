@@ -8,7 +8,9 @@
 namespace envforge::sources {
 
 /// The requirement with an absolute URL, as uv takes it. Throws if a folder or a file is missing.
-std::string line_for_solving(const Locations& locations, const manifest::Requirement& requirement);
+/// A branch that `preferred` has stays at that commit.
+std::string line_for_solving(const Locations& locations, const manifest::Requirement& requirement,
+                             const Packages& preferred);
 /// The place as the user is shown it when asked for consent: an absolute path, or a URL without credentials.
 std::string shown_place(const Locations& locations, const manifest::Requirement& requirement);
 Package direct_package(const Locations& locations, const manifest::Requirement& requirement,

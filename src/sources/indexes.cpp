@@ -82,10 +82,15 @@ void Indexes::label(const Clients& clients, const std::string& index, const std:
   }
   const bool is_from_mirror =
       !locations.mirror.empty() && comparable(url).starts_with(comparable(locations.mirror) + "pypi/");
-  if (!index.empty() || is_from_mirror || find_links.empty()) return;
+  if (!index.empty() || is_from_mirror) return;
   for (const std::string& written : find_links) {
     if (comparable(url).starts_with(comparable(locations.usable(written)))) return take(written);
   }
+  // uv does not name an index that is a folder.
+  const auto folder =
+      std::ranges::find_if(indexes, [](const std::string& written) { return !fetch::is_url(written); });
+  if (folder != indexes.end() && !fetch::is_url(url)) return take(*folder);
+  if (find_links.empty()) return;
   // A page may link to any server, and uv does not say which page it was.
   const auto page =
       std::ranges::find_if(find_links, [](const std::string& written) { return fetch::is_url(written); });

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "manifest/requirement.h"
+#include "sources/earlier.h"
 #include "sources/unavailable.h"
 
 namespace envforge::sources {
@@ -64,12 +65,15 @@ std::vector<PinMove> find_moves(const Clients& clients, manifest::Request reques
 
 std::vector<CondaRecord> solve_interpreter(const Clients& clients, const manifest::Request& request,
                                            const Version& python, const Platform& platform,
-                                           const Strings& more, bool relax) {
+                                           const Strings& more, bool relax, const Packages& earlier) {
   Strings specs = specs_for(request, python);
   append(specs, more);
   std::vector<CondaRecord> records;
   try {
-    records = solve_conda(clients, specs, platform, request.channels);
+    records = solve_keeping(earlier, specs, [&](Strings pins) {
+      pins.insert(pins.begin(), specs.begin(), specs.end());
+      return solve_conda(clients, pins, platform, request.channels);
+    });
   } catch (const CondaConflict& conflict) {
     Unavailable error(
         Unavailable::Reason::no_solution, conflict.what(),

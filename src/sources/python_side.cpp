@@ -7,6 +7,7 @@
 #include "plan/candidates.h"
 #include "sources/build_tools.h"
 #include "sources/direct.h"
+#include "sources/earlier.h"
 #include "sources/extension_finder.h"
 #include "sources/interpreter.h"
 #include "sources/pin_moves.h"
@@ -51,8 +52,7 @@ class PythonResolver {
     problem_.platform = options.platform;
     problem_.interpreter = any_interpreter(supplier, problem_.python, options.platform);
     if (options.previous != nullptr)
-      problem_.preferred.insert(problem_.preferred.end(), options.previous->python.begin(),
-                                options.previous->python.end());
+      std::ranges::copy(versions_to_keep(*options.previous), std::back_inserter(problem_.preferred));
     // A mirror is a folder of files, and does not say when each was published.
     if (!clients_.locations().mirror.empty() && problem_.as_of) {
       problem_.as_of.reset();
@@ -89,15 +89,22 @@ class PythonResolver {
  private:
   [[nodiscard]] const StackLibrary& framework() const { return candidate_.stack.framework(); }
 
+  [[nodiscard]] Packages earlier_interpreter(const Version& python) const {
+    const lock::Entry* previous = options_.previous;
+    const bool is_for_it = previous != nullptr && previous->platform == options_.platform &&
+                           previous->choice.stack.python == python;
+    return is_for_it ? previous->interpreter : Packages();
+  }
+
   const Packages& interpreter(const Version& python) {
     if (interpreters_.contains(python)) return interpreters_.at(python);
-    const lock::Entry* previous = options_.previous;
-    if (previous != nullptr && !previous->interpreter.empty() && options_.keep_interpreter &&
-        previous->choice.stack.python == python && previous->platform == options_.platform) {
-      conda_records_ = records_of(previous->interpreter);
-    } else {
-      conda_records_ = solve_interpreter(clients_, request_, python, options_.platform, {}, options_.relax);
-    }
+    const Packages earlier = earlier_interpreter(python);
+    const bool is_right =
+        !earlier.empty() && !options_.renew_interpreter &&
+        (options_.keep_interpreter || has_same_interpreter(*options_.previous, matrix_.facts(), request_));
+    conda_records_ = is_right ? records_of(earlier)
+                              : solve_interpreter(clients_, request_, python, options_.platform, {},
+                                                  options_.relax, earlier);
     return interpreters_[python] = packages_of(conda_records_);
   }
 
@@ -241,7 +248,9 @@ class PythonResolver {
     const Strings& pinning = matrix_.libraries.at(framework().id).pinned_by;
     // The plan has already followed those whose releases the tables know.
     if (std::ranges::any_of(problem_.wanted, [&](const Requirement& each) {
-          return has(pinning, each.name) && !plan::wish_for(matrix_, each);
+          const bool is_locked =
+              std::ranges::find(problem_.preferred, each.name, &Package::name) != problem_.preferred.end();
+          return has(pinning, each.name) && !is_locked && !plan::wish_for(matrix_, each);
         }))
       try_other_framework_releases();
   }
@@ -353,8 +362,8 @@ class PythonResolver {
     }
     if (pypi_versions == conda_versions) return drop_what_conda_has(packages);
     try {
-      conda_records_ =
-          solve_interpreter(clients_, request_, problem_.python, options_.platform, pypi_versions);
+      conda_records_ = solve_interpreter(clients_, request_, problem_.python, options_.platform,
+                                         pypi_versions, false, earlier_interpreter(problem_.python));
       interpreters_[problem_.python] = packages_of(conda_records_);
     } catch (const Unavailable&) {
       PipProblem held = problem_;

@@ -7,6 +7,7 @@
 #include "model/v1.h"
 #include "plan/package_wishes.h"
 #include "sources/conda.h"
+#include "sources/earlier.h"
 #include "sources/extension_finder.h"
 #include "sources/providers.h"
 #include "sources/python_side.h"
@@ -36,6 +37,10 @@ class Resolver {
     entry_.choice = choice;
 
     entry_.platform = options.platform;
+    entry_.conda = request.conda;
+    if (options.previous != nullptr && options.previous->platform == options.platform &&
+        has_same_cuda(*options.previous, matrix, request, candidate_, prefer_wheels))
+      same_cuda_ = options.previous;
   }
 
   lock::Entry run() {
@@ -68,9 +73,24 @@ class Resolver {
     return components;
   }
 
+  [[nodiscard]] Packages earlier_archives(bool of_second_cudnn) const {
+    Packages archives = same_cuda_->cuda;
+    std::erase_if(archives, [&](const Package& package) {
+      const bool is_second = same_cuda_->sources.contains("second-cudnn") && contains(package.name, "cudnn");
+      return package.is_python() || is_second != of_second_cudnn;
+    });
+    return archives;
+  }
+
   /// Tries the sources in order, and notes the first that has the part.
   Source provide(const std::string& part, const std::vector<Source>& order,
                  const std::function<void(Source)>& take) {
+    if (same_cuda_ != nullptr && same_cuda_->sources.contains(part)) {
+      const Source source =
+          manifest::parse_source(entry_.sources[part] = same_cuda_->sources.at(part)).value();
+      source == Source::wheels ? take(source) : add_archives(earlier_archives(false));
+      return source;
+    }
     std::string refusals;
     for (const Source source : order) {
       try {
@@ -102,13 +122,23 @@ class Resolver {
   void add_archives(const Packages& packages) {
     for (const Package& package : packages) {
       if (std::ranges::find(entry_.cuda, package.name, &Package::name) == entry_.cuda.end())
-        entry_.cuda.push_back(package);
+        entry_.cuda.push_back(earlier_build_of(package));
     }
+  }
+
+  /// conda-forge builds one release again and again, which is no reason to change a lock.
+  [[nodiscard]] Package earlier_build_of(const Package& package) const {
+    if (options_.previous == nullptr || options_.previous->choice.stack.cuda != stack().cuda) return package;
+    const auto earlier = std::ranges::find_if(options_.previous->cuda, [&](const Package& each) {
+      return each.name == package.name && each.version == package.version &&
+             each.source_name() == package.source_name();
+    });
+    return earlier == options_.previous->cuda.end() ? package : *earlier;
   }
 
   /// Solved alone first, so that a wheel that does not exist lets the next source be tried.
   void add_wheels(const Strings& requirements) {
-    require_wheels(supplier_, matrix_, stack(), requirements, options_.platform);
+    if (same_cuda_ == nullptr) require_wheels(supplier_, matrix_, stack(), requirements, options_.platform);
     append(cuda_wheels_, requirements);
   }
 
@@ -130,8 +160,10 @@ class Resolver {
     plan::choose_builds(plan::wishes_in(matrix_, request_), planned);
     for (const plan::PlannedPackage& package : planned.packages) {
       if (package.second_cudnn.empty()) continue;
-      add_archives(library_from_conda(clients_, "cudnn=" + package.second_cudnn.text(), stack().cuda,
-                                      options_.platform));
+      const Packages earlier = same_cuda_ == nullptr ? Packages() : earlier_archives(true);
+      add_archives(!earlier.empty() ? earlier
+                                    : library_from_conda(clients_, "cudnn=" + package.second_cudnn.text(),
+                                                         stack().cuda, options_.platform));
       entry_.sources["second-cudnn"] = name_of(Source::conda_forge);
     }
   }
@@ -191,7 +223,9 @@ class Resolver {
       if (from == Source::nvidia)
         add_archives(nvcc_from_nvidia(clients_, cuda, *candidate_.cuda, options_.platform));
     });
-    entry_.toolchain = host_compiler(clients_, candidate_.cuda->gcc, options_.platform);
+    entry_.toolchain = same_cuda_ != nullptr
+                           ? same_cuda_->toolchain
+                           : host_compiler(clients_, candidate_.cuda->gcc, options_.platform);
   }
 
   /// NVIDIA's indexes do not have these, so with that source they come from another.
@@ -308,6 +342,7 @@ class Resolver {
   const ResolveOptions& options_;
   plan::Candidate candidate_;
   bool prefer_wheels_;
+  const lock::Entry* same_cuda_ = nullptr;  ///< an earlier entry whose archives can all stay
   lock::Entry entry_;
   Strings cuda_wheels_;  ///< requirements, which are solved together with the Python packages
 };

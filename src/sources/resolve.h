@@ -16,8 +16,10 @@ struct ResolveOptions {
   bool keep_framework = false;  ///< never throw OtherLibraryNeeded
   bool keep_stack =
       false;  ///< take older releases of the packages under `pip` before throwing OtherStackNeeded
-  const lock::Entry* previous = nullptr;  ///< its Python packages keep their versions where they can
-  bool keep_interpreter = false;          ///< `previous` was resolved from the same `python` and `conda` keys
+  const lock::Entry* previous = nullptr;  ///< its packages keep their versions where they can
+  bool renew_interpreter =
+      false;  ///< the packages that are to be raised have been taken out of its interpreter
+  bool keep_interpreter = false;  ///< `previous` was resolved from the same `python` and `conda` keys
   Strings
       extensions{};  ///< the names or places of packages that are known to be built against the environment
   /// Installs an entry aside, for a build script that must import the framework just to list its

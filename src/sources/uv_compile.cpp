@@ -26,8 +26,9 @@ Strings requirement_lines(const Clients& clients, const PipProblem& problem) {
   // ours.
   for (const Requirement& requirement : problem.wanted) {
     if (has(problem.left_out, requirement.name)) continue;
-    lines.push_back(requirement.location.empty() ? requirement.text()
-                                                 : line_for_solving(clients.locations(), requirement));
+    lines.push_back(requirement.location.empty()
+                        ? requirement.text()
+                        : line_for_solving(clients.locations(), requirement, problem.preferred));
   }
   append(lines, problem.planned);
   return lines;

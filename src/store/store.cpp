@@ -37,7 +37,8 @@ bool is_key(std::string_view name) {
 
 }  // namespace
 
-std::map<std::string, Damage> damage_of(const fs::path& folder, Depth depth) {
+std::map<std::string, Damage> damage_of(const fs::path& folder, Depth depth,
+                                        const std::function<void(std::uint64_t)>& on_read) {
   Listing recorded;
   try {
     recorded = read_listing(folder / "listing");
@@ -46,7 +47,7 @@ std::map<std::string, Damage> damage_of(const fs::path& folder, Depth depth) {
   } catch (const Error&) {
     return {{"../listing", may_list(folder) ? Damage::changed : Damage::missing}};
   }
-  return find_damage(folder / "files", recorded, depth);
+  return find_damage(folder / "files", recorded, depth, on_read);
 }
 
 std::map<std::string, Damage> Store::damage(const std::string& key, Depth depth) const {

@@ -56,7 +56,8 @@ class Store {
 Listing protect_and_list(const fs::path& tree, const Listing& known, ThreadPool& pool);
 
 /// The damage to the entry in `folder`, which may be in any store.
-std::map<std::string, Damage> damage_of(const fs::path& folder, Depth depth);
+std::map<std::string, Damage> damage_of(const fs::path& folder, Depth depth,
+                                        const std::function<void(std::uint64_t)>& on_read = {});
 
 std::string key_of(const Package& package);
 /// An interpreter or a compiler is one entry made of many conda packages, and its key depends on all of them.

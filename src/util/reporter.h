@@ -7,6 +7,9 @@
 
 namespace envforge {
 
+/// What a task does with its bytes.
+enum class Work { fetching, reading };
+
 /// Receives progress and warnings, so that only the command line prints. Calls may come from any thread.
 class Reporter {
  public:
@@ -21,7 +24,7 @@ class Reporter {
   friend class Stage;
   friend class Task;
   virtual void took(const std::string& /*label*/, std::chrono::duration<double> /*time*/) {}
-  virtual int begin(const std::string& label, std::uint64_t total_bytes) = 0;
+  virtual int begin(const std::string& label, std::uint64_t total_bytes, Work work) = 0;
   virtual void advance(int task, std::uint64_t bytes) = 0;
   virtual void end(int task, bool done) = 0;
 };
@@ -30,8 +33,9 @@ class Reporter {
 class Task {
  public:
   /// A total of zero means that the size is unknown.
-  Task(Reporter& reporter, const std::string& label, std::uint64_t total_bytes = 0)
-      : reporter_(reporter), id_(reporter.begin(label, total_bytes)) {}
+  Task(Reporter& reporter, const std::string& label, std::uint64_t total_bytes = 0,
+       Work work = Work::fetching)
+      : reporter_(reporter), id_(reporter.begin(label, total_bytes, work)) {}
   Task(const Task&) = delete;
   Task& operator=(const Task&) = delete;
   ~Task() { reporter_.end(id_, std::uncaught_exceptions() == exceptions_); }

@@ -11,7 +11,7 @@ import tempfile
 import wave
 from typing import Any, Callable, Dict
 
-from common import describe, say
+from common import describe, say, say_imports
 
 OPERATIONS: Dict[str, Callable[[Any, str], str]] = {}
 # What packages say when they cannot even be imported on a machine with no GPU.
@@ -242,6 +242,7 @@ def main(name: str, place: str) -> None:
         text = describe(error)
         lacks_gpu = place != "gpu" and any(sign in text for sign in NO_GPU)
         say("failure", "needs-driver" if lacks_gpu else "exception", text)
+    say_imports()
     os._exit(0)
 
 

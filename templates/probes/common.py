@@ -5,7 +5,7 @@ import os
 import re
 import sys
 import traceback
-from typing import Any, Callable, Dict, List, NamedTuple, Tuple
+from typing import Any, Callable, Dict, List, NamedTuple, Set, Tuple
 
 STEPS = 30
 SIDE = 8
@@ -25,10 +25,33 @@ class Build(NamedTuple):
     uses_xla: bool
 
 
-def mapped(pattern: str) -> str:
+class ImportWatcher:
+    """Notes each top-level module that is looked for, whether or not it is there. It finds none itself."""
+
+    def __init__(self) -> None:
+        self.names: Set[str] = set(sys.modules)
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
+        self.names.add(name)
+
+
+WATCHER = ImportWatcher()
+sys.meta_path.insert(0, WATCHER)
+
+
+def mapped_files() -> List[str]:
     with open("/proc/self/maps", encoding="utf-8", errors="surrogateescape") as maps:
-        paths = [line[line.index("/") :].rstrip("\n") for line in maps if "/" in line]
-    return next((path for path in paths if re.match(pattern, os.path.basename(path))), "")
+        return [line[line.index("/") :].rstrip("\n") for line in maps if "/" in line]
+
+
+def say_imports() -> None:
+    """A package that has none of these names cannot have changed what the probe has seen."""
+    loaded = {path.split("/site-packages/")[-1].split("/")[0] for path in mapped_files()}
+    say("imports", " ".join(sorted({name.split(".")[0] for name in WATCHER.names | loaded})))
+
+
+def mapped(pattern: str) -> str:
+    return next((path for path in mapped_files() if re.match(pattern, os.path.basename(path))), "")
 
 
 def say(*fields: object) -> None:
@@ -82,8 +105,8 @@ def main(start: Callable[[], Dict[str, Trainer]]) -> None:
             "needs-driver" if "libcuda.so.1: cannot open" in str(error) else "exception",
             describe(error),
         )
-    with open("/proc/self/maps", encoding="utf-8", errors="surrogateescape") as maps:
-        for path in sorted({line[line.index("/") :].rstrip("\n") for line in maps if "/" in line}):
-            if ".so" in path:
-                say("mapped", path)
+    for path in sorted(set(mapped_files())):
+        if ".so" in path:
+            say("mapped", path)
+    say_imports()
     os._exit(0)

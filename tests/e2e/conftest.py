@@ -6,6 +6,7 @@ import pytest
 
 import fake_python
 import fakes
+from daily import Project
 from harness import Envforge
 from server import Server
 
@@ -49,3 +50,8 @@ def envforge(tmp_path, mirror, driver):
 def server(own_mirror):
     with Server(own_mirror) as running:
         yield running
+
+
+@pytest.fixture
+def project(envforge, python_mirror):
+    return Project(envforge, python_mirror)

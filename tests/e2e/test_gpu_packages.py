@@ -81,7 +81,7 @@ def test_a_wheel_for_a_newer_glibc_is_named_as_that(envforge, has_source):
 def test_with_no_cuda_nothing_of_it_is_fetched_or_set(envforge):
     shutil.rmtree(envforge.mirror / "nvidia")
     said = envforge.with_gpu().create("cuda: none\n" + fake_python.MANIFEST).said
-    assert "NVIDIA" not in said and [key.split("-")[0] for key in envforge.store()] == ["python"]
+    assert "NVIDIA" not in said and not any("cud" in key for key in envforge.store())
     assert envforge("run", "demo", "--", "python", *fake_python.HELLO).out == "hello\n"
     envforge("run", "demo", "--", "printenv", "CUDA_HOME", status=1)
     assert envforge.json("info", "demo")["stack"]["cuda"] is None

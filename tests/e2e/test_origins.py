@@ -82,6 +82,10 @@ def test_git_is_locked_to_its_commit(envforge, tmp_path):
     envforge.create(body, "--locked", "--no-check", "--allow-build")
     assert value(envforge, "cloned") == "first"
     assert f"/repo@{commit}\n" in envforge("export", "demo", "--format", "requirements").out
+    envforge("add", "greeting", "--manifest", "demo.yaml", "--no-check", "--allow-build")
+    assert value(envforge, "cloned") == "first"
+    envforge("update", "cloned", "--manifest", "demo.yaml", "--no-check", "--allow-build")
+    assert value(envforge, "cloned") == "second"
 
 
 @pytest.mark.parametrize("by_url", [False, True])

@@ -122,7 +122,7 @@ def test_a_site_adds_rows_in_its_own_file(envforge):
         (["plan", "demo.yaml", "--host", "absent.yaml"], "absent.yaml"),
         (["plan", "/dev/zero"], "over 1 MiB"),
         (["create", "demo.yaml", "--mirror", "ftp://x"], "neither a folder"),
-        (["check"], "say what to check"),
+        (["check"], "there is no envforge.yaml"),
     ],
 )
 def test_bad_usage_is_exit_2_with_a_next_step(envforge, arguments, words):

@@ -106,7 +106,7 @@ def test_relax_moves_the_fewest_pins_the_least_and_keeps_the_comments(envforge, 
     publish(public, "top", "1.0", ["base>=2"])
     body = PYTHON + "pip:  # ours\n  - base==1.0  # too old\n  - steady==1.0\n  - top==1.0\n"
     assert "Relaxed base: ==1.0 -> ==2.0, because " in lock(envforge, public, body, "--relax")
-    assert (envforge.folder / "demo.yaml").read_text().endswith(body.replace("base==1.0", '"base==2.0"'))
+    assert (envforge.folder / "demo.yaml").read_text().endswith(body.replace("base==1.0", "base==2.0"))
     envforge("create", "demo.yaml", "--locked", "--no-check")
 
 
@@ -114,7 +114,7 @@ def test_relax_overrides_a_pin_in_the_projects_own_file(envforge, public):
     publish(public, "base", "1.1 1.2")
     pins = envforge.write("requirements.txt", "base==1.0\n")
     lock(envforge, public, PYTHON + "requirements: [requirements.txt]\n", "--relax")
-    assert (envforge.folder / "demo.yaml").read_text().endswith('overrides:\n  - "base==1.1"\n')
+    assert (envforge.folder / "demo.yaml").read_text().endswith("overrides:\n  - base==1.1\n")
     assert pins.read_text() == "base==1.0\n" and locked(envforge)["base"] == "1.1"
     pins.write_text("base==1.0\ngreeting\n")
     assert "manifest has changed" in envforge("create", "demo.yaml", "--locked", status=2).err

@@ -1,6 +1,7 @@
-"""Kills each command before every call that changes the disk, and fails each such call once."""
+"""Kills each command before the calls that change the disk, and fails each such call once."""
 
 import errno
+import os
 import shutil
 import signal
 import subprocess
@@ -15,26 +16,39 @@ from harness import OPEN_STACK, Envforge
 HOST = ["--driver", "580", "--gpu", "3090"]
 CREATE = ["create", "demo.yaml", "--no-check", *HOST]
 REGENERATE = ["regenerate", "demo", "--no-check", "--driver", "550"]
-CREATE_WITH_PYTHON = ["create", "python.yaml", "--no-check", "--driver", "550", "--gpu", "3090"]
+OLD_HOST = ["--no-check", "--driver", "550", "--gpu", "3090"]
+CREATE_WITH_PYTHON = ["create", "envforge.yaml", *OLD_HOST]
 PYTHON_STACK = f"{OPEN_STACK}python: '{fake_python.SERIES}'\npip: [greeting, nvidia-nccl-cu12]\n"
+DROP = ["drop", "greeting", *OLD_HOST]
+# The store then has this stack's archives, since the first scenario covers those.
+WITHOUT_PYTHON = [["lock", *OLD_HOST[1:]], ["gc"], ["create", "demo.yaml", *OLD_HOST]]
+OLD_WORDS = [["add", "words==1.0", *OLD_HOST], ["drop", "words", *OLD_HOST], ["gc", "--keep", "0"]]
 
-# The commands that lead up to it, the command, and the CUDA before and after it.
+# The commands that lead up to it, the command, and the CUDA and the greeting before and after it.
 SCENARIOS = {
     "create": ([], CREATE, None, "13.0"),
     "regenerate": ([CREATE], REGENERATE, "13.0", "12.9"),
     "rollback": ([CREATE, REGENERATE], ["rollback", "demo", "--to", "1"], "12.9", "13.0"),
     "gc": ([CREATE, REGENERATE], ["gc", "--keep", "0"], "12.9", "12.9"),
-    # The store has this stack's archives already, since the first scenario covers those.
-    "python": (
-        [
-            ["lock", *CREATE_WITH_PYTHON[1:2], *CREATE_WITH_PYTHON[3:]],
-            ["create", "demo.yaml", *CREATE_WITH_PYTHON[2:]],
-        ],
-        CREATE_WITH_PYTHON,
-        "12.9",
+    "python": (WITHOUT_PYTHON, CREATE_WITH_PYTHON, "12.9", "12.9 hi"),
+    "add": ([DROP, ["gc", "--keep", "0"]], ["add", "greeting", *OLD_HOST], "12.9", "12.9 hi"),
+    "drop": ([CREATE_WITH_PYTHON], DROP, "12.9 hi", "12.9"),
+    "update": (OLD_WORDS, ["update", "words", *OLD_HOST], "12.9 hello", "12.9 hi"),
+    "run": (
+        [*OLD_WORDS, ["lock", "--upgrade", *OLD_HOST[1:]]],
+        ["run", *OLD_HOST, "--", "true"],
         "12.9 hello",
+        "12.9 hi",
     ),
 }
+EDITS = ("add", "drop", "update")
+
+
+def steps_to_try(count):
+    """The last ones, around the switch, matter most. `scripts/test --every-step` takes them all."""
+    if os.environ.get("ENVFORGE_EVERY_STEP"):
+        return range(1, count + 1)
+    return sorted({*range(1, count, count // 12 + 1), *range(max(1, count - 18), count + 1)})
 
 
 @pytest.fixture(scope="module")
@@ -47,6 +61,7 @@ def small_mirror(tmp_path_factory):
         )
     fakes.publish_cudnn(root, "9.14.0", [12, 13], {"lib/libcudnn.so.9": b"cudnn"})
     fake_python.publish(root)
+    fake_python.publish_wheel(root, "words", "1.1", {"words.py": "text = 'hi'"})
     return root
 
 
@@ -57,12 +72,9 @@ class Bench:
         self.envforge = Envforge(folder / "live").with_clients()
         self.envforge.env["ENVFORGE_MIRROR"] = str(mirror)
         self.envforge.manifest(OPEN_STACK)
-        self.envforge.write("python.yaml", "name: demo\n" + PYTHON_STACK)
+        self.envforge.write("envforge.yaml", "name: demo\n" + PYTHON_STACK)
         for command in preparation:
             self.envforge(*command)
-            if command[0] == "lock":
-                # Locking installed the interpreter, and the sweep is to cover that too.
-                self.envforge("gc")
         self.saved = folder / "saved"
         subprocess.run(["cp", "-a", self.envforge.folder, self.saved], check=True)
 
@@ -79,6 +91,12 @@ class Bench:
             },
         )
 
+    def has_saved_project(self):
+        files = ("envforge.yaml", "envforge.lock")
+        return all(
+            (self.envforge.folder / name).read_bytes() == (self.saved / name).read_bytes() for name in files
+        )
+
     def calls(self):
         return [line.split(" ") for line in (self.envforge.folder / "trace").read_text().splitlines()]
 
@@ -93,25 +111,25 @@ class Bench:
         self.envforge("verify", "demo")
         (library,) = self.envforge.path().glob("cuda/lib64/libcudart.so.1?")
         python = self.envforge.path() / "bin/python"
-        said = subprocess.check_output([python, *fake_python.HELLO], text=True) if python.exists() else ""
+        has_greeting = list(self.envforge.path().glob("lib/*/site-packages/greeting.py"))
+        said = subprocess.check_output([python, *fake_python.HELLO], text=True) if has_greeting else ""
         return f"{library.read_text()[:4]} {said}".strip()
 
 
 @pytest.mark.parametrize("name", SCENARIOS)
-def test_the_environment_is_wholly_old_or_wholly_new(tmp_path, small_mirror, name, capsys):
+def test_the_environment_is_wholly_old_or_wholly_new(tmp_path, small_mirror, name):
     preparation, command, old, new = SCENARIOS[name]
 
     def sweep(fault):
         bench = Bench(tmp_path / fault, small_mirror, preparation)
+        count = len(bench.trace(command))
+        bench.envforge("gc", "--keep", "0")
+        store = bench.envforge.store()
         seen = set()
-        step = unharmed = 0
-        # Threads vary the count a little, so an unharmed run may have skipped the last calls.
-        while unharmed < 1 or (new not in seen and unharmed < 20):
-            step += 1
+        for step in steps_to_try(count):
             done = bench.run_afresh(command, DISK_FAULT=f"{step}:{fault}")
+            # Threads vary the count a little.
             if len(bench.calls()) < step:
-                unharmed += 1
-                step = len(bench.calls()) - 1
                 continue
             state = bench.cuda()
             where = f"step {step} ({fault}): {done.said}"
@@ -123,10 +141,14 @@ def test_the_environment_is_wholly_old_or_wholly_new(tmp_path, small_mirror, nam
             assert all((entry / "listing").exists() for entry in bench.envforge.home.glob("store/v1/*")), (
                 where
             )
-            bench.envforge(*command)
+            if name in EDITS and done.returncode == 1:
+                assert bench.has_saved_project() == (state == old), where
+            # An edit that has reached the project's files is finished by any command that follows them.
+            is_saved = name in EDITS and not bench.has_saved_project()
+            bench.envforge(*(CREATE_WITH_PYTHON if is_saved else command))
             bench.envforge("gc", "--keep", "0")
             assert bench.cuda() == new, where
-            assert len(bench.envforge.store()) == (4 if name == "python" else 2), where
+            assert bench.envforge.store() == store, where
             assert (
                 len(
                     [
@@ -137,12 +159,11 @@ def test_the_environment_is_wholly_old_or_wholly_new(tmp_path, small_mirror, nam
                 == 1
             ), where
         assert seen == {old, new}
-        return step + 1
+        return count
 
     with ThreadPoolExecutor() as pool:
         steps, _ = pool.map(sweep, ["kill", str(errno.EIO)])
-    with capsys.disabled():
-        print(f" {name}: {steps} steps ", end="")
+    print(f"{name}: {steps} steps")
 
 
 def test_a_full_disk_is_called_that(tmp_path, small_mirror):

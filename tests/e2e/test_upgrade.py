@@ -122,6 +122,18 @@ def test_an_edit_that_changes_no_package_resolves_nothing_and_rolls_back(upgrade
     assert subprocess.check_output([upgraded.path() / "bin/python", *fake_python.HELLO]) == b"hello\n"
 
 
+def test_a_package_is_added_to_an_old_environment_and_both_generations_survive_gc(upgraded):
+    fake_python.publish_wheel(upgraded.mirror, "six", "1.0", {"six.py": ""})
+    for folder in ("nvidia", "conda-forge"):
+        shutil.rmtree(upgraded.mirror / folder)
+    added = upgraded.json("add", "six", "--manifest", "demo.yaml")
+    assert [each["name"] for each in added["differences"]] == ["six"]
+    upgraded("gc")
+    upgraded("verify", "demo")
+    upgraded("rollback", "demo")
+    upgraded("verify", "demo")
+
+
 def test_an_environment_with_a_framework_is_up_to_date(upgraded):
     manifest = upgraded.manifest(FRAMEWORK + "build: [{name: a, run: 'echo ran >>\"$STEP_LOG\"'}]\n", "jax")
     as_release(upgraded, "create", manifest, "--mirror", upgraded.mirror, "--no-check", "--allow-build")

@@ -2,6 +2,7 @@
 #include <cstring>
 
 #include "fetch/unpack.h"
+#include "fetch/wheel.h"
 #include "home/home.h"
 #include "prefix/cuda_layout.h"
 
@@ -38,8 +39,8 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   const Scratch work(fs::temp_directory_path() / "envforge-fuzz");
   const fs::path tree = real_path(work.path()) / "tree";
   try {
-    const Listing listing =
-        fetch::unpack(bytes, input.starts_with("PK") ? "fuzz.conda" : "fuzz.tar", tree, {1U << 20U, 100});
+    const Listing listing = (input.starts_with("PK") && size % 2 == 0 ? fetch::unpack_wheel : fetch::unpack)(
+        bytes, input.starts_with("PK") ? "fuzz.conda" : "fuzz.tar", tree, {1U << 20U, 100});
     for (const auto& entry : listing) {
       std::error_code loop;
       const fs::path real = fs::canonical(tree / entry.first, loop);

@@ -95,7 +95,8 @@ def wheel(name, version, files, requires=(), tag="py3-none-any"):
     record = ""
     for path, data in files.items():
         digest = base64.urlsafe_b64encode(hashlib.sha256(data).digest()).rstrip(b"=").decode()
-        record += f"{path},sha256={digest},{len(data)}\n"
+        field = f'"{path}"' if "," in path else path
+        record += f"{field},sha256={digest},{len(data)}\n"
     files[f"{stem}.dist-info/RECORD"] = f"{record}{stem}.dist-info/RECORD,,\n".encode()
     return f"{stem}-{tag}.whl", fakes.zip_archive(files)
 

@@ -48,7 +48,7 @@ TEST_CASE("the editor keeps comments and line ends") {
   editor.add_item("overrides", "e");
   CHECK(editor.text() ==
         "name: a  # ours\r\ncuda: \"11.7\"  # old\r\npip: [ab==1, \"b==2\"]  # b==1\r\noverrides:\r\n- "
-        "e\r\n- c\r\n");
+        "c\r\n- e\r\n");
   CHECK_THROWS_AS(Editor("{name: a}", "file").set("cuda", "11.7"), Error);
 }
 

@@ -90,7 +90,7 @@ TEST_CASE("an archive cannot expand past its limits") {
   struct Quiet : Reporter {
     void note(const std::string& /*text*/) override {}
     void warn(const std::string& /*text*/) override {}
-    int begin(const std::string& /*label*/, std::uint64_t /*total*/) override { return 0; }
+    int begin(const std::string& /*label*/, std::uint64_t /*total*/, Work /*work*/) override { return 0; }
     void advance(int /*task*/, std::uint64_t /*bytes*/) override {}
     void end(int /*task*/, bool /*done*/) override {}
   } quiet;

@@ -17,12 +17,6 @@ Options making_options() {
          host_options() + source_options() + install_options() + json_option();
 }
 
-pipeline::CreateOptions read_making_options(const Arguments& arguments) {
-  return {.hosts = read_host_options(arguments),
-          .sources = read_source_options(arguments),
-          .install = read_install_options(arguments)};
-}
-
 Exit show_installed(const pipeline::Installed& installed, const Arguments& arguments, Terminal& terminal) {
   if (arguments.has("--json")) {
     terminal.print(check::format_json(installed_json(installed)));
@@ -50,18 +44,15 @@ Exit create_environment(const Arguments& arguments, pipeline::Workspace& workspa
     throw bad_input(
         "--relax changes the manifest and its lock, which --locked, --bundle and --dry-run forbid",
         "give only one of them; `envforge plan --relax` changes nothing");
-  pipeline::CreateOptions options = read_making_options(arguments);
-  options.relax = arguments.has("--relax");
+  pipeline::CreateOptions options = read_create_options(arguments);
+
   options.manifest = arguments.get("MANIFEST");
   options.bundle = arguments.get("--bundle");
-  options.name = arguments.get("--name");
-  options.prefix = arguments.get("--prefix");
-  options.locked = arguments.has("--locked");
   return show_installed(pipeline::create(workspace, options), arguments, terminal);
 }
 
 Exit build_steps(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& terminal) {
-  pipeline::CreateOptions options = read_making_options(arguments);
+  pipeline::CreateOptions options = read_create_options(arguments);
   options.name = arguments.get("NAME");
   options.install.force_steps = arguments.has("--all");
   return show_installed(pipeline::run_build_steps(workspace, options), arguments, terminal);
@@ -70,14 +61,12 @@ Exit build_steps(const Arguments& arguments, pipeline::Workspace& workspace, Ter
 }  // namespace
 
 Command create_command() {
-  const Options own{
-      {"--name", Option::Kind::value, "Use this name, not the manifest's", "NAME"},
-      {"--prefix", Option::Kind::value, "Keep the environment in this new or empty folder", "DIR"},
-      {"--bundle", Option::Kind::value, "Install from this file of `envforge bundle`, with no network",
-       "FILE"}};
+  const Options own{{"--bundle", Option::Kind::value,
+                     "Install from this file of `envforge bundle`, with no network", "FILE"}};
   return {"create", "Make an environment from a manifest, and check it",
           "envforge create manifests/{framework}.yaml",
-          project_options() + locked_option() + own + making_options(), create_environment};
+          project_options() + locked_option() + environment_options() + own + making_options(),
+          create_environment};
 }
 
 Command build_command() {

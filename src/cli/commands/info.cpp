@@ -3,6 +3,7 @@
 #include "cli/options.h"
 #include "cli/output/render.h"
 #include "pipeline/inventory.h"
+#include "pipeline/nearest.h"
 
 namespace envforge::cli {
 
@@ -66,7 +67,7 @@ std::string format_info(const std::string& name, const pipeline::EnvironmentInfo
 }
 
 Exit info(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& terminal) {
-  const std::string name = arguments.get("NAME");
+  const std::string name = pipeline::name_or_nearest(workspace, arguments.get("NAME"));
   const pipeline::EnvironmentInfo info = pipeline::describe_environment(workspace, name);
   terminal.print(arguments.has("--json") ? check::format_json(info_json(name, info))
                                          : format_info(name, info));
@@ -77,7 +78,7 @@ Exit info(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& 
 
 Command info_command() {
   return {"info", "Show an environment's stack, paths and generations", "envforge info vision",
-          name_option() + json_option(), info};
+          optional_name_option() + json_option(), info};
 }
 
 }  // namespace envforge::cli

@@ -7,10 +7,35 @@ namespace envforge::cli {
 
 namespace {
 
+std::string format_moves(const std::vector<pipeline::EntryChange>& moves) {
+  std::string text;
+  for (const pipeline::EntryChange& move : moves) {
+    if (move.to.empty()) text += fmt::format("Dropped: {}\n", move.from);
+    if (move.from.empty()) text += fmt::format("New: {}\n", move.to);
+    if (!move.differences.empty())
+      text += fmt::format("Changed: {}\n{}", move.to, format_differences(move.differences));
+  }
+  return text;
+}
+
+Json moves_json(const std::vector<pipeline::EntryChange>& moves) {
+  Json list = Json::array();
+  for (const pipeline::EntryChange& move : moves)
+    list.push_back({{"from", text_or_null(move.from)},
+                    {"to", text_or_null(move.to)},
+                    {"differences", differences_json(move.differences)}});
+  return list;
+}
+
 Exit write_lock(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& terminal) {
-  const pipeline::Locked locked = pipeline::lock_manifest(
-      workspace, {arguments.get("MANIFEST"), arguments.has("--upgrade"), read_host_options(arguments),
-                  read_source_options(arguments), arguments.has("--relax")});
+  const bool dry_run = arguments.has("--dry-run");
+  if (dry_run && arguments.has("--relax"))
+    throw bad_input("--relax changes the manifest, which --dry-run forbids",
+                    "`envforge plan --relax` changes nothing");
+  const pipeline::Locked locked =
+      pipeline::lock_manifest(workspace, {arguments.get("MANIFEST"), arguments.has("--upgrade"),
+                                          read_host_options(arguments), read_source_options(arguments),
+                                          arguments.has("--relax"), arguments.has("--prune"), dry_run});
   std::vector<Strings> rows;
   Json entries = Json::array();
   for (const auto& [entry, hosts] : locked.entries) {
@@ -21,14 +46,24 @@ Exit write_lock(const Arguments& arguments, pipeline::Workspace& workspace, Term
                        {"download_bytes", bytes},
                        {"hosts", hosts}});
   }
+  Json outdated = Json::array();
+  for (const lock::Entry& entry : locked.outdated) {
+    rows.push_back({entry.choice.stack.summary(), "", "outdated; --prune drops it"});
+    outdated.push_back(check::to_json(entry.choice.stack, entry.platform));
+  }
   const std::string path = locked.path.string();
-  terminal.print(arguments.has("--json") ? check::format_json({{"ok", true},
-                                                               {"lock", path},
-                                                               {"changed", locked.changed},
-                                                               {"entries", entries},
-                                                               {"relaxed", relaxations_json(locked.changes)}})
-                                         : (locked.changed ? "Wrote " + path : path + " is up to date") +
-                                               "\n" + format_table(rows, "  "));
+  if (arguments.has("--json")) {
+    terminal.print(check::format_json({{"ok", true},
+                                       {"lock", path},
+                                       {"changed", locked.changed},
+                                       {"entries", entries},
+                                       {"relaxed", relaxations_json(locked.changes)},
+                                       {"changes", moves_json(locked.moves)},
+                                       {"outdated", outdated}}));
+  } else {
+    terminal.print((locked.changed ? (dry_run ? "Would write " : "Wrote ") + path : path + " is up to date") +
+                   "\n" + format_table(rows, "  ") + format_moves(locked.moves));
+  }
   return Exit::done;
 }
 
@@ -38,8 +73,9 @@ Command lock_command() {
   return {"lock", "Pin the exact files for a manifest",
           "envforge lock lab.yaml --host node1.yaml --host node2.yaml",
           project_options() +
-              Options{{"--upgrade", Option::Kind::flag,
-                       "Resolve everything again, and keep no entry or version of the old lock"}} +
+              Options{{"--upgrade", Option::Kind::flag, "Raise every version as far as the manifest allows"},
+                      {"--prune", Option::Kind::flag, "Drop the entries that none of the given hosts uses"},
+                      {"--dry-run", Option::Kind::flag, "Show the change, and write nothing"}} +
               host_options() + source_options() + json_option(),
           write_lock};
 }

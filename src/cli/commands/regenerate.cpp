@@ -21,7 +21,7 @@ std::string format_regenerated(const pipeline::Regenerated& result) {
   if (!result.installed)
     return text + (plan.keeps_stack() ? "It would be kept, and checked again.\n"
                                       : "It would be rebuilt with these changes.\n");
-  text += format_installed(*result.installed);
+  text += format_installed(*result.installed, false);
   if (!plan.keeps_stack() && result.installed->result == pipeline::Installed::Result::switched)
     text += fmt::format("`envforge rollback {}` undoes this.\n", result.name);
   return text;
@@ -45,9 +45,9 @@ Json regenerated_json(const pipeline::Regenerated& result) {
             {"changed", false},
             {"previous_stack", check::to_json(plan.before.stack, plan.host.platform)},
             {"stack", check::to_json(plan.after.stack, plan.host.platform)},
-            {"findings", check::to_json(findings)},
-            {"differences", differences_json(result.differences)}};
+            {"findings", check::to_json(findings)}};
   if (result.installed) json.update(installed_json(*result.installed));
+  json["differences"] = differences_json(result.differences);
   return json;
 }
 

@@ -1,28 +1,50 @@
 #include <fmt/format.h>
 
 #include "cli/options.h"
+#include "cli/output/installed.h"
+#include "pipeline/inventory.h"
+#include "pipeline/nearest.h"
 #include "pipeline/running.h"
 
 namespace envforge::cli {
 
 namespace {
 
-Exit run_inside(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& /*terminal*/) {
+Exit run_inside(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& terminal) {
   const Strings command = arguments.all(trailing_command);
+  std::string name = arguments.get("NAME");
+  if (!name.empty() && !has(pipeline::environment_names(workspace), name) && pipeline::nearest_manifest())
+    throw bad_input(fmt::format("there is no environment `{}`", name),
+                    fmt::format("to run it in this project's environment, put `--` first: `envforge run -- "
+                                "{}`; `envforge list` shows the names",
+                                trim(name + " " + join(command, " "))));
   if (command.empty())
     throw bad_input("there is no command to run",
-                    fmt::format("write it after `--`, as in `envforge run {} -- python train.py`",
-                                arguments.get("NAME")));
-  pipeline::run_inside(workspace, arguments.get("NAME"), command, arguments.has("--cpu"));
+                    fmt::format("write it after `--`, as in `envforge run {}-- python train.py`",
+                                name.empty() ? "" : name + " "));
+  if (name.empty() && !arguments.has("--no-update")) {
+    const auto [own_name, installed] = pipeline::bring_up_to_date(workspace, read_create_options(arguments));
+    name = own_name;
+    // The standard output is the command's.
+    if (installed && (installed->result != pipeline::Installed::Result::unchanged || !installed->ok()))
+      terminal.note(std::string(trim(format_installed(*installed))));
+    if (installed && installed->result == pipeline::Installed::Result::rejected) return Exit::check_failed;
+  }
+  pipeline::run_inside(workspace, pipeline::name_or_nearest(workspace, name), command,
+                       arguments.has("--cpu"));
 }
 
 }  // namespace
 
 Command run_command() {
   const Options own{{"--cpu", Option::Kind::flag, "Hide the GPUs from the command"},
+                    {"--no-update", Option::Kind::flag, "With no NAME, use the environment as it is"},
                     {trailing_command, Option::Kind::value, "The command and its arguments, after --"}};
-  return {"run", "Run a command in an environment", "envforge run vision -- python train.py",
-          name_option() + own, run_inside};
+  return {
+      "run", "Run a command in an environment; with no NAME, bring the project's up to date first",
+      "envforge run -- python train.py",
+      optional_name_option() + own + locked_option() + host_options() + source_options() + install_options(),
+      run_inside};
 }
 
 }  // namespace envforge::cli

@@ -1,4 +1,5 @@
 #include "cli/options.h"
+#include "pipeline/nearest.h"
 #include "pipeline/running.h"
 
 namespace envforge::cli {
@@ -6,7 +7,8 @@ namespace envforge::cli {
 namespace {
 
 Exit start_shell(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& /*terminal*/) {
-  pipeline::start_shell(workspace, arguments.get("NAME"), arguments.get("--shell"), arguments.has("--cpu"));
+  pipeline::start_shell(workspace, pipeline::name_or_nearest(workspace, arguments.get("NAME")),
+                        arguments.get("--shell"), arguments.has("--cpu"));
 }
 
 }  // namespace
@@ -14,7 +16,7 @@ Exit start_shell(const Arguments& arguments, pipeline::Workspace& workspace, Ter
 Command shell_command() {
   const Options own{{"--cpu", Option::Kind::flag, "Hide the GPUs"},
                     {"--shell", Option::Kind::value, "The shell to start (default: $SHELL)", "EXE"}};
-  return {"shell", "Start a shell in an environment", "envforge shell vision", name_option() + own,
+  return {"shell", "Start a shell in an environment", "envforge shell vision", optional_name_option() + own,
           start_shell};
 }
 

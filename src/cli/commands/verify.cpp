@@ -35,10 +35,13 @@ std::string format_verification(const std::string& name, const pipeline::Verific
                 "{}: no damage found. Its {} files and links, and its store entries, are as recorded.\n",
                 name, found.files)
           : fmt::format("{} is damaged:\n{}", name, first_of(damage));
+  if (damage.empty() && !found.ok()) text = name + " no longer has the packages of its lock.\n";
   if (!found.sharers.empty())
     text +=
         fmt::format("These share the damaged packages, so verify them too: {}\n", join(found.sharers, ", "));
-  if (!packages.empty()) text += "Python packages that were changed by hand:\n" + first_of(packages);
+  if (!packages.empty())
+    text += "Python packages that were changed by hand:\n" + first_of(packages) +
+            "`envforge add PKG` adopts one into the manifest, and `envforge drop PKG` undoes one.\n";
   if (!found.untracked.empty()) text += "Files that envforge did not make:\n" + first_of(found.untracked);
   return text;
 }
@@ -52,7 +55,7 @@ Json verification_json(const std::string& name, const pipeline::Verification& fo
     packages.push_back({{"name", change.name},
                         {"locked", text_or_null(change.locked)},
                         {"installed", text_or_null(change.installed)}});
-  return {{"ok", found.damage.empty()},
+  return {{"ok", found.ok()},
           {"name", name},
           {"files", found.files},
           {"damage", damage},
@@ -71,7 +74,7 @@ Exit verify(const Arguments& arguments, pipeline::Workspace& workspace, Terminal
   if (!as_json) terminal.print(format_verification(name, result.found));
   if (result.repair_error) std::rethrow_exception(result.repair_error);
 
-  const bool ok = result.repair ? result.repair->ok() : result.found.damage.empty();
+  const bool ok = result.repair ? result.repair->ok() : result.found.ok();
   if (as_json) {
     Json json = verification_json(name, result.found);
     json.update({{"ok", ok}, {"repaired", ok && result.repair}});

@@ -6,15 +6,16 @@
 
 namespace envforge::cli {
 
-std::string format_installed(const pipeline::Installed& installed) {
+std::string format_installed(const pipeline::Installed& installed, bool with_differences) {
   using Result = pipeline::Installed::Result;
   const std::string& name = installed.name;
-  const std::string report = installed.report ? format_report(*installed.report) : "";
+  const std::string report = (with_differences ? format_differences(installed.differences) : "") +
+                             (installed.report ? format_report(*installed.report) : "");
   if (installed.result == Result::rejected) {
     return report + fmt::format("{} was {}. To install it anyway, add --force.\n", name,
                                 installed.existed ? "left as it was" : "not created");
   }
-  if (installed.result == Result::pending) return name + " would be built; nothing was changed.\n";
+  if (installed.result == Result::pending) return report + name + " would be built; nothing was changed.\n";
   if (installed.result == Result::unchanged)
     return report +
            fmt::format("{} is up to date (generation {}): nothing changed.\n", name, installed.generation);
@@ -34,6 +35,7 @@ Json installed_json(const pipeline::Installed& installed) {
           {"path", installed.path.string()},
           {"changed", installed.result == Result::switched || installed.result == Result::pending},
           {"steps", steps},
+          {"differences", differences_json(installed.differences)},
           {"generation", installed.generation == 0 ? Json() : Json(installed.generation)},
           {"stack", check::to_json(installed.stack, installed.platform)},
           {"check", installed.report ? to_json(*installed.report) : Json()}};

@@ -6,7 +6,7 @@
 
 namespace envforge::cli {
 
-std::string format_installed(const pipeline::Installed& installed);
+std::string format_installed(const pipeline::Installed& installed, bool with_differences = true);
 check::Json installed_json(const pipeline::Installed& installed);
 
 }  // namespace envforge::cli

@@ -49,10 +49,21 @@ Strings package_row(const check::PackageRun& run) {
   return {run.name, run.version + " " + text};
 }
 
+Strings carried_row(const check::CarriedOver& carried) {
+  Strings parts{carried.gpu == check::Verdict::passed ? "CUDA and its training on the GPU"
+                                                      : "CUDA's libraries"};
+  if (carried.audit) parts.emplace_back("the audit of the other packages");
+  for (const std::string& id : carried.frameworks) parts.push_back("training with " + id);
+  append(parts, carried.packages);
+  return {"Carried over", fmt::format("from generation {}, as the change cannot affect them:\n{}",
+                                      carried.generation, join(parts, "\n"))};
+}
+
 std::string verdict_of(const check::Report& report) {
   if (report.fault() == check::FaultOwner::host)
     return "Check FAILED, because of a fault in the host. No fault was found in the environment.";
   if (!report.ok()) return "Check FAILED: the fault is in the environment.";
+  if (report.gpu == check::Verdict::passed && report.carried_over) return "Check passed.";
   if (report.gpu == check::Verdict::passed)
     return fmt::format("Check passed on {}.", counted(report.devices.size(), "GPU"));
   return "GPU not tested. Everything that needs no GPU passed.";
@@ -112,6 +123,7 @@ std::string format_report(const check::Report& report) {
     versions.push_back(fmt::format("{} {}", library, version));
   std::vector<Strings> rows{{"Libraries", fmt::format("{} loaded{}{}", report.libraries.size(),
                                                       versions.empty() ? "" : ": ", join(versions, ", "))}};
+  if (report.carried_over) rows = {carried_row(*report.carried_over)};
   for (const check::CodeReading& reading : report.code) {
     std::string text = fmt::format("{}: native {}; PTX {}", reading.library.filename().string(),
                                    arch_list(reading.code.sass),

@@ -22,20 +22,31 @@ std::string clock_time(double seconds) {
 
 }  // namespace
 
-std::string Terminal::Bar::figures() const {
+std::string Terminal::Bar::figures(bool with_speed) const {
   const double rate = static_cast<double>(done) / std::max(seconds(), 0.001);
   const std::string speed = format_bytes(static_cast<std::uint64_t>(rate)) + "/s";
   if (done >= total) return fmt::format("{}, {}", format_bytes(done), speed);
-  return fmt::format("{} of {}, {}, {} left", format_bytes(done), format_bytes(total), speed,
+  return fmt::format("{} of {}, {}{} left", format_bytes(done), format_bytes(total),
+                     with_speed ? speed + ", " : "",
                      done == 0 ? "?" : clock_time(static_cast<double>(total - done) / rate));
 }
 
-std::string Terminal::Bar::drawn() const {
+/// The figures matter most, so the label and then the bar give way to them.
+std::string Terminal::Bar::drawn(std::size_t columns) const {
   constexpr std::uint64_t width = 12;
-  if (total == 0) return seconds() < 1 ? label : fmt::format("{} {}", label, clock_time(seconds()));
+  const std::string name = printable(label);
+  if (total == 0)
+    return seconds() < 1 ? name
+                         : fmt::format("{} {}", name.substr(0, std::max<std::size_t>(columns, 8) - 8),
+                                       clock_time(seconds()));
+  const bool is_wide = columns >= 76;
+  const std::size_t room =
+      std::clamp<std::size_t>(columns - std::min<std::size_t>(columns, is_wide ? 61 : 34), 4, 30);
   const std::uint64_t filled = std::min(done, total) * width / total;
-  return fmt::format("{:<24.24} [{}{}] {}", label, std::string(filled, '='), std::string(width - filled, ' '),
-                     done < total ? figures() : "unpacking " + clock_time(seconds()));
+  return fmt::format(
+      "{:<{}} {}{}", name.substr(0, room), room,
+      is_wide ? fmt::format("[{}{}] ", std::string(filled, '='), std::string(width - filled, ' ')) : "",
+      done < total ? figures(is_wide) : "finishing " + clock_time(seconds()));
 }
 
 Terminal::Terminal(const Environ& env)
@@ -48,7 +59,7 @@ void Terminal::draw(const std::string& lines) {
   rows_drawn_ = live_ ? bars_.size() : 0;
   for (const auto& entry : bars_) {
     // Cut to the width: a wrapped line could not be erased again.
-    if (live_) text += printable(entry.second.drawn()).substr(0, terminal_columns() - 1) + "\n";
+    if (live_) text += entry.second.drawn(terminal_columns()).substr(0, terminal_columns() - 1) + "\n";
   }
   drawn_at_ = Clock::now();
   put(stderr, text);
@@ -73,6 +84,14 @@ void Terminal::note(const std::string& text) {
 void Terminal::warn(const std::string& text) {
   const std::lock_guard lock(mutex_);
   draw(tagged("warning", 33, text));
+}
+
+void Terminal::detail(const std::string& text) {
+  if (verbose_) note("  " + replace_all(text, "\n", "\n  "));
+}
+
+void Terminal::took(const std::string& label, std::chrono::duration<double> time) {
+  detail(fmt::format("{}: {:.3f} s", label, time.count()));
 }
 
 void Terminal::error(const std::string& text, const std::string& fix) {
@@ -109,9 +128,9 @@ void Terminal::show_live(const std::string& lines) {
   rows_drawn_ += static_cast<std::size_t>(std::ranges::count(lines, '\n'));
 }
 
-int Terminal::begin(const std::string& label, std::uint64_t total_bytes) {
+int Terminal::begin(const std::string& label, std::uint64_t total_bytes, Work work) {
   const std::lock_guard lock(mutex_);
-  bars_.emplace(++last_task_, Bar{label, total_bytes});
+  bars_.emplace(++last_task_, Bar{label, total_bytes, work});
   draw(live_ || total_bytes > 0 ? "" : printable(label) + "\n");
   return last_task_;
 }
@@ -124,7 +143,8 @@ void Terminal::advance(int task, std::uint64_t bytes) {
   if (live_ && now - drawn_at_ > std::chrono::milliseconds(100)) draw("");
   if (!live_ && bar.done < bar.total && now - bar.told > std::chrono::seconds(10)) {
     bar.told = now;
-    draw(fmt::format("Fetching {}: {}\n", printable(bar.label), bar.figures()));
+    draw(fmt::format("{} {}: {}\n", bar.work == Work::fetching ? "Fetching" : "Reading", printable(bar.label),
+                     bar.figures()));
   }
 }
 
@@ -132,8 +152,10 @@ void Terminal::end(int task, bool done) {
   const std::lock_guard lock(mutex_);
   const Bar bar = bars_.extract(task).mapped();
   std::string line;
-  if (done && bar.total > 0) line = fmt::format("Fetched {}: {}\n", bar.label, bar.figures());
+  if (done && bar.total > 0 && bar.work == Work::fetching)
+    line = fmt::format("Fetched {}: {}\n", bar.label, bar.figures());
   if (done && bar.total == 0 && live_) line = bar.label + "\n";
+  if (verbose_) line += fmt::format("  {}: {:.3f} s\n", bar.label, bar.seconds());
   draw(printable(line));
 }
 

@@ -18,6 +18,9 @@ class Terminal : public pipeline::Frontend {
   void print(const std::string& text);
   void note(const std::string& text) override;
   void warn(const std::string& text) override;
+  void detail(const std::string& text) override;
+  [[nodiscard]] bool shows_details() const override { return verbose_; }
+  void show_details() { verbose_ = true; }
   void error(const std::string& text, const std::string& fix);
   /// Findings go to stderr, beside the progress.
   void show(const Findings& findings) override;
@@ -30,6 +33,7 @@ class Terminal : public pipeline::Frontend {
   struct Bar {
     std::string label;
     std::uint64_t total;
+    Work work;
     std::uint64_t done = 0;
     Clock::time_point start = Clock::now();
     Clock::time_point told = Clock::now();
@@ -37,11 +41,12 @@ class Terminal : public pipeline::Frontend {
     [[nodiscard]] double seconds() const {
       return std::chrono::duration<double>(Clock::now() - start).count();
     }
-    [[nodiscard]] std::string figures() const;
-    [[nodiscard]] std::string drawn() const;
+    [[nodiscard]] std::string figures(bool with_speed = true) const;
+    [[nodiscard]] std::string drawn(std::size_t columns) const;
   };
 
-  int begin(const std::string& label, std::uint64_t total_bytes) override;
+  int begin(const std::string& label, std::uint64_t total_bytes, Work work) override;
+  void took(const std::string& label, std::chrono::duration<double> time) override;
   void advance(int task, std::uint64_t bytes) override;
   void end(int task, bool done) override;
   /// Writes `lines` above the bars. The caller must hold the mutex.
@@ -50,6 +55,7 @@ class Terminal : public pipeline::Frontend {
 
   bool live_;
   bool colour_;
+  bool verbose_ = false;
   std::mutex mutex_;
   std::map<int, Bar> bars_;
   int last_task_ = 0;

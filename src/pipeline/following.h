@@ -1,0 +1,29 @@
+// From a manifest's lock to an environment. `create`, `add`, `drop`, `update` and `run` share this.
+#pragma once
+
+#include "pipeline/hosts.h"
+#include "pipeline/install.h"
+#include "pipeline/lock_update.h"
+#include "pipeline/workspace.h"
+
+namespace envforge::pipeline {
+
+/// The first host's entry is the one that gets installed. That is this machine, if it is among those
+/// described.
+std::vector<host::Host> hosts_for(Workspace& workspace, const HostOptions& options, const host::Host& base);
+
+/// This machine; or where it has no GPU, as on a login node, the host that the environment was planned for.
+host::Host usual_host(Workspace& workspace, const std::optional<prefix::Generation>& current);
+
+/// What a generation records as the file that it was made from.
+fs::path source_path(const fs::path& manifest_path);
+
+/// The manifest of another project, if the environment was made from that and it is still there.
+std::optional<fs::path> other_owner(const prefix::Environment& environment, const fs::path& manifest_path);
+
+/// Installs the first host's entry of the lock, and completes the lock if that shows a gap in it. The request
+/// has the recipe's manifest and source already.
+Installed follow_lock(Workspace& workspace, sources::Supplier& supplier, const build::Consent& consent,
+                      const prefix::Environment& environment, LockUpdate& lock, InstallRequest request);
+
+}  // namespace envforge::pipeline

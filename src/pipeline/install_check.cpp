@@ -1,0 +1,69 @@
+#include "pipeline/install_check.h"
+
+#include "check/check.h"
+#include "pipeline/auditing.h"
+#include "pipeline/coverage.h"
+#include "pipeline/fill.h"
+#include "pipeline/generations.h"
+
+namespace envforge::pipeline {
+
+namespace {
+
+audit::Report audit_changed(Workspace& workspace, const prefix::Generation& generation,
+                            const Strings& changed, const host::Host& host) {
+  audit::Subject subject{{}, {}, audit::Installer::envforge};
+  for (const std::string& folder : changed)
+    subject.distributions.push_back(audit::python_distribution(generation.site_packages() / folder));
+  return audit::run_audit(subject, workspace.matrix(), host);
+}
+
+Findings audit_packages(Workspace& workspace, const prefix::Generation& generation,
+                        const InstallRequest& request, const std::optional<SmallCheck>& small) {
+  const Stack& stack = request.recipe.entry.choice.stack;
+  host::Host host = stack.cuda.empty() ? host::Host() : request.hosts.at(0);
+  host.platform = workspace.machine().host.platform;
+  if (small && small->carried_over.audit)
+    return findings_for_check(audit_changed(workspace, generation, small->to_audit, host), generation,
+                              workspace.matrix());
+
+  const Task task(workspace.frontend(), "Auditing the packages");
+  const audit::Report audited = audit_generation(workspace, generation, host);
+  Findings findings = findings_for_check(audited, generation, workspace.matrix());
+  Strings missing;
+  for (const audit::PackageReport& package : audited.packages) {
+    for (const std::string& component : package.missing_components) {
+      if (!has(missing, component) && !has(request.recipe.entry.components, component))
+        missing.push_back(component);
+    }
+  }
+  if (request.may_change_lock && !missing.empty() && !stack.cuda.empty() && has_error(findings))
+    throw LockLacks(failure("the packages need parts of CUDA that the lock lacks: " + join(missing, ", "),
+                            "add them to `components`"),
+                    missing, {});
+  return findings;
+}
+
+}  // namespace
+
+check::Report check_generation(Workspace& workspace, const prefix::Generation& generation,
+                               const InstallRequest& request,
+                               const std::optional<prefix::Generation>& earlier) {
+  const Stage stage(workspace.frontend(), "The whole check");
+  check::Installation installation = installation_of(workspace, generation);
+  Coverage coverage = coverage_of(generation, request.recipe, request.hosts.at(0), workspace.machine());
+  const std::optional<SmallCheck> small =
+      earlier ? plan_small_check(*earlier, coverage, installation) : std::nullopt;
+
+  if (small) installation.carried_over = small->carried_over;
+  // A repair restores what the lock has, so a fault in the choice of packages must not stop it.
+  if (request.is_repair) installation.packages.clear();
+  if (!installation.python.empty() && !request.is_repair)
+    installation.audited = audit_packages(workspace, generation, request, small);
+  check::Report report = check::run_check(installation, workspace.machine(), request.options.checking,
+                                          workspace.home().scratch(), workspace.frontend());
+  if (report.ok() && !request.is_repair) save_coverage(generation, coverage, report);
+  return report;
+}
+
+}  // namespace envforge::pipeline

@@ -1,0 +1,305 @@
+#include "pipeline/relocking.h"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "plan/implied.h"
+#include "plan/keeping.h"
+#include "plan/lock_entries.h"
+#include "sources/unavailable.h"
+
+namespace envforge::pipeline {
+
+namespace {
+
+using Hosts = std::vector<host::Host>;
+
+/// Gives a text such as "compute capability 6.1 or 7.0 with driver 525.60.13".
+std::string describe_stand_ins(const Hosts& hosts) {
+  if (hosts.at(0).gpus.empty()) return "other machines";
+  Strings gpus;
+  for (const host::Host& host : hosts) gpus.push_back(capability_text(host.gpus.at(0).capability));
+  return fmt::format("GPUs of compute capability {} with drivers from {} on", join_with_or(gpus),
+                     std::ranges::min(hosts, {}, &host::Host::driver).driver.text());
+}
+
+class Relocker {
+ public:
+  Relocker(const Locker& locker, const lock::Lock& old, const Hosts& hosts, const RelockOptions& options)
+      : locker_(locker),
+        matrix_(locker.matrix()),
+        manifest_(locker.manifest()),
+        hosts_(hosts),
+        options_(options),
+        lock_{manifest::digest(manifest_), {}},
+        old_(old.entries),
+        same_manifest_(old.manifest == lock_.manifest && old.outdated.empty()),
+        is_as_it_was_(old.manifest == lock_.manifest && !options.moves_versions()) {
+    old_.insert(old_.end(), old.outdated.begin(), old.outdated.end());
+    if (is_as_it_was_) lock_ = old;
+  }
+
+  lock::Lock run() {
+    // The hosts at hand come first, so that a mistake in the manifest is an error and not a row of warnings.
+    const plan::Plan plan = require_plan(matrix_, manifest_, unserved(hosts_));
+    if (!plan.hosts.empty() && !manifest_.remarks.empty())
+      locker_.reporter().note("Not carried from `requirements`:\n  " + join(manifest_.remarks, "\n  "));
+    serve_hosts(plan);
+    for (const lock::Entry& entry : old_) {
+      if (!is_as_it_was_ && !options_.prune) serve_absent(entry);
+    }
+    std::erase_if(lock_.outdated,
+                  [&](const lock::Entry& entry) { return options_.prune || has_entry_like(entry); });
+    if (options_.prune) prune();
+    plan::add_gpus(lock_, matrix_, manifest_, hosts_);
+    return lock_;
+  }
+
+ private:
+  [[nodiscard]] Hosts unserved(Hosts hosts) const {
+    std::erase_if(hosts, [&](const host::Host& host) {
+      return plan::entry_for(lock_, matrix_, manifest_, host) != nullptr;
+    });
+    return hosts;
+  }
+
+  [[nodiscard]] bool has_entry_like(const lock::Entry& entry) const {
+    return std::ranges::any_of(lock_.entries, [&](const lock::Entry& each) {
+      return each.choice == entry.choice && entry.platform.can_run(each.platform);
+    });
+  }
+
+  [[nodiscard]] bool is_raised(const std::string& name) const {
+    return has(options_.raise, name) || has(options_.raise, manifest::package_name(name));
+  }
+
+  [[nodiscard]] bool is_raised(const StackLibrary& library) const {
+    return std::ranges::any_of(options_.raise, [&](const std::string& name) {
+      const Library* known = &matrix_.libraries.at(library.id);
+      return matrix_.libraries.named(name) == known || matrix_.libraries.in_package(name) == known;
+    });
+  }
+
+  /// The entry without what is to be raised, and with what is to be adopted.
+  [[nodiscard]] lock::Entry loosened(lock::Entry entry) const {
+    Stack& stack = entry.choice.stack;
+    const bool moves_library =
+        std::erase_if(stack.libraries, [&](const StackLibrary& each) { return is_raised(each); }) > 0;
+    if (moves_library || is_raised("cuda")) stack.cuda = {};
+    if (moves_library || is_raised("cuda") || is_raised("cudnn")) stack.cudnn = {};
+    const auto is_free = [&](const Package& package) {
+      return is_raised(package.name) || (moves_library && matrix_.libraries.has_package(package.name)) ||
+             std::ranges::find(options_.adopted, package.name, &Package::name) != options_.adopted.end();
+    };
+    for (Packages* list : {&entry.cuda, &entry.interpreter, &entry.python}) std::erase_if(*list, is_free);
+    if (is_raised("cuda") || is_raised("cudnn")) entry.cuda.clear();
+    entry.python.insert(entry.python.end(), options_.adopted.begin(), options_.adopted.end());
+    return entry;
+  }
+
+  [[nodiscard]] bool raises_stack_of(const lock::Entry& entry) const {
+    return options_.raise_all || loosened(entry).choice != entry.choice;
+  }
+
+  /// Whether the entry was resolved from what the row says now.
+  [[nodiscard]] bool is_current(const lock::Entry& entry, std::size_t row) const {
+    std::vector<Stack> plans = plan::plans_leading_to(matrix_, manifest_.rows[row], entry.choice.stack);
+    if (!plans.empty()) plans.push_back(entry.choice.stack);
+    return std::ranges::any_of(plans, [&](const Stack& stack) {
+      return sources::inputs_digest(manifest_.rows[row], stack) == entry.inputs;
+    });
+  }
+
+  /// The row that still allows the entry's stack. Rows may have been added or moved.
+  [[nodiscard]] std::optional<std::size_t> row_allowing(const lock::Entry& entry) const {
+    if (raises_stack_of(entry)) return std::nullopt;
+    std::vector<std::size_t> rows;
+    for (std::size_t row = 0; row < manifest_.rows.size(); ++row) {
+      if (!plan::plans_leading_to(matrix_, manifest_.rows[row], entry.choice.stack).empty())
+        rows.insert(row == entry.choice.row ? rows.begin() : rows.end(), row);
+    }
+    if (rows.empty()) return std::nullopt;
+    const auto current = std::ranges::find_if(rows, [&](std::size_t row) { return is_current(entry, row); });
+    return current == rows.end() ? rows[0] : *current;
+  }
+
+  [[nodiscard]] plan::Plan plan_from(const lock::Entry& entry, const Hosts& hosts) const {
+    if (options_.raise_all) return plan::make_plan(matrix_, manifest_, hosts);
+    const Stack previous = loosened(entry).choice.stack;
+    manifest::Manifest manifest = manifest_;
+    // Raising one framework must not raise the other.
+    for (const StackLibrary& library : previous.libraries.size() < entry.choice.stack.libraries.size()
+                                           ? previous.libraries
+                                           : std::vector<StackLibrary>()) {
+      for (manifest::Request& row : manifest.rows) {
+        if (row.has_framework(library.id) && row.version_of(library.id).admits(library.version))
+          row.version_of(library.id) = VersionSpec(library.version);
+      }
+    }
+    return plan::plan_least_change(matrix_, manifest, hosts, previous);
+  }
+
+  /// An entry for a new kind of host gets the versions of a similar one, so that a lab's machines agree.
+  [[nodiscard]] const lock::Entry* similar_to(const Stack& stack) const {
+    auto similar = std::ranges::find_if(
+        old_, [&](const lock::Entry& e) { return e.choice.stack.python == stack.python; });
+    // An entry may have an older Python than was planned for it.
+    if (similar == old_.end())
+      similar = std::ranges::find_if(
+          old_, [&](const lock::Entry& e) { return e.choice.stack.libraries == stack.libraries; });
+    return similar == old_.end() ? nullptr : &*similar;
+  }
+
+  [[nodiscard]] lock::Entry resolve(const Choice& choice, const Hosts& hosts,
+                                    const lock::Entry* earlier) const {
+    for (const std::string& sentence : plan::describe_implied(matrix_, manifest_.rows.at(choice.row)))
+      locker_.reporter().note(sentence);
+    if (earlier == nullptr || options_.raise_all)
+      return locker_.resolve(choice, hosts, nullptr, Interpreter::is_to_be_raised);
+    lock::Entry loose = loosened(*earlier);
+    const bool runs_there = std::ranges::all_of(
+        hosts, [&](const host::Host& host) { return host.platform.can_run(earlier->platform); });
+    if (!options_.moves_versions() && runs_there && earlier->choice.stack == choice.stack &&
+        is_current(*earlier, choice.row))
+      return loose;
+    Interpreter interpreter = same_manifest_ ? Interpreter::is_right : Interpreter::may_be_right;
+    if (loose.interpreter.size() < earlier->interpreter.size()) interpreter = Interpreter::is_to_be_raised;
+    // With one archive gone from its list, none of them can be taken over unasked.
+    if (loose.cuda.size() < earlier->cuda.size()) loose.sources.clear();
+    // An entry that serves an older glibc goes on serving it, if its packages still can.
+    Hosts all = hosts;
+    if (earlier->platform.glibc < Platform().glibc && runs_there) all[0].platform = earlier->platform;
+    return locker_.resolve(choice, all, &loose, interpreter);
+  }
+
+  void add(const Choice& choice, const Hosts& hosts, const lock::Entry* earlier) {
+    lock::Entry entry = resolve(choice, hosts, earlier);
+    entry.choice.row = choice.row;
+    entry.gpus.clear();
+    for (const Capability gpu :
+         earlier != nullptr && !is_as_it_was_ ? earlier->gpus : std::vector<Capability>())
+      plan::add_gpus(entry, matrix_, manifest_, {{.name = "", .driver = {}, .gpus = {{"", gpu}}}});
+    // An entry for an older glibc serves the newer one too.
+    std::erase_if(lock_.entries, [&](const lock::Entry& e) {
+      return e.choice == entry.choice && e.platform.is_same_kind(entry.platform);
+    });
+    lock_.entries.push_back(std::move(entry));
+  }
+
+  void add_planned(const plan::Plan& plan, const lock::Entry* earlier) {
+    for (const Choice& choice : plan.choices()) {
+      Hosts takers;
+      for (const plan::HostPlan& each : plan.hosts) {
+        if (each.choice == choice) takers.push_back(each.host);
+      }
+      add(choice, takers, earlier != nullptr ? earlier : similar_to(choice.stack));
+    }
+  }
+
+  /// `fresh` is what the hosts would get if there were no lock.
+  void serve_hosts(const plan::Plan& fresh) {
+    Hosts newcomers;
+    std::map<const lock::Entry*, std::pair<Hosts, Hosts>> staying_and_moving;
+    for (const plan::HostPlan& each : fresh.hosts) {
+      const lock::Entry* earlier = plan::earlier_entry_for(matrix_, manifest_, old_, each.host);
+      if (earlier != nullptr) taken_.insert(earlier);
+      if (earlier == nullptr || options_.raise_all) {
+        newcomers.push_back(each.host);
+        continue;
+      }
+      // The first row that fits a host is its own, whichever row it had before.
+      const auto row = row_allowing(*earlier);
+      const bool stays =
+          row == each.choice.value().row &&
+          !has_error(plan::check_fit(matrix_, manifest_, {*row, earlier->choice.stack}, each.host));
+      (stays ? staying_and_moving[earlier].first : staying_and_moving[earlier].second).push_back(each.host);
+    }
+    for (const auto& [earlier, hosts] : staying_and_moving) {
+      if (!hosts.first.empty())
+        add({row_allowing(*earlier).value(), earlier->choice.stack}, hosts.first, earlier);
+      if (!hosts.second.empty()) add_planned(plan_from(*earlier, hosts.second), earlier);
+    }
+    add_planned(require_plan(matrix_, manifest_, unserved(newcomers)), nullptr);
+    // A plan that has followed the packages elsewhere may have left a host out.
+    add_planned(require_plan(matrix_, manifest_, unserved(hosts_)), nullptr);
+  }
+
+  void serve_absent(const lock::Entry& entry) {
+    const auto row = row_allowing(entry);
+    lock::Entry kept = entry;
+    kept.choice.row = row.value_or(entry.choice.row);
+    if (has_entry_like(kept)) return;
+    const Hosts stand_ins = plan::stand_ins_for(matrix_, manifest_, old_, entry);
+    const std::size_t entries_before = lock_.entries.size();
+    std::string reason;
+    try {
+      if (row && !taken_.contains(&entry)) return add(kept.choice, stand_ins, &entry);
+      const Hosts left = unserved(stand_ins);
+      if (left.empty()) return;
+      const plan::Plan plan = plan_from(entry, left);
+      if (!plan.ok()) reason = NoStack(plan).findings().at(0).message;
+      add_planned(plan, &entry);
+    } catch (const sources::Unavailable& refusal) {
+      reason = refusal.what();
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::no_stack) throw;
+      reason = error.what();
+    }
+    report_absent(entry, stand_ins, lock_.entries.size() > entries_before, reason);
+  }
+
+  void report_absent(const lock::Entry& entry, const Hosts& stand_ins, bool has_successor,
+                     const std::string& reason) {
+    Reporter& reporter = locker_.reporter();
+    const std::string stack = entry.choice.stack.summary();
+    const Hosts left = unserved(stand_ins);
+    if (has_successor && taken_.contains(&entry))
+      reporter.note(fmt::format(
+          "Also locking {} for other machines that could use {}; `envforge lock --prune` drops it",
+          lock_.entries.back().choice.stack.summary(), stack));
+    if (reason.empty()) return;
+    if (has_successor || taken_.contains(&entry)) {
+      if (!left.empty())
+        reporter.warn(fmt::format("the lock no longer serves {}, as {} did: {}", describe_stand_ins(left),
+                                  stack, reason));
+      return;
+    }
+    reporter.warn(
+        fmt::format("the entry for {} cannot be locked again, so {} cannot use the lock: {}\nIt stays there, "
+                    "marked as outdated; `envforge lock --prune` drops it",
+                    stack, describe_stand_ins(stand_ins), reason));
+    lock_.outdated.push_back(entry);
+  }
+
+  void prune() {
+    std::vector<lock::Entry> used;
+    for (const lock::Entry& entry : lock_.entries) {
+      if (std::ranges::any_of(hosts_, [&](const host::Host& host) {
+            return plan::entry_for(lock_, matrix_, manifest_, host) == &entry;
+          }))
+        used.push_back(entry);
+    }
+    lock_.entries = used;
+  }
+
+  const Locker& locker_;
+  const plan::Matrix& matrix_;
+  const manifest::Manifest& manifest_;
+  const Hosts& hosts_;
+  const RelockOptions& options_;
+  lock::Lock lock_;
+  std::vector<lock::Entry> old_;
+  bool same_manifest_;                  ///< every old entry was resolved from this manifest
+  bool is_as_it_was_;                   ///< the old entries stay, and only new ones are added
+  std::set<const lock::Entry*> taken_;  ///< the old entries of the hosts at hand
+};
+
+}  // namespace
+
+lock::Lock relock(const Locker& locker, const lock::Lock& old, const std::vector<host::Host>& hosts,
+                  const RelockOptions& options) {
+  return Relocker(locker, old, hosts, options).run();
+}
+
+}  // namespace envforge::pipeline

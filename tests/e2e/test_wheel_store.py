@@ -1,0 +1,153 @@
+"""Wheels are unpacked once, and environments share their files."""
+
+import io
+import random
+import shutil
+import subprocess
+import zipfile
+
+import pytest
+
+import fake_python
+
+FILES = {
+    "kit/__init__.py": "version = 'kit'\ndef main():\n    print('entry point')\n",
+    "kit/helper": "#!/bin/sh\necho helper\n",
+    "kit/a,b.txt": "",
+    "kit/noise.bin": random.Random(1).randbytes(700_000) + bytes(9_000_000),
+    "kit-1.0.dist-info/entry_points.txt": "[console_scripts]\nkit-run = kit:main [extra]\n",
+    "kit-1.0.data/scripts/kit-script": "#!python\nimport kit\nprint('script')\n",
+    "kit-1.0.data/data/share/kit/data.txt": "data",
+    "kit-1.0.data/headers/kit.h": "header",
+    "kit-1.0.data/platlib/kit_fast.py": "version = 'fast'",
+}
+
+
+class Pipe(io.RawIOBase):
+    """A zip that is written to it has each member's size after the member."""
+
+    def __init__(self):
+        self.data = b""
+
+    def write(self, data):
+        self.data += bytes(data)
+        return len(data)
+
+
+def publish_kit(project, method=zipfile.ZIP_DEFLATED, piped=False, zip64=False, twice=False, files=FILES):
+    name, plain = fake_python.wheel("kit", "1.0", files)
+    output = Pipe() if piped else io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(plain)) as source, zipfile.ZipFile(output, "w") as archive:
+        archive.writestr("kit/", "", method)
+        for path in source.namelist() + (["kit/helper"] if twice else []):
+            info = zipfile.ZipInfo(path)
+            info.compress_type = method
+            info.external_attr = (0o100755 if path.endswith("helper") else 0o100644) << 16
+            with archive.open(info, "w", force_zip64=zip64) as member:
+                member.write(source.read(path))
+    (project.mirror / "pypi" / name).write_bytes(output.data if piped else output.getvalue())
+
+
+@pytest.mark.filterwarnings("ignore:Duplicate name")
+@pytest.mark.parametrize(
+    ("packing", "needs_uv"),
+    [
+        ({}, False),
+        ({"method": zipfile.ZIP_STORED, "zip64": True}, False),
+        ({"piped": True}, False),
+        ({"piped": True, "zip64": True}, False),
+        ({"twice": True}, True),
+    ],
+)
+def test_every_part_of_a_wheel_goes_to_its_place(project, packing, needs_uv):
+    publish_kit(project, **packing)
+    project.envforge.home = project.envforge.folder / ("it's a home" if packing else "home")
+    project.envforge.env["ENVFORGE_HOME"] = str(project.envforge.home)
+    assert ("pip install" in project("add", "kit", "--no-check", "-v").err) == needs_uv
+    root, site = project.envforge.path(), project.site()
+    programs = [root / "bin/kit-run", root / "bin/kit-script", site / "kit/helper"]
+    assert [subprocess.check_output([each], text=True).strip() for each in programs] == [
+        "entry point",
+        "script",
+        "helper",
+    ]
+    assert (site / "kit/noise.bin").read_bytes() == FILES["kit/noise.bin"]
+    assert (root / "share/kit/data.txt").read_text() == "data" and project.installed("kit_fast") == "fast"
+    assert list(root.glob("include/site/*/kit/kit.h"))
+    assert project.json("verify", "demo")["foreign_files"] == []
+    assert project.pip("uninstall", "kit").returncode == 0
+    assert not [
+        path
+        for path in root.rglob("*kit*")
+        if path.is_file() and "numbers" not in str(path) and ".envforge" not in str(path)
+    ]
+
+
+def test_a_wheel_whose_path_leads_outside_is_refused(project):
+    publish_kit(project, files={"../../outside.py": "x"})
+    assert "leads outside" in project("add", "kit", "--no-check", status=1).err
+    assert not list(project.envforge.folder.rglob("outside.py")) and not project.lock.exists()
+
+
+def test_a_second_environment_shares_files_and_bytecode_and_needs_no_source(project):
+    project("add", "six")
+    assert project.installed("six") == "1.0"
+    shutil.rmtree(project.mirror / "pypi")
+    project("create", "--name", "second", "--no-check")
+    for pattern in ("six.py", "__pycache__/six.*.pyc", "__pycache__/quill.*.pyc"):
+        (first,), (second,) = (list(project.site(name).glob(pattern)) for name in ("demo", "second"))
+        assert first.samefile(second)
+    assert not (project.site() / "six.py").stat().st_mode & 0o222
+    assert not [path for path in project.site("second").rglob("*") if path.is_symlink()]
+    project("remove", "demo")
+    project("gc")
+    project("verify", "second")
+    project("remove", "second")
+    project("gc")
+    assert project.envforge.store() == []
+
+
+def test_wheels_that_uv_downloads_enter_the_store_too(project):
+    publish_kit(project)
+    index = project.envforge.folder / "index"
+    (index / "pypi").mkdir(parents=True)
+    next(project.mirror.glob("pypi/kit-*")).rename(index / "pypi/kit-1.0-py3-none-any.whl")
+    fake_python.write_index(index, {})
+    project.edit("indexes: [./index/simple]\n")
+    assert "pip install" in project("add", "kit", "--no-check", "-v").err
+    (stored,) = project.envforge.home.glob("store/v1/kit-1.0-*/files/kit/helper")
+    assert stored.samefile(project.site() / "kit/helper") and stored.stat().st_mode & 0o777 == 0o555
+    project("verify", "demo")
+
+
+def test_pip_and_editors_harm_no_other_environment_unnoticed(project):
+    project.publish("six", "0.9")
+    project("add", "six", "greeting", "--no-check")
+    project("create", "--name", "second", "--no-check")
+    assert (
+        project.pip("install", "six==0.9").returncode == project.pip("uninstall", "greeting").returncode == 0
+    )
+    project("verify", "second")
+    assert project.installed("six", "second") == "1.0"
+
+    edited = project.site() / "quill.py"
+    edited.chmod(0o644)
+    edited.write_text("version = 'edited'")
+    assert project.json("verify", "demo", status=4)["shared_with"] == ["second"]
+    for name in ("demo", "second"):
+        project("verify", name, status=4)
+        project("verify", name, "--repair")
+        project("verify", name)
+        assert (project.installed("quill", name), project.installed("six", name)) == ("2.0.0", "1.0")
+
+
+def test_a_build_step_may_patch_a_package(project):
+    project("add", "six", "--no-check")
+    step = 'echo "; version = 7" | tee -a "$VIRTUAL_ENV"/lib/python*/site-packages/six.py'
+    manifest = project.envforge.write(
+        "b/envforge.yaml",
+        project.manifest.read_text().replace("demo", "patched") + f"build: [{{name: a, run: '{step}'}}]\n",
+    )
+    project("create", manifest, "--no-check", "--allow-build")
+    assert (project.installed("six", "patched"), project.installed("six")) == ("7", "1.0")
+    project("verify", "demo")
