@@ -33,7 +33,8 @@ class Transfer {
 #endif
     curl_easy_setopt(easy_, CURLOPT_NETRC, long{CURL_NETRC_OPTIONAL});
     curl_easy_setopt(easy_, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(easy_, CURLOPT_BUFFERSIZE, 1L << 18);
+    // libcurl may hand over a hundred of these at once, and they all wait in memory.
+    curl_easy_setopt(easy_, CURLOPT_BUFFERSIZE, 1L << 16);
     curl_easy_setopt(easy_, CURLOPT_ERRORBUFFER, detail_.data());
     curl_easy_setopt(easy_, CURLOPT_WRITEFUNCTION, &Transfer::on_data);
     curl_easy_setopt(easy_, CURLOPT_WRITEDATA, this);

@@ -18,23 +18,39 @@ namespace envforge::prefix {
 
 namespace {
 
-void place(const fs::path& root, const Layout& layout, const fs::path& own_store, Listing& known) {
+/// The files of `shared_folders` are linked even if they are small.
+Listing place(const fs::path& root, const Layout& layout, const fs::path& own_store,
+              const Strings& shared_folders) {
+  Listing placed;
+  const OpenFolder generation(root);
+  std::string_view last_folder;
+  bool may_reflink = true;
   for (const auto& [path, placement] : layout) {
     throw_if_interrupted();
+    const std::string& from = placement.from.native();
+    const std::string_view folder = std::string_view(path).substr(0, path.rfind('/'));
+    if (std::exchange(last_folder, folder) != folder) disk::make_folders(root / folder);
     if (placement.record.is_link()) {
       disk::make_link(placement.record.target, root / path);
-    } else if (!is_within(placement.from, own_store) && !path.ends_with("/nvcc")) {
+      continue;
+    }
+    if (generation.status_of(path).kind != FileStatus::Kind::absent) continue;
+    if (!from.starts_with(own_store.native() + "/") && !path.ends_with("/nvcc")) {
       // Another user's file cannot be hard-linked. nvcc is copied, as it looks for its parts beside its real
       // self.
-      if (!present(root / path)) disk::make_link(placement.from, root / path);
-    } else if (!present(root / path)) {
-      // People edit headers and scripts, and those cost little to keep apart from the store.
-      const bool editable = placement.record.size < (1U << 20U) && !path.starts_with("licenses/") &&
-                            !path.ends_with(".bc") && !contains(fs::path(path).filename().string(), ".so");
-      (editable ? disk::copy_file : disk::share_file)(placement.from, root / path);
-      known[path] = placement.record;
+      disk::make_link(placement.from, root / path);
+      continue;
     }
+    // People edit headers and scripts, and those cost little to keep apart from the store.
+    const bool editable = placement.record.size < (1U << 20U) && !starts_with_any(from, shared_folders) &&
+                          !path.starts_with("licenses/") && !path.ends_with(".bc") &&
+                          !contains(std::string_view(path).substr(folder.size()), ".so");
+    if (!editable) may_reflink = may_reflink && disk::reflink(placement.from, root / path);
+    if (editable || (!may_reflink && !generation.link_from(generation, from, path)))
+      disk::copy_file(placement.from, root / path);
+    placed.emplace_hint(placed.end(), path, placement.record);
   }
+  return placed;
 }
 
 /// Where pip says that a wheel came from. It is empty for one from an index.
@@ -70,20 +86,31 @@ void GenerationBuilder::share_bytecode(const std::vector<Generation>& donors, Th
 void GenerationBuilder::link_packages(const plan::Matrix& matrix, const Packages& wheels,
                                       const fs::path& project, ThreadPool& pool) {
   const lock::Entry& entry = recipe_.entry;
-  std::vector<Unpacked> packages;
-  for (const Package& package : entry.cuda)
-    packages.push_back(
-        {package, store_.files(store::key_of(package)), store_.listing(store::key_of(package))});
   for (const char* folder : {"bin", "cuda/bin", "cuda/include", "cuda/lib64", "cuda/nvvm"})
     disk::make_folders(root_ / folder);
-  place(root_, lay_out_cuda(packages, entry), store_.root(), hashed_);
-  if (!entry.choice.stack.python.empty()) {
+  const auto fill_venv = [&] {
+    if (entry.choice.stack.python.empty()) return;
     venv_.emplace(root_, store_.files(store::key_of(entry.interpreter)), entry.interpreter).create();
     // Frameworks look for NVIDIA's wheels in site-packages first.
     Packages all = wheels;
     std::ranges::copy_if(entry.cuda, std::back_inserter(all), &Package::is_python);
     link_wheels(all, project, pool);
-  }
+  };
+  Listing in_cuda;
+  const auto fill_cuda = [&] {
+    std::vector<Unpacked> packages;
+    // A wheel's headers are linked into site-packages anyway, and there are thousands.
+    Strings shared_folders;
+    for (const Package& package : entry.cuda) {
+      packages.push_back(
+          {package, store_.files(store::key_of(package)), store_.listing(store::key_of(package))});
+      if (package.is_python() && recipe_.manifest.steps.empty())
+        shared_folders.push_back(packages.back().folder);
+    }
+    in_cuda = place(root_, lay_out_cuda(std::move(packages), entry), store_.root(), shared_folders);
+  };
+  pool.for_each(2, [&](std::size_t job) { job == 0 ? fill_venv() : fill_cuda(); });
+  hashed_.merge(in_cuda);
   if (entry.toolchain.empty()) return;
 
   std::vector<Capability> gpus = entry.gpus;

@@ -8,6 +8,7 @@
 #include "os/disk.h"
 #include "os/interrupt.h"
 #include "os/open_folder.h"
+#include "os/system.h"
 #include "prefix/wheel_scripts.h"
 
 namespace envforge::prefix {
@@ -94,8 +95,12 @@ class WheelPlacer {
   PlacedWheels place(ThreadPool& pool) {
     const OpenFolder root(venv_.root());
     for (const std::string& folder : folders_) root.make_folder(folder);
-    pool.for_each(batches_.size() + 1,
-                  [&](std::size_t i) { i == 0 ? write_texts() : place_batch(batches_[i - 1], root); });
+    // The kernel does this work, and more threads than cores only wait for each other's locks there.
+    std::atomic<std::size_t> next = 0;
+    pool.for_each(usable_cores(), [&](std::size_t) {
+      for (std::size_t i = next++; i <= batches_.size(); i = next++)
+        i == 0 ? write_texts() : place_batch(batches_[i - 1], root);
+    });
     for (const auto& file : texts_) result_.written.push_back(file.first);
     for (const std::string& link : links_) result_.listing.erase(link);
     append(result_.written, links_);

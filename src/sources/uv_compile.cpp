@@ -1,6 +1,7 @@
 #include "sources/uv_compile.h"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 #include <toml++/toml.h>
 
 #include <sstream>
@@ -13,6 +14,7 @@
 #include "sources/pylock.h"
 #include "sources/unavailable.h"
 #include "util/hash.h"
+#include "util/markup.h"
 
 namespace envforge::sources {
 
@@ -66,6 +68,55 @@ Strings date_arguments(const PipProblem& problem) {
   return arguments;
 }
 
+/// The links to the files in a mirror's pypi/. There are none if its page is not a plain list of them.
+Strings links_in_mirror(const Clients& clients, const std::string& folder) {
+  Strings links;
+  if (!fetch::is_url(folder)) {
+    for (const std::string& name : names_in(folder)) links.push_back(fetch::as_url(folder + name));
+    return links;
+  }
+  fetch::Options once = clients.locations().network;
+  once.retries = 0;
+  try {
+    const auto stream = fetch::open_stream(folder, 0, once, clients.reporter(), throw_if_interrupted);
+    std::string page;
+    for (auto bytes = stream->next(); !bytes.empty() && page.size() < (64U << 20U); bytes = stream->next())
+      page += bytes;
+    const RE2 link(R"(href=["']?([^"'#> ]+\.(?:whl|gz|zip|bz2))\b)");
+    re2::StringPiece rest(page);
+    for (std::string name; RE2::FindAndConsume(&rest, link, &name);) {
+      if (contains(name, "/") || contains(name, "&")) return {};
+      links.push_back(fetch::locate(folder, name));
+    }
+  } catch (const Error&) {
+    // uv then reads the page itself, and says what is wrong.
+  }
+  return links;
+}
+
+std::string file_name_in(const std::string& link) {
+  return fetch::percent_decode(fs::path(link.substr(0, link.find('?'))).filename());
+}
+
+/// Each file needs its own, because uv takes two files with one hash for the same file.
+std::string placeholder_for(const std::string& file_name) {
+  return sha256_of("not yet hashed: " + file_name);
+}
+
+/// uv downloads and unpacks each wheel whose hash its page does not state, which for a framework takes a
+/// minute. So it gets a page with a placeholder for each hash, and from_index() puts the real one in.
+void list_mirror_for_uv(const Clients& clients, const fs::path& work, Strings& arguments) {
+  if (clients.locations().mirror.empty()) return;
+  const std::string folder = fetch::locate(clients.locations().mirror, "pypi/");
+  std::string page;
+  for (const std::string& link : links_in_mirror(clients, folder))
+    page += fmt::format("<a href=\"{}{}\"></a>\n", html_text(link),
+                        contains(link, ".whl") ? "#sha256=" + placeholder_for(file_name_in(link)) : "");
+  if (page.empty()) return;
+  disk::write_new(work / "mirror.html", page, 0600);
+  std::ranges::replace(arguments, folder, (work / "mirror.html").string());
+}
+
 Strings write_inputs(const Clients& clients, const PipProblem& problem, const fs::path& work) {
   // conda-forge's Python is the latest patch release of its series.
   const std::string python = problem.python.text() + (problem.python.size() < 3 ? ".99" : "");
@@ -87,6 +138,7 @@ Strings write_inputs(const Clients& clients, const PipProblem& problem, const fs
     disk::write_new(work / "pylock.toml", format_preferences(problem.preferred));
   if (!problem.metadata.empty()) disk::write_new(work / "uv.toml", format_metadata(problem.metadata));
   append(arguments, problem.indexes.uv_arguments(clients));
+  list_mirror_for_uv(clients, work, arguments);
   append(arguments, date_arguments(problem));
   if (!problem.may_build_anything) append(arguments, {"--only-binary", ":all:"});
   for (const std::string& name : problem.buildable) append(arguments, {"--no-binary", name});
@@ -119,13 +171,18 @@ Package from_index(const Clients& clients, const PipProblem& problem, const Pylo
     file.registry = Registry::library_index;
     file.index = library->library->id;
   }
-  if (file.registry == Registry::index) {
-    if (file.sha256.empty())
-      measure(clients,
-              entry.url.starts_with("file://") ? fetch::percent_decode(entry.url.substr(7)) : entry.url,
-              file);
-  } else if (!clients.locations().mirror.empty() && (file.sha256.empty() || file.size == 0)) {
+  if (file.sha256 == placeholder_for(file.path)) file.sha256.clear();
+  const bool is_from_mirror = file.registry != Registry::index && !clients.locations().mirror.empty();
+  if (!file.sha256.empty() && (!is_from_mirror || file.size != 0)) return {entry.name, entry.version, file};
+  for (const Package& locked : problem.preferred) {
+    const auto* known = std::get_if<IndexFile>(&locked.origin);
+    if (is_from_mirror && known != nullptr && known->path == file.path) return locked;
+  }
+  if (is_from_mirror) {
     measure(clients, clients.locations().expected_file({entry.name, entry.version, file}).location, file);
+  } else if (file.registry == Registry::index) {
+    measure(clients,
+            entry.url.starts_with("file://") ? fetch::percent_decode(entry.url.substr(7)) : entry.url, file);
   }
   return {entry.name, entry.version, file};
 }
@@ -142,9 +199,36 @@ Package to_package(const Clients& clients, const PipProblem& problem, const Pylo
   return direct_package(clients.locations(), *asked, entry);
 }
 
+bool is_preferred(const PipProblem& problem, const std::string& name, const std::string& version = {}) {
+  return std::ranges::any_of(problem.preferred, [&](const Package& each) {
+    return each.name == name && (version.empty() || each.version == version);
+  });
+}
+
+/// Where no package is new, as after `drop`, the index pages in uv's cache are enough, however old they are.
+std::optional<Packages> compile_from_cache(const Clients& clients, const PipProblem& problem) {
+  const auto is_locked = [&](const Requirement& each) {
+    return each.location.empty() && is_preferred(problem, each.name);
+  };
+  if (!clients.locations().mirror.empty() || problem.lowest || !is_preferred(problem, "pip") ||
+      !std::ranges::all_of(problem.wanted, is_locked))
+    return std::nullopt;
+  const Scratch work(clients.home().scratch());
+  Strings arguments = write_inputs(clients, problem, work.path());
+  if (!clients.locations().network.offline) arguments.emplace_back("--offline");
+  if (!clients.uv(arguments, work.path(), problem.build_env).ok()) return std::nullopt;
+  Packages packages;
+  for (const PylockEntry& entry : parse_pylock(read_file(work.path() / "pylock.toml"))) {
+    if (entry.is_direct || !is_preferred(problem, entry.name, entry.version)) return std::nullopt;
+    packages.push_back(to_package(clients, problem, entry));
+  }
+  return std::ranges::all_of(packages, is_well_formed) ? std::optional(packages) : std::nullopt;
+}
+
 }  // namespace
 
 PipAnswer compile(const Clients& clients, const PipProblem& problem) {
+  if (auto packages = compile_from_cache(clients, problem)) return {packages};
   const Scratch work(clients.home().scratch());
   const ProcessResult finished =
       clients.uv(write_inputs(clients, problem, work.path()), work.path(), problem.build_env);

@@ -8,6 +8,7 @@ import pytest
 import fake_python
 from daily import MANIFEST
 from harness import BINARY
+from server import Server
 
 
 def changes(result):
@@ -159,3 +160,17 @@ def test_verbose_shows_the_clients_and_the_stages(project):
     assert "pip compile" not in project("drop", "six").err
     for command in re.findall(r"^  (\w+)  ", project("--help").out, re.M):
         assert "--verbose" in project(command, "--help").out
+
+
+def test_a_mirror_on_a_server_gives_the_same_lock_as_its_folder(project):
+    links = (f'<a href="{file.name}">a</a>' for file in (project.mirror / "pypi").iterdir())
+    (project.mirror / "pypi/index.html").write_text("\n".join(links))
+    with Server(project.mirror) as server:
+        project.envforge.env["ENVFORGE_MIRROR"] = server.url
+        project("add", "greeting", "--no-check")
+        assert project.locked("words") == project.locked("numbers-kit") == ["1.0"]
+        assert set(changes(project.json("add", "six", "--no-check"))) == {"six"}
+    from_server = project.lock.read_text()
+    project.lock.unlink()
+    project("lock", "--mirror", project.mirror)
+    assert project.lock.read_text() == from_server
