@@ -91,7 +91,7 @@ class PythonResolver {
 
   [[nodiscard]] Packages earlier_interpreter(const Version& python) const {
     const lock::Entry* previous = options_.previous;
-    const bool is_for_it = previous != nullptr && previous->platform == options_.platform &&
+    const bool is_for_it = previous != nullptr && previous->platform.is_same_kind(options_.platform) &&
                            previous->choice.stack.python == python;
     return is_for_it ? previous->interpreter : Packages();
   }
@@ -101,6 +101,7 @@ class PythonResolver {
     const Packages earlier = earlier_interpreter(python);
     const bool is_right =
         !earlier.empty() && !options_.renew_interpreter &&
+        options_.platform.can_run(options_.previous->platform) &&
         (options_.keep_interpreter || has_same_interpreter(*options_.previous, matrix_.facts(), request_));
     conda_records_ = is_right ? records_of(earlier)
                               : solve_interpreter(clients_, request_, python, options_.platform, {},

@@ -38,7 +38,7 @@ class Resolver {
 
     entry_.platform = options.platform;
     entry_.conda = request.conda;
-    if (options.previous != nullptr && options.previous->platform == options.platform &&
+    if (options.previous != nullptr && options.platform.can_run(options.previous->platform) &&
         has_same_cuda(*options.previous, matrix, request, candidate_, prefer_wheels))
       same_cuda_ = options.previous;
   }

@@ -103,15 +103,28 @@ std::string placeholder_for(const std::string& file_name) {
   return sha256_of("not yet hashed: " + file_name);
 }
 
+const Package* locked_with_file(const PipProblem& problem, const std::string& file_name) {
+  const auto found = std::ranges::find_if(problem.preferred, [&](const Package& locked) {
+    return !locked.is_direct() && locked.file().path == file_name;
+  });
+  return found == problem.preferred.end() ? nullptr : &*found;
+}
+
 /// uv downloads and unpacks each wheel whose hash its page does not state, which for a framework takes a
-/// minute. So it gets a page with a placeholder for each hash, and from_index() puts the real one in.
-void list_mirror_for_uv(const Clients& clients, const fs::path& work, Strings& arguments) {
+/// minute. So it gets a page with the locked hashes, and with placeholders that from_index() replaces. A
+/// build installs its tools and checks their hashes, so then there are no placeholders.
+void list_mirror_for_uv(const Clients& clients, const PipProblem& problem, const fs::path& work,
+                        Strings& arguments) {
   if (clients.locations().mirror.empty()) return;
   const std::string folder = fetch::locate(clients.locations().mirror, "pypi/");
+  const bool may_build = problem.may_build_anything || !problem.buildable.empty();
   std::string page;
-  for (const std::string& link : links_in_mirror(clients, folder))
-    page += fmt::format("<a href=\"{}{}\"></a>\n", html_text(link),
-                        contains(link, ".whl") ? "#sha256=" + placeholder_for(file_name_in(link)) : "");
+  for (const std::string& link : links_in_mirror(clients, folder)) {
+    const std::string name = file_name_in(link);
+    std::string hash = may_build || !name.ends_with(".whl") ? "" : placeholder_for(name);
+    if (const Package* locked = locked_with_file(problem, name)) hash = locked->file().sha256;
+    page += fmt::format("<a href=\"{}{}\"></a>\n", html_text(link), hash.empty() ? "" : "#sha256=" + hash);
+  }
   if (page.empty()) return;
   disk::write_new(work / "mirror.html", page, 0600);
   std::ranges::replace(arguments, folder, (work / "mirror.html").string());
@@ -138,7 +151,7 @@ Strings write_inputs(const Clients& clients, const PipProblem& problem, const fs
     disk::write_new(work / "pylock.toml", format_preferences(problem.preferred));
   if (!problem.metadata.empty()) disk::write_new(work / "uv.toml", format_metadata(problem.metadata));
   append(arguments, problem.indexes.uv_arguments(clients));
-  list_mirror_for_uv(clients, work, arguments);
+  list_mirror_for_uv(clients, problem, work, arguments);
   append(arguments, date_arguments(problem));
   if (!problem.may_build_anything) append(arguments, {"--only-binary", ":all:"});
   for (const std::string& name : problem.buildable) append(arguments, {"--no-binary", name});
@@ -174,11 +187,8 @@ Package from_index(const Clients& clients, const PipProblem& problem, const Pylo
   if (file.sha256 == placeholder_for(file.path)) file.sha256.clear();
   const bool is_from_mirror = file.registry != Registry::index && !clients.locations().mirror.empty();
   if (!file.sha256.empty() && (!is_from_mirror || file.size != 0)) return {entry.name, entry.version, file};
-  for (const Package& locked : problem.preferred) {
-    const auto* known = std::get_if<IndexFile>(&locked.origin);
-    if (is_from_mirror && known != nullptr && known->path == file.path) return locked;
-  }
   if (is_from_mirror) {
+    if (const Package* locked = locked_with_file(problem, file.path)) return *locked;
     measure(clients, clients.locations().expected_file({entry.name, entry.version, file}).location, file);
   } else if (file.registry == Registry::index) {
     measure(clients,

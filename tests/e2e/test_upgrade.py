@@ -117,7 +117,10 @@ def test_an_edit_that_changes_no_package_resolves_nothing_and_rolls_back(upgrade
     upgraded.create(MANIFEST.replace("Written", "Made"))
     assert upgraded.json("diff", "demo@1", "demo@2")["same"] and steps_run(upgraded) == 1
     upgraded("rollback", "demo")
-    assert "package" not in {item["kind"] for item in upgraded.json("gc", "--keep", "0")["items"]}
+    freed = [
+        item["name"] for item in upgraded.json("gc", "--keep", "0")["items"] if item["kind"] == "package"
+    ]
+    assert sorted(name.split("-")[0] for name in freed) == ["greeting", "pip", "setuptools", "wheel", "words"]
     upgraded("verify", "demo")
     assert subprocess.check_output([upgraded.path() / "bin/python", *fake_python.HELLO]) == b"hello\n"
 
@@ -126,7 +129,7 @@ def test_a_package_is_added_to_an_old_environment_and_both_generations_survive_g
     fake_python.publish_wheel(upgraded.mirror, "six", "1.0", {"six.py": ""})
     for folder in ("nvidia", "conda-forge"):
         shutil.rmtree(upgraded.mirror / folder)
-    added = upgraded.json("add", "six", "--manifest", "demo.yaml")
+    added = upgraded.json("add", "six", "--manifest", "demo.yaml", "--allow-build")
     assert [each["name"] for each in added["differences"]] == ["six"]
     upgraded("gc")
     upgraded("verify", "demo")
