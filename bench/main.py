@@ -218,12 +218,19 @@ class Bench:
         def importing(name: str, folder: Path, before: Callable[[], object] = os.sync) -> Contender:
             return Contender(name, [[folder / "bin/python", "-c", "import torch"]], writing, before)
 
+        def renewing(contender: Contender) -> Callable[[], object]:
+            def renew() -> float:
+                contender.before()
+                return contender.run()
+
+            return renew
+
         importing("envforge", self.home / "envs/pytorch").run()
         race(
             "The first `import torch` in a second environment",
             self.runs,
-            importing("envforge", self.home / "envs/second", lambda: (remove_second(), second.run())),
-            importing("uv", venv, lambda: (wiping(venv)(), warm_uv().run())),
+            importing("envforge", self.home / "envs/second", renewing(second)),
+            importing("uv", venv, renewing(warm_uv())),
         )
 
         project = self.work / "project"

@@ -10,6 +10,7 @@
 #include "os/open_folder.h"
 #include "os/system.h"
 #include "prefix/wheel_scripts.h"
+#include "util/hash.h"
 
 namespace envforge::prefix {
 
@@ -29,6 +30,20 @@ struct Batch {
 
 std::string csv_field(const std::string& text) {
   return text.find_first_of(",\"") == std::string::npos ? text : '"' + replace_all(text, "\"", "\"\"") + '"';
+}
+
+/// The hash and the size as RECORD has them. The hash is in URL-safe Base64, with no padding.
+std::string hash_and_size(const std::string& contents) {
+  constexpr std::string_view letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
+  // Three hexadecimal digits make two letters, and the last letter is filled up with zeros.
+  const std::string digits = sha256_of(contents) + "00";
+  std::string hash;
+  for (std::size_t at = 0; at < digits.size(); at += 3) {
+    const std::size_t bits = std::stoul(digits.substr(at, 3), nullptr, 16);
+    hash += {letters[bits / 64], letters[bits % 64]};
+  }
+  hash.pop_back();
+  return "sha256=" + hash + "," + std::to_string(contents.size());
 }
 
 std::string metadata_folder_of(const Listing& listing) {
@@ -170,7 +185,9 @@ class WheelPlacer {
         text.append(line) += '\n';
       }
     }
-    for (const auto& file : generated) text += field_for(file.first) + ",,\n";
+    for (const auto& [place, contents] : generated)
+      text += field_for(place) + "," +
+              (place.ends_with(metadata + "RECORD") ? "," : hash_and_size(contents)) + "\n";
     return text;
   }
 

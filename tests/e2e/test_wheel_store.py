@@ -1,5 +1,7 @@
 """Wheels are unpacked once, and environments share their files."""
 
+import base64
+import hashlib
 import io
 import random
 import shutil
@@ -75,6 +77,12 @@ def test_every_part_of_a_wheel_goes_to_its_place(project, packing, needs_uv):
     assert (root / "share/kit/data.txt").read_text() == "data" and project.installed("kit_fast") == "fast"
     assert list(root.glob("include/site/*/kit/kit.h"))
     assert project.json("verify", "demo")["foreign_files"] == []
+    script = (root / "bin/kit-run").read_bytes()
+    digest = base64.urlsafe_b64encode(hashlib.sha256(script).digest()).decode().rstrip("=")
+    assert (
+        f"../../../bin/kit-run,sha256={digest},{len(script)}\n"
+        in (site / "kit-1.0.dist-info/RECORD").read_text()
+    )
     assert project.pip("uninstall", "kit").returncode == 0
     assert not [
         path

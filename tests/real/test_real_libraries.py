@@ -33,9 +33,13 @@ def envforge(new_home):
     [
         ("framework: pytorch 2.8.0\npip: [torchaudio]", {"torchaudio": "2.8.0"}),
         ("pip: [cupy, onnxruntime-gpu]", {"cupy-cuda12x": "14.", "onnxruntime-gpu": "1.26."}),
-        ("pip: [vllm]", {"vllm": "0.19.", "torch": "2.10.0"}),
+        pytest.param("pip: [vllm]", {"vllm": "0.19.", "torch": "2.10.0"}, marks=slow),
         ("framework: [tensorflow, pytorch]", {"tensorflow": "2.", "torch": "2.10.0"}),
-        ("framework: pytorch 2.6.0\npip: [flash-attn]", {"flash-attn": "2.", "cuda-nvcc-tools": "12.4."}),
+        pytest.param(
+            "framework: pytorch 2.6.0\npip: [flash-attn]",
+            {"flash-attn": "2.", "cuda-nvcc-tools": "12.4."},
+            marks=slow,
+        ),
     ],
 )
 def test_packages_are_locked_for_the_stacks_cuda(envforge, body, wanted):

@@ -86,7 +86,7 @@ def test_packages_installed_by_hand_are_shown_and_never_dropped_silently(envforg
     own = envforge.folder.parent / wheel("own", "1.0")[0]
     own.write_bytes(wheel("own", "1.0")[1])
     envforge("run", "hand", "pip", "install", "--no-cache-dir", "idna==3.7", "six==1.15.0", own)
-    report = envforge.json("verify", "hand")
+    report = envforge.json("verify", "hand", status=4)
     assert [(each["name"], each["installed"]) for each in report["packages"]] == [
         ("idna", "3.7"),
         ("own", "1.0"),
@@ -101,11 +101,10 @@ def test_packages_installed_by_hand_are_shown_and_never_dropped_silently(envforg
         == "3.7 1.15.0"
     )
     own.unlink()
-    assert "--drop-extras" in envforge("regenerate", "hand", "--driver", "580", "--upgrade", status=1).err
+    other_python = PYTHON.replace("3.11", "3.12") + "pip: [six]\n"
+    assert "--drop-extras" in create(envforge, "hand", other_python, status=1).err
     assert envforge.cuda("hand") == "12.9"
-    assert (
-        "dropping own" in envforge("regenerate", "hand", "--driver", "580", "--upgrade", "--drop-extras").err
-    )
+    assert "dropping own" in create(envforge, "hand", other_python, "--drop-extras").err
     assert envforge.json("verify", "hand")["packages"] == []
 
 
@@ -127,7 +126,9 @@ def test_tools_interpreter_and_wheels_all_come_from_a_mirror(envforge, new_home)
         assert not server.transfers("termcolor-1.1.0.tar.gz")
         other("create", other.manifest(body, "relocked"), *arguments)
         next(mirror.glob("pypi/six-*")).write_bytes(b"rot")
+        shutil.rmtree(stored := next(other.home.glob("store/v1/six-*")))
         assert "six-" in other("create", manifest, "--locked", "--name", "rot", *arguments, status=1).err
+        assert not stored.exists()
     for name in ("served", "relocked"):
         assert python(other, name, "import six, termcolor; print(termcolor.VERSION)") == "(1, 1, 0)"
 
@@ -167,7 +168,7 @@ def test_a_wheel_with_another_hash_is_refused(envforge):
     ("body", "words"),
     [
         (PYTHON + "pip: [nvidia-cublas-cu12]\n", "would replace or shadow"),
-        (PYTHON + "pip: [six==1.15.0, six==1.16.0]\n", "do not fit together"),
+        (PYTHON + "pip: [six==1.15.0, six==1.16.0]\n", "`six==1.15.0`, `six==1.16.0` cannot be installed"),
     ],
 )
 def test_requirements_that_collide_are_exit_3(envforge, body, words):
