@@ -126,7 +126,7 @@ class WheelPlacer {
   /// `path` starts inside the wheel's .data folder.
   [[nodiscard]] std::string place_of_data(std::string_view path, const std::string& package) const {
     const std::string_view kind = take_until(path, '/');
-    const std::string rest(path);
+    std::string rest(path);
     if (kind == "scripts") return "bin/" + rest;
     if (kind == "headers") return "include/site/python" + venv_.series() + "/" + package + "/" + rest;
     if (kind == "data") return rest;
