@@ -24,6 +24,7 @@ def test_pip_and_uv_keep_to_the_limits_of_the_stack(project):
     uv = ["run", "demo", "--", "uv", "pip", "install", "--no-index", "--find-links", project.mirror / "pypi"]
     project(*uv, "--upgrade", "tables")
     assert (project.installed("tables"), project.installed("numbers_kit")) == ("1.0", "1.5")
+    assert project.pip("install", "quill==1.0.0", env={"PIP_CONSTRAINT": "/dev/null"}).returncode == 0
 
 
 @pytest.mark.parametrize(

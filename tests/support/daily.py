@@ -89,20 +89,20 @@ class Project:
     def site(self, name="demo"):
         return self.envforge.path(name) / f"lib/python{fake_python.SERIES}/site-packages"
 
-    def python(self, *arguments, name="demo"):
+    def python(self, *arguments, name="demo", env=None):
         command = [self.envforge.path(name) / "bin/python", *arguments]
-        return subprocess.run(command, env={}, text=True, capture_output=True, check=False)
+        return subprocess.run(command, env=env or {}, text=True, capture_output=True, check=False)
 
     def installed(self, module, name="demo"):
         return (
             self.python("-c", f"import {module}; print({module}.version)", name=name).stdout.strip() or None
         )
 
-    def pip(self, *arguments, name="demo"):
+    def pip(self, *arguments, name="demo", env=None):
         """The real pip, as `%pip` starts it."""
         pip = next(Path("/usr/share/python-wheels").glob("pip-*.whl")) / "pip"
         links = ["--no-index", "--find-links", self.mirror / "pypi"] if arguments[0] == "install" else ["-y"]
-        return self.python(pip, *arguments, *links, name=name)
+        return self.python(pip, *arguments, *links, name=name, env=env)
 
     def state(self):
         return self.manifest.read_bytes(), self.lock.read_bytes(), self.envforge.path().readlink()
