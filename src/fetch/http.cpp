@@ -17,7 +17,8 @@ using std::chrono::milliseconds;
 /// One request. The caller's thread drives libcurl, so the network is read only as fast as it is consumed.
 class Transfer {
  public:
-  Transfer(const std::string& url, std::uint64_t offset, const Options& options) : offset_(offset) {
+  Transfer(const std::string& url, std::uint64_t offset, const Options& options, bool asks_proxy_how = false)
+      : offset_(offset) {
     static std::once_flag started;
     std::call_once(started, [] { curl_global_init(CURL_GLOBAL_DEFAULT); });
     easy_ = curl_easy_init();
@@ -44,7 +45,17 @@ class Transfer {
       curl_easy_setopt(easy_, CURLOPT_CAINFO, options.ca_file.c_str());
       curl_easy_setopt(easy_, CURLOPT_PROXY_CAINFO, options.ca_file.c_str());
     }
-    if (!options.ca_folder.empty()) curl_easy_setopt(easy_, CURLOPT_CAPATH, options.ca_folder.c_str());
+    if (!options.client_certificate.empty())
+      curl_easy_setopt(easy_, CURLOPT_SSLCERT, options.client_certificate.c_str());
+    const std::string& proxy = url.starts_with("https:") ? options.https_proxy : options.http_proxy;
+    if (!proxy.empty()) curl_easy_setopt(easy_, CURLOPT_PROXY, proxy.c_str());
+    curl_easy_setopt(easy_, CURLOPT_NOPROXY, options.no_proxy.c_str());
+    // Finding out how the proxy wants the password costs a refused request, so the usual way is tried first.
+    if (asks_proxy_how) curl_easy_setopt(easy_, CURLOPT_PROXYAUTH, CURLAUTH_ANY);
+    if (options.is_unverified(url)) {
+      curl_easy_setopt(easy_, CURLOPT_SSL_VERIFYPEER, 0L);
+      curl_easy_setopt(easy_, CURLOPT_SSL_VERIFYHOST, 0L);
+    }
     // RANGE, not RESUME_FROM, which fails outright on a server that ignores it.
     if (offset > 0) curl_easy_setopt(easy_, CURLOPT_RANGE, fmt::format("{}-", offset).c_str());
     curl_multi_add_handle(multi_, easy_);
@@ -56,6 +67,11 @@ class Transfer {
     curl_multi_remove_handle(multi_, easy_);
     curl_easy_cleanup(easy_);
     curl_multi_cleanup(multi_);
+  }
+
+  /// Call this before pump().
+  void ask_only_for_headers() {
+    curl_easy_setopt(easy_, CURLOPT_NOBODY, 1L);
   }
 
   /// Waits a moment for the network. Returns whether anything came, wanted or not.
@@ -80,6 +96,20 @@ class Transfer {
     long status = 0;
     curl_easy_getinfo(easy_, CURLINFO_RESPONSE_CODE, &status);
     return status;
+  }
+  /// A proxy that refuses to connect to an https server gives its own status, and the server none.
+  [[nodiscard]] long proxy_status() const {
+    long status = 0;
+    curl_easy_getinfo(easy_, CURLINFO_HTTP_CONNECTCODE, &status);
+    return status >= 300 ? status : 0;
+  }
+  /// A web page in the file's place, such as a login page, has no size that counts.
+  [[nodiscard]] std::uint64_t stated_size() const {
+    curl_off_t size = 0;
+    const char* type = nullptr;
+    curl_easy_getinfo(easy_, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &size);
+    curl_easy_getinfo(easy_, CURLINFO_CONTENT_TYPE, &type);
+    return size < 0 || (type != nullptr && contains(type, "html")) ? 0 : static_cast<std::uint64_t>(size);
   }
   [[nodiscard]] std::chrono::seconds retry_after() const {
     curl_off_t seconds = 0;
@@ -124,9 +154,16 @@ bool is_transient(CURLcode code, long status) {
   }
 }
 
-const char* next_step(CURLcode code, long status) {
-  if (status == 401 || status == 403) return "put the server's credentials in ~/.netrc";
-  if (status == 407) return "put the proxy's credentials in https_proxy or http_proxy";
+const char* next_step(CURLcode code, long status, bool is_from_proxy) {
+  if (is_from_proxy && status != 407)
+    return "ask the proxy's administrator to allow this server, or use a mirror";
+  if (status == 401) return "put the server's credentials in ~/.netrc";
+  if (status == 403)
+    return "put the server's credentials in ~/.netrc; on a mirror of your own, check that the web server may "
+           "read the file";
+  if (status == 407)
+    return "put the proxy's credentials in its address, as in https_proxy=http://USER:PASSWORD@PROXY:PORT; "
+           "`envforge doctor` shows the proxy in force";
   if (code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE)
     return "set SSL_CERT_FILE to your site's CA bundle";
   return "check the address, the network and the proxy settings, then run the command again: it resumes";
@@ -148,7 +185,7 @@ class HttpStream : public Stream {
     while (buffer_.empty()) {
       stop_();
       if (!transfer_) {
-        transfer_ = std::make_unique<Transfer>(url_, offset_, options_);
+        transfer_ = std::make_unique<Transfer>(url_, offset_, options_, asks_proxy_how_);
         heard = Clock::now();
       }
       if (const std::optional<CURLcode> result = transfer_->result()) {
@@ -170,13 +207,20 @@ class HttpStream : public Stream {
   }
 
  private:
-  void fail_or_retry(CURLcode code, const std::string& why) {
-    const long status = transfer_->status();
-    if (status == 404 || status == 410) throw NotFound(url_);
+  void fail_or_retry(CURLcode code, std::string why) {
+    const long of_proxy = transfer_->proxy_status();
+    const long status = of_proxy != 0 ? of_proxy : transfer_->status();
+    if (of_proxy != 0) {
+      code = CURLE_HTTP_RETURNED_ERROR;
+      why = fmt::format("the proxy answered HTTP {}", of_proxy);
+    } else if (status == 404 || status == 410) {
+      throw NotFound(url_);
+    }
+    if (status == 407 && !std::exchange(asks_proxy_how_, true)) return transfer_.reset();
     if (!is_transient(code, status) || failures_ >= options_.retries) {
       const std::string tries = failures_ > 0 ? fmt::format(" after {} tries", failures_ + 1) : "";
       throw failure(redact(fmt::format("cannot download {}{} ({})", url_, tries, why)),
-                    next_step(code, status));
+                    next_step(code, status, of_proxy != 0));
     }
     const milliseconds pause = std::max<milliseconds>(transfer_->retry_after(),
                                                       milliseconds(250) * (1U << std::min(failures_++, 7U)));
@@ -194,6 +238,7 @@ class HttpStream : public Stream {
   std::function<void()> stop_;
   std::unique_ptr<Transfer> transfer_;
   std::string buffer_;
+  bool asks_proxy_how_ = false;
   unsigned failures_ = 0;  ///< in a row, with no progress between
 };
 
@@ -202,6 +247,16 @@ class HttpStream : public Stream {
 std::unique_ptr<Stream> open_http(const std::string& url, std::uint64_t offset, const Options& options,
                                   Reporter& reporter, std::function<void()> stop) {
   return std::make_unique<HttpStream>(url, offset, options, reporter, std::move(stop));
+}
+
+std::uint64_t http_size(const std::string& url, const Options& options) {
+  Transfer transfer(url, 0, options);
+  transfer.ask_only_for_headers();
+  std::string body;
+  for (const auto end = Clock::now() + options.stall; !transfer.result() && Clock::now() < end;
+       transfer.pump(body))
+    throw_if_interrupted();
+  return transfer.result() == CURLE_OK ? transfer.stated_size() : 0;
 }
 
 }  // namespace envforge::fetch

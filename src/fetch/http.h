@@ -8,5 +8,7 @@ namespace envforge::fetch {
 /// is busy.
 std::unique_ptr<Stream> open_http(const std::string& url, std::uint64_t offset, const Options& options,
                                   Reporter& reporter, std::function<void()> stop);
+/// Sends one HEAD request. The result is zero if that fails.
+std::uint64_t http_size(const std::string& url, const Options& options);
 
 }  // namespace envforge::fetch

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "fetch/http.h"
+#include "fetch/url.h"
 #include "os/interrupt.h"
 
 namespace envforge::fetch {
@@ -29,24 +30,24 @@ unsigned setting(const Environ& env, const std::string& name, unsigned fallback)
 
 }  // namespace
 
-Options Options::from(const Environ& env, bool offline) {
+Options Options::from(const Environ& env, const site::Site& site, bool offline) {
   Options options;
   options.offline = offline;
   options.retries = setting(env, "ENVFORGE_RETRIES", options.retries);
   options.stall = std::chrono::seconds(std::max(1U, setting(env, "ENVFORGE_STALL_SECONDS", 30)));
-  for (const char* name : {"CURL_CA_BUNDLE", "SSL_CERT_FILE", "REQUESTS_CA_BUNDLE"}) {
-    if (options.ca_file.empty()) options.ca_file = value_of(env, name);
-  }
-  options.ca_folder = value_of(env, "SSL_CERT_DIR");
-  // The libcurl in our tarball was built for no distribution in particular.
-  for (const char* bundle :
-       {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem",
-        "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem", "/etc/ssl/cert.pem"}) {
-    const fs::path file = value_of(env, "ENVFORGE_SYSROOT") + bundle;
-    if (options.ca_file.empty() && may_list(file.parent_path()) && present(file)) options.ca_file = file;
-  }
-  options.netrc = value_of(env, "NETRC");
+  options.client_certificate = site.value(site::Kind::client_certificate);
+  options.netrc = site.value(site::Kind::netrc);
+  options.http_proxy = site.value(site::Kind::http_proxy);
+  options.https_proxy = site.value(site::Kind::https_proxy);
+  options.no_proxy = join(site.values(site::Kind::no_proxy), ",");
+  for (const std::string& host : site.values(site::Kind::unverified_host))
+    options.unverified_hosts.push_back(server_of(host));
   return options;
+}
+
+bool Options::is_unverified(const std::string& url) const {
+  const std::string server = server_of(url);
+  return has(unverified_hosts, server) || has(unverified_hosts, server.substr(0, server.rfind(':')));
 }
 
 NotFound::NotFound(const std::string& location)
@@ -78,6 +79,11 @@ std::unique_ptr<Stream> open_stream(const std::string& location, std::uint64_t o
     throw failure(fmt::format("{} is needed, and --offline forbids fetching it", redact(location)),
                   "drop --offline, or give --mirror a folder");
   return open_http(location, offset, options, reporter, std::move(stop));
+}
+
+std::uint64_t size_at(const std::string& location, const Options& options) {
+  if (!is_url(location)) return is_file(location) ? status_of(real_path(location)).size : 0;
+  return options.offline ? 0 : http_size(location, options);
 }
 
 std::string read_all(const std::string& location, const Options& options, Reporter& reporter,

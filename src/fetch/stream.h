@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "os/process.h"
+#include "site/site.h"
 #include "util/error.h"
 #include "util/reporter.h"
 
@@ -20,11 +20,16 @@ struct Options {
   unsigned retries = 5;
   std::chrono::seconds stall{30};
   std::string ca_file;
-  std::string ca_folder;
+  std::string client_certificate;
   std::string netrc;
+  std::string http_proxy;
+  std::string https_proxy;
+  std::string no_proxy;
+  Strings unverified_hosts;  ///< each with or without a port
 
-  /// libcurl reads the proxy variables itself, so they are not here.
-  static Options from(const Environ& env, bool offline);
+  /// Its `ca_file` is left for the caller.
+  static Options from(const Environ& env, const site::Site& site, bool offline);
+  [[nodiscard]] bool is_unverified(const std::string& url) const;
 };
 
 /// The server or the folder has no such file.
@@ -40,6 +45,9 @@ std::string locate(const std::string& base, std::string_view path);
 /// Opens a file, or a URL from byte `offset` on. `stop` is called while waiting, and may throw.
 std::unique_ptr<Stream> open_stream(const std::string& location, std::uint64_t offset, const Options& options,
                                     Reporter& reporter, std::function<void()> stop);
+
+/// Asks for the size of a file, without fetching it. It is zero if the server does not say.
+std::uint64_t size_at(const std::string& location, const Options& options);
 
 /// Reads all of a small file, such as an index.
 std::string read_all(const std::string& location, const Options& options, Reporter& reporter,

@@ -12,6 +12,26 @@ std::string as_url(const std::string& location) {
   return location.starts_with('/') ? file_url(location) : location;
 }
 
+std::string as_location(const std::string& url) {
+  return url.starts_with("file://") ? percent_decode(url.substr(7)) : url;
+}
+
+std::string server_of(const std::string& url) {
+  const std::string plain = redact(url);
+  const std::string rest = contains(plain, "://") ? plain.substr(plain.find("://") + 3) : plain;
+  return lower(rest.substr(0, rest.find('/')));
+}
+
+std::string with_credentials_of(const std::string& model, const std::string& url) {
+  const auto start = model.find("://");
+  const auto end = model.rfind('@');
+  if (start == std::string::npos || end == std::string::npos ||
+      !url.starts_with(model.substr(0, start + 3)) || server_of(model) != server_of(url) ||
+      contains(url, "@"))
+    return url;
+  return model.substr(0, end + 1) + url.substr(start + 3);
+}
+
 std::string percent_decode(const std::string& text) {
   int length = 0;
   const std::unique_ptr<char, void (*)(void*)> decoded(

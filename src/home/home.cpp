@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "home/config.h"
+#include "os/disk.h"
 #include "util/error.h"
 
 namespace envforge {
@@ -24,6 +25,10 @@ Home::Home(const Environ& env) : root_(real_path(choose_root(env))) {
   require_searchable(root_, "ENVFORGE_HOME");
   const std::string shared = find_setting(env, "shared_store").value;
   if (!shared.empty() && shared != "none") shared_store_ = real_path(shared) / "store" / "v1";
+}
+
+bool Home::is_read_only() const {
+  return is_folder(root_) && disk::is_read_only(root_);
 }
 
 void require_searchable(const fs::path& folder, std::string_view what) {

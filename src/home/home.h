@@ -11,6 +11,8 @@ class Home {
   explicit Home(const Environ& env);
 
   [[nodiscard]] const fs::path& root() const { return root_; }
+  /// Whether it exists, and this user cannot write there.
+  [[nodiscard]] bool is_read_only() const;
   [[nodiscard]] fs::path envs() const { return root_ / "envs"; }
   [[nodiscard]] fs::path generations() const { return root_ / "generations"; }
   [[nodiscard]] fs::path store() const { return root_ / "store" / "v1"; }

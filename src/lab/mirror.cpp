@@ -220,7 +220,7 @@ class MirrorFiller {
     if (!seen_.insert(path).second ||
         is_there(path, try_read_file(folder_ / (path + ".sha256")).value_or("").substr(0, 64)))
       return;
-    disk::write_new(incoming_ / name, read_file(clients_.portable_tool(name)), 0777);
+    disk::write_new(incoming_ / name, read_file(sources::portable_program(name, clients_)), 0777);
     publish(incoming_ / name, path);
     disk::replace_file(folder_ / (path + ".sha256"), fmt::format("{}  {}\n", sha256_of_file(folder_ / path),
                                                                  sources::tool_file_name(name)));

@@ -6,8 +6,8 @@
 #include <algorithm>
 
 #include "project/formats.h"
-#include "project/toml_file.h"
 #include "util/encoding.h"
+#include "util/toml_file.h"
 
 namespace envforge::project {
 

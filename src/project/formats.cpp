@@ -10,8 +10,8 @@
 #include "project/pyproject.h"
 #include "project/script_words.h"
 #include "project/setup_files.h"
-#include "project/toml_file.h"
 #include "util/encoding.h"
+#include "util/toml_file.h"
 
 namespace envforge::project {
 

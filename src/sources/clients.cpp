@@ -1,42 +1,71 @@
 #include "sources/clients.h"
 
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 #include "fetch/url.h"
 #include "manifest/location.h"
 #include "os/disk.h"
+#include "site/certificates.h"
+#include "sources/client_settings.h"
 #include "util/hash.h"
 
 namespace envforge::sources {
 namespace {
 
-constexpr const char* micromamba_release =
-    "https://github.com/mamba-org/micromamba-releases/releases/download/2.9.0-0";
+/// Each client takes one file of certificates, so where the site names several, they are put together in the
+/// cache.
+fs::path one_file_of(const site::Certificates& certificates, const Home& home) {
+  if (certificates.merged.empty() || home.is_read_only()) return certificates.file;
+  fs::path file = home.cache() / "certificates" / (sha256_of(certificates.merged).substr(0, 32) + ".pem");
+  disk::make_folders(file.parent_path());
+  if (try_read_file(file) != certificates.merged) disk::replace_file(file, certificates.merged);
+  return file;
+}
+
+bool replaces_default_index(const Strings& arguments) {
+  return has(arguments, "--no-index") || has(arguments, "--default-index") || has(arguments, "--index-url");
+}
+
+/// The text may hold a password. A client may run several times in one folder.
+fs::path write_settings(const fs::path& file, const std::string& text) {
+  disk::remove(file);
+  disk::write_new(file, text, 0600);
+  return file;
+}
 
 }  // namespace
 
 Clients::Clients(Home home, Environ env, Locations locations, Reporter& reporter)
-    : home_(std::move(home)),
-      env_(std::move(env)),
-      locations_(std::move(locations)),
-      reporter_(reporter),
-      cache_in_use_(
-          FileLock::wait(home_.lock("cache"), FileLock::Mode::shared, reporter, "clearing the cache")) {}
+    : home_(std::move(home)), env_(std::move(env)), locations_(std::move(locations)), reporter_(reporter) {
+  // A dry run needs no cache, and must work where it cannot write.
+  if (!home_.is_read_only())
+    cache_in_use_ = std::make_shared<FileLock>(
+        FileLock::wait(home_.lock("cache"), FileLock::Mode::shared, reporter, "clearing the cache"));
+  const site::Certificates certificates = site::Certificates::read(locations_.site, env_);
+  for (const std::string& fault : certificates.faults) reporter.warn(fault);
+  locations_.network.ca_file = one_file_of(certificates, home_);
+}
+
+Clients Clients::without_extra_indexes() const {
+  Clients others = *this;
+  others.locations_.site = locations_.site.without(site::Kind::extra_index);
+  return others;
+}
+
+/// The file may name the one index or proxy that the site allows, so nothing is fetched without it.
+void Clients::require_readable_settings() const {
+  if (locations_.site.unreadable().empty() || !locations_.mirror.empty() || locations_.network.offline)
+    return;
+  throw bad_input(locations_.site.unreadable()[0],
+                  "correct that file, since it may say where packages are to come from");
+}
 
 Environ Clients::base_environ(const fs::path& work) const {
-  Environ env = env_;
-  // These would steer a client to another environment, or to other packages than the lock's.
-  for (const char* name : {"PYTHONPATH", "PYTHONHOME", "VIRTUAL_ENV", "CONDA_PREFIX", "CONDA_DEFAULT_ENV",
-                           "CONDA_SUBDIR", "UV_PYTHON", "UV_SYSTEM_PYTHON", "UV_CONSTRAINT", "UV_OVERRIDE",
-                           "UV_RESOLUTION", "UV_PRERELEASE", "UV_REQUIRE_HASHES", "UV_NO_VERIFY_HASHES",
-                           "UV_NO_CACHE", "UV_COMPILE_BYTECODE", "UV_MANAGED_PYTHON"}) {
-    env.erase(name);
-  }
-  // uv also has a variable for each library index that it knows, which would choose another build than the
-  // plan's.
-  std::erase_if(env, [](const auto& variable) {
-    return variable.first.starts_with("UV_") && variable.first.ends_with("_BACKEND");
-  });
+  require_readable_settings();
+  Environ env = connection_variables(env_, locations_);
+  // These would steer a client to another environment.
+  for (const char* name : {"PYTHONPATH", "PYTHONHOME", "VIRTUAL_ENV"}) env.erase(name);
   env["TMPDIR"] = work;
   env["XDG_CACHE_HOME"] = work;
   env["NO_COLOR"] = "1";
@@ -58,67 +87,31 @@ ProcessResult Clients::run_shown(Command command) const {
   return finished;
 }
 
-fs::path Clients::tool(const std::string& name) const {
-  const fs::path found = find_program(name, env_);
-  return found.empty() ? private_tool(name) : found;
-}
-
-fs::path Clients::portable_tool(const std::string& name) const {
-  const fs::path found = tool(name);
-  return File::open(found).read_at(0, 4) == "\177ELF" ? found : private_tool(name);
-}
-
-fs::path Clients::private_tool(const std::string& name) const {
-  fs::path own = home_.tools() / name;
-  if (present(own)) return own;
-  const FileLock lock =
-      FileLock::wait(home_.lock("tool-" + name), FileLock::Mode::exclusive, reporter_, "fetching " + name);
-  if (present(own)) return own;
-  const Scratch work(home_.scratch());
-  try {
-    const std::string program = name == "uv" && locations_.mirror.empty() ? download_uv(work.path())
-                                                                          : download_tool(name, work.path());
-    disk::make_folders(home_.tools());
-    disk::replace_file(own, program, 0755);
-  } catch (const Error& error) {
-    throw failure(
-        fmt::format("{} is not on PATH, and fetching a private copy failed: {}", name, error.what()),
-        fmt::format("put {} on PATH", name));
-  }
-  return own;
-}
-
-std::string Clients::download_tool(const std::string& name, const fs::path& work) const {
-  const std::string folder =
-      locations_.mirror.empty() ? micromamba_release : fetch::locate(locations_.mirror, "tools");
-  const std::string sum = fetch::read_all(fetch::locate(folder, tool_file_name(name) + ".sha256"),
-                                          locations_.network, reporter_, 1024)
-                              .substr(0, 64);
-  if (!is_sha256(sum)) throw failure("its checksum file is malformed", "");
-  downloader().save({fetch::locate(folder, tool_file_name(name)), name, 0, sum}, work / name, false);
-  return read_file(work / name);
-}
-
-std::string Clients::download_uv(const fs::path& work) const {
-  Task task(reporter_, "Fetching uv");
-  Strings arguments = channel_arguments();
-  arguments.insert(arguments.end(), {"--no-deps", "uv>=0.10.12"});
-  const ProcessResult finished =
-      micromamba(Platform::of_this_program(), arguments, work, {}, [&] { task.reached(0); });
-  if (!finished.ok()) throw failure(error_output(finished), "");
-  return read_file(work / "prefix/bin/uv");
-}
-
 std::string Clients::channel_address(const std::string& written) const {
   return contains(written, "://") || manifest::is_channel_folder(written)
              ? fetch::as_url(locations_.usable(written))
              : written;
 }
 
+Strings Clients::channel_urls(const std::string& written) const {
+  if (const std::string address = channel_address(written); contains(address, "://")) return {address};
+  if (Strings moved = locations_.site.channel_addresses(written); !moved.empty()) return moved;
+  const ProcessResult finished =
+      run_shown({{program("micromamba"), "config", "list", "channel_alias", "--json", "--no-rc", "--no-env"},
+                 env_,
+                 "/"});
+  const nlohmann::json answer = nlohmann::json::parse(finished.out, nullptr, false);
+  if (!answer.is_object() || !answer.contains("channel_alias"))
+    throw failure("micromamba did not say where its channels are:\n" + conda_error(finished),
+                  "set `channel_alias` in ~/.condarc");
+  return {fetch::locate(answer["channel_alias"], written)};
+}
+
 Strings Clients::channel_arguments(const Strings& further) const {
-  Strings arguments{
-      "--override-channels", "--channel",
-      locations_.mirror.empty() ? "conda-forge" : fetch::locate(locations_.mirror, "conda-forge")};
+  Strings arguments{"--override-channels", "--channel",
+                    locations_.mirror.empty()
+                        ? "conda-forge"
+                        : fetch::as_url(fetch::locate(locations_.mirror, "conda-forge"))};
   for (const std::string& channel : further) append(arguments, {"--channel", channel_address(channel)});
   return arguments;
 }
@@ -137,22 +130,32 @@ bool Clients::downloads_itself(const Package& package) const {
 
 ProcessResult Clients::micromamba(const Platform& platform, Strings arguments, const fs::path& work,
                                   const Environ& extra, std::function<void()> on_tick) const {
-  const fs::path program = tool("micromamba");
+  append(arguments, {"--no-pyc", "--skip-run-link-scripts", "--no-always-softlink"});
+  return install_with(program("micromamba"), platform, std::move(arguments), work, extra, std::move(on_tick));
+}
+
+ProcessResult Clients::install_with(const fs::path& program, const Platform& platform, Strings arguments,
+                                    const fs::path& work, const Environ& extra,
+                                    std::function<void()> on_tick) const {
   // Channel indexes are worth keeping; packages are not, once the store has them.
   disk::make_folders(home_.cache() / "conda");
   if (!present(work / "pkgs/cache")) disk::make_link(home_.cache() / "conda", work / "pkgs/cache");
   // Installing into an empty prefix, unlike creating one, leaves ~/.conda/environments.txt alone.
   if (!present(work / "prefix")) disk::write_new(work / "prefix/conda-meta/history", "");
-  Environ env = extra;
-  env.merge(base_environ(work));
+  Environ env = base_environ(work);
+  std::erase_if(env, [](const auto& variable) { return site::is_client_variable(variable.first); });
+  env.insert(extra.begin(), extra.end());
   env["MAMBA_ROOT_PREFIX"] = work;
   env["CONDA_PKGS_DIRS"] = work / "pkgs";
 
   // envforge has judged the driver already, and for hosts other than this one.
   env["CONDA_OVERRIDE_CUDA"] = "99";
-  arguments.insert(arguments.begin(),
-                   {program, "install", "--yes", "--prefix", work / "prefix", "--platform", platform.name(),
-                    "--no-pin", "--no-pyc", "--skip-run-link-scripts", "--no-always-softlink"});
+  // Otherwise a lock would hold builds for the instructions of this machine's own processor.
+  env["CONDA_OVERRIDE_ARCHSPEC"] = platform.processor_name();
+  arguments.insert(
+      arguments.begin(),
+      {program, "install", "--yes", "--prefix", work / "prefix", "--platform", platform.name(), "--no-pin",
+       "--rc-file=" + write_settings(work / "site.condarc", conda_settings(locations_)).string()});
   if (locations_.network.offline && (locations_.mirror.empty() || fetch::is_url(locations_.mirror)))
     arguments.emplace_back("--offline");
   return run_shown({std::move(arguments), std::move(env), work, {}, std::move(on_tick)});
@@ -160,18 +163,19 @@ ProcessResult Clients::micromamba(const Platform& platform, Strings arguments, c
 
 ProcessResult Clients::uv(Strings arguments, const fs::path& work, const Environ& extra,
                           std::function<void()> on_tick) const {
-  const fs::path program = tool("uv");
+  const site::Site indexes = replaces_default_index(arguments) ? site::Site() : locations_.site;
   Environ env = extra;
   env.emplace("UV_CACHE_DIR", home_.cache() / "uv");
   env.merge(base_environ(work));
+  // A build script may run pip itself.
+  env.merge(pip_index_variables(indexes));
+  env["UV_CONFIG_FILE"] = write_settings(
+      work / "site.toml", uv_index_settings(indexes) + try_read_file(work / "uv.toml").value_or(""));
   env["UV_PYTHON_DOWNLOADS"] = "never";
   env["UV_NO_PROGRESS"] = "1";
-  if (!env.contains("UV_NATIVE_TLS")) env.emplace("UV_SYSTEM_CERTS", "1");
   // The default of 30 s is too short for wheels of 700 MB.
   env.emplace("UV_HTTP_TIMEOUT", "300");
-  if (env.contains("PIP_INDEX_URL") && !env.contains("UV_INDEX_URL"))
-    env.emplace("UV_DEFAULT_INDEX", env["PIP_INDEX_URL"]);
-  arguments.insert(arguments.begin(), {program, "pip"});
+  arguments.insert(arguments.begin(), {program("uv"), "pip"});
   if (locations_.network.offline) arguments.emplace_back("--offline");
   return run_shown({std::move(arguments), std::move(env), work, {}, std::move(on_tick)});
 }
@@ -180,23 +184,26 @@ ProcessResult Clients::pip(const fs::path& python, Strings arguments, const fs::
                            const Environ& extra, std::function<void()> on_tick) const {
   Environ env = extra;
   env.merge(base_environ(work));
-  for (const char* name : {"UV_DEFAULT_INDEX", "UV_INDEX_URL"}) {
-    if (env.contains(name)) env.emplace("PIP_INDEX_URL", env[name]);
-  }
-  if (!locations_.network.ca_file.empty()) env.emplace("PIP_CERT", locations_.network.ca_file);
+  if (!replaces_default_index(arguments)) env.merge(pip_index_variables(locations_.site));
   env.emplace("PIP_DEFAULT_TIMEOUT", "300");
   arguments.insert(arguments.begin(),
                    {python, "-s", "-m", "pip", "--quiet", "--disable-pip-version-check", "--no-cache-dir"});
   return run_shown({std::move(arguments), std::move(env), work, {}, std::move(on_tick)});
 }
 
-std::string tool_file_name(const std::string& tool) {
-  return tool + "-" + Platform::of_this_program().name();
-}
-
 std::string error_output(const ProcessResult& finished) {
   const std::string said = last_lines(trim(finished.err).empty() ? finished.out : finished.err, 20);
   return said.empty() ? "it ended with " + finished.exit_description() : redact(said);
+}
+
+std::string conda_error(const ProcessResult& finished) {
+  using nlohmann::json;
+  const json answer = json::parse(finished.out, nullptr, false);
+  for (const json& part : answer.is_object() ? answer : json::object()) {
+    if (part.is_array() && !part.empty() && part.back().contains("message"))
+      return redact(last_lines(part.back().value("message", ""), 12));
+  }
+  return error_output(finished);
 }
 
 }  // namespace envforge::sources

@@ -12,6 +12,14 @@ namespace {
 
 using nlohmann::json;
 
+constexpr const char* check_connection =
+    "check the network; `envforge doctor` shows the proxy, the certificates and the channel in force";
+
+std::string connection_in_force(const Clients& clients) {
+  using site::Kind;
+  return clients.locations().site.explain({Kind::https_proxy, Kind::channel_alias, Kind::channel});
+}
+
 Strings depends_of(const json& record) {
   Strings names;
   for (const std::string& spec : record.value("depends", Strings()))
@@ -26,8 +34,12 @@ std::string channel_of(const Clients& clients, const json& record, const Strings
   };
   const std::string end = "/" + record.value("subdir", "") + "/" + record.value("fn", "");
   for (const std::string& written : channels) {
-    if (("/" + plain(record.value("url", ""))).ends_with("/" + plain(clients.channel_address(written)) + end))
-      return redact(written);
+    Strings addresses = clients.locations().site.channel_addresses(written);
+    addresses.push_back(clients.channel_address(written));
+    for (const std::string& address : addresses) {
+      if (("/" + plain(record.value("url", ""))).ends_with("/" + plain(address) + end))
+        return redact(written);
+    }
   }
   return {};
 }
@@ -43,15 +55,6 @@ CondaRecord read_record(const json& record, const std::string& channel) {
                               package.file().path),
                   "ask for another version of it");
   return {package, depends_of(record)};
-}
-
-/// With --json, micromamba puts its log into its answer.
-std::string logged_error(const json& answer, const ProcessResult& finished) {
-  for (const json& part : answer.is_object() ? answer : json::object()) {
-    if (part.is_array() && !part.empty() && part.back().contains("message"))
-      return redact(last_lines(part.back().value("message", ""), 12));
-  }
-  return error_output(finished);
 }
 
 void require_channel_index(const Clients& clients) {
@@ -76,6 +79,30 @@ void find_archives(const fs::path& folder, std::map<std::string, fs::path>& foun
     if (!is_unpacked_package && status_of(folder / name).kind == FileStatus::Kind::folder)
       find_archives(folder / name, found);
   }
+}
+
+/// Lists of the files' URLs, which micromamba fetches with no solve. So it does not matter what the channel's
+/// index says of them today. There is a further list for each further mirror of a channel.
+Strings explicit_lists(const Clients& clients, const Packages& packages) {
+  const auto channel_name = [](const Package& package) {
+    return package.is_from(Registry::channel) ? package.file().index : "conda-forge";
+  };
+  std::map<std::string, Strings> urls;
+  Strings lists;
+  for (const Package& package : packages) {
+    Strings& known = urls[channel_name(package)];
+    if (known.empty()) known = clients.channel_urls(channel_name(package));
+    lists.resize(std::max(lists.size(), known.size()), "@EXPLICIT\n");
+  }
+  for (std::size_t i = 0; i < lists.size(); ++i) {
+    for (const Package& package : packages) {
+      const Strings& known = urls.at(channel_name(package));
+      lists[i] += fmt::format(
+          "{}/{}\n", known[i % known.size()].substr(0, known[i % known.size()].find_last_not_of('/') + 1),
+          package.file().path);
+    }
+  }
+  return lists;
 }
 
 /// micromamba pastes the prefix into Python's string literals as it is, which a quote in it would end.
@@ -122,9 +149,8 @@ std::vector<CondaRecord> solve_conda(const Clients& clients, const Strings& spec
     if (!finished.ok())
       throw failure(
           fmt::format("micromamba could not read {}:\n{}", channels.empty() ? "conda-forge" : "a channel",
-                      logged_error(answer, finished)),
-          std::string(channels.empty() ? "" : "correct the names under `channels`, or ") +
-              "check the network, the proxy settings and ~/.condarc");
+                      conda_error(finished) + connection_in_force(clients)),
+          std::string(channels.empty() ? "" : "correct the names under `channels`, or ") + check_connection);
     std::vector<CondaRecord> records;
     for (const json& record : answer.at("actions").at("LINK"))
       records.push_back(read_record(record, channel_of(clients, record, channels)));
@@ -142,18 +168,8 @@ std::vector<fs::path> download_conda(const Clients& clients, const Packages& pac
         fmt::format("{} is not in the store, and --offline forbids fetching it", packages.at(0).file_name()),
         "drop --offline, or give --mirror a folder");
   }
-  Strings channels;
-  for (const Package& package : packages) {
-    if (package.is_from(Registry::channel) && !has(channels, package.file().index))
-      channels.push_back(package.file().index);
-  }
-  Strings arguments = clients.channel_arguments(channels);
-  arguments.insert(arguments.end(), {"--download-only", "--no-deps", "--quiet"});
   std::map<std::string, fs::path> found;
-  for (const Package& package : packages) {
-    arguments.push_back(exact_spec(package));
-    found[package.file_name()] = "";
-  }
+  for (const Package& package : packages) found[package.file_name()] = "";
   Task task(clients.reporter(), counted(packages.size(), "package") + " from conda-forge",
             total_size(packages));
   const auto measure = [&] {
@@ -162,19 +178,27 @@ std::vector<fs::path> download_conda(const Clients& clients, const Packages& pac
     for (const auto& entry : found) bytes += entry.second.empty() ? 0 : status_of(entry.second).size;
     task.reached(bytes);
   };
-  const ProcessResult finished =
-      clients.micromamba(Platform::of_this_program(), arguments, work, {}, measure);
+  ProcessResult finished;
+  for (const std::string& list : explicit_lists(clients, packages)) {
+    disk::remove(work / "locked.txt");
+    disk::write_new(work / "locked.txt", list, 0600);
+    finished = clients.micromamba(Platform::of_this_program(),
+                                  {"--download-only", "--json", "--file", "locked.txt"}, work, {}, measure);
+    if (finished.ok()) break;
+  }
   if (!finished.ok()) {
-    throw failure("micromamba could not download the locked packages:\n" + error_output(finished),
-                  "check the network; if a package has been withdrawn, run `envforge lock --upgrade`");
+    throw failure("micromamba could not download the locked packages:\n" + conda_error(finished) +
+                      connection_in_force(clients),
+                  std::string(check_connection) +
+                      ". If the channel no longer has the file, run `envforge lock --upgrade`");
   }
   measure();
   std::vector<fs::path> archives;
   for (const Package& package : packages) {
     archives.push_back(found.at(package.file_name()));
     if (archives.back().empty())
-      throw failure(fmt::format("conda-forge no longer offers the file {}", package.file().path),
-                    "run `envforge lock --upgrade`");
+      throw failure(fmt::format("micromamba did not leave {} in its cache", package.file().path),
+                    "run the command again with -v to see what it did");
   }
   pool.for_each(packages.size(), [&](std::size_t i) {
     fetch::verify_file(archives[i], clients.locations().expected_file(packages[i]));

@@ -25,36 +25,52 @@ Indexes Indexes::of(const plan::Matrix& matrix, const plan::Candidate& candidate
   return {own, request.indexes, request.find_links};
 }
 
-Indexes Indexes::of(const Locations& locations, const Package& package) {
+Indexes Indexes::origin_of(const Clients& clients, const Package& package) const {
+  // Without an address, uv itself knows which packages to take from the library's index.
+  if (package.is_from(Registry::library_index))
+    return {.library = library, .is_alone = library && !library->address(clients).empty()};
   if (!package.is_from(Registry::index)) return {};
-  const std::string& written = package.file().index;
-  if (std::ranges::find(locations.find_links, written, redact) != locations.find_links.end())
-    return {.find_links = locations.find_links};
-  return {.indexes = {written}};
+  const Strings& pages = clients.locations().find_links;
+  if (std::ranges::find(pages, package.file().index, redact) != pages.end())
+    return {.find_links = pages, .is_alone = true};
+  return {.indexes = {package.file().index}, .is_alone = true};
+}
+
+std::vector<std::pair<Indexes, Packages>> Indexes::group_by_origin(const Clients& clients,
+                                                                   const Packages& packages) const {
+  std::vector<std::pair<Indexes, Packages>> groups;
+  for (const Package& package : packages) {
+    const Indexes own = origin_of(clients, package);
+    const auto group = std::ranges::find(groups, own, &std::pair<Indexes, Packages>::first);
+    (group == groups.end() ? groups.emplace_back(own, Packages()) : *group).second.push_back(package);
+  }
+  return groups;
 }
 
 Strings Indexes::own_arguments(const Locations& locations, const char* default_option,
                                const char* further_option) const {
+  const bool without_pypi = is_alone || !locations.mirror.empty();
   Strings arguments;
   for (const std::string& page : find_links)
     append(arguments, {"--find-links", fetch::as_url(locations.usable(page))});
   for (const std::string& index : indexes) {
-    // A mirror takes PyPI's place, so then the last of these is the client's default.
-    const bool is_default = !locations.mirror.empty() && index == indexes.back();
+    // Where PyPI is not to be asked, the last of these is the client's default.
+    const bool is_default = without_pypi && index == indexes.back();
     append(arguments, {is_default ? default_option : further_option, fetch::as_url(locations.usable(index))});
   }
-  if (!locations.mirror.empty() && indexes.empty()) arguments.emplace_back("--no-index");
+  if (without_pypi && indexes.empty()) arguments.emplace_back("--no-index");
   return arguments;
 }
 
 Strings Indexes::uv_arguments(const Clients& clients) const {
   const Locations& locations = clients.locations();
+  if (is_alone && library && locations.mirror.empty()) return {"--default-index", library->address(clients)};
   Strings arguments = own_arguments(locations, "--default-index", "--index");
   // The first index with a version that fits is taken. A stranger's higher version on PyPI then cannot
   // replace a lab's own.
   if (!indexes.empty()) append(arguments, {"--index-strategy", "unsafe-first-match"});
   if (!locations.mirror.empty()) {
-    append(arguments, {"--find-links", fetch::locate(locations.mirror, "pypi/")});
+    append(arguments, {"--find-links", fetch::as_url(fetch::locate(locations.mirror, "pypi/"))});
   } else if (library && !library->address(clients).empty()) {
     append(arguments, {"--index", library->address(clients)});
     // Such an index often has old copies of common packages, which must not hide those on PyPI.
@@ -67,11 +83,54 @@ Strings Indexes::uv_arguments(const Clients& clients) const {
 }
 
 Strings Indexes::pip_arguments(const Clients& clients) const {
-  return own_arguments(clients.locations(), "--index-url", "--extra-index-url");
+  const std::string address = library ? library->address(clients) : "";
+  if (is_alone && library) return {"--index-url", address};
+  Strings arguments = own_arguments(clients.locations(), "--index-url", "--extra-index-url");
+  if (!address.empty() && clients.locations().mirror.empty())
+    append(arguments, {"--extra-index-url", address});
+  return arguments;
 }
 
-void Indexes::label(const Clients& clients, const std::string& index, const std::string& url,
-                    IndexFile& file) const {
+/// A library's index has other builds under the names of PyPI's files, so the name does not tell.
+bool Indexes::is_from_library(const Clients& clients, const PylockEntry& entry) const {
+  if (!library) return false;
+  if (entry.version.ends_with("+" + library->build)) return true;
+  // A lock can name the index of a library outside its stack only for that library's own builds.
+  if (library->build == "cpu" || !clients.locations().mirror.empty()) return false;
+  const std::string address = library->address(clients);
+  const std::string& reported = entry.index.empty() ? entry.url : entry.index;
+  return address.empty() ? comparable(entry.index).ends_with("/" + library->build + "/")
+                         : lies_under(reported, address);
+}
+
+void try_indexes(const Clients& clients, const Indexes& origin, const Indexes& all,
+                 const std::function<void(const Clients&, const Indexes&)>& fetch) {
+  const auto works = [&](const Clients& asked, const Indexes& indexes) {
+    try {
+      fetch(asked, indexes);
+      return true;
+    } catch (const Error&) {
+      return false;
+    }
+  };
+  try {
+    fetch(clients, origin);
+  } catch (const Error& error) {
+    if (error.fix() == check_index_connection) throw;
+    if (origin != all && works(clients, all)) return;
+    if (clients.locations().site.value(site::Kind::extra_index).empty() ||
+        !works(clients.without_extra_indexes(), origin))
+      throw;
+  }
+}
+
+bool lies_under(const std::string& reported, const std::string& address) {
+  return comparable(reported).starts_with(comparable(address));
+}
+
+void Indexes::label(const Clients& clients, const PylockEntry& entry, IndexFile& file) const {
+  const std::string& index = entry.index;
+  const std::string& url = entry.url;
   const Locations& locations = clients.locations();
   const auto take = [&](const std::string& written) {
     file.registry = Registry::index;
@@ -80,12 +139,18 @@ void Indexes::label(const Clients& clients, const std::string& index, const std:
   for (const std::string& written : indexes) {
     if (!index.empty() && comparable(locations.usable(written)) == comparable(index)) return take(written);
   }
+  const auto page_above = std::ranges::find_if(find_links, [&](const std::string& written) {
+    return index.empty() && lies_under(url, locations.usable(written));
+  });
+  if (page_above != find_links.end()) return take(*page_above);
+  if (is_from_library(clients, entry)) {
+    file.registry = Registry::library_index;
+    file.index = library->library->id;
+    return;
+  }
   const bool is_from_mirror =
       !locations.mirror.empty() && comparable(url).starts_with(comparable(locations.mirror) + "pypi/");
   if (!index.empty() || is_from_mirror) return;
-  for (const std::string& written : find_links) {
-    if (comparable(url).starts_with(comparable(locations.usable(written)))) return take(written);
-  }
   // uv does not name an index that is a folder.
   const auto folder =
       std::ranges::find_if(indexes, [](const std::string& written) { return !fetch::is_url(written); });

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sources/library_index.h"
+#include "sources/pylock.h"
 
 namespace envforge::sources {
 
@@ -10,24 +11,41 @@ struct Indexes {
   std::optional<LibraryIndex> library{};
   Strings indexes{};  ///< as the manifest writes them
   Strings find_links{};
+  bool is_alone = false;  ///< PyPI is not asked
 
   static Indexes of(const plan::Matrix& matrix, const plan::Candidate& candidate,
                     const manifest::Request& request);
 
-  /// Those that one locked package may have come from.
-  static Indexes of(const Locations& locations, const Package& package);
+  /// The one of these that a locked package came from, or none of them for a package from PyPI.
+  [[nodiscard]] Indexes origin_of(const Clients& clients, const Package& package) const;
+  /// Puts together the packages that came from the same index.
+  [[nodiscard]] std::vector<std::pair<Indexes, Packages>> group_by_origin(const Clients& clients,
+                                                                          const Packages& packages) const;
 
   [[nodiscard]] Strings uv_arguments(const Clients& clients) const;
-  /// pip has no option for a library's public index, so its caller adds that.
   [[nodiscard]] Strings pip_arguments(const Clients& clients) const;
-  /// Says in `file` which of these it came from, given the index and the URL that uv reports.
-  void label(const Clients& clients, const std::string& index, const std::string& url, IndexFile& file) const;
+  /// Says in `file` which of these it came from, given what uv reports.
+  void label(const Clients& clients, const PylockEntry& entry, IndexFile& file) const;
 
   bool operator==(const Indexes&) const = default;
 
  private:
+  [[nodiscard]] bool is_from_library(const Clients& clients, const PylockEntry& entry) const;
   [[nodiscard]] Strings own_arguments(const Locations& locations, const char* default_option,
                                       const char* further_option) const;
 };
+
+/// Calls `fetch` with the index that some files were locked from. A lock of format 1, or one that was made
+/// from a mirror or at another site, may not know that index. So if the files are not there, `fetch` gets
+/// `all` the indexes, and then these without the site's extra ones, which may hide a file behind another of
+/// its name. The hashes keep this safe. If nothing works, the first error is thrown.
+void try_indexes(const Clients& clients, const Indexes& origin, const Indexes& all,
+                 const std::function<void(const Clients&, const Indexes&)>& fetch);
+
+constexpr const char* check_index_connection =
+    "check the network; `envforge doctor` shows the proxy, the certificates and the indexes in force";
+
+/// Whether uv's name for an index, or for a file, means `address` or something below it.
+bool lies_under(const std::string& reported, const std::string& address);
 
 }  // namespace envforge::sources

@@ -14,8 +14,9 @@ Locations Locations::from(const Environ& env, std::string mirror, bool offline) 
     mirror = real_path(mirror);
   }
   const std::string nvidia = value_of(env, "ENVFORGE_NVIDIA_URL");
-  return {mirror, nvidia.empty() ? "https://developer.download.nvidia.com/compute" : nvidia,
-          fetch::Options::from(env, offline)};
+  const site::Site site = site::Site::read(env);
+  return {mirror, nvidia.empty() ? "https://developer.download.nvidia.com/compute" : nvidia, site,
+          fetch::Options::from(env, site, offline)};
 }
 
 std::string Locations::usable(const std::string& written) const {

@@ -11,6 +11,7 @@ struct Locations {
   std::string mirror;  ///< a URL or an absolute folder; empty for the public sources
   std::string nvidia;
 
+  site::Site site;
   fetch::Options network;
   fs::path project{};    ///< the manifest's folder
   Strings find_links{};  ///< those of its addresses that are pages or folders of links

@@ -6,11 +6,14 @@
 #include "os/file_hash.h"
 #include "sources/wheels.h"
 #include "util/hash.h"
+#include "util/markup.h"
 
 namespace envforge::sources {
 
-void download_pip(const Clients& clients, const Packages& packages, const Indexes& indexes,
-                  const fs::path& python, const fs::path& folder, const std::optional<Environ>& build_env) {
+namespace {
+
+void download_from(const Clients& clients, const Packages& packages, const Indexes& indexes,
+                   const fs::path& python, const fs::path& folder, const std::optional<Environ>& build_env) {
   const Scratch work(clients.home().scratch());
   Strings arguments{"download", "--no-deps",     "--require-hashes", "--dest",
                     folder,     "--requirement", "locked.txt"};
@@ -24,9 +27,8 @@ void download_pip(const Clients& clients, const Packages& packages, const Indexe
                     "drop --offline, or give --mirror a folder");
     list += fmt::format("{}=={} --hash=sha256:{}\n", p.name, p.version, p.file().sha256);
     if (p.is_source()) arguments.insert(arguments.end(), {"--no-binary", p.name});
-    if (!p.is_from(Registry::library_index) || !index) continue;
-    if (index->address(clients).empty()) throw index->address_needed();
-    append(arguments, {"--extra-index-url", index->address(clients)});
+    if (p.is_from(Registry::library_index) && index && index->address(clients).empty())
+      throw index->address_needed();
   }
   disk::write_new(work.path() / "locked.txt", list);
   Task task(clients.reporter(), label_of_wheels(packages), total_size(packages));
@@ -43,9 +45,23 @@ void download_pip(const Clients& clients, const Packages& packages, const Indexe
       clients.pip(python, arguments, work.path(), build_env.value_or(Environ()), measure);
   task.reached(total_size(packages));
   if (!finished.ok())
-    throw failure(
-        "pip could not download the locked packages:\n" + error_output(finished),
-        "check the network and pip's settings; if a file has been withdrawn, run `envforge lock --upgrade`");
+    throw failure("pip could not download the locked packages:\n" + error_output(finished),
+                  std::string(check_index_connection) +
+                      ". If a file has been withdrawn, run `envforge lock --upgrade`");
+}
+
+}  // namespace
+
+void download_pip(const Clients& clients, const Packages& packages, const Indexes& indexes,
+                  const fs::path& python, const fs::path& folder, const std::optional<Environ>& build_env) {
+  for (const auto& [origin, group] : indexes.group_by_origin(clients, packages)) {
+    const Packages& these = group;
+    // pip builds a source package to read its name, and the tools for that may be on any of the indexes.
+    try_indexes(clients, std::ranges::any_of(these, &Package::is_source) ? indexes : origin, indexes,
+                [&](const Clients& asked, const Indexes& chosen) {
+                  download_from(asked, these, chosen, python, folder, build_env);
+                });
+  }
 }
 
 fs::path build_wheel(const Clients& clients, const std::string& source, const fs::path& python,
@@ -55,7 +71,7 @@ fs::path build_wheel(const Clients& clients, const std::string& source, const fs
   const Task task(clients.reporter(), "Building " + name);
   Strings arguments{"wheel", "--no-deps", "--wheel-dir", folder, source};
   if (!clients.locations().mirror.empty())
-    arguments.insert(arguments.end(), {"--no-index", "--find-links", tools});
+    arguments.insert(arguments.end(), {"--no-index", "--find-links", file_url(tools.string())});
   const ProcessResult finished =
       clients.pip(python, arguments, work.path(), pure ? Environ{{"CC", "false"}} : Environ());
   if (!finished.ok() || names_in(folder).size() != 1)

@@ -16,6 +16,7 @@ class PipInstaller {
  public:
   PipInstaller(const Clients& clients, const Packages& packages, const PipInstall& where)
       : clients_(clients),
+        asked_(clients),
         locations_(clients.locations()),
         where_(where),
         work_(clients.home().scratch()),
@@ -34,7 +35,15 @@ class PipInstaller {
   }
 
   void from_indexes(const Packages& packages) {
-    install_all(packages, where_.indexes.uv_arguments(clients_));
+    for (const auto& [origin, group] : where_.indexes.group_by_origin(clients_, packages)) {
+      // A source package's build tools may be on any of the indexes.
+      const Indexes& first = std::ranges::any_of(group, &Package::is_source) ? where_.indexes : origin;
+      const Packages& these = group;
+      try_indexes(clients_, first, where_.indexes, [&](const Clients& clients, const Indexes& indexes) {
+        asked_.emplace(clients);
+        install_all(these, indexes.uv_arguments(clients));
+      });
+    }
   }
 
   void from_mirror(const Packages& packages, ThreadPool& pool) {
@@ -44,7 +53,7 @@ class PipInstaller {
       clients_.downloader().save(locations_.expected_file(packages[i]), files / packages[i].file().path,
                                  pool.stopping());
     });
-    install_all(packages, {"--no-index", "--find-links", files});
+    install_all(packages, {"--no-index", "--find-links", "files"});
   }
 
   void from_place(const Package& package) {
@@ -97,13 +106,13 @@ class PipInstaller {
       where_.as_links ? where_.as_links->on_tick() : task_->reached(0);
       if (++ticks % 10 == 0 && is_large_) disk::sync_file_system(work_.path());
     };
-    ProcessResult finished = clients_.uv(arguments, work_.path(), env, on_tick);
+    ProcessResult finished = asked_->uv(arguments, work_.path(), env, on_tick);
     if (finished.ok() || UvFailure::read(finished.err).invalid_metadata.empty() ||
         present(work_.path() / "uv.toml"))
       return finished;
     // Locking has dealt with the wheel's invalid requirement, and installing needs none of them.
     disk::write_new(work_.path() / "uv.toml", format_metadata(blank_metadata_));
-    return clients_.uv(arguments, work_.path(), env, on_tick);
+    return asked_->uv(arguments, work_.path(), env, on_tick);
   }
 
   static void require_success(const ProcessResult& finished) {
@@ -111,7 +120,7 @@ class PipInstaller {
     const UvFailure::Kind kind = UvFailure::read(finished.err).kind;
     const char* fix =
         "check the free space; if a file has been changed or withdrawn, run `envforge lock --upgrade`";
-    if (kind == UvFailure::Kind::network) fix = "check the network, the proxy and the index settings";
+    if (kind == UvFailure::Kind::network) fix = check_index_connection;
     if (kind == UvFailure::Kind::build_failed)
       fix = "install what the build's error asks for, or ask for a version that has a wheel";
     throw InstallFailed(
@@ -163,6 +172,7 @@ class PipInstaller {
   }
 
   const Clients& clients_;
+  std::optional<Clients> asked_;  ///< `clients_`, or the same with fewer of the site's indexes
   const Locations& locations_;
   const PipInstall& where_;
   Scratch work_;

@@ -274,20 +274,12 @@ void Supplier::fetch(const lock::Entry& entry, const MissingPackages& missing, c
   if (!odd_wheels.empty()) take_by_index_from_uv(entry, odd_wheels, indexes);
 }
 
-/// Installs the interpreter first, which uv needs. NVIDIA's wheels are not looked for on a library's own
-/// index, which may have other files of the same names.
+/// Installs the interpreter first, which uv needs.
 void Supplier::take_by_index_from_uv(const lock::Entry& entry, const Packages& wheels,
                                      const Indexes& indexes) {
   const fs::path python = interpreter(entry.interpreter);
-  std::vector<std::pair<Indexes, Packages>> groups;
-  for (const Package& wheel : wheels) {
-    const bool is_cuda = std::ranges::find(entry.cuda, wheel) != entry.cuda.end();
-    const Indexes own = is_cuda ? Indexes::of(clients_.locations(), wheel) : indexes;
-    const auto group = std::ranges::find(groups, own, &std::pair<Indexes, Packages>::first);
-    (group == groups.end() ? groups.emplace_back(own, Packages()) : *group).second.push_back(wheel);
-  }
-  pool_.for_each(groups.size(),
-                 [&](std::size_t i) { take_from_uv(groups[i].second, groups[i].first, python); });
+  const auto groups = indexes.group_by_origin(clients_, wheels);
+  pool_.for_each(groups.size(), [&](std::size_t i) { take_from_uv(groups[i].second, indexes, python); });
 }
 
 }  // namespace envforge::sources

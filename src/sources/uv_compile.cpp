@@ -10,6 +10,7 @@
 #include "home/scratch.h"
 #include "os/disk.h"
 #include "os/interrupt.h"
+#include "os/thread_pool.h"
 #include "sources/direct.h"
 #include "sources/pylock.h"
 #include "sources/unavailable.h"
@@ -127,7 +128,7 @@ void list_mirror_for_uv(const Clients& clients, const PipProblem& problem, const
   }
   if (page.empty()) return;
   disk::write_new(work / "mirror.html", page, 0600);
-  std::ranges::replace(arguments, folder, (work / "mirror.html").string());
+  std::ranges::replace(arguments, fetch::as_url(folder), fetch::as_url(work / "mirror.html"));
 }
 
 Strings write_inputs(const Clients& clients, const PipProblem& problem, const fs::path& work) {
@@ -176,23 +177,45 @@ void measure(const Clients& clients, const std::string& location, IndexFile& fil
   file.sha256 = hash.finish();
 }
 
+/// uv leaves the index's credentials out of a file's URL.
+std::string location_of(const Clients& clients, const PipProblem& problem, const PylockEntry& entry) {
+  const Locations& locations = clients.locations();
+  Strings addresses = locations.addresses;
+  if (problem.indexes.library) addresses.push_back(problem.indexes.library->address(clients));
+  for (const site::Kind kind : {site::Kind::index, site::Kind::extra_index, site::Kind::links})
+    append(addresses, locations.site.values(kind));
+  std::string url = entry.url;
+  for (const std::string& address : addresses) url = fetch::with_credentials_of(address, url);
+  return fetch::as_location(url);
+}
+
+/// PyPI states each file's size, but most other indexes do not. The lock should be the same behind a copy of
+/// PyPI, and the space that an install needs is judged from it.
+std::uint64_t ask_size(const Clients& clients, const PipProblem& problem, const PylockEntry& entry,
+                       const IndexFile& file) {
+  const site::Site& site = clients.locations().site;
+  const bool has_own_index =
+      !(site.value(site::Kind::index) + site.value(site::Kind::extra_index) + site.value(site::Kind::links))
+           .empty();
+  if (file.registry == Registry::pypi && !has_own_index) return 0;
+  return fetch::size_at(location_of(clients, problem, entry), clients.locations().network);
+}
+
 Package from_index(const Clients& clients, const PipProblem& problem, const PylockEntry& entry) {
   IndexFile file{Registry::pypi, entry.file_name, entry.size, entry.sha256};
-  problem.indexes.label(clients, entry.index, entry.url, file);
-  const std::optional<LibraryIndex>& library = problem.indexes.library;
-  if (file.registry == Registry::pypi && library && entry.version.ends_with("+" + library->build)) {
-    file.registry = Registry::library_index;
-    file.index = library->library->id;
-  }
+  problem.indexes.label(clients, entry, file);
   if (file.sha256 == placeholder_for(file.path)) file.sha256.clear();
   const bool is_from_mirror = file.registry != Registry::index && !clients.locations().mirror.empty();
+  const Package* locked = locked_with_file(problem, file.path);
+  if (file.size == 0 && locked != nullptr && locked->file().sha256 == file.sha256) file.size = locked->size();
+  if (!file.sha256.empty() && !is_from_mirror && file.size == 0)
+    file.size = ask_size(clients, problem, entry, file);
   if (!file.sha256.empty() && (!is_from_mirror || file.size != 0)) return {entry.name, entry.version, file};
   if (is_from_mirror) {
-    if (const Package* locked = locked_with_file(problem, file.path)) return *locked;
+    if (locked != nullptr) return *locked;
     measure(clients, clients.locations().expected_file({entry.name, entry.version, file}).location, file);
-  } else if (file.registry == Registry::index) {
-    measure(clients,
-            entry.url.starts_with("file://") ? fetch::percent_decode(entry.url.substr(7)) : entry.url, file);
+  } else {
+    measure(clients, location_of(clients, problem, entry), file);
   }
   return {entry.name, entry.version, file};
 }
@@ -213,6 +236,28 @@ bool is_preferred(const PipProblem& problem, const std::string& name, const std:
   return std::ranges::any_of(problem.preferred, [&](const Package& each) {
     return each.name == name && (version.empty() || each.version == version);
   });
+}
+
+/// A site's extra index may have a library's build for another CUDA, such as 2.7.1+cu118, which a pin
+/// of 2.7.1 also allows. Returns the constraints that rule out such builds, unless they were asked for.
+Strings holds_against_other_builds(const Clients& clients, const PipProblem& problem,
+                                   const std::vector<PylockEntry>& entries) {
+  Strings holds;
+  for (const PylockEntry& entry : entries) {
+    if (entry.is_direct || !contains(entry.version, "+") ||
+        has(problem.holds, entry.name + "!=" + entry.version))
+      continue;
+    const std::string label = entry.version.substr(entry.version.find('+'));
+    const auto has_it = [&](const std::string& index) {
+      return lies_under(entry.index.empty() ? entry.url : entry.index, index);
+    };
+    const bool is_asked_for =
+        contains(join(problem.planned, " ") + join(manifest::texts_of(problem.wanted), " "), label);
+    if (!is_asked_for &&
+        std::ranges::any_of(clients.locations().site.values(site::Kind::extra_index), has_it))
+      holds.push_back(entry.name + "!=" + entry.version);
+  }
+  return holds;
 }
 
 /// Where no package is new, as after `drop`, the index pages in uv's cache are enough, however old they are.
@@ -244,24 +289,33 @@ PipAnswer compile(const Clients& clients, const PipProblem& problem) {
       clients.uv(write_inputs(clients, problem, work.path()), work.path(), problem.build_env);
   if (!finished.ok()) {
     const UvFailure why = UvFailure::read(finished.err);
+    const std::string in_force = clients.locations().site.explain(
+        {site::Kind::https_proxy, site::Kind::index, site::Kind::extra_index});
     const bool is_unanswered = why.kind == UvFailure::Kind::network || why.kind == UvFailure::Kind::refused;
     if (is_unanswered && problem.indexes.library && clients.locations().mirror.empty())
       throw problem.indexes.library->unavailable(Unavailable::Reason::not_listed, error_output(finished));
     if (why.kind == UvFailure::Kind::network)
-
-      throw failure("uv could not reach a server:\n" + error_output(finished),
-                    "check the network, the proxy and the index settings");
+      throw failure("uv could not reach a server:\n" + error_output(finished) + in_force,
+                    check_index_connection);
     if (why.kind == UvFailure::Kind::other || why.kind == UvFailure::Kind::refused)
-      throw failure("uv could not resolve the Python packages:\n" + error_output(finished),
+      throw failure("uv could not resolve the Python packages:\n" + error_output(finished) + in_force,
                     "correct the item that it names, or the access to that file, index or repository");
     return {std::nullopt, why};
   }
-  Packages packages;
-  for (const PylockEntry& entry : parse_pylock(read_file(work.path() / "pylock.toml"))) {
-    packages.push_back(to_package(clients, problem, entry));
-    if (!is_well_formed(packages.back()))
+  const std::vector<PylockEntry> entries = parse_pylock(read_file(work.path() / "pylock.toml"));
+  if (const Strings holds = holds_against_other_builds(clients, problem, entries); !holds.empty()) {
+    PipProblem held = problem;
+    append(held.holds, holds);
+    if (PipAnswer answer = compile(clients, held); answer.packages) return answer;
+  }
+  Packages packages(entries.size());
+  // Each may need a request to its server.
+  ThreadPool(8).for_each(entries.size(),
+                         [&](std::size_t i) { packages[i] = to_package(clients, problem, entries[i]); });
+  for (const Package& package : packages) {
+    if (!is_well_formed(package))
       throw failure(
-          fmt::format("the source of {} gives no SHA-256, or no usable name or version", entry.name),
+          fmt::format("the source of {} gives no SHA-256, or no usable name or version", package.name),
           "use an index that publishes hashes");
   }
   return {packages};

@@ -28,12 +28,16 @@ std::string html_text(std::string_view text) {
   return result;
 }
 
+std::string percent_encode(std::string_view text, std::string_view kept) {
+  std::string encoded;
+  for (const char c : text)
+    encoded +=
+        made_of({&c, 1}, kept) ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));
+  return encoded;
+}
+
 std::string file_url(std::string_view path) {
-  std::string url = "file://";
-  for (const char c : path)
-    url +=
-        made_of({&c, 1}, "/._-+") ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));
-  return url;
+  return "file://" + percent_encode(path, "/._-+");
 }
 
 }  // namespace envforge

@@ -76,6 +76,13 @@ def publish_channel(channel, packages):
     )
 
 
+def add_to_channel(channel, packages):
+    """Each package is a name, a version and its files."""
+    records = json.loads((channel / "linux-64/repodata.json").read_text())["packages"]
+    records.update(conda_package(channel, name, version, "0", files) for name, version, files in packages)
+    write_repodata(channel, records)
+
+
 def write_repodata(channel, records):
     for subdir, packages in (("linux-64", dict(records)), ("noarch", {})):
         index = {"info": {"subdir": subdir}, "packages": packages, "packages.conda": {}}

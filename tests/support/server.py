@@ -17,7 +17,8 @@ class Handler(http.server.BaseHTTPRequestHandler):
             if value is not None:
                 self.send_header(name.replace("_", "-"), str(value))
         self.end_headers()
-        self.wfile.write(body)
+        if self.command != "HEAD":
+            self.wfile.write(body)
 
     def send_file(self, share=1.0, ranges=True, state_length=True):
         path = self.server.root / unquote(urlsplit(self.path).path).lstrip("/")
@@ -34,6 +35,8 @@ class Handler(http.server.BaseHTTPRequestHandler):
         self.reply(
             206 if start else 200, Content_Length=size - start if state_length else None, Content_Range=span
         )
+        if self.command == "HEAD":
+            return None
         count = max(int(size * share) - start, 0)
         self.server.sent.append((path.name, start, count))
         with path.open("rb") as file:

@@ -1,11 +1,11 @@
-#include "project/toml_file.h"
+#include "util/toml_file.h"
 
 #include <fmt/format.h>
 #include <toml++/toml.h>
 
 #include <sstream>
 
-namespace envforge::project {
+namespace envforge {
 
 namespace {
 
@@ -41,4 +41,4 @@ yaml::Node parse_toml(const std::string& text, const std::string& file) {
   }
 }
 
-}  // namespace envforge::project
+}  // namespace envforge

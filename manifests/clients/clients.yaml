@@ -1,0 +1,9 @@
+# The programs that envforge runs, and the private copies that it fetches where PATH has none that will do.
+micromamba:
+  oldest: 2.9.0  # the first that can skip a package's link scripts
+  release: https://github.com/mamba-org/micromamba-releases/releases/download/2.9.0-0
+  package: micromamba-2.9.0-0.tar.bz2  # on conda-forge; it holds the same program
+  sha256:
+    linux-64: 366cd9cd8be14df1ab8ed50352a82111082a36686b2d389fdb79a92c3fafb3e3
+uv:
+  oldest: 0.10.12

@@ -1,0 +1,199 @@
+#include "sources/client_programs.h"
+
+#include <fmt/format.h>
+
+#include "binary/elf.h"
+#include "fetch/unpack.h"
+#include "fetch/url.h"
+#include "os/disk.h"
+#include "os/interrupt.h"
+#include "sources/clients.h"
+#include "util/hash.h"
+#include "util/yaml_tables.h"
+
+namespace envforge::sources {
+namespace {
+
+yaml::Node facts_of(const std::string& name) {
+  return yaml::builtin("manifests/clients/clients.yaml").required(name);
+}
+
+/// It is empty for a program that does not start.
+Version version_of(const fs::path& program, const Environ& env) {
+  const ProcessResult finished = run({{program, "--version"}, env, "/", std::chrono::seconds(60)});
+  for (const std::string& word : finished.ok() ? words(finished.out) : Strings()) {
+    if (is_digit(word[0])) return Version::leading(word);
+  }
+  return {};
+}
+
+std::vector<fs::path> programs_on_path(const std::string& name, const Clients& clients) {
+  std::vector<fs::path> programs;
+  for (const std::string& folder : words(clients.variable("PATH"), ":")) {
+    if (fs::path program = find_program(name, {{"PATH", folder}}); !program.empty())
+      programs.push_back(std::move(program));
+  }
+  return programs;
+}
+
+bool is_portable(const fs::path& program, const std::string& name) {
+  const File file = File::open(program);
+  const binary::Elf elf = binary::read_elf(binary::reader_of(file), file.size());
+  const auto is_everywhere = [](const std::string& library) {
+    return starts_with_any(library, {"libc.so", "libm.so", "libdl.so", "librt.so", "libpthread.so",
+                                     "libresolv.so", "libutil.so", "libgcc_s.so", "ld-linux"});
+  };
+  // A stand-in is a link to a program of another name, or finds the real one through the user's variables.
+  return real_path(program).filename().string().starts_with(name) &&
+         elf.state == binary::Elf::State::intact && std::ranges::all_of(elf.needed, is_everywhere) &&
+         elf.glibc <= Platform().glibc && is_usable_program(real_path(program), name, {});
+}
+
+/// Each way of getting a private copy leaves the program at `file`, or throws.
+class PrivateCopy {
+ public:
+  PrivateCopy(const std::string& name, const Clients& clients)
+      : name_(name), clients_(clients), facts_(facts_of(name)) {}
+
+  [[nodiscard]] fs::path get() const {
+    fs::path own = clients_.home().tools() / name_;
+    if (is_usable(own)) return own;
+    const FileLock lock = FileLock::wait(clients_.home().lock("tool-" + name_), FileLock::Mode::exclusive,
+                                         clients_.reporter(), "fetching " + name_);
+    if (is_usable(own)) return own;
+    Strings failures;
+    for (const Way& way : ways()) {
+      const Scratch work(clients_.home().scratch());
+      try {
+        const fs::path file = way(work.path());
+        disk::set_permissions(file, fs::perms(0755));
+        if (!is_usable(file)) throw failure("that copy does not start, or is too old", "");
+        disk::make_folders(clients_.home().tools());
+        disk::replace_file(own, read_file(file), 0755);
+        return own;
+      } catch (const Error& error) {
+        failures.emplace_back(error.what());
+      }
+    }
+    throw failure(
+        fmt::format("{}, and fetching a private copy failed: {}", what_path_has(), join(failures, "\n")),
+        fmt::format("put {} {} or later on PATH; `envforge doctor` shows the proxy, the certificates and the "
+                    "channel in force",
+                    name_, facts_["oldest"].text()));
+  }
+
+ private:
+  /// It works in the folder that it is given, and returns the program.
+  using Way = std::function<fs::path(const fs::path&)>;
+
+  [[nodiscard]] bool is_usable(const fs::path& program) const {
+    return is_file(program) && is_usable_program(program, name_, {});
+  }
+
+  [[nodiscard]] std::string what_path_has() const {
+    const std::vector<fs::path> programs = programs_on_path(name_, clients_);
+    if (programs.empty()) return name_ + " is not on PATH";
+    return fmt::format("{} is too old, does not start, or cannot be copied to other machines",
+                       programs[0].string());
+  }
+
+  /// What the site has named comes first, since a firewall makes a wrong guess slow.
+  [[nodiscard]] std::vector<Way> ways() const {
+    const Locations& locations = clients_.locations();
+    if (!locations.mirror.empty()) return {[this](const fs::path& work) { return from_mirror(work); }};
+    if (name_ != "micromamba")
+      return {[this](const fs::path& work) { return from_client(clients_.program("micromamba"), work); }};
+    std::vector<Way> all;
+    for (const std::string& channel : locations.site.channel_addresses("conda-forge"))
+      all.emplace_back([this, channel](const fs::path& work) { return from_channel(channel, work); });
+    for (const fs::path& old : programs_on_path(name_, clients_))
+      all.emplace_back([this, old](const fs::path& work) { return from_client(old, work); });
+    all.emplace_back(
+        [this](const fs::path& work) { return save(facts_["release"].text(), pinned_hash(), work); });
+    return all;
+  }
+
+  [[nodiscard]] std::string pinned_hash() const {
+    return facts_["sha256"][Platform::of_this_program().name()].text();
+  }
+
+  [[nodiscard]] fs::path save(const std::string& folder, const std::string& sha256,
+                              const fs::path& work) const {
+    if (!is_sha256(sha256)) throw failure("its checksum is missing or malformed", "");
+    clients_.downloader().save({fetch::locate(folder, tool_file_name(name_)), name_, 0, sha256}, work / name_,
+                               false);
+    return work / name_;
+  }
+
+  [[nodiscard]] fs::path from_mirror(const fs::path& work) const {
+    const std::string folder = fetch::locate(clients_.locations().mirror, "tools");
+    return save(folder,
+                fetch::read_all(fetch::locate(folder, tool_file_name(name_) + ".sha256"),
+                                clients_.locations().network, clients_.reporter(), 1024)
+                    .substr(0, 64),
+                work);
+  }
+
+  [[nodiscard]] fs::path from_channel(const std::string& channel, const fs::path& work) const {
+    const Task task(clients_.reporter(), "Fetching " + name_);
+    const std::string& package = facts_["package"].text();
+    const std::string location =
+        fetch::locate(fetch::as_location(channel), Platform::of_this_program().name() + "/" + package);
+    fetch::Options network = clients_.locations().network;
+    network.retries = std::min(network.retries, 1U);
+    const auto stream = fetch::open_stream(location, 0, network, clients_.reporter(), throw_if_interrupted);
+    fetch::unpack(*stream, package, work / "package", fetch::Limits::for_size(0));
+    fs::path program = work / "package/bin" / name_;
+    fetch::verify_file(program, {location, name_, 0, pinned_hash()});
+    return program;
+  }
+
+  /// Any micromamba can fetch a package, however old it is.
+  [[nodiscard]] fs::path from_client(const fs::path& micromamba, const fs::path& work) const {
+    Task task(clients_.reporter(), "Fetching " + name_);
+    Strings arguments = clients_.channel_arguments();
+    append(arguments, {"--download-only", "--no-deps", "--json", name_ + ">=" + facts_["oldest"].text()});
+    const ProcessResult finished = clients_.install_with(micromamba, Platform::of_this_program(), arguments,
+                                                         work, {}, [&] { task.reached(0); });
+    for (const std::string& file : finished.ok() ? files_under(work / "pkgs") : Strings()) {
+      if (file.ends_with("/bin/" + name_)) return work / "pkgs" / file;
+    }
+    throw failure(conda_error(finished), "");
+  }
+
+  const std::string& name_;
+  const Clients& clients_;
+  yaml::Node facts_;
+};
+
+}  // namespace
+
+bool is_usable_program(const fs::path& program, const std::string& name, const Environ& env) {
+  const Version version = version_of(program, env);
+  return !version.empty() && version >= facts_of(name)["oldest"].version();
+}
+
+fs::path ClientPrograms::find(const std::string& name, const Clients& clients) {
+  const std::lock_guard lock(mutex_);
+  if (found_.contains(name)) return found_.at(name);
+  for (const fs::path& program : programs_on_path(name, clients)) {
+    if (is_usable_program(program, name, clients.variables())) return found_[name] = program;
+    clients.reporter().detail(
+        fmt::format("Not using {}: it is too old, or does not start", program.string()));
+  }
+  fs::path own = PrivateCopy(name, clients).get();
+  return found_[name] = std::move(own);
+}
+
+fs::path portable_program(const std::string& name, const Clients& clients) {
+  for (const fs::path& program : programs_on_path(name, clients)) {
+    if (is_portable(program, name)) return program;
+  }
+  return PrivateCopy(name, clients).get();
+}
+
+std::string tool_file_name(const std::string& tool) {
+  return tool + "-" + Platform::of_this_program().name();
+}
+
+}  // namespace envforge::sources

@@ -1,0 +1,31 @@
+// Finds a micromamba and a uv that are new enough, and fetches private copies where there are none.
+#pragma once
+
+#include <mutex>
+
+#include "os/process.h"
+
+namespace envforge::sources {
+
+class Clients;
+
+/// Each program is looked for once. Any thread may ask.
+class ClientPrograms {
+ public:
+  /// The first on PATH that starts and is new enough, or else the private copy.
+  fs::path find(const std::string& name, const Clients& clients);
+
+ private:
+  std::recursive_mutex mutex_;  ///< fetching uv needs micromamba
+  std::map<std::string, fs::path> found_;
+};
+
+/// Returns micromamba or uv as one file that another machine can run. The one on PATH may be a script, a
+/// version manager's stand-in, or a build that needs its distribution's libraries.
+fs::path portable_program(const std::string& name, const Clients& clients);
+/// Whether the program starts and is new enough.
+bool is_usable_program(const fs::path& program, const std::string& name, const Environ& env);
+/// The name of micromamba's or uv's program in a mirror's tools/ folder.
+std::string tool_file_name(const std::string& tool);
+
+}  // namespace envforge::sources

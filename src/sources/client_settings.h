@@ -1,0 +1,19 @@
+// Turns the site's settings into what each client reads. A client sees nothing else of the site's own files
+// and variables.
+#pragma once
+
+#include "sources/locations.h"
+
+namespace envforge::sources {
+
+/// `env` without the clients' own variables, and with the site's proxies and certificates under every name
+/// that a client or a build script may read.
+Environ connection_variables(Environ env, const Locations& locations);
+/// The variables that give pip the site's indexes.
+Environ pip_index_variables(const site::Site& site);
+/// The start of a uv.toml that gives uv the site's indexes.
+std::string uv_index_settings(const site::Site& site);
+/// A whole .condarc.
+std::string conda_settings(const Locations& locations);
+
+}  // namespace envforge::sources
