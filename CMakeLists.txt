@@ -51,7 +51,7 @@ function(envforge_helper name)
 endfunction()
 
 set(launcher_sources launcher/main activate/drift activate/launch activate/shells host/detect host/host host/nvml model/gpu_code
-  model/platform os/disk os/file_lock os/files os/interrupt os/process os/system os/system_error util/error util/text util/version)
+  model/platform os/child_guard os/disk os/file_lock os/files os/interrupt os/process os/process_tree os/system os/system_error util/error util/text util/version)
 list(TRANSFORM launcher_sources REPLACE "(.+)" "src/\\1.cpp")
 envforge_helper(envforge-launcher ${launcher_sources})
 file(GLOB smoke_sources CONFIGURE_DEPENDS src/smoke/*.cpp)

@@ -1,10 +1,12 @@
 #!/bin/bash -l
 # An example job: sbatch train.sbatch NAME python train.py
+# If envforge is not on PATH, set ENVFORGE to a path that the nodes see too.
 #SBATCH --job-name=train
 #SBATCH --gres=gpu:1
 #SBATCH --time=60
 
-module use "${ENVFORGE_HOME:-${XDG_DATA_HOME:-$HOME/.local/share}/envforge}/modules" || exit
+home=$("${ENVFORGE:-envforge}" config home) || exit
+module use "$home/modules" || exit
 module load "envforge/$1" || exit
 shift
 

@@ -25,6 +25,14 @@ std::string format_machine(const host::Machine& machine, const std::vector<host:
   return join(lines, "\n") + "\n";
 }
 
+bool has_damaged_machine(const fs::path& generation) {
+  const std::string text = try_read_file(machine_path(generation)).value_or("");
+  const bool is_later_format = text.starts_with("envforge-machine ") && contains(text, "\n") &&
+                               !text.starts_with(std::string(machine_heading) + "\n");
+  return !is_later_format &&
+         (!text.starts_with(machine_heading) || !text.ends_with('\n') || split(text, '\n').size() < 5);
+}
+
 std::optional<std::string> DriftDetector::notice(const fs::path& generation, const std::string& name) {
   const Strings lines = split(try_read_file(machine_path(generation)).value_or(""), '\n');
   if (lines.size() < 4 || lines[0] != machine_heading || lines[1] == fingerprint_) return std::nullopt;

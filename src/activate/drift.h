@@ -6,6 +6,7 @@
 namespace envforge::activate {
 
 fs::path machine_path(const fs::path& generation);
+bool has_damaged_machine(const fs::path& generation);
 
 /// Returns the record of the machine that a generation was made or last regenerated on. It lists the
 /// `planned` hosts too, so that an environment made on a login node gives no warning on the nodes that it is

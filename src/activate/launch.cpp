@@ -74,12 +74,15 @@ std::string format_launch(const Launch& launch) {
   return join(fields, {"\0", 1});
 }
 
-Launch read_launch(const fs::path& generation) {
+namespace {
+
+Launch parse_launch(const fs::path& generation) {
   const fs::path file = launch_path(generation);
   const auto damaged = [&] {
-    return failure(file.string() + " is damaged", "run `envforge verify --repair` on the environment");
+    return failure(file.string() + " is damaged",
+                   "run `envforge verify NAME --repair`, with the environment's name");
   };
-  const Strings fields = split(read_file(file), '\0');
+  const Strings fields = split(present(file) ? read_file(file) : "", '\0');
   if (fields.size() < 4 || !fields[0].starts_with(heading) || !fields.back().empty()) throw damaged();
   require_format(parse_number(fields[0].substr(heading.size())).value_or(0), launch_format, file.string());
   Launch launch{fields[1], fields[2], {}};
@@ -89,13 +92,64 @@ Launch read_launch(const fs::path& generation) {
     launch.variables.push_back(
         {static_cast<Mode>(fields[i][0]), fields[i].substr(1, equals - 1), fields[i].substr(equals + 1)});
   }
+  // The file may have been cut at the end of a field.
+  if (std::ranges::find(launch.variables, "ENVFORGE_PREFIX", &Variable::name) == launch.variables.end())
+    throw damaged();
   return launch;
+}
+
+fs::path other_folder_in(const Launch& launch, const fs::path& generation) {
+  // The manifest's own variables come first, and may have this name too.
+  const fs::path made_in = std::ranges::find(launch.variables.rbegin(), launch.variables.rend(),
+                                             "ENVFORGE_PREFIX", &Variable::name)
+                               ->value;
+  return made_in == generation || is_same_file(made_in, generation) ? "" : made_in;
+}
+
+bool is_program(const fs::path& file) {
+  return is_file(file) && File::open(file).read_at(0, 4) == "\177ELF";
+}
+
+}  // namespace
+
+fs::path former_place(const fs::path& generation) {
+  try {
+    return other_folder_in(parse_launch(generation), generation);
+  } catch (const Error&) {
+    // The listing shows that damage.
+    return {};
+  }
+}
+
+Launch read_launch(const fs::path& generation) {
+  Launch launch = parse_launch(generation);
+  if (const fs::path made_in = other_folder_in(launch, generation); !made_in.empty())
+    throw failure(fmt::format("{} was made in {}, and has been moved or copied to {}", launch.name,
+                              made_in.string(), generation.string()),
+                  fmt::format("run `envforge verify {} --repair`, with ENVFORGE_HOME set to the new place",
+                              launch.name));
+  return launch;
+}
+
+void require_python(const fs::path& generation, const Launch& launch) {
+  if (launch.interpreter.empty()) return;
+  const auto require = [&](bool is_sound, const fs::path& file) {
+    if (!is_sound)
+      throw failure(fmt::format("the Python of {} cannot start, because {} is missing or damaged",
+                                launch.name, file.string()),
+                    fmt::format("run `envforge verify {} --repair`", launch.name));
+  };
+  for (const fs::path& file : {generation / "bin/python", generation / "bin/python3"})
+    require(is_program(file) && status_of(real_path(file)).executable, file);
+  require(is_file(launch.interpreter) && File::open(launch.interpreter).size() > 0, launch.interpreter);
+  require(try_read_file(generation / "pyvenv.cfg").value_or("").starts_with("home = "),
+          generation / "pyvenv.cfg");
 }
 
 Environ apply(const Launch& launch, Environ env) {
   if (const std::string active = value_of(env, "ENVFORGE_PREFIX"); !active.empty()) {
     try {
-      const std::vector<Variable> earlier = read_launch(active).variables;
+      const std::vector<Variable> earlier = parse_launch(active).variables;
       for (auto variable = earlier.rbegin(); variable != earlier.rend(); ++variable) take_out(*variable, env);
     } catch (const Error&) {
       // That environment is gone. Its paths lead nowhere, and ours go in front.

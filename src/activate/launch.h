@@ -32,7 +32,14 @@ fs::path launch_path(const fs::path& generation);
 fs::path in_use_path(const fs::path& generation);
 
 std::string format_launch(const Launch& launch);
+/// Throws if the file is damaged, or if the generation has been moved.
 Launch read_launch(const fs::path& generation);
+/// If the generation or its home has been moved or copied, this returns the folder in which it was made.
+/// Otherwise it is empty.
+fs::path former_place(const fs::path& generation);
+/// Throws if the environment's Python would not start. Programs on PATH would then find the system's, and say
+/// nothing.
+void require_python(const fs::path& generation, const Launch& launch);
 
 /// Returns `env` with the environment's variables. Those of another active envforge environment are removed
 /// first.

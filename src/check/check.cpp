@@ -136,7 +136,7 @@ void require_gpu(const host::Machine& machine, Report& report) {
 Report run_check(Installation installation, const host::Machine& machine, const Options& options,
                  const Home& home, Reporter& reporter) {
   Report report;
-  const Scratch work(home.scratch());
+  const Scratch work = home.scratch_anywhere();
   const bool has_cuda = !installation.stack || !installation.stack->cuda.empty();
   const bool tests_cuda = has_cuda && !installation.carried_over;
   report.carried_over = installation.carried_over;

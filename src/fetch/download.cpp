@@ -126,6 +126,18 @@ void Downloader::stream(const ExpectedFile& wanted, const std::function<void(Str
 void Downloader::stream(const ExpectedFile& wanted, const std::function<void(Stream&)>& consume,
                         const std::atomic<bool>& stop,
                         const std::function<void(std::uint64_t)>& on_progress) const {
+  try {
+    stream_from_location(wanted, consume, stop, on_progress);
+  } catch (const Mismatch&) {
+    if (wanted.second_location.empty() || size_at(wanted.second_location, options_) == 0) throw;
+    stream_from_location({wanted.second_location, wanted.label, wanted.size, wanted.sha256}, consume, stop,
+                         on_progress);
+  }
+}
+
+void Downloader::stream_from_location(const ExpectedFile& wanted, const std::function<void(Stream&)>& consume,
+                                      const std::atomic<bool>& stop,
+                                      const std::function<void(std::uint64_t)>& on_progress) const {
   const auto check_stop = [&] {
     if (stop || interrupted()) throw Interrupted();
   };
@@ -173,6 +185,7 @@ void Downloader::save(const ExpectedFile& wanted, const fs::path& file, const st
     disk::remove(file);
     File out = File::create(file);
     for (auto chunk = bytes.next(); !chunk.empty(); chunk = bytes.next()) out.write(chunk);
+    out.close();
   };
   stream(wanted, write, stop);
 }

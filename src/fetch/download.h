@@ -11,6 +11,7 @@ struct ExpectedFile {
   std::string label;
   std::uint64_t size = 0;  ///< zero when unknown
   std::string sha256;
+  std::string second_location{};  ///< where to look if `location` has another file
 };
 
 /// The downloaded bytes are not the ones that the lock names.
@@ -39,6 +40,10 @@ class Downloader {
   void save(const ExpectedFile& wanted, const fs::path& file, const std::atomic<bool>& stop) const;
 
  private:
+  void stream_from_location(const ExpectedFile& wanted, const std::function<void(Stream&)>& consume,
+                            const std::atomic<bool>& stop,
+                            const std::function<void(std::uint64_t)>& on_progress) const;
+
   Options options_;
   fs::path spool_;
   Reporter& reporter_;

@@ -21,14 +21,16 @@ fs::path choose_root(const Environ& env) {
 
 }  // namespace
 
-Home::Home(const Environ& env) : root_(real_path(choose_root(env))) {
+Home::Home(const Environ& env)
+    : root_(real_path(choose_root(env))),
+      temporary_(value_of(env, "TMPDIR").empty() ? "/tmp" : env.at("TMPDIR")) {
   require_searchable(root_, "ENVFORGE_HOME");
   const std::string shared = find_setting(env, "shared_store").value;
   if (!shared.empty() && shared != "none") shared_store_ = real_path(shared) / "store" / "v1";
 }
 
 bool Home::is_read_only() const {
-  return is_folder(root_) && disk::is_read_only(root_);
+  return is_folder(root_) && disk::is_read_only(is_folder(locks()) ? locks() : root_);
 }
 
 void require_searchable(const fs::path& folder, std::string_view what) {

@@ -25,16 +25,20 @@ class Home {
   /// Whatever is here can be fetched again.
   [[nodiscard]] fs::path cache() const { return root_ / "cache" / "v1"; }
   [[nodiscard]] fs::path scratch() const { return root_ / "store" / "tmp"; }
+  /// A scratch folder for a command that must work on a read-only or full home too.
+  [[nodiscard]] Scratch scratch_anywhere() const { return {scratch(), temporary_}; }
   [[nodiscard]] fs::path consents() const { return root_ / "consents" / "v1"; }
   /// The manifests and build inputs that came in bundles.
   [[nodiscard]] fs::path projects() const { return root_ / "projects"; }
   [[nodiscard]] fs::path logs() const { return root_ / "logs"; }
   [[nodiscard]] fs::path rescued() const { return root_ / "rescued"; }
-  [[nodiscard]] fs::path lock(const std::string& name) const { return root_ / "locks" / name; }
+  [[nodiscard]] fs::path locks() const { return root_ / "locks"; }
+  [[nodiscard]] fs::path lock(const std::string& name) const { return locks() / name; }
 
  private:
   fs::path root_;
   fs::path shared_store_;
+  fs::path temporary_;
 };
 
 /// Refuses a folder that PATH and LD_LIBRARY_PATH could not name.

@@ -35,7 +35,12 @@ Listing read_listing(const fs::path& file);
 bool looks_unchanged(const FileStatus& status, const FileRecord& record);
 
 enum class Depth { quick, full };
-enum class Damage { none, missing, changed };
+enum class Damage {
+  none,
+  missing,
+  changed,
+  moved,  ///< it names the folder where it was made, and is now in another
+};
 
 /// At quick depth, a file whose size and time are as recorded is trusted. At full depth it is hashed anyway.
 Damage inspect(const fs::path& path, const FileRecord& record, Depth depth);

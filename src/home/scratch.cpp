@@ -21,6 +21,19 @@ FileLock gate(const fs::path& parent, FileLock::Mode mode) {
 }  // namespace
 
 Scratch::Scratch(const fs::path& parent) {
+  make_in(parent);
+}
+
+Scratch::Scratch(const fs::path& parent, const fs::path& temporary) {
+  try {
+    make_in(parent);
+  } catch (const Error&) {
+    if (!path_.empty()) disk::try_remove(path_);
+    path_ = disk::make_private_folder(temporary, "envforge-");
+  }
+}
+
+void Scratch::make_in(const fs::path& parent) {
   const FileLock making = gate(parent, FileLock::Mode::shared);
   path_ = disk::make_private_folder(parent, scratch_prefix);
   lock_ = FileLock::attempt(path_ / ".owner", FileLock::Mode::exclusive);
@@ -30,6 +43,16 @@ Scratch::~Scratch() {
   // Closed first: NFS cannot remove a folder that holds an open file.
   lock_.reset();
   disk::try_remove(path_);
+}
+
+std::vector<fs::path> Scratch::abandoned(const fs::path& parent) {
+  std::vector<fs::path> folders;
+  for (const std::string& name : may_list(parent) ? names_in(parent) : Strings()) {
+    if (name.starts_with(scratch_prefix) && may_list(parent / name) &&
+        !FileLock::is_held(parent / name / ".owner"))
+      folders.push_back(parent / name);
+  }
+  return folders;
 }
 
 void Scratch::for_each_abandoned(const fs::path& parent, const std::function<void(const fs::path&)>& visit) {

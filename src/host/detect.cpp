@@ -102,6 +102,11 @@ Finding nvml_failure(const NvmlReading& reading, const Version& module, const Ve
           "run `nvidia-smi` for details; check the permissions of /dev/nvidia*"};
 }
 
+/// WSL 1 has no Linux kernel, and reports a release such as 4.4.0-19041-Microsoft.
+bool is_wsl1(const fs::path& root) {
+  return line_of(root / "proc/sys/kernel/osrelease").ends_with("-Microsoft");
+}
+
 bool has_nvidia_card(const fs::path& root) {
   const fs::path bus = root / "sys/bus/pci/devices";
   return std::ranges::any_of(names_in(bus), [&](const std::string& slot) {
@@ -117,7 +122,7 @@ fs::path system_root(const Environ& env) {
 }
 
 bool is_wsl2(const fs::path& root) {
-  return contains(lower(line_of(root / "proc/sys/kernel/osrelease")), "microsoft");
+  return contains(lower(line_of(root / "proc/sys/kernel/osrelease")), "microsoft") && !is_wsl1(root);
 }
 
 Version module_version(const fs::path& root) {
@@ -173,6 +178,11 @@ Machine detect(const Environ& env) {
          fmt::format("kernel module {} is loaded, but the driver's {} does not reach it", module.text(),
                      nvml_name),
          "install the driver's libraries; in a container, pass the GPU in (--gpus all, --nv)"});
+  } else if (is_wsl1(root)) {
+    machine.findings.push_back({Cause::driver_broken, Severity::warning,
+                                "this is WSL 1, which cannot reach a GPU",
+                                "convert it to WSL 2: in Windows, `wsl --list` shows its name, and `wsl "
+                                "--set-version NAME 2` converts it"});
   } else if (has_nvidia_card(root)) {
     machine.findings.push_back({Cause::driver_broken, Severity::warning,
                                 "an NVIDIA GPU is on the PCI bus, but NVIDIA's driver is not loaded",

@@ -18,6 +18,8 @@
 namespace envforge::lab {
 namespace {
 
+constexpr const char* list_of_hashes = "by-hash/known";
+
 class MirrorFiller {
  public:
   MirrorFiller(const fs::path& folder, sources::Supplier& supplier)
@@ -29,6 +31,8 @@ class MirrorFiller {
         incoming_(folder / ".incoming") {
     disk::remove(incoming_);
     disk::make_folders(incoming_);
+    for (const std::string& hash : words(try_read_file(folder_ / list_of_hashes).value_or("")))
+      wheel_hashes_.insert(hash);
   }
   MirrorFiller(const MirrorFiller&) = delete;
   MirrorFiller& operator=(const MirrorFiller&) = delete;
@@ -46,7 +50,7 @@ class MirrorFiller {
     supplier_.pool().for_each(direct.size(), [&](std::size_t i) {
       clients_.downloader().save(clients_.locations().expected_file(direct[i]),
                                  incoming_ / direct[i].file().sha256, supplier_.pool().stopping());
-      publish(incoming_ / direct[i].file().sha256, direct[i].mirror_path());
+      publish_package(incoming_ / direct[i].file().sha256, direct[i]);
     });
     if (!by_micromamba.empty()) add_conda(by_micromamba);
 
@@ -75,6 +79,7 @@ class MirrorFiller {
       for (const char* tool : {"micromamba", "uv"}) add_tool(tool);
     }
     copy_nvidia_indexes(folder_, entry, rows, clients_);
+    remember_hashes(entry);
   }
 
   [[nodiscard]] const MirrorChanges& changes() const { return changes_; }
@@ -82,22 +87,51 @@ class MirrorFiller {
  private:
   bool is_there(const std::string& path, const std::string& sha256) {
     const bool exists = present(folder_ / path);
-    const bool intact = exists && sha256_of_file(folder_ / path) == sha256;
+    const std::string found = exists ? sha256_of_file(folder_ / path) : "";
+    const bool intact = exists && found == sha256;
     const std::lock_guard lock(mutex_);
     changes_.verified += intact ? 1 : 0;
-    if (exists && !intact) changes_.replaced.push_back(path);
+    if (exists && !intact && !wheel_hashes_.contains(found)) changes_.replaced.push_back(path);
     return intact;
+  }
+
+  /// Two indexes may have different wheels of one name. The mirror's list of hashes tells another lock's
+  /// wheel from a damaged file.
+  [[nodiscard]] bool is_taken_by_other_build(const Package& package) const {
+    const fs::path file = folder_ / package.mirror_path();
+    if (!package.is_python() || !present(file)) return false;
+    const std::string sha256 = sha256_of_file(file);
+    return sha256 != package.file().sha256 && wheel_hashes_.contains(sha256);
+  }
+
+  void remember_hashes(const lock::Entry& entry) {
+    const std::size_t known = wheel_hashes_.size();
+    for (const Package& package : entry.packages()) {
+      if (package.is_python() && !package.is_direct()) wheel_hashes_.insert(package.file().sha256);
+    }
+    if (wheel_hashes_.size() == known) return;
+    disk::make_folders((folder_ / list_of_hashes).parent_path());
+    disk::replace_file(folder_ / list_of_hashes,
+                       join({wheel_hashes_.begin(), wheel_hashes_.end()}, "\n") + "\n");
+  }
+
+  void publish_package(const fs::path& file, const Package& package) {
+    const bool is_second =
+        present(folder_ / package.second_mirror_path()) || is_taken_by_other_build(package);
+    publish(file, is_second ? package.second_mirror_path() : package.mirror_path());
   }
 
   Packages missing_of(const lock::Entry& entry) {
     const Task task(clients_.reporter(), "Looking for " + entry.choice.stack.summary());
     Packages all = entry.packages();
     std::erase_if(all, [&](const Package& package) {
-      return package.is_direct() || !seen_.insert(package.mirror_path()).second;
+      return package.is_direct() || !seen_.insert(package.mirror_path() + package.file().sha256).second;
     });
     std::vector<char> there(all.size());
     supplier_.pool().for_each(all.size(), [&](std::size_t i) {
-      there[i] = static_cast<char>(is_there(all[i].mirror_path(), all[i].file().sha256));
+      const std::string second = all[i].second_mirror_path();
+      there[i] = static_cast<char>(
+          is_there(present(folder_ / second) ? second : all[i].mirror_path(), all[i].file().sha256));
     });
     Packages missing;
     for (std::size_t i = 0; i < all.size(); ++i) {
@@ -109,8 +143,6 @@ class MirrorFiller {
   void publish(const fs::path& file, const std::string& path) {
     const fs::path staged = incoming_ / sha256_of(path);
     disk::move_file(file, staged);
-    // A web server runs as another user.
-    disk::set_permissions(staged, permissions_of(staged) | fs::perms::others_read | fs::perms::group_read);
     File::open(staged).sync();
     disk::move_file(staged, folder_ / path);
     const std::lock_guard lock(mutex_);
@@ -130,7 +162,7 @@ class MirrorFiller {
     sources::download_pip(clients_, packages, indexes, python, incoming_, build_env);
     for (const Package& package : packages) {
       fetch::verify_file(incoming_ / package.file().path, clients_.locations().expected_file(package));
-      publish(incoming_ / package.file().path, package.mirror_path());
+      publish_package(incoming_ / package.file().path, package);
     }
   }
 
@@ -232,6 +264,7 @@ class MirrorFiller {
   FileLock only_writer_;
   fs::path incoming_;
   std::set<std::string> seen_;
+  std::set<std::string> wheel_hashes_;  ///< of every Python package that a lock has put here
   std::mutex mutex_;
   MirrorChanges changes_;
 };
@@ -241,10 +274,20 @@ class MirrorFiller {
 MirrorChanges fill_mirror(const fs::path& folder, const manifest::Manifest& manifest, const lock::Lock& lock,
                           const plan::Matrix& matrix, sources::Supplier& supplier,
                           const InstallAside& install_aside) {
+  const bool is_new = !present(folder);
   MirrorFiller filler(folder, supplier);
+  if (is_new) disk::let_everyone_read(folder);
+  disk::let_everyone_read(folder / ".lock");
   for (const lock::Entry& entry : lock.entries)
     filler.add(entry, matrix, manifest.rows.at(entry.choice.row), install_aside);
   write_listings(folder, lock, supplier.clients().reporter());
+  // A web server runs as another user, and so do the lab's users. The folder itself says who may enter.
+  for (const char* part :
+       {"built", "by-hash", "channels", "conda-forge", "direct", "nvidia", "pypi", "tools"}) {
+    if (!is_folder(folder / part)) continue;
+    for (const fs::path& inner : folders_under(folder / part)) disk::let_everyone_read(inner);
+    for (const std::string& file : files_under(folder / part)) disk::let_everyone_read(folder / part / file);
+  }
   return filler.changes();
 }
 

@@ -90,9 +90,10 @@ Reading read_result(const fs::path& file) {
 
 /// Whether more of `all` have some other value than have `own`.
 bool is_in_minority(const std::string& own, const Strings& all) {
-  return std::ranges::any_of(all, [&](const std::string& other) {
-    return std::ranges::count(all, other) > std::ranges::count(all, own);
-  });
+  std::map<std::string_view, std::size_t> counts;
+  for (const std::string& value : all) ++counts[value];
+  const std::size_t of_own = counts[own];
+  return std::ranges::any_of(counts, [&](const auto& count) { return count.second > of_own; });
 }
 
 std::string drift_of(const Reading& reading, const std::vector<Reading>& all, const lock::Lock* lock) {

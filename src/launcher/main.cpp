@@ -16,6 +16,7 @@ void print_activation(const fs::path& generation, activate::Shell shell) {
   // bash and zsh have the file open as our input, so the lock outlives us.
   hold_shared(0);
   const activate::Launch launch = activate::read_launch(generation);
+  activate::require_python(generation, launch);
   const Environ before = current_environ();
   const Environ after = activate::apply(launch, before);
   fmt::print("{}", activate::activation_for(shell, before, after));
@@ -41,6 +42,7 @@ void become_python(const fs::path& self, Strings argv) {
                   "start Python again from the environment's path");
   held->keep_open_across_exec();
   const activate::Launch launch = activate::read_launch(generation);
+  activate::require_python(generation, launch);
   argv.at(0) = python_path(self);
   const std::error_code code = exec(launch.interpreter, argv, activate::apply(launch, current_environ()));
   throw failure(system_failure("start", launch.interpreter.string(), code).what(),

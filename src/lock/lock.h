@@ -40,7 +40,12 @@ struct Lock {
   std::vector<Entry> entries;
   /// Entries that could not be locked again after the manifest had changed. Nothing installs them.
   std::vector<Entry> outdated{};
+  bool has_counts = true;  ///< false for format 1, which does not say how many files each entry has
 };
+
+/// envforge writes a lock, so every fault in one has the same fix.
+constexpr const char* restore_or_relock =
+    "restore the lock from version control, or delete it and run `envforge lock`";
 
 /// Reads any released format. The entries of format 1 are for the default Platform.
 Lock parse_lock(std::string_view bytes, const std::string& file);

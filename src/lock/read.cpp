@@ -10,9 +10,6 @@ namespace {
 
 using yaml::Node;
 
-constexpr const char* restore_or_relock =
-    "restore the lock from version control, or delete it and run `envforge lock`";
-
 /// Locks are copied into generations, so whatever is accepted here must read back after it has been written.
 const std::string& read_word(const Node& where, const std::string& text) {
   if (text.size() > 64 || (!text.empty() && !made_of(text, "-_.")))
@@ -179,6 +176,9 @@ Lock read_document(const Node& root) {
   for (const Node& entry : root.required("entries").items())
     lock.entries.push_back(read_entry(entry, format));
   for (const Node& entry : root["outdated"].items()) lock.outdated.push_back(read_entry(entry, format));
+  lock.has_counts = format > 1;
+  if (lock.entries.empty() && lock.outdated.empty())
+    throw root.error("the lock is cut short: it has no entry", "");
   return lock;
 }
 
@@ -190,7 +190,6 @@ Lock parse_lock(std::string_view bytes, const std::string& file) {
   } catch (const NewerFormat&) {
     throw;
   } catch (const Error& error) {
-    // envforge writes this file, so every fault in it has the same fix.
     throw bad_input(error.what(), restore_or_relock);
   }
 }

@@ -68,6 +68,8 @@ struct Package {
   [[nodiscard]] const IndexFile& file() const;
   [[nodiscard]] std::string file_name() const;
   [[nodiscard]] std::string mirror_path() const;
+  /// Where a mirror keeps it if another file has its name.
+  [[nodiscard]] std::string second_mirror_path() const { return "by-hash/" + file().sha256; }
 
   [[nodiscard]] bool is_from(Registry registry) const;
   /// Whether the manifest gives its place, so that no index or channel is asked for it.

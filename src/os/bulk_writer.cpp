@@ -88,6 +88,7 @@ void BulkWriter::finish() {
   while (!writing_.empty()) reclaim();
   if (filled_ > 0) write_at(file_.descriptor(), {block_->bytes.data(), filled_}, offset_, path_);
   if (offset_ + filled_ > (1U << 20U)) file_.start_writeback();
+  file_.close();
 }
 
 }  // namespace envforge

@@ -68,7 +68,9 @@ fs::path make_private_folder(const fs::path& parent, std::string_view prefix) {
 
 void write_new(const fs::path& path, std::string_view data, unsigned mode) {
   make_folders(folder_of(path));
-  File::create(path, mode).write(data);
+  File file = File::create(path, mode);
+  file.write(data);
+  file.close();
 }
 
 void replace_file(const fs::path& path, std::string_view data, unsigned mode) {
@@ -127,6 +129,7 @@ void copy_for_editing(const fs::path& from, const fs::path& to) {
   File copy = File::create(to, status_of(real_path(from)).executable ? 0777 : 0666);
   copy_contents(source, copy);
   copy_time(source, copy);
+  copy.close();
 }
 
 void copy_file(const fs::path& from, const fs::path& to) {
@@ -135,10 +138,18 @@ void copy_file(const fs::path& from, const fs::path& to) {
   File copy = create_like(from, to);
   copy_contents(source, copy);
   copy_time(source, copy);
+  copy.close();
 }
 
 void set_permissions(const fs::path& path, fs::perms permissions) {
   must(::chmod(path.c_str(), static_cast<mode_t>(permissions)), "set the permissions of", path);
+}
+
+void let_everyone_read(const fs::path& path) {
+  if (status_of(path).kind == FileStatus::Kind::link) return;
+  const fs::perms mode = permissions_of(path);
+  const fs::perms wanted = mode | fs::perms((mode & fs::perms::owner_exec) == fs::perms::none ? 0444 : 0555);
+  if (wanted != mode) set_permissions(path, wanted);
 }
 
 void make_read_only(const fs::path& file, bool executable) {

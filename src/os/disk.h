@@ -27,6 +27,8 @@ void copy_for_editing(const fs::path& from, const fs::path& to);
 /// cannot.
 bool reflink(const fs::path& from, const fs::path& to);
 void set_permissions(const fs::path& path, fs::perms permissions);
+/// Lets everyone read a file or a folder, and run or enter it if its owner may.
+void let_everyone_read(const fs::path& path);
 void make_read_only(const fs::path& file, bool executable);
 void rename(const fs::path& from, const fs::path& to);
 /// Like rename for one file or link, but also across file systems.

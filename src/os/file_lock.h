@@ -14,8 +14,11 @@ class FileLock {
   /// ACTIVITY".
   static FileLock wait(const fs::path& path, Mode mode, Reporter& reporter, std::string_view activity);
   static std::optional<FileLock> attempt(const fs::path& path, Mode mode);
+  /// Whether anyone holds a lock on the file. This needs no right to write, and makes no file.
+  static bool is_held(const fs::path& path);
 
-  /// Waits for an exclusive lock on a folder. That needs no right to write, and leaves no file there.
+  /// Waits for an exclusive lock on a folder. That needs no right to write, and leaves no file there. It does
+  /// not reach other nodes.
   static FileLock wait_for_folder(const fs::path& folder, Reporter& reporter, std::string_view activity);
 
  private:

@@ -88,6 +88,11 @@ void File::sync() {
   if (::fsync(descriptor_) != 0 && errno != EINVAL) throw system_failure("sync", path_.string(), errno);
 }
 
+void File::close() {
+  if (::close(std::exchange(descriptor_, -1)) != 0 && errno != EINTR)
+    throw system_failure("write", path_.string(), errno);
+}
+
 void File::start_writeback() const {
   ::sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE);
 }
@@ -133,6 +138,11 @@ bool is_file(const fs::path& path) {
 bool is_folder(const fs::path& path) {
   std::error_code absent;
   return fs::is_directory(path, absent);
+}
+
+bool is_same_file(const fs::path& a, const fs::path& b) {
+  std::error_code absent;
+  return fs::equivalent(a, b, absent);
 }
 
 fs::perms permissions_of(const fs::path& path) {

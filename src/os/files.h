@@ -36,6 +36,8 @@ class File {
   [[nodiscard]] std::string read_at(std::uint64_t offset, std::size_t count) const;
   void write(std::string_view data);
   void sync();
+  /// NFS may report a full quota only now, so call this after writing a file that is not synced.
+  void close();
   /// Starts writing to the disk without waiting, so that a later sync has little left to do.
   void start_writeback() const;
   [[nodiscard]] std::uint64_t size() const;
@@ -64,6 +66,9 @@ bool present(const fs::path& path);
 /// These two follow links.
 bool is_file(const fs::path& path);
 bool is_folder(const fs::path& path);
+/// Whether both paths exist and lead to the same file or folder, as they may through a link or a second
+/// mount.
+bool is_same_file(const fs::path& a, const fs::path& b);
 /// The permission bits, with links followed.
 fs::perms permissions_of(const fs::path& path);
 enum class Access {

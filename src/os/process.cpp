@@ -13,6 +13,7 @@
 #include <csignal>
 #include <cstring>
 
+#include "os/child_guard.h"
 #include "os/interrupt.h"
 #include "os/system_error.h"
 
@@ -56,7 +57,9 @@ Pipe make_pipe() {
 
 class Child {
  public:
-  explicit Child(const std::function<void()>& body) {
+  /// A child that may start others of its own needs a guard.
+  explicit Child(const std::function<void()>& body, bool is_guarded = false) : is_guarded_(is_guarded) {
+    const pid_t parent = ::getpid();
     Pipe out = make_pipe();
     Pipe err = make_pipe();
     pid_ = ::fork();
@@ -66,6 +69,7 @@ class Child {
       ::prctl(PR_SET_PDEATHSIG, SIGKILL);
       const rlimit no_core{0, 0};
       ::setrlimit(RLIMIT_CORE, &no_core);
+      if (is_guarded) fork_behind_guard(parent);
       sigset_t none;
       sigemptyset(&none);
       ::sigprocmask(SIG_SETMASK, &none, nullptr);
@@ -83,7 +87,7 @@ class Child {
 
   ~Child() {
     if (ended_) return;
-    ::kill(-pid_, SIGKILL);
+    ::kill(-pid_, is_guarded_ ? SIGTERM : SIGKILL);
     // A process stuck in the driver ignores even SIGKILL, so the wait is bounded.
     for (int i = 0; i < 200 && ::waitpid(pid_, nullptr, WNOHANG) == 0; ++i) ::poll(nullptr, 0, 10);
   }
@@ -132,6 +136,7 @@ class Child {
   }
 
  private:
+  bool is_guarded_;
   pid_t pid_ = -1;
   bool ended_ = false;
   std::array<File, 2> streams_;
@@ -179,16 +184,18 @@ ProcessResult run(const Command& command) {
   const CStrings env(assignments(command.env));
   const File image = command.image.empty() ? File() : in_memory(command.image);
   const std::string complaint = "cannot execute " + command.argv.at(0) + "\n";
-  Child child([&] {
-    if (command.folder.empty() || ::chdir(command.folder.c_str()) == 0) {
-      if (command.image.empty()) {
-        ::execve(argv.get()[0], argv.get(), env.get());
-      } else {
-        ::fexecve(image.descriptor(), argv.get(), env.get());
-      }
-    }
-    std::ignore = ::write(2, complaint.data(), complaint.size());
-  });
+  Child child(
+      [&] {
+        if (command.folder.empty() || ::chdir(command.folder.c_str()) == 0) {
+          if (command.image.empty()) {
+            ::execve(argv.get()[0], argv.get(), env.get());
+          } else {
+            ::fexecve(image.descriptor(), argv.get(), env.get());
+          }
+        }
+        std::ignore = ::write(2, complaint.data(), complaint.size());
+      },
+      true);
   return child.wait(command.timeout, command.on_tick);
 }
 

@@ -36,7 +36,8 @@ struct ProcessResult {
   [[nodiscard]] std::string exit_description() const;
 };
 
-/// Runs a child in its own process group, which is killed on a timeout or an interrupt.
+/// Runs a child in its own process group. All that it has started is killed on a timeout or an interrupt, and
+/// when this process dies.
 ProcessResult run(const Command& command);
 /// Runs `work` in a forked copy of this process, and returns its result in `out`. This process must have only
 /// one thread.

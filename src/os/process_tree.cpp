@@ -51,6 +51,15 @@ ProcessTree read_process_tree(const fs::path& proc, unsigned root) {
   return tree;
 }
 
+std::vector<unsigned> children_of(unsigned parent) {
+  std::vector<unsigned> children;
+  for (const std::string& name : names_in("/proc")) {
+    if (const auto pid = parse_number(name); pid && parse_number(stat_fields("/proc/" + name)[1]) == parent)
+      children.push_back(static_cast<unsigned>(*pid));
+  }
+  return children;
+}
+
 StringMap variables_of_process(unsigned pid) {
   StringMap variables;
   for (const std::string& entry :

@@ -16,6 +16,7 @@ struct ProcessTree {
 };
 
 ProcessTree read_process_tree(const fs::path& proc, unsigned root);
+std::vector<unsigned> children_of(unsigned parent);
 
 /// The variables that a process was started with. There are none if they cannot be read.
 StringMap variables_of_process(unsigned pid);

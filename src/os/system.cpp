@@ -4,6 +4,7 @@
 #include <pwd.h>
 #include <sched.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
@@ -64,6 +65,10 @@ std::uint64_t available_memory() {
     bytes =
         std::min(bytes, parse_number(trim(try_read_file(group / "memory.max").value_or(""))).value_or(bytes));
   return bytes;
+}
+
+void make_new_files_readable() {
+  ::umask(::umask(022) & 022U);
 }
 
 void allow_many_open_files() {

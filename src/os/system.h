@@ -16,6 +16,9 @@ unsigned usable_cores();
 /// How many bytes of memory this process could still take, within the same limits.
 std::uint64_t available_memory();
 
+/// From now on, everyone may read the files that this process and its children make, whatever the umask was.
+void make_new_files_readable();
+
 /// Raises this process's limit on open files as far as it may.
 void allow_many_open_files();
 

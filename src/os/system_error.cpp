@@ -29,6 +29,10 @@ Error system_failure(std::string_view action, std::string_view subject, std::err
   return failure(fmt::format("cannot {} {}: {}", action, subject, code.message()), next_step(code.value()));
 }
 
+bool is_disk_full(const Error& error) {
+  return error.fix() == next_step(ENOSPC);
+}
+
 Error system_failure(std::string_view action, std::string_view subject, int code) {
   return system_failure(action, subject, std::error_code(code, std::generic_category()));
 }

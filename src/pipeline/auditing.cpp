@@ -42,7 +42,7 @@ audit::Distribution cuda_folder_of(const prefix::Generation& generation,
 
 audit::Report audit_wheel(Workspace& workspace, const fs::path& wheel, const host::Host& host) {
   defer_interrupts();
-  const Scratch work(workspace.home().scratch());
+  const Scratch work = workspace.home().scratch_anywhere();
   audit::Subject subject{{}, {{}, system_folders(workspace.env()), false}, {}, false};
   try {
     const auto stream =

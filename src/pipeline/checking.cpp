@@ -24,7 +24,7 @@ check::Json check_json(const check::Report& report, const host::Host& host,
                {"gpus", gpus},
                {"environment", check::Json()}});
   if (generation == nullptr) return json;
-  const lock::Lock installed = lock::read_lock(generation->entry_path());
+  const lock::Lock installed = generation->installed_lock();
   const lock::Entry& entry = installed.entries.at(0);
   Strings by_hand;
   for (const prefix::PackageChange& change : prefix::package_changes(*generation))
@@ -81,8 +81,12 @@ Checked check_installation(Workspace& workspace, const CheckOptions& options) {
   // generation.
   const bool is_about_generation = checking.described.empty() &&
                                    (result.report.gpu != check::Verdict::not_tested || !checking.require_gpu);
-  if (held && is_about_generation && !disk::is_read_only(held->generation.records()))
-    disk::replace_file(held->generation.check_path(), check::format_json(result.json));
+  try {
+    if (held && is_about_generation && !disk::is_read_only(held->generation.records()))
+      disk::replace_file(held->generation.check_path(), check::format_json(result.json));
+  } catch (const Error& error) {
+    workspace.frontend().warn(fmt::format("the result is not saved for `envforge list`: {}", error.what()));
+  }
   return result;
 }
 

@@ -20,8 +20,8 @@ Installed create_from(Workspace& workspace, const fs::path& path, const sources:
                       const CreateOptions& options, InstallRequest request) {
   const plan::Matrix& matrix = workspace.matrix();
   const bool only_reads = options.locked || request.options.dry_run;
-  std::optional<FileLock> only_writer;
-  if (!only_reads) only_writer = lock_project(path, workspace.frontend());
+  std::optional<ProjectLock> only_writer;
+  if (!only_reads) only_writer = lock_project(workspace.home(), path, workspace.frontend());
   const manifest::Manifest manifest = request.recipe.manifest = load_manifest(path, matrix);
   const prefix::Environment environment(workspace.home(),
                                         options.name.empty() ? manifest.name : options.name);
@@ -61,7 +61,7 @@ Installed create(Workspace& workspace, const CreateOptions& options) {
     ManifestFile file = may_write ? open_or_import(workspace, options.manifest, true)
                                   : ManifestFile{find_manifest(options.manifest), ""};
     if (options.relax) {
-      const FileLock only_writer = lock_project(file.path, workspace.frontend());
+      const ProjectLock only_writer = lock_project(workspace.home(), file.path, workspace.frontend());
       file.bytes = read_input(file.path, "manifest");
       const fs::path lock = lock::lock_path_for(file.path);
       const lock::Lock old = present(lock) ? lock::read_lock(lock) : lock::Lock();
@@ -116,7 +116,8 @@ Installed run_build_steps(Workspace& workspace, const CreateOptions& options) {
   }
   sources::Supplier supplier =
       open_supplier(workspace, with_manifest(locations, recipe.manifest, recipe.source));
-  const FileLock only_writer = environment.lock(workspace.frontend());
+  std::optional<FileLock> only_writer;
+  if (!options.install.dry_run) only_writer = environment.lock(workspace.frontend());
   return install(workspace, supplier, consent_for(workspace, options.sources), environment,
                  std::move(request));
 }

@@ -1,6 +1,7 @@
 // Comparing a generation, and the store entries that it uses, with their listings.
 #pragma once
 
+#include "plan/matrix.h"
 #include "prefix/contents.h"
 #include "prefix/environment.h"
 
@@ -18,8 +19,12 @@ struct Verification {
   }
 };
 
-Verification compare_with_listings(const Home& home, const prefix::Environment& environment,
+Verification compare_with_listings(const Home& home, const plan::Matrix& matrix,
+                                   const prefix::Environment& environment,
                                    const prefix::Generation& generation, Depth depth,
                                    Reporter* progress = nullptr);
+
+/// Whether the results that it keeps of its build steps are damaged, so that they must not be carried over.
+bool has_damaged_steps(const prefix::Generation& generation, Depth depth);
 
 }  // namespace envforge::pipeline

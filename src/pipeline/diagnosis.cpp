@@ -7,12 +7,14 @@
 #include "doctor/evidence.h"
 #include "doctor/forum_report.h"
 #include "doctor/host_faults.h"
+#include "home/mount.h"
 #include "os/interrupt.h"
 #include "pipeline/auditing.h"
 #include "pipeline/checking.h"
 #include "pipeline/damage.h"
 #include "pipeline/generations.h"
 #include "plan/planner.h"
+#include "site/certificates.h"
 
 namespace envforge::pipeline {
 
@@ -35,7 +37,7 @@ Findings examine_generation(const Home& home, const prefix::Environment& environ
     if (finding.severity != Severity::info) findings.push_back(std::move(finding));
   }
 
-  const Verification state = compare_with_listings(home, environment, generation, Depth::quick);
+  const Verification state = compare_with_listings(home, matrix, environment, generation, Depth::quick);
   std::map<Cause, Strings> damaged;
   for (const auto& entry : state.damage) {
     const std::string& path = entry.first;
@@ -64,7 +66,7 @@ Findings examine_generation(const Home& home, const prefix::Environment& environ
 void add_python(Workspace& workspace, const fs::path& python, const Environ& env,
                 const logs::KnownFacts& known, Diagnosis& diagnosis) {
   const Task task(workspace.frontend(), "Importing the frameworks of " + python.string());
-  const Scratch work(workspace.home().scratch());
+  const Scratch work = workspace.home().scratch_anywhere();
   const doctor::PythonReport report =
       doctor::examine_python(python, env, workspace.matrix(), known, work.path());
   add_new(diagnosis.findings, report.findings);
@@ -88,6 +90,21 @@ void add_environment(Workspace& workspace, const std::string& name, logs::KnownF
   }
   if (!installation.frameworks.empty())
     add_python(workspace, installation.python, installation.env, known, diagnosis);
+}
+
+/// What would make `create` or `gc` go wrong. None of it stops training, so these are warnings.
+void add_site(Workspace& workspace, Diagnosis& diagnosis) {
+  const Environ& env = workspace.env();
+  const auto warn = [&](const std::string& message, const std::string& fix) {
+    diagnosis.findings.push_back({Cause::host_resources, Severity::warning, message, fix});
+  };
+  diagnosis.site = site::Site::read(env);
+  for (const std::string& fault : diagnosis.site.unreadable())
+    warn(fault, "correct that file; until then packages can come only from a mirror");
+  for (const std::string& fault : site::Certificates::read(diagnosis.site, env).faults)
+    warn(fault, "correct that setting, or remove it");
+  if (!workspace.has_home()) return;
+  if (const auto fault = find_local_locks(workspace.home().root(), env)) warn(fault->message, fault->fix);
 }
 
 logs::LogContents read_log(const std::string& path) {
@@ -151,6 +168,7 @@ Diagnosis diagnose(Workspace& workspace, const DoctorOptions& options) {
     diagnosis.driver_works = !diagnosis.host.gpus.empty() && !has_error(diagnosis.host_findings);
   }
   if (!options.is_log_alone()) diagnosis.findings = diagnosis.host_findings;
+  if (!options.is_log_alone() && !options.hosts.any()) add_site(workspace, diagnosis);
   logs::KnownFacts known{diagnosis.host};
 
   defer_interrupts();

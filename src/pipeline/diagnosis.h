@@ -6,6 +6,7 @@
 #include "model/stack.h"
 #include "pipeline/hosts.h"
 #include "pipeline/workspace.h"
+#include "site/site.h"
 
 namespace envforge::pipeline {
 
@@ -31,6 +32,7 @@ struct Diagnosis {
   bool driver_works = false;  ///< this machine was examined, and its GPUs answer
   fs::path environment;       ///< the one that was given, or that the log points to; it may be empty
   std::optional<audit::Report> audit;
+  site::Site site;  ///< empty if only a log was examined, or another host
 };
 
 Diagnosis diagnose(Workspace& workspace, const DoctorOptions& options);

@@ -45,7 +45,7 @@ Document write_runbook(Workspace& workspace, const std::string& given, const Hos
   if (!given.empty() && !present(given) && has(prefix::Environment::names(workspace.home()), given)) {
     const HeldGeneration held = hold_current(prefix::Environment(workspace.home(), given));
     return {convert::format_runbook(stored_manifest(held.generation, matrix), default_manifest,
-                                    lock::read_lock(held.generation.lock_path()).entries, matrix)};
+                                    held.generation.whole_lock().content().entries, matrix)};
   }
   const fs::path path = find_manifest(given);
   const manifest::Manifest manifest = load_manifest(path, matrix);

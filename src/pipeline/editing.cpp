@@ -104,7 +104,7 @@ Edited edit_project(Workspace& workspace, const PackageEdit& edit, const CreateO
   const plan::Matrix& matrix = workspace.matrix();
   const fs::path path =
       options.manifest.empty() ? require_nearest_manifest() : find_manifest(options.manifest);
-  const FileLock only_writer = lock_project(path, workspace.frontend());
+  const ProjectLock only_writer = lock_project(workspace.home(), path, workspace.frontend());
   const fs::path lock_path = lock::lock_path_for(path);
   const std::array files{Replacement(path), Replacement(lock_path)};
   const Project project = open_project(workspace, path, options.name);

@@ -2,7 +2,9 @@
 
 #include "home/config.h"
 #include "manifest/package_keys.h"
+#include "os/disk.h"
 #include "os/interrupt.h"
+#include "os/system.h"
 
 namespace envforge::pipeline {
 
@@ -19,7 +21,8 @@ sources::Locations choose_locations(Workspace& workspace, const SourceOptions& o
 
 sources::Locations with_manifest(sources::Locations locations, const manifest::Manifest& manifest,
                                  const fs::path& path) {
-  locations.project = absolute_path(path).parent_path();
+  // An environment from a bundle has no manifest of its own.
+  if (!path.empty()) locations.project = absolute_path(path).parent_path();
   locations.addresses = manifest::addresses_in(manifest);
   for (const manifest::Request& row : manifest.rows) append(locations.find_links, row.find_links);
   return locations;
@@ -27,6 +30,11 @@ sources::Locations with_manifest(sources::Locations locations, const manifest::M
 
 sources::Supplier open_supplier(Workspace& workspace, sources::Locations locations, Depth depth) {
   defer_interrupts();
+  if (const Home& home = workspace.home(); home.is_shared_store() && !home.is_read_only()) {
+    make_new_files_readable();
+    disk::make_folders(home.root());
+    disk::let_everyone_read(home.root());
+  }
   return sources::Supplier(
       sources::Clients(workspace.home(), workspace.env(), std::move(locations), workspace.frontend()), depth);
 }

@@ -14,8 +14,12 @@ namespace envforge::pipeline {
 
 namespace {
 
-/// Real stacks need a little less, even with the archives that micromamba keeps while it unpacks.
-constexpr std::uint64_t expansion = 3;
+/// Real stacks need a little less than three times their download, even with the archives that micromamba
+/// keeps while it unpacks. The first 100 MB count five times: they are an interpreter and small packages,
+/// whose many text files expand more.
+std::uint64_t space_for(std::uint64_t download) {
+  return 3 * download + 2 * std::min<std::uint64_t>(download, 100'000'000);
+}
 
 /// Says what will be downloaded, and refuses to start if the disk is too full for it.
 void announce_download(const sources::Clients& clients, std::uint64_t for_store, std::uint64_t for_generation,
@@ -24,12 +28,24 @@ void announce_download(const sources::Clients& clients, std::uint64_t for_store,
   Reporter& reporter = clients.reporter();
   reporter.note(total == 0 ? "Nothing to download: the store has every package"
                            : fmt::format("Download: {}{}. Disk: about {}", for_generation > 0 ? "up to " : "",
-                                         format_bytes(total), format_bytes(total * expansion)));
+                                         format_bytes(total), format_bytes(space_for(total))));
   if (has_cuda)
     reporter.note(
         "CUDA and cuDNN are NVIDIA's, and using them means accepting its licence terms: "
         "https://docs.nvidia.com/cuda/eula/\nThe full texts will be in the environment's licenses/ folder");
-  disk::require_space(clients.home().root(), total * expansion);
+  disk::require_space(clients.home().root(), space_for(total));
+}
+
+/// conda runs such scripts when it activates an environment, and they may set variables that the package
+/// needs.
+void warn_of_conda_scripts(const fs::path& interpreter, Reporter& reporter) {
+  Strings scripts = names_in(interpreter / "etc/conda/activate.d");
+  std::erase_if(scripts, [](const std::string& name) { return !name.ends_with(".sh"); });
+  if (!scripts.empty())
+    reporter.warn(
+        fmt::format("the packages under `conda` have activation scripts, which envforge does not run: {}. If "
+                    "a package misses a variable, find it in {} and add it to `env`",
+                    join(scripts, ", "), (interpreter / "etc/conda/activate.d").string()));
 }
 
 void install_sources(Packages packages, const sources::PipInstall& venv, const Stack& stack,
@@ -106,10 +122,12 @@ Filled fill_generation(prefix::GenerationBuilder& builder, const prefix::Recipe&
                         std::ranges::find_first_of(missing.wheels, entry.cuda) != missing.wheels.end());
   // A --prefix may be on another disk, and then gets copies.
   if (!is_within(builder.root(), clients.home().root()))
-    disk::require_space(builder.root(), total_size(entry.python) * expansion);
+    disk::require_space(builder.root(), space_for(total_size(entry.python)));
   const plan::Candidate rows = plan::look_up(matrix, entry.choice.stack);
   const sources::Indexes indexes = sources::Indexes::of(matrix, rows, recipe.request());
   supplier.fetch(entry, missing, indexes);
+  if (!recipe.request().conda.empty())
+    warn_of_conda_scripts(supplier.store().files(store::key_of(entry.interpreter)), clients.reporter());
   {
     const Stage stage(clients.reporter(), "Linking the packages");
     builder.link_packages(matrix, wheels, clients.locations().project, supplier.pool());

@@ -20,7 +20,7 @@ std::vector<host::Host> hosts_for(Workspace& workspace, const HostOptions& optio
 
 host::Host usual_host(Workspace& workspace, const std::optional<prefix::Generation>& current) {
   const host::Host& own = workspace.machine().host;
-  return own.gpus.empty() && current ? stored_host(*current, workspace.matrix()) : own;
+  return own.gpus.empty() && current ? stored_host_or_own(workspace, *current) : own;
 }
 
 fs::path source_path(const fs::path& manifest_path) {
@@ -46,7 +46,8 @@ Installed follow_lock(Workspace& workspace, sources::Supplier& supplier, const b
     recipe.lock = lock.lock();
     recipe.entry = *plan::entry_for(recipe.lock.content(), matrix, recipe.manifest, request.hosts[0]);
     try {
-      const FileLock only_writer = environment.lock(workspace.frontend());
+      std::optional<FileLock> only_writer;
+      if (!request.options.dry_run) only_writer = environment.lock(workspace.frontend());
       return install(workspace, supplier, consent, environment, request);
     } catch (const LockLacks& lacks) {
       if (!request.may_change_lock) throw;
@@ -61,7 +62,7 @@ Installed follow_lock(Workspace& workspace, sources::Supplier& supplier, const b
       // If nothing could be added, the next try reports the fault as it is.
       request.may_change_lock = whole.components.size() > recipe.entry.components.size() ||
                                 whole.extensions.size() > recipe.entry.extensions.size();
-      lock.replace(recipe.entry, whole, workspace.frontend());
+      lock.replace(recipe.entry, whole, workspace.home(), workspace.frontend());
     }
   }
 }

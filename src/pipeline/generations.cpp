@@ -21,19 +21,42 @@ HeldGeneration hold_current(const prefix::Environment& environment) {
 }
 
 manifest::Manifest stored_manifest(const prefix::Generation& generation, const plan::Matrix& matrix) {
-  return manifest::parse_manifest(read_file(generation.manifest_path()), generation.manifest_path(),
-                                  matrix.vocabulary());
+  fs::path sound;
+  generation.read_either_copy(generation.manifest_path(), [&](const fs::path& file) { sound = file; });
+  // An error from here on is no damage: the manifest may name a library from a matrix file that is not in use
+  // now.
+  return manifest::parse_manifest(read_file(sound), generation.manifest_path(), matrix.vocabulary());
+}
+
+host::Host read_stored_host(const fs::path& file, const plan::Matrix& matrix) {
+  const std::string text = read_file(file);
+  // The list of GPUs is written last.
+  if (!text.ends_with('\n') || !contains(text, "\ngpus:")) throw failure(file.string() + " is cut short", "");
+  return host::parse_host(text, file, matrix.gpus);
 }
 
 host::Host stored_host(const prefix::Generation& generation, const plan::Matrix& matrix) {
-  return host::parse_host(read_file(generation.host_path()), generation.host_path(), matrix.gpus);
+  host::Host host;
+  generation.read_either_copy(generation.host_path(),
+                              [&](const fs::path& file) { host = read_stored_host(file, matrix); });
+  return host;
+}
+
+host::Host stored_host_or_own(Workspace& workspace, const prefix::Generation& generation) {
+  try {
+    return stored_host(generation, workspace.matrix());
+  } catch (const prefix::DamagedRecord& damage) {
+    workspace.frontend().warn(
+        fmt::format("{}, so this machine takes the place of the host that was planned for", damage.what()));
+    return workspace.machine().host;
+  }
 }
 
 prefix::Recipe stored_recipe(Workspace& workspace, const std::string& name,
                              const prefix::Generation& generation) {
   return {name,
           stored_manifest(generation, workspace.matrix()),
-          lock::LockFile::read(generation.lock_path()),
+          generation.whole_lock(),
           generation.entry(),
           workspace.machine().host.wsl2,
           generation.record().manifest};

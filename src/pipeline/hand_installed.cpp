@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "activate/launch.h"
 #include "manifest/requirement.h"
 #include "os/disk.h"
 #include "pipeline/auditing.h"
@@ -67,8 +68,9 @@ void copy_distribution(const audit::Distribution& distribution, const fs::path& 
     disk::remove(to / relative);
     if (relative.parent_path() == "bin") {
       // A script's first line names the generation's own Python.
+      const fs::path made_in = activate::former_place(from).empty() ? from : activate::former_place(from);
       disk::write_new(to / relative,
-                      replace_all(read_file(file.path), from.string() + "/", to.string() + "/"), 0777);
+                      replace_all(read_file(file.path), made_in.string() + "/", to.string() + "/"), 0777);
     } else {
       disk::copy_for_editing(file.path, to / relative);
     }

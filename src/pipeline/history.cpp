@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "os/interrupt.h"
+#include "pipeline/damage.h"
 #include "pipeline/generations.h"
 #include "prefix/contents.h"
 
@@ -82,8 +83,15 @@ RolledBack rollback(Workspace& workspace, const std::string& name, const std::st
   const FileLock only_writer = environment.lock_existing(workspace.frontend());
   const prefix::Generation from = environment.require_current();
   const prefix::Generation to = destination(environment, from, generation);
-  RolledBack result{from.number(), to.number(), to.record().stack,
-                    differences(snapshot_of(from), snapshot_of(to))};
+  RolledBack result{from.number(), to.number(), to.record().stack, {}};
+  try {
+    result.differences = differences(snapshot_of(from), snapshot_of(to));
+  } catch (const prefix::DamagedRecord& damage) {
+    workspace.frontend().warn(fmt::format("{}, so the differences are not shown", damage.what()));
+  }
+  const bool is_damaged =
+      !compare_with_listings(workspace.home(), workspace.matrix(), environment, to, Depth::quick)
+           .damage.empty();
   const std::vector<prefix::PackageChange> by_hand = prefix::package_changes(from);
   environment.switch_to(to);
 
@@ -93,6 +101,9 @@ RolledBack rollback(Workspace& workspace, const std::string& name, const std::st
       workspace.frontend().warn(fmt::format("{} {} (installed by hand) stays behind in generation {}",
                                             change.name, change.installed, from.number()));
   }
+  if (is_damaged)
+    workspace.frontend().warn(fmt::format(
+        "generation {} is damaged or has been moved; run `envforge verify {} --repair`", to.number(), name));
   warn_of_drift(workspace, name, to);
   return result;
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "activate/drift.h"
+#include "activate/launch.h"
 #include "build/runner.h"
 #include "check/report_json.h"
 #include "host/host_file.h"
@@ -16,6 +17,7 @@
 #include "pipeline/install_check.h"
 #include "plan/lock_entries.h"
 #include "prefix/bytecode.h"
+#include "prefix/dependencies.h"
 #include "prefix/kernels.h"
 #include "prefix/limits.h"
 #include "prefix/toolchain.h"
@@ -62,8 +64,28 @@ class Draft {
   std::optional<Generation> generation_;
 };
 
-void write_if_changed(const fs::path& file, const std::string& text) {
-  if (try_read_file(file) != text) disk::replace_file(file, text);
+/// The current generation, unless so little of its records is left that nothing can be taken over from it.
+std::optional<Generation> generation_to_follow(const Environment& environment, Reporter& reporter) {
+  std::optional<Generation> current = environment.current();
+  try {
+    if (current) std::ignore = current->entry();
+    return current;
+  } catch (const prefix::DamagedRecord& damage) {
+    Strings by_hand;
+    for (const prefix::PackageChange& change : prefix::package_changes(*current))
+      by_hand.push_back(change.text());
+    reporter.warn(
+        fmt::format("{}; building {} afresh{}", damage.what(), environment.name(),
+                    by_hand.empty() ? "" : ", without what was changed by hand: " + join(by_hand, ", ")));
+    return std::nullopt;
+  }
+}
+
+/// A step may have written its generation's folder into a program, where it cannot be changed.
+bool must_run_steps_again(const Generation& current, const InstallRequest& request) {
+  const bool can_follow_move =
+      !activate::former_place(current.root()).empty() && is_folder(request.recipe.source.parent_path());
+  return can_follow_move || has_damaged_steps(current, request.is_repair ? Depth::full : Depth::quick);
 }
 
 void require_installable(Workspace& workspace, const Environment& environment,
@@ -118,10 +140,13 @@ bool is_up_to_date(Workspace& workspace, const Environment& environment, const G
   if (request.is_repair || current.record().digest != request.recipe.digest() ||
       !has_current_extensions(current, request.recipe, workspace.matrix(), locations))
     return false;
-  const Verification state = compare_with_listings(workspace.home(), environment, current, Depth::quick);
+  const Verification state =
+      compare_with_listings(workspace.home(), workspace.matrix(), environment, current, Depth::quick);
   if (!state.damage.empty())
-    workspace.frontend().warn(fmt::format("{} is damaged ({}); building it again", environment.name(),
-                                          state.damage.begin()->first));
+    workspace.frontend().warn(
+        fmt::format("{} {} ({}); building it again", environment.name(),
+                    state.damage.begin()->second == Damage::moved ? "has been moved" : "is damaged",
+                    state.damage.begin()->first));
   return state.damage.empty() &&
          std::ranges::none_of(state.packages, [&](const prefix::PackageChange& change) {
            return request.options.drop_extras || has(request.dropped_by_hand, change.name) ||
@@ -131,13 +156,14 @@ bool is_up_to_date(Workspace& workspace, const Environment& environment, const G
 
 void record_machine(Workspace& workspace, const Generation& generation,
                     const std::vector<host::Host>& hosts) {
-  // A generation that is still being built gets synced as a whole.
-  const auto write = [&](const fs::path& file, const std::string& text) {
-    generation.is_complete() ? write_if_changed(file, text) : disk::write_new(file, text);
-  };
-  write(generation.host_path(), host::format_host(hosts.at(0), workspace.matrix().gpus));
-  write(activate::machine_path(generation.root()),
-        activate::format_machine(workspace.machine(), hosts, workspace.env()));
+  generation.write_record(generation.host_path(), host::format_host(hosts.at(0), workspace.matrix().gpus));
+  const fs::path file = activate::machine_path(generation.root());
+  const std::string text = activate::format_machine(workspace.machine(), hosts, workspace.env());
+  if (!generation.is_complete()) {
+    disk::write_new(file, text);
+  } else if (try_read_file(file) != text) {
+    disk::replace_file(file, text);
+  }
 }
 
 bool needs_check(Workspace& workspace, const Environment& environment, const Generation& current,
@@ -162,7 +188,7 @@ std::optional<check::Report> keep_generation(Workspace& workspace, const Environ
     record.manifest = recipe.source;
     current.complete(record);
   }
-  write_if_changed(current.lock_path(), recipe.lock.text());
+  current.write_record(current.lock_path(), recipe.lock.text());
   if (!needs_check(workspace, environment, current, request.options)) {
     if (request.accepts_machine) record_machine(workspace, current, request.hosts);
     return std::nullopt;
@@ -197,11 +223,11 @@ prefix::Record record_for(const prefix::Recipe& recipe, const sources::Supplier&
 
 /// fetch -> store -> generation -> check -> switch
 void build_generation(Workspace& workspace, sources::Supplier& supplier, const Environment& environment,
-                      const InstallRequest& request, const StringMap& stale_steps, Installed& installed) {
+                      const std::optional<Generation>& current, const InstallRequest& request,
+                      const StringMap& stale_steps, Installed& installed) {
   const prefix::Recipe& recipe = request.recipe;
   const InstallOptions& options = request.options;
   const plan::Matrix& matrix = workspace.matrix();
-  const std::optional<Generation> current = environment.current();
   const std::vector<prefix::PackageChange> hand_installed =
       current ? packages_to_carry(*current, request, matrix.libraries, workspace.frontend())
               : std::vector<prefix::PackageChange>();
@@ -210,6 +236,8 @@ void build_generation(Workspace& workspace, sources::Supplier& supplier, const E
   const Generation& generation = draft.generation();
   prefix::GenerationBuilder builder(generation, recipe, supplier.store());
   const Filled filled = fill_generation(builder, recipe, matrix, supplier);
+  if (!request.is_repair && !recipe.entry.choice.stack.python.empty())
+    prefix::require_dependencies(generation, recipe, matrix);
 
   const build::StepContext context{generation.root(),
                                    current ? current->root() : fs::path(),
@@ -232,7 +260,7 @@ void build_generation(Workspace& workspace, sources::Supplier& supplier, const E
   if (current && !generation.site_packages().empty() && prefix::has_kernel(environment, workspace.env()))
     require_ipykernel(generation, recipe.entry, workspace.env(), supplier.clients());
   if (current) installed.differences = differences(snapshot_of(*current), snapshot_of(generation));
-  disk::write_new(generation.lock_path(), recipe.lock.text());
+  generation.write_record(generation.lock_path(), recipe.lock.text());
   record_machine(workspace, generation, request.hosts);
 
   if (options.check != InstallOptions::Check::never) {
@@ -251,10 +279,11 @@ void build_generation(Workspace& workspace, sources::Supplier& supplier, const E
     // A repair takes the place of the damaged generation in the history, since nobody wants to roll back to
     // that.
     const bool is_same_again =
-        current->record().digest == record.digest &&
-        has_current_extensions(*current, recipe, matrix, supplier.clients().locations()) &&
-        !options.drop_extras && stale_steps.empty() &&
-        std::ranges::none_of(installed.differences, is_lost_version);
+        (request.is_repair ||
+         (current->record().digest == record.digest &&
+          has_current_extensions(*current, recipe, matrix, supplier.clients().locations()) &&
+          stale_steps.empty())) &&
+        !options.drop_extras && std::ranges::none_of(installed.differences, is_lost_version);
     record.previous = is_same_again ? current->record().previous : current->number();
   }
   const Stage stage(workspace.frontend(), "Syncing and switching");
@@ -272,7 +301,7 @@ Installed install(Workspace& workspace, sources::Supplier& supplier, const build
                   const Environment& environment, InstallRequest request) {
   require_installable(workspace, environment, request);
   const plan::Matrix& matrix = workspace.matrix();
-  const std::optional<Generation> current = environment.current();
+  const std::optional<Generation> current = generation_to_follow(environment, workspace.frontend());
   choose_gpus_to_build_for(matrix, current, request);
 
   const prefix::Recipe& recipe = request.recipe;
@@ -280,9 +309,10 @@ Installed install(Workspace& workspace, sources::Supplier& supplier, const build
   const StringMap stale_steps =
       recipe.manifest.steps.empty()
           ? StringMap()
-          : build::stale_steps(recipe.manifest.steps, project,
-                               build::BuildTarget::of(recipe.entry, matrix.libraries),
-                               current ? current->root() : fs::path(), request.options.force_steps);
+          : build::stale_steps(
+                recipe.manifest.steps, project, build::BuildTarget::of(recipe.entry, matrix.libraries),
+                current ? current->root() : fs::path(),
+                request.options.force_steps || (current && must_run_steps_again(*current, request)));
   Installed installed{environment.name(), environment.path(), recipe.entry.choice.stack,
                       recipe.entry.platform, current.has_value()};
   for (const manifest::Step& step : recipe.manifest.steps)
@@ -303,7 +333,7 @@ Installed install(Workspace& workspace, sources::Supplier& supplier, const build
     for (const build::CodeToApprove& each : build::code_in_source_packages(recipe.entry, matrix, project))
       code.push_back(each);
     consent.require(code);
-    build_generation(workspace, supplier, environment, request, stale_steps, installed);
+    build_generation(workspace, supplier, environment, current, request, stale_steps, installed);
   }
   return installed;
 }

@@ -1,6 +1,9 @@
 #include "pipeline/inventory.h"
 
+#include <fmt/format.h>
+
 #include "activate/drift.h"
+#include "activate/launch.h"
 #include "check/report_json.h"
 #include "pipeline/generations.h"
 
@@ -28,7 +31,9 @@ EnvironmentList list_environments(Workspace& workspace, bool with_stacks) {
     ListedEnvironment& listed = list.environments.emplace_back(ListedEnvironment{name, environment.path()});
     try {
       const prefix::Generation current = environment.require_current();
-      listed.current = summarise(current, with_stacks);
+      std::ignore = activate::read_launch(current.root());
+      listed.current =
+          summarise(current, with_stacks || current.record().state == prefix::Record::State::lost);
       listed.drift_notice = drift.notice(current.root(), name);
     } catch (const Error& error) {
       // One unreadable environment must not hide the others.
@@ -42,6 +47,7 @@ EnvironmentInfo describe_environment(Workspace& workspace, const std::string& na
   const prefix::Environment environment(workspace.home(), name);
   const HeldGeneration held = hold_current(environment);
   const prefix::Generation& current = held.generation;
+  std::ignore = activate::read_launch(current.root());
   const lock::Entry entry = current.entry();
   EnvironmentInfo info{environment.path(),
                        entry.choice.stack.python.empty() ? fs::path() : environment.path() / "bin/python",
@@ -53,7 +59,12 @@ EnvironmentInfo describe_environment(Workspace& workspace, const std::string& na
                        stored_manifest(current, workspace.matrix()).notes,
                        prefix::package_changes(current)};
   for (const prefix::Generation& generation : environment.generations()) {
-    if (generation.is_complete()) info.generations.push_back(summarise(generation, true));
+    try {
+      if (generation.is_complete()) info.generations.push_back(summarise(generation, true));
+    } catch (const Error& error) {
+      workspace.frontend().warn(
+          fmt::format("generation {} is left out, as {}", generation.number(), error.what()));
+    }
   }
   warn_of_drift(workspace, name, current);
   return info;

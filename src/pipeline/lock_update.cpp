@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include "os/disk.h"
+#include "plan/completeness.h"
 #include "plan/lock_entries.h"
+#include "util/hash.h"
 
 namespace envforge::pipeline {
 
@@ -14,6 +16,7 @@ std::optional<Staleness> find_staleness(lock::Lock lock, const plan::Matrix& mat
   if (lock.entries.empty()) return {{Reason::missing, "it does not exist"}};
   if (lock.manifest != manifest::digest(manifest))
     return {{Reason::manifest_changed, "the manifest has changed since it was written"}};
+  plan::require_complete(lock, matrix, manifest);
   for (const host::Host& host : hosts) {
     if (plan::entry_for(lock, matrix, manifest, host) == nullptr)
       return {{Reason::no_entry_for_host,
@@ -38,10 +41,14 @@ LockUpdate::LockUpdate(const fs::path& manifest_path, const manifest::Manifest& 
       "run `envforge lock` with this machine's host file, or drop --locked");
 }
 
-FileLock lock_project(const fs::path& manifest_path, Reporter& reporter) {
-  const fs::path lock = real_path(lock::lock_path_for(manifest_path));
-  return FileLock::wait_for_folder(lock.parent_path(), reporter,
-                                   "changing a lock in " + lock.parent_path().string());
+ProjectLock lock_project(const Home& home, const fs::path& manifest_path, Reporter& reporter) {
+  const fs::path folder = real_path(lock::lock_path_for(manifest_path)).parent_path();
+  const std::string activity = "changing a lock in " + folder.string();
+  ProjectLock locks{FileLock::wait_for_folder(folder, reporter, activity)};
+  if (!home.is_read_only())
+    locks.across_nodes = FileLock::wait(home.lock("project-" + sha256_of(folder.string()).substr(0, 32)),
+                                        FileLock::Mode::exclusive, reporter, activity);
+  return locks;
 }
 
 const lock::LockFile& LockUpdate::finish(const Locker& locker, const RelockOptions& options) {
@@ -54,12 +61,12 @@ const lock::LockFile& LockUpdate::finish(const Locker& locker, const RelockOptio
 }
 
 const lock::LockFile& LockUpdate::replace(const lock::Entry& entry, const lock::Entry& whole,
-                                          Reporter& reporter) {
-  std::optional<FileLock> only_writer;
+                                          const Home& home, Reporter& reporter) {
+  std::optional<ProjectLock> only_writer;
   bool is_still_ours = true;
   if (!is_held_back_) {
     // Another command may have written the lock while this one was installing.
-    only_writer = lock_project(path_, reporter);
+    only_writer = lock_project(home, path_, reporter);
     const lock::LockFile now = present(path_) ? lock::LockFile::read(path_) : lock_;
     const std::vector<lock::Entry>& entries = now.content().entries;
     is_still_ours = now.content().manifest == lock_.content().manifest &&

@@ -13,14 +13,20 @@ struct Staleness {
   std::string explanation;
 };
 
-/// Absent if the lock is current for the hosts. A new kind of GPU to build for counts only with `count_gpus`.
+/// Absent if the lock is current for the hosts. It throws if the lock lacks packages. A new kind of GPU to
+/// build for counts only with `count_gpus`.
 std::optional<Staleness> find_staleness(lock::Lock lock, const plan::Matrix& matrix,
                                         const manifest::Manifest& manifest,
                                         const std::vector<host::Host>& hosts, bool count_gpus);
 
+struct ProjectLock {
+  FileLock folder;                         ///< it excludes every user on this node
+  std::optional<FileLock> across_nodes{};  ///< it excludes the other nodes that use this home
+};
+
 /// A command holds this from before it reads a manifest and its lock until it has written them, so that two
 /// commands lose nothing of each other's. It must not hold an environment's lock while it waits here.
-FileLock lock_project(const fs::path& manifest_path, Reporter& reporter);
+ProjectLock lock_project(const Home& home, const fs::path& manifest_path, Reporter& reporter);
 
 /// The lock beside a manifest. `create`, `mirror` and `bundle` follow it if it is current, and otherwise
 /// write it.
@@ -43,7 +49,8 @@ class LockUpdate {
 
   /// Puts `whole` in the place of the entry that it completes, and writes the lock. This takes the project's
   /// lock itself.
-  const lock::LockFile& replace(const lock::Entry& entry, const lock::Entry& whole, Reporter& reporter);
+  const lock::LockFile& replace(const lock::Entry& entry, const lock::Entry& whole, const Home& home,
+                                Reporter& reporter);
 
  private:
   void write(Reporter& reporter) const;

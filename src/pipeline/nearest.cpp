@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "activate/launch.h"
 #include "os/disk.h"
 #include "pipeline/following.h"
 #include "pipeline/generations.h"
@@ -37,22 +38,24 @@ std::string environment_of(const Home& home, const fs::path& path, const std::st
 }
 
 bool follows_lock(const prefix::Generation& generation, const fs::path& lock) {
-  if (try_read_file(lock) == read_file(generation.lock_path())) return true;
+  if (present(lock) && try_read_file(lock) == try_read_file(generation.lock_path())) return true;
   if (!present(lock)) return disk::is_read_only(absolute_path(lock).parent_path());
   // `regenerate` adds to the generation's own copy.
   const lock::Lock wanted = lock::read_lock(lock);
-  const lock::Lock own = lock::read_lock(generation.lock_path());
+  const lock::Lock own = generation.whole_lock().content();
   return wanted.manifest == own.manifest && wanted.entries.size() < own.entries.size() &&
          std::ranges::all_of(wanted.entries, [&](const lock::Entry& entry) {
            return std::ranges::find(own.entries, entry) != own.entries.end();
          });
 }
 
-bool follows_project(Workspace& workspace, const prefix::Generation& generation, const Project& project) {
+bool follows_project(Workspace& workspace, const prefix::Generation& generation, const Project& project) try {
   const bool same_manifest =
       try_read_file(generation.manifest_path()) == project.manifest.text ||
       manifest::digest(stored_manifest(generation, workspace.matrix())) == manifest::digest(project.manifest);
   return same_manifest && follows_lock(generation, lock::lock_path_for(project.path));
+} catch (const prefix::DamagedRecord&) {
+  return false;
 }
 
 /// Whether only the whole of `create` can tell if it is up to date, because it is built from the project's
@@ -109,7 +112,7 @@ UpToDate bring_up_to_date(Workspace& workspace, CreateOptions options) {
   if (const auto current = prefix::Environment(workspace.home(), project.name).current()) {
     const prefix::Record record = current->record();
     if (record.manifest == source_path(project.path).string() && !is_built_from_project(record, project) &&
-        follows_project(workspace, *current, project) &&
+        activate::former_place(current->root()).empty() && follows_project(workspace, *current, project) &&
         std::ranges::none_of(prefix::package_changes(*current), &prefix::PackageChange::breaks_lock))
       return {project.name};
     keep_way_of_checking(*current, options.install);

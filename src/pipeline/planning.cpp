@@ -50,7 +50,7 @@ Locked lock_manifest(Workspace& workspace, const LockOptions& options) {
   const plan::Matrix& matrix = workspace.matrix();
   ManifestFile file = open_or_import(workspace, options.manifest, !options.dry_run);
   const fs::path path = file.path;
-  const FileLock only_writer = lock_project(path, workspace.frontend());
+  const ProjectLock only_writer = lock_project(workspace.home(), path, workspace.frontend());
   if (!options.dry_run) file.bytes = read_input(path, "manifest");
   manifest::Manifest manifest = project::parse_with_requirements(file.bytes, path, matrix);
   const std::vector<host::Host> hosts = choose_hosts(options.hosts, matrix, workspace.machine().host);

@@ -17,7 +17,8 @@ namespace {
 host::Host host_to_regenerate_for(Workspace& workspace, const prefix::Generation& generation,
                                   const HostOptions& options) {
   const host::Host& own = workspace.machine().host;
-  host::Host base = own.gpus.empty() ? stored_host(generation, workspace.matrix()) : own;
+  host::Host base =
+      own.gpus.empty() && options.files.empty() ? stored_host(generation, workspace.matrix()) : own;
   if (!own.driver.empty()) base.driver = own.driver;
   const std::vector<host::Host> hosts = choose_hosts(options, workspace.matrix(), base);
   if (hosts.size() > 1)
@@ -61,7 +62,8 @@ void change_stack(prefix::Recipe& recipe, const Replan& plan, const Locker& lock
 void regenerate_one(Workspace& workspace, const RegenerateOptions& options, Regenerated& result) {
   const plan::Matrix& matrix = workspace.matrix();
   const prefix::Environment environment(workspace.home(), result.name);
-  const FileLock only_writer = environment.lock_existing(workspace.frontend());
+  std::optional<FileLock> only_writer;
+  if (!options.install.dry_run) only_writer = environment.lock_existing(workspace.frontend());
   const prefix::Generation current = environment.require_current();
   prefix::Recipe recipe = stored_recipe(workspace, result.name, current);
   const Replan& plan = result.replan.emplace(

@@ -18,10 +18,17 @@ Error cannot_run(const std::string& name, std::error_code code, const std::strin
 }
 
 Environ variables_inside(Workspace& workspace, const prefix::Generation& generation, bool cpu_only) {
-  Environ inside = activate::apply(activate::read_launch(generation.root()), workspace.env());
+  const activate::Launch launch = activate::read_launch(generation.root());
+  activate::require_python(generation.root(), launch);
+  Environ inside = activate::apply(launch, workspace.env());
   if (!cpu_only) return inside;
   for (const auto& [name, value] : workspace.matrix().libraries.cpu_only_variables()) inside[name] = value;
   return inside;
+}
+
+/// Whether the word is python, pip, or one of these with a version.
+bool names_python(const std::string& word) {
+  return has({"python", "pip"}, word.substr(0, word.find_last_not_of("0123456789.") + 1));
 }
 
 /// Start-up files often put another Python first, so the shell activates once more after them.
@@ -57,6 +64,14 @@ void run_inside(Workspace& workspace, const std::string& name, const Strings& co
   const std::string fix =
       fmt::format("check its name and permissions; `envforge info {}` shows what is installed", name);
   const fs::path program = require_program(command.at(0), inside, fix);
+  if (names_python(command[0]) && !held.generation.site_packages().empty() &&
+      !is_same_file(program.parent_path(), held.generation.root() / "bin"))
+    throw Error(
+        ErrorKind::program_not_found,
+        fmt::format("{} has no {}, and {} belongs to another Python", name, command[0], program.string()),
+        fmt::format("run `python` or `python -m pip`; if you mean that other program, give its full path. "
+                    "`envforge verify {}` looks for damage",
+                    name));
   held.in_use.keep_open_across_exec();
   throw cannot_run(command[0], exec(program, command, inside), fix);
 }

@@ -25,7 +25,7 @@ struct Collected {
 Collected collect_files(Workspace& workspace, const fs::path& folder, const ShareOptions& options) {
   const plan::Matrix& matrix = workspace.matrix();
   const fs::path path = find_manifest(options.manifest);
-  std::optional<FileLock> only_writer = lock_project(path, workspace.frontend());
+  std::optional<ProjectLock> only_writer = lock_project(workspace.home(), path, workspace.frontend());
   const manifest::Manifest manifest = load_manifest(path, matrix);
   // The machine that serves a lab need not be one that the lab's lock is for.
   const bool takes_any_lock =

@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "activate/launch.h"
 #include "check/report_json.h"
 #include "os/interrupt.h"
+#include "os/system_error.h"
 #include "pipeline/generations.h"
 
 namespace envforge::pipeline {
@@ -13,12 +15,20 @@ namespace {
 Installed repair(Workspace& workspace, const prefix::Environment& environment,
                  const prefix::Generation& damaged, const VerifyOptions& options) {
   InstallRequest request{stored_recipe(workspace, environment.name(), damaged),
-                         {stored_host(damaged, workspace.matrix())},
+                         {stored_host_or_own(workspace, damaged)},
                          options.install};
-  if (manifest::digest(request.recipe.manifest) != lock::read_lock(damaged.entry_path()).manifest ||
-      request.recipe.digest() != damaged.record().digest)
-    throw failure(fmt::format("the manifest or lock that {} keeps is itself damaged", environment.name()),
-                  "run `envforge create` with the original manifest");
+  const prefix::Recipe& recipe = request.recipe;
+  const bool needs_project =
+      !recipe.manifest.steps.empty() || std::ranges::any_of(recipe.entry.python, [](const Package& package) {
+        return std::holds_alternative<LocalPath>(package.origin);
+      });
+  const bool lacks_project = needs_project && damaged.record().state != prefix::Record::State::intact;
+  if (lacks_project || manifest::digest(recipe.manifest) != damaged.installed_lock().manifest)
+    throw failure(fmt::format("the records of {} no longer say what it was made from", environment.name()),
+                  damaged.create_advice());
+  if (damaged.record().state != prefix::Record::State::intact && options.sources.mirror.empty())
+    workspace.frontend().warn(
+        "the record of where its packages came from is lost; if that was a mirror, give --mirror");
   request.is_repair = true;
   request.restores_lock = true;
   keep_way_of_checking(damaged, request.options);
@@ -36,10 +46,18 @@ Installed repair(Workspace& workspace, const prefix::Environment& environment,
 Verified verify(Workspace& workspace, const VerifyOptions& options) {
   const prefix::Environment environment(workspace.home(), options.name);
   defer_interrupts();
-  const FileLock only_writer = environment.lock_existing(workspace.frontend());
+  // Where nothing can be written, the generation is only kept from being removed.
+  std::optional<FileLock> only_writer;
+  try {
+    if (options.repair || !workspace.home().is_read_only())
+      only_writer = environment.lock_existing(workspace.frontend());
+  } catch (const Error& error) {
+    if (options.repair || !is_disk_full(error)) throw;
+  }
   const prefix::Generation current = environment.require_current();
-  Verified result{
-      compare_with_listings(workspace.home(), environment, current, Depth::full, &workspace.frontend())};
+  const std::optional<File> in_use = activate::hold(current.root());
+  Verified result{compare_with_listings(workspace.home(), workspace.matrix(), environment, current,
+                                        Depth::full, &workspace.frontend())};
 
   const bool restores_packages =
       std::ranges::any_of(result.found.packages, [&](const prefix::PackageChange& change) {

@@ -9,9 +9,7 @@ const Home& Workspace::home() {
 const plan::Matrix& Workspace::matrix() {
   if (matrix_) return *matrix_;
   Strings files = words(value_of(env_, "ENVFORGE_MATRIX"), ":");
-  const bool has_home =
-      env_.contains("ENVFORGE_HOME") || env_.contains("XDG_DATA_HOME") || env_.contains("HOME");
-  if (has_home && present(home().root() / "matrix.yaml"))
+  if (has_home() && present(home().root() / "matrix.yaml"))
     files.insert(files.begin(), home().root() / "matrix.yaml");
   plan::Matrix matrix = plan::builtin_matrix();
   for (const std::string& file : files) matrix.add(read_input(file, "matrix file"), absolute_path(file));

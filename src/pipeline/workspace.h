@@ -16,6 +16,10 @@ class Workspace {
   [[nodiscard]] const Environ& env() const { return env_; }
   [[nodiscard]] Frontend& frontend() const { return frontend_; }
   const Home& home();
+  /// False if no variable says where it is, as under some schedulers.
+  [[nodiscard]] bool has_home() const {
+    return env_.contains("ENVFORGE_HOME") || env_.contains("XDG_DATA_HOME") || env_.contains("HOME");
+  }
   /// The built-in tables, then ENVFORGE_HOME/matrix.yaml, then the files that ENVFORGE_MATRIX names.
   const plan::Matrix& matrix();
   /// This machine. The first call starts a child process, so make it before any thread is running.

@@ -141,13 +141,22 @@ void GenerationBuilder::make_runnable() {
     disk::remove(venv_->python());
     disk::share_file(generation_.records() / "launcher", venv_->python());
     launch.interpreter = venv_->real_python();
+    // Its OpenSSL could not be told where its certificates are.
+    const fs::path interpreter = store_.files(store::key_of(recipe_.entry.interpreter));
+    if (!store::fits_in_programs(interpreter))
+      launch.variables.push_back(
+          {activate::Variable::Mode::fallback, "SSL_CERT_FILE", interpreter / "ssl/cacert.pem"});
   }
   disk::write_new(activate::launch_path(root_), activate::format_launch(launch));
   disk::write_new(activate::in_use_path(root_), "");
   for (const auto& [path, text] : activate::scripts_for(root_, launch)) disk::write_new(root_ / path, text);
-  disk::write_new(generation_.manifest_path(), recipe_.manifest.text);
-  disk::write_new(generation_.entry_path(),
-                  lock::format_lock({recipe_.lock.content().manifest, {recipe_.entry}}));
+  // People and editors look for a venv's scripts in bin/.
+  for (const std::string name : {"activate", "activate.csh", "activate.fish"}) {
+    if (!present(root_ / "bin" / name)) disk::make_link("../" + name, root_ / "bin" / name);
+  }
+  generation_.write_record(generation_.manifest_path(), recipe_.manifest.text);
+  generation_.write_record(generation_.entry_path(),
+                           lock::format_lock({recipe_.lock.content().manifest, {recipe_.entry}}));
 }
 
 void GenerationBuilder::write_listing(bool was_built_in, ThreadPool& pool) {

@@ -115,7 +115,10 @@ std::map<std::string, Damage> damaged_files(const Generation& generation, Depth 
 }
 
 Strings untracked_files(const Generation& generation) {
-  const Listing listing = generation.listing();
+  return untracked_files(generation, generation.listing());
+}
+
+Strings untracked_files(const Generation& generation, const Listing& listing) {
   std::set<std::string> by_pip{".lock"};
   for (const auto& entry : distributions_in(generation.site_packages()))
     add_recorded(generation, generation.site_packages() / entry.second.entry / "RECORD", by_pip);

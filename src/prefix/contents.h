@@ -29,5 +29,7 @@ std::map<std::string, Damage> damaged_files(const Generation& generation, Depth 
 
 /// Files that neither envforge nor pip made.
 Strings untracked_files(const Generation& generation);
+/// The same, if `listing` is taken for what envforge made.
+Strings untracked_files(const Generation& generation, const Listing& listing);
 
 }  // namespace envforge::prefix

@@ -35,18 +35,34 @@ fs::path Environment::prefix() const {
   return link_target(folder()).parent_path();
 }
 
+fs::path Environment::other_home() const {
+  // The links in a prefix lead through envs/NAME of the home that made it.
+  const fs::path owner = prefix().empty() ? "" : link_target(prefix() / "bin").parent_path();
+  const fs::path home = owner.parent_path().parent_path();
+  return !owner.empty() && !is_same_file(home, home_.root()) &&
+                 is_same_file(home / "generations" / name_, folder())
+             ? home
+             : "";
+}
+
 bool Environment::is_reachable() const {
   return prefix().empty() || present(link_target(folder()));
 }
 
 std::optional<Generation> Environment::current() const {
-  if (!owns_link()) return std::nullopt;
-  Generation generation(real_path(folder()) / link_target(path()).filename());
-  return generation.is_complete() ? std::optional(generation) : std::nullopt;
+  if (!owns_link() || !other_home().empty()) return std::nullopt;
+  Generation generation(real_path(folder()) / link_target(path()).filename(), name_);
+  // Only a complete generation is ever made current, so here a missing record is damage.
+  return present(generation.records()) ? std::optional(generation) : std::nullopt;
 }
 
 Generation Environment::require_current() const {
   if (auto generation = current()) return *generation;
+  if (owns_link() && !other_home().empty())
+    throw failure(
+        fmt::format("this home is a copy, and the files of {} in {} belong to {}", name_, prefix().string(),
+                    other_home().string()),
+        fmt::format("run `envforge remove {}`, which leaves those files alone, and create it again", name_));
   if (owns_link())
     throw failure(fmt::format("the files of {} are gone from {}", name_,
                               (is_reachable() ? folder() : prefix()).string()),
@@ -70,8 +86,8 @@ Generation Environment::require(std::string_view number) const {
 std::vector<Generation> Environment::generations() const {
   std::vector<Generation> all;
   const fs::path root = real_path(folder());
-  for (const std::string& name : names_in(root)) {
-    const Generation generation(root / name);
+  for (const std::string& name : other_home().empty() ? names_in(root) : Strings()) {
+    const Generation generation(root / name, name_);
     if (generation.number() == 0 || status_of(generation.root()).kind != FileStatus::Kind::folder) continue;
     // Only a folder with our records, or one killed before it got them, is ours.
     if (present(generation.records()) || names_in(generation.root()).empty()) all.push_back(generation);
@@ -81,7 +97,7 @@ std::vector<Generation> Environment::generations() const {
 }
 
 FileLock Environment::lock(Reporter& reporter) const {
-  return FileLock::wait(home_.lock("env-" + name_), FileLock::Mode::exclusive, reporter, "changing " + name_);
+  return FileLock::wait(lock_path(), FileLock::Mode::exclusive, reporter, "changing " + name_);
 }
 
 FileLock Environment::lock_existing(Reporter& reporter) const {
@@ -89,15 +105,11 @@ FileLock Environment::lock_existing(Reporter& reporter) const {
   return lock(reporter);
 }
 
-std::optional<FileLock> Environment::try_lock() const {
-  return FileLock::attempt(home_.lock("env-" + name_), FileLock::Mode::exclusive);
-}
-
 void Environment::claim(const fs::path& prefix) const {
   if (present(path()) && !owns_link())
     throw bad_input(fmt::format("{} exists, and envforge did not make it", path().string()),
                     "move it away, or choose another name with --name");
-  if (!is_reachable()) {
+  if (!is_reachable() || !other_home().empty()) {
     if (owns_link() && prefix != this->prefix()) std::ignore = require_current();
     unlink();
     tidy();
@@ -135,7 +147,7 @@ Generation Environment::begin_generation() const {
   disk::make_folders(folder());
   std::uint64_t last = 0;
   for (const std::string& name : names_in(folder())) last = std::max(last, parse_number(name).value_or(0));
-  Generation generation(real_path(folder()) / std::to_string(last + 1));
+  Generation generation(real_path(folder()) / std::to_string(last + 1), name_);
   disk::make_folders(generation.records());
   return generation;
 }
@@ -151,7 +163,14 @@ void Environment::switch_to(const Generation& generation) const {
 void Environment::link_prefix() const {
   if (prefix().empty()) return;
   for (const std::string& name : names_in(path())) {
-    if (!name.starts_with('.') && !present(prefix() / name)) disk::make_link(path() / name, prefix() / name);
+    if (name.starts_with('.')) continue;
+    const fs::path target = link_target(prefix() / name);
+    // After the home has moved, the link leads to where it was.
+    const bool is_stale = target != path() / name &&
+                          target.string().ends_with(fmt::format("/envs/{}/{}", name_, name)) &&
+                          !present(target);
+    if (is_stale) disk::remove(prefix() / name);
+    if (!present(prefix() / name)) disk::make_link(path() / name, prefix() / name);
   }
 }
 
@@ -165,6 +184,10 @@ void Environment::tidy() const {
   // Its disk may only be unmounted.
   if (owns_link() && !is_reachable()) return;
   if (!owns_link() && !link_target(module_link()).empty()) disk::remove(module_link());
+  if (!other_home().empty()) {
+    if (!owns_link()) disk::remove(folder());
+    return;
+  }
   const fs::path place = prefix();
   if (!place.empty() && !current()) {
     for (const std::string& name : names_in(place)) {

@@ -33,7 +33,7 @@ class Environment {
   /// The same, but it throws first if there is no such environment, so that a typing error leaves no lock
   /// file.
   [[nodiscard]] FileLock lock_existing(Reporter& reporter) const;
-  [[nodiscard]] std::optional<FileLock> try_lock() const;
+  [[nodiscard]] fs::path lock_path() const { return home_.lock("env-" + name_); }
 
   /// Makes sure that envforge may write here, and sends new generations to `prefix` if one is given.
   void claim(const fs::path& prefix) const;
@@ -50,6 +50,9 @@ class Environment {
   [[nodiscard]] fs::path folder() const { return home_.generations() / name_; }
   [[nodiscard]] fs::path module_link() const { return home_.modules() / "envforge" / name_; }
   [[nodiscard]] bool owns_link() const;
+  /// If this home is a copy, a --prefix folder still belongs to the original, which this returns. Otherwise
+  /// it is empty.
+  [[nodiscard]] fs::path other_home() const;
   void move_to(const fs::path& prefix) const;
 
   Home home_;

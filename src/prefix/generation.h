@@ -7,6 +7,12 @@ namespace envforge::prefix {
 
 /// What generation.yaml holds. It is written last, so a generation without it is unfinished.
 struct Record {
+  enum class State {
+    intact,
+    rebuilt,  ///< the file is damaged; `stack` and `store` are worked out from the lock entry
+    lost,     ///< so is the lock entry, and nothing is known
+  };
+
   unsigned previous = 0;   ///< what rollback returns to; zero for none
   std::string digest;      ///< the digest of its Recipe
   std::string stack;       ///< the stack's summary, so that `list` need not read locks
@@ -14,12 +20,26 @@ struct Record {
   Strings store;           ///< the keys of the store entries that it needs
   Strings shared{};        ///< the folders of the entries that it takes from a shared store
   std::string manifest{};  ///< the file that it was made from
+  State state = State::intact;
+};
+
+Record parse_record(const std::string& text, const fs::path& file);
+
+/// Neither copy of one of a generation's records can be read.
+class DamagedRecord : public Error {
+ public:
+  using Error::Error;
 };
 
 /// One build of an environment, in a numbered folder.
 class Generation {
  public:
-  explicit Generation(fs::path root) : root_(std::move(root)) {}
+  /// It reads the file that it is given, and throws if that is not valid.
+  using Parser = std::function<void(const fs::path&)>;
+
+  /// The environment's name serves only for advice.
+  explicit Generation(fs::path root, std::string name = "NAME")
+      : root_(std::move(root)), name_(std::move(name)) {}
 
   [[nodiscard]] const fs::path& root() const { return root_; }
   [[nodiscard]] unsigned number() const;
@@ -35,16 +55,42 @@ class Generation {
   /// Returns an empty path if the generation has no Python.
   [[nodiscard]] fs::path site_packages() const;
 
-  [[nodiscard]] bool is_complete() const { return present(record_path()); }
+  /// Each record that nothing else could replace is kept twice.
+  [[nodiscard]] fs::path spare_of(const fs::path& file) const {
+    return records() / "spare" / file.filename();
+  }
+
+  [[nodiscard]] bool is_complete() const {
+    return present(record_path()) || present(spare_of(record_path()));
+  }
+  /// This throws only for a newer format.
   [[nodiscard]] Record record() const;
-  [[nodiscard]] lock::Entry entry() const;
+  /// A lock of the one entry that is installed.
+  [[nodiscard]] lock::Lock installed_lock() const;
+  [[nodiscard]] lock::Entry entry() const { return installed_lock().entries.at(0); }
+  [[nodiscard]] lock::LockFile whole_lock() const;
   [[nodiscard]] Listing listing() const { return read_listing(listing_path()); }
 
+  /// Parses the record, or else its spare. Throws DamagedRecord if neither will do.
+  void read_either_copy(const fs::path& file, const Parser& parse) const;
+  /// Which of the record and its spare are damaged.
+  [[nodiscard]] std::vector<fs::path> damaged_copies(const fs::path& file, const Parser& parse) const;
+  /// The way out where too little is left for a repair.
+  [[nodiscard]] std::string create_advice() const;
+
+  /// Writes a record and its spare.
+  void write_record(const fs::path& file, const std::string& text) const;
   /// Syncs everything, then marks the generation complete.
   void complete(const Record& record) const;
 
  private:
+  [[nodiscard]] bool differs_from_listing(const fs::path& file) const;
+  /// Those of the two copies that show no damage before they are parsed.
+  [[nodiscard]] std::vector<fs::path> sound_copies(const fs::path& file) const;
+  [[nodiscard]] std::optional<Record> read_own_record() const;
+
   fs::path root_;
+  std::string name_;
 };
 
 }  // namespace envforge::prefix

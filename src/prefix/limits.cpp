@@ -8,6 +8,7 @@
 #include "manifest/marker.h"
 #include "os/disk.h"
 #include "plan/candidate.h"
+#include "prefix/dependencies.h"
 #include "util/markup.h"
 
 namespace envforge::prefix {
@@ -18,22 +19,6 @@ using manifest::Requirement;
 
 fs::path constraints_path(const fs::path& root) {
   return root / activate::records_folder / "constraints.txt";
-}
-
-/// What an installed package needs on this Python, without any extra.
-manifest::Requirements needs_of(const fs::path& metadata, const manifest::MarkerTarget& target) {
-  constexpr std::string_view key = "Requires-Dist:";
-  const std::string text = try_read_file(metadata / "METADATA").value_or("");
-  manifest::Requirements needs;
-  for (std::string_view rest = text, line = "."; !trim(line).empty() || line.starts_with(' ');
-       line = take_until(rest, '\n')) {
-    const auto need =
-        line.starts_with(key) ? manifest::parse_requirement(trim(line.substr(key.size()))) : std::nullopt;
-    if (need && need->location.empty() && !contains(need->marker, "extra") &&
-        manifest::marker_holds(need->marker, target).value_or(false))
-      needs.push_back(*need);
-  }
-  return needs;
 }
 
 /// What the tables hold back because it would break one of the locked packages.
@@ -72,14 +57,11 @@ manifest::Requirements limits_of(const Generation& generation, const Recipe& rec
     open.push_back(package.name);
   }
 
-  const fs::path site_packages = generation.site_packages();
-  StringMap folders;
-  for (const std::string& name : names_in(site_packages)) {
-    if (name.ends_with(".dist-info")) folders[manifest::package_name(name.substr(0, name.find('-')))] = name;
-  }
+  const std::map<std::string, fs::path> folders = metadata_folders(generation);
   for (std::size_t i = 0; i < open.size(); ++i) {
+    if (!folders.contains(open[i])) continue;
     for (const Requirement& need :
-         needs_of(site_packages / value_of(folders, open[i]), {entry.platform, entry.choice.stack.python})) {
+         needs_of(folders.at(open[i]), {entry.platform, entry.choice.stack.python})) {
       limits.push_back(need);
       if (!has(open, need.name) && folders.contains(need.name)) open.push_back(need.name);
     }

@@ -10,6 +10,23 @@
 namespace envforge::prefix {
 namespace {
 
+/// The other generations' listings stand in for one that is damaged, since a repair makes the same files
+/// again.
+Strings guess_untracked_files(const Environment& environment, const Generation& generation) {
+  Listing ours;
+  for (const Generation& other : environment.generations()) {
+    try {
+      ours.merge(other.listing());
+    } catch (const Error&) {
+      // Then more is rescued than need be.
+    }
+  }
+  Strings files = untracked_files(generation, ours);
+  std::erase_if(files,
+                [&](const std::string& file) { return !status_of(generation.root() / file).sole_name; });
+  return files;
+}
+
 void rescue(const Home& home, const Environment& environment, const Generation& generation,
             Reporter& reporter) {
   Strings files;
@@ -18,11 +35,7 @@ void rescue(const Home& home, const Environment& environment, const Generation& 
   } catch (const NewerFormat&) {
     throw;
   } catch (const Error&) {
-    // With no listing to go by, only what is linked from the store is surely ours.
-    files = files_under(generation.root());
-    std::erase_if(files, [&](const std::string& file) {
-      return file.starts_with(activate::records_folder) || !status_of(generation.root() / file).sole_name;
-    });
+    files = guess_untracked_files(environment, generation);
   }
   if (files.empty()) return;
   const std::string name = fmt::format("{}-{}", environment.name(), generation.number());
@@ -44,6 +57,7 @@ void delete_generation(const Home& home, const Environment& environment, const G
                        Reporter& reporter) {
   if (generation.is_complete()) {
     rescue(home, environment, generation, reporter);
+    disk::remove(generation.spare_of(generation.record_path()));
     disk::remove(generation.record_path());
     disk::sync_folder(generation.records());
   }

@@ -69,7 +69,11 @@ void Venv::create() const {
 std::string Venv::expose_conda_packages(const Strings& asked) const {
   // Including the system site packages would let those in ~/.local in as well. A .pth file does not.
   std::string paths_file = site_packages() + "/envforge-conda.pth";
-  disk::write_new(root_ / paths_file, (interpreter_ / site_packages()).string() + "\n");
+  // Unlike a bare path, addsitedir also follows the .pth files of conda's packages.
+  const std::string folder =
+      json((interpreter_ / site_packages()).string()).dump(-1, ' ', false, json::error_handler_t::replace);
+  disk::write_new(root_ / paths_file, fmt::format("{}\nimport site; site.addsitedir({})\n",
+                                                  (interpreter_ / site_packages()).string(), folder));
   for (const std::string& name : programs_added_by(interpreter_, asked)) {
     const fs::path program = interpreter_ / "bin" / name;
     if (present(root_ / "bin" / name) || !is_file(program)) continue;

@@ -193,7 +193,7 @@ class WheelPlacer {
 
   void write_texts() const {
     for (const auto& [path, text] : texts_)
-      File::create(venv_.root() / path, path.starts_with("bin/") ? 0777 : 0666).write(text);
+      disk::write_new(venv_.root() / path, text, path.starts_with("bin/") ? 0777 : 0666);
   }
 
   void place_batch(const Batch& batch, const OpenFolder& root) const {

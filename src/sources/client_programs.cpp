@@ -27,6 +27,11 @@ Version version_of(const fs::path& program, const Environ& env) {
   return {};
 }
 
+bool is_usable_program(const fs::path& program, const std::string& name, const Environ& env) {
+  const Version version = version_of(program, env);
+  return !version.empty() && version >= facts_of(name)["oldest"].version();
+}
+
 std::vector<fs::path> programs_on_path(const std::string& name, const Clients& clients) {
   std::vector<fs::path> programs;
   for (const std::string& folder : words(clients.variable("PATH"), ":")) {
@@ -46,7 +51,8 @@ bool is_portable(const fs::path& program, const std::string& name) {
   // A stand-in is a link to a program of another name, or finds the real one through the user's variables.
   return real_path(program).filename().string().starts_with(name) &&
          elf.state == binary::Elf::State::intact && std::ranges::all_of(elf.needed, is_everywhere) &&
-         elf.glibc <= Platform().glibc && is_usable_program(real_path(program), name, {});
+         elf.glibc <= Platform().glibc &&
+         is_usable_program(real_path(program), name, {{"HOME", "/nonexistent"}});
 }
 
 /// Each way of getting a private copy leaves the program at `file`, or throws.
@@ -87,14 +93,15 @@ class PrivateCopy {
   using Way = std::function<fs::path(const fs::path&)>;
 
   [[nodiscard]] bool is_usable(const fs::path& program) const {
-    return is_file(program) && is_usable_program(program, name_, {});
+    return is_file(program) && is_usable_program(program, name_, clients_.variables());
   }
 
   [[nodiscard]] std::string what_path_has() const {
     const std::vector<fs::path> programs = programs_on_path(name_, clients_);
     if (programs.empty()) return name_ + " is not on PATH";
-    return fmt::format("{} is too old, does not start, or cannot be copied to other machines",
-                       programs[0].string());
+    return programs[0].string() + (is_usable_program(programs[0], name_, clients_.variables())
+                                       ? " would not run on other machines"
+                                       : " is too old or does not start");
   }
 
   /// What the site has named comes first, since a firewall makes a wrong guess slow.
@@ -167,11 +174,6 @@ class PrivateCopy {
 };
 
 }  // namespace
-
-bool is_usable_program(const fs::path& program, const std::string& name, const Environ& env) {
-  const Version version = version_of(program, env);
-  return !version.empty() && version >= facts_of(name)["oldest"].version();
-}
 
 fs::path ClientPrograms::find(const std::string& name, const Clients& clients) {
   const std::lock_guard lock(mutex_);

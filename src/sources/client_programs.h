@@ -23,8 +23,6 @@ class ClientPrograms {
 /// Returns micromamba or uv as one file that another machine can run. The one on PATH may be a script, a
 /// version manager's stand-in, or a build that needs its distribution's libraries.
 fs::path portable_program(const std::string& name, const Clients& clients);
-/// Whether the program starts and is new enough.
-bool is_usable_program(const fs::path& program, const std::string& name, const Environ& env);
 /// The name of micromamba's or uv's program in a mirror's tools/ folder.
 std::string tool_file_name(const std::string& tool);
 

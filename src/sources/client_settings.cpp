@@ -98,7 +98,7 @@ std::string conda_settings(const Locations& locations) {
   if (!proxies.empty()) text += fmt::format("proxy_servers: {{{}}}\n", join(proxies, ", "));
   if (!channels.empty()) text += "mirrored_channels:\n";
   for (const auto& [name, urls] : channels) text += fmt::format("  {}: {}\n", yaml::quote(name), urls);
-  return text.empty() ? "{}\n" : text;
+  return text;
 }
 
 }  // namespace envforge::sources

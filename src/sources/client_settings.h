@@ -13,7 +13,7 @@ Environ connection_variables(Environ env, const Locations& locations);
 Environ pip_index_variables(const site::Site& site);
 /// The start of a uv.toml that gives uv the site's indexes.
 std::string uv_index_settings(const site::Site& site);
-/// A whole .condarc.
+/// The lines of a .condarc that give micromamba the site's channels.
 std::string conda_settings(const Locations& locations);
 
 }  // namespace envforge::sources

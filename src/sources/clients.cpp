@@ -145,17 +145,16 @@ ProcessResult Clients::install_with(const fs::path& program, const Platform& pla
   Environ env = base_environ(work);
   std::erase_if(env, [](const auto& variable) { return site::is_client_variable(variable.first); });
   env.insert(extra.begin(), extra.end());
-  env["MAMBA_ROOT_PREFIX"] = work;
-  env["CONDA_PKGS_DIRS"] = work / "pkgs";
-
   // envforge has judged the driver already, and for hosts other than this one.
   env["CONDA_OVERRIDE_CUDA"] = "99";
   // Otherwise a lock would hold builds for the instructions of this machine's own processor.
   env["CONDA_OVERRIDE_ARCHSPEC"] = platform.processor_name();
   arguments.insert(
       arguments.begin(),
-      {program, "install", "--yes", "--prefix", work / "prefix", "--platform", platform.name(), "--no-pin",
-       "--rc-file=" + write_settings(work / "site.condarc", conda_settings(locations_)).string()});
+      {program, "install", "--yes", "--root-prefix", work, "--prefix", work / "prefix", "--platform",
+       platform.name(), "--no-pin",
+       "--rc-file=" +
+           write_settings(work / "condarc", conda_settings(locations_) + "pkgs_dirs: [./pkgs]\n").string()});
   if (locations_.network.offline && (locations_.mirror.empty() || fetch::is_url(locations_.mirror)))
     arguments.emplace_back("--offline");
   return run_shown({std::move(arguments), std::move(env), work, {}, std::move(on_tick)});

@@ -6,6 +6,7 @@
 #include "fetch/url.h"
 #include "manifest/requirement.h"
 #include "os/disk.h"
+#include "store/store.h"
 
 namespace envforge::sources {
 namespace {
@@ -103,6 +104,22 @@ Strings explicit_lists(const Clients& clients, const Packages& packages) {
     }
   }
   return lists;
+}
+
+/// Only root could make this folder, so nobody can plant a file where the programs would look.
+constexpr const char* stand_in_prefix = "/envforge-home-is-too-long";
+
+/// Programs find their libraries beside themselves, and can do without the prefix. Scripts and settings need
+/// it, and have room.
+void put_prefix_into_texts(const fs::path& tree, const std::string& prefix) {
+  for (const std::string& file : files_under(tree)) {
+    const FileStatus status = status_of(tree / file);
+    const std::string text =
+        status.kind == FileStatus::Kind::file && status.size < (1U << 24U) ? read_file(tree / file) : "";
+    if (contains(text, stand_in_prefix) && text.find('\0') == std::string::npos)
+      disk::replace_file(tree / file, replace_all(text, stand_in_prefix, prefix),
+                         status.executable ? 0777 : 0666);
+  }
 }
 
 /// micromamba pastes the prefix into Python's string literals as it is, which a quote in it would end.
@@ -216,12 +233,15 @@ void install_conda(const Clients& clients, const std::vector<fs::path>& archives
   std::string list = "@EXPLICIT\n";
   for (const fs::path& archive : archives) list += "./" + archive.lexically_relative(work).string() + "\n";
   disk::write_new(work / "explicit.txt", list);
-  const ProcessResult finished =
-      clients.micromamba(Platform::of_this_program(),
-                         {"--quiet", "--relocate-prefix", final_prefix, "--file", "explicit.txt"}, work);
+  const bool fits = store::fits_in_programs(final_prefix);
+  const ProcessResult finished = clients.micromamba(
+      Platform::of_this_program(),
+      {"--quiet", "--relocate-prefix", fits ? final_prefix : stand_in_prefix, "--file", "explicit.txt"},
+      work);
   if (!finished.ok())
     throw failure("micromamba could not install the interpreter:\n" + error_output(finished),
                   "check the free space, then run the command again");
+  if (!fits) put_prefix_into_texts(work / "prefix", final_prefix);
   escape_prefix_in_python_config(work / "prefix", final_prefix);
 }
 

@@ -12,6 +12,10 @@ std::string comparable(const std::string& location) {
   return url.ends_with('/') ? url : url + "/";
 }
 
+bool lies_under(const std::string& reported, const std::string& address) {
+  return comparable(reported).starts_with(comparable(address));
+}
+
 }  // namespace
 
 Indexes Indexes::of(const plan::Matrix& matrix, const plan::Candidate& candidate,
@@ -98,34 +102,39 @@ bool Indexes::is_from_library(const Clients& clients, const PylockEntry& entry) 
   // A lock can name the index of a library outside its stack only for that library's own builds.
   if (library->build == "cpu" || !clients.locations().mirror.empty()) return false;
   const std::string address = library->address(clients);
-  const std::string& reported = entry.index.empty() ? entry.url : entry.index;
-  return address.empty() ? comparable(entry.index).ends_with("/" + library->build + "/")
-                         : lies_under(reported, address);
+  if (address.empty()) return comparable(entry.index).ends_with("/" + library->build + "/");
+  // uv does not name an index that is a folder, and the files may lie beside the folders of the builds.
+  return entry.index.empty() ? lies_under(entry.url, clients.variable(library->library->index->variable))
+                             : lies_under(entry.index, address);
 }
 
-void try_indexes(const Clients& clients, const Indexes& origin, const Indexes& all,
-                 const std::function<void(const Clients&, const Indexes&)>& fetch) {
-  const auto works = [&](const Clients& asked, const Indexes& indexes) {
+void fetch_by_origin(const Clients& clients, const Indexes& all, const Packages& packages,
+                     const FetchFrom& fetch) {
+  const auto works = [&](const Clients& asked, const Indexes& indexes, const Packages& some) {
     try {
-      fetch(asked, indexes);
+      fetch(asked, indexes, some);
       return true;
     } catch (const Error&) {
       return false;
     }
   };
-  try {
-    fetch(clients, origin);
-  } catch (const Error& error) {
-    if (error.fix() == check_index_connection) throw;
-    if (origin != all && works(clients, all)) return;
-    if (clients.locations().site.value(site::Kind::extra_index).empty() ||
-        !works(clients.without_extra_indexes(), origin))
-      throw;
+  // A site's extra index may hide a file of the main one behind another of the same name.
+  const auto works_alone = [&](const Package& package) {
+    return works(clients, all, {package}) || works(clients.without_extra_indexes(), all, {package});
+  };
+  for (const auto& [origin, group] : all.group_by_origin(clients, packages)) {
+    // The tools that build a source package may be on any of the indexes.
+    const bool builds = std::ranges::any_of(group, &Package::is_source);
+    try {
+      fetch(clients, builds ? all : origin, group);
+    } catch (const Error& error) {
+      if (builds || error.fix() == check_index_connection) throw;
+      if (origin != all && works(clients, all, group)) continue;
+      if (clients.locations().site.value(site::Kind::extra_index).empty() ||
+          !std::ranges::all_of(group, works_alone))
+        throw;
+    }
   }
-}
-
-bool lies_under(const std::string& reported, const std::string& address) {
-  return comparable(reported).starts_with(comparable(address));
 }
 
 void Indexes::label(const Clients& clients, const PylockEntry& entry, IndexFile& file) const {

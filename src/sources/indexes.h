@@ -35,17 +35,15 @@ struct Indexes {
                                       const char* further_option) const;
 };
 
-/// Calls `fetch` with the index that some files were locked from. A lock of format 1, or one that was made
-/// from a mirror or at another site, may not know that index. So if the files are not there, `fetch` gets
-/// `all` the indexes, and then these without the site's extra ones, which may hide a file behind another of
-/// its name. The hashes keep this safe. If nothing works, the first error is thrown.
-void try_indexes(const Clients& clients, const Indexes& origin, const Indexes& all,
-                 const std::function<void(const Clients&, const Indexes&)>& fetch);
+using FetchFrom = std::function<void(const Clients&, const Indexes&, const Packages&)>;
+
+/// Calls `fetch` with the packages of each index that they were locked from. A lock of format 1, or one that
+/// was made from a mirror or at another site, may not know that index. So if the files are not there, `fetch`
+/// gets `all` the indexes. The hashes keep this safe. If nothing works, the first error is thrown.
+void fetch_by_origin(const Clients& clients, const Indexes& all, const Packages& packages,
+                     const FetchFrom& fetch);
 
 constexpr const char* check_index_connection =
     "check the network; `envforge doctor` shows the proxy, the certificates and the indexes in force";
-
-/// Whether uv's name for an index, or for a file, means `address` or something below it.
-bool lies_under(const std::string& reported, const std::string& address);
 
 }  // namespace envforge::sources

@@ -36,7 +36,8 @@ fetch::ExpectedFile Locations::expected_file(const Package& package) const {
   } else if (!mirror.empty()) {
     location = fetch::locate(mirror, location);
   }
-  return {location, package.name + " " + package.version, package.size(), package.file().sha256};
+  return {location, package.name + " " + package.version, package.size(), package.file().sha256,
+          package.is_python() && !mirror.empty() ? fetch::locate(mirror, package.second_mirror_path()) : ""};
 }
 
 }  // namespace envforge::sources

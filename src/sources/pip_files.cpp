@@ -54,14 +54,10 @@ void download_from(const Clients& clients, const Packages& packages, const Index
 
 void download_pip(const Clients& clients, const Packages& packages, const Indexes& indexes,
                   const fs::path& python, const fs::path& folder, const std::optional<Environ>& build_env) {
-  for (const auto& [origin, group] : indexes.group_by_origin(clients, packages)) {
-    const Packages& these = group;
-    // pip builds a source package to read its name, and the tools for that may be on any of the indexes.
-    try_indexes(clients, std::ranges::any_of(these, &Package::is_source) ? indexes : origin, indexes,
-                [&](const Clients& asked, const Indexes& chosen) {
-                  download_from(asked, these, chosen, python, folder, build_env);
-                });
-  }
+  fetch_by_origin(clients, indexes, packages,
+                  [&](const Clients& asked, const Indexes& chosen, const Packages& some) {
+                    download_from(asked, some, chosen, python, folder, build_env);
+                  });
 }
 
 fs::path build_wheel(const Clients& clients, const std::string& source, const fs::path& python,

@@ -35,15 +35,11 @@ class PipInstaller {
   }
 
   void from_indexes(const Packages& packages) {
-    for (const auto& [origin, group] : where_.indexes.group_by_origin(clients_, packages)) {
-      // A source package's build tools may be on any of the indexes.
-      const Indexes& first = std::ranges::any_of(group, &Package::is_source) ? where_.indexes : origin;
-      const Packages& these = group;
-      try_indexes(clients_, first, where_.indexes, [&](const Clients& clients, const Indexes& indexes) {
-        asked_.emplace(clients);
-        install_all(these, indexes.uv_arguments(clients));
-      });
-    }
+    fetch_by_origin(clients_, where_.indexes, packages,
+                    [&](const Clients& clients, const Indexes& indexes, const Packages& some) {
+                      asked_.emplace(clients);
+                      install_all(some, indexes.uv_arguments(clients));
+                    });
   }
 
   void from_mirror(const Packages& packages, ThreadPool& pool) {
@@ -82,8 +78,9 @@ class PipInstaller {
 
   static std::string lines_for(const Packages& packages) {
     std::string lines;
+    // With two equals signs, 1.0 would also allow a build such as 1.0+cu118.
     for (const Package& each : packages)
-      lines += fmt::format("{}=={} --hash=sha256:{}\n", each.name, each.version, each.file().sha256);
+      lines += fmt::format("{}==={} --hash=sha256:{}\n", each.name, each.version, each.file().sha256);
     return lines;
   }
 

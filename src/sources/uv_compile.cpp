@@ -242,20 +242,18 @@ bool is_preferred(const PipProblem& problem, const std::string& name, const std:
 /// of 2.7.1 also allows. Returns the constraints that rule out such builds, unless they were asked for.
 Strings holds_against_other_builds(const Clients& clients, const PipProblem& problem,
                                    const std::vector<PylockEntry>& entries) {
+  if (clients.locations().site.value(site::Kind::extra_index).empty()) return {};
+  const std::string asked =
+      join(requirement_lines(clients, problem), " ") + join(override_lines(problem), " ");
   Strings holds;
   for (const PylockEntry& entry : entries) {
-    if (entry.is_direct || !contains(entry.version, "+") ||
-        has(problem.holds, entry.name + "!=" + entry.version))
-      continue;
-    const std::string label = entry.version.substr(entry.version.find('+'));
-    const auto has_it = [&](const std::string& index) {
-      return lies_under(entry.index.empty() ? entry.url : entry.index, index);
-    };
-    const bool is_asked_for =
-        contains(join(problem.planned, " ") + join(manifest::texts_of(problem.wanted), " "), label);
-    if (!is_asked_for &&
-        std::ranges::any_of(clients.locations().site.values(site::Kind::extra_index), has_it))
-      holds.push_back(entry.name + "!=" + entry.version);
+    if (entry.is_direct || !contains(entry.version, "+")) continue;
+    IndexFile file{Registry::pypi, entry.file_name, 0, ""};
+    problem.indexes.label(clients, entry, file);
+    const std::string hold = entry.name + "!=" + entry.version;
+    if (file.registry == Registry::pypi && !has(problem.holds, hold) &&
+        !contains(asked, entry.version.substr(entry.version.find('+'))))
+      holds.push_back(hold);
   }
   return holds;
 }

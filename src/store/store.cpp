@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "os/disk.h"
+#include "os/system_error.h"
 #include "util/error.h"
 #include "util/hash.h"
 
@@ -30,6 +31,17 @@ fs::path open_to_others(const fs::path& entry) {
   return {};
 }
 
+/// An interpreter or a compiler has its own folder written into its files. micromamba's history says which
+/// folder that was.
+bool has_been_moved(const fs::path& files) {
+  constexpr std::string_view before = " --relocate-prefix ";
+  const std::string history = try_read_file(files / "conda-meta/history").value_or("");
+  const auto start = history.find(before);
+  const auto end = history.find(" --file explicit.txt", start);
+  if (end == std::string::npos) return false;
+  return !is_same_file(history.substr(start + before.size(), end - start - before.size()), files);
+}
+
 bool is_key(std::string_view name) {
   return name.size() > hash_digits &&
          name.find_last_not_of("0123456789abcdef") == name.size() - hash_digits - 1;
@@ -47,6 +59,7 @@ std::map<std::string, Damage> damage_of(const fs::path& folder, Depth depth,
   } catch (const Error&) {
     return {{"../listing", may_list(folder) ? Damage::changed : Damage::missing}};
   }
+  if (has_been_moved(folder / "files")) return {{".", Damage::moved}};
   return find_damage(folder / "files", recorded, depth, on_read);
 }
 
@@ -61,8 +74,8 @@ bool Store::borrow(const std::string& key, Depth depth, Reporter& reporter) {
   const fs::path entry = home_.shared_store() / key;
   if (!may_list(home_.shared_store()) || !present(entry)) return false;
   std::string fault;
-  if (!may_list(entry)) {
-    fault = "it cannot be read";
+  if (!may_list(entry) || (present(entry / "listing") && !try_read_file(entry / "listing"))) {
+    fault = "it cannot be read (`chmod -R a+rX` on the store would help)";
   } else if (const fs::path open = open_to_others(entry); !open.empty()) {
     fault = open.string() + " can be written by others than its owner";
   } else if (!damage_of(entry, depth).empty()) {
@@ -85,9 +98,9 @@ namespace {
 void make_store(const fs::path& store) {
   disk::make_folders(store);
   for (const fs::path& folder : {store, store.parent_path()}) {
-    if ((permissions_of(folder) & fs::perms::group_write) != fs::perms::none)
-      disk::set_permissions(folder,
-                            permissions_of(folder) & ~(fs::perms::group_write | fs::perms::others_write));
+    const fs::perms mode = permissions_of(folder);
+    const fs::perms wanted = (mode | fs::perms(0555)) & ~(fs::perms::group_write | fs::perms::others_write);
+    if (mode != wanted) disk::set_permissions(folder, wanted);
   }
 }
 
@@ -96,7 +109,12 @@ void make_store(const fs::path& store) {
 Listing protect_and_list(const fs::path& tree, const Listing& known, ThreadPool& pool) {
   Listing listing = scan_tree(tree, known, pool);
   for (const auto& [path, record] : listing) {
-    if (!record.is_link() && !known.contains(path)) disk::make_read_only(tree / path, record.executable);
+    const auto written = known.find(path);
+    if (written == known.end() && !record.is_link()) disk::make_read_only(tree / path, record.executable);
+    if (written != known.end() && written->second.size != record.size)
+      throw failure(fmt::format("{} has {} of the {} bytes that were written to it", (tree / path).string(),
+                                record.size, written->second.size),
+                    "check the free space and your quota, then run the command again");
   }
   return listing;
 }
@@ -112,6 +130,10 @@ void Store::publish(const std::string& key, const fs::path& tree, const Listing&
   for (const fs::path& folder : folders_under(entry)) {
     if (permissions_of(folder) != fs::perms(0755)) disk::set_permissions(folder, fs::perms(0755));
   }
+  // The listing shows whether the umask has taken anything from the files.
+  if (permissions_of(entry / "listing") != fs::perms(0444)) {
+    for (const std::string& file : files_under(entry)) disk::let_everyone_read(entry / file);
+  }
   disk::sync_tree(entry);
 
   make_store(home_.store());
@@ -125,8 +147,17 @@ void Store::publish(const std::string& key, const fs::path& tree, const Listing&
 }
 
 void Store::discard(const std::string& key) const {
-  const Scratch work(home_.scratch());
-  disk::rename(home_.store() / key, work.path() / "entry");
+  std::optional<Scratch> work;
+  try {
+    work.emplace(home_.scratch());
+    disk::rename(home_.store() / key, work->path() / "entry");
+  } catch (const Error& error) {
+    if (!is_disk_full(error)) throw;
+    // There is no room even for a folder. Without its listing, nobody takes what is left of the entry for a
+    // whole one.
+    disk::remove(home_.store() / key / "listing");
+    disk::remove(home_.store() / key);
+  }
   disk::sync_folder(home_.store());
 }
 

@@ -59,6 +59,11 @@ Listing protect_and_list(const fs::path& tree, const Listing& known, ThreadPool&
 std::map<std::string, Damage> damage_of(const fs::path& folder, Depth depth,
                                         const std::function<void(std::uint64_t)>& on_read = {});
 
+/// conda's programs have room for a folder of 255 bytes, into which their own is written.
+inline bool fits_in_programs(const fs::path& folder) {
+  return folder.string().size() <= 255;
+}
+
 std::string key_of(const Package& package);
 /// An interpreter or a compiler is one entry made of many conda packages, and its key depends on all of them.
 std::string key_of(const Packages& packages);

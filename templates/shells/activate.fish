@@ -3,6 +3,9 @@
 functions -q deactivate; and deactivate
 
 set -l _envforge_root @ROOT@
+# In a home that has been moved or copied, that is still the old place. The launcher beside this file says so.
+set -l _envforge_here (dirname -- (realpath -- (status filename)))
+test -d $_envforge_here/.envforge; and set _envforge_root $_envforge_here
 $_envforge_root/.envforge/launcher fish </dev/null | source
 if test $pipestatus[1] -ne 0
     echo "envforge: cannot activate @NAME@; run: envforge verify @NAME@ --repair" >&2

@@ -7,6 +7,16 @@ case $(command -v deactivate) in
 esac
 
 _envforge_root=@ROOT@
+# In a home that has been moved or copied, that is still the old place. The launcher beside this file says so.
+if [ -n "${BASH_VERSION-}${ZSH_VERSION-}" ]; then
+  # shellcheck disable=SC3028
+  _envforge_here=$(dirname -- "${BASH_SOURCE:-$0}")
+  # shellcheck disable=SC3013
+  for _envforge_here in "$_envforge_here" "$_envforge_here/.."; do
+    if [ -d "$_envforge_here/.envforge" ] && ! [ "$_envforge_here" -ef "$_envforge_root" ]; then _envforge_root=$_envforge_here; fi
+  done
+  unset _envforge_here
+fi
 _envforge_hold=
 _envforge_launch() {
   if [ -z "${BASH_VERSION-}${ZSH_VERSION-}" ]; then
@@ -19,7 +29,7 @@ _envforge_launch() {
     _envforge_script=$("$_envforge_root/.envforge/launcher" sh <&"$_envforge_hold")
 }
 
-if _envforge_launch; then
+if _envforge_launch && [ -n "$_envforge_script" ]; then
   eval "$_envforge_script"
   if [ -n "${PS1+set}" ]; then
     _envforge_prompt=$PS1

@@ -1,5 +1,5 @@
 #%Module
-# For Environment Modules 5.1 or later, and Lmod. It sets what `activate` does.
+# For Environment Modules and Lmod. It sets what `activate` does.
 
 module-whatis "The envforge environment @NAME@"
 conflict envforge
@@ -28,8 +28,12 @@ if {[module-info mode remove] && [info exists ::env(ENVFORGE_PREFIX)]} {
     set root $::env(ENVFORGE_PREFIX)
 }
 
-# Unlike setenv, pushenv brings the old value back.
+# Unlike setenv, pushenv brings the old value back. Environment Modules has it from 5.1 on.
 proc envforge_put {name value} {
+    if {[info commands pushenv] eq ""} {
+        setenv $name $value
+        return
+    }
     set before [array get ::env $name]
     pushenv $name $value
     # Lmod reads the old value after this file has run, and so would take the new one for it.

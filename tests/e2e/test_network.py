@@ -174,7 +174,8 @@ def test_ctrl_c_leaves_things_as_they_were(envforge, server, size):
 def test_micromamba_is_fetched_only_if_its_checksum_matches(envforge, server):
     fakes.put(server.root / "conda-forge/noarch/repodata.json", b"{}")
     digest = fakes.put(
-        server.root / "tools/micromamba-linux-64", b'#!/bin/sh\n[ "$1" = --version ] && exec echo 2.9.0\necho the private copy ran >&2; exit 1\n'
+        server.root / "tools/micromamba-linux-64",
+        b'#!/bin/sh\n[ "$1" = --version ] && exec echo 2.9.0\necho the private copy ran >&2; exit 1\n',
     )["sha256"]
     sums = server.root / "tools/micromamba-linux-64.sha256"
     sums.write_text("0" * 64)

@@ -82,7 +82,8 @@ def install_old_clients(place, served):
         shutil.copy(CLIENTS / name, place / name)
     script(
         place / "old/micromamba",
-        f'case $* in --version) echo 1.5.12;; *--skip-run-link*) exit 109;; *) exec {place}/micromamba "$@";; esac',
+        "case $* in --version) echo 1.5.12;; *--skip-run-link*) exit 109;;\n"
+        f'*) exec {place}/micromamba "$@";; esac',
     )
     script(place / "old/uv", "echo uv 0.6.10")
     fake_python.add_to_channel(
@@ -157,7 +158,10 @@ def test_an_awkward_site_gives_the_lock_of_a_clean_one(place, served, proxy, dri
 WAYS = {
     "variables": ({"HTTPS_PROXY": "{proxy}", "REQUESTS_CA_BUNDLE": "{ca}"}, {}),
     "pip's variables": ({"PIP_PROXY": "{proxy}", "PIP_CERT": "{ca}"}, {}),
-    "condarc": ({"PROXY": "{proxy}"}, {"user/.condarc": "proxy_servers:\n  https: ${{PROXY}}\nssl_verify: {ca}\n"}),
+    "condarc": (
+        {"PROXY": "{proxy}"},
+        {"user/.condarc": "proxy_servers:\n  https: ${{PROXY}}\nssl_verify: {ca}\n"},
+    ),
     "an installation's condarc": (
         {"MAMBA_ROOT_PREFIX": "{folder}/mamba", "SSL_CERT_DIR": "{folder}/certificates"},
         {"mamba/condarc.d/site.yaml": "proxy_servers: {{all: '{proxy}'}}\n"},
@@ -224,13 +228,19 @@ def test_a_file_that_cannot_be_read_stops_the_clients_but_not_a_mirror(envforge,
 def test_doctor_shows_what_is_in_force_and_what_is_not(envforge):
     del envforge.env["https_proxy"]
     pip = envforge.write(
-        "user/.pip/pip.conf", "[install]\nindex-url = https://me:secret@a.test/simple\nproxy = me:secret@b.test:3128\nuser = true\n"
+        "user/.pip/pip.conf",
+        "[install]\nindex-url = https://me:secret@a.test/simple\n"
+        "proxy = me:secret@b.test:3128\nuser = true\n",
     )
     envforge.write("sysroot/etc/pip.conf", "[global]\nindex-url = https://lower.test/simple\n")
     envforge.env.update(UV_OVERRIDE="x.txt", UV_INDEX_LAB_PASSWORD="secret")
     site = envforge.json("doctor")["site"]
-    assert {"setting": "Python index", "value": "https://a.test/simple", "origin": str(pip)} in site["settings"]
-    assert {"setting": "proxy for https", "value": "http://b.test:3128", "origin": str(pip)} in site["settings"]
+    assert {"setting": "Python index", "value": "https://a.test/simple", "origin": str(pip)} in site[
+        "settings"
+    ]
+    assert {"setting": "proxy for https", "value": "http://b.test:3128", "origin": str(pip)} in site[
+        "settings"
+    ]
     assert [each["setting"] for each in site["ignored"]] == ["UV_OVERRIDE", "user"]
     shown = envforge("doctor").out
     assert "https://a.test/simple" in shown and "UV_OVERRIDE" in shown

@@ -8,6 +8,16 @@ namespace {
 
 Exit show_config(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& terminal) {
   const pipeline::Configuration configuration = pipeline::read_configuration(workspace);
+  if (const std::string wanted = arguments.get("SETTING"); !wanted.empty()) {
+    const auto found =
+        std::ranges::find(configuration.settings, wanted, [](const auto& each) { return each.first; });
+    if (found == configuration.settings.end())
+      throw bad_input("there is no setting `" + wanted + "`", suggest(wanted, setting_names()));
+    if (!arguments.has("--json")) {
+      terminal.print(found->second.value + "\n");
+      return Exit::done;
+    }
+  }
   std::vector<Strings> rows;
   Json settings = Json::object();
   for (const auto& [name, setting] : configuration.settings) {
@@ -25,7 +35,8 @@ Exit show_config(const Arguments& arguments, pipeline::Workspace& workspace, Ter
 }  // namespace
 
 Command config_command() {
-  return {"config", "Show the settings, and where each comes from", "envforge config", json_option(),
+  return {"config", "Show the settings, and where each comes from", "envforge config home",
+          Options{{"SETTING", Option::Kind::value, "Print only the value of this setting"}} + json_option(),
           show_config};
 }
 

@@ -26,6 +26,29 @@ std::string format_builds(const pipeline::Diagnosis& diagnosis, const std::strin
   return format_table(rows);
 }
 
+std::string format_site(const site::Site& site) {
+  std::vector<Strings> rows;
+  for (const site::Setting& setting : site.settings())
+    rows.push_back({"  " + setting.title(), setting.shown_value(), "from " + setting.origin});
+  std::string text = rows.empty() ? "Downloads: no proxy, certificate or index is set.\n"
+                                  : "Downloads use these settings:\n" + format_table(rows);
+  std::map<std::string, Strings> ignored;
+  for (const site::Ignored& each : site.ignored()) ignored[each.origin].push_back(each.name);
+  for (const auto& [origin, names] : ignored)
+    text += fmt::format("  Not used, from {}: {}\n", origin, join(names, ", "));
+  return text;
+}
+
+Json site_json(const site::Site& site) {
+  Json json{{"settings", Json::array()}, {"ignored", Json::array()}};
+  for (const site::Setting& setting : site.settings())
+    json["settings"].push_back(
+        {{"setting", setting.title()}, {"value", setting.shown_value()}, {"origin", setting.origin}});
+  for (const site::Ignored& each : site.ignored())
+    json["ignored"].push_back({{"setting", each.name}, {"origin", each.origin}});
+  return json;
+}
+
 std::string format_diagnosis(const pipeline::Diagnosis& diagnosis, bool of_log, bool of_environment) {
   std::string text = format_findings(diagnosis.findings);
   if (!diagnosis.unexplained.empty())
@@ -64,6 +87,7 @@ Json diagnosis_json(const pipeline::Diagnosis& diagnosis) {
   return {{"ok", !has_error(diagnosis.findings)},
           {"findings", check::to_json(diagnosis.findings)},
           {"frameworks", frameworks},
+          {"site", site_json(diagnosis.site)},
           {"unrecognised", diagnosis.unexplained},
           {"environment", text_or_null(diagnosis.audit ? diagnosis.environment.string() : "")}};
 }
@@ -84,9 +108,10 @@ Exit diagnose(const Arguments& arguments, pipeline::Workspace& workspace, Termin
 
   const pipeline::Diagnosis diagnosis = pipeline::diagnose(workspace, options);
   const std::string builds = format_builds(diagnosis, options.name);
+  const std::string downloads = options.hosts.any() ? "" : format_site(diagnosis.site);
   const std::string verdict = format_diagnosis(diagnosis, !options.log.empty(), options.has_installation());
   terminal.print(arguments.has("--json") ? check::format_json(diagnosis_json(diagnosis))
-                                         : (options.is_log_alone() ? "" : builds) + verdict);
+                                         : (options.is_log_alone() ? "" : builds + downloads) + verdict);
   if (arguments.has("--report")) {
     const fs::path file = report.empty() ? "envforge-report.md" : report;
     pipeline::write_forum_report(

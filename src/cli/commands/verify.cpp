@@ -11,6 +11,7 @@ namespace envforge::cli {
 namespace {
 
 const char* name_of(Damage damage) {
+  if (damage == Damage::moved) return "moved";
   return damage == Damage::missing ? "missing" : "changed";
 }
 

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "lock/lock.h"
+#include "manifest/manifest.h"
+#include "plan/matrix.h"
+
+namespace envforge::plan {
+
+/// Throws if an entry lacks a package that its stack or the manifest asks for. The lock must be the
+/// manifest's. Format 1 has no mark at its end, so this is how such a lock is found to be cut short.
+void require_complete(const lock::Lock& lock, const Matrix& matrix, const manifest::Manifest& manifest);
+
+}  // namespace envforge::plan
