@@ -45,7 +45,7 @@ ProjectLock lock_project(const Home& home, const fs::path& manifest_path, Report
   const fs::path folder = real_path(lock::lock_path_for(manifest_path)).parent_path();
   const std::string activity = "changing a lock in " + folder.string();
   ProjectLock locks{FileLock::wait_for_folder(folder, reporter, activity)};
-  if (!home.is_read_only())
+  if (is_folder(home.root()) && !home.is_read_only())
     locks.across_nodes = FileLock::wait(home.lock("project-" + sha256_of(folder.string()).substr(0, 32)),
                                         FileLock::Mode::exclusive, reporter, activity);
   return locks;

@@ -184,8 +184,8 @@ void Generation::write_record(const fs::path& file, const std::string& text) con
     // A generation that is still being built gets synced as a whole.
     if (!is_complete()) {
       disk::write_new(copy, text);
-    } else if (try_read_file(copy) != text) {
-      disk::make_folders(copy.parent_path());
+    } else if (is_folder(copy.parent_path()) && try_read_file(copy) != text) {
+      // An earlier release's generation has no folder for spares, and is left as it is.
       disk::replace_file(copy, text);
     }
   }
