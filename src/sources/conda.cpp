@@ -58,6 +58,12 @@ CondaRecord read_record(const json& record, const std::string& channel) {
   return {package, depends_of(record)};
 }
 
+/// Whether micromamba has failed, but neither in a download nor for want of a solution.
+bool may_come_from_cache(const ProcessResult& finished) {
+  return !finished.ok() && !contains(finished.out, "solver_problems") &&
+         !contains(finished.out, "Download error");
+}
+
 void require_channel_index(const Clients& clients) {
   const Locations& locations = clients.locations();
   if (locations.mirror.empty()) return;
@@ -147,16 +153,26 @@ std::vector<CondaRecord> solve_conda(const Clients& clients, const Strings& spec
   Strings arguments = clients.channel_arguments(channels);
   arguments.insert(arguments.end(), {"--dry-run", "--json"});
   arguments.insert(arguments.end(), specs.begin(), specs.end());
-  const ProcessResult finished =
-      clients.micromamba(platform, arguments, work.path(), {{"CONDA_OVERRIDE_GLIBC", platform.glibc.text()}});
+  const auto solve = [&] {
+    return clients.micromamba(platform, arguments, work.path(),
+                              {{"CONDA_OVERRIDE_GLIBC", platform.glibc.text()}});
+  };
+  const bool has_cache = !names_in(clients.home().cache() / "conda").empty();
+  ProcessResult finished = solve();
+  if (has_cache && !clients.locations().network.offline && may_come_from_cache(finished)) {
+    // micromamba does not fetch an index again when its copy is damaged.
+    disk::remove(work.path() / "pkgs/cache");
+    disk::make_folders(work.path() / "pkgs/cache");
+    finished = solve();
+    if (!may_come_from_cache(finished)) disk::try_remove(clients.home().cache() / "conda");
+  }
   try {
     const json answer = json::parse(finished.out, nullptr, false);
     if (answer.is_object() && answer.contains("solver_problems")) {
       // Its JSON says only "unsupported request" of a package that does not exist. Without --json it
       // explains.
       std::erase(arguments, "--json");
-      const std::string why = error_output(clients.micromamba(
-          platform, arguments, work.path(), {{"CONDA_OVERRIDE_GLIBC", platform.glibc.text()}}));
+      const std::string why = error_output(solve());
       throw CondaConflict(
           fmt::format("{} cannot supply {} (glibc {}):\n{}",
                       channels.empty() ? "conda-forge" : "conda-forge with " + redact(join(channels, ", ")),

@@ -117,8 +117,7 @@ MissingPackages Supplier::find_missing(const lock::Entry& entry, const Packages&
                                            package.name, package.version));
   }
   const auto count_if_missing = [&](const Packages& prefix) {
-    if (!is_ready(store::key_of(prefix)) && !store_.has(store::key_of(prefix)))
-      missing.bytes += total_size(prefix);
+    if (!is_ready(store::key_of(prefix))) missing.bytes += total_size(prefix);
   };
   if (!entry.choice.stack.python.empty() || !missing.wheels.empty()) count_if_missing(entry.interpreter);
   if (!entry.toolchain.empty()) count_if_missing(entry.toolchain);

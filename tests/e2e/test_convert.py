@@ -7,7 +7,8 @@ import subprocess
 import pytest
 import yaml
 
-from harness import SOURCE, STACK
+import fake_python
+from harness import BUILD, SOURCE, STACK
 
 HOSTILE = "it's $(touch pwned) `x` \\\n%post\nFROM evil\n# <script>|"
 
@@ -43,3 +44,12 @@ def test_a_runbook(envforge):
     assert "envforge create tensorflow-2.2.yaml --locked" in page and "| Part | Why" in page
     page = envforge("runbook", envforge.manifest(f"notes: {json.dumps(HOSTILE + ' ```')}\n")).out
     assert "\\<script\\>" in page and "````yaml" in page and "not known until" in page
+
+
+@pytest.mark.parametrize("form", ["docker", "apptainer"])
+def test_an_image_gets_its_bytecode_when_it_is_built(envforge, python_mirror, form):
+    envforge.with_clients().create(STACK + fake_python.MANIFEST, "--no-check", mirror=python_mirror)
+    (command,) = re.findall("find .*compileall.*", envforge("export", "demo", "--format", form).out)
+    env = {**envforge.env, "PATH": f"{BUILD}:/usr/bin:/bin"}
+    subprocess.run(["sh", "-c", command], env=env, check=True, capture_output=True)
+    assert list(envforge.path().glob("lib/*/site-packages/__pycache__/words.*.pyc"))

@@ -94,6 +94,12 @@ def test_a_linux_driver_inside_wsl2(envforge):
     assert "Linux driver is installed inside WSL2" in fault(envforge)
 
 
+def test_wsl1_is_told_to_convert(envforge):
+    envforge.write("sysroot/proc/sys/kernel/osrelease", "4.4.0-19041-Microsoft\n")
+    assert "wsl --set-version" in envforge("doctor", status=4).out
+    assert envforge.json("probe")["os"] == "linux"
+
+
 def test_visible_devices(working):
     for value in ("", "-1", "1", "GPU-7", "NoDevFiles", "2,0"):
         assert fault(working, CUDA_VISIBLE_DEVICES=value).startswith("gpu-hidden: CUDA_VISIBLE_DEVICES")

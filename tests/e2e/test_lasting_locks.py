@@ -136,3 +136,11 @@ def test_a_lock_that_lacks_a_needed_package_is_refused_whatever_its_count(envfor
     envforge.write("demo.lock", re.sub(r"files: (\d+)", lambda count: f"files: {int(count[1]) - 1}", text))
     assert f"lacks {name}" in envforge.create(BODY, "--no-check", status=2).err
     assert not envforge.leftovers()
+
+
+def test_a_locked_file_installs_after_it_has_been_yanked(envforge, public):
+    envforge("lock", envforge.manifest(BODY))
+    page = public / "simple/words/index.html"
+    page.write_text(page.read_text().replace("<a ", '<a data-yanked="broken" '))
+    envforge("create", "demo.yaml", "--locked")
+    envforge("mirror", "demo.yaml", "lab")

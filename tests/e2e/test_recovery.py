@@ -10,7 +10,9 @@ import subprocess
 import pytest
 
 import fake_python
-from harness import BINARY, RELEASES, STACK
+import fakes
+from harness import BINARY, CLIENTS, RELEASES, STACK
+from server import Server
 
 STEP = """build:
   - {name: note, run: 'echo "built in $ENVFORGE_PREFIX/" > "$ENVFORGE_PREFIX/note.txt"'}
@@ -218,3 +220,30 @@ def test_run_refuses_another_pythons_programs_by_their_bare_names(made):
     made.env["PATH"] += f":{made.folder}/other"
     assert "belongs to another Python" in made("run", "demo", "python3.3", status=127).err
     assert made("run", "demo", "other/python3.3").out == "other\n"
+
+
+@pytest.mark.parametrize("how", DAMAGE)
+def test_damaged_caches_and_private_clients_are_fetched_again(envforge, python_mirror, how):
+    root = shutil.copytree(python_mirror, envforge.folder / "served")
+    for name in ("micromamba", "uv"):
+        script = f'#!/bin/sh\n{"# A line of a large program." * 9}\nexec {CLIENTS / name} "$@"\n'
+        digest = fakes.put(root / f"tools/{name}-linux-64", script.encode())["sha256"]
+        fakes.put(root / f"tools/{name}-linux-64.sha256", digest.encode())
+    with Server(root) as server:
+        # The answer lets micromamba keep the index for an hour.
+        server.scripts["repodata.json"] = [serve_for_keeping] * 99
+        command = ("lock", envforge.manifest(BODY), "--upgrade", "--mirror", server.url)
+        envforge(*command)
+        before = (envforge.folder / "demo.lock").read_text()
+        for path in [*envforge.home.glob("cache/**/*"), *envforge.home.glob("tools/*")]:
+            if path.is_file():
+                spoil(path, how)
+        envforge(*command)
+    assert (envforge.folder / "demo.lock").read_text() == before
+
+
+def serve_for_keeping(handler):
+    file = handler.server.root / handler.path.lstrip("/")
+    if not file.exists():
+        return handler.reply(404)
+    return handler.reply(200, file.read_bytes(), Cache_Control="max-age=3600")

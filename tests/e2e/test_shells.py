@@ -146,3 +146,18 @@ def test_shell_puts_the_environment_in_front_of_what_start_up_files_add(envforge
     (envforge.folder / "user" / startup).unlink()
     root = envforge.path("two").resolve()
     assert (envforge.folder / "path").read_text() == f"{root}/bin:{root}/cuda/bin:/conda:/usr/bin:/bin\n"
+
+
+def test_a_module_loads_where_there_is_no_pushenv(envforge):
+    """Environment Modules 4 is played by plain Tcl with the commands that it has."""
+    envforge.create()
+    commands = """
+        set ModuleTool Modules
+        foreach name {module-whatis conflict prepend-path} {proc $name args {}}
+        proc module-info {what mode} {expr {$mode eq "load"}}
+        proc setenv {name value} {puts "$name=$value"}
+    """
+    said = subprocess.check_output(
+        ["tclsh"], input=f"{commands}source modulefile\n".encode(), cwd=envforge.path()
+    )
+    assert b"ENVFORGE_NAME=demo\n" in said

@@ -1,8 +1,10 @@
 """run, settings and the config file."""
 
+import subprocess
+
 import pytest
 
-from harness import STACK
+from harness import SOURCE, STACK
 
 
 def test_a_variable_that_the_user_set_wins(envforge):
@@ -74,3 +76,13 @@ def test_the_config_files_give_mirror_and_home(envforge):
     ):
         own.write_text(text)
         assert said in envforge("list", status=2).err
+
+
+def test_the_job_script_finds_a_home_that_only_the_config_file_names(envforge):
+    del envforge.env["ENVFORGE_HOME"]
+    envforge.write("user/.config/envforge/config.yaml", "home: ~/scratch\n")
+    stubs = 'module() { echo "$@"; }; srun() { :; }; source "$0" demo'
+    env = {**envforge.env, "ENVFORGE": str(envforge.binary)}
+    said = subprocess.check_output(["bash", "-c", stubs, SOURCE / "deploy/slurm/train.sbatch"], env=env)
+    assert said.decode().splitlines() == [f"use {envforge.folder}/user/scratch/modules", "load envforge/demo"]
+    assert "did you mean `home`" in envforge("config", "hom", status=2).err
