@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "site/readers.h"
 #include "util/ini.h"
 
@@ -45,7 +47,15 @@ void read_pip_file(const std::string& text, const fs::path& file, const Environ&
   for (const auto& [written, value] : keys) {
     // pip also takes a key with its dashes in front.
     const std::string key = written.starts_with("__") ? written.substr(2) : written;
-    if (!add_pip_setting(key, std::string(trim(value)), file, found))
+    const std::string_view text_of_value = trim(value);
+    const bool is_address = has({"index_url", "extra_index_url", "proxy"}, key);
+    if (is_address && !text_of_value.empty() &&
+        (!made_of(text_of_value.substr(0, 1), "/.~[") || contains(value, " #") || contains(value, " ;")))
+      throw bad_input(fmt::format("{}: `{}` has quotes, a comment or an unusual space in its value, which "
+                                  "pip takes for a part of the address",
+                                  file.string(), replace_all(key, "_", "-")),
+                      "");
+    if (!add_pip_setting(key, std::string(text_of_value), file, found))
       found.ignored.push_back({replace_all(key, "_", "-"), file});
   }
 }
