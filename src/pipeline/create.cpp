@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "lab/bundle.h"
+#include "os/disk.h"
 #include "os/interrupt.h"
 #include "pipeline/following.h"
 #include "pipeline/generations.h"
@@ -21,6 +22,11 @@ Installed create_from(Workspace& workspace, const fs::path& path, const sources:
   const plan::Matrix& matrix = workspace.matrix();
   const bool only_reads = options.locked || request.options.dry_run;
   std::optional<ProjectLock> only_writer;
+  // The lock that excludes other nodes lies in the home, so a first create must make that now.
+  if (!only_reads && !present(workspace.home().root())) {
+    std::ignore = load_manifest(path, matrix);
+    disk::make_folders(workspace.home().root());
+  }
   if (!only_reads) only_writer = lock_project(workspace.home(), path, workspace.frontend());
   const manifest::Manifest manifest = request.recipe.manifest = load_manifest(path, matrix);
   const prefix::Environment environment(workspace.home(),

@@ -7,7 +7,6 @@
 #include "os/disk.h"
 #include "sources/direct.h"
 #include "sources/pypi.h"
-#include "store/store.h"
 
 namespace envforge::sources {
 
@@ -51,7 +50,7 @@ class CacheWatcher {
       for (const std::string& name : bucket.starts_with("archive-") ? names_in(cache_ / bucket) : Strings()) {
         const fs::path folder = cache_ / bucket / name;
         if (name.starts_with('.') || listings_.contains(folder)) continue;
-        listings_[folder] = store::protect_and_list(folder, {}, pool_);
+        listings_[folder] = scan_tree(folder, {}, pool_);
         for (const Package& wheel : wheels_)
           finished_ += metadata_folder(folder, wheel).empty() ? 0 : wheel.size();
       }
@@ -61,7 +60,13 @@ class CacheWatcher {
     task_.reached(std::max(finished_, std::min(written * 6 / 10, total_size(wheels_) / 20 * 19)));
   }
 
-  [[nodiscard]] Listing listing_of(const fs::path& folder) { return std::move(listings_[folder]); }
+  /// Call this only after uv has ended. It copies some files with their modes, and then writes to the copies.
+  [[nodiscard]] Listing protect(const fs::path& folder) {
+    for (const auto& [path, record] : listings_[folder]) {
+      if (!record.is_link()) disk::make_read_only(folder / path, record.executable);
+    }
+    return std::move(listings_[folder]);
+  }
   void finish() { task_.reached(total_size(wheels_)); }
 
  private:
@@ -135,7 +140,7 @@ std::vector<UnpackedWheel> unpack_with_uv(const Clients& clients, const Packages
       const fs::path cached = std::exchange(folder, work / "copies" / wheel.name);
       for (const std::string& file : files_under(cached)) disk::copy_file(cached / file, folder / file);
     }
-    unpacked.push_back({folder, watcher.listing_of(folder)});
+    unpacked.push_back({folder, watcher.protect(folder)});
   }
   watcher.finish();
   return unpacked;

@@ -104,8 +104,7 @@ void make_store(const fs::path& store) {
   }
 }
 
-}  // namespace
-
+/// Hashes the files that `known` lacks, and makes them read-only.
 Listing protect_and_list(const fs::path& tree, const Listing& known, ThreadPool& pool) {
   Listing listing = scan_tree(tree, known, pool);
   for (const auto& [path, record] : listing) {
@@ -118,6 +117,8 @@ Listing protect_and_list(const fs::path& tree, const Listing& known, ThreadPool&
   }
   return listing;
 }
+
+}  // namespace
 
 void Store::publish(const std::string& key, const fs::path& tree, const Listing& known,
                     ThreadPool& pool) const {

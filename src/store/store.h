@@ -30,7 +30,7 @@ class Store {
   [[nodiscard]] Strings keys() const;
 
   /// Moves `tree` from a scratch folder into the store, in place of any damaged entry.
-  /// The files in `known` have been hashed already.
+  /// The files in `known` have been hashed and made read-only already.
   void publish(const std::string& key, const fs::path& tree, const Listing& known, ThreadPool& pool) const;
   void discard(const std::string& key) const;
 
@@ -50,10 +50,6 @@ class Store {
   std::map<std::string, fs::path> borrowed_;
   Strings refused_;
 };
-
-/// Hashes the files that `known` lacks, and makes them read-only. publish() does this itself, but it is
-/// quicker if it has been done before.
-Listing protect_and_list(const fs::path& tree, const Listing& known, ThreadPool& pool);
 
 /// The damage to the entry in `folder`, which may be in any store.
 std::map<std::string, Damage> damage_of(const fs::path& folder, Depth depth,

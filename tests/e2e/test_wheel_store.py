@@ -11,6 +11,7 @@ import zipfile
 import pytest
 
 import fake_python
+from harness import CLIENTS
 
 FILES = {
     "kit/__init__.py": "version = 'kit'\ndef main():\n    print('entry point')\n",
@@ -159,3 +160,18 @@ def test_a_build_step_may_patch_a_package(project):
     project("create", manifest, "--no-check", "--allow-build")
     assert (project.installed("six", "patched"), project.installed("six")) == ("7", "1.0")
     project("verify", "demo")
+
+
+def test_nothing_is_made_read_only_while_uv_still_runs(project):
+    """uv copies RECORD with its mode and then writes to the copy, which only root could do if it were not."""
+    publish_kit(project, twice=True)
+    found = project.envforge.folder / "read-only"
+    slow_uv = project.envforge.write(
+        "slow/uv",
+        f'#!/bin/sh\n{CLIENTS}/uv "$@" || exit\n[ "$2" = install ] || exit 0\nsleep 1\n'
+        f'find "$UV_CACHE_DIR" -name RECORD -printf "%M\\n" >> {found}\n',
+    )
+    slow_uv.chmod(0o755)
+    project("add", "kit", "--no-check", env={"PATH": f"{slow_uv.parent}:{project.envforge.env['PATH']}"})
+    assert {mode[:3] for mode in found.read_text().split()} == {"-rw"}
+    assert not (project.site() / "kit/noise.bin").stat().st_mode & 0o222
