@@ -50,7 +50,8 @@ function(envforge_helper name)
   set_target_properties(${name} PROPERTIES SKIP_BUILD_RPATH ON RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/helpers")
 endfunction()
 
-set(launcher_sources launcher/main activate/drift activate/launch activate/shells host/detect host/host host/nvml model/gpu_code
+set(launcher_sources launcher/main activate/choosing activate/drift activate/launch activate/shells activate/stack_table
+  host/detect host/gpu_catalog host/host host/nvml host/twins model/gpu_code
   model/platform os/child_guard os/disk os/file_lock os/files os/interrupt os/process os/process_tree os/system os/system_error util/error util/text util/version)
 list(TRANSFORM launcher_sources REPLACE "(.+)" "src/\\1.cpp")
 envforge_helper(envforge-launcher ${launcher_sources})

@@ -7,6 +7,8 @@
 
 home=$("${ENVFORGE:-envforge}" config home) || exit
 module use "$home/modules" || exit
+# A module that was loaded where the job was submitted has that machine's stack, and would not be loaded again.
+module unload envforge 2>/dev/null
 module load "envforge/$1" || exit
 shift
 

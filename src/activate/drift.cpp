@@ -9,6 +9,12 @@ namespace {
 
 constexpr std::string_view machine_heading = "envforge-machine 1";
 
+/// It is empty if the record is damaged, or of a later format.
+Strings machine_lines(const fs::path& generation) {
+  const Strings lines = split(try_read_file(machine_path(generation_of(generation))).value_or(""), '\n');
+  return lines.size() < 4 || lines[0] != machine_heading ? Strings() : lines;
+}
+
 }  // namespace
 
 fs::path machine_path(const fs::path& generation) {
@@ -33,17 +39,36 @@ bool has_damaged_machine(const fs::path& generation) {
          (!text.starts_with(machine_heading) || !text.ends_with('\n') || split(text, '\n').size() < 5);
 }
 
-std::optional<std::string> DriftDetector::notice(const fs::path& generation, const std::string& name) {
-  const Strings lines = split(try_read_file(machine_path(generation)).value_or(""), '\n');
-  if (lines.size() < 4 || lines[0] != machine_heading || lines[1] == fingerprint_) return std::nullopt;
-  if (!machine_) machine_ = host::detect(env_);
-  for (const Finding& finding : machine_->findings) {
+host::Hosts recorded_kinds(const fs::path& generation) {
+  const Strings lines = machine_lines(generation);
+  host::Hosts hosts;
+  for (std::size_t i = 3; i < lines.size(); ++i) {
+    const Strings fields = split(lines[i], ' ');
+    if (fields.size() < 2) continue;
+    host::Host& host =
+        hosts.emplace_back(host::Host{"", fields[0] == "wsl2", Version::leading(fields[1]), {}, {}});
+    for (std::size_t j = 2; j < fields.size(); ++j) {
+      if (const auto capability = parse_capability(fields[j])) host.gpus.push_back({"", *capability});
+    }
+  }
+  return hosts;
+}
+
+std::optional<std::string> drift_notice(host::ThisMachine& machine, const fs::path& generation,
+                                        const std::string& name) {
+  const Strings lines = machine_lines(generation);
+  if (lines.empty() || lines[1] == host::fingerprint(machine.env())) return std::nullopt;
+  const host::Machine& now = machine.detected();
+  for (const Finding& finding : now.findings) {
     if (finding.severity == Severity::error) return finding.message + "; " + finding.fix;
   }
-  if (has(lines, machine_->host.kind())) return std::nullopt;
+  // A host file may give only the driver's branch.
+  host::Host on_branch = now.host;
+  on_branch.driver = now.host.driver.first(1);
+  if (has(lines, now.host.kind()) || has(lines, on_branch.kind())) return std::nullopt;
   return fmt::format(
       "the driver or GPUs have changed since {} was made (then: {}; now: {}); run `envforge regenerate {}`",
-      name, lines[2], machine_->host.summary(), name);
+      name, lines[2], now.host.summary(), name);
 }
 
 }  // namespace envforge::activate

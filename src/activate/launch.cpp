@@ -58,6 +58,17 @@ void take_out(const Variable& variable, Environ& env) {
 
 }  // namespace
 
+fs::path further_stacks_path(const fs::path& generation) {
+  return generation / records_folder / "stacks";
+}
+fs::path stack_path(const fs::path& generation, std::size_t stack) {
+  return stack == 0 ? generation : further_stacks_path(generation) / std::to_string(stack + 1);
+}
+fs::path generation_of(const fs::path& stack) {
+  const fs::path outer = stack.parent_path().parent_path().parent_path();
+  return further_stacks_path(outer) == stack.parent_path() ? outer : stack;
+}
+
 fs::path launch_path(const fs::path& generation) {
   return generation / records_folder / "launch";
 }

@@ -27,8 +27,14 @@ struct Launch {
 /// A generation keeps its own records in the folder of this name.
 constexpr const char* records_folder = ".envforge";
 
+/// A generation's first stack is in its own folder, and each further one is among its records.
+fs::path stack_path(const fs::path& generation, std::size_t stack);
+fs::path further_stacks_path(const fs::path& generation);
+/// The generation that has the stack in this folder.
+fs::path generation_of(const fs::path& stack);
+
 fs::path launch_path(const fs::path& generation);
-/// A job holds a shared lock on this file, and gc needs an exclusive one.
+/// A job holds a shared lock on this file, and gc needs an exclusive one. Its time is that of the last use.
 fs::path in_use_path(const fs::path& generation);
 
 std::string format_launch(const Launch& launch);

@@ -57,8 +57,8 @@ std::map<std::string, std::string> scripts_for(const fs::path& root, const Launc
           {"activate.fish", filled("activate.fish", quote_for(Shell::fish, root.string()))},
           {"activate.csh", filled("activate.csh", quote_for(Shell::csh, root.string()))},
           {"activate.ps1", filled("activate.ps1", quote_for(Shell::powershell, root.string()))},
-          {"modulefile",
-           filled("modulefile.tcl", tcl_text(root.string())) + module_commands(root, launch) + "\n"},
+          {"modulefile", filled("modulefile.tcl", tcl_text(root.string())) + "if {$is_ours} {\n" +
+                             module_commands(root, launch) + "\n}\n"},
           {startup + "bashrc", filled("bashrc.sh", shell_quote(root.string()))},
           {startup + ".zshenv", filled("zshenv.zsh", "")},
           {startup + ".zshrc", filled("zshrc.zsh", shell_quote(root.string()))}};

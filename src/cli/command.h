@@ -81,6 +81,8 @@ Command audit_command();
 Command doctor_command();
 Command watch_command();
 Command regenerate_command();
+Command forecast_command();
+Command packages_command();
 Command rollback_command();
 Command diff_command();
 Command list_command();

@@ -22,7 +22,7 @@ std::string pointer_for_command(const std::string& word) {
          "`envforge drop PKG` takes a package out, and `envforge remove NAME` removes an environment"},
         {"upgrade up outdated",
          "`envforge update` raises versions, and `envforge update --dry-run` shows which it would"},
-        {"ls envs", "`envforge list` shows the environments, and `envforge info --json` the packages of one"},
+        {"ls envs", "`envforge list` shows the environments, and `envforge packages` their packages"},
         {"env",
          "`envforge list` shows the environments, `envforge create` makes one, and `envforge remove NAME` "
          "removes one"},
@@ -34,7 +34,8 @@ std::string pointer_for_command(const std::string& word) {
         {"exec python", "`envforge run -- CMD` runs a command in the project's environment"},
         {"clean prune cache", "`envforge gc` frees what nothing uses"},
         {"freeze", "`envforge export NAME` writes the packages in other tools' forms"},
-        {"show tree status", "`envforge info` shows the project's environment, and with --json its packages"},
+        {"show tree status",
+         "`envforge info` shows the project's environment, and `envforge packages NAME` its packages"},
         {"compile", "`envforge lock` pins the exact files"},
         {"version", "write `envforge --version`"}}) {
     if (has(words(pointer.words), word)) return pointer.advice;

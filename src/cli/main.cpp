@@ -5,6 +5,7 @@
 #include "cli/foreign_words.h"
 #include "cli/output/render.h"
 #include "os/interrupt.h"
+#include "pipeline/hosts.h"
 
 namespace envforge::cli {
 namespace {
@@ -34,6 +35,22 @@ Strings take_trailing(const Options& options, Strings& words) {
   return trailing;
 }
 
+/// A shell turns `--host hosts/*.yaml` into several words, and each gets its own option here. A manifest may
+/// follow too, so the hosts end with the last word that is one by its contents.
+Strings with_one_value_each(const Strings& given) {
+  Strings words;
+  for (auto word = given.begin(); word != given.end();) {
+    const std::string& option = words.emplace_back(*word++);
+    if ((option != "--host" && option != "--users") || word == given.end()) continue;
+    auto end =
+        std::find_if(word + 1, given.end(), [](const std::string& each) { return each.starts_with('-'); });
+    while (option == "--host" && end > word + 1 && !pipeline::looks_like_hosts(*(end - 1))) --end;
+    const std::string name = option;
+    for (words.push_back(*word++); word != end; ++word) append(words, {name, *word});
+  }
+  return words;
+}
+
 /// Absent when help was asked for, and has been printed.
 std::optional<Arguments> parse(const Command& command, Strings words, Terminal& terminal) {
   CLI::App app(command.summary, "envforge " + command.name);
@@ -53,6 +70,7 @@ std::optional<Arguments> parse(const Command& command, Strings words, Terminal& 
     declared.emplace(option.name, added);
   }
   const std::string pointer = pointer_for_options(command.name, words);
+  words = with_one_value_each(words);
   try {
     std::ranges::reverse(words);
     app.parse(words);

@@ -21,7 +21,8 @@ Options manifest_option() {
 
 Options host_options() {
   return {
-      {"--host", Option::Kind::values, "Plan for the machine in this host file; repeatable", "FILE"},
+      {"--host", Option::Kind::values, "Plan for the machines in these host files, or in a folder of them",
+       "FILE"},
       {"--driver", Option::Kind::value, "Plan for this driver", "VERSION"},
       {"--gpu", Option::Kind::values, "Plan for this GPU, by name or compute capability; repeatable", "GPU"}};
 }
@@ -54,6 +55,11 @@ Options install_options() {
 
 Options locked_option() {
   return {{"--locked", Option::Kind::flag, "Fail rather than write or change the lock"}};
+}
+
+Options users_option() {
+  return {{"--users", Option::Kind::values,
+           "Also look for users in these home folders, or in these results of `check --json`", "PATH"}};
 }
 
 pipeline::HostOptions read_host_options(const Arguments& arguments) {

@@ -19,6 +19,7 @@ Options manifest_option();
 /// The manifest or the project, and --relax, for the commands that import a project by themselves.
 Options project_options();
 Options locked_option();
+Options users_option();
 
 Options host_options();
 pipeline::HostOptions read_host_options(const Arguments& arguments);

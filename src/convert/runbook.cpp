@@ -65,11 +65,10 @@ Fitting fitting_gpus(const manifest::Manifest& manifest, const Choice& choice, c
   return fitting;
 }
 
-/// Those of a host for which the planner makes this very choice.
-std::string format_reasons(manifest::Manifest manifest, const Choice& choice, std::vector<host::Host> hosts,
+/// Those of the first host for which the planner makes this very choice.
+std::string format_reasons(manifest::Manifest manifest, const Choice& choice, const host::Hosts& hosts,
                            const plan::Matrix& matrix) {
   manifest.rows = {manifest.rows.at(choice.row)};
-  hosts.insert(hosts.begin(), host::Host());
   for (const host::Host& host : hosts) {
     const plan::HostPlan plan = plan::make_plan(matrix, manifest, {host}).hosts.at(0);
     if (!plan.choice || plan.choice->stack != choice.stack) continue;
@@ -83,19 +82,47 @@ std::string format_reasons(manifest::Manifest manifest, const Choice& choice, st
   return "These versions are the lock's; `envforge plan` would now choose others.\n";
 }
 
+/// Machines that are alike share a row.
+std::string format_machines(const manifest::Manifest& manifest, const std::vector<Machine>& machines,
+                            const plan::Matrix& matrix) {
+  std::map<Strings, Strings> alike;
+  for (const auto& [host, choice] : machines) {
+    Strings notes;
+    for (const Finding& finding : choice ? plan::check_fit(matrix, manifest, *choice, host) : Findings()) {
+      if (finding.severity != Severity::info) notes.push_back(finding.message);
+    }
+    if (!choice) notes.emplace_back("envforge plan with its host file says why");
+    alike[{choice ? choice->stack.summary() : "None of these fits", host.summary(), join(notes, "; ")}]
+        .push_back(host.name);
+  }
+  std::string table = "\n## Machines\n\n| Machines | Each has | Stack | Notes |\n|---|---|---|---|\n";
+  for (const auto& [cells, names] : alike)
+    table += fmt::format("| {} | {} | {} | {} |\n", markdown_text(join(names, ", ")), markdown_text(cells[1]),
+                         markdown_text(cells[0]), markdown_text(cells[2]));
+  return machines.empty() ? "" : table;
+}
+
 }  // namespace
 
 std::string format_runbook(const manifest::Manifest& manifest, const std::string& file,
-                           const std::vector<lock::Entry>& entries, const plan::Matrix& matrix) {
+                           const std::vector<lock::Entry>& entries, const std::vector<Machine>& machines,
+                           const plan::Matrix& matrix) {
   std::string page = "# " + markdown_text(manifest.name) + "\n";
   for (const std::string& paragraph : split(replace_all(manifest.notes, "\n\n", "\f"), '\f')) {
     if (!trim(paragraph).empty()) page += "\n> " + markdown_text(paragraph) + "\n";
   }
+  page += format_machines(manifest, machines, matrix);
   for (const lock::Entry& entry : entries) {
     const Fitting fitting = fitting_gpus(manifest, entry.choice, matrix);
+    host::Hosts examples;
+    for (const Machine& machine : machines) {
+      if (machine.choice == entry.choice && examples.empty()) examples.push_back(machine.host);
+    }
+    examples.emplace_back();
+    examples.insert(examples.end(), fitting.hosts.begin(), fitting.hosts.end());
     const std::uint64_t bytes = total_size(entry.packages());
     page += fmt::format("\n## {}\n\n{}\nDownload: {}.\n\n{}", markdown_text(entry.choice.stack.summary()),
-                        format_reasons(manifest, entry.choice, fitting.hosts, matrix),
+                        format_reasons(manifest, entry.choice, examples, matrix),
                         bytes == 0 ? "not known until `envforge lock` has run" : format_bytes(bytes),
                         fitting.table);
   }

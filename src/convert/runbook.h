@@ -5,9 +5,16 @@
 
 namespace envforge::convert {
 
+/// One of the lab's own machines.
+struct Machine {
+  host::Host host;
+  std::optional<Choice> choice;  ///< absent if no entry fits it
+};
+
 /// Returns a Markdown page that tells a colleague what to install. An entry that has been planned but not
 /// locked has no packages.
 std::string format_runbook(const manifest::Manifest& manifest, const std::string& file,
-                           const std::vector<lock::Entry>& entries, const plan::Matrix& matrix);
+                           const std::vector<lock::Entry>& entries, const std::vector<Machine>& machines,
+                           const plan::Matrix& matrix);
 
 }  // namespace envforge::convert

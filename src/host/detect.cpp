@@ -191,6 +191,17 @@ Machine detect(const Environ& env) {
   return machine;
 }
 
+std::optional<Glance> glance(const Environ& env) {
+  const fs::path root = system_root(env);
+  const Version module = module_version(root);
+  const fs::path library = nvml_file(env);
+  if (module.empty()) return library.empty() ? std::optional(Glance()) : std::nullopt;
+  const Version of_library = library_version(library);
+  const Strings models = module_models(root);
+  if (models.empty() || (!of_library.empty() && of_library != module)) return std::nullopt;
+  return Glance{module, models};
+}
+
 std::optional<std::string> fingerprint(const Environ& env) {
   const fs::path root = system_root(env);
   const Version module = module_version(root);

@@ -33,6 +33,29 @@ Strings nvml_libraries(const Environ& env);
 /// not show that, it returns nothing, and the caller must use detect().
 std::optional<std::string> fingerprint(const Environ& env);
 
+/// What /proc and /sys say of the driver and the GPUs.
+struct Glance {
+  Version driver;
+  Strings models;
+};
+
+/// It needs only a few file reads. It is absent where only detect() can tell, or where the driver is broken.
+std::optional<Glance> glance(const Environ& env);
+
+/// This machine. Asking the driver can take a second, so that is done only when needed, and only once.
+class ThisMachine {
+ public:
+  explicit ThisMachine(const Environ& env) : env_(env) {}
+
+  [[nodiscard]] const Environ& env() const { return env_; }
+  /// The first call starts a child process, so make it before any thread is running.
+  const Machine& detected() { return machine_ ? *machine_ : machine_.emplace(detect(env_)); }
+
+ private:
+  const Environ& env_;
+  std::optional<Machine> machine_;
+};
+
 /// The module's version from the text of /proc/driver/nvidia/version, in its proprietary or open form.
 Version parse_module_banner(std::string_view text);
 

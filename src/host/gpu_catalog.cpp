@@ -43,26 +43,24 @@ std::size_t score(const Strings& typed, const Strings& model) {
 
 }  // namespace
 
-void GpuCatalog::add(const yaml::Node& rows) {
-  for (const yaml::Node& row : rows.items()) {
-    row.allow_keys({"capability", "architecture", "first_driver", "last_driver", "first_cuda", "last_cuda",
-                    "models", "with_arm", "source"});
-    const auto capability = parse_capability(row.required("capability").text());
-    if (!capability) throw row["capability"].error("this is not a compute capability", "write it as in 8.6");
-    auto known = std::ranges::find(families_, *capability, &GpuFamily::capability);
-    GpuFamily& family = known == families_.end() ? families_.emplace_back() : *known;
-    family.capability = *capability;
-    if (!row["architecture"].empty()) family.architecture = row["architecture"].text();
-    if (!row["first_driver"].empty()) family.first_driver = row["first_driver"].version()[0];
-    if (!row["last_driver"].empty()) family.last_driver = row["last_driver"].version()[0];
-    if (!row["first_cuda"].empty()) family.first_cuda = row["first_cuda"].version();
-    if (!row["last_cuda"].empty()) family.last_cuda = row["last_cuda"].version();
-    append(family.with_arm, row["with_arm"].texts());
-    for (const std::string& name : row["models"].texts()) {
-      family.models.push_back(name);
-      models_.push_back({{name, *capability}, tokens_of(name)});
-    }
+GpuFamily& GpuCatalog::add_models(Capability capability, const std::string& architecture,
+                                  const Strings& names) {
+  const auto known = std::ranges::find(families_, capability, &GpuFamily::capability);
+  GpuFamily& family = known == families_.end() ? families_.emplace_back() : *known;
+  family.capability = capability;
+  if (!architecture.empty()) family.architecture = architecture;
+  append(family.models, names);
+  for (const std::string& name : names) models_.push_back({{name, capability}, tokens_of(name)});
+  return family;
+}
+
+Host GpuCatalog::with_models(Host host) const {
+  for (Gpu& gpu : host.gpus) {
+    if (gpu.name.empty()) continue;
+    const std::optional<Gpu> model = find(gpu.name);
+    if (model && model->capability == gpu.capability && !model->name.empty()) gpu.name = model->name;
   }
+  return host;
 }
 
 std::optional<Gpu> GpuCatalog::find(std::string_view text) const {

@@ -22,6 +22,10 @@ class GpuCatalog {
  public:
   /// Adds the rows of a `gpus:` list. A model that is named again takes its new capability.
   void add(const yaml::Node& rows);
+  /// Returns the family, which is new if there was none with this capability.
+  GpuFamily& add_models(Capability capability, const std::string& architecture, const Strings& names);
+  /// The host, with each GPU under the catalog's own name for it. So "A100-SXM4-80GB" becomes "A100".
+  [[nodiscard]] Host with_models(Host host) const;
   /// Finds a GPU by its model's name or by its compute capability.
   [[nodiscard]] std::optional<Gpu> find(std::string_view text) const;
   /// Returns advice for someone whose `text` was not found.

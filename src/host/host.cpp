@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <map>
-#include <set>
 
 #include "util/text.h"
 
@@ -25,11 +24,15 @@ std::string Host::summary() const {
   return join(parts, ", ");
 }
 
+std::set<Capability> Host::capabilities() const {
+  std::set<Capability> all;
+  for (const Gpu& gpu : gpus) all.insert(gpu.capability);
+  return all;
+}
+
 std::string Host::kind() const {
-  std::set<Capability> capabilities;
-  for (const Gpu& gpu : gpus) capabilities.insert(gpu.capability);
   std::string text = (wsl2 ? "wsl2 " : "linux ") + driver.text();
-  for (const Capability capability : capabilities) text += " " + std::to_string(capability);
+  for (const Capability capability : capabilities()) text += " " + std::to_string(capability);
   if (!platform.is_same_kind(Platform())) text += " " + platform.name();
   return text;
 }

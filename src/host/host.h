@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "model/gpu_code.h"
 #include "model/platform.h"
 #include "util/version.h"
@@ -27,6 +29,12 @@ struct Host {
   /// The driver and the compute capabilities. Generations store this text to notice a change, so it must stay
   /// as it is.
   [[nodiscard]] std::string kind() const;
+  [[nodiscard]] std::set<Capability> capabilities() const;
 };
+
+using Hosts = std::vector<Host>;
+
+/// The name of a host that --gpu describes.
+constexpr const char* described_name = "described";
 
 }  // namespace envforge::host

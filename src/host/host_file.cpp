@@ -20,7 +20,10 @@ Gpu parse_gpu(const yaml::Node& node, const GpuCatalog& catalog) {
 }  // namespace
 
 Host parse_host(std::string_view bytes, const fs::path& file, const GpuCatalog& catalog) {
-  const yaml::Node root = yaml::parse(bytes, file);
+  return read_host(yaml::parse(bytes, file), file, catalog);
+}
+
+Host read_host(const yaml::Node& root, const fs::path& file, const GpuCatalog& catalog) {
   if (root.empty())
     throw root.error("the host file is empty", "run `envforge probe` on that machine to write one");
   if (!root["format"].empty()) require_format(root["format"].number(), host_format, file.string());

@@ -18,8 +18,6 @@
 namespace envforge::lab {
 namespace {
 
-constexpr const char* list_of_hashes = "by-hash/known";
-
 class MirrorFiller {
  public:
   MirrorFiller(const fs::path& folder, sources::Supplier& supplier)
@@ -282,8 +280,9 @@ MirrorChanges fill_mirror(const fs::path& folder, const manifest::Manifest& mani
     filler.add(entry, matrix, manifest.rows.at(entry.choice.row), install_aside);
   write_listings(folder, lock, supplier.clients().reporter());
   // A web server runs as another user, and so do the lab's users. The folder itself says who may enter.
-  for (const char* part :
-       {"built", "by-hash", "channels", "conda-forge", "direct", "nvidia", "pypi", "tools"}) {
+  Strings parts(package_folders.begin(), package_folders.end());
+  parts.emplace_back("tools");
+  for (const std::string& part : parts) {
     if (!is_folder(folder / part)) continue;
     for (const fs::path& inner : folders_under(folder / part)) disk::let_everyone_read(inner);
     for (const std::string& file : files_under(folder / part)) disk::let_everyone_read(folder / part / file);

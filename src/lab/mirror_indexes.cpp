@@ -44,6 +44,18 @@ void write_repodata(const fs::path& mirror, const std::string& subdir, const Pac
   if (changed) update(file, index.dump());
 }
 
+void write_links(const fs::path& mirror, const Strings& names) {
+  if (names.empty()) return;
+  std::string page = "<!DOCTYPE html>\n";
+  for (const std::string& name : names) {
+    if (name != "index.html")
+      page += fmt::format("<a href=\"{}\">{}</a><br>\n", html_text(replace_all(name, "+", "%2B")),
+                          html_text(name));
+  }
+  update(mirror / "pypi/index.html", page);
+  disk::let_everyone_read(mirror / "pypi/index.html");
+}
+
 }  // namespace
 
 void copy_nvidia_indexes(const fs::path& mirror, const lock::Entry& entry, const plan::Candidate& rows,
@@ -81,13 +93,26 @@ void write_listings(const fs::path& mirror, const lock::Lock& lock, Reporter& re
   for (const std::string& subdir : subdirs) {
     if (!conda.empty()) write_repodata(mirror, subdir, conda, reporter);
   }
-  std::string page;
-  for (const std::string& name : names_in(mirror / "pypi")) {
-    if (name != "index.html")
-      page += fmt::format("<a href=\"{}\">{}</a><br>\n", html_text(replace_all(name, "+", "%2B")),
-                          html_text(name));
+  write_links(mirror, names_in(mirror / "pypi"));
+}
+
+void take_out_of_listings(const fs::path& mirror, const std::function<bool(const std::string&)>& is_gone) {
+  for (const std::string& subdir : names_in(mirror / "conda-forge")) {
+    const fs::path folder = fs::path("conda-forge") / subdir;
+    json index = json::parse(try_read_file(mirror / folder / "repodata.json").value_or(""), nullptr, false);
+    std::size_t gone = 0;
+    for (const std::string& name : index.is_object() ? names_in(mirror / folder) : Strings()) {
+      for (const char* list : {"packages", "packages.conda"}) {
+        if (is_gone(folder / name) && index[list].is_object()) gone += index[list].erase(name);
+      }
+    }
+    if (gone == 0) continue;
+    update(mirror / folder / "repodata.json", index.dump());
+    disk::let_everyone_read(mirror / folder / "repodata.json");
   }
-  if (!page.empty()) update(mirror / "pypi/index.html", "<!DOCTYPE html>\n" + page);
+  Strings wheels = names_in(mirror / "pypi");
+  std::erase_if(wheels, [&](const std::string& name) { return is_gone("pypi/" + name); });
+  write_links(mirror, wheels);
 }
 
 }  // namespace envforge::lab

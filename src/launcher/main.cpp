@@ -1,8 +1,10 @@
-// The small program in every generation. As bin/python it holds the generation, sets the variables and
-// becomes the interpreter. As .envforge/launcher it tells `activate` what to set.
+// The small program in every stack of a generation. As bin/python it holds the generation, chooses the stack
+// for this machine, sets the variables and becomes the interpreter. As .envforge/launcher it tells `activate`
+// what to set, and the modulefile which stack to take.
 #include <fmt/format.h>
 #include <sys/auxv.h>
 
+#include "activate/choosing.h"
 #include "activate/drift.h"
 #include "activate/launch.h"
 #include "activate/shells.h"
@@ -12,39 +14,66 @@
 namespace envforge {
 namespace {
 
-void print_activation(const fs::path& generation, activate::Shell shell) {
+void tell(const std::string& text) {
+  fmt::print(stderr, "envforge: {}\n", printable(text));
+}
+
+/// It throws if the stack has been moved, or if its Python would not start.
+activate::Launch sound_launch(const fs::path& stack) {
+  activate::Launch launch = activate::read_launch(stack);
+  activate::require_python(stack, launch);
+  return launch;
+}
+
+void print_activation(const fs::path& own, activate::Shell shell, host::ThisMachine& machine) {
   // bash and zsh have the file open as our input, so the lock outlives us.
   hold_shared(0);
-  const activate::Launch launch = activate::read_launch(generation);
-  activate::require_python(generation, launch);
-  const Environ before = current_environ();
-  const Environ after = activate::apply(launch, before);
-  fmt::print("{}", activate::activation_for(shell, before, after));
-  if (const auto notice = activate::DriftDetector(before).notice(generation, launch.name))
-    fmt::print(stderr, "envforge: {}\n", printable(*notice));
+  const activate::Chosen chosen = activate::choose_stack(machine, own);
+  const activate::Launch launch = sound_launch(chosen.stack);
+  Environ after = activate::apply(launch, machine.env());
+  activate::is_news(chosen, after);
+  fmt::print("{}", activate::activation_for(shell, machine.env(), after));
+  activate::mark_used(own);
+  if (!chosen.misfit.empty()) tell(chosen.misfit);
+  if (const auto notice = chosen.is_known ? std::nullopt : activate::drift_notice(machine, own, launch.name))
+    tell(*notice);
+}
+
+/// The path is relative, so that it is plain ASCII whatever the home is called.
+void print_for_module(const fs::path& own, host::ThisMachine& machine) {
+  const activate::Chosen chosen = activate::choose_stack(machine, own);
+  std::ignore = sound_launch(chosen.stack);
+  activate::mark_used(own);
+  fmt::print("{}\n{}\n", chosen.stack.lexically_relative(own).string(), printable(chosen.misfit));
 }
 
 /// Python finds its environment from argv[0]. A venv made on top of ours links to this file, and keeps its
-/// own.
-fs::path python_path(const fs::path& self) {
+/// own path, which this returns. Otherwise it is empty.
+fs::path python_of_other_venv(const fs::path& self) {
   const auto* called_as =
       reinterpret_cast<const char*>(::getauxval(AT_EXECFN));  // NOLINT(performance-no-int-to-ptr)
   const fs::path called = fs::absolute(called_as != nullptr ? called_as : self.c_str());
   const fs::path folder = real_path(called.parent_path());
-  return folder != self.parent_path() && present(folder.parent_path() / "pyvenv.cfg") ? called : self;
+  return folder != self.parent_path() && present(folder.parent_path() / "pyvenv.cfg") ? called : fs::path();
 }
 
-void become_python(const fs::path& self, Strings argv) {
-  const fs::path generation = self.parent_path().parent_path();
-  auto held = activate::hold(generation);
+void become_python(const fs::path& self, Strings argv, host::ThisMachine& machine) {
+  const fs::path own = self.parent_path().parent_path();
+  auto held = activate::hold(activate::generation_of(own));
   if (!held)
-    throw failure(generation.string() + " is being removed",
-                  "start Python again from the environment's path");
+    throw failure(own.string() + " is being removed", "start Python again from the environment's path");
   held->keep_open_across_exec();
-  const activate::Launch launch = activate::read_launch(generation);
-  activate::require_python(generation, launch);
-  argv.at(0) = python_path(self);
-  const std::error_code code = exec(launch.interpreter, argv, activate::apply(launch, current_environ()));
+  // Another venv's packages were installed for this stack's Python.
+  const fs::path other = python_of_other_venv(self);
+  const activate::Chosen chosen =
+      other.empty() ? activate::choose_stack(machine, own) : activate::Chosen{own};
+  const activate::Launch launch = sound_launch(chosen.stack);
+  Environ inside = activate::apply(launch, machine.env());
+  if (activate::is_news(chosen, inside)) tell(chosen.misfit);
+  // Whatever has set the variables already has counted this use, or is envforge's own check.
+  if (value_of(machine.env(), "ENVFORGE_PREFIX") != chosen.stack.string()) activate::mark_used(own);
+  argv.at(0) = other.empty() ? chosen.stack / "bin/python" : other;
+  const std::error_code code = exec(launch.interpreter, argv, inside);
   throw failure(system_failure("start", launch.interpreter.string(), code).what(),
                 fmt::format("run `envforge verify {} --repair`", launch.name));
 }
@@ -55,11 +84,16 @@ void become_python(const fs::path& self, Strings argv) {
 int main(int argc, char** argv) try {
   using namespace envforge;
   const fs::path self = link_target("/proc/self/exe");
-  if (self.parent_path().filename() == activate::records_folder) {
-    print_activation(self.parent_path().parent_path(),
-                     activate::parse_shell(argc > 1 ? argv[1] : "").value_or(activate::Shell::posix));
+  const fs::path own = self.parent_path().parent_path();
+  const std::string caller = argc > 1 ? argv[1] : "";
+  const Environ env = current_environ();
+  host::ThisMachine machine(env);
+  if (self.parent_path().filename() != activate::records_folder) {
+    become_python(self, Strings(argv, argv + argc), machine);
+  } else if (caller == "module") {
+    print_for_module(own, machine);
   } else {
-    become_python(self, Strings(argv, argv + argc));
+    print_activation(own, activate::parse_shell(caller).value_or(activate::Shell::posix), machine);
   }
   return 0;
 } catch (const std::exception& error) {

@@ -24,6 +24,7 @@ std::string digest(const Manifest& manifest) {
     add("cuda", row.without_cuda ? "none" : row.cuda.text());
     add("cudnn", row.without_cudnn ? "none" : row.cudnn.text());
     add("driver", row.driver.text());
+    add("gpu", join(row.gpu.texts(), "\n"));
     add("source", name_of(row.source));
     add("components", join(row.components, "\n"));
     add("toolchain", row.toolchain ? "true" : "");

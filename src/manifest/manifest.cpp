@@ -5,6 +5,7 @@
 #include "manifest/package_keys.h"
 #include "manifest/requirement.h"
 #include "manifest/settings.h"
+#include "model/gpu_code.h"
 #include "util/yaml.h"
 
 namespace envforge::manifest {
@@ -108,6 +109,30 @@ Strings read_components(const Node& list, const Strings& known) {
   return components;
 }
 
+GpuSelection read_gpus(const Node& list, const Vocabulary& known) {
+  GpuSelection gpus;
+  for (const Node& item : list.items()) {
+    const std::string word = join(words(replace_all(word_of(item), "\u00a0", " ")), " ");
+    if (const auto capability = parse_capability(word)) {
+      gpus.capabilities.emplace_back(Version(capability_text(*capability)));
+    } else if (const auto range = VersionSpec::parse(word); range && !parse_number(word)) {
+      const auto is_too_high = [](const VersionSpec::Clause& clause) { return clause.version[0] >= 30; };
+      if (std::ranges::any_of(range->clauses(), is_too_high))
+        throw item.error(fmt::format("`{}` is no range of compute capabilities", item.text()),
+                         "write it as in \">=8.0\"");
+      gpus.capabilities.push_back(*range);
+    } else if (contains(word, ",")) {
+      throw item.error(fmt::format("`{}` names several GPUs", item.text()),
+                       fmt::format("write them as a list: [{}]", item.text()));
+    } else if (const auto hint = known.hint_for_gpu(word)) {
+      throw item.error(fmt::format("unknown GPU `{}`", item.text()), *hint);
+    } else {
+      gpus.names.push_back(word);
+    }
+  }
+  return gpus;
+}
+
 Source read_source(const Node& node) {
   const auto source = parse_source(replace_all(word_of(node), "_", "-"));
   if (!source)
@@ -140,6 +165,7 @@ Request read_request(const Node& map, Request request, const Vocabulary& known) 
     request.cudnn = request.without_cudnn ? VersionSpec() : map["cudnn"].spec();
   }
   if (given("driver")) request.driver = map["driver"].spec();
+  if (given("gpu")) request.gpu = read_gpus(map["gpu"], known);
   if (given("source")) request.source = read_source(map["source"]);
   if (given("components")) request.components = read_components(map["components"], known.components);
   if (given("jit")) request.allow_jit = read_jit(map["jit"]);
@@ -184,6 +210,13 @@ std::optional<Source> parse_source(std::string_view text) {
   return std::nullopt;
 }
 
+Strings GpuSelection::texts() const {
+  Strings all = names;
+  for (const VersionSpec& range : capabilities) all.push_back(range.text());
+  std::ranges::sort(all);
+  return all;
+}
+
 std::vector<Framework> Request::frameworks() const {
   std::vector<Framework> all = further_frameworks;
   if (!framework.empty()) all.insert(all.begin(), {framework, framework_version});
@@ -225,10 +258,10 @@ std::string name_from(std::string text) {
 Manifest parse_manifest(std::string_view bytes, const std::string& file, const Vocabulary& known) {
   const Node root = yaml::parse(bytes, file);
   if (!root["format"].empty()) require_format(root["format"].number(), manifest_format, file);
-  const Strings row_keys{"framework",   "python",     "cuda",      "cudnn",        "driver",
-                         "source",      "components", "toolchain", "jit",          "pip",
-                         "conda",       "env",        "settings",  "requirements", "overrides",
-                         "constraints", "as_of",      "indexes",   "find_links",   "channels"};
+  const Strings row_keys{"framework",  "python",       "cuda",      "cudnn",       "driver", "source",
+                         "components", "toolchain",    "jit",       "pip",         "conda",  "env",
+                         "settings",   "requirements", "overrides", "constraints", "as_of",  "indexes",
+                         "find_links", "channels",     "gpu"};
   Strings top_keys{"name", "notes", "matrix", "build", "format"};
   top_keys.insert(top_keys.begin() + 1, row_keys.begin(), row_keys.end());
   hint_misplaced_keys(root, known.libraries);

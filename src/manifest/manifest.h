@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 
 #include "manifest/steps.h"
@@ -21,6 +22,15 @@ struct Framework {
   VersionSpec version{};
 };
 
+/// The GPUs that a row is for. A GPU matches if it has one of the names or lies in one of the ranges.
+struct GpuSelection {
+  Strings names;  ///< of models or architectures, in lower case
+  std::vector<VersionSpec> capabilities;
+
+  [[nodiscard]] bool any() const { return names.empty() && capabilities.empty(); }
+  [[nodiscard]] Strings texts() const;
+};
+
 /// What one row of a manifest asks for. The planner chooses whatever is left open.
 struct Request {
   std::string framework;           ///< a library's id, or empty for CUDA alone
@@ -34,6 +44,7 @@ struct Request {
   VersionSpec cudnn;
   bool without_cudnn = false;
   VersionSpec driver;
+  GpuSelection gpu;
   Source source = Source::automatic;
   Strings components;
   bool toolchain = false;
@@ -76,6 +87,8 @@ struct Manifest {
 struct Vocabulary {
   const Libraries& libraries;
   Strings components;
+  /// Returns advice if no model or architecture of GPU has this name.
+  std::function<std::optional<std::string>(const std::string&)> hint_for_gpu;
 };
 
 Manifest parse_manifest(std::string_view bytes, const std::string& file, const Vocabulary& known);

@@ -92,6 +92,17 @@ struct Package {
 
 using Packages = std::vector<Package>;
 
+/// A package as an environment has it now.
+struct InstalledPackage {
+  std::string name;
+  std::string version;
+  /// As Package::source_name() gives it; or `by-hand`, or `build` for what a build step has installed.
+  std::string source;
+
+  [[nodiscard]] bool is_from_lock() const { return source != "by-hand" && source != "build"; }
+  auto operator<=>(const InstalledPackage&) const = default;
+};
+
 /// Whether every field is safe to put in a path, a URL or a program's arguments, and holds no password.
 bool is_well_formed(const Package& package);
 std::uint64_t total_size(const Packages& packages);

@@ -152,6 +152,10 @@ void let_everyone_read(const fs::path& path) {
   if (wanted != mode) set_permissions(path, wanted);
 }
 
+void try_touch(const fs::path& file) noexcept {
+  ::utimensat(AT_FDCWD, file.c_str(), nullptr, 0);
+}
+
 void make_read_only(const fs::path& file, bool executable) {
   must(::chmod(file.c_str(), executable ? 0555 : 0444), "protect", file);
 }

@@ -26,6 +26,8 @@ void copy_for_editing(const fs::path& from, const fs::path& to);
 /// Makes a read-only copy that takes no space, in a folder that exists. Returns false if the file system
 /// cannot.
 bool reflink(const fs::path& from, const fs::path& to);
+/// Sets a file's time to now. It does nothing where this user may not write.
+void try_touch(const fs::path& file) noexcept;
 void set_permissions(const fs::path& path, fs::perms permissions);
 /// Lets everyone read a file or a folder, and run or enter it if its owner may.
 void let_everyone_read(const fs::path& path);

@@ -181,7 +181,9 @@ Audited audit_target(Workspace& workspace, const std::string& target, const Host
       (!present(target) || has(prefix::Environment::names(workspace.home()), target)) &&
       !target.ends_with(".whl");
   if (is_environment) {
-    const HeldGeneration held = hold_current(prefix::Environment(workspace.home(), target));
+    const prefix::Environment environment(workspace.home(), target);
+    const HeldGeneration held =
+        hosts.any() ? hold_current_for(workspace, environment, host) : hold_current(workspace, environment);
     return {host, audit_generation(workspace, held.generation, host)};
   }
   if (is_file(target) && target.ends_with(".whl")) return {host, audit_wheel(workspace, target, host)};

@@ -7,7 +7,9 @@
 #include "os/interrupt.h"
 #include "pipeline/auditing.h"
 #include "pipeline/generations.h"
+#include "plan/serving.h"
 #include "prefix/contents.h"
+#include "util/date.h"
 
 namespace envforge::pipeline {
 
@@ -20,6 +22,7 @@ check::Json check_json(const check::Report& report, const host::Host& host,
   Strings gpus;
   for (const host::Gpu& gpu : host.gpus) gpus.push_back(gpu.name);
   json.update({{"host", host.name},
+               {"time", format_time(time_now())},
                {"driver", check::text_or_null(host.driver.text())},
                {"gpus", gpus},
                {"environment", check::Json()}});
@@ -29,12 +32,19 @@ check::Json check_json(const check::Report& report, const host::Host& host,
   Strings by_hand;
   for (const prefix::PackageChange& change : prefix::package_changes(*generation))
     by_hand.push_back(change.text());
+  check::Json packages = check::Json::array();
+  for (const InstalledPackage& package : prefix::installed_packages(*generation))
+    packages.push_back({{"name", package.name}, {"version", package.version}, {"source", package.source}});
+  Strings borrowed;
+  for (const fs::path folder : generation->whole().record().shared) borrowed.push_back(folder.filename());
   json["environment"] = {{"name", activate::read_launch(generation->root()).name},
                          {"stack", check::to_json(entry.choice.stack, entry.platform)},
                          {"summary", entry.choice.stack.summary()},
                          {"manifest", installed.manifest},
                          {"entry", lock::digest(entry)},
-                         {"by_hand", by_hand}};
+                         {"by_hand", by_hand},
+                         {"packages", packages},
+                         {"from_shared_store", borrowed}};
   return json;
 }
 
@@ -51,12 +61,18 @@ fs::path find_python(const std::string& given, const Environ& env) {
 Checked check_installation(Workspace& workspace, const CheckOptions& options) {
   const plan::Matrix& matrix = workspace.matrix();
   check::Options checking = options.checking;
-  if (options.hosts.any()) {
-    for (const host::Host& host : choose_hosts(options.hosts, matrix, {}))
-      checking.described.insert(checking.described.end(), host.gpus.begin(), host.gpus.end());
-  }
+  const host::Hosts described =
+      options.hosts.any() ? choose_hosts(options.hosts, matrix, host::Host()) : host::Hosts();
+  for (const host::Host& host : described)
+    checking.described.insert(checking.described.end(), host.gpus.begin(), host.gpus.end());
   std::optional<HeldGeneration> held;
-  if (!options.name.empty()) held = hold_current(prefix::Environment(workspace.home(), options.name));
+  if (!options.name.empty()) {
+    const prefix::Environment environment(workspace.home(), options.name);
+    held = described.empty() || !workspace.machine().host.gpus.empty()
+               ? hold_current(workspace, environment)
+               : hold_current_for(workspace, environment, plan::merged(described));
+    if (!held->chosen.misfit.empty()) workspace.frontend().warn(held->chosen.misfit);
+  }
   const fs::path python = options.python.empty() ? fs::path() : find_python(options.python, workspace.env());
   check::Installation installation =
       held ? installation_of(workspace, held->generation)

@@ -10,11 +10,56 @@
 #include "pipeline/lock_update.h"
 #include "pipeline/manifests.h"
 #include "pipeline/relax.h"
+#include "pipeline/served_hosts.h"
 #include "plan/lock_entries.h"
 
 namespace envforge::pipeline {
 
 namespace {
+
+/// Names each stack once, with what the planner has to say of it on the hosts that take it.
+void announce_stacks(Workspace& workspace, const std::string& name, const lock::Lock& lock,
+                     const InstallRequest& request) {
+  const plan::Matrix& matrix = workspace.matrix();
+  const manifest::Manifest& manifest = request.recipe.manifest;
+  const std::optional<prefix::Generation> current = prefix::Environment(workspace.home(), name).current();
+  const bool serves_gpus =
+      std::ranges::any_of(request.hosts, [](const host::Host& host) { return !host.gpus.empty(); });
+  // On a login node, the stacks are those of the other hosts, and are named as they are built.
+  if (!serves_gpus && !request.only_these_hosts && current && current->stacks().size() > 1) return;
+  std::vector<plan::Assignment> wanted;
+  for (const host::Host& host : request.hosts) {
+    if (!serves_gpus || !host.gpus.empty())
+      wanted.push_back({host, plan::entry_for(lock, matrix, manifest, host)});
+  }
+  for (const plan::ServedStack& stack : plan::arrange(matrix, {}, wanted)) {
+    workspace.frontend().note(fmt::format("{}: {}", name, stack.entry.choice.stack.summary()));
+    Findings findings;
+    for (const host::Host& host : stack.hosts)
+      add_new(findings, plan::check_fit(matrix, manifest, stack.entry.choice, host));
+    workspace.frontend().show(findings);
+  }
+}
+
+/// The installed stacks, of which each of the request's hosts takes the one that fits it.
+plan::ServedStacks stacks_with_hosts(Workspace& workspace, const prefix::Generation& current,
+                                     const InstallRequest& request, bool must_fit) {
+  const plan::Matrix& matrix = workspace.matrix();
+  const manifest::Manifest& manifest = request.recipe.manifest;
+  const plan::ServedStacks installed = stored_stacks(workspace, current);
+  std::vector<plan::Assignment> wanted;
+  for (const host::Host& host : request.hosts) {
+    const std::optional<std::size_t> place = plan::stack_for(matrix, manifest, installed, host);
+    if (place) wanted.push_back({host, &installed[*place].entry});
+    if (!place && must_fit)
+      throw NoStack(
+          fmt::format(
+              "the stack of {} does not fit {}; `envforge create` with these hosts plans one that does",
+              request.recipe.name, host.name),
+          plan::check_fit(matrix, manifest, installed[0].entry.choice, host));
+  }
+  return plan::arrange(matrix, installed, plan::with_others(installed, wanted));
+}
 
 /// manifest + hosts -> plan -> lock, and then install() does the rest.
 Installed create_from(Workspace& workspace, const fs::path& path, const sources::Locations& locations,
@@ -40,15 +85,14 @@ Installed create_from(Workspace& workspace, const fs::path& path, const sources:
                     options.bundle.empty() ? source_path(path).string() : "the bundle"));
 
   LockUpdate lock(path, manifest, matrix, request.hosts, only_reads);
+  if (!only_reads)
+    lock.serve(hosts_to_lock(workspace, environment, request, lock.lock().content()), matrix, manifest);
   sources::Supplier supplier = open_supplier(workspace, with_manifest(locations, manifest, path));
   const build::Consent consent = consent_for(workspace, options.sources);
   lock.finish(Locker(matrix, manifest, supplier, consent));
   only_writer.reset();
-  if (!options.is_implicit || !environment.current()) {
-    const Choice& choice = plan::entry_for(lock.lock().content(), matrix, manifest, request.hosts[0])->choice;
-    workspace.frontend().note(fmt::format("{}: {}", environment.name(), choice.stack.summary()));
-    workspace.frontend().show(plan::check_fit(matrix, manifest, choice, request.hosts[0]));
-  }
+  if (!options.is_implicit || !environment.current())
+    announce_stacks(workspace, environment.name(), lock.lock().content(), request);
   request.may_change_lock = !options.locked;
   return follow_lock(workspace, supplier, consent, environment, lock, std::move(request));
 }
@@ -60,7 +104,7 @@ Installed create(Workspace& workspace, const CreateOptions& options) {
       options.is_implicit ? prefix::Environment(workspace.home(), options.name).current() : std::nullopt;
   InstallRequest request{
       {}, hosts_for(workspace, options.hosts, usual_host(workspace, current)), options.install};
-  request.only_these_gpus = !options.hosts.files.empty() || !options.hosts.gpus.empty();
+  request.only_these_hosts = options.hosts.describes_hosts();
   if (!options.prefix.empty()) request.prefix = real_path(options.prefix);
   if (options.bundle.empty()) {
     const bool may_write = !options.locked && !options.install.dry_run;
@@ -98,6 +142,8 @@ Installed create(Workspace& workspace, const CreateOptions& options) {
 Installed run_build_steps(Workspace& workspace, const CreateOptions& options) {
   const plan::Matrix& matrix = workspace.matrix();
   const prefix::Environment environment(workspace.home(), options.name);
+  std::optional<FileLock> only_writer;
+  if (!options.install.dry_run) only_writer = environment.lock_existing(workspace.frontend());
   const prefix::Generation current = environment.require_current();
   InstallRequest request{stored_recipe(workspace, environment.name(), current),
                          hosts_for(workspace, options.hosts, usual_host(workspace, current)),
@@ -107,25 +153,16 @@ Installed run_build_steps(Workspace& workspace, const CreateOptions& options) {
 
   if (const fs::path path = recipe.source;
       !path.empty() && present(path) &&
-      manifest::digest(load_manifest(path, matrix)) != manifest::digest(recipe.manifest))
+      manifest::digest(load_manifest(path, matrix)) != manifest::digest(recipe.manifest)) {
+    only_writer.reset();
     return create_from(workspace, path, locations, options, std::move(request));
+  }
 
   if (recipe.manifest.steps.empty()) workspace.frontend().note(environment.name() + " has no build steps");
-  for (const host::Host& host : request.hosts) {
-    const Findings findings = plan::check_fit(matrix, recipe.manifest, recipe.entry.choice, host);
-    if (options.hosts.any() && has_error(findings))
-      throw NoStack(
-          fmt::format(
-              "the stack of {} does not fit {}; `envforge create` with these hosts plans one that does",
-              environment.name(), host.name),
-          findings);
-  }
   sources::Supplier supplier =
       open_supplier(workspace, with_manifest(locations, recipe.manifest, recipe.source));
-  std::optional<FileLock> only_writer;
-  if (!options.install.dry_run) only_writer = environment.lock(workspace.frontend());
-  return install(workspace, supplier, consent_for(workspace, options.sources), environment,
-                 std::move(request));
+  request.stacks = stacks_with_hosts(workspace, current, request, options.hosts.any());
+  return install(workspace, supplier, consent_for(workspace, options.sources), environment, request);
 }
 
 }  // namespace envforge::pipeline

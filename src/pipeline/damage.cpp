@@ -2,8 +2,10 @@
 
 #include "activate/drift.h"
 #include "activate/launch.h"
+#include "activate/stack_table.h"
 #include "check/report_json.h"
 #include "pipeline/generations.h"
+#include "pipeline/served_hosts.h"
 #include "store/store.h"
 #include "util/error.h"
 
@@ -37,11 +39,21 @@ std::vector<fs::path> damaged_records(const prefix::Generation& generation, cons
           [](const fs::path& file) { prefix::parse_record(read_file(file), file); });
   examine(generation.lock_path(), [](const fs::path& file) { lock::read_lock(file); });
   examine(generation.host_path(), [&](const fs::path& file) { read_stored_host(file, matrix); });
-  if (activate::has_damaged_machine(generation.root()))
-    damaged.push_back(activate::machine_path(generation.root()));
   if (present(generation.check_path()) &&
       !check::Json::accept(try_read_file(generation.check_path()).value_or("")))
     damaged.push_back(generation.check_path());
+  if (generation.place() > 0) return damaged;
+
+  if (activate::has_damaged_machine(generation.root()))
+    damaged.push_back(activate::machine_path(generation.root()));
+  // Earlier releases wrote neither the hosts nor the table.
+  if (!present(generation.hosts_path()) && !present(generation.spare_of(generation.hosts_path())))
+    return damaged;
+  examine(generation.hosts_path(), [&](const fs::path& file) { read_served_hosts(file, matrix); });
+  const std::optional<activate::StackTable> table = activate::read_table(generation.root());
+  const std::size_t stacks = generation.stacks().size();
+  if (!table) damaged.push_back(activate::table_path(generation.root()));
+  if (table && table->platforms.size() > stacks) damaged.push_back(generation.stack(stacks).root());
   return damaged;
 }
 
@@ -57,6 +69,43 @@ bool has_moved(const Home& home, const prefix::Generation& generation, const pre
     // The listing shows that damage.
     return false;
   }
+}
+
+void compare_own_files(const Home& home, const plan::Matrix& matrix, const prefix::Generation& stack,
+                       Depth depth, const std::function<void(std::uint64_t)>& on_read, Verification& result) {
+  for (const prefix::PackageChange& change : prefix::package_changes(stack)) {
+    if (std::ranges::find(result.packages, change.text(), &prefix::PackageChange::text) ==
+        result.packages.end())
+      result.packages.push_back(change);
+  }
+  try {
+    for (const auto& [path, damage] : prefix::damaged_files(stack, depth, on_read))
+      result.damage[stack.root() / path] = damage;
+    for (const std::string& path : depth == Depth::full ? prefix::untracked_files(stack) : Strings())
+      result.untracked.push_back((stack.root() / path).lexically_relative(stack.whole().root()));
+  } catch (const NewerFormat&) {
+    throw;
+  } catch (const Error&) {
+    result.damage[stack.listing_path()] = Damage::changed;
+  }
+  for (const fs::path& file : damaged_records(stack, matrix))
+    result.damage[file] = present(file) ? Damage::changed : Damage::missing;
+  if (has_moved(home, stack, stack.record())) result.damage[stack.whole().root()] = Damage::moved;
+}
+
+/// Counts the listed files, and returns their size.
+std::uint64_t measure_listings(const prefix::Generation& generation, Verification& result) {
+  std::uint64_t size = 0;
+  for (const prefix::Generation& stack : generation.stacks()) {
+    try {
+      const Listing listing = stack.listing();
+      result.files += listing.size();
+      for (const auto& file : listing) size += file.second.size;
+    } catch (const Error&) {
+      // The comparison reports it.
+    }
+  }
+  return size;
 }
 
 }  // namespace
@@ -79,41 +128,33 @@ Verification compare_with_listings(const Home& home, const plan::Matrix& matrix,
                                    const prefix::Generation& generation, Depth depth, Reporter* progress) {
   Verification result;
   std::optional<Task> task;
+  // Nearly every file is read twice: here, and in the store.
+  if (progress != nullptr)
+    task.emplace(*progress, environment.name(), 2 * measure_listings(generation, result), Work::reading);
   std::uint64_t bytes_read = 0;
   const std::function<void(std::uint64_t)> on_read = [&](std::uint64_t bytes) {
     if (task) task->reached(bytes_read += bytes);
   };
-  result.packages = prefix::package_changes(generation);
-  try {
-    const Listing listing = generation.listing();
-    result.files = listing.size();
-    std::uint64_t size = 0;
-    for (const auto& file : listing) size += file.second.size;
-    // Nearly every file is read twice: here, and in the store.
-    if (progress != nullptr) task.emplace(*progress, environment.name(), 2 * size, Work::reading);
-    for (const auto& [path, damage] : prefix::damaged_files(generation, depth, on_read))
-      result.damage[generation.root() / path] = damage;
-    if (depth == Depth::full) result.untracked = prefix::untracked_files(generation);
-  } catch (const NewerFormat&) {
-    throw;
-  } catch (const Error&) {
-    result.damage[generation.listing_path()] = Damage::changed;
-  }
   const store::Store store(home);
-  Strings damaged_keys;
-  const prefix::Record record = generation.record();
-  for (const fs::path& file : damaged_records(generation, matrix))
-    result.damage[file] = present(file) ? Damage::changed : Damage::missing;
-  if (has_moved(home, generation, record)) result.damage[generation.root()] = Damage::moved;
-  for (const std::string& key : record.store) {
+  std::set<std::string> keys;
+  std::set<fs::path> borrowed;
+  for (const prefix::Generation& stack : generation.stacks()) {
+    compare_own_files(home, matrix, stack, depth, on_read, result);
+    const prefix::Record record = stack.record();
+    borrowed.insert(record.shared.begin(), record.shared.end());
     // A rebuilt record does not know which entries came from a shared store.
-    if (record.state != prefix::Record::State::intact && !store.has(key)) continue;
+    std::ranges::copy_if(record.store, std::inserter(keys, keys.end()), [&](const std::string& key) {
+      return record.state == prefix::Record::State::intact || store.has(key);
+    });
+  }
+  Strings damaged_keys;
+  for (const std::string& key : keys) {
     for (const auto& [path, damage] : store::damage_of(store.root() / key, depth, on_read)) {
       result.damage[(store.files(key) / path).lexically_normal()] = damage;
       damaged_keys.push_back(key);
     }
   }
-  for (const fs::path folder : record.shared) {
+  for (const fs::path& folder : borrowed) {
     for (const auto& [path, damage] : store::damage_of(folder, depth, on_read))
       result.damage[(folder / "files" / path).lexically_normal()] = damage;
   }

@@ -1,4 +1,4 @@
-// Comparing a generation, and the store entries that it uses, with their listings.
+// Comparing all the stacks of a generation, and the store entries that they use, with their listings.
 #pragma once
 
 #include "plan/matrix.h"
@@ -8,7 +8,7 @@
 namespace envforge::pipeline {
 
 struct Verification {
-  std::size_t files = 0;
+  std::size_t files = 0;                 ///< they are counted only if progress is shown
   std::map<std::string, Damage> damage;  ///< by absolute path, in the generation or in the store
   Strings sharers;                       ///< the other environments that use a damaged store entry
   std::vector<prefix::PackageChange> packages;

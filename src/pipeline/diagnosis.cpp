@@ -76,7 +76,7 @@ void add_python(Workspace& workspace, const fs::path& python, const Environ& env
 void add_environment(Workspace& workspace, const std::string& name, logs::KnownFacts& known,
                      Diagnosis& diagnosis) {
   const prefix::Environment environment(workspace.home(), name);
-  const HeldGeneration held = hold_current(environment);
+  const HeldGeneration held = hold_current(workspace, environment);
   known.commands = commands_for(held.generation);
   diagnosis.environment = environment.path();
   const check::Installation installation = installation_of(workspace, held.generation);

@@ -7,8 +7,11 @@
 #include "os/console.h"
 #include "os/disk.h"
 #include "pipeline/generations.h"
+#include "pipeline/locked_subject.h"
 #include "pipeline/locking.h"
 #include "pipeline/manifests.h"
+#include "pipeline/served_hosts.h"
+#include "plan/lock_entries.h"
 #include "prefix/contents.h"
 
 namespace envforge::pipeline {
@@ -25,11 +28,17 @@ auto* exporter_for(const std::string& word) {
   throw bad_input("`" + word + "` names no format", "give --format requirements, conda, docker or apptainer");
 }
 
+convert::Machine machine_with(const lock::Lock& lock, const plan::Matrix& matrix,
+                              const manifest::Manifest& manifest, const host::Host& host) {
+  const lock::Entry* entry = plan::entry_for(lock, matrix, manifest, host);
+  return {host, entry != nullptr ? std::optional(entry->choice) : std::nullopt};
+}
+
 }  // namespace
 
 Document export_environment(Workspace& workspace, const std::string& name, const std::string& format) {
   auto* const exporter = exporter_for(format);
-  const HeldGeneration held = hold_current(prefix::Environment(workspace.home(), name));
+  const HeldGeneration held = hold_current(workspace, prefix::Environment(workspace.home(), name));
   convert::Exportable source{
       name, stored_manifest(held.generation, workspace.matrix()), held.generation.entry(), {}, {}};
   for (const StackLibrary& library : source.entry.choice.stack.libraries)
@@ -37,15 +46,28 @@ Document export_environment(Workspace& workspace, const std::string& name, const
   for (const prefix::PackageChange& change : prefix::package_changes(held.generation))
     source.by_hand[change.name] = change.requirement;
   const convert::Exported exported = exporter(source);
+  if (const std::size_t stacks = held.generation.stacks().size(); stacks > 1)
+    workspace.frontend().note(fmt::format("This is stack {} of {}. To export another, set {} to its number.",
+                                          held.generation.place() + 1, stacks, activate::stack_variable));
   return {exported.text, exported.left};
 }
 
 Document write_runbook(Workspace& workspace, const std::string& given, const HostOptions& hosts) {
   const plan::Matrix& matrix = workspace.matrix();
   if (!given.empty() && !present(given) && has(prefix::Environment::names(workspace.home()), given)) {
-    const HeldGeneration held = hold_current(prefix::Environment(workspace.home(), given));
-    return {convert::format_runbook(stored_manifest(held.generation, matrix), default_manifest,
-                                    held.generation.whole_lock().content().entries, matrix)};
+    const LockedSubject subject = open_locked_subject(workspace, given);
+    host::Hosts own = all_hosts(subject.installed);
+    // One machine that was set up for itself is no lab.
+    if (own.size() == 1 && !hosts.any()) own.clear();
+    std::vector<convert::Machine> machines;
+    for (const host::Host& host : hosts.any() ? choose_hosts(hosts, matrix, own) : own) {
+      const std::optional<std::size_t> place =
+          plan::stack_for(matrix, subject.manifest, subject.installed, host);
+      machines.push_back(place ? convert::Machine{host, subject.installed[*place].entry.choice}
+                               : machine_with(subject.lock, matrix, subject.manifest, host));
+    }
+    return {
+        convert::format_runbook(subject.manifest, default_manifest, subject.lock.entries, machines, matrix)};
   }
   const fs::path path = find_manifest(given);
   const manifest::Manifest manifest = load_manifest(path, matrix);
@@ -57,9 +79,17 @@ Document write_runbook(Workspace& workspace, const std::string& given, const Hos
     workspace.frontend().warn(
         "the manifest has no current lock, so the page has the plan and no sizes; run `envforge lock` first");
     lock.entries.clear();
-    for (const Choice& choice : plan.choices()) lock.entries.emplace_back().choice = choice;
+    for (const Choice& choice : plan.choices()) {
+      lock.entries.emplace_back().choice = choice;
+      // The packages, which would ask for a glibc, are not known yet.
+      lock.entries.back().platform.glibc = {};
+    }
   }
-  return {convert::format_runbook(manifest, path.filename(), lock.entries, matrix)};
+  std::vector<convert::Machine> machines;
+  for (const host::Host& host :
+       hosts.any() ? choose_hosts(hosts, matrix, workspace.machine().host) : host::Hosts())
+    machines.push_back(machine_with(lock, matrix, manifest, host));
+  return {convert::format_runbook(manifest, path.filename(), lock.entries, machines, matrix)};
 }
 
 void save_document(const Document& document, const fs::path& file, bool force) {

@@ -4,6 +4,7 @@
 
 #include "os/disk.h"
 #include "pipeline/following.h"
+#include "pipeline/generations.h"
 #include "pipeline/importing.h"
 #include "pipeline/manifests.h"
 #include "pipeline/nearest.h"
@@ -111,11 +112,11 @@ Edited edit_project(Workspace& workspace, const PackageEdit& edit, const CreateO
   const prefix::Environment environment(workspace.home(), project.name);
   const std::optional<prefix::Generation> current = environment.current();
   const lock::Lock old = present(lock_path) ? lock::read_lock(lock_path) : lock::Lock();
-  PlannedEdit planned =
-      plan_edit(edit,
-                {path, project.bytes, project.manifest, old,
-                 current ? prefix::package_changes(*current) : std::vector<prefix::PackageChange>()},
-                matrix);
+  PlannedEdit planned = plan_edit(edit,
+                                  {path, project.bytes, project.manifest, old,
+                                   current ? prefix::package_changes(own_stack(workspace, *current))
+                                           : std::vector<prefix::PackageChange>()},
+                                  matrix);
 
   InstallRequest request{
       {}, hosts_for(workspace, options.hosts, usual_host(workspace, current)), options.install};
@@ -138,6 +139,7 @@ Edited edit_project(Workspace& workspace, const PackageEdit& edit, const CreateO
   sources::Supplier supplier = open_supplier(workspace, with_manifest(locations, manifest, path));
   const build::Consent consent = consent_for(workspace, options.sources);
   LockUpdate lock(path, manifest, matrix, request.hosts, options.locked);
+  if (!options.locked) lock.serve(hosts_to_lock(workspace, environment, request, old), matrix, manifest);
   lock.hold_back();
   const std::string locked_text = lock.lock().text();
   if (relaxed) lock.take(*relaxed);
@@ -145,7 +147,7 @@ Edited edit_project(Workspace& workspace, const PackageEdit& edit, const CreateO
   if (options.locked && lock.lock().text() != locked_text)
     throw bad_input(lock_path.string() + " would have to change, which --locked forbids", "drop --locked");
   const lock::Entry entry = *plan::entry_for(lock.lock().content(), matrix, manifest, request.hosts[0]);
-  if (!current || current->record().stack != entry.choice.stack.summary())
+  if (!current || own_stack(workspace, *current).record().stack != entry.choice.stack.summary())
     workspace.frontend().show(plan::check_fit(matrix, manifest, entry.choice, request.hosts[0]));
 
   Edited edited{

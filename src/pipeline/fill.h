@@ -10,7 +10,8 @@ struct LockLacks : Error {
   LockLacks(const Error& error, Strings missing_components, Strings found_extensions)
       : Error(error), components(std::move(missing_components)), extensions(std::move(found_extensions)) {}
   Strings components;
-  Strings extensions;  ///< source packages that have to be built against the environment
+  Strings extensions;     ///< source packages that have to be built against the environment
+  std::size_t stack = 0;  ///< the place of the stack whose entry lacks them
 };
 
 struct Filled {

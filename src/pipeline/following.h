@@ -8,8 +8,7 @@
 
 namespace envforge::pipeline {
 
-/// The first host's entry is the one that gets installed. That is this machine, if it is among those
-/// described.
+/// This machine comes first, if it is among those described.
 std::vector<host::Host> hosts_for(Workspace& workspace, const HostOptions& options, const host::Host& base);
 
 /// This machine; or where it has no GPU, as on a login node, the host that the environment was planned for.
@@ -21,8 +20,13 @@ fs::path source_path(const fs::path& manifest_path);
 /// The manifest of another project, if the environment was made from that and it is still there.
 std::optional<fs::path> other_owner(const prefix::Environment& environment, const fs::path& manifest_path);
 
-/// Installs the first host's entry of the lock, and completes the lock if that shows a gap in it. The request
-/// has the recipe's manifest and source already.
+/// The request's hosts, and those that only the environment has a stack for, if the manifest has changed.
+/// `regenerate` gives a node such a stack, which an edit on another node must not take away.
+host::Hosts hosts_to_lock(Workspace& workspace, const prefix::Environment& environment,
+                          const InstallRequest& request, const lock::Lock& lock);
+
+/// Installs the lock's entries for the request's hosts and for those that the environment serves already. It
+/// completes the lock if that shows a gap in it. The request has the recipe's manifest and source already.
 Installed follow_lock(Workspace& workspace, sources::Supplier& supplier, const build::Consent& consent,
                       const prefix::Environment& environment, LockUpdate& lock, InstallRequest request);
 

@@ -4,13 +4,16 @@
 
 #include "activate/drift.h"
 #include "activate/launch.h"
+#include "activate/stack_table.h"
 #include "binary/cuda_libraries.h"
 #include "host/host_file.h"
 #include "plan/rules.h"
 
 namespace envforge::pipeline {
 
-HeldGeneration hold_current(const prefix::Environment& environment) {
+namespace {
+
+HeldGeneration hold_whole(const prefix::Environment& environment) {
   // Between reading the link and taking the lock, a regenerate may replace the generation and a gc remove it.
   for (int attempt = 0; attempt < 5; ++attempt) {
     const prefix::Generation generation = environment.require_current();
@@ -18,6 +21,42 @@ HeldGeneration hold_current(const prefix::Environment& environment) {
   }
   throw failure(environment.name() + " is damaged, or is being removed",
                 "run `envforge verify " + environment.name() + " --repair`");
+}
+
+}  // namespace
+
+HeldGeneration hold_current(Workspace& workspace, const prefix::Environment& environment) {
+  HeldGeneration held = hold_whole(environment);
+  held.chosen = activate::choose_stack(workspace.this_machine(), held.generation.root());
+  held.generation = prefix::Generation(held.chosen.stack, environment.name());
+  return held;
+}
+
+HeldGeneration hold_current_for(Workspace& workspace, const prefix::Environment& environment,
+                                const host::Host& host) {
+  HeldGeneration held = hold_current(workspace, environment);
+  if (held.generation.stacks().size() == 1 || !value_of(workspace.env(), activate::stack_variable).empty())
+    return held;
+  const activate::StackTable table = activate::read_table(held.generation.whole().root()).value();
+  host::Host like = table.catalog.with_models(host);
+  // A host that is described without a driver may have the newest.
+  if (like.driver.size() < 2)
+    like.driver = Version(like.driver.empty() ? "9999" : like.driver.text() + ".9999");
+  const std::vector<std::size_t> fitting = table.fitting(like);
+  held.generation =
+      held.generation.stack(fitting.empty() ? 0 : host::stack_of_twin(table.known, like, fitting));
+  return held;
+}
+
+prefix::Generation own_stack(Workspace& workspace, const prefix::Generation& generation) {
+  if (generation.stacks().size() == 1 || !activate::read_table(generation.root())) return generation;
+  const prefix::Generation chosen(activate::choose_stack(workspace.this_machine(), generation.root()).stack);
+  return generation.stack(chosen.place());
+}
+
+Environ held_to_stack(const prefix::Generation& stack, Environ env) {
+  if (stack.stacks().size() > 1) env[activate::stack_variable] = std::to_string(stack.place() + 1);
+  return env;
 }
 
 manifest::Manifest stored_manifest(const prefix::Generation& generation, const plan::Matrix& matrix) {
@@ -88,7 +127,7 @@ check::Installation installation_of(Workspace& workspace, const prefix::Generati
     if (is_asked_for || !family->comes_with_library)
       installation.packages.push_back({package.name, package.version, family->module, is_asked_for});
   }
-  installation.env = activate::apply(launch, workspace.env());
+  installation.env = held_to_stack(generation, activate::apply(launch, workspace.env()));
   installation.repair = fmt::format("run `envforge verify {} --repair`", launch.name);
   if (!entry.toolchain.empty()) installation.nvcc = generation.root() / "cuda/bin/nvcc";
   if (!launch.interpreter.empty()) installation.python = generation.root() / "bin/python";
@@ -107,8 +146,10 @@ check::Installation installation_of(Workspace& workspace, const prefix::Generati
   return installation;
 }
 
-void warn_of_drift(Workspace& workspace, const std::string& name, const prefix::Generation& generation) {
-  if (const auto notice = activate::DriftDetector(workspace.env()).notice(generation.root(), name))
+void warn_of_machine(Workspace& workspace, const std::string& name, const activate::Chosen& chosen) {
+  if (!chosen.misfit.empty()) workspace.frontend().warn(chosen.misfit);
+  if (chosen.is_known) return;
+  if (const auto notice = activate::drift_notice(workspace.this_machine(), chosen.stack, name))
     workspace.frontend().warn(*notice);
 }
 

@@ -1,6 +1,7 @@
 // Reading a generation that exists.
 #pragma once
 
+#include "activate/choosing.h"
 #include "check/installation.h"
 #include "pipeline/workspace.h"
 #include "prefix/environment.h"
@@ -8,13 +9,20 @@
 
 namespace envforge::pipeline {
 
-/// The current generation of an environment. gc leaves it alone for as long as `in_use` is open.
+/// One stack of an environment's current generation. gc leaves it alone for as long as `in_use` is open.
 struct HeldGeneration {
   prefix::Generation generation;
   File in_use;
+  activate::Chosen chosen{};
 };
 
-HeldGeneration hold_current(const prefix::Environment& environment);
+/// Gives the stack that fits this machine, or else the first.
+HeldGeneration hold_current(Workspace& workspace, const prefix::Environment& environment);
+/// Gives the stack that `host` would take.
+HeldGeneration hold_current_for(Workspace& workspace, const prefix::Environment& environment,
+                                const host::Host& host);
+/// The generation's stack for this machine. Where damage keeps that from being told, it is the first.
+prefix::Generation own_stack(Workspace& workspace, const prefix::Generation& generation);
 
 manifest::Manifest stored_manifest(const prefix::Generation& generation, const plan::Matrix& matrix);
 /// The host that the generation was planned for.
@@ -29,7 +37,11 @@ prefix::Recipe stored_recipe(Workspace& workspace, const std::string& name,
 /// The generation, as `check` needs to see it.
 check::Installation installation_of(Workspace& workspace, const prefix::Generation& generation);
 
-/// Warns if the driver or the GPUs have changed since the generation was made.
-void warn_of_drift(Workspace& workspace, const std::string& name, const prefix::Generation& generation);
+/// `env`, with what keeps bin/python in this stack on any machine.
+Environ held_to_stack(const prefix::Generation& stack, Environ env);
+
+/// Warns if no stack fits this machine, or if the driver or the GPUs have changed since the generation was
+/// made.
+void warn_of_machine(Workspace& workspace, const std::string& name, const activate::Chosen& chosen);
 
 }  // namespace envforge::pipeline

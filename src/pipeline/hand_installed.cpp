@@ -7,6 +7,7 @@
 #include "os/disk.h"
 #include "pipeline/auditing.h"
 #include "pipeline/fill.h"
+#include "pipeline/generations.h"
 #include "prefix/contents.h"
 #include "sources/pypi.h"
 
@@ -95,9 +96,9 @@ void rebuild_extension(const prefix::PackageChange& package, const prefix::Gener
 }  // namespace
 
 std::vector<prefix::PackageChange> packages_to_carry(const prefix::Generation& current,
+                                                     const prefix::Recipe& recipe,
                                                      const InstallRequest& request,
                                                      const Libraries& libraries, Reporter& reporter) {
-  const prefix::Recipe& recipe = request.recipe;
   const lock::Entry& entry = recipe.entry;
   const Packages locked_before = current.site_packages().empty() ? Packages() : current.entry().python;
   const auto version_in = [](const Packages& packages, const std::string& name) {
@@ -196,10 +197,10 @@ void require_ipykernel(const prefix::Generation& generation, const lock::Entry& 
                        const sources::Clients& clients) {
   const fs::path python = generation.root() / "bin/python";
   const char* script = "import importlib.util as u, sys; sys.exit(not u.find_spec('ipykernel'))";
-  if (run({{python, "-B", "-c", script}, env, "/"}).ok()) return;
+  if (run({{python, "-B", "-c", script}, held_to_stack(generation, env), "/"}).ok()) return;
   const Task task(clients.reporter(),
                   "Installing ipykernel for the Jupyter kernel; `envforge add ipykernel` would lock it");
-  sources::install_beside(clients, "ipykernel", entry.python, python);
+  sources::install_beside(clients, "ipykernel", entry.python, python, held_to_stack(generation, {}));
 }
 
 }  // namespace envforge::pipeline

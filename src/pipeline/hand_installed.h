@@ -12,6 +12,7 @@ namespace envforge::pipeline {
 /// Those that the new generation must get too. It says what becomes of the others, and throws if one would
 /// replace a part of the planned stack.
 std::vector<prefix::PackageChange> packages_to_carry(const prefix::Generation& current,
+                                                     const prefix::Recipe& recipe,
                                                      const InstallRequest& request,
                                                      const Libraries& libraries, Reporter& reporter);
 

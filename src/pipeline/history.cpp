@@ -16,7 +16,8 @@ struct Side {
   std::vector<lock::Entry> entries;
 };
 
-Side read_side(const std::string& text, const Home& home) {
+Side read_side(const std::string& text, Workspace& workspace) {
+  const Home& home = workspace.home();
   const auto mark = text.find_last_of("@:");
   const std::string name = text.substr(0, mark);
   const bool is_environment = manifest::is_valid_name(name) && has(prefix::Environment::names(home), name);
@@ -27,7 +28,7 @@ Side read_side(const std::string& text, const Home& home) {
   const prefix::Environment environment(home, name);
   const prefix::Generation current = environment.require_current();
   const prefix::Generation generation =
-      mark == std::string::npos ? current : environment.require(text.substr(mark + 1));
+      own_stack(workspace, mark == std::string::npos ? current : environment.require(text.substr(mark + 1)));
   return {generation, {generation.entry()}};
 }
 
@@ -67,8 +68,8 @@ prefix::Generation destination(const prefix::Environment& environment, const pre
 }  // namespace
 
 std::vector<Difference> diff(Workspace& workspace, const std::string& a, const std::string& b) {
-  Side from = read_side(a, workspace.home());
-  const Side to = b.empty() ? from : read_side(b, workspace.home());
+  Side from = read_side(a, workspace);
+  const Side to = b.empty() ? from : read_side(b, workspace);
   if (b.empty()) {
     if (!from.generation)
       throw bad_input("a lock needs something to be compared with", "give a second lock, or an environment");
@@ -83,16 +84,17 @@ RolledBack rollback(Workspace& workspace, const std::string& name, const std::st
   const FileLock only_writer = environment.lock_existing(workspace.frontend());
   const prefix::Generation from = environment.require_current();
   const prefix::Generation to = destination(environment, from, generation);
-  RolledBack result{from.number(), to.number(), to.record().stack, {}};
+  const prefix::Generation own = own_stack(workspace, to);
+  RolledBack result{from.number(), to.number(), own.record().stack, {}};
   try {
-    result.differences = differences(snapshot_of(from), snapshot_of(to));
+    result.differences = differences(snapshot_of(own_stack(workspace, from)), snapshot_of(own));
   } catch (const prefix::DamagedRecord& damage) {
     workspace.frontend().warn(fmt::format("{}, so the differences are not shown", damage.what()));
   }
   const bool is_damaged =
       !compare_with_listings(workspace.home(), workspace.matrix(), environment, to, Depth::quick)
            .damage.empty();
-  const std::vector<prefix::PackageChange> by_hand = prefix::package_changes(from);
+  const std::vector<prefix::PackageChange> by_hand = prefix::package_changes(own_stack(workspace, from));
   environment.switch_to(to);
 
   for (const prefix::PackageChange& change : by_hand) {
@@ -104,7 +106,13 @@ RolledBack rollback(Workspace& workspace, const std::string& name, const std::st
   if (is_damaged)
     workspace.frontend().warn(fmt::format(
         "generation {} is damaged or has been moved; run `envforge verify {} --repair`", to.number(), name));
-  warn_of_drift(workspace, name, to);
+  if (to.stacks().size() < from.stacks().size())
+    workspace.frontend().warn(fmt::format(
+        "generation {} has {}, and generation {} had {}; `envforge info {}` shows the hosts that it serves",
+        to.number(), counted(to.stacks().size(), "stack"), from.number(), from.stacks().size(), name));
+  warn_of_machine(
+      workspace, name,
+      is_damaged ? activate::Chosen{to.root()} : activate::choose_stack(workspace.this_machine(), to.root()));
   return result;
 }
 

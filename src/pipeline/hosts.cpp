@@ -6,6 +6,42 @@
 
 namespace envforge::pipeline {
 
+namespace {
+
+std::vector<fs::path> host_files_in(const fs::path& folder) {
+  std::vector<fs::path> files;
+  for (const std::string& name : names_in(folder)) {
+    if (!name.starts_with('.') && has({".yaml", ".yml", ".json"}, lower(fs::path(name).extension().string())))
+      files.push_back(folder / name);
+  }
+  return files;
+}
+
+bool has_key_of_host(const fs::path& file) {
+  try {
+    const yaml::Node root = yaml::parse(read_input(file, "host file"), file);
+    return root.find("gpus") != nullptr || root.find("glibc") != nullptr || root.find("os") != nullptr;
+  } catch (const Error&) {
+    // Whatever the command takes it for, it will say what is wrong with it.
+    return false;
+  }
+}
+
+}  // namespace
+
+bool looks_like_hosts(const fs::path& path) {
+  if (!is_folder(path)) return is_file(path) && has_key_of_host(path);
+  const std::vector<fs::path> files = may_list(path) ? host_files_in(path) : std::vector<fs::path>();
+  return !files.empty() && std::ranges::all_of(files, has_key_of_host);
+}
+
+std::string names_of(const host::Hosts& hosts) {
+  constexpr std::size_t most = 8;
+  Strings names;
+  for (std::size_t i = 0; i < std::min(hosts.size(), most); ++i) names.push_back(hosts[i].name);
+  return join(names, ", ") + (hosts.size() > most ? fmt::format(" and {} more", hosts.size() - most) : "");
+}
+
 std::vector<host::Gpu> described_gpus(const HostOptions& options, const plan::Matrix& matrix) {
   std::vector<host::Gpu> gpus;
   for (const std::string& list : options.gpus) {
@@ -20,15 +56,26 @@ std::vector<host::Gpu> described_gpus(const HostOptions& options, const plan::Ma
 
 std::vector<host::Host> choose_hosts(const HostOptions& options, const plan::Matrix& matrix,
                                      const host::Host& base) {
-  std::vector<host::Host> hosts;
-  for (const std::string& file : options.files)
-    hosts.push_back(host::parse_host(read_input(file, "host file"), file, matrix.gpus));
-  if (hosts.empty() && options.gpus.empty()) hosts.push_back(base);
+  return choose_hosts(options, matrix, host::Hosts{base});
+}
+
+host::Hosts choose_hosts(const HostOptions& options, const plan::Matrix& matrix, const host::Hosts& base) {
+  host::Hosts hosts;
+  for (const std::string& given : options.files) {
+    const std::vector<fs::path> files =
+        is_folder(given) ? host_files_in(given) : std::vector<fs::path>{given};
+    if (files.empty())
+      throw bad_input(fmt::format("the folder {} has no host file", given),
+                      "run `envforge probe > NAME.yaml` on each machine, and put the files there");
+    for (const fs::path& file : files)
+      hosts.push_back(host::parse_host(read_input(file, "host file"), file, matrix.gpus));
+  }
+  if (!options.describes_hosts()) hosts = base;
   if (hosts.empty()) {
     // The flags do not say which glibc the host has. A lock asks for more than the default only if a wheel
     // does, and says so.
-    hosts.push_back({.name = "described", .driver = {}, .gpus = {}});
-    hosts[0].platform.glibc = std::max(hosts[0].platform.glibc, base.platform.glibc);
+    hosts.push_back({.name = host::described_name, .driver = {}, .gpus = {}});
+    hosts[0].platform.glibc = std::max(hosts[0].platform.glibc, base.at(0).platform.glibc);
   }
   const std::string& driver = options.driver;
   const auto version = Version::parse(

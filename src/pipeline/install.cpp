@@ -3,24 +3,15 @@
 #include <fmt/format.h>
 
 #include "activate/drift.h"
-#include "activate/launch.h"
-#include "build/runner.h"
 #include "check/report_json.h"
-#include "host/host_file.h"
 #include "os/disk.h"
 #include "os/interrupt.h"
-#include "os/system.h"
-#include "pipeline/damage.h"
 #include "pipeline/fill.h"
-#include "pipeline/generations.h"
 #include "pipeline/hand_installed.h"
+#include "pipeline/hosts.h"
 #include "pipeline/install_check.h"
-#include "plan/lock_entries.h"
-#include "prefix/bytecode.h"
-#include "prefix/dependencies.h"
-#include "prefix/kernels.h"
-#include "prefix/limits.h"
-#include "prefix/toolchain.h"
+#include "pipeline/served_hosts.h"
+#include "pipeline/stack_building.h"
 
 namespace envforge::pipeline {
 
@@ -28,6 +19,8 @@ namespace {
 
 using prefix::Environment;
 using prefix::Generation;
+using Check = InstallOptions::Check;
+using Jobs = std::vector<StackJob>;
 
 /// A new generation, which is removed again unless it has become the current one.
 class Draft {
@@ -64,230 +57,164 @@ class Draft {
   std::optional<Generation> generation_;
 };
 
-/// The current generation, unless so little of its records is left that nothing can be taken over from it.
-std::optional<Generation> generation_to_follow(const Environment& environment, Reporter& reporter) {
-  std::optional<Generation> current = environment.current();
-  try {
-    if (current) std::ignore = current->entry();
-    return current;
-  } catch (const prefix::DamagedRecord& damage) {
-    Strings by_hand;
-    for (const prefix::PackageChange& change : prefix::package_changes(*current))
-      by_hand.push_back(change.text());
-    reporter.warn(
-        fmt::format("{}; building {} afresh{}", damage.what(), environment.name(),
-                    by_hand.empty() ? "" : ", without what was changed by hand: " + join(by_hand, ", ")));
-    return std::nullopt;
+/// The place of the stack that the result describes.
+std::size_t shown_stack(const InstallRequest& request) {
+  const auto is_first = [&](const host::Host& host) {
+    return host.name == request.hosts.at(0).name && host.kind() == request.hosts[0].kind();
+  };
+  for (std::size_t i = 0; i < request.stacks.size(); ++i) {
+    if (std::ranges::any_of(request.stacks[i].hosts, is_first)) return i;
   }
+  return 0;
 }
 
-/// A step may have written its generation's folder into a program, where it cannot be changed.
-bool must_run_steps_again(const Generation& current, const InstallRequest& request) {
-  const bool can_follow_move =
-      !activate::former_place(current.root()).empty() && is_folder(request.recipe.source.parent_path());
-  return can_follow_move || has_damaged_steps(current, request.is_repair ? Depth::full : Depth::quick);
+void note_report(const check::Report& report, const StackJob& job, std::size_t place,
+                 const InstallRequest& request, Installed& installed) {
+  installed.stacks[place].report = report;
+  installed.stacks[place].was_only_audited = !job.runs_here;
+  if (!installed.failed_check() && (!report.ok() || !installed.report || place == shown_stack(request)))
+    installed.report = report;
 }
 
-void require_installable(Workspace& workspace, const Environment& environment,
-                         const InstallRequest& request) {
-  const lock::Entry& entry = request.recipe.entry;
-  const Platform& here = workspace.machine().host.platform;
-  if (!here.is_same_kind(entry.platform))
-    throw Error(
-        ErrorKind::no_stack,
-        fmt::format("these packages are for {}, and this machine is {}", entry.platform.name(), here.name()),
-        "create the environment on a machine of that kind");
-  if (!here.can_run(entry.platform))
-    throw Error(ErrorKind::no_stack,
-                fmt::format("these packages need glibc {}, and this machine has {}",
-                            entry.platform.glibc.text(), here.glibc.text()),
-                "describe the host with its real `glibc`");
-  if (entry.toolchain.empty()) return;
-  for (const fs::path& folder : {workspace.home().root(), request.prefix, environment.prefix()})
-    prefix::require_plain_path(folder);
-}
-
-/// An environment goes on serving the GPUs that it has been built for.
-void choose_gpus_to_build_for(const plan::Matrix& matrix, const std::optional<Generation>& current,
-                              InstallRequest& request) {
-  prefix::Recipe& recipe = request.recipe;
-  if (request.is_repair || (recipe.manifest.steps.empty() && recipe.entry.toolchain.empty())) return;
-  std::vector<host::Host> hosts = request.hosts;
-  // An extension's wheel is shared by all the lock's GPUs, and building it again for fewer may take hours.
-  if (request.only_these_gpus) {
-    if (recipe.entry.extensions.empty()) recipe.entry.gpus.clear();
-  } else if (current) {
-    for (const Capability gpu : current->entry().gpus) hosts.emplace_back().gpus = {{"", gpu}};
-  }
-  plan::add_gpus(recipe.entry, matrix, recipe.manifest, hosts);
-}
-
-/// Whether the generation has the wheels of its extensions' sources as they are now.
-bool has_current_extensions(const Generation& current, const prefix::Recipe& recipe,
-                            const plan::Matrix& matrix, const sources::Locations& locations) {
-  const sources::Extensions extensions(matrix, recipe.entry, recipe.request(), locations);
-  const prefix::Record record = current.record();
-  return std::ranges::all_of(extensions.packages(), [&](const Package& package) {
-    const std::string key = extensions.key_of(package);
-    return has(record.store, key) || std::ranges::any_of(record.shared, [&](const std::string& folder) {
-             return folder.ends_with(key);
-           });
-  });
-}
-
-bool is_up_to_date(Workspace& workspace, const Environment& environment, const Generation& current,
-                   const InstallRequest& request, const sources::Locations& locations) {
-  if (request.is_repair || current.record().digest != request.recipe.digest() ||
-      !has_current_extensions(current, request.recipe, workspace.matrix(), locations))
-    return false;
-  const Verification state =
-      compare_with_listings(workspace.home(), workspace.matrix(), environment, current, Depth::quick);
-  if (!state.damage.empty())
-    workspace.frontend().warn(
-        fmt::format("{} {} ({}); building it again", environment.name(),
-                    state.damage.begin()->second == Damage::moved ? "has been moved" : "is damaged",
-                    state.damage.begin()->first));
-  return state.damage.empty() &&
-         std::ranges::none_of(state.packages, [&](const prefix::PackageChange& change) {
-           return request.options.drop_extras || has(request.dropped_by_hand, change.name) ||
-                  (request.restores_lock && change.breaks_lock());
-         });
-}
-
-void record_machine(Workspace& workspace, const Generation& generation,
-                    const std::vector<host::Host>& hosts) {
-  generation.write_record(generation.host_path(), host::format_host(hosts.at(0), workspace.matrix().gpus));
-  const fs::path file = activate::machine_path(generation.root());
-  const std::string text = activate::format_machine(workspace.machine(), hosts, workspace.env());
-  if (!generation.is_complete()) {
-    disk::write_new(file, text);
-  } else if (try_read_file(file) != text) {
-    disk::replace_file(file, text);
-  }
-}
-
-bool needs_check(Workspace& workspace, const Environment& environment, const Generation& current,
-                 const InstallOptions& options) {
-  if (options.check != InstallOptions::Check::unless_done)
-    return options.check == InstallOptions::Check::always;
-  const check::Verdict verdict = check::stored_verdict(current.check_path());
+bool is_check_due(Workspace& workspace, const Generation& stack, const InstallOptions& options) {
+  const check::Verdict verdict = check::stored_verdict(stack.check_path());
   const bool is_done = verdict == check::Verdict::passed ||
                        (verdict == check::Verdict::not_tested && workspace.machine().devices.empty());
-  return !is_done || options.checking.require_gpu ||
-         activate::DriftDetector(workspace.env()).notice(current.root(), environment.name());
+  return !is_done || options.checking.require_gpu || options.check == Check::always;
 }
 
 /// Brings the records of an unchanged generation up to date, and checks it if that is due.
-std::optional<check::Report> keep_generation(Workspace& workspace, const Environment& environment,
-                                             const Generation& current, const InstallRequest& request) {
+void keep_generation(Workspace& workspace, const Environment& environment, const Generation& current,
+                     const Jobs& jobs, const InstallRequest& request, Installed& installed) {
   const prefix::Recipe& recipe = request.recipe;
   environment.claim(request.prefix);
   environment.link_prefix();
-  if (prefix::Record record = current.record();
-      !recipe.source.empty() && record.manifest != recipe.source.string()) {
-    record.manifest = recipe.source;
-    current.complete(record);
+  const bool has_drifted =
+      activate::drift_notice(workspace.this_machine(), current.root(), environment.name()).has_value();
+  const bool has_other_hosts = !has_same_hosts(workspace, current, request.stacks);
+  for (std::size_t i = 0; i < jobs.size(); ++i) {
+    const Generation stack = current.stack(i);
+    if (prefix::Record record = stack.record();
+        !recipe.source.empty() && record.manifest != recipe.source.string()) {
+      record.manifest = recipe.source;
+      stack.complete(record);
+    }
+    stack.write_record(stack.lock_path(), recipe.lock.text());
+    const bool is_due = jobs[i].runs_here ? has_drifted || is_check_due(workspace, stack, request.options)
+                                          : has_other_hosts || !present(stack.check_path());
+    if (!is_due || request.options.check == Check::never) continue;
+    const check::Report report = check_stack(workspace, stack, jobs[i], request, false);
+    // An audit says less than what a check on the stack's own machines has saved.
+    if (jobs[i].runs_here || !present(stack.check_path()))
+      disk::replace_file(stack.check_path(), check::format_json(to_json(report)));
+    note_report(report, jobs[i], i, request, installed);
   }
-  current.write_record(current.lock_path(), recipe.lock.text());
-  if (!needs_check(workspace, environment, current, request.options)) {
-    if (request.accepts_machine) record_machine(workspace, current, request.hosts);
-    return std::nullopt;
-  }
-  check::Report report = check_generation(workspace, current, request, std::nullopt);
-  disk::replace_file(current.check_path(), check::format_json(to_json(report)));
-  if (report.ok()) record_machine(workspace, current, request.hosts);
-  return report;
+  // A changed machine must go on being noticed until a check has passed on it.
+  const bool accepts_hosts =
+      request.accepts_machine || (has_other_hosts && (request.only_these_hosts || !has_drifted));
+  if (installed.report ? installed.report->ok() : accepts_hosts)
+    record_hosts(workspace, current, recipe, request.stacks);
 }
 
-/// Whether something that was installed by hand is gone, which the user may want to roll back to.
-bool is_lost_version(const Difference& difference) {
-  return !difference.from.empty();
+/// Another node's verdict still holds if its stack has been built again from the same recipe.
+void save_report(const Generation& stack, const StackJob& job, const std::optional<check::Report>& report) {
+  const bool is_same_again = !job.runs_here && job.earlier && job.stale_steps.empty() &&
+                             job.earlier->record().digest == job.recipe.digest() && (!report || report->ok());
+  if (is_same_again && check::stored_verdict(job.earlier->check_path()) != check::Verdict::unchecked) {
+    disk::write_new(stack.check_path(), read_file(job.earlier->check_path()));
+  } else if (report) {
+    disk::write_new(stack.check_path(), check::format_json(to_json(*report)));
+  }
 }
 
-prefix::Record record_for(const prefix::Recipe& recipe, const sources::Supplier& supplier, Strings keys) {
-  prefix::Record record{0, recipe.digest(), recipe.entry.choice.stack.summary(), "", {}, {}, recipe.source};
-  // A bundle is unpacked into a scratch folder, which is gone once this command ends.
-  const std::string& mirror = supplier.clients().locations().mirror;
-  if (!is_within(mirror, supplier.clients().home().scratch())) record.mirror = redact(mirror);
-  const auto& borrowed = supplier.store().borrowed();
-  append(keys, sources::store_keys(recipe.entry));
-  for (const std::string& key : keys) {
-    if (borrowed.contains(key)) {
-      record.shared.push_back(borrowed.at(key));
-    } else {
-      record.store.push_back(key);
+void warn_of_lost_packages(const Generation& current, const Jobs& jobs, Reporter& reporter) {
+  for (const Generation& stack : current.stacks()) {
+    const auto follows_it = [&](const StackJob& job) {
+      return !job.earlier || job.earlier->root() == stack.root();
+    };
+    if (std::ranges::any_of(jobs, follows_it)) continue;
+    for (const prefix::PackageChange& change : prefix::package_changes(stack))
+      reporter.warn(fmt::format("{}, which was changed by hand, stays behind in {}", change.text(),
+                                stack.root().string()));
+  }
+}
+
+/// What `rollback` will return to. A repair takes the place of the damaged generation in the history, since
+/// nobody wants to roll back to that.
+unsigned previous_of(const Generation& generation, const Generation& current, const Jobs& jobs,
+                     const InstallRequest& request, bool is_same_again) {
+  for (std::size_t i = 0; is_same_again && i < jobs.size(); ++i) {
+    // Something that was installed by hand is gone, which the user may want back.
+    is_same_again =
+        !request.options.drop_extras && jobs[i].earlier &&
+        std::ranges::all_of(differences(snapshot_of(*jobs[i].earlier), snapshot_of(generation.stack(i))),
+                            [](const Difference& difference) { return difference.from.empty(); });
+  }
+  return is_same_again ? current.record().previous : current.number();
+}
+
+/// The first record is written last, and names what all the stacks need, since that is the one that gc reads.
+void complete_stacks(const Generation& generation, std::vector<prefix::Record> records) {
+  for (std::size_t i = 1; i < records.size(); ++i) {
+    generation.stack(i).complete(records[i]);
+    for (const auto list : {&prefix::Record::store, &prefix::Record::shared}) {
+      std::ranges::copy_if(records[i].*list, std::back_inserter(records[0].*list),
+                           [&](const std::string& key) { return !has(records[0].*list, key); });
     }
   }
-  return record;
+  generation.complete(records[0]);
 }
 
-/// fetch -> store -> generation -> check -> switch
+/// fetch -> store -> stack -> check, for each stack, and then one switch.
 void build_generation(Workspace& workspace, sources::Supplier& supplier, const Environment& environment,
-                      const std::optional<Generation>& current, const InstallRequest& request,
-                      const StringMap& stale_steps, Installed& installed) {
-  const prefix::Recipe& recipe = request.recipe;
+                      const Jobs& jobs, const InstallRequest& request, Installed& installed) {
   const InstallOptions& options = request.options;
   const plan::Matrix& matrix = workspace.matrix();
-  const std::vector<prefix::PackageChange> hand_installed =
-      current ? packages_to_carry(*current, request, matrix.libraries, workspace.frontend())
-              : std::vector<prefix::PackageChange>();
+  Reporter& reporter = workspace.frontend();
+  const std::optional<Generation> current = installed.existed ? environment.current() : std::nullopt;
+  std::vector<std::vector<prefix::PackageChange>> hand_installed(jobs.size());
+  for (std::size_t i = 0; i < jobs.size(); ++i) {
+    if (const auto& earlier = jobs[i].earlier)
+      hand_installed[i] = packages_to_carry(*earlier, jobs[i].recipe, request, matrix.libraries, reporter);
+  }
+  if (current) warn_of_lost_packages(*current, jobs, reporter);
 
   const Draft draft(environment, request.prefix);
   const Generation& generation = draft.generation();
-  prefix::GenerationBuilder builder(generation, recipe, supplier.store());
-  const Filled filled = fill_generation(builder, recipe, matrix, supplier);
-  if (!request.is_repair && !recipe.entry.choice.stack.python.empty())
-    prefix::require_dependencies(generation, recipe, matrix);
-
-  const build::StepContext context{generation.root(),
-                                   current ? current->root() : fs::path(),
-                                   recipe.source.parent_path(),
-                                   workspace.home().scratch(),
-                                   workspace.home().logs() / environment.name(),
-                                   variables_for_building(generation.root(), workspace.env()),
-                                   options.jobs == 0 ? usable_cores() : options.jobs};
-  build::run_steps(recipe.manifest.steps, stale_steps, build::BuildTarget::of(recipe.entry, matrix.libraries),
-                   context, workspace.frontend());
-  {
-    const Stage stage(workspace.frontend(), "Sharing bytecode and listing the files");
-    if (!recipe.entry.choice.stack.python.empty()) {
-      prefix::limit_installers(generation, recipe, matrix);
-      builder.share_bytecode(prefix::generations_with(workspace.home(), filled.keys), supplier.pool());
+  const bool may_carry =
+      options.check == Check::unless_done && !options.checking.require_gpu && !request.is_repair;
+  std::vector<prefix::Record> records;
+  for (std::size_t i = 0; i < jobs.size(); ++i) {
+    const StackJob& job = jobs[i];
+    const Generation stack = generation.stack(i);
+    if (jobs.size() > 1)
+      reporter.note(fmt::format("Stack {} of {}, for {}: {}", i + 1, jobs.size(), names_of(job.hosts),
+                                job.recipe.entry.choice.stack.summary()));
+    try {
+      records.push_back(
+          build_stack(workspace, supplier, environment, stack, job, request, hand_installed[i]));
+      if (options.check != Check::never)
+        note_report(check_stack(workspace, stack, job, request, may_carry), job, i, request, installed);
+    } catch (LockLacks& lacks) {
+      lacks.stack = i;
+      throw;
     }
-    builder.write_listing(filled.has_built || !recipe.manifest.steps.empty(), supplier.pool());
-  }
-  if (current) carry_packages(hand_installed, *current, generation, matrix, supplier.clients());
-  if (current && !generation.site_packages().empty() && prefix::has_kernel(environment, workspace.env()))
-    require_ipykernel(generation, recipe.entry, workspace.env(), supplier.clients());
-  if (current) installed.differences = differences(snapshot_of(*current), snapshot_of(generation));
-  generation.write_record(generation.lock_path(), recipe.lock.text());
-  record_machine(workspace, generation, request.hosts);
-
-  if (options.check != InstallOptions::Check::never) {
-    const bool may_carry = options.check == InstallOptions::Check::unless_done &&
-                           !options.checking.require_gpu && !request.is_repair;
-    installed.report = check_generation(workspace, generation, request, may_carry ? current : std::nullopt);
+    if (job.earlier && i == shown_stack(request))
+      installed.differences = differences(snapshot_of(*job.earlier), snapshot_of(stack));
     if (installed.failed_check() && !options.force) {
       installed.result = Installed::Result::rejected;
       return;
     }
-    disk::write_new(generation.check_path(), check::format_json(to_json(*installed.report)));
+    save_report(stack, job, installed.stacks[i].report);
   }
+  record_hosts(workspace, generation, request.recipe, request.stacks);
+  if (current)
+    records[0].previous = previous_of(
+        generation, *current, jobs, request,
+        request.is_repair || would_build_the_same(jobs, *current, matrix, supplier.clients().locations()));
 
-  prefix::Record record = record_for(recipe, supplier, filled.keys);
-  if (current) {
-    // A repair takes the place of the damaged generation in the history, since nobody wants to roll back to
-    // that.
-    const bool is_same_again =
-        (request.is_repair ||
-         (current->record().digest == record.digest &&
-          has_current_extensions(*current, recipe, matrix, supplier.clients().locations()) &&
-          stale_steps.empty())) &&
-        !options.drop_extras && std::ranges::none_of(installed.differences, is_lost_version);
-    record.previous = is_same_again ? current->record().previous : current->number();
-  }
-  const Stage stage(workspace.frontend(), "Syncing and switching");
-  generation.complete(record);
+  const Stage stage(reporter, "Syncing and switching");
+  complete_stacks(generation, std::move(records));
   throw_if_interrupted();
   if (request.before_switch) request.before_switch();
   environment.switch_to(generation);
@@ -295,54 +222,61 @@ void build_generation(Workspace& workspace, sources::Supplier& supplier, const E
   installed.generation = generation.number();
 }
 
-}  // namespace
-
-Installed install(Workspace& workspace, sources::Supplier& supplier, const build::Consent& consent,
-                  const Environment& environment, InstallRequest request) {
-  require_installable(workspace, environment, request);
-  const plan::Matrix& matrix = workspace.matrix();
-  const std::optional<Generation> current = generation_to_follow(environment, workspace.frontend());
-  choose_gpus_to_build_for(matrix, current, request);
-
-  const prefix::Recipe& recipe = request.recipe;
-  const fs::path project = recipe.source.parent_path();
-  const StringMap stale_steps =
-      recipe.manifest.steps.empty()
-          ? StringMap()
-          : build::stale_steps(
-                recipe.manifest.steps, project, build::BuildTarget::of(recipe.entry, matrix.libraries),
-                current ? current->root() : fs::path(),
-                request.options.force_steps || (current && must_run_steps_again(*current, request)));
-  Installed installed{environment.name(), environment.path(), recipe.entry.choice.stack,
-                      recipe.entry.platform, current.has_value()};
-  for (const manifest::Step& step : recipe.manifest.steps)
+Installed describe_request(const Environment& environment, const Jobs& jobs, const InstallRequest& request) {
+  const lock::Entry& shown = jobs.at(shown_stack(request)).recipe.entry;
+  Installed installed{environment.name(), environment.path(), shown.choice.stack, shown.platform,
+                      std::ranges::any_of(jobs, [](const StackJob& job) { return job.earlier.has_value(); })};
+  StringMap stale_steps;
+  for (const StackJob& job : jobs) {
+    installed.stacks.push_back({job.recipe.entry.choice.stack, job.recipe.entry.platform, job.hosts});
+    stale_steps.insert(job.stale_steps.begin(), job.stale_steps.end());
+  }
+  for (const manifest::Step& step : request.recipe.manifest.steps)
     installed.steps.push_back({step.name, stale_steps.contains(step.name)
                                               ? std::optional(stale_steps.at(step.name))
                                               : std::nullopt});
+  return installed;
+}
 
-  if (current && stale_steps.empty() &&
-      is_up_to_date(workspace, environment, *current, request, supplier.clients().locations())) {
+void require_consent(const build::Consent& consent, const Jobs& jobs, const plan::Matrix& matrix) {
+  for (const StackJob& job : jobs) {
+    const prefix::Recipe& recipe = job.recipe;
+    const fs::path project = recipe.source.parent_path();
+    std::vector<build::CodeToApprove> code =
+        build::code_in_manifest(recipe.manifest, recipe.entry.choice.row, project);
+    std::ranges::copy(build::code_in_source_packages(recipe.entry, matrix, project),
+                      std::back_inserter(code));
+    consent.require(code);
+  }
+}
+
+}  // namespace
+
+Installed install(Workspace& workspace, sources::Supplier& supplier, const build::Consent& consent,
+                  const Environment& environment, const InstallRequest& request) {
+  const Jobs jobs = jobs_for(workspace, environment, request);
+  const std::optional<Generation> current = environment.current();
+  Installed installed = describe_request(environment, jobs, request);
+  if (current && !request.is_repair &&
+      would_build_the_same(jobs, *current, workspace.matrix(), supplier.clients().locations()) &&
+      is_as_built(workspace, environment, *current, request)) {
     installed.generation = current->number();
-    if (!request.options.dry_run)
-      installed.report = keep_generation(workspace, environment, *current, request);
+    if (!request.options.dry_run) keep_generation(workspace, environment, *current, jobs, request, installed);
   } else if (request.options.dry_run) {
     installed.result = Installed::Result::pending;
   } else {
-    std::vector<build::CodeToApprove> code =
-        build::code_in_manifest(recipe.manifest, recipe.entry.choice.row, project);
-    for (const build::CodeToApprove& each : build::code_in_source_packages(recipe.entry, matrix, project))
-      code.push_back(each);
-    consent.require(code);
-    build_generation(workspace, supplier, environment, current, request, stale_steps, installed);
+    require_consent(consent, jobs, workspace.matrix());
+    build_generation(workspace, supplier, environment, jobs, request, installed);
   }
   return installed;
 }
 
 void keep_way_of_checking(const Generation& current, InstallOptions& options) {
-  const check::Verdict verdict = check::stored_verdict(current.check_path());
-  if (verdict == check::Verdict::unchecked || verdict == check::Verdict::failed) options.force = true;
-  if (!present(current.check_path()) && !options.checking.require_gpu)
-    options.check = InstallOptions::Check::never;
+  for (const Generation& stack : current.stacks()) {
+    const check::Verdict verdict = check::stored_verdict(stack.check_path());
+    if (verdict == check::Verdict::unchecked || verdict == check::Verdict::failed) options.force = true;
+    if (!present(stack.check_path()) && !options.checking.require_gpu) options.check = Check::never;
+  }
 }
 
 }  // namespace envforge::pipeline

@@ -1,4 +1,4 @@
-// From a lock entry to a current generation. `create`, `build`, `regenerate` and `verify --repair` all end
+// From lock entries to a current generation. `create`, `build`, `regenerate` and `verify --repair` all end
 // here.
 #pragma once
 
@@ -6,6 +6,7 @@
 #include "check/check.h"
 #include "pipeline/difference.h"
 #include "pipeline/workspace.h"
+#include "plan/serving.h"
 #include "prefix/environment.h"
 #include "prefix/recipe.h"
 #include "sources/supplier.h"
@@ -26,15 +27,16 @@ struct InstallOptions {
 
 /// What a use case asks of install().
 struct InstallRequest {
-  prefix::Recipe recipe;
-  std::vector<host::Host> hosts;  ///< those that were planned for; the recipe's entry is for the first
+  prefix::Recipe recipe;  ///< its entry is not used, since each of `stacks` has its own
+  host::Hosts hosts;      ///< those that the command is about; the result describes the first one's stack
   InstallOptions options;
+  plan::ServedStacks stacks{};  ///< for these hosts, and for the others that the environment serves
   fs::path prefix{};
-  bool only_these_gpus = false;  ///< do not also build for the GPUs of the lock and of the last generation
-  bool may_change_lock = false;  ///< throw LockLacks if the audit shows that the lock lacks a part of CUDA
-  bool is_repair = false;        ///< build a generation even if nothing seems to have changed
-  bool restores_lock = false;    ///< undo what has been done by hand to a locked package
-  Strings dropped_by_hand{};     ///< packages that were installed by hand, and are to be left out
+  bool only_these_hosts = false;  ///< do not also serve those of the lock and of the last generation
+  bool may_change_lock = false;   ///< throw LockLacks if the audit shows that the lock lacks a part of CUDA
+  bool is_repair = false;         ///< build a generation even if nothing seems to have changed
+  bool restores_lock = false;     ///< undo what has been done by hand to a locked package
+  Strings dropped_by_hand{};      ///< packages that were installed by hand, and are to be left out
   std::function<void()> before_switch{};
   bool accepts_machine =
       false;  ///< the plan has been made again for this machine, so stop warning that it has changed
@@ -52,6 +54,14 @@ struct Installed {
     std::optional<std::string> reason_to_run;
   };
 
+  struct Served {
+    Stack stack;
+    Platform platform;
+    host::Hosts hosts;
+    std::optional<check::Report> report{};
+    bool was_only_audited = false;  ///< because it is for other GPUs than this machine's
+  };
+
   std::string name;
   fs::path path;
   Stack stack;
@@ -59,7 +69,8 @@ struct Installed {
   bool existed = false;  ///< the environment had a generation before
   Result result = Result::unchanged;
   unsigned generation = 0;
-  std::optional<check::Report> report{};
+  std::optional<check::Report> report{};  ///< of the first stack that failed, or else of `stack`
+  std::vector<Served> stacks{};
   std::vector<Step> steps{};
   std::vector<Difference> differences{};  ///< from the generation before, if there was one
 
@@ -68,10 +79,10 @@ struct Installed {
   [[nodiscard]] bool ok() const { return !failed_check() || result == Result::switched; }
 };
 
-/// Makes the environment match the recipe. Whatever happens, it is then wholly the old one or wholly the new
+/// Makes the environment match the request. Whatever happens, it is then wholly the old one or wholly the new
 /// one. The caller must hold the environment's lock.
 Installed install(Workspace& workspace, sources::Supplier& supplier, const build::Consent& consent,
-                  const prefix::Environment& environment, InstallRequest request);
+                  const prefix::Environment& environment, const InstallRequest& request);
 
 /// An environment that was installed unchecked, or by force, stays so if the user has not asked for the
 /// change.

@@ -18,10 +18,10 @@ audit::Report audit_changed(Workspace& workspace, const prefix::Generation& gene
   return audit::run_audit(std::move(subject), workspace.matrix(), host);
 }
 
-Findings audit_packages(Workspace& workspace, const prefix::Generation& generation,
+Findings audit_packages(Workspace& workspace, const prefix::Generation& generation, const StackJob& job,
                         const InstallRequest& request, const std::optional<SmallCheck>& small) {
-  const Stack& stack = request.recipe.entry.choice.stack;
-  host::Host host = stack.cuda.empty() ? host::Host() : request.hosts.at(0);
+  const Stack& stack = job.recipe.entry.choice.stack;
+  host::Host host = stack.cuda.empty() ? host::Host() : plan::merged(job.hosts);
   host.platform = workspace.machine().host.platform;
   if (small && small->carried_over.audit)
     return findings_for_check(audit_changed(workspace, generation, small->to_audit, host), generation,
@@ -33,7 +33,7 @@ Findings audit_packages(Workspace& workspace, const prefix::Generation& generati
   Strings missing;
   for (const audit::PackageReport& package : audited.packages) {
     for (const std::string& component : package.missing_components) {
-      if (!has(missing, component) && !has(request.recipe.entry.components, component))
+      if (!has(missing, component) && !has(job.recipe.entry.components, component))
         missing.push_back(component);
     }
   }
@@ -46,20 +46,25 @@ Findings audit_packages(Workspace& workspace, const prefix::Generation& generati
 
 }  // namespace
 
-check::Report check_generation(Workspace& workspace, const prefix::Generation& generation,
-                               const InstallRequest& request,
-                               const std::optional<prefix::Generation>& earlier) {
+check::Report check_stack(Workspace& workspace, const prefix::Generation& generation, const StackJob& job,
+                          const InstallRequest& request, bool may_carry) {
   const Stage stage(workspace.frontend(), "The whole check");
+  if (!job.runs_here) {
+    check::Report report;
+    if (!generation.site_packages().empty() && !request.is_repair)
+      report.faults.environment = audit_packages(workspace, generation, job, request, std::nullopt);
+    return report;
+  }
   check::Installation installation = installation_of(workspace, generation);
-  Coverage coverage = coverage_of(generation, request.recipe, request.hosts.at(0), workspace.machine());
+  Coverage coverage = coverage_of(generation, job.recipe, plan::merged(job.hosts), workspace.machine());
   const std::optional<SmallCheck> small =
-      earlier ? plan_small_check(*earlier, coverage, installation) : std::nullopt;
+      may_carry && job.earlier ? plan_small_check(*job.earlier, coverage, installation) : std::nullopt;
 
   if (small) installation.carried_over = small->carried_over;
   // A repair restores what the lock has, so a fault in the choice of packages must not stop it.
   if (request.is_repair) installation.packages.clear();
   if (!installation.python.empty() && !request.is_repair)
-    installation.audited = audit_packages(workspace, generation, request, small);
+    installation.audited = audit_packages(workspace, generation, job, request, small);
   check::Options options = request.options.checking;
   options.is_for_install = true;
   check::Report report =

@@ -1,13 +1,13 @@
-// The audit and the check that a generation gets while it is installed.
+// The audit and the check that a stack gets while it is installed.
 #pragma once
 
-#include "pipeline/install.h"
+#include "pipeline/stack_jobs.h"
 
 namespace envforge::pipeline {
 
-/// With `earlier`, it leaves out what has passed there and cannot have changed. This may throw LockLacks.
-check::Report check_generation(Workspace& workspace, const prefix::Generation& generation,
-                               const InstallRequest& request,
-                               const std::optional<prefix::Generation>& earlier);
+/// With `may_carry`, it leaves out what has passed in the job's earlier stack and cannot have changed. This
+/// may throw LockLacks.
+check::Report check_stack(Workspace& workspace, const prefix::Generation& generation, const StackJob& job,
+                          const InstallRequest& request, bool may_carry);
 
 }  // namespace envforge::pipeline

@@ -5,16 +5,45 @@
 #include "activate/drift.h"
 #include "activate/launch.h"
 #include "check/report_json.h"
+#include "pipeline/damage.h"
 #include "pipeline/generations.h"
+#include "pipeline/served_hosts.h"
 
 namespace envforge::pipeline {
 
 namespace {
 
-GenerationSummary summarise(const prefix::Generation& generation, bool with_stack) {
-  const lock::Entry entry = with_stack ? generation.entry() : lock::Entry();
-  return {generation.number(), generation.record().stack, entry.choice.stack, entry.platform,
-          check::stored_verdict(generation.check_path())};
+GenerationSummary summarise(const prefix::Generation& stack) {
+  const lock::Entry entry = stack.entry();
+  return {stack.number(), stack.record().stack, entry.choice.stack, entry.platform,
+          check::stored_verdict(stack.check_path())};
+}
+
+std::optional<Time> last_use_of(const prefix::Environment& environment) {
+  std::optional<Time> last;
+  for (const prefix::Generation& generation : environment.generations()) {
+    const fs::path mark = activate::in_use_path(generation.root());
+    if (!generation.is_complete() || !present(mark)) continue;
+    if (FileLock::is_held(mark)) return time_now();
+    // Building a generation runs its Python too, and the record of the machine is written after that.
+    const std::uint64_t used = status_of(mark).modified;
+    const std::uint64_t built = std::min(status_of(activate::machine_path(generation.root())).modified,
+                                         status_of(generation.record_path()).modified);
+    if (used > built) last = std::max(last.value_or(Time()), time_of_file(used));
+  }
+  return last;
+}
+
+Upkeep upkeep_of(Workspace& workspace, const prefix::Environment& environment,
+                 const prefix::Generation& generation, prefix::DiskMeter& meter) {
+  Upkeep upkeep{meter.measure(generation),
+                time_of_file(status_of(activate::launch_path(generation.root())).modified),
+                last_use_of(environment)};
+  for (const auto& each :
+       compare_with_listings(workspace.home(), workspace.matrix(), environment, generation, Depth::quick)
+           .damage)
+    upkeep.damage.push_back(each.first);
+  return upkeep;
 }
 
 }  // namespace
@@ -23,21 +52,24 @@ Strings environment_names(Workspace& workspace) {
   return prefix::Environment::names(workspace.home());
 }
 
-EnvironmentList list_environments(Workspace& workspace, bool with_stacks) {
+EnvironmentList list_environments(Workspace& workspace) {
   EnvironmentList list{workspace.home().root()};
-  activate::DriftDetector drift(workspace.env());
+  prefix::DiskMeter meter(workspace.home());
   for (const std::string& name : environment_names(workspace)) {
     const prefix::Environment environment(workspace.home(), name);
     ListedEnvironment& listed = list.environments.emplace_back(ListedEnvironment{name, environment.path()});
     try {
       const prefix::Generation current = environment.require_current();
       std::ignore = activate::read_launch(current.root());
-      listed.current =
-          summarise(current, with_stacks || current.record().state == prefix::Record::State::lost);
-      listed.drift_notice = drift.notice(current.root(), name);
+      listed.current = summarise(own_stack(workspace, current));
+      listed.stacks = stored_stacks(workspace, current);
+      listed.upkeep = upkeep_of(workspace, environment, current, meter);
+      listed.is_damaged = !listed.upkeep.damage.empty();
+      listed.drift_notice = activate::drift_notice(workspace.this_machine(), current.root(), name);
     } catch (const Error& error) {
       // One unreadable environment must not hide the others.
       listed.error = error.what();
+      listed.is_damaged = environment.is_reachable() && dynamic_cast<const NewerFormat*>(&error) == nullptr;
     }
   }
   return list;
@@ -45,28 +77,35 @@ EnvironmentList list_environments(Workspace& workspace, bool with_stacks) {
 
 EnvironmentInfo describe_environment(Workspace& workspace, const std::string& name) {
   const prefix::Environment environment(workspace.home(), name);
-  const HeldGeneration held = hold_current(environment);
+  // Holding the generation would count as a use of it.
+  prefix::DiskMeter meter(workspace.home());
+  const Upkeep upkeep = upkeep_of(workspace, environment, environment.require_current(), meter);
+  const HeldGeneration held = hold_current(workspace, environment);
   const prefix::Generation& current = held.generation;
   std::ignore = activate::read_launch(current.root());
   const lock::Entry entry = current.entry();
   EnvironmentInfo info{environment.path(),
                        entry.choice.stack.python.empty() ? fs::path() : environment.path() / "bin/python",
+                       activate::stack_path(environment.path(), current.place()) / "cuda",
                        environment.prefix(),
                        workspace.home().modules(),
-                       summarise(current, true),
+                       summarise(current),
                        entry,
                        stored_host(current, workspace.matrix()),
                        stored_manifest(current, workspace.matrix()).notes,
-                       prefix::package_changes(current)};
+                       prefix::package_changes(current),
+                       stored_stacks(workspace, current),
+                       current.place(),
+                       upkeep};
   for (const prefix::Generation& generation : environment.generations()) {
     try {
-      if (generation.is_complete()) info.generations.push_back(summarise(generation, true));
+      if (generation.is_complete()) info.generations.push_back(summarise(own_stack(workspace, generation)));
     } catch (const Error& error) {
       workspace.frontend().warn(
           fmt::format("generation {} is left out, as {}", generation.number(), error.what()));
     }
   }
-  warn_of_drift(workspace, name, current);
+  warn_of_machine(workspace, name, held.chosen);
   return info;
 }
 

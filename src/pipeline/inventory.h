@@ -4,7 +4,9 @@
 #include "check/report.h"
 #include "home/config.h"
 #include "pipeline/workspace.h"
+#include "plan/serving.h"
 #include "prefix/contents.h"
+#include "prefix/sizes.h"
 
 namespace envforge::pipeline {
 
@@ -18,11 +20,22 @@ struct GenerationSummary {
   check::Verdict verdict = check::Verdict::unchecked;
 };
 
+/// What an administrator asks before deleting an environment.
+struct Upkeep {
+  prefix::DiskUse size{};
+  Time made{};
+  std::optional<Time> last_use{};  ///< absent if none is known
+  Strings damage{};                ///< the paths that are not as recorded
+};
+
 struct ListedEnvironment {
   std::string name;
   fs::path path;
   GenerationSummary current{};
+  plan::ServedStacks stacks{};
+  Upkeep upkeep{};
   std::optional<std::string> drift_notice{};
+  bool is_damaged = false;
   std::optional<std::string> error{};  ///< why it cannot be read
 };
 
@@ -31,12 +44,13 @@ struct EnvironmentList {
   std::vector<ListedEnvironment> environments{};
 };
 
-/// Without `with_stacks` no lock is read, and only the summary of each stack is filled in.
-EnvironmentList list_environments(Workspace& workspace, bool with_stacks);
+/// Of an environment with several stacks, `current` describes the one that this machine takes.
+EnvironmentList list_environments(Workspace& workspace);
 
 struct EnvironmentInfo {
   fs::path path;
   fs::path python;  ///< empty if it has none
+  fs::path cuda;
   fs::path prefix;  ///< empty unless it was made with --prefix
   fs::path modules;
   GenerationSummary current;
@@ -44,6 +58,9 @@ struct EnvironmentInfo {
   host::Host planned_for;
   std::string notes;
   std::vector<prefix::PackageChange> by_hand;
+  plan::ServedStacks stacks;
+  std::size_t own_stack = 0;  ///< the place of the one that all the above describes
+  Upkeep upkeep{};
   std::vector<GenerationSummary> generations{};
 };
 

@@ -17,7 +17,10 @@ void prepare_for_kernel(Workspace& workspace, const prefix::Environment& environ
                     "add `python` or a framework to its manifest, and run `envforge create`");
   const sources::Supplier supplier =
       open_supplier(workspace, choose_locations(workspace, options, current.record().mirror));
-  require_ipykernel(current, current.entry(), workspace.env(), supplier.clients());
+  for (const prefix::Generation& stack : current.stacks()) {
+    if (!stack.site_packages().empty())
+      require_ipykernel(stack, stack.entry(), workspace.env(), supplier.clients());
+  }
 }
 
 }  // namespace

@@ -41,6 +41,13 @@ LockUpdate::LockUpdate(const fs::path& manifest_path, const manifest::Manifest& 
       "run `envforge lock` with this machine's host file, or drop --locked");
 }
 
+void LockUpdate::serve(const host::Hosts& hosts, const plan::Matrix& matrix,
+                       const manifest::Manifest& manifest) {
+  if (hosts.size() == hosts_.size()) return;
+  hosts_ = hosts;
+  stale_ = find_staleness(lock_.content(), matrix, manifest, hosts_, true);
+}
+
 ProjectLock lock_project(const Home& home, const fs::path& manifest_path, Reporter& reporter) {
   const fs::path folder = real_path(lock::lock_path_for(manifest_path)).parent_path();
   const std::string activity = "changing a lock in " + folder.string();

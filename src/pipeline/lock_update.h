@@ -38,6 +38,8 @@ class LockUpdate {
 
   /// Returns the lock, after `locker` has updated it if that was needed.
   const lock::LockFile& finish(const Locker& locker, const RelockOptions& options = {});
+  /// Makes it serve these hosts, which include those that it has. Call it before finish().
+  void serve(const host::Hosts& hosts, const plan::Matrix& matrix, const manifest::Manifest& manifest);
   /// From now on the lock changes only in memory. The caller saves it.
   void hold_back() { is_held_back_ = true; }
   /// Goes on with a lock that is current already.

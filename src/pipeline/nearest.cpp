@@ -113,7 +113,8 @@ UpToDate bring_up_to_date(Workspace& workspace, CreateOptions options) {
     const prefix::Record record = current->record();
     if (record.manifest == source_path(project.path).string() && !is_built_from_project(record, project) &&
         activate::former_place(current->root()).empty() && follows_project(workspace, *current, project) &&
-        std::ranges::none_of(prefix::package_changes(*current), &prefix::PackageChange::breaks_lock))
+        std::ranges::none_of(prefix::package_changes(own_stack(workspace, *current)),
+                             &prefix::PackageChange::breaks_lock))
       return {project.name};
     keep_way_of_checking(*current, options.install);
   }

@@ -4,7 +4,9 @@
 #include "os/disk.h"
 #include "pipeline/lock_update.h"
 #include "pipeline/manifests.h"
+#include "pipeline/stack_users.h"
 #include "plan/lock_entries.h"
+#include "plan/serving.h"
 #include "project/requirements_key.h"
 
 namespace envforge::pipeline {
@@ -19,6 +21,19 @@ lock::LockFile read_old_lock(const fs::path& path, bool may_be_damaged) {
     if (!may_be_damaged) throw;
     return {};
   }
+}
+
+Strings users_of_dropped(const StackUsers& found, const lock::Lock& old, const lock::Lock& now) {
+  Strings labels;
+  for (const lock::Entry& entry : old.entries) {
+    if (std::ranges::any_of(now.entries,
+                            [&](const lock::Entry& kept) { return plan::is_same_stack(kept, entry); }))
+      continue;
+    for (const StackUser& user : found.users) {
+      if (user.has_stack(entry) && !has(labels, user.label)) labels.push_back(user.label);
+    }
+  }
+  return labels;
 }
 
 }  // namespace
@@ -55,6 +70,7 @@ Locked lock_manifest(Workspace& workspace, const LockOptions& options) {
   manifest::Manifest manifest = project::parse_with_requirements(file.bytes, path, matrix);
   const std::vector<host::Host> hosts = choose_hosts(options.hosts, matrix, workspace.machine().host);
 
+  const StackUsers users = options.prune ? find_stack_users(workspace, options.users) : StackUsers();
   Locked result{lock::lock_path_for(path)};
   lock::LockFile lock = read_old_lock(result.path, options.upgrade);
   const lock::Lock old = lock.content();
@@ -73,6 +89,7 @@ Locked lock_manifest(Workspace& workspace, const LockOptions& options) {
     if (result.changed && !options.dry_run) disk::replace_file(real_path(result.path), lock.text());
   }
   result.moves = changes_between(old, lock.content());
+  result.users = users_of_dropped(users, old, lock.content());
   result.outdated = lock.content().outdated;
   for (const lock::Entry& entry : lock.content().entries) {
     Strings takers;

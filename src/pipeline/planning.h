@@ -30,6 +30,7 @@ struct LockOptions {
   bool relax = false;
   bool prune = false;
   bool dry_run = false;
+  Strings users{};  ///< other homes and results in which to look for the users of pruned entries
 };
 
 struct Locked {
@@ -44,6 +45,7 @@ struct Locked {
   Relaxations changes{};
   std::vector<EntryChange> moves{};
   std::vector<lock::Entry> outdated{};
+  Strings users{};  ///< those who have a pruned entry installed
 };
 
 Locked lock_manifest(Workspace& workspace, const LockOptions& options);

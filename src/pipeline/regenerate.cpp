@@ -2,61 +2,68 @@
 
 #include <fmt/format.h>
 
+#include <deque>
+
 #include "activate/drift.h"
 #include "os/interrupt.h"
 #include "pipeline/generations.h"
 #include "pipeline/locking.h"
-#include "plan/lock_entries.h"
+#include "pipeline/served_hosts.h"
 
 namespace envforge::pipeline {
 
 namespace {
 
-/// On a machine with no GPU, such as a login node, the host that the generation was planned for takes its
-/// place.
-host::Host host_to_regenerate_for(Workspace& workspace, const prefix::Generation& generation,
-                                  const HostOptions& options) {
+/// On a machine with no GPU, such as a login node, the hosts that the generation serves take its place.
+host::Hosts hosts_to_regenerate_for(Workspace& workspace, const plan::ServedStacks& installed,
+                                    const HostOptions& options) {
   const host::Host& own = workspace.machine().host;
-  host::Host base =
-      own.gpus.empty() && options.files.empty() ? stored_host(generation, workspace.matrix()) : own;
-  if (!own.driver.empty()) base.driver = own.driver;
-  const std::vector<host::Host> hosts = choose_hosts(options, workspace.matrix(), base);
-  if (hosts.size() > 1)
-    throw bad_input("an environment is regenerated for one host",
-                    "give one --host; `envforge plan` compares several");
-  return hosts[0];
+  host::Hosts base = own.gpus.empty() && options.files.empty() ? all_hosts(installed) : host::Hosts{own};
+  if (base.size() == 1 && !own.driver.empty()) base[0].driver = own.driver;
+  // Among GPU nodes, a login node takes whatever they have.
+  if (std::ranges::any_of(base, [](const host::Host& host) { return !host.gpus.empty(); }))
+    std::erase_if(base, [](const host::Host& host) { return host.gpus.empty(); });
+  return choose_hosts(options, workspace.matrix(), base);
 }
 
-Replan replan(const plan::Matrix& matrix, const prefix::Recipe& recipe, const host::Host& host,
-              bool upgrade) {
-  const Choice& installed = recipe.entry.choice;
-  Replan result{host, installed, installed, plan::check_fit(matrix, recipe.manifest, installed, host), {}};
-  std::erase_if(result.broken, [](const Finding& finding) { return finding.severity != Severity::error; });
-  if (upgrade) {
-    result.after = require_plan(matrix, recipe.manifest, {host}).choices().at(0);
-  } else if (!result.broken.empty()) {
-    const lock::Entry* locked = plan::entry_for(recipe.lock.content(), matrix, recipe.manifest, host);
-    result.after = locked != nullptr
-                       ? locked->choice
-                       : require_plan(matrix, recipe.manifest, {host}, &installed.stack).choices().at(0);
+std::vector<Replan> replan(const plan::Matrix& matrix, const prefix::Recipe& recipe,
+                           const plan::ServedStacks& installed, const host::Hosts& hosts, bool upgrade) {
+  Replanner replanner(matrix, recipe.manifest, recipe.lock.content(), installed);
+  const plan::Plan fresh = upgrade ? require_plan(matrix, recipe.manifest, hosts) : plan::Plan();
+  std::vector<Replan> replans;
+  for (std::size_t i = 0; i < hosts.size(); ++i) {
+    const Choice& before = replanner.stack_of(hosts[i]);
+    replans.push_back(upgrade ? replanner.move_to(hosts[i], before, fresh.hosts[i].choice.value())
+                              : replanner.least_change(hosts[i], before));
   }
-  result.findings = plan::check_fit(matrix, recipe.manifest, result.after, host);
-  return result;
+  std::stable_partition(replans.begin(), replans.end(),
+                        [](const Replan& each) { return !each.keeps_stack(); });
+  return replans;
 }
 
-/// Gives the recipe the lock's entry for the new stack. If the lock has none, one is resolved and added.
-void change_stack(prefix::Recipe& recipe, const Replan& plan, const Locker& locker) {
-  lock::Lock lock = recipe.lock.content();
-  const auto locked = std::ranges::find_if(lock.entries, [&](const lock::Entry& entry) {
+const lock::Entry* installed_entry(const plan::ServedStacks& installed, const Choice& choice) {
+  const auto found = std::ranges::find_if(
+      installed, [&](const plan::ServedStack& stack) { return stack.entry.choice == choice; });
+  return found == installed.end() ? nullptr : &found->entry;
+}
+
+/// The entry for the new stack: an installed one, or the lock's. Failing those, one is resolved and added to
+/// the recipe's lock.
+lock::Entry entry_after(const Replan& plan, const plan::ServedStacks& installed, prefix::Recipe& recipe,
+                        const Locker& locker) {
+  const auto is_usable = [&](const lock::Entry& entry) {
     return entry.choice == plan.after && plan.host.platform.can_run(entry.platform);
-  });
-  if (locked != lock.entries.end()) {
-    recipe.entry = *locked;
-    return;
-  }
-  recipe.entry = lock.entries.emplace_back(
-      locker.resolve(plan.after, {plan.host}, &recipe.entry, Interpreter::is_right));
+  };
+  if (const lock::Entry* own = installed_entry(installed, plan.after);
+      own != nullptr && (plan.keeps_stack() || is_usable(*own)))
+    return *own;
+  lock::Lock lock = recipe.lock.content();
+  if (const auto locked = std::ranges::find_if(lock.entries, is_usable); locked != lock.entries.end())
+    return *locked;
+  lock.entries.push_back(locker.resolve(plan.after, {plan.host}, installed_entry(installed, plan.before),
+                                        Interpreter::is_right));
   recipe.lock.update(lock);
+  return lock.entries.back();
 }
 
 void regenerate_one(Workspace& workspace, const RegenerateOptions& options, Regenerated& result) {
@@ -65,11 +72,14 @@ void regenerate_one(Workspace& workspace, const RegenerateOptions& options, Rege
   std::optional<FileLock> only_writer;
   if (!options.install.dry_run) only_writer = environment.lock_existing(workspace.frontend());
   const prefix::Generation current = environment.require_current();
-  prefix::Recipe recipe = stored_recipe(workspace, result.name, current);
-  const Replan& plan = result.replan.emplace(
-      replan(matrix, recipe, host_to_regenerate_for(workspace, current, options.hosts), options.upgrade));
+  InstallRequest request{stored_recipe(workspace, result.name, current), {}, options.install};
+  prefix::Recipe& recipe = request.recipe;
+  const plan::ServedStacks installed = stored_stacks(workspace, current);
+  result.replans = replan(matrix, recipe, installed,
+                          hosts_to_regenerate_for(workspace, installed, options.hosts), options.upgrade);
+  const Replan& first = result.replans.at(0);
   if (options.install.dry_run) {
-    result.differences = differences(snapshot_of(plan.before.stack), snapshot_of(plan.after.stack));
+    result.differences = differences(snapshot_of(first.before.stack), snapshot_of(first.after.stack));
     return;
   }
 
@@ -77,17 +87,23 @@ void regenerate_one(Workspace& workspace, const RegenerateOptions& options, Rege
       workspace, with_manifest(choose_locations(workspace, options.sources, current.record().mirror),
                                recipe.manifest, recipe.source));
   const build::Consent consent = consent_for(workspace, options.sources);
-  if (!plan.keeps_stack()) {
-    workspace.frontend().note(fmt::format("Rebuilding {} with {}", result.name, plan.after.stack.summary()));
-    const Snapshot before = snapshot_of(recipe.entry);
-    change_stack(recipe, plan, Locker(matrix, recipe.manifest, supplier, consent));
-    result.differences = differences(before, snapshot_of(recipe.entry));
+  if (!first.keeps_stack())
+    workspace.frontend().note(fmt::format("Rebuilding {} with {}", result.name, first.after.stack.summary()));
+  std::deque<lock::Entry> entries;
+  std::vector<plan::Assignment> wanted;
+  for (const Replan& plan : result.replans) {
+    entries.push_back(
+        entry_after(plan, installed, recipe, Locker(matrix, recipe.manifest, supplier, consent)));
+    wanted.push_back({plan.host, &entries.back()});
+    request.hosts.push_back(plan.host);
   }
-  InstallRequest request{std::move(recipe), {plan.host}, options.install};
+  result.differences =
+      differences(snapshot_of(*installed_entry(installed, first.before)), snapshot_of(entries[0]));
+  request.stacks = plan::arrange(matrix, installed, plan::with_others(installed, wanted));
   request.accepts_machine = true;
   if (request.options.check != InstallOptions::Check::never)
     request.options.check = InstallOptions::Check::always;
-  result.installed = install(workspace, supplier, consent, environment, std::move(request));
+  result.installed = install(workspace, supplier, consent, environment, request);
 }
 
 }  // namespace
@@ -98,13 +114,14 @@ std::vector<Regenerated> regenerate(Workspace& workspace, const RegenerateOption
   if (broken != faults.end() && !options.hosts.any()) throw failure(broken->message, broken->fix);
   defer_interrupts();
 
-  activate::DriftDetector drift(workspace.env());
   std::vector<Regenerated> results;
   for (const std::string& name :
        options.name.empty() ? prefix::Environment::names(workspace.home()) : Strings{options.name}) {
     Regenerated& result = results.emplace_back(Regenerated{name});
     const auto current = prefix::Environment(workspace.home(), name).current();
-    if (options.if_changed && current && !drift.notice(current->root(), name)) continue;
+    if (options.if_changed && current &&
+        !activate::drift_notice(workspace.this_machine(), current->root(), name))
+      continue;
     try {
       regenerate_one(workspace, options, result);
     } catch (const Error&) {

@@ -272,16 +272,7 @@ class Relocker {
     lock_.outdated.push_back(entry);
   }
 
-  void prune() {
-    std::vector<lock::Entry> used;
-    for (const lock::Entry& entry : lock_.entries) {
-      if (std::ranges::any_of(hosts_, [&](const host::Host& host) {
-            return plan::entry_for(lock_, matrix_, manifest_, host) == &entry;
-          }))
-        used.push_back(entry);
-    }
-    lock_.entries = used;
-  }
+  void prune() { lock_.entries = plan::entries_taken(lock_, matrix_, manifest_, hosts_); }
 
   const Locker& locker_;
   const plan::Matrix& matrix_;

@@ -1,6 +1,7 @@
 // The use cases that free disk space.
 #pragma once
 
+#include "pipeline/hosts.h"
 #include "pipeline/workspace.h"
 #include "prefix/collect.h"
 
@@ -12,6 +13,23 @@ struct Removed {
 };
 
 Removed remove_environment(Workspace& workspace, const std::string& name);
-std::vector<prefix::Garbage> collect_garbage(Workspace& workspace, const prefix::CollectOptions& options);
+
+struct GarbageOptions {
+  prefix::CollectOptions collecting;
+  std::string
+      stack{};  ///< an environment or a manifest; only the packages of its stack for `hosts` are freed
+  HostOptions hosts{};
+  Strings users{};  ///< the homes and the results of those who use this home as their shared store
+};
+
+struct CollectedGarbage {
+  std::vector<prefix::Garbage> garbage;
+  Strings stacks{};        ///< the summaries of those that were to be freed
+  std::uint64_t held = 0;  ///< the size of what stays only for `users`
+  Strings users{};         ///< those who still need packages that would otherwise be freed
+  Strings unread{};
+};
+
+CollectedGarbage collect_garbage(Workspace& workspace, GarbageOptions options);
 
 }  // namespace envforge::pipeline

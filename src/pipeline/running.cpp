@@ -20,6 +20,7 @@ Error cannot_run(const std::string& name, std::error_code code, const std::strin
 Environ variables_inside(Workspace& workspace, const prefix::Generation& generation, bool cpu_only) {
   const activate::Launch launch = activate::read_launch(generation.root());
   activate::require_python(generation.root(), launch);
+  activate::mark_used(generation.root());
   Environ inside = activate::apply(launch, workspace.env());
   if (!cpu_only) return inside;
   for (const auto& [name, value] : workspace.matrix().libraries.cpu_only_variables()) inside[name] = value;
@@ -58,9 +59,10 @@ fs::path require_program(const std::string& name, const Environ& env, const std:
 }
 
 void run_inside(Workspace& workspace, const std::string& name, const Strings& command, bool cpu_only) {
-  HeldGeneration held = hold_current(prefix::Environment(workspace.home(), name));
-  const Environ inside = variables_inside(workspace, held.generation, cpu_only);
-  warn_of_drift(workspace, name, held.generation);
+  HeldGeneration held = hold_current(workspace, prefix::Environment(workspace.home(), name));
+  Environ inside = variables_inside(workspace, held.generation, cpu_only);
+  if (cpu_only || !activate::is_news(held.chosen, inside)) held.chosen.misfit.clear();
+  warn_of_machine(workspace, name, held.chosen);
   const std::string fix =
       fmt::format("check its name and permissions; `envforge info {}` shows what is installed", name);
   const fs::path program = require_program(command.at(0), inside, fix);
@@ -77,7 +79,7 @@ void run_inside(Workspace& workspace, const std::string& name, const Strings& co
 }
 
 void start_shell(Workspace& workspace, const std::string& name, const std::string& shell, bool cpu_only) {
-  HeldGeneration held = hold_current(prefix::Environment(workspace.home(), name));
+  HeldGeneration held = hold_current(workspace, prefix::Environment(workspace.home(), name));
   Environ inside = variables_inside(workspace, held.generation, cpu_only);
   std::string wanted = shell.empty() ? value_of(workspace.env(), "SHELL") : shell;
   if (wanted.empty()) wanted = "/bin/sh";

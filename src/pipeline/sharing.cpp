@@ -6,11 +6,15 @@
 
 #include "build/state.h"
 #include "lab/bundle.h"
+#include "lab/mirror_pruning.h"
 #include "manifest/package_keys.h"
 #include "os/disk.h"
 #include "pipeline/aside.h"
 #include "pipeline/lock_update.h"
+#include "pipeline/locked_subject.h"
 #include "pipeline/manifests.h"
+#include "pipeline/stack_users.h"
+#include "plan/lock_entries.h"
 
 namespace envforge::pipeline {
 
@@ -29,7 +33,7 @@ Collected collect_files(Workspace& workspace, const fs::path& folder, const Shar
   const manifest::Manifest manifest = load_manifest(path, matrix);
   // The machine that serves a lab need not be one that the lab's lock is for.
   const bool takes_any_lock =
-      !options.hosts.any() && present(lock::lock_path_for(path)) &&
+      !options.hosts.any() && !options.only_these_hosts && present(lock::lock_path_for(path)) &&
       lock::read_lock(lock::lock_path_for(path)).manifest == manifest::digest(manifest);
   const auto hosts = takes_any_lock ? std::vector<host::Host>()
                                     : choose_hosts(options.hosts, matrix, workspace.machine().host);
@@ -38,8 +42,10 @@ Collected collect_files(Workspace& workspace, const fs::path& folder, const Shar
   sources::Supplier supplier = open_supplier(
       workspace, with_manifest(choose_locations(workspace, options.sources, {}, folder), manifest, path));
   const build::Consent consent = consent_for(workspace, options.sources);
-  const lock::LockFile& lock = lock_update.finish(Locker(matrix, manifest, supplier, consent));
+  lock::LockFile lock = lock_update.finish(Locker(matrix, manifest, supplier, consent));
   only_writer.reset();
+  if (options.only_these_hosts)
+    lock.update({lock.content().manifest, plan::entries_taken(lock.content(), matrix, manifest, hosts)});
   for (lock::Entry entry : lock.content().entries) {
     // What lies beside the manifest is not built for a mirror.
     std::erase_if(entry.python,
@@ -85,14 +91,55 @@ std::set<std::string> local_package_files(const lock::Lock& lock, const fs::path
   return files;
 }
 
+fs::path mirror_folder(const fs::path& target) {
+  fs::path folder = real_path(target);
+  if (contains(target.string(), "://") || (present(folder) && !is_folder(folder)))
+    throw bad_input(redact(target.string()) + " is not a folder",
+                    "give the folder that your web server or file server shares");
+  return folder;
+}
+
+void add_files_of(Workspace& workspace, const fs::path& path, const fs::path& folder,
+                  std::set<std::string>& files) {
+  const LockedSubject subject = open_locked_manifest(workspace, path);
+  const sources::Locations locations = with_manifest({}, subject.manifest, path);
+  for (const lock::Entry& entry : subject.lock.entries) {
+    const sources::Extensions extensions(workspace.matrix(), entry,
+                                         subject.manifest.rows.at(entry.choice.row), locations);
+    Strings keys;
+    for (const Package& package : extensions.packages()) keys.push_back(extensions.key_of(package));
+    files.merge(lab::files_for(folder, entry, keys));
+  }
+}
+
 }  // namespace
 
-Mirrored fill_mirror(Workspace& workspace, const ShareOptions& options) {
-  const fs::path folder = real_path(options.target);
-  if (contains(options.target.string(), "://") || (present(folder) && !is_folder(folder)))
-    throw bad_input(redact(options.target.string()) + " is not a folder",
-                    "give the folder that your web server or file server shares");
-  return {folder, collect_files(workspace, folder, options).changes};
+PrunedMirror prune_mirror(Workspace& workspace, const Strings& manifests, const fs::path& target,
+                          const Strings& places, bool dry_run) {
+  const fs::path folder = mirror_folder(target);
+  if (!is_folder(folder))
+    throw bad_input(fmt::format("there is no mirror {}", target.string()), "give the folder of one");
+  std::vector<std::pair<std::string, std::set<std::string>>> needs;
+  for (const StackUser& user : find_stack_users(workspace, places).users) {
+    if (user.entry) needs.emplace_back(user.label, lab::files_for(folder, *user.entry, {}));
+  }
+  const auto kept = [&] {
+    std::set<std::string> files;
+    for (const std::string& manifest : manifests)
+      add_files_of(workspace, find_manifest(manifest), folder, files);
+    return files;
+  };
+  PrunedMirror pruned{lab::prune_mirror(folder, kept, dry_run, workspace.frontend()), {}};
+  for (const auto& [label, files] : needs) {
+    if (!has(pruned.users, label) &&
+        std::ranges::any_of(files, [&](const std::string& file) { return pruned.files.contains(file); }))
+      pruned.users.push_back(label);
+  }
+  return pruned;
+}
+
+lab::MirrorChanges fill_mirror(Workspace& workspace, const ShareOptions& options) {
+  return collect_files(workspace, mirror_folder(options.target), options).changes;
 }
 
 std::uint64_t write_bundle(Workspace& workspace, const ShareOptions& options) {
@@ -118,18 +165,6 @@ std::uint64_t write_bundle(Workspace& workspace, const ShareOptions& options) {
   disk::write_new(project / "envforge.lock", collected.lock.text());
   lab::write_bundle(folder, options.target, workspace.frontend());
   return File::open(options.target).size();
-}
-
-std::vector<lab::Result> report_results(Workspace& workspace, const Strings& files, const fs::path& lock,
-                                        const fs::path& page) {
-  const lock::Lock expected = lock.empty() ? lock::Lock() : lock::read_lock(lock::lock_path_for(lock));
-  std::vector<lab::Result> results =
-      lab::compare_results({files.begin(), files.end()}, lock.empty() ? nullptr : &expected);
-  if (!page.empty()) {
-    lab::write_results_page(page, results);
-    workspace.frontend().note("Wrote " + page.string());
-  }
-  return results;
 }
 
 }  // namespace envforge::pipeline

@@ -1,8 +1,7 @@
-// The use cases that serve a whole lab: mirrors, bundles and the report.
+// The use cases that serve a whole lab: mirrors and bundles.
 #pragma once
 
 #include "lab/mirror.h"
-#include "lab/results.h"
 #include "pipeline/fetching.h"
 #include "pipeline/hosts.h"
 
@@ -14,20 +13,22 @@ struct ShareOptions {
   bool locked = false;
   HostOptions hosts;
   SourceOptions sources;
+  bool only_these_hosts = false;  ///< leave out the entries that none of the hosts takes
 };
 
-struct Mirrored {
-  fs::path folder;
-  lab::MirrorChanges changes;
+lab::MirrorChanges fill_mirror(Workspace& workspace, const ShareOptions& options);
+
+struct PrunedMirror {
+  std::map<std::string, std::uint64_t> files;  ///< with their sizes
+  Strings users;  ///< the environments that could not be repaired from it any more
 };
 
-Mirrored fill_mirror(Workspace& workspace, const ShareOptions& options);
+/// Removes the files that none of the manifests' locks names. `places` are searched for users, besides this
+/// home.
+PrunedMirror prune_mirror(Workspace& workspace, const Strings& manifests, const fs::path& target,
+                          const Strings& places, bool dry_run);
+
 /// Returns the bundle's size in bytes.
 std::uint64_t write_bundle(Workspace& workspace, const ShareOptions& options);
-
-/// Compares results of `check --json`, with `lock` too unless that is empty. It writes a page unless `page`
-/// is empty.
-std::vector<lab::Result> report_results(Workspace& workspace, const Strings& files, const fs::path& lock,
-                                        const fs::path& page);
 
 }  // namespace envforge::pipeline

@@ -117,7 +117,7 @@ Table build_table(const plan::Matrix& matrix, const std::string& name, const std
     throw bad_input(fmt::format("`{}` is not a version or a range", text),
                     "write it as in 2.12 or '>=2.4,<2.8'");
   const Filter filter(matrix, *versions,
-                      hosts.any() ? choose_hosts(hosts, matrix, {}) : std::vector<host::Host>());
+                      hosts.any() ? choose_hosts(hosts, matrix, host::Host()) : std::vector<host::Host>());
   if (name == "cuda") return cuda_table(matrix, filter);
   return name == "cudnn" ? cudnn_table(matrix, filter) : framework_table(matrix, name, filter);
 }

@@ -7,6 +7,7 @@
 #include "os/interrupt.h"
 #include "os/system_error.h"
 #include "pipeline/generations.h"
+#include "pipeline/served_hosts.h"
 
 namespace envforge::pipeline {
 
@@ -15,8 +16,10 @@ namespace {
 Installed repair(Workspace& workspace, const prefix::Environment& environment,
                  const prefix::Generation& damaged, const VerifyOptions& options) {
   InstallRequest request{stored_recipe(workspace, environment.name(), damaged),
-                         {stored_host_or_own(workspace, damaged)},
-                         options.install};
+                         {},
+                         options.install,
+                         stored_stacks(workspace, damaged)};
+  request.hosts = all_hosts(request.stacks);
   const prefix::Recipe& recipe = request.recipe;
   const bool needs_project =
       !recipe.manifest.steps.empty() || std::ranges::any_of(recipe.entry.python, [](const Package& package) {
@@ -37,8 +40,7 @@ Installed repair(Workspace& workspace, const prefix::Environment& environment,
                     with_manifest(choose_locations(workspace, options.sources, damaged.record().mirror),
                                   request.recipe.manifest, request.recipe.source),
                     Depth::full);
-  return install(workspace, supplier, consent_for(workspace, options.sources), environment,
-                 std::move(request));
+  return install(workspace, supplier, consent_for(workspace, options.sources), environment, request);
 }
 
 }  // namespace

@@ -59,8 +59,10 @@ Watched watch(Workspace& workspace, const WatchOptions& options) {
   Environ inside = workspace.env();
   std::optional<HeldGeneration> held;
   if (!options.name.empty()) {
-    held = hold_current(prefix::Environment(workspace.home(), options.name));
+    held = hold_current(workspace, prefix::Environment(workspace.home(), options.name));
     inside = activate::apply(activate::read_launch(held->generation.root()), inside);
+    if (activate::is_news(held->chosen, inside)) workspace.frontend().warn(held->chosen.misfit);
+    activate::mark_used(held->generation.root());
   }
   const fs::path program =
       options.command.empty() ? fs::path() : require_program(options.command[0], inside, "check its name");

@@ -18,7 +18,7 @@ const plan::Matrix& Workspace::matrix() {
 
 const host::Machine& Workspace::machine() {
   if (machine_) return *machine_;
-  host::Machine machine = host::detect(env_);
+  host::Machine machine = this_machine_.detected();
   // While NVML is down, the GPUs are known only by the names that the kernel module gives.
   for (const std::string& model : machine.unread_models) {
     if (const auto gpu = matrix().gpus.find(model)) machine.host.gpus.push_back({model, gpu->capability});

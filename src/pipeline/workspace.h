@@ -12,6 +12,8 @@ namespace envforge::pipeline {
 class Workspace {
  public:
   Workspace(Environ env, Frontend& frontend) : env_(std::move(env)), frontend_(frontend) {}
+  Workspace(const Workspace&) = delete;
+  Workspace& operator=(const Workspace&) = delete;
 
   [[nodiscard]] const Environ& env() const { return env_; }
   [[nodiscard]] Frontend& frontend() const { return frontend_; }
@@ -24,10 +26,13 @@ class Workspace {
   const plan::Matrix& matrix();
   /// This machine. The first call starts a child process, so make it before any thread is running.
   const host::Machine& machine();
+  /// The same for the launcher's code, which knows no tables and asks the driver only if it must.
+  host::ThisMachine& this_machine() { return this_machine_; }
 
  private:
   Environ env_;
   Frontend& frontend_;
+  host::ThisMachine this_machine_{env_};
   std::optional<Home> home_;
   std::optional<plan::Matrix> matrix_;
   std::optional<host::Machine> machine_;

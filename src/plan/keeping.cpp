@@ -11,14 +11,18 @@ namespace envforge::plan {
 
 namespace {
 
-/// Only the rows' drivers and their order, which say whom an entry is for.
-manifest::Manifest only_drivers(const manifest::Manifest& manifest, const std::vector<lock::Entry>& entries) {
+/// Only the rows' drivers, GPUs and order, which say whom an entry is for.
+manifest::Manifest only_selectors(const manifest::Manifest& manifest,
+                                  const std::vector<lock::Entry>& entries) {
   manifest::Manifest bare;
   for (const lock::Entry& entry : entries) {
     while (bare.rows.size() <= std::min<std::size_t>(entry.choice.row, 1000)) {
       manifest::Request row;
       row.allow_jit = true;
-      if (bare.rows.size() < manifest.rows.size()) row.driver = manifest.rows[bare.rows.size()].driver;
+      if (bare.rows.size() < manifest.rows.size()) {
+        row.driver = manifest.rows[bare.rows.size()].driver;
+        row.gpu = manifest.rows[bare.rows.size()].gpu;
+      }
       bare.rows.push_back(row);
     }
   }
@@ -72,7 +76,7 @@ std::vector<Stack> plans_leading_to(const Matrix& matrix, const manifest::Reques
 
 const lock::Entry* earlier_entry_for(const Matrix& matrix, const manifest::Manifest& manifest,
                                      const std::vector<lock::Entry>& entries, const host::Host& host) {
-  return entry_among(entries, matrix, only_drivers(manifest, entries), host);
+  return entry_among(entries, matrix, only_selectors(manifest, entries), host);
 }
 
 std::vector<host::Host> stand_ins_for(const Matrix& matrix, const manifest::Manifest& manifest,

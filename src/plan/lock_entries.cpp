@@ -22,6 +22,16 @@ const lock::Entry* entry_among(const std::vector<lock::Entry>& entries, const Ma
   return index ? usable[*index] : nullptr;
 }
 
+std::vector<lock::Entry> entries_taken(const lock::Lock& lock, const Matrix& matrix,
+                                       const manifest::Manifest& manifest, const host::Hosts& hosts) {
+  std::set<const lock::Entry*> taken;
+  for (const host::Host& host : hosts) taken.insert(entry_for(lock, matrix, manifest, host));
+  std::vector<lock::Entry> entries;
+  std::ranges::copy_if(lock.entries, std::back_inserter(entries),
+                       [&](const lock::Entry& entry) { return taken.contains(&entry); });
+  return entries;
+}
+
 bool add_gpus(lock::Entry& entry, const Matrix& matrix, const manifest::Manifest& manifest,
               const std::vector<host::Host>& hosts) {
   if (manifest.steps.empty() && entry.toolchain.empty()) return false;

@@ -13,6 +13,10 @@ const lock::Entry* entry_for(const lock::Lock& lock, const Matrix& matrix, const
 const lock::Entry* entry_among(const std::vector<lock::Entry>& entries, const Matrix& matrix,
                                const manifest::Manifest& manifest, const host::Host& host);
 
+/// The entries that at least one of the hosts takes.
+std::vector<lock::Entry> entries_taken(const lock::Lock& lock, const Matrix& matrix,
+                                       const manifest::Manifest& manifest, const host::Hosts& hosts);
+
 /// If the manifest builds anything, adds the GPUs of those `hosts` that the entry fits. Returns whether any
 /// was new.
 bool add_gpus(lock::Entry& entry, const Matrix& matrix, const manifest::Manifest& manifest,

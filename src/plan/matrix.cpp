@@ -292,7 +292,14 @@ void Matrix::add(const Node& root) {
 manifest::Vocabulary Matrix::vocabulary() const {
   Strings names;
   for (const Component& component : components) names.push_back(component.name);
-  return {libraries, names};
+  return {libraries, names, [this](const std::string& name) {
+            const auto is_named = [&](const host::GpuFamily& family) {
+              return lower(family.architecture) == name;
+            };
+            return gpus.find(name) || std::ranges::any_of(gpus.families(), is_named)
+                       ? std::nullopt
+                       : std::optional(gpus.hint(name));
+          }};
 }
 
 const LibraryRows& Matrix::rows_of(const std::string& library) const {

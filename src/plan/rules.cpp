@@ -90,6 +90,23 @@ bool supports(const PlannedPackage& package, const host::Gpu& gpu) {
   return package.gpus.admits(Version(capability_text(gpu.capability)));
 }
 
+/// A GPU that is given only by its compute capability may be any model with that capability.
+bool is_selected(const host::GpuCatalog& catalog, const manifest::GpuSelection& wanted,
+                 const host::Gpu& gpu) {
+  const host::GpuFamily* family = catalog.family(gpu.capability);
+  const auto has_name = [&](const std::string& name) {
+    if (family != nullptr && lower(family->architecture) == name) return true;
+    const std::optional<host::Gpu> model = catalog.find(name);
+    return model && model->capability == gpu.capability &&
+           (gpu.name.empty() || catalog.find(gpu.name).value_or(gpu).name == model->name);
+  };
+  const auto is_in = [&](const VersionSpec& range) {
+    return range.admits(Version(capability_text(gpu.capability)));
+  };
+  return wanted.any() || std::ranges::any_of(wanted.names, has_name) ||
+         std::ranges::any_of(wanted.capabilities, is_in);
+}
+
 void explain_driver(const Candidate& candidate, const host::Host& host, const Fit& fit, Findings& findings) {
   const std::string cuda = "CUDA " + candidate.stack.cuda.text();
   const Version& own = own_driver(candidate).on(host);
@@ -242,6 +259,13 @@ Findings host_errors(const Matrix& matrix, const manifest::Request& request, con
                                     host.platform.name(), Platform().name()),
                         ""});
   }
+  for (const host::Gpu& gpu : host.gpus) {
+    if (!is_selected(matrix.gpus, request.gpu, gpu))
+      add_new(findings, {{Cause::gpu_unsupported, Severity::error,
+                          fmt::format("the manifest asks for GPU {}, and this host has {}",
+                                      join_with_or(request.gpu.texts()), gpu.label()),
+                          ""}});
+  }
   if (host.driver.empty()) return findings;
   if (!request.driver.overlaps(host.driver)) {
     findings.push_back(
@@ -261,8 +285,7 @@ Findings host_errors(const Matrix& matrix, const manifest::Request& request, con
                                       family->first_driver, host.driver.text()),
                           ""}});
     }
-    // A branch's numbers run on past its name: 470 reached 475 on Windows.
-    if (family->last_driver != 0 && host.driver[0] >= family->last_driver + 10) {
+    if (family->last_driver != 0 && host.driver[0] >= family->last_driver + numbers_in_branch) {
       add_new(findings,
               {{Cause::gpu_unsupported, Severity::error,
                 fmt::format("driver {} does not support {}: {} GPUs end with branch {}", host.driver.text(),

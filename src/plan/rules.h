@@ -7,6 +7,9 @@
 
 namespace envforge::plan {
 
+/// A driver branch's numbers run on past its name: 470 reached 475 on Windows.
+constexpr unsigned numbers_in_branch = 10;
+
 /// How well a stack fits. It has no messages, so it is cheap enough to compute for every candidate on every
 /// host.
 struct Fit {
@@ -33,8 +36,8 @@ enum class Detail { brief, full };
 Findings explain_fit(const Candidate& candidate, const host::Host& host, bool allow_jit,
                      Detail detail = Detail::full);
 
-/// Finds what rules a host out for every stack: the manifest's `driver` key, or a driver that cannot run the
-/// host's GPUs.
+/// Finds what rules a host out for every stack: the manifest's `driver` or `gpu` key, or a driver that cannot
+/// run the host's GPUs.
 Findings host_errors(const Matrix& matrix, const manifest::Request& request, const host::Host& host);
 
 /// Whether `driver` is new enough. One that is given as a bare branch, "580", stands for a current release of

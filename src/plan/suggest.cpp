@@ -223,6 +223,18 @@ std::string Suggestion::text() const {
 std::vector<Suggestion> suggest_changes(const Matrix& matrix, const Request& request,
                                         const host::Host& host) {
   std::vector<Suggestion> suggestions;
+  if (Request for_all = request; !request.gpu.any()) {
+    for_all.gpu = {};
+    if (host_errors(matrix, for_all, host).size() < host_errors(matrix, request, host).size()) {
+      Strings own;
+      for (const Capability gpu : host.capabilities()) own.push_back(capability_text(gpu));
+      Strings all = request.gpu.texts();
+      append(all, own);
+      if (const auto stack = best_stack(matrix, for_all, candidates_for(matrix, for_all).stacks, host))
+        suggestions.push_back({{{"gpu", yaml::flow_list(all)}}, {}, *stack});
+      return suggestions;
+    }
+  }
   for (const Change& change : manifest_changes(matrix, request, host))
     suggestions.push_back(change.suggestion);
   std::ranges::copy(package_changes(matrix, request, host), std::back_inserter(suggestions));

@@ -148,7 +148,14 @@ void GenerationBuilder::make_runnable() {
           {activate::Variable::Mode::fallback, "SSL_CERT_FILE", interpreter / "ssl/cacert.pem"});
   }
   disk::write_new(activate::launch_path(root_), activate::format_launch(launch));
-  disk::write_new(activate::in_use_path(root_), "");
+  if (generation_.place() == 0) {
+    disk::write_new(activate::in_use_path(root_), "");
+  } else {
+    // A job in any stack holds the whole generation.
+    disk::make_link(
+        activate::in_use_path(generation_.whole().root()).lexically_relative(generation_.records()),
+        activate::in_use_path(root_));
+  }
   for (const auto& [path, text] : activate::scripts_for(root_, launch)) disk::write_new(root_ / path, text);
   // People and editors look for a venv's scripts in bin/.
   for (const std::string name : {"activate", "activate.csh", "activate.fish"}) {

@@ -10,17 +10,18 @@ std::vector<Generation> generations_with(const Home& home, const Strings& keys) 
   constexpr std::size_t most = 3;
   const std::set<std::string> wanted(keys.begin(), keys.end());
   // Of equal ones the oldest comes first, since it has had the most time to import modules.
-  std::map<std::pair<std::ptrdiff_t, std::uint64_t>, Generation> ranked;
+  std::multimap<std::pair<std::ptrdiff_t, std::uint64_t>, Generation> ranked;
   for (const std::string& name : Environment::names(home)) {
     try {
-      const Generation generation = Environment(home, name).require_current();
-      const Record record = generation.record();
-      std::ptrdiff_t count =
-          std::ranges::count_if(record.store, [&](const std::string& key) { return wanted.contains(key); });
-      count += std::ranges::count_if(
-          record.shared, [&](const fs::path& folder) { return wanted.contains(folder.filename()); });
-      if (count > 0)
-        ranked.emplace(std::pair(-count, status_of(generation.record_path()).modified), generation);
+      for (const Generation& generation : Environment(home, name).require_current().stacks()) {
+        const Record record = generation.record();
+        std::ptrdiff_t count =
+            std::ranges::count_if(record.store, [&](const std::string& key) { return wanted.contains(key); });
+        count += std::ranges::count_if(
+            record.shared, [&](const fs::path& folder) { return wanted.contains(folder.filename()); });
+        if (count > 0)
+          ranked.emplace(std::pair(-count, status_of(generation.record_path()).modified), generation);
+      }
     } catch (const Error&) {
       // Another environment's damage is no concern here.
     }

@@ -10,21 +10,12 @@
 #include "os/interrupt.h"
 #include "os/system_error.h"
 #include "prefix/removal.h"
+#include "prefix/sizes.h"
 #include "store/store.h"
 #include "util/error.h"
 
 namespace envforge::prefix {
 namespace {
-
-/// Files that are linked from the store are counted there.
-std::uint64_t size_of(const fs::path& folder, bool with_shared) {
-  std::uint64_t bytes = 0;
-  for (const std::string& file : files_under(folder)) {
-    const FileStatus status = status_of(folder / file);
-    if (with_shared || status.sole_name) bytes += status.size;
-  }
-  return bytes;
-}
 
 std::set<unsigned> kept_numbers(const Environment& environment, unsigned keep) {
   const auto current = environment.current();
@@ -49,8 +40,15 @@ std::set<unsigned> kept_numbers(const Environment& environment, unsigned keep) {
 
 std::optional<Strings> keys_needed_by(const Generation& generation) {
   try {
-    const Record record = generation.record();
-    return record.state == Record::State::lost ? std::nullopt : std::optional(record.store);
+    Strings keys;
+    for (const Generation& stack : generation.stacks()) {
+      const Record record = stack.record();
+      if (record.state == Record::State::lost) return std::nullopt;
+      append(keys, record.store);
+      // Only a record that had to be worked out again lacks the keys of the further stacks.
+      if (stack.place() == 0 && record.state == Record::State::intact) break;
+    }
+    return keys;
   } catch (const NewerFormat&) {
     return std::nullopt;
   }
@@ -67,8 +65,8 @@ class Collector {
     const bool keeps_packages = home_.is_shared_store() && !options_.shared_packages;
     if (keeps_packages)
       reporter_.note(
-          "Keeping every package: this is the shared store, and other users may run them. --force frees "
-          "them");
+          "Keeping every package: this is the shared store, and other users may run them. With --users, gc "
+          "frees those that the given users do not need, and --force frees them all");
     // On a full disk, one part may find the room that it needs only after another has freed some.
     for (bool is_last = false;; is_last = true) {
       const std::size_t freed = garbage_.size();
@@ -76,7 +74,7 @@ class Collector {
       for (const Environment& environment : environments()) collect_environment(environment);
       if (!keeps_packages) unless_full([&] { collect_packages(); });
       unless_full([&] { collect_scratch(); });
-      unless_full([&] { collect_caches(); });
+      if (!options_.only) unless_full([&] { collect_caches(); });
       if (!options_.dry_run) unless_full([&] { collect_lock_files(); });
       if (!disk_full_) break;
       if (is_last && garbage_.size() == freed) std::rethrow_exception(disk_full_);
@@ -226,7 +224,10 @@ class Collector {
   // generations read after: whatever it needs shows in the one or in the other.
   void collect_packages() {
     constexpr std::size_t batch = 256;  // each lock is an open file
-    const Strings keys = store_.keys();
+    Strings keys = store_.keys();
+    std::erase_if(keys, [&](const std::string& key) {
+      return options_.spared.contains(key) || (options_.only && !options_.only->contains(key));
+    });
     for (std::size_t start = 0; start < keys.size(); start += batch) {
       std::map<std::string, Claim> unpinned;
       for (std::size_t i = start; i < std::min(start + batch, keys.size()); ++i) {

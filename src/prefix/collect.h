@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "home/home.h"
 
 namespace envforge::prefix {
@@ -7,7 +9,9 @@ namespace envforge::prefix {
 struct CollectOptions {
   unsigned keep = 1;  ///< how many rollbacks stay possible
   bool dry_run = false;
-  bool shared_packages = false;  ///< free packages even if this is the store that other users read
+  bool shared_packages = false;    ///< free packages even if this is the store that other users read
+  std::set<std::string> spared{};  ///< the keys of packages that other users need
+  std::optional<std::set<std::string>> only{};  ///< if set, no other package and no cache is freed
 };
 
 struct Garbage {

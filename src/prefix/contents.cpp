@@ -100,6 +100,31 @@ std::vector<PackageChange> package_changes(const Generation& generation) {
   return changes;
 }
 
+std::vector<InstalledPackage> installed_packages(const Generation& generation) {
+  const lock::Entry entry = generation.entry();
+  const std::vector<PackageChange> changes = package_changes(generation);
+  const auto is_changed = [&](const std::string& name) {
+    return std::ranges::find(changes, name, &PackageChange::name) != changes.end();
+  };
+  auto unlocked = distributions_in(generation.site_packages());
+  std::set<InstalledPackage> all;
+  for (const Packages* list : {&entry.cuda, &entry.interpreter, &entry.python, &entry.toolchain}) {
+    for (const Package& package : *list) {
+      if (package.is_python() && is_changed(package.name)) continue;
+      const auto found = package.is_python() ? unlocked.find(package.name) : unlocked.end();
+      // A build step may have replaced it. A folder's own version is known only once it is installed.
+      const bool differs = found != unlocked.end() &&
+                           Version::leading(found->second.version) != Version::leading(package.version);
+      if (differs && !package.is_direct()) continue;
+      all.insert({package.name, differs ? found->second.version : package.version, package.source_name()});
+      if (found != unlocked.end()) unlocked.erase(found);
+    }
+  }
+  for (const auto& [name, distribution] : unlocked)
+    all.insert({name, distribution.version, is_changed(name) ? "by-hand" : "build"});
+  return {all.begin(), all.end()};
+}
+
 std::map<std::string, Damage> damaged_files(const Generation& generation, Depth depth,
                                             const std::function<void(std::uint64_t)>& on_read) {
   auto damage = find_damage(generation.root(), generation.listing(), depth, on_read);

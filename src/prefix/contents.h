@@ -23,6 +23,9 @@ void remember_distributions(const Generation& generation);
 
 std::vector<PackageChange> package_changes(const Generation& generation);
 
+/// Every package of one stack, sorted by name.
+std::vector<InstalledPackage> installed_packages(const Generation& generation);
+
 /// Returns the files that are missing or changed, unless installing a package by hand explains that.
 std::map<std::string, Damage> damaged_files(const Generation& generation, Depth depth,
                                             const std::function<void(std::uint64_t)>& on_read = {});

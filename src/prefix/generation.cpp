@@ -20,7 +20,8 @@ bool is_cut_from(const std::string& text, const std::string& whole) {
   return text.size() < whole.size() && whole.starts_with(text);
 }
 
-/// The entries that such a generation would need. Those of packages that it has built cannot be told.
+}  // namespace
+
 Strings keys_of(const lock::Entry& entry) {
   Strings keys;
   for (const Packages& packages : {entry.cuda, entry.python}) {
@@ -32,8 +33,6 @@ Strings keys_of(const lock::Entry& entry) {
   if (!entry.toolchain.empty()) keys.push_back(store::key_of(entry.toolchain));
   return keys;
 }
-
-}  // namespace
 
 Record parse_record(const std::string& text, const fs::path& file) {
   const yaml::Node root = yaml::parse(text, file);
@@ -51,7 +50,25 @@ Record parse_record(const std::string& text, const fs::path& file) {
 }
 
 unsigned Generation::number() const {
-  return static_cast<unsigned>(parse_number(root_.filename().string()).value_or(0));
+  return static_cast<unsigned>(parse_number(activate::generation_of(root_).filename().string()).value_or(0));
+}
+
+Generation Generation::whole() const {
+  return Generation(activate::generation_of(root_), name_);
+}
+
+std::size_t Generation::place() const {
+  return whole().root() == root_ ? 0 : parse_number(root_.filename().string()).value_or(1) - 1;
+}
+
+Generation Generation::stack(std::size_t place) const {
+  return Generation(activate::stack_path(whole().root(), place), name_);
+}
+
+std::vector<Generation> Generation::stacks() const {
+  std::vector<Generation> all{whole()};
+  while (is_folder(stack(all.size()).root())) all.push_back(stack(all.size()));
+  return all;
 }
 
 fs::path Generation::records() const {
@@ -130,7 +147,7 @@ std::vector<fs::path> Generation::damaged_copies(const fs::path& file, const Par
 }
 
 std::string Generation::create_advice() const {
-  const std::string source = read_own_record().value_or(Record()).manifest;
+  const std::string source = whole().read_own_record().value_or(Record()).manifest;
   if (is_file(source)) return fmt::format("run `envforge create {} --name {}`", shell_quote(source), name_);
   return fmt::format("run `envforge create MANIFEST --name {}` with the manifest that it was made from",
                      name_);

@@ -17,7 +17,7 @@ struct Record {
   std::string digest;      ///< the digest of its Recipe
   std::string stack;       ///< the stack's summary, so that `list` need not read locks
   std::string mirror;      ///< the mirror that it was made from, without credentials
-  Strings store;           ///< the keys of the store entries that it needs
+  Strings store;           ///< the keys of the store entries that it needs; the first stack has those of all
   Strings shared{};        ///< the folders of the entries that it takes from a shared store
   std::string manifest{};  ///< the file that it was made from
   State state = State::intact;
@@ -25,13 +25,18 @@ struct Record {
 
 Record parse_record(const std::string& text, const fs::path& file);
 
+/// The keys of the store's entries that a stack would need. Those of the packages that it builds cannot be
+/// told.
+Strings keys_of(const lock::Entry& entry);
+
 /// Neither copy of one of a generation's records can be read.
 class DamagedRecord : public Error {
  public:
   using Error::Error;
 };
 
-/// One build of an environment, in a numbered folder.
+/// One build of an environment, in a numbered folder. That folder holds its first stack. A further stack has
+/// the same layout and the same records, so this class stands for one of those too.
 class Generation {
  public:
   /// It reads the file that it is given, and throws if that is not valid.
@@ -43,12 +48,22 @@ class Generation {
 
   [[nodiscard]] const fs::path& root() const { return root_; }
   [[nodiscard]] unsigned number() const;
+  /// The generation that this stack belongs to. For the first stack, that is itself.
+  [[nodiscard]] Generation whole() const;
+  /// This stack's place in its generation, counted from zero.
+  [[nodiscard]] std::size_t place() const;
+  [[nodiscard]] Generation stack(std::size_t place) const;
+  /// All the stacks of its generation.
+  [[nodiscard]] std::vector<Generation> stacks() const;
+
   [[nodiscard]] fs::path records() const;
   [[nodiscard]] fs::path manifest_path() const { return records() / "manifest.yaml"; }
   /// The whole lock, from which `regenerate` may take another entry.
   [[nodiscard]] fs::path lock_path() const { return records() / "manifest.lock"; }
   [[nodiscard]] fs::path entry_path() const { return records() / "installed.lock"; }
   [[nodiscard]] fs::path host_path() const { return records() / "host.yaml"; }
+  /// The hosts of every stack. Only the first stack has this record.
+  [[nodiscard]] fs::path hosts_path() const { return records() / "hosts.yaml"; }
   [[nodiscard]] fs::path check_path() const { return records() / "check.json"; }
   [[nodiscard]] fs::path listing_path() const { return records() / "listing"; }
   [[nodiscard]] fs::path record_path() const { return records() / "generation.yaml"; }

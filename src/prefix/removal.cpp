@@ -16,7 +16,7 @@ Strings guess_untracked_files(const Environment& environment, const Generation& 
   Listing ours;
   for (const Generation& other : environment.generations()) {
     try {
-      ours.merge(other.listing());
+      for (const Generation& stack : other.stacks()) ours.merge(stack.listing());
     } catch (const Error&) {
       // Then more is rescued than need be.
     }
@@ -38,7 +38,8 @@ void rescue(const Home& home, const Environment& environment, const Generation& 
     files = guess_untracked_files(environment, generation);
   }
   if (files.empty()) return;
-  const std::string name = fmt::format("{}-{}", environment.name(), generation.number());
+  std::string name = fmt::format("{}-{}", environment.name(), generation.number());
+  if (generation.place() > 0) name += fmt::format("-stack{}", generation.place() + 1);
   fs::path folder = home.rescued() / name;
   for (int copy = 2; present(folder); ++copy) folder = home.rescued() / fmt::format("{}.{}", name, copy);
   for (const std::string& file : files) disk::move_file(generation.root() / file, folder / file);
@@ -56,7 +57,7 @@ std::optional<FileLock> lock_if_unused(const Generation& generation) {
 void delete_generation(const Home& home, const Environment& environment, const Generation& generation,
                        Reporter& reporter) {
   if (generation.is_complete()) {
-    rescue(home, environment, generation, reporter);
+    for (const Generation& stack : generation.stacks()) rescue(home, environment, stack, reporter);
     disk::remove(generation.spare_of(generation.record_path()));
     disk::remove(generation.record_path());
     disk::sync_folder(generation.records());

@@ -201,7 +201,7 @@ void install_pip(const Clients& clients, const Packages& packages, const PipInst
 }
 
 void install_beside(const Clients& clients, const std::string& name, const Packages& locked,
-                    const fs::path& python) {
+                    const fs::path& python, const Environ& variables) {
   const Scratch work(clients.home().scratch());
   std::string pins;
   for (const Package& package : locked) {
@@ -211,7 +211,7 @@ void install_beside(const Clients& clients, const std::string& name, const Packa
   Strings arguments{"install",       "--quiet",    "--only-binary", ":all:", "--link-mode", "copy",
                     "--constraints", "locked.txt", "--python",      python,  name};
   append(arguments, Indexes().uv_arguments(clients));
-  if (const ProcessResult finished = clients.uv(arguments, work.path()); !finished.ok())
+  if (const ProcessResult finished = clients.uv(arguments, work.path(), variables); !finished.ok())
     throw failure(fmt::format("uv could not install {}:\n{}", name, error_output(finished)),
                   fmt::format("add {} to `pip` in the manifest, and run `envforge create`", name));
 }

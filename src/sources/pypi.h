@@ -39,7 +39,7 @@ void install_pip(const Clients& clients, const Packages& packages, const PipInst
 
 /// Installs a package and what it needs, without changing any of the `locked` ones.
 void install_beside(const Clients& clients, const std::string& name, const Packages& locked,
-                    const fs::path& python);
+                    const fs::path& python, const Environ& variables);
 
 /// Installs the packages that a user once installed by hand. Their dependencies are in the list too, so no
 /// others are added. With `build_env`, they are built afresh against the environment's own packages.

@@ -22,12 +22,6 @@ proc envforge_skip {name} {
     }
 }
 
-# After a regenerate, what must be taken out is the generation that was loaded.
-set root @ROOT@
-if {[module-info mode remove] && [info exists ::env(ENVFORGE_PREFIX)]} {
-    set root $::env(ENVFORGE_PREFIX)
-}
-
 # Unlike setenv, pushenv brings the old value back. Environment Modules has it from 5.1 on.
 proc envforge_put {name value} {
     if {[info commands pushenv] eq ""} {
@@ -61,3 +55,29 @@ proc envforge_flag {name value} {
     }
     envforge_put $name $value
 }
+# An environment may have several stacks, each with a modulefile of its own. The launcher names the one that
+# fits this machine. What must be taken out is the one that was loaded, also after a regenerate.
+set root @ROOT@
+set chosen ""
+if {[info exists is_ours]} {
+    # Another stack's modulefile has chosen this one.
+} elseif {[module-info mode load]} {
+    set answer [split [exec $root/.envforge/launcher module < /dev/null] \n]
+    if {[lindex $answer 1] ne ""} {
+        puts stderr "envforge: [lindex $answer 1]"
+    }
+    if {[lindex $answer 0] ne "."} {
+        set chosen $root/[lindex $answer 0]
+    }
+} elseif {[module-info mode remove] && [info exists ::env(ENVFORGE_PREFIX)]} {
+    set root $::env(ENVFORGE_PREFIX)
+    if {[file readable $root/modulefile]} {
+        set chosen $root
+    }
+}
+set is_ours 1
+if {$chosen ne ""} {
+    source $chosen/modulefile
+    set is_ours 0
+}
+

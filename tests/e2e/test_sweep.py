@@ -11,6 +11,7 @@ import pytest
 
 import fake_python
 import fakes
+from cluster import write_host
 from harness import OPEN_STACK, Envforge
 
 HOST = ["--driver", "580", "--gpu", "3090"]
@@ -23,6 +24,13 @@ DROP = ["drop", "greeting", *OLD_HOST]
 # The store then has this stack's archives, since the first scenario covers those.
 WITHOUT_PYTHON = [["lock", *OLD_HOST[1:]], ["gc"], ["create", "demo.yaml", *OLD_HOST]]
 OLD_WORDS = [["add", "words==1.0", *OLD_HOST], ["drop", "words", *OLD_HOST], ["gc", "--keep", "0"]]
+BOTH_STACKS = ["--no-check", "--host", "hosts"]
+OLD_WORDS_IN_BOTH = [
+    ["create", "envforge.yaml", *BOTH_STACKS],
+    *([command, package, *BOTH_STACKS] for command, package in (("add", "words==1.0"), ("drop", "words"))),
+    ["lock", "--upgrade", "--host", "hosts"],
+    ["gc", "--keep", "0"],
+]
 
 # The commands that lead up to it, the command, and the CUDA and the greeting before and after it.
 SCENARIOS = {
@@ -40,6 +48,7 @@ SCENARIOS = {
         "12.9 hello",
         "12.9 hi",
     ),
+    "stacks": (OLD_WORDS_IN_BOTH, ["create", *BOTH_STACKS], "13.0 hello, 12.9 hello", "13.0 hi, 12.9 hi"),
 }
 EDITS = ("add", "drop", "update")
 
@@ -73,6 +82,13 @@ class Bench:
         self.envforge.env["ENVFORGE_MIRROR"] = str(mirror)
         self.envforge.manifest(OPEN_STACK)
         self.envforge.write("envforge.yaml", "name: demo\n" + PYTHON_STACK)
+        if preparation is OLD_WORDS_IN_BOTH:
+            rows = "matrix: [{cuda: 13.0}, {cuda: 12.9}]\n"
+            self.envforge.write(
+                "envforge.yaml", "name: demo\n" + PYTHON_STACK.replace(", nvidia-nccl-cu12", "") + rows
+            )
+            for driver in ("580", "550"):
+                write_host(self.envforge, "new" if driver == "580" else "old", "3090", driver)
         for command in preparation:
             self.envforge(*command)
         self.saved = folder / "saved"
@@ -109,11 +125,15 @@ class Bench:
         if not self.envforge.path().is_symlink():
             return None
         self.envforge("verify", "demo")
-        (library,) = self.envforge.path().glob("cuda/lib64/libcudart.so.1?")
-        python = self.envforge.path() / "bin/python"
-        has_greeting = list(self.envforge.path().glob("lib/*/site-packages/greeting.py"))
-        said = subprocess.check_output([python, *fake_python.HELLO], text=True) if has_greeting else ""
-        return f"{library.read_text()[:4]} {said}".strip()
+        first = self.envforge.path()
+        states = []
+        for number, stack in enumerate([first, *first.glob(".envforge/stacks/*")], 1):
+            (library,) = stack.glob("cuda/lib64/libcudart.so.1?")
+            command, env = [first / "bin/python", *fake_python.HELLO], {"ENVFORGE_STACK": str(number)}
+            has_greeting = list(stack.glob("lib/*/site-packages/greeting.py"))
+            said = subprocess.check_output(command, text=True, env=env) if has_greeting else ""
+            states.append(f"{library.read_text()[:4]} {said}".strip())
+        return ", ".join(states)
 
 
 @pytest.mark.parametrize("name", SCENARIOS)

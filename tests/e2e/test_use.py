@@ -84,5 +84,9 @@ def test_the_job_script_finds_a_home_that_only_the_config_file_names(envforge):
     stubs = 'module() { echo "$@"; }; srun() { :; }; source "$0" demo'
     env = {**envforge.env, "ENVFORGE": str(envforge.binary)}
     said = subprocess.check_output(["bash", "-c", stubs, SOURCE / "deploy/slurm/train.sbatch"], env=env)
-    assert said.decode().splitlines() == [f"use {envforge.folder}/user/scratch/modules", "load envforge/demo"]
+    assert said.decode().splitlines() == [
+        f"use {envforge.folder}/user/scratch/modules",
+        "unload envforge",
+        "load envforge/demo",
+    ]
     assert "did you mean `home`" in envforge("config", "hom", status=2).err

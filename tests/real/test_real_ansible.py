@@ -136,3 +136,9 @@ def test_three_hosts_from_one_lock(lab):
         ("two", "passed", "CUDA 12.9", []),
     ]
     assert ".tar.xz" in (folder / "access.log").read_text()
+
+    sh("ip", "link", "set", "envforge-three", "down")
+    with pytest.raises(AssertionError, match="UNREACHABLE"):
+        changed_by(*follow, "--timeout", "3")
+    hosts = envforge.json("report", folder / "results/checks")["hosts"]
+    assert [each["verdict"] for each in hosts] == ["passed", "no-answer", "passed"] and hosts[1]["time"]

@@ -1,4 +1,4 @@
-"""deploy/slurm on a real Slurm with one node, whose two GPUs are doubles."""
+"""deploy/slurm on a real Slurm with two nodes, whose GPUs are doubles."""
 
 import contextlib
 import os
@@ -6,6 +6,7 @@ import socket
 import subprocess
 
 import fakes
+from cluster import NODES, node
 from harness import BINARY, SOURCE, STACK, Envforge
 from lab_site import daemon, free_port, needs_root, public_folder, sh, wait_until
 from real import slow
@@ -15,27 +16,39 @@ SCRIPTS = SOURCE / "deploy/slurm"
 
 
 @contextlib.contextmanager
-def slurm(folder, env):
-    node = socket.gethostname().split(".")[0]
+def slurm(folder, env, nodes):
+    """`nodes` has the variables that make each node what it is. A node without any is down."""
+    controller = socket.gethostname().split(".")[0]
+    lines = "\n".join(
+        f"NodeName={name} NodeAddr=127.0.0.1 Port={free_port()} CPUs=2 Gres=gpu:2" for name in nodes
+    )
+    for name, variables in nodes.items():
+        (folder / f"{name}.env").write_text(
+            "".join(f"export {key}={value}\n" for key, value in variables.items())
+        )
+    (folder / "prolog").write_text(
+        f'#!/bin/sh\n[ -n "${{FAKE_DRIVER-}}" ] || /bin/cat {folder}/$SLURMD_NODENAME.env\n'
+    )
+    (folder / "prolog").chmod(0o755)
     (folder / "gres.conf").write_text("Name=gpu File=/dev/zero\nName=gpu File=/dev/full\n")
     (folder / "slurm.conf").write_text(f"""
 ClusterName=test
-SlurmctldHost={node}(127.0.0.1)
+SlurmctldHost={controller}(127.0.0.1)
 SlurmctldPort={free_port()}
-SlurmdPort={free_port()}
+TaskProlog={folder}/prolog
 CommunicationParameters=NoInAddrAny,NoCtldInAddrAny
 AuthInfo=socket={folder}/munge.socket
 SlurmUser=root
 StateSaveLocation={folder}/state
-SlurmdSpoolDir={folder}/spool
+SlurmdSpoolDir={folder}/spool-%n
 SlurmctldPidFile={folder}/slurmctld.pid
-SlurmdPidFile={folder}/slurmd.pid
+SlurmdPidFile={folder}/slurmd-%n.pid
 ProctrackType=proctrack/linuxproc
 SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
 SlurmdParameters=config_overrides
 GresTypes=gpu
-NodeName={node} NodeAddr=127.0.0.1 CPUs=2 Gres=gpu:2
+{lines}
 PartitionName=gpu Nodes=ALL Default=YES
 """)
     env["SLURM_CONF"] = str(folder / "slurm.conf")
@@ -46,40 +59,68 @@ PartitionName=gpu Nodes=ALL Default=YES
     ]
     with daemon("/usr/sbin/munged", "--foreground", "--force", *files):
         wait_until((folder / "munge.socket").exists)
-        with (
-            daemon("/usr/sbin/slurmctld", "-D", env=env),
-            daemon("/usr/sbin/slurmd", "-D", "-N", node, env=env),
-        ):
+        with daemon("/usr/sbin/slurmctld", "-D", env=env), contextlib.ExitStack() as running:
+            up = [name for name in nodes if nodes[name]]
+            for name in up:
+                start = f"hostname {name}; exec /usr/sbin/slurmd -D -N {name}"
+                running.enter_context(daemon("unshare", "--uts", "sh", "-ec", start, env=env))
+            states = ["sinfo", "-hN", "-o%t"]
             wait_until(
-                lambda: subprocess.run(
-                    ["sinfo", "-h", "-o%t"], env=env, capture_output=True, check=False
-                ).stdout
-                == b"idle\n"
+                lambda: subprocess.run(states, env=env, capture_output=True, check=False)
+                .stdout.split()
+                .count(b"idle")
+                == len(up)
             )
-            yield node
+            yield
 
 
-def test_probe_check_and_a_job():
+def test_a_mixed_cluster_from_probe_to_jobs():
     with public_folder() as folder:
-        fakes.publish_cuda(folder / "mirror", "12.9.1")
-        fakes.publish_cudnn(folder / "mirror", "9.10.2", [12])
+        for cuda, cudnn in (("12.9.1", "9.10.2"), ("13.0.2", "9.14.0")):
+            fakes.publish_cuda(folder / "mirror", cuda)
+            fakes.publish_cudnn(folder / "mirror", cudnn, [int(cuda[:2])])
         envforge = Envforge(folder / "user", folder / "mirror", fakes.install_driver(folder / "driver"))
-        envforge.with_gpu("NVIDIA A100:80,NVIDIA A100:80", ENVFORGE=str(BINARY))
-        envforge.create(STACK + "settings: {visible_devices: [0, 1]}\n", "--no-check")
+        del envforge.env["ENVFORGE_HOME"]
+        envforge.write("user/.config/envforge/config.yaml", f"home: {envforge.home}\n")
+        envforge.env.update(ENVFORGE=str(BINARY), WAIT="10")
+        nodes = {name: node(envforge, *NODES[name]) for name in ("ampere", "pascal")}
+        nodes["ampere"]["FAKE_GPUS"] = "NVIDIA A100:80,NVIDIA A100:80"
         options = {"env": envforge.env, "cwd": envforge.folder}
-        with slurm(folder, envforge.env) as node:
-            sh(SCRIPTS / "on-gpu-nodes", "probe", "hosts", **options)
-            envforge("plan", "demo.yaml", "--host", f"hosts/{node}.yaml")
+        with slurm(folder, envforge.env, {**nodes, "down": {}}):
+            sh("env", "NODES=ampere,pascal", SCRIPTS / "on-gpu-nodes", "probe", "hosts", **options)
+            rows = "matrix: [{cuda: 13.0, cudnn: 9.14}, {}]\nsettings: {visible_devices: [0, 1]}\n"
+            envforge.create(STACK + rows, "--no-check", "--host", "hosts")
+            envforge.write("checks/down.json", '{"ok": true, "gpu": "passed", "findings": []}')
             # Another job has the first GPU.
-            with daemon("srun", "--gres=gpu:1", "sh", "-c", "touch holding; sleep 600", **options):
+            with daemon(
+                "srun", "-w", "ampere", "--gres=gpu:1", "sh", "-c", "touch holding; sleep 600", **options
+            ):
                 wait_until((envforge.folder / "holding").exists)
-                sh(SCRIPTS / "on-gpu-nodes", "check", "demo", "checks", **options)
-                job = [SCRIPTS / "train.sbatch", "demo", "printenv", "CUDA_HOME", "CUDA_VISIBLE_DEVICES"]
-                sh("sbatch", "--wait", "--output=job.out", *job, **options)
-        result = (envforge.folder / f"checks/{node}.json").read_text()
+                assert (
+                    subprocess.run(
+                        [SCRIPTS / "on-gpu-nodes", "check", "demo", "checks"], check=False, **options
+                    ).returncode
+                    == 1
+                )
+                for name in nodes:
+                    # The module is loaded on the login node already, and sbatch hands its variables on.
+                    job = f"sbatch --wait -w {name} --output={name}.out {SCRIPTS}/train.sbatch demo printenv CUDA_HOME CUDA_VISIBLE_DEVICES"
+                    sh(
+                        "bash",
+                        "-lec",
+                        f"module use {envforge.home}/modules; module load envforge/demo; {job}",
+                        **options,
+                    )
+        result = (envforge.folder / "checks/ampere.json").read_text()
         assert '"GPU-1"' in result and '"GPU-0"' not in result
-        assert "1 passed" in envforge("report", f"checks/{node}.json").out
-        assert (envforge.folder / "job.out").read_text().split()[-2:] == [
-            os.path.realpath(envforge.path() / "cuda"),
-            "1",
+        assert [
+            (each["host"], each["verdict"], (each["stack"] or "")[:9])
+            for each in envforge.json("report", "checks")["hosts"]
+        ] == [
+            ("ampere", "passed", "CUDA 13.0"),
+            ("down", "no-answer", ""),
+            ("pascal", "passed", "CUDA 12.9"),
         ]
+        for name, stack, gpu in (("ampere", ".", "1"), ("pascal", ".envforge/stacks/2", "0")):
+            wanted = [os.path.realpath(envforge.path() / stack / "cuda"), gpu]
+            assert (envforge.folder / f"{name}.out").read_text().split()[-2:] == wanted

@@ -2,6 +2,7 @@
 
 #include "manifest/editor.h"
 #include "manifest/marker.h"
+#include "manifest/python_version.h"
 #include "support.h"
 
 namespace envforge::manifest {
@@ -21,6 +22,26 @@ TEST_CASE("requirements are read by PEP 508, with pip's further forms") {
                            "--pre", "-r a.txt", "requirements.txt", "a @ ftp://x.invalid/a.whl",
                            "git+https://x.invalid/a@--upload-pack=b", "a\n-i b"})
     CHECK_MESSAGE(!parse_requirement(text), std::string(text));
+}
+
+TEST_CASE("an installed version meets a requirement as PEP 440 has it") {
+  const auto meets = [](const std::string& version, const std::string& versions) {
+    return is_met_by(parse_requirement("a" + versions).value_or(Requirement()), version);
+  };
+  const Strings rising{"1.9",     "1.10.dev1",    "1.10a1.dev2", "1.10a1", "1.10b2",
+                       "1.10rc1", "1.10.0+cu126", "1.10.post1",  "1.10.1", "1!0.1"};
+  for (std::size_t i = 0; i < rising.size(); ++i) {
+    for (std::size_t j = 0; j < rising.size(); ++j)
+      CHECK_MESSAGE(meets(rising[i], ">=" + split(rising[j], '+')[0]) == (i >= j),
+                    (rising[i] + " " + rising[j]));
+  }
+  for (const char* versions : {"", "<2.31", "==2.30.*", "~=2.28", ">2.30,!=2.30.1", "===2.30.2"})
+    CHECK(meets("2.30.2", versions));
+  for (const char* versions : {"==2.30", "<=2.30", "~=2.28.0", "!=2.*", "==2.30.2+cpu"})
+    CHECK_FALSE(meets("2.30.2", versions));
+  CHECK_FALSE(meets("2.31.0rc1", "<2.31"));
+  CHECK_FALSE(meets("2.31.post1", ">2.31"));
+  CHECK(meets("1.1.1w", ">=1.1.1,<3"));
 }
 
 TEST_CASE("a marker is true, false, or open until the Python is known") {

@@ -1,8 +1,7 @@
 #include <fmt/format.h>
 
 #include "cli/options.h"
-#include "cli/output/render.h"
-#include "pipeline/inventory.h"
+#include "cli/output/upkeep.h"
 #include "pipeline/nearest.h"
 
 namespace envforge::cli {
@@ -25,18 +24,20 @@ Json info_json(const std::string& name, const pipeline::EnvironmentInfo& info) {
                           {"source", p.source_name()},
                           {"sha256", p.content_id()}});
   }
-  return {{"ok", true},
-          {"name", name},
-          {"path", info.path.string()},
-          {"python", text_or_null(info.python)},
-          {"generation", info.current.number},
-          {"stack", check::to_json(info.current.stack, info.current.platform)},
-          {"sources", info.entry.sources},
-          {"check", name_of(info.current.verdict)},
-          {"planned_for", info.planned_for.summary()},
-          {"notes", text_or_null(info.notes)},
-          {"generations", generations},
-          {"packages", packages}};
+  Json json{{"ok", true},
+            {"name", name},
+            {"path", info.path.string()},
+            {"python", text_or_null(info.python)},
+            {"generation", info.current.number},
+            {"stack", check::to_json(info.current.stack, info.current.platform)},
+            {"sources", info.entry.sources},
+            {"check", name_of(info.current.verdict)},
+            {"planned_for", info.planned_for.summary()},
+            {"notes", text_or_null(info.notes)},
+            {"generations", generations},
+            {"packages", packages}};
+  json.update(upkeep_json(info.stacks, info.upkeep));
+  return json;
 }
 
 std::string format_info(const std::string& name, const pipeline::EnvironmentInfo& info) {
@@ -49,19 +50,34 @@ std::string format_info(const std::string& name, const pipeline::EnvironmentInfo
   for (const pipeline::GenerationSummary& each : info.generations)
     history.push_back(fmt::format(
         "{}{}: {}", each.number, each.number == info.current.number ? " (current)" : "", each.stack_summary));
-  std::vector<Strings> rows{{"Stack", info.current.stack.summary()},
-                            {"Sources", join(sources, ", ")},
-                            {"Planned for", info.planned_for.summary()},
-                            {"GPU check", std::string(name_of(info.current.verdict))},
-                            {"Activate", "source " + shell_quote((info.path / "activate").string())},
-                            {"Module", fmt::format("module use {}; module load envforge/{}",
-                                                   shell_quote(info.modules.string()), name)},
-                            {"Python", info.python},
-                            {"CUDA_HOME", info.path / "cuda"},
-                            {"Prefix", info.prefix},
-                            {"Generations", join(history, "\n")},
-                            {"By hand", join(by_hand, "\n")},
-                            {"Notes", info.notes}};
+  Strings stacks;
+  for (const plan::ServedStack& each : info.stacks)
+    stacks.push_back(fmt::format("{}{}: {}, for {}", stacks.size() + 1,
+                                 stacks.size() == info.own_stack ? " (here)" : "",
+                                 each.entry.choice.stack.summary(), pipeline::names_of(each.hosts)));
+  const pipeline::Upkeep& upkeep = info.upkeep;
+  std::vector<Strings> rows{
+      {"Stack", info.current.stack.summary()},
+      {"All stacks", stacks.size() > 1 ? join(stacks, "\n") : ""},
+      {"State", upkeep.damage.empty() ? ""
+                                      : fmt::format("damaged, as in {}; run `envforge verify {} --repair`",
+                                                    upkeep.damage[0], name)},
+      {"Sources", join(sources, ", ")},
+      {"Planned for", info.planned_for.summary()},
+      {"GPU check", std::string(name_of(info.current.verdict))},
+      {"Size", fmt::format("{} of its own, and {} shared", format_bytes(upkeep.size.own),
+                           format_bytes(upkeep.size.shared))},
+      {"Made", readable_time(upkeep.made)},
+      {"Last used", upkeep.last_use ? readable_time(*upkeep.last_use) : "no use is known"},
+      {"Activate", "source " + shell_quote((info.path / "activate").string())},
+      {"Module",
+       fmt::format("module use {}; module load envforge/{}", shell_quote(info.modules.string()), name)},
+      {"Python", info.python},
+      {"CUDA_HOME", info.cuda},
+      {"Prefix", info.prefix},
+      {"Generations", join(history, "\n")},
+      {"By hand", join(by_hand, "\n")},
+      {"Notes", info.notes}};
   std::erase_if(rows, [](const Strings& row) { return row[1].empty(); });
   return format_table(rows);
 }

@@ -1,31 +1,39 @@
 #include <fmt/format.h>
 
 #include "cli/options.h"
-#include "cli/output/render.h"
-#include "pipeline/inventory.h"
+#include "cli/output/upkeep.h"
 
 namespace envforge::cli {
 
 namespace {
 
 Exit list(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& terminal) {
-  const pipeline::EnvironmentList list = pipeline::list_environments(workspace, arguments.has("--json"));
-  std::vector<Strings> rows{{"NAME", "GENERATION", "GPU CHECK", "STACK"}};
+  const pipeline::EnvironmentList list = pipeline::list_environments(workspace);
+  std::vector<Strings> rows{
+      {"NAME", "GENERATION", "GPU CHECK", "OWN", "SHARED", "MADE", "LAST USED", "STACK"}};
   Json environments = Json::array();
   Strings notices;
   for (const pipeline::ListedEnvironment& each : list.environments) {
     Json& json = environments.emplace_back(Json{{"name", each.name}, {"path", each.path.string()}});
     if (each.error) {
-      rows.push_back({each.name, "?", "?", *each.error});
-      json["error"] = *each.error;
+      rows.push_back({each.name, "?", each.is_damaged ? "damaged" : "?", "?", "?", "?", "?", *each.error});
+      json.update({{"error", *each.error}, {"damaged", each.is_damaged}});
       continue;
     }
     const std::string verdict(name_of(each.current.verdict));
-    rows.push_back({each.name, std::to_string(each.current.number), verdict, each.current.stack_summary});
+    const pipeline::Upkeep& upkeep = each.upkeep;
+    rows.push_back({each.name, std::to_string(each.current.number), each.is_damaged ? "damaged" : verdict,
+                    format_bytes(upkeep.size.own), format_bytes(upkeep.size.shared), day_of(upkeep.made),
+                    upkeep.last_use ? day_of(*upkeep.last_use) : "-",
+                    each.current.stack_summary +
+                        (each.stacks.size() > 1
+                             ? fmt::format(" (and {})", counted(each.stacks.size() - 1, "other stack"))
+                             : "")});
     json.update({{"generation", each.current.number},
                  {"stack", check::to_json(each.current.stack, each.current.platform)},
                  {"check", verdict},
                  {"host_changed", each.drift_notice.has_value()}});
+    json.update(upkeep_json(each.stacks, upkeep));
     if (each.drift_notice && !has(notices, *each.drift_notice)) notices.push_back(*each.drift_notice);
   }
   if (arguments.has("--json")) {
@@ -35,6 +43,10 @@ Exit list(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& 
         fmt::format("There are no environments in {}. Make one with `envforge create`.", list.home.string()));
   } else {
     terminal.print(format_table(rows));
+  }
+  for (const pipeline::ListedEnvironment& each : list.environments) {
+    if (each.is_damaged && !each.error)
+      terminal.warn(fmt::format("{0} is damaged; run `envforge verify {0} --repair`", each.name));
   }
   if (notices.size() == 1) terminal.warn(notices[0]);
   if (notices.size() > 1)
@@ -47,7 +59,8 @@ Exit list(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& 
 }  // namespace
 
 Command list_command() {
-  return {"list", "List the environments", "envforge list", json_option(), list};
+  return {"list", "List the environments, with their sizes and their last use", "envforge list",
+          json_option(), list};
 }
 
 }  // namespace envforge::cli

@@ -32,10 +32,13 @@ Exit write_lock(const Arguments& arguments, pipeline::Workspace& workspace, Term
   if (dry_run && arguments.has("--relax"))
     throw bad_input("--relax changes the manifest, which --dry-run forbids",
                     "`envforge plan --relax` changes nothing");
-  const pipeline::Locked locked =
-      pipeline::lock_manifest(workspace, {arguments.get("MANIFEST"), arguments.has("--upgrade"),
-                                          read_host_options(arguments), read_source_options(arguments),
-                                          arguments.has("--relax"), arguments.has("--prune"), dry_run});
+  if (arguments.has("--users") && !arguments.has("--prune"))
+    throw bad_input("--users says who has the entries that --prune drops",
+                    "add --prune, or leave --users out");
+  const pipeline::Locked locked = pipeline::lock_manifest(
+      workspace, {arguments.get("MANIFEST"), arguments.has("--upgrade"), read_host_options(arguments),
+                  read_source_options(arguments), arguments.has("--relax"), arguments.has("--prune"), dry_run,
+                  arguments.all("--users")});
   std::vector<Strings> rows;
   Json entries = Json::array();
   for (const auto& [entry, hosts] : locked.entries) {
@@ -59,10 +62,11 @@ Exit write_lock(const Arguments& arguments, pipeline::Workspace& workspace, Term
                                        {"entries", entries},
                                        {"relaxed", relaxations_json(locked.changes)},
                                        {"changes", moves_json(locked.moves)},
-                                       {"outdated", outdated}}));
+                                       {"outdated", outdated},
+                                       {"used_by", locked.users}}));
   } else {
     terminal.print((locked.changed ? (dry_run ? "Would write " : "Wrote ") + path : path + " is up to date") +
-                   "\n" + format_table(rows, "  ") + format_moves(locked.moves));
+                   "\n" + format_table(rows, "  ") + format_moves(locked.moves) + format_users(locked.users));
   }
   return Exit::done;
 }
@@ -76,7 +80,7 @@ Command lock_command() {
               Options{{"--upgrade", Option::Kind::flag, "Raise every version as far as the manifest allows"},
                       {"--prune", Option::Kind::flag, "Drop the entries that none of the given hosts uses"},
                       {"--dry-run", Option::Kind::flag, "Show the change, and write nothing"}} +
-              host_options() + source_options() + json_option(),
+              users_option() + host_options() + source_options() + json_option(),
           write_lock};
 }
 

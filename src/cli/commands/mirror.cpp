@@ -9,31 +9,87 @@ namespace envforge::cli {
 
 namespace {
 
-pipeline::ShareOptions read_share_options(const Arguments& arguments, const std::string& target) {
-  return {arguments.get("MANIFEST"), arguments.get(target), arguments.has("--locked"),
-          read_host_options(arguments), read_source_options(arguments)};
+pipeline::ShareOptions read_share_options(const Arguments& arguments, const std::string& manifest,
+                                          const std::string& target) {
+  return {manifest,
+          target,
+          arguments.has("--locked"),
+          read_host_options(arguments),
+          read_source_options(arguments),
+          arguments.has("--only")};
+}
+
+lab::MirrorChanges fill_for_each(const Arguments& arguments, const Strings& manifests,
+                                 const std::string& target, pipeline::Workspace& workspace) {
+  lab::MirrorChanges all;
+  for (const std::string& manifest : manifests) {
+    const lab::MirrorChanges changes =
+        pipeline::fill_mirror(workspace, read_share_options(arguments, manifest, target));
+    all.added += changes.added;
+    all.bytes += changes.bytes;
+    all.verified += changes.verified;
+    append(all.replaced, changes.replaced);
+  }
+  return all;
 }
 
 Exit fill(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& terminal) {
-  const auto [folder, changes] = pipeline::fill_mirror(workspace, read_share_options(arguments, "DIR"));
+  // The parser gives every word to MANIFEST.
+  Strings manifests = arguments.all("MANIFEST");
+  if (manifests.size() < 2)
+    throw bad_input(manifests.empty() ? "MANIFEST is required" : "DIR is required",
+                    "see `envforge mirror --help`");
+  const std::string target = manifests.back();
+  manifests.pop_back();
+  const bool dry_run = arguments.has("--dry-run");
+  if ((dry_run || arguments.has("--users")) && !arguments.has("--prune"))
+    throw bad_input("--dry-run and --users are about what --prune removes", "add --prune, or leave them out");
+
+  const lab::MirrorChanges changes =
+      fill_for_each(arguments, dry_run ? Strings() : manifests, target, workspace);
   for (const std::string& path : changes.replaced)
     terminal.warn(path + " was damaged, and has been fetched again");
-  terminal.print(arguments.has("--json") ? check::format_json({{"ok", true},
-                                                               {"path", folder.string()},
-                                                               {"added", changes.added},
-                                                               {"added_bytes", changes.bytes},
-                                                               {"verified", changes.verified},
-                                                               {"replaced", changes.replaced}})
-                                         : fmt::format("{}: added {} ({}), verified {}.\nOn each machine: "
-                                                       "envforge create --locked --mirror URL|DIR\n",
-                                                       folder.string(), counted(changes.added, "file"),
-                                                       format_bytes(changes.bytes), changes.verified));
+  const pipeline::PrunedMirror pruned =
+      arguments.has("--prune")
+          ? pipeline::prune_mirror(workspace, manifests, target, arguments.all("--users"), dry_run)
+          : pipeline::PrunedMirror();
+  std::vector<Strings> rows;
+  Strings removed;
+  std::uint64_t bytes = 0;
+  for (const auto& [path, size] : pruned.files) {
+    rows.push_back({path, format_bytes(size)});
+    removed.push_back(path);
+    bytes += size;
+  }
+  const std::string folder = real_path(target);
+  if (arguments.has("--json")) {
+    terminal.print(check::format_json({{"ok", true},
+                                       {"path", folder},
+                                       {"added", changes.added},
+                                       {"added_bytes", changes.bytes},
+                                       {"verified", changes.verified},
+                                       {"replaced", changes.replaced},
+                                       {"dry_run", dry_run},
+                                       {"removed", removed},
+                                       {"removed_bytes", bytes},
+                                       {"used_by", pruned.users}}));
+    return Exit::done;
+  }
+  if (!dry_run)
+    terminal.print(fmt::format("{}: added {} ({}), verified {}.\n", folder, counted(changes.added, "file"),
+                               format_bytes(changes.bytes), changes.verified));
+  terminal.print(arguments.has("--prune")
+                     ? fmt::format("{}{} {} ({}).\n{}", format_table(rows, "  "),
+                                   dry_run ? "Would remove" : "Removed", counted(rows.size(), "file"),
+                                   format_bytes(bytes), format_users(pruned.users))
+                     : "On each machine: envforge create --locked --mirror URL|DIR\n");
   return Exit::done;
 }
 
 Exit pack(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& terminal) {
   const fs::path bundle = arguments.get("FILE");
-  const std::uint64_t bytes = pipeline::write_bundle(workspace, read_share_options(arguments, "FILE"));
+  const std::uint64_t bytes =
+      pipeline::write_bundle(workspace, read_share_options(arguments, arguments.get("MANIFEST"), bundle));
   terminal.print(arguments.has("--json")
                      ? check::format_json({{"ok", true}, {"path", bundle.string()}, {"bytes", bytes}})
                      : fmt::format("Wrote {} ({}).\nOn the other machine: envforge create --bundle {}\n",
@@ -42,9 +98,8 @@ Exit pack(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& 
   return Exit::done;
 }
 
-Options collecting_options(const Option& target) {
-  return Options{{"MANIFEST", Option::Kind::required, "The manifest"}, target} + locked_option() +
-         host_options() + source_options() + json_option();
+Options collecting_options(const Options& own) {
+  return own + locked_option() + host_options() + source_options() + json_option();
 }
 
 }  // namespace
@@ -52,13 +107,24 @@ Options collecting_options(const Option& target) {
 Command mirror_command() {
   return {"mirror", "Collect every file of a lock in a folder, for a lab to install from",
           "envforge mirror lab.yaml /srv/envforge",
-          collecting_options({"DIR", Option::Kind::required, "The mirror's folder, new or not"}), fill};
+          collecting_options(
+              Options{{"MANIFEST", Option::Kind::values, "The manifest, or several"},
+                      {"DIR", Option::Kind::value, "The mirror's folder, new or not"},
+                      {"--prune", Option::Kind::flag,
+                       "Then remove the files that none of these manifests' locks names"},
+                      {"--dry-run", Option::Kind::flag, "Say what --prune would remove, and who uses it"}} +
+              users_option()),
+          fill};
 }
 
 Command bundle_command() {
   return {"bundle", "Pack a manifest, its lock and every file, for a machine with no network",
           "envforge bundle lab.yaml lab.tar",
-          collecting_options({"FILE", Option::Kind::required, "The archive to write"}), pack};
+          collecting_options(
+              {{"MANIFEST", Option::Kind::required, "The manifest"},
+               {"FILE", Option::Kind::required, "The archive to write"},
+               {"--only", Option::Kind::flag, "Pack only what the given hosts need, or else this machine"}}),
+          pack};
 }
 
 }  // namespace envforge::cli

@@ -11,12 +11,23 @@ namespace envforge::cli {
 namespace {
 
 std::string format_regenerated(const pipeline::Regenerated& result) {
-  if (!result.replan) return {};
-  const pipeline::Replan& plan = *result.replan;
-  std::string text = fmt::format("{}: {} {} {}\n", result.name, plan.before.stack.summary(),
-                                 plan.broken.empty() ? "still fits" : "does not fit", plan.host.summary());
-  text +=
-      format_findings(plan.broken) + format_findings(plan.findings) + format_differences(result.differences);
+  if (result.replans.empty()) return {};
+  const pipeline::Replan& plan = result.replans[0];
+  std::string text;
+  Strings shown;
+  for (const pipeline::Replan& each : result.replans) {
+    const std::string line =
+        fmt::format("{}: {} {} {}\n", result.name, each.before.stack.summary(),
+                    each.broken.empty() ? "still fits" : "does not fit", each.host.summary());
+    if (has(shown, line)) continue;
+    shown.push_back(line);
+    text += line + format_findings(each.broken) + format_findings(each.findings);
+    if (!each.keeps_stack())
+      text +=
+          format_differences(&each == &plan ? result.differences
+                                            : pipeline::differences(pipeline::snapshot_of(each.before.stack),
+                                                                    pipeline::snapshot_of(each.after.stack)));
+  }
   if (result.error) return text;
   if (!result.installed)
     return text + (plan.keeps_stack() ? "It would be kept, and checked again.\n"
@@ -28,15 +39,15 @@ std::string format_regenerated(const pipeline::Regenerated& result) {
 }
 
 std::string summary_of(const pipeline::Regenerated& result) {
-  const bool keeps = result.replan->keeps_stack();
+  const bool keeps = result.replans[0].keeps_stack();
   if (!result.installed)
-    return keeps ? "would be kept" : "would become " + result.replan->after.stack.summary();
+    return keeps ? "would be kept" : "would become " + result.replans[0].after.stack.summary();
   if (!result.installed->ok()) return "FAILED its check";
   return keeps ? "kept" : "now " + result.installed->stack.summary();
 }
 
 Json regenerated_json(const pipeline::Regenerated& result) {
-  const pipeline::Replan& plan = *result.replan;
+  const pipeline::Replan& plan = result.replans[0];
   Findings findings = plan.broken;
   add_new(findings, plan.findings);
   Json json{{"name", result.name},
@@ -66,7 +77,7 @@ Exit regenerate(const Arguments& arguments, pipeline::Workspace& workspace, Term
   Json results = Json::array();
   std::vector<Strings> summaries;
   for (const pipeline::Regenerated& result : pipeline::regenerate(workspace, options)) {
-    if (!result.replan && !result.error) {
+    if (result.replans.empty() && !result.error) {
       summaries.push_back({result.name, "its driver and GPUs have not changed"});
       continue;
     }

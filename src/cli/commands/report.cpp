@@ -1,6 +1,8 @@
+#include "lab/report.h"
+
 #include "cli/options.h"
 #include "cli/output/render.h"
-#include "pipeline/sharing.h"
+#include "pipeline/reporting.h"
 
 namespace envforge::cli {
 
@@ -18,23 +20,35 @@ Json gpus_json(const std::vector<lab::GpuFigures>& gpus) {
   return list;
 }
 
-Json results_json(const std::vector<lab::Result>& results) {
+Json result_json(const lab::Compared& row) {
+  const lab::Result& r = row.result;
+  Json faults = Json::array();
+  for (const auto& [message, fix] : r.faults)
+    faults.push_back({{"message", message}, {"fix", text_or_null(fix)}});
+  Json drifted = Json::array();
+  for (const auto& [name, installed, expected] : row.drifted)
+    drifted.push_back(
+        {{"name", name}, {"installed", text_or_null(installed)}, {"expected", text_or_null(expected)}});
+  return {{"host", r.host},
+          {"gpu", text_or_null(r.gpu)},
+          {"driver", text_or_null(r.driver)},
+          {"stack", text_or_null(r.stack)},
+          {"verdict", r.verdict_name()},
+          {"cause", text_or_null(r.cause)},
+          {"images_per_second", r.images_per_second > 0 ? Json(r.images_per_second) : Json()},
+          {"drift", row.drift},
+          {"slow", !row.slow.empty()},
+          {"deep", gpus_json(r.gpus)},
+          {"environment", text_or_null(r.environment)},
+          {"time", r.time ? Json(format_time(*r.time)) : Json()},
+          {"faults", faults},
+          {"drifted", drifted}};
+}
+
+Json results_json(const std::vector<lab::Compared>& results) {
   Json hosts = Json::array();
-  for (const lab::Result& r : results)
-    hosts.push_back({{"host", r.host},
-                     {"gpu", text_or_null(r.gpu)},
-                     {"driver", text_or_null(r.driver)},
-                     {"stack", text_or_null(r.stack)},
-                     {"verdict", r.verdict_name()},
-                     {"cause", text_or_null(r.cause)},
-                     {"images_per_second", r.images_per_second > 0 ? Json(r.images_per_second) : Json()},
-                     {"drift", r.drift},
-                     {"slow", !r.slow.empty()},
-                     {"deep", gpus_json(r.gpus)}});
-  const bool ok = std::ranges::all_of(results, [](const lab::Result& r) {
-    return r.verdict == check::Verdict::passed || r.verdict == check::Verdict::not_tested;
-  });
-  return {{"ok", ok}, {"hosts", hosts}};
+  for (const lab::Compared& row : results) hosts.push_back(result_json(row));
+  return {{"ok", std::ranges::all_of(results, &lab::Result::ok, &lab::Compared::result)}, {"hosts", hosts}};
 }
 
 Exit report_results(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& terminal) {
@@ -45,8 +59,9 @@ Exit report_results(const Arguments& arguments, pipeline::Workspace& workspace, 
   if (given.empty())
     throw bad_input("there is no result to report",
                     "give the files that `envforge check NAME --json` wrote on each machine");
-  const std::vector<lab::Result> results =
-      pipeline::report_results(workspace, given, arguments.get("--lock"), page);
+  const std::vector<lab::Compared> results =
+      pipeline::report_results(workspace, {given, arguments.get("--lock"), page, arguments.all("--host"),
+                                           std::chrono::hours(arguments.number("--max-age", 24))});
   if (arguments.has("--json")) {
     terminal.print(check::format_json(results_json(results)));
   } else if (arguments.has("--html") && page.empty()) {
@@ -63,7 +78,11 @@ Exit report_results(const Arguments& arguments, pipeline::Workspace& workspace, 
 
 Command report_command() {
   const Options own{
-      {"FILE", Option::Kind::values, "The output of `check --json` from each machine"},
+      {"FILE", Option::Kind::values, "The output of `check --json` from each machine, or a folder of them"},
+      {"--host", Option::Kind::values, "Expect a result from these machines: host files, or a folder of them",
+       "FILE"},
+      {"--max-age", Option::Kind::value, "A result this much older than the newest is outdated (default: 24)",
+       "HOURS"},
       {"--lock", Option::Kind::value, "Mark the machines whose packages are not this lock's", "FILE"},
       {"--html", Option::Kind::optional, "Write one self-contained page, to this file or the standard output",
        "[FILE]"}};

@@ -3,14 +3,58 @@
 #include <fmt/format.h>
 
 #include "cli/output/render.h"
+#include "pipeline/hosts.h"
 
 namespace envforge::cli {
+
+namespace {
+
+std::string format_served(const std::vector<pipeline::Installed::Served>& stacks) {
+  if (stacks.size() < 2) return {};
+  std::vector<Strings> rows{{"STACK", "HOSTS", "CHECK"}};
+  for (const pipeline::Installed::Served& each : stacks) {
+    std::string verdict = "-";
+    if (each.report)
+      verdict = !each.report->ok()      ? "FAILED"
+                : each.was_only_audited ? "audited only; run `envforge check` there"
+                : each.report->gpu == check::Verdict::passed
+                    ? "passed"
+                    : "passed with no GPU; run `envforge check` there";
+    rows.push_back(
+        {fmt::format("{}: {}", rows.size(), each.stack.summary()), pipeline::names_of(each.hosts), verdict});
+  }
+  return format_table(rows);
+}
+
+Json served_json(const std::vector<pipeline::Installed::Served>& stacks) {
+  Json list = Json::array();
+  for (const pipeline::Installed::Served& each : stacks)
+    list.push_back({{"stack", check::to_json(each.stack, each.platform)},
+                    {"hosts", host_names_json(each.hosts)},
+                    {"check", each.report ? to_json(*each.report) : Json()}});
+  return list;
+}
+
+/// The warnings about the other stacks, which the one report that is shown in full does not have.
+std::string format_other_warnings(const pipeline::Installed& installed) {
+  Findings all = installed.report ? installed.report->findings() : Findings();
+  const std::ptrdiff_t shown = std::ssize(all);
+  for (const pipeline::Installed::Served& each : installed.stacks) {
+    if (each.report) add_new(all, each.report->findings());
+  }
+  all.erase(all.begin(), all.begin() + shown);
+  std::erase_if(all, [](const Finding& finding) { return finding.severity == Severity::info; });
+  return format_findings(all);
+}
+
+}  // namespace
 
 std::string format_installed(const pipeline::Installed& installed, bool with_differences) {
   using Result = pipeline::Installed::Result;
   const std::string& name = installed.name;
   const std::string report = (with_differences ? format_differences(installed.differences) : "") +
-                             (installed.report ? format_report(*installed.report) : "");
+                             (installed.report ? format_report(*installed.report) : "") +
+                             format_other_warnings(installed) + format_served(installed.stacks);
   if (installed.result == Result::rejected) {
     return report + fmt::format("{} was {}. To install it anyway, add --force.\n", name,
                                 installed.existed ? "left as it was" : "not created");
@@ -38,6 +82,7 @@ Json installed_json(const pipeline::Installed& installed) {
           {"differences", differences_json(installed.differences)},
           {"generation", installed.generation == 0 ? Json() : Json(installed.generation)},
           {"stack", check::to_json(installed.stack, installed.platform)},
+          {"stacks", served_json(installed.stacks)},
           {"check", installed.report ? to_json(*installed.report) : Json()}};
 }
 

@@ -206,6 +206,16 @@ Json differences_json(const std::vector<pipeline::Difference>& differences) {
   return list;
 }
 
+std::string format_users(const Strings& users) {
+  return users.empty() ? "" : "Still used by:\n  " + join(users, "\n  ") + "\n";
+}
+
+Json host_names_json(const host::Hosts& hosts) {
+  Json names = Json::array();
+  for (const host::Host& host : hosts) names.push_back(host.name);
+  return names;
+}
+
 Json error_json(const Error& error) {
   const Findings* findings = findings_of(error);
   return {{"ok", false},

@@ -18,9 +18,12 @@ std::string format_findings(const Findings& findings);
 std::string format_report(const check::Report& report);
 std::string format_audit(const audit::Report& report, const host::Host& host);
 std::string format_differences(const std::vector<pipeline::Difference>& differences);
+/// Those who still use what is being retired. It is empty if there are none.
+std::string format_users(const Strings& users);
 std::string sparkline(const std::vector<double>& values, double bottom, double top);
 
 Json differences_json(const std::vector<pipeline::Difference>& differences);
+Json host_names_json(const host::Hosts& hosts);
 Json error_json(const Error& error);
 
 void report_error(const Error& error, Terminal& terminal);

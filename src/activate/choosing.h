@@ -1,0 +1,27 @@
+// Choosing the stack that fits the machine on which a program starts.
+#pragma once
+
+#include "host/detect.h"
+
+namespace envforge::activate {
+
+/// With this variable, a stack is taken by its number, whatever the machine.
+constexpr const char* stack_variable = "ENVFORGE_STACK";
+
+struct Chosen {
+  fs::path stack;         ///< its folder; the first stack's if none fits
+  std::string misfit{};   ///< if none fits, a line that says so
+  bool is_known = false;  ///< the environment was made for this driver and these GPUs
+};
+
+/// `given` is the folder of any stack of the generation. That one is taken while the generation is
+/// unfinished.
+Chosen choose_stack(host::ThisMachine& machine, const fs::path& given);
+
+/// Returns whether the user has yet to be told of a misfit, and notes in `env` that its children need not be.
+bool is_news(const Chosen& chosen, Environ& env);
+
+/// Notes the time for `envforge list`.
+void mark_used(const fs::path& stack);
+
+}  // namespace envforge::activate

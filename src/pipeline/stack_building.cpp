@@ -1,0 +1,73 @@
+#include "pipeline/stack_building.h"
+
+#include "build/runner.h"
+#include "os/disk.h"
+#include "os/system.h"
+#include "pipeline/fill.h"
+#include "pipeline/hand_installed.h"
+#include "prefix/bytecode.h"
+#include "prefix/dependencies.h"
+#include "prefix/kernels.h"
+#include "prefix/limits.h"
+
+namespace envforge::pipeline {
+
+namespace {
+
+prefix::Record record_for(const prefix::Recipe& recipe, const sources::Supplier& supplier, Strings keys) {
+  prefix::Record record{0, recipe.digest(), recipe.entry.choice.stack.summary(), "", {}, {}, recipe.source};
+  // A bundle is unpacked into a scratch folder, which is gone once this command ends.
+  const std::string& mirror = supplier.clients().locations().mirror;
+  if (!is_within(mirror, supplier.clients().home().scratch())) record.mirror = redact(mirror);
+  const auto& borrowed = supplier.store().borrowed();
+  append(keys, sources::store_keys(recipe.entry));
+  for (const std::string& key : keys) {
+    if (borrowed.contains(key)) {
+      record.shared.push_back(borrowed.at(key));
+    } else {
+      record.store.push_back(key);
+    }
+  }
+  return record;
+}
+
+}  // namespace
+
+prefix::Record build_stack(Workspace& workspace, sources::Supplier& supplier,
+                           const prefix::Environment& environment, const prefix::Generation& generation,
+                           const StackJob& job, const InstallRequest& request,
+                           const std::vector<prefix::PackageChange>& hand_installed) {
+  const plan::Matrix& matrix = workspace.matrix();
+  const prefix::Recipe& recipe = job.recipe;
+  const std::optional<prefix::Generation>& earlier = job.earlier;
+  disk::make_folders(generation.records());
+  prefix::GenerationBuilder builder(generation, recipe, supplier.store());
+  const Filled filled = fill_generation(builder, recipe, matrix, supplier);
+  if (!request.is_repair && !recipe.entry.choice.stack.python.empty())
+    prefix::require_dependencies(generation, recipe, matrix);
+
+  const build::StepContext context{generation.root(),
+                                   earlier ? earlier->root() : fs::path(),
+                                   recipe.source.parent_path(),
+                                   workspace.home().scratch(),
+                                   workspace.home().logs() / environment.name(),
+                                   variables_for_building(generation.root(), workspace.env()),
+                                   request.options.jobs == 0 ? usable_cores() : request.options.jobs};
+  build::run_steps(recipe.manifest.steps, job.stale_steps,
+                   build::BuildTarget::of(recipe.entry, matrix.libraries), context, workspace.frontend());
+  {
+    const Stage stage(workspace.frontend(), "Sharing bytecode and listing the files");
+    if (!recipe.entry.choice.stack.python.empty()) {
+      prefix::limit_installers(generation, recipe, matrix);
+      builder.share_bytecode(prefix::generations_with(workspace.home(), filled.keys), supplier.pool());
+    }
+    builder.write_listing(filled.has_built || !recipe.manifest.steps.empty(), supplier.pool());
+  }
+  if (earlier) carry_packages(hand_installed, *earlier, generation, matrix, supplier.clients());
+  if (earlier && !generation.site_packages().empty() && prefix::has_kernel(environment, workspace.env()))
+    require_ipykernel(generation, recipe.entry, workspace.env(), supplier.clients());
+  generation.write_record(generation.lock_path(), recipe.lock.text());
+  return record_for(recipe, supplier, filled.keys);
+}
+
+}  // namespace envforge::pipeline

@@ -1,0 +1,16 @@
+// Building one stack of a new generation.
+#pragma once
+
+#include "pipeline/stack_jobs.h"
+#include "prefix/contents.h"
+
+namespace envforge::pipeline {
+
+/// Fetches and links the packages, runs the build steps, and carries over what was installed by hand. It
+/// returns the record that will complete the stack. This may throw LockLacks.
+prefix::Record build_stack(Workspace& workspace, sources::Supplier& supplier,
+                           const prefix::Environment& environment, const prefix::Generation& generation,
+                           const StackJob& job, const InstallRequest& request,
+                           const std::vector<prefix::PackageChange>& hand_installed);
+
+}  // namespace envforge::pipeline

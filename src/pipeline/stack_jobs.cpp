@@ -1,0 +1,148 @@
+#include "pipeline/stack_jobs.h"
+
+#include <fmt/format.h>
+
+#include "activate/launch.h"
+#include "build/runner.h"
+#include "pipeline/damage.h"
+#include "plan/lock_entries.h"
+#include "prefix/toolchain.h"
+#include "sources/extensions.h"
+
+namespace envforge::pipeline {
+
+namespace {
+
+/// The stack, unless so little of its records is left that nothing can be taken over from it.
+std::optional<prefix::Generation> stack_to_follow(const prefix::Generation& stack, const std::string& name,
+                                                  Reporter& reporter) {
+  try {
+    std::ignore = stack.entry();
+    return stack;
+  } catch (const prefix::DamagedRecord& damage) {
+    Strings by_hand;
+    for (const prefix::PackageChange& change : prefix::package_changes(stack))
+      by_hand.push_back(change.text());
+    reporter.warn(
+        fmt::format("{}; building {} afresh{}", damage.what(), name,
+                    by_hand.empty() ? "" : ", without what was changed by hand: " + join(by_hand, ", ")));
+    return std::nullopt;
+  }
+}
+
+/// A step may have written its generation's folder into a program, where it cannot be changed.
+bool must_run_steps_again(const prefix::Generation& current, const InstallRequest& request) {
+  const bool can_follow_move =
+      !activate::former_place(current.root()).empty() && is_folder(request.recipe.source.parent_path());
+  return can_follow_move || has_damaged_steps(current, request.is_repair ? Depth::full : Depth::quick);
+}
+
+void require_installable(Workspace& workspace, const prefix::Environment& environment,
+                         const lock::Entry& entry, const fs::path& prefix) {
+  const Platform& here = workspace.machine().host.platform;
+  if (!here.is_same_kind(entry.platform))
+    throw Error(
+        ErrorKind::no_stack,
+        fmt::format("these packages are for {}, and this machine is {}", entry.platform.name(), here.name()),
+        "create the environment on a machine of that kind");
+  if (!here.can_run(entry.platform))
+    throw Error(ErrorKind::no_stack,
+                fmt::format("these packages need glibc {}, and this machine has {}",
+                            entry.platform.glibc.text(), here.glibc.text()),
+                "describe the host with its real `glibc`");
+  if (entry.toolchain.empty()) return;
+  for (const fs::path& folder : {workspace.home().root(), prefix, environment.prefix()})
+    prefix::require_plain_path(folder);
+}
+
+/// Whether the generation has the wheels of its extensions' sources as they are now.
+bool has_current_extensions(const prefix::Generation& current, const prefix::Recipe& recipe,
+                            const plan::Matrix& matrix, const sources::Locations& locations) {
+  const sources::Extensions extensions(matrix, recipe.entry, recipe.request(), locations);
+  const prefix::Record record = current.record();
+  return std::ranges::all_of(extensions.packages(), [&](const Package& package) {
+    const std::string key = extensions.key_of(package);
+    return has(record.store, key) || std::ranges::any_of(record.shared, [&](const std::string& folder) {
+             return folder.ends_with(key);
+           });
+  });
+}
+
+/// A stack goes on serving the GPUs that it has been built for.
+void choose_gpus_to_build_for(const plan::Matrix& matrix, const InstallRequest& request, StackJob& job) {
+  prefix::Recipe& recipe = job.recipe;
+  if (request.is_repair || (recipe.manifest.steps.empty() && recipe.entry.toolchain.empty())) return;
+  host::Hosts hosts = job.hosts;
+  // An extension's wheel is shared by all the lock's GPUs, and building it again for fewer may take hours.
+  if (request.only_these_hosts) {
+    if (recipe.entry.extensions.empty()) recipe.entry.gpus.clear();
+  } else if (job.earlier) {
+    for (const Capability gpu : job.earlier->entry().gpus) hosts.emplace_back().gpus = {{"", gpu}};
+  }
+  plan::add_gpus(recipe.entry, matrix, recipe.manifest, hosts);
+}
+
+void choose_where_to_train(Workspace& workspace, const InstallRequest& request, std::vector<StackJob>& jobs) {
+  // With no GPU, every stack can at least be loaded and trained on the CPU.
+  if (jobs.size() == 1 || workspace.machine().host.gpus.empty()) return;
+  std::optional<std::size_t> own =
+      plan::stack_for(workspace.matrix(), request.recipe.manifest, request.stacks, workspace.machine().host);
+  if (!own && request.options.checking.require_gpu) own = 0;
+  for (std::size_t i = 0; i < jobs.size(); ++i) jobs[i].runs_here = own == i;
+}
+
+}  // namespace
+
+std::vector<StackJob> jobs_for(Workspace& workspace, const prefix::Environment& environment,
+                               const InstallRequest& request) {
+  const plan::Matrix& matrix = workspace.matrix();
+  const std::optional<prefix::Generation> current = environment.current();
+  std::vector<StackJob> jobs;
+  for (const plan::ServedStack& stack : request.stacks) {
+    require_installable(workspace, environment, stack.entry, request.prefix);
+    StackJob& job = jobs.emplace_back(StackJob{request.recipe, stack.hosts});
+    job.recipe.entry = stack.entry;
+    if (current)
+      job.earlier = stack_to_follow(current->stack(stack.follows), environment.name(), workspace.frontend());
+    choose_gpus_to_build_for(matrix, request, job);
+    if (job.recipe.manifest.steps.empty()) continue;
+    job.stale_steps = build::stale_steps(
+        job.recipe.manifest.steps, job.recipe.source.parent_path(),
+        build::BuildTarget::of(job.recipe.entry, matrix.libraries),
+        job.earlier ? job.earlier->root() : fs::path(),
+        request.options.force_steps || (job.earlier && must_run_steps_again(*job.earlier, request)));
+  }
+  choose_where_to_train(workspace, request, jobs);
+  return jobs;
+}
+
+bool would_build_the_same(const std::vector<StackJob>& jobs, const prefix::Generation& current,
+                          const plan::Matrix& matrix, const sources::Locations& locations) {
+  if (jobs.size() != current.stacks().size()) return false;
+  for (std::size_t i = 0; i < jobs.size(); ++i) {
+    const StackJob& job = jobs[i];
+    if (!job.earlier || job.earlier->place() != i || !job.stale_steps.empty() ||
+        job.earlier->record().digest != job.recipe.digest() ||
+        !has_current_extensions(*job.earlier, job.recipe, matrix, locations))
+      return false;
+  }
+  return true;
+}
+
+bool is_as_built(Workspace& workspace, const prefix::Environment& environment,
+                 const prefix::Generation& current, const InstallRequest& request) {
+  const Verification state =
+      compare_with_listings(workspace.home(), workspace.matrix(), environment, current, Depth::quick);
+  if (!state.damage.empty())
+    workspace.frontend().warn(
+        fmt::format("{} {} ({}); building it again", environment.name(),
+                    state.damage.begin()->second == Damage::moved ? "has been moved" : "is damaged",
+                    state.damage.begin()->first));
+  return state.damage.empty() &&
+         std::ranges::none_of(state.packages, [&](const prefix::PackageChange& change) {
+           return request.options.drop_extras || has(request.dropped_by_hand, change.name) ||
+                  (request.restores_lock && change.breaks_lock());
+         });
+}
+
+}  // namespace envforge::pipeline
