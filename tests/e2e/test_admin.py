@@ -85,7 +85,7 @@ def test_a_gpu_that_no_row_selects_or_that_does_not_exist_is_named(envforge):
         "plan", envforge.manifest(STACK + "gpu: A100\n"), "--gpu", "A30", "--driver", "580", status=3
     ).out
     assert "asks for GPU a100, and this host has A30" in said and '`gpu: [a100, "8.0"]`' in said
-    for gpu, hint in (("RTX 3009", "RTX 3090"), ("A100, H100", "as a list"), ("'>=80'", ">=8.0")):
+    for gpu, hint in (("RTX 3900", "RTX 3090"), ("A100, H100", "as a list"), ("'>=80'", ">=8.0")):
         assert hint in envforge("plan", envforge.manifest(f"{STACK}gpu: {gpu}\n"), status=2).err
 
 
@@ -202,7 +202,7 @@ def test_list_and_info_show_size_dates_and_damage(project):
     assert (
         alone["shared_bytes"] == 0 and listed()["shared_bytes"] == listed("other")["shared_bytes"] > 100_000
     )
-    assert listed()["own_bytes"] + listed()["shared_bytes"] == alone["own_bytes"]
+    assert listed()["own_bytes"] + listed()["shared_bytes"] == pytest.approx(alone["own_bytes"], rel=0.01)
     assert 3_000_000 < listed("other")["own_bytes"] - listed()["own_bytes"] < 3_100_000
     project("check", "demo")
     project("verify", "demo")

@@ -11,7 +11,8 @@ import pytest
 from cluster import MODULE_SYSTEMS, NODES, bash, node, ways_to_start, without_gpu, write_host
 from harness import OPEN_STACK, RELEASES
 
-SHOW = '-c \'import os, quill; print(quill.version, os.readlink(os.environ["CUDA_HOME"] + "/lib64/libcudart.so"))\''
+SHOW = """-c 'import os, quill
+print(quill.version, os.readlink(os.environ["CUDA_HOME"] + "/lib64/libcudart.so"))'"""
 OLD, NEW = "1.0.0 libcudart.so.12", "2.0.0 libcudart.so.13"
 
 
@@ -171,10 +172,8 @@ def test_a_stack_that_fails_keeps_all_of_them_old(lab):
 
 
 def test_steps_and_the_kernel_reach_every_stack(lab):
-    lab.manifest.write_text(
-        lab.manifest.read_text()
-        + "build: [{name: note, run: 'python -c \"import quill; print(quill.version)\" > $ENVFORGE_PREFIX/built'}]\n"
-    )
+    step = 'python -c "import quill; print(quill.version)" > $ENVFORGE_PREFIX/built'
+    lab.manifest.write_text(lab.manifest.read_text() + f"build: [{{name: note, run: '{step}'}}]\n")
     lab("create", "--host", "hosts", "--no-check", "--allow-build", env=on(lab, "ampere"))
     lab("build", "demo", "--all", "--no-check")
     lab.publish(
@@ -262,8 +261,12 @@ def test_the_first_release_and_this_one_share_an_environment(envforge):
 
 
 def test_the_launcher_agrees_with_the_planner(envforge):
-    """Whatever the GPU and the driver, a stack is taken exactly if `forecast` calls it fit, and it is the same."""
-    rows = "matrix: [{gpu: RTX 3090, driver: '<=575.51', cuda: 12.9, env: {ROW: a}}, {gpu: [Hopper, '12.x'], cuda: 13.0, env: {ROW: b}}, {gpu: '<8.9', driver: '>535.100', cuda: 12.9, env: {ROW: c}}]\n"
+    """Whatever the GPU and the driver, a stack is taken exactly if `forecast` says that it fits."""
+    rows = """matrix:
+      - {gpu: RTX 3090, driver: '<=575.51', cuda: 12.9, env: {ROW: a}}
+      - {gpu: [Hopper, '12.x'], cuda: 13.0, env: {ROW: b}}
+      - {gpu: '<8.9', driver: '>535.100', cuda: 12.9, env: {ROW: c}}
+"""
     for name, model, driver in (("a", "RTX 3090", "550"), ("b", "H100", "580"), ("c", "A40", "550")):
         write_host(envforge, name, model, driver)
     envforge.create(OPEN_STACK + rows, "--host", "hosts", "--no-check")

@@ -104,7 +104,8 @@ def test_a_mixed_cluster_from_probe_to_jobs():
                 )
                 for name in nodes:
                     # The module is loaded on the login node already, and sbatch hands its variables on.
-                    job = f"sbatch --wait -w {name} --output={name}.out {SCRIPTS}/train.sbatch demo printenv CUDA_HOME CUDA_VISIBLE_DEVICES"
+                    job = f"sbatch --wait -w {name} --output={name}.out {SCRIPTS}/train.sbatch demo"
+                    job += " printenv CUDA_HOME CUDA_VISIBLE_DEVICES"
                     sh(
                         "bash",
                         "-lec",

@@ -71,6 +71,7 @@ def ways_to_start(envforge, name, arguments):
         if os.path.exists(program):
             load = f'eval "$(MODULEPATH={envforge.home}/modules {program} bash load envforge/{name})"'
             # bin/python would choose again, so this shows that the module's own variables are right.
-            check = 'test "$(command -v python)" = "$(python -c \'import sys; print(sys.executable)\' 2>/dev/null)"'
+            started = "python -c 'import sys; print(sys.executable)' 2>/dev/null"
+            check = f'test "$(command -v python)" = "$({started})"'
             ways[system] = f"{load}; {check}; python {arguments}"
     return ways
