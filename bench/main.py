@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Optional
 
+import cluster
 import logs
 import packages
 from packages import MANIFESTS
@@ -301,6 +302,11 @@ class Bench:
         )
         self.race("One thread, on archives of 527 MB and 46 MB", 1, large, small)
 
+    def cluster(self) -> None:
+        work = self.work / "cluster"
+        cluster.time_starts(self.program, self.baseline or self.program, work, self.env, self.runs * 30)
+        cluster.time_report(self.program, work, self.env, self.runs)
+
     def scale(self) -> None:
         self.ours(CUDA)
         gpus = ["GTX 1080 Ti", "RTX 2080", "RTX 3090", "A100", "H100", "RTX 4090", "RTX 5090"]
@@ -349,6 +355,7 @@ def main() -> None:
         "public",
         "memory",
         "scale",
+        "cluster",
     ]
     parser = argparse.ArgumentParser(prog="bench/run")
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)} (default: all)")

@@ -123,6 +123,32 @@ bool has_damaged_steps(const prefix::Generation& generation, Depth depth) {
   }
 }
 
+Strings damage_in_use(const Home& home, const plan::Matrix& matrix, const prefix::Generation& generation,
+                      const plan::ServedStacks& stacks) {
+  Verification found;
+  for (const prefix::Generation& stack : generation.stacks())
+    compare_own_files(home, matrix, stack, Depth::quick, {}, found);
+  const prefix::Record record = generation.record();
+  std::set<fs::path> entries(record.shared.begin(), record.shared.end());
+  for (const plan::ServedStack& stack : stacks) {
+    for (const Packages* packages : {&stack.entry.interpreter, &stack.entry.toolchain}) {
+      if (!packages->empty() && has(record.store, store::key_of(*packages)))
+        entries.insert(home.store() / store::key_of(*packages));
+    }
+  }
+  Strings paths;
+  for (const auto& each : found.damage) paths.push_back(each.first);
+  for (const fs::path& folder : entries) {
+    for (const auto& each : store::damage_of(folder, Depth::quick))
+      paths.push_back((folder / "files" / each.first).lexically_normal());
+  }
+  for (const std::string& key : record.store) {
+    if (record.state == prefix::Record::State::intact && !present(home.store() / key))
+      paths.push_back(home.store() / key);
+  }
+  return paths;
+}
+
 Verification compare_with_listings(const Home& home, const plan::Matrix& matrix,
                                    const prefix::Environment& environment,
                                    const prefix::Generation& generation, Depth depth, Reporter* progress) {

@@ -1,7 +1,7 @@
 // Comparing all the stacks of a generation, and the store entries that they use, with their listings.
 #pragma once
 
-#include "plan/matrix.h"
+#include "plan/serving.h"
 #include "prefix/contents.h"
 #include "prefix/environment.h"
 
@@ -23,6 +23,11 @@ Verification compare_with_listings(const Home& home, const plan::Matrix& matrix,
                                    const prefix::Environment& environment,
                                    const prefix::Generation& generation, Depth depth,
                                    Reporter* progress = nullptr);
+
+/// The damaged paths that can keep the generation from running. It is quicker than the above, since it passes
+/// over the store's own copies of the files that the generation links to.
+Strings damage_in_use(const Home& home, const plan::Matrix& matrix, const prefix::Generation& generation,
+                      const plan::ServedStacks& stacks);
 
 /// Whether the results that it keeps of its build steps are damaged, so that they must not be carried over.
 bool has_damaged_steps(const prefix::Generation& generation, Depth depth);

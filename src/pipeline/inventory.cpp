@@ -35,15 +35,11 @@ std::optional<Time> last_use_of(const prefix::Environment& environment) {
 }
 
 Upkeep upkeep_of(Workspace& workspace, const prefix::Environment& environment,
-                 const prefix::Generation& generation, prefix::DiskMeter& meter) {
-  Upkeep upkeep{meter.measure(generation),
-                time_of_file(status_of(activate::launch_path(generation.root())).modified),
-                last_use_of(environment)};
-  for (const auto& each :
-       compare_with_listings(workspace.home(), workspace.matrix(), environment, generation, Depth::quick)
-           .damage)
-    upkeep.damage.push_back(each.first);
-  return upkeep;
+                 const prefix::Generation& generation, const plan::ServedStacks& stacks,
+                 prefix::DiskMeter& meter) {
+  return {meter.measure(generation),
+          time_of_file(status_of(activate::launch_path(generation.root())).modified),
+          last_use_of(environment), damage_in_use(workspace.home(), workspace.matrix(), generation, stacks)};
 }
 
 }  // namespace
@@ -63,7 +59,7 @@ EnvironmentList list_environments(Workspace& workspace) {
       std::ignore = activate::read_launch(current.root());
       listed.current = summarise(own_stack(workspace, current));
       listed.stacks = stored_stacks(workspace, current);
-      listed.upkeep = upkeep_of(workspace, environment, current, meter);
+      listed.upkeep = upkeep_of(workspace, environment, current, listed.stacks, meter);
       listed.is_damaged = !listed.upkeep.damage.empty();
       listed.drift_notice = activate::drift_notice(workspace.this_machine(), current.root(), name);
     } catch (const Error& error) {
@@ -79,10 +75,12 @@ EnvironmentInfo describe_environment(Workspace& workspace, const std::string& na
   const prefix::Environment environment(workspace.home(), name);
   // Holding the generation would count as a use of it.
   prefix::DiskMeter meter(workspace.home());
-  const Upkeep upkeep = upkeep_of(workspace, environment, environment.require_current(), meter);
+  const prefix::Generation whole = environment.require_current();
+  std::ignore = activate::read_launch(whole.root());
+  const plan::ServedStacks stacks = stored_stacks(workspace, whole);
+  const Upkeep upkeep = upkeep_of(workspace, environment, whole, stacks, meter);
   const HeldGeneration held = hold_current(workspace, environment);
   const prefix::Generation& current = held.generation;
-  std::ignore = activate::read_launch(current.root());
   const lock::Entry entry = current.entry();
   EnvironmentInfo info{environment.path(),
                        entry.choice.stack.python.empty() ? fs::path() : environment.path() / "bin/python",
@@ -94,7 +92,7 @@ EnvironmentInfo describe_environment(Workspace& workspace, const std::string& na
                        stored_host(current, workspace.matrix()),
                        stored_manifest(current, workspace.matrix()).notes,
                        prefix::package_changes(current),
-                       stored_stacks(workspace, current),
+                       stacks,
                        current.place(),
                        upkeep};
   for (const prefix::Generation& generation : environment.generations()) {

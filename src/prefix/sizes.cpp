@@ -2,12 +2,15 @@
 
 #include <set>
 
+#include "os/open_folder.h"
+
 namespace envforge::prefix {
 
 std::uint64_t size_of(const fs::path& folder, bool with_linked) {
   std::uint64_t bytes = 0;
+  const OpenFolder open(folder);
   for (const std::string& file : files_under(folder)) {
-    const FileStatus status = status_of(folder / file);
+    const FileStatus status = open.status_of(file);
     if (with_linked || status.sole_name) bytes += status.size;
   }
   return bytes;
@@ -25,8 +28,14 @@ DiskMeter::DiskMeter(const Home& home) : store_(home.store()) {
 }
 
 std::uint64_t DiskMeter::size_of_entry(const fs::path& folder) {
-  if (!sizes_.contains(folder)) sizes_[folder] = size_of(folder / "files", true);
-  return sizes_.at(folder);
+  const auto [size, is_new] = sizes_.try_emplace(folder);
+  try {
+    for (const auto& file : is_new ? read_listing(folder / "listing") : Listing())
+      size->second += file.second.size;
+  } catch (const Error&) {
+    size->second = size_of(folder / "files", true);
+  }
+  return size->second;
 }
 
 DiskUse DiskMeter::measure(const Generation& generation) {
