@@ -291,6 +291,8 @@ class Bench:
         """cuda-12.9, with all but one package struck from its lock."""
         manifest = Path(shutil.copy(MANIFESTS / f"{CUDA}.yaml", self.work / f"{package}.yaml"))
         lock = (MANIFESTS / f"{CUDA}.lock").read_text()
+        # A lock must not claim parts that it lacks.
+        lock = re.sub(r"components: \[.*\]", "components: []", re.sub(r'cudnn: "?conda-forge"?, ', "", lock))
         manifest.with_suffix(".lock").write_text(re.sub(rf' +- \{{name: (?!"?{package}"?,).*\n', "", lock))
         return manifest
 

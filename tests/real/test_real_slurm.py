@@ -30,6 +30,7 @@ def slurm(folder, env, nodes):
         f'#!/bin/sh\n[ -n "${{FAKE_DRIVER-}}" ] || /bin/cat {folder}/$SLURMD_NODENAME.env\n'
     )
     (folder / "prolog").chmod(0o755)
+    (folder / "names").write_text(f"127.0.0.1 localhost {controller} {' '.join(nodes)}\n")
     (folder / "gres.conf").write_text("Name=gpu File=/dev/zero\nName=gpu File=/dev/full\n")
     (folder / "slurm.conf").write_text(f"""
 ClusterName=test
@@ -62,8 +63,8 @@ PartitionName=gpu Nodes=ALL Default=YES
         with daemon("/usr/sbin/slurmctld", "-D", env=env), contextlib.ExitStack() as running:
             up = [name for name in nodes if nodes[name]]
             for name in up:
-                start = f"hostname {name}; exec /usr/sbin/slurmd -D -N {name}"
-                running.enter_context(daemon("unshare", "--uts", "sh", "-ec", start, env=env))
+                start = f"hostname {name}; mount --bind {folder}/names /etc/hosts; exec /usr/sbin/slurmd -D -N {name}"
+                running.enter_context(daemon("unshare", "--uts", "--mount", "sh", "-ec", start, env=env))
             states = ["sinfo", "-hN", "-o%t"]
             wait_until(
                 lambda: subprocess.run(states, env=env, capture_output=True, check=False)
