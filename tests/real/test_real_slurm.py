@@ -63,7 +63,8 @@ PartitionName=gpu Nodes=ALL Default=YES
         with daemon("/usr/sbin/slurmctld", "-D", env=env), contextlib.ExitStack() as running:
             up = [name for name in nodes if nodes[name]]
             for name in up:
-                start = f"hostname {name}; mount --bind {folder}/names /etc/hosts; exec /usr/sbin/slurmd -D -N {name}"
+                start = f"hostname {name}; mount --bind {folder}/names /etc/hosts; "
+                start += f"exec /usr/sbin/slurmd -D -N {name}"
                 running.enter_context(daemon("unshare", "--uts", "--mount", "sh", "-ec", start, env=env))
             states = ["sinfo", "-hN", "-o%t"]
             wait_until(
