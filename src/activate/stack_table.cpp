@@ -141,12 +141,12 @@ std::string format_table(const StackTable& table) {
 
 std::optional<StackTable> read_table(const fs::path& generation) {
   const Strings lines = words(try_read_file(table_path(generation)).value_or(""), "\n");
-  const Strings heading = lines.empty() ? Strings() : split(lines[0], '\t');
-  if (heading.size() < 2 || heading[0] != table_heading) return std::nullopt;
-  require_format(parse_number(heading[1]).value_or(0), table_format, table_path(generation).string());
+  const Strings first = lines.empty() ? Strings() : split(lines[0], '\t');
+  if (first.size() < 2 || first[0] != table_heading) return std::nullopt;
+  require_format(parse_number(first[1]).value_or(0), table_format, table_path(generation).string());
   if (lines.back() != "end") return std::nullopt;
   try {
-    StackTable table{heading.at(2)};
+    StackTable table{first.at(2)};
     for (std::size_t i = 1; i + 1 < lines.size(); ++i) read_table_line(split(lines[i], '\t'), table);
     return table.platforms.empty() ? std::nullopt : std::optional(std::move(table));
   } catch (const std::exception&) {
