@@ -21,8 +21,9 @@ function(envforge_embed)
   set(cases "")
   foreach(name path IN ZIP_LISTS names paths)
     string(MAKE_C_IDENTIFIER "envforge_${name}" id)
+    # The labels are global, since the linker for Arm gives all the local ones of a section one address.
     string(APPEND blobs
-      "asm(R\"(.pushsection .rodata\n${id}: .incbin \"${path}\"\n${id}_end:\n.popsection)\");\n"
+      "asm(R\"(.pushsection .rodata\n.globl ${id}, ${id}_end\n${id}: .incbin \"${path}\"\n${id}_end:\n.popsection)\");\n"
       "extern \"C\" const char ${id}[], ${id}_end[];\n")
     string(APPEND cases "  if (name == \"${name}\") return {${id}, ${id}_end};\n")
   endforeach()

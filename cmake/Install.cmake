@@ -9,7 +9,7 @@ install(FILES templates/completions/envforge.bash DESTINATION "${share}/bash-com
 install(FILES templates/completions/envforge.zsh DESTINATION "${share}/zsh/vendor-completions" RENAME _envforge)
 install(FILES templates/completions/envforge.fish DESTINATION "${share}/fish/vendor_completions.d")
 install(FILES templates/manifest.schema.json DESTINATION "${share}/envforge")
-install(DIRECTORY manifests DESTINATION "${share}/envforge" REGEX "/(matrix|doctor|formats|import)$" EXCLUDE)
+install(DIRECTORY manifests DESTINATION "${share}/envforge" REGEX "/(matrix|platforms|doctor|formats|import)$" EXCLUDE)
 install(DIRECTORY deploy DESTINATION "${share}/envforge" USE_SOURCE_PERMISSIONS)
 install(FILES deploy/systemd/envforge-regenerate.service DESTINATION "${share}/systemd/user")
 install(FILES README.md DESTINATION "${share}/doc/envforge")

@@ -2,6 +2,8 @@
 # What scripts/run, scripts/test and scripts/lint share.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+library_packages=(doctest-dev libarchive-dev libcli11-dev libcurl4-openssl-dev libfmt-dev libisal-dev liblzma-dev libre2-dev libssl-dev
+  libtomlplusplus-dev libxxhash-dev libutfcpp-dev libyaml-cpp-dev nlohmann-json3-dev)
 
 # Installs the Debian or Ubuntu packages that are missing. Other systems are told what is needed.
 need_packages() {
@@ -30,8 +32,7 @@ need_packages() {
 configure() {
   local folder=$1 log options=()
   shift
-  need_packages g++ cmake ninja-build pkg-config ca-certificates doctest-dev libarchive-dev libcli11-dev \
-    libcurl4-openssl-dev libfmt-dev libisal-dev liblzma-dev libre2-dev libssl-dev libtomlplusplus-dev libxxhash-dev libutfcpp-dev libyaml-cpp-dev nlohmann-json3-dev
+  need_packages g++ cmake ninja-build pkg-config ca-certificates "${library_packages[@]}"
   [[ -f $folder/CMakeCache.txt && -e $folder/cmake_install.cmake && $# == 0 ]] && return
   # A folder that plain CMake has set up keeps its generator.
   [[ ! -f $folder/CMakeCache.txt ]] && command -v ninja >/dev/null && options+=(-G Ninja)

@@ -5,5 +5,6 @@ micromamba:
   package: micromamba-2.9.0-0.tar.bz2  # on conda-forge; it holds the same program
   sha256:
     linux-64: 366cd9cd8be14df1ab8ed50352a82111082a36686b2d389fdb79a92c3fafb3e3
+    linux-aarch64: fe8bffa6cc758912133bffc5f191347ab5adb275d34b6516ce66f569e4208516
 uv:
   oldest: 0.10.12

@@ -2,7 +2,7 @@
 # Capabilities, architectures and CUDA releases: JuliaGPU/CUDA.jl (compatibility.jl) and nixpkgs (cuda-modules).
 # Models: huggingface.js (hardware-nvidia.ts) and voidful/gpu-info-api, some by the name of their chip.
 # first_driver is the branch of the first CUDA for the chip; a given board may need a later one.
-# last_driver follows third-party reports. Jetson and other Tegra parts are left out.
+# last_driver follows third-party reports. The Jetson rows are here only so that those boards are recognised.
 gpus:
   - capability: 3.0
     architecture: Kepler
@@ -145,3 +145,8 @@ gpus:
     first_driver: 575
     models: [GB10]
     with_arm: [GB10]
+  - {capability: 5.3, architecture: Maxwell, jetson: true, models: [Jetson Nano, Jetson TX1]}
+  - {capability: 6.2, architecture: Pascal, jetson: true, models: [Jetson TX2]}
+  - {capability: 7.2, architecture: Volta, jetson: true, models: [Jetson AGX Xavier, Jetson Xavier NX, Xavier]}
+  - {capability: 8.7, architecture: Ampere, jetson: true, models: [Jetson, Jetson AGX Orin, Jetson Orin NX, Jetson Orin Nano, Orin]}
+  - {capability: 11.0, architecture: Blackwell, jetson: true, models: [Jetson AGX Thor, Jetson Thor, Thor]}

@@ -76,19 +76,32 @@ Chosen choose_stack(host::ThisMachine& machine, const fs::path& given) {
   if (!number.empty() && table->platforms.size() > 1)
     return {stack_path(generation, stack_asked_for(*table, number))};
 
+  const auto native = std::ranges::find_if(table->platforms, &Platform::is_native);
+  if (native == table->platforms.end())
+    return {generation,
+            fmt::format("{} has no stack for {}", table->name, Platform::of_this_program().name()), true,
+            true};
+
   std::optional<host::Host> host = host_from_files(*table, machine.env());
   const bool is_from_files = host && !table->fitting(*host).empty();
   if (!is_from_files) host = host_from_driver(*table, machine);
   const std::vector<std::size_t> fitting = table->fitting(*host);
   if (fitting.empty())
     return {
-        generation,
+        stack_path(generation, static_cast<std::size_t>(native - table->platforms.begin())),
         fmt::format("no stack of {0} fits this machine ({1}), so its GPU code will not run here; `envforge "
                     "regenerate {0}` on this machine adds one, or says why it cannot",
                     table->name, host->summary())};
   const auto is_it = [&](const host::Twins& twins) { return host::is_one_of(twins, *host); };
   return {stack_path(generation, host::stack_of_twin(table->known, *host, fitting)), "",
           is_from_files && std::ranges::any_of(table->known, is_it)};
+}
+
+void require_native(const Chosen& chosen) {
+  if (chosen.is_foreign)
+    throw Error(ErrorKind::no_stack, chosen.misfit,
+                fmt::format("run `envforge regenerate {}` on this machine, which adds one",
+                            read_launch(chosen.stack).name));
 }
 
 bool is_news(const Chosen& chosen, Environ& env) {

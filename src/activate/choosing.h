@@ -9,14 +9,18 @@ namespace envforge::activate {
 constexpr const char* stack_variable = "ENVFORGE_STACK";
 
 struct Chosen {
-  fs::path stack;         ///< its folder; the first stack's if none fits
-  std::string misfit{};   ///< if none fits, a line that says so
-  bool is_known = false;  ///< the environment was made for this driver and these GPUs
+  fs::path stack;           ///< its folder; the first stack's if none fits
+  std::string misfit{};     ///< if none fits, a line that says so
+  bool is_known = false;    ///< the environment was made for this driver and these GPUs
+  bool is_foreign = false;  ///< every stack is for another platform
 };
 
 /// `given` is the folder of any stack of the generation. That one is taken while the generation is
 /// unfinished.
 Chosen choose_stack(host::ThisMachine& machine, const fs::path& given);
+
+/// Throws if no program of the stack can run here.
+void require_native(const Chosen& chosen);
 
 /// Returns whether the user has yet to be told of a misfit, and notes in `env` that its children need not be.
 bool is_news(const Chosen& chosen, Environ& env);

@@ -49,6 +49,7 @@ host::Hosts recorded_kinds(const fs::path& generation) {
         hosts.emplace_back(host::Host{"", fields[0] == "wsl2", Version::leading(fields[1]), {}, {}});
     for (std::size_t j = 2; j < fields.size(); ++j) {
       if (const auto capability = parse_capability(fields[j])) host.gpus.push_back({"", *capability});
+      host.platform = Platform::parse(fields[j]).value_or(host.platform);
     }
   }
   return hosts;

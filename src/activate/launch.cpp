@@ -118,7 +118,8 @@ fs::path other_folder_in(const Launch& launch, const fs::path& generation) {
 }
 
 bool is_program(const fs::path& file) {
-  return is_file(file) && File::open(file).read_at(0, 4) == "\177ELF";
+  const std::string start = is_file(file) ? File::open(file).read_at(0, 4) : "";
+  return start == "\177ELF" || (start.starts_with("#!") && read_file(file).ends_with("\"$@\"\n"));
 }
 
 }  // namespace

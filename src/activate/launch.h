@@ -26,6 +26,8 @@ struct Launch {
 
 /// A generation keeps its own records in the folder of this name.
 constexpr const char* records_folder = ".envforge";
+/// Among those, a generation for several processors has the launcher of each in this folder.
+constexpr const char* launchers_folder = "launchers";
 
 /// A generation's first stack is in its own folder, and each further one is among its records.
 fs::path stack_path(const fs::path& generation, std::size_t stack);

@@ -58,7 +58,8 @@ void read_table_line(const Strings& fields, StackTable& table) {
     table.platforms.emplace_back(Platform::parse(fields.at(1)).value()).glibc =
         Version::leading(fields.at(2));
   } else if (kind == "hosts") {
-    const host::Host like = host_in(fields);
+    host::Host like = host_in(fields);
+    like.platform = table.platforms[stack_in(fields[1])];
     table.known.push_back({stack_in(fields[1]), like, {fields.begin() + 5, fields.end()}});
   } else if (kind == "writer") {
     table.writer = host_in(fields);

@@ -23,6 +23,17 @@ void judge_system(const PackageParts& package, const host::Host& host, const Adv
                         fmt::format("{} was built for another processor than {}", package.label(),
                                     host.platform.processor_name()),
                         advice.reinstall(*package.distribution)});
+  const auto needs_small_pages = [&](const Part& part) {
+    return part.binary->elf.largest_page >= 4096 &&
+           part.binary->elf.largest_page < host.platform.largest_page();
+  };
+  if (const auto part = std::ranges::find_if(package.parts, needs_small_pages); part != package.parts.end())
+    findings.push_back(
+        {Cause::wrong_library, Severity::warning,
+         fmt::format("{} of {} may not load on a kernel with 64 KiB pages, which Grace machines often have",
+                     part->binary->name(), package.label()),
+         "if `getconf PAGESIZE` gives 65536 there, take a newer release of it, or build it from source on "
+         "that host"});
   Version glibc;
   bool all_need_more = true;
   bool main_part_needs_more = false;

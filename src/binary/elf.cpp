@@ -27,7 +27,8 @@ struct Segment {
   std::uint64_t address;
   std::uint64_t unused;
   std::uint64_t size;
-  std::array<char, 16> unused_2;
+  std::uint64_t unused_2;
+  std::uint64_t alignment;
 };
 
 struct Section {
@@ -212,6 +213,10 @@ Elf read_elf(const ReadAt& read, std::uint64_t size) {
   const Range table{header->segments_offset, header->segment_count * sizeof(Segment)};
   if (!file.holds(table.start, table.size)) return elf;
   const auto segments = records_in<Segment>(read, table);
+  for (const Segment& each : segments) {
+    if (each.type == loaded_segment && (elf.largest_page == 0 || each.alignment < elf.largest_page))
+      elf.largest_page = each.alignment;
+  }
   const auto is_inside = [&](const Segment& each) {
     const bool is_read = each.type == dynamic_segment || (each.type == loaded_segment && each.size != 0);
     return !is_read || file.holds(each.offset, each.size);

@@ -18,6 +18,8 @@ struct Elf {
 
   State state = State::not_elf;
   unsigned machine = 0;  ///< ELF's number for the processor
+  std::uint64_t largest_page =
+      0;  ///< of the memory pages with which it can be loaded; zero if it is not loaded
   std::string soname;
   Strings needed;
   Strings search_paths;  ///< as they are written, with $ORIGIN

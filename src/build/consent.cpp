@@ -150,7 +150,7 @@ std::vector<CodeToApprove> code_in_manifest(const manifest::Manifest& manifest, 
 
 std::vector<CodeToApprove> code_in_source_packages(const lock::Entry& entry, const plan::Matrix& matrix,
                                                    const fs::path& project) {
-  const Strings trusted = plan::look_up(matrix, entry.choice.stack).trusted_source_packages();
+  const Strings trusted = plan::look_up(matrix, entry.choice.stack, entry.platform).trusted_source_packages();
   std::vector<CodeToApprove> code;
   for (const Package& package : entry.python) {
     const bool is_on_pypi = package.is_from(Registry::pypi);

@@ -24,7 +24,9 @@ Options host_options() {
       {"--host", Option::Kind::values, "Plan for the machines in these host files, or in a folder of them",
        "FILE"},
       {"--driver", Option::Kind::value, "Plan for this driver", "VERSION"},
-      {"--gpu", Option::Kind::values, "Plan for this GPU, by name or compute capability; repeatable", "GPU"}};
+      {"--gpu", Option::Kind::values, "Plan for this GPU, by name or compute capability; repeatable", "GPU"},
+      {"--os", Option::Kind::value, "Plan for this system", "linux|wsl2"},
+      {"--arch", Option::Kind::value, "Plan for this processor: " + Platform::processor_names(), "ARCH"}};
 }
 
 Options mirror_options() {
@@ -63,7 +65,8 @@ Options users_option() {
 }
 
 pipeline::HostOptions read_host_options(const Arguments& arguments) {
-  return {arguments.all("--host"), arguments.get("--driver"), arguments.all("--gpu")};
+  return {arguments.all("--host"), arguments.get("--driver"), arguments.all("--gpu"), arguments.get("--os"),
+          arguments.get("--arch")};
 }
 
 pipeline::SourceOptions read_source_options(const Arguments& arguments) {

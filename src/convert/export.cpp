@@ -80,6 +80,7 @@ Exported container(const Exportable& source, const std::string& file) {
       write_file(lock::format_lock({manifest::digest(source.manifest), {source.entry}}), "envforge.lock"));
   exported.text = replace_all(replace_all(resource("templates/export/" + file), "@NAME@", source.name),
                               "@STACK@", source.entry.choice.stack.summary());
+  exported.text = replace_all(exported.text, "@PROCESSOR@", source.entry.platform.processor_name());
   exported.text = replace_all(exported.text, "@WRITE@", steps);
   return exported;
 }

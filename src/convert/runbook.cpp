@@ -41,8 +41,8 @@ Fitting fitting_gpus(const manifest::Manifest& manifest, const Choice& choice, c
   Fitting fitting{"| GPUs | Compute capability | Linux driver, at least | Code |\n|---|---|---|---|\n", {}};
   Strings unfit;
   for (const host::GpuFamily& family : matrix.gpus.families()) {
-    host::Host host;
-    host.gpus = {{"", family.capability}};
+    if (family.is_jetson) continue;
+    host::Host host{"", false, {}, matrix.platform(), {{"", family.capability}}};
     const auto lowest = std::ranges::find_if(drivers, [&](const Version& driver) {
       host.driver = driver;
       return !has_error(plan::check_fit(matrix, manifest, choice, host));
@@ -113,15 +113,17 @@ std::string format_runbook(const manifest::Manifest& manifest, const std::string
   }
   page += format_machines(manifest, machines, matrix);
   for (const lock::Entry& entry : entries) {
-    const Fitting fitting = fitting_gpus(manifest, entry.choice, matrix);
+    const Fitting fitting = fitting_gpus(manifest, entry.choice, matrix.for_platform(entry.platform));
     host::Hosts examples;
     for (const Machine& machine : machines) {
-      if (machine.choice == entry.choice && examples.empty()) examples.push_back(machine.host);
+      if (machine.choice == entry.choice && machine.host.platform.is_same_kind(entry.platform) &&
+          examples.empty())
+        examples.push_back(machine.host);
     }
-    examples.emplace_back();
+    examples.emplace_back().platform = entry.platform;
     examples.insert(examples.end(), fitting.hosts.begin(), fitting.hosts.end());
     const std::uint64_t bytes = total_size(entry.packages());
-    page += fmt::format("\n## {}\n\n{}\nDownload: {}.\n\n{}", markdown_text(entry.choice.stack.summary()),
+    page += fmt::format("\n## {}\n\n{}\nDownload: {}.\n\n{}", markdown_text(entry.summary()),
                         format_reasons(manifest, entry.choice, examples, matrix),
                         bytes == 0 ? "not known until `envforge lock` has run" : format_bytes(bytes),
                         fitting.table);

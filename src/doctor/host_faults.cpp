@@ -202,7 +202,9 @@ class HostExaminer {
   }
 
   void examine_memory() {
-    const auto is_full = [](const host::Device& device) { return device.free_memory < 600'000'000; };
+    const auto is_full = [](const host::Device& device) {
+      return device.memory > 0 && device.free_memory < 600'000'000;
+    };
     const std::vector<host::Device> visible = host::visible_devices(machine_.devices, env_);
     for (const host::Device& device : visible) {
       // A desktop always holds a little.

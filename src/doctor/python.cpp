@@ -114,7 +114,7 @@ class BuildJudge {
     if (loaded.empty()) return;
     // Some frameworks state only the major version, and the tables have the rest.
     Version wanted = build_.cudnn;
-    const plan::LibraryRow* row = plan::look_up(matrix_, stack()).framework();
+    const plan::LibraryRow* row = plan::look_up(matrix_, stack(), Platform::of_this_program()).framework();
     if (wanted.size() == 1 && row != nullptr && row->tested_cudnn[0] == wanted[0]) wanted = row->tested_cudnn;
     if (loaded[0] == wanted[0] && loaded[1] >= wanted[1]) return;
     findings_.push_back(
@@ -132,7 +132,7 @@ class BuildJudge {
   }
 
   void judge_fit() {
-    plan::Candidate candidate = plan::look_up(matrix_, stack());
+    plan::Candidate candidate = plan::look_up(matrix_, stack(), Platform::of_this_program());
     plan::LibraryRow own;
     own.code = build_.code;
     const plan::LibraryRow*& row = candidate.libraries.at(0);

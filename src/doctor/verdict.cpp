@@ -103,7 +103,8 @@ class Judge {
 
   void judge_memory() {
     const auto peak = std::ranges::max_element(all_, {}, &Sample::others);
-    if (peak == all_.end() || peak->others == 0) return;
+    // A GPU that shares the host's memory reports no total, so nothing says that it is nearly full.
+    if (peak == all_.end() || peak->others == 0 || peak->total == 0) return;
     const std::uint64_t growth =
         peak->others - std::ranges::find_if(all_, [](const Sample& s) { return s.total > 0; })->others;
     if (peak->others * 2 < peak->total && growth * 5 < peak->total &&

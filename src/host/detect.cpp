@@ -107,6 +107,13 @@ bool is_wsl1(const fs::path& root) {
   return line_of(root / "proc/sys/kernel/osrelease").ends_with("-Microsoft");
 }
 
+/// It is empty on any other machine. A Jetson's GPU is on no PCI bus, and its NVML may be missing.
+std::string jetson_model(const fs::path& root) {
+  const std::string board = try_read_file(root / "proc/device-tree/model").value_or("");
+  if (contains(board, "Jetson")) return board.substr(0, board.find('\0')).substr(board.find("Jetson"));
+  return present(root / "etc/nv_tegra_release") ? "Jetson" : "";
+}
+
 bool has_nvidia_card(const fs::path& root) {
   const fs::path bus = root / "sys/bus/pci/devices";
   return std::ranges::any_of(names_in(bus), [&](const std::string& slot) {
@@ -154,6 +161,12 @@ Machine detect(const Environ& env) {
   machine.host.platform = Platform::of_this_program();
   machine.host.platform.glibc = glibc_version();
 
+  if (const std::string model = jetson_model(root); !model.empty()) {
+    machine.unread_models = {model};
+    machine.findings = {{Cause::gpu_unsupported, Severity::warning,
+                         fmt::format("this is a {}; {}", model, jetson_is_unsupported), jetson_advice}};
+    return machine;
+  }
   NvmlReading reading = read_nvml(nvml_libraries(env));
   const Version module = module_version(root);
   machine.host.driver = reading.state == State::read ? reading.driver : module;

@@ -9,6 +9,12 @@ namespace envforge::host {
 /// Where Windows puts the driver's libraries under WSL2.
 constexpr std::string_view wsl_library_folder = "/usr/lib/wsl/lib";
 
+constexpr const char* jetson_is_unsupported =
+    "envforge does not support the GPUs of Jetson boards, whose driver and CUDA are part of JetPack";
+constexpr const char* jetson_advice =
+    "use NVIDIA's wheels or containers for your JetPack release; with `cuda: none`, envforge makes "
+    "environments for the CPU";
+
 /// This machine as it is now.
 struct Machine {
   Host host;

@@ -63,6 +63,13 @@ Host GpuCatalog::with_models(Host host) const {
   return host;
 }
 
+bool GpuCatalog::implies_arm(const Host& host) const {
+  return std::ranges::any_of(with_models(host).gpus, [&](const Gpu& gpu) {
+    const GpuFamily* own = family(gpu.capability);
+    return own != nullptr && (own->is_jetson || has(own->with_arm, gpu.name));
+  });
+}
+
 std::optional<Gpu> GpuCatalog::find(std::string_view text) const {
   if (const auto capability = parse_capability(text)) return Gpu{"", *capability};
   const Strings typed = tokens_of(text);

@@ -15,6 +15,7 @@ struct GpuFamily {
   Version last_cuda;
   Strings models;
   Strings with_arm;  ///< the models that come only with an Arm processor
+  bool is_jetson = false;
 };
 
 /// GPUs by the names that people and nvidia-smi give them.
@@ -26,6 +27,8 @@ class GpuCatalog {
   GpuFamily& add_models(Capability capability, const std::string& architecture, const Strings& names);
   /// The host, with each GPU under the catalog's own name for it. So "A100-SXM4-80GB" becomes "A100".
   [[nodiscard]] Host with_models(Host host) const;
+  /// Whether any of the host's GPUs comes only with an Arm processor.
+  [[nodiscard]] bool implies_arm(const Host& host) const;
   /// Finds a GPU by its model's name or by its compute capability.
   [[nodiscard]] std::optional<Gpu> find(std::string_view text) const;
   /// Returns advice for someone whose `text` was not found.

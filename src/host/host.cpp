@@ -21,6 +21,7 @@ std::string Host::summary() const {
   for (const auto& [model, count] : counts)
     parts.push_back(count > 1 ? fmt::format("{} x {}", count, model) : model);
   if (gpus.empty()) parts.emplace_back("no GPU");
+  if (!platform.is_same_kind(Platform())) parts.push_back(platform.name());
   return join(parts, ", ");
 }
 

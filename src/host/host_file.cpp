@@ -45,6 +45,7 @@ Host read_host(const yaml::Node& root, const fs::path& file, const GpuCatalog& c
   if (lower(root["driver"].text()) != "none") host.driver = root["driver"].version();
   if (!root["glibc"].empty()) host.platform.glibc = root["glibc"].version().first(2);
   for (const yaml::Node& gpu : root["gpus"].items()) host.gpus.push_back(parse_gpu(gpu, catalog));
+  if (root["arch"].empty() && catalog.implies_arm(host)) host.platform.processor = Platform::arm;
   return host;
 }
 
@@ -62,8 +63,9 @@ std::string format_host(const Host& host, const GpuCatalog& catalog) {
     }
   }
   // Leaving the default out keeps the file readable by releases that do not know the key.
-  const std::string arch =
-      host.platform.is_same_kind(Platform()) ? "" : "arch: " + host.platform.processor_name() + "\n";
+  const std::string arch = host.platform.is_same_kind(Platform()) && !catalog.implies_arm(host)
+                               ? ""
+                               : "arch: " + host.platform.processor_name() + "\n";
   return fmt::format("format: {}\nname: {}\nos: {}\n{}driver: {}\nglibc: {}\ngpus: [{}]\n", host_format,
                      yaml::quote(host.name), host.wsl2 ? "wsl2" : "linux", arch,
                      host.driver.empty() ? "none" : yaml::quote(host.driver.text()),

@@ -52,19 +52,22 @@ class MirrorFiller {
     });
     if (!by_micromamba.empty()) add_conda(by_micromamba);
 
-    const plan::Candidate rows = plan::look_up(matrix, entry.choice.stack);
+    const plan::Candidate rows = plan::look_up(matrix, entry.choice.stack, entry.platform);
     const sources::Indexes indexes = sources::Indexes::of(matrix, rows, request);
     Packages extensions;
     Packages others;
     for (const Package& package : by_pip)
       (has(entry.extensions, package.name) ? extensions : others).push_back(package);
-    if (!others.empty()) add_pip(others, indexes, supplier_.interpreter(entry.interpreter), std::nullopt);
-    if (!extensions.empty()) {
+    add_indexed(others, entry, indexes);
+    if (!entry.platform.is_native() && !entry.extensions.empty()) {
+      warn_of_missing(entry, "the wheels of " + join(entry.extensions, ", "));
+    } else if (!extensions.empty()) {
       const sources::BuildEnvironment environment = install_aside(entry);
-      add_pip(extensions, indexes, environment.python, environment.env);
+      add_pip(extensions, indexes, environment.python, environment.env, {});
     }
     for (const Package& package : entry.python) {
       if (has(entry.extensions, package.name)) {
+        if (!entry.platform.is_native()) continue;
         add_extension(package, {matrix, entry, request, clients_.locations()},
                       [&] { return install_aside(entry); });
       } else if (package.is_direct()) {
@@ -74,7 +77,7 @@ class MirrorFiller {
       }
     }
     if (!entry.interpreter.empty() || !entry.toolchain.empty()) {
-      for (const char* tool : {"micromamba", "uv"}) add_tool(tool);
+      for (const char* tool : {"micromamba", "uv"}) add_tool(tool, entry);
     }
     copy_nvidia_indexes(folder_, entry, rows, clients_);
     remember_hashes(entry);
@@ -120,7 +123,7 @@ class MirrorFiller {
   }
 
   Packages missing_of(const lock::Entry& entry) {
-    const Task task(clients_.reporter(), "Looking for " + entry.choice.stack.summary());
+    const Task task(clients_.reporter(), "Looking for " + entry.summary());
     Packages all = entry.packages();
     std::erase_if(all, [&](const Package& package) {
       return package.is_direct() || !seen_.insert(package.mirror_path() + package.file().sha256).second;
@@ -155,9 +158,33 @@ class MirrorFiller {
     for (std::size_t i = 0; i < packages.size(); ++i) publish(archives[i], packages[i].mirror_path());
   }
 
+  void warn_of_missing(const lock::Entry& entry, const std::string& what) const {
+    clients_.reporter().warn(
+        fmt::format("this machine cannot add {} for {}; run the same command on such a machine too", what,
+                    entry.platform.name()));
+  }
+
+  /// A wheel that was built here serves another platform only if it is pure Python.
+  [[nodiscard]] bool serves(const fs::path& built, const Package& source, const lock::Entry& entry) const {
+    if (entry.platform.is_native() || built.string().ends_with("-any.whl")) return true;
+    warn_of_missing(entry, "a wheel of " + source.name);
+    return false;
+  }
+
+  void add_indexed(const Packages& packages, const lock::Entry& entry, const sources::Indexes& indexes) {
+    Packages usual;
+    Packages foreign;
+    for (const Package& package : packages)
+      (entry.platform.is_native() || package.is_source() ? usual : foreign).push_back(package);
+    if (!usual.empty()) add_pip(usual, indexes, supplier_.interpreter_to_run(entry), std::nullopt, {});
+    if (!foreign.empty())
+      add_pip(foreign, indexes, supplier_.interpreter_to_run(entry), std::nullopt,
+              sources::options_for_foreign(foreign, entry.python_series()));
+  }
+
   void add_pip(const Packages& packages, const sources::Indexes& indexes, const fs::path& python,
-               const std::optional<Environ>& build_env) {
-    sources::download_pip(clients_, packages, indexes, python, incoming_, build_env);
+               const std::optional<Environ>& build_env, const Strings& options) {
+    sources::download_pip(clients_, packages, indexes, python, incoming_, build_env, options);
     for (const Package& package : packages) {
       fetch::verify_file(incoming_ / package.file().path, clients_.locations().expected_file(package));
       publish_package(incoming_ / package.file().path, package);
@@ -168,22 +195,24 @@ class MirrorFiller {
     const Version& python = entry.choice.stack.python;
     sources::Locations own;
     own.mirror = folder_;
-    const Package known = sources::prefer_built(own, source, python, clients_.reporter());
+    const Package known = sources::prefer_built(own, source, python, entry.platform, clients_.reporter());
     if (!known.is_source() && is_there(known.mirror_path(), known.file().sha256)) return;
-    const Package upstream = sources::prefer_built(clients_.locations(), source, python, clients_.reporter());
+    const Package upstream =
+        sources::prefer_built(clients_.locations(), source, python, entry.platform, clients_.reporter());
     fs::path wheel = incoming_ / upstream.file().path;
     if (upstream.is_source()) {
       disk::remove(incoming_ / "built");
-      wheel = sources::build_wheel(clients_, folder_ / source.mirror_path(),
-                                   supplier_.interpreter(entry.interpreter), incoming_ / "built",
-                                   folder_ / "pypi", pure);
+      wheel =
+          sources::build_wheel(clients_, folder_ / source.mirror_path(), supplier_.interpreter_to_run(entry),
+                               incoming_ / "built", folder_ / "pypi", pure);
+      if (!serves(wheel, source, entry)) return;
     } else {
       clients_.downloader().save(clients_.locations().expected_file(upstream), wheel, false);
     }
     // Two Pythons build one pure wheel under the same name, and the first note must stay true.
     const std::string path = "pypi/" + wheel.filename().string();
     if (!present(folder_ / path) || path == known.mirror_path()) publish(wheel, path);
-    write_note(source, python, path);
+    write_note(source, entry, path);
   }
 
   /// One that lies beside the manifest is not built for a mirror, but its wheel is copied if the store has
@@ -204,9 +233,9 @@ class MirrorFiller {
     disk::replace_file(note, sources::format_built_note(folder_, path));
   }
 
-  void write_note(const Package& source, const Version& python, const std::string& wheel_path) {
+  void write_note(const Package& source, const lock::Entry& entry, const std::string& wheel_path) {
     disk::make_folders(folder_ / "built");
-    disk::replace_file(folder_ / sources::built_note_path(source, python),
+    disk::replace_file(folder_ / sources::built_note_path(source, entry.choice.stack.python, entry.platform),
                        sources::format_built_note(folder_, wheel_path));
   }
 
@@ -217,13 +246,14 @@ class MirrorFiller {
     const Version& python = entry.choice.stack.python;
     sources::Locations own;
     own.mirror = folder_;
-    if (const Package known = sources::prefer_built(own, package, python, clients_.reporter());
+    if (const Package known =
+            sources::prefer_built(own, package, python, entry.platform, clients_.reporter());
         known != package) {
       const auto& file = std::get<UrlFile>(known.origin);
       if (is_there(fs::path(file.url).lexically_relative(folder_), file.sha256)) return;
     }
     const Package upstream =
-        sources::prefer_built(clients_.locations(), package, python, clients_.reporter());
+        sources::prefer_built(clients_.locations(), package, python, entry.platform, clients_.reporter());
     fs::path wheel;
     if (const auto* file = std::get_if<UrlFile>(&upstream.origin)) {
       wheel = incoming_ / fs::path(fetch::percent_decode(redact(file->url))).filename();
@@ -237,23 +267,32 @@ class MirrorFiller {
           file != nullptr && !file->subdirectory.empty())
         source += "#subdirectory=" + file->subdirectory;
       disk::remove(incoming_ / "built");
-      wheel = sources::build_wheel(clients_, source, supplier_.interpreter(entry.interpreter),
-                                   incoming_ / "built", folder_ / "pypi", false);
+      wheel = sources::build_wheel(clients_, source, supplier_.interpreter_to_run(entry), incoming_ / "built",
+                                   folder_ / "pypi", false);
+      if (!serves(wheel, package, entry)) return;
     }
     const std::string path = sources::built_wheel_path(package, python, wheel.filename());
     publish(wheel, path);
-    write_note(package, python, path);
+    write_note(package, entry, path);
   }
 
-  void add_tool(const std::string& name) {
-    const std::string path = "tools/" + sources::tool_file_name(name);
+  void add_tool(const std::string& name, const lock::Entry& entry) {
+    const std::string path = "tools/" + sources::tool_file_name(name, entry.platform);
     if (!seen_.insert(path).second ||
         is_there(path, try_read_file(folder_ / (path + ".sha256")).value_or("").substr(0, 64)))
       return;
-    disk::write_new(incoming_ / name, read_file(sources::portable_program(name, clients_)), 0777);
+    try {
+      disk::write_new(incoming_ / name, read_file(sources::portable_program(name, entry.platform, clients_)),
+                      0777);
+    } catch (const Error& error) {
+      // Those machines may have their own copy on PATH.
+      if (entry.platform.is_native()) throw;
+      return clients_.reporter().warn(fmt::format("{}; so those machines need their own", error.what()));
+    }
     publish(incoming_ / name, path);
-    disk::replace_file(folder_ / (path + ".sha256"), fmt::format("{}  {}\n", sha256_of_file(folder_ / path),
-                                                                 sources::tool_file_name(name)));
+    disk::replace_file(folder_ / (path + ".sha256"),
+                       fmt::format("{}  {}\n", sha256_of_file(folder_ / path),
+                                   sources::tool_file_name(name, entry.platform)));
   }
 
   fs::path folder_;

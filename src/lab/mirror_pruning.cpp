@@ -27,7 +27,7 @@ std::set<std::string> files_for(const fs::path& mirror, const lock::Entry& entry
       paths.insert(present(mirror / package.second_mirror_path()) ? package.second_mirror_path()
                                                                   : package.mirror_path());
     if (package.is_direct() || package.is_source())
-      notes.push_back(sources::built_note_path(package, entry.choice.stack.python));
+      notes.push_back(sources::built_note_path(package, entry.choice.stack.python, entry.platform));
   }
   for (const std::string& key : extension_keys) notes.push_back(sources::extension_note_path(key));
   for (const std::string& note : notes) {

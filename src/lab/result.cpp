@@ -57,8 +57,10 @@ void read_environment(const nlohmann::json& environment, Result& result) {
   if (!environment.is_object()) return;
   result.environment = text_at(environment, "name");
   result.stack = text_at(environment, "summary");
-  for (const char* key : {"framework", "framework_version", "build", "python", "cuda", "cudnn"})
+  for (const char* key : {"framework", "framework_version", "build", "python", "cuda", "cudnn", "platform"})
     result.versions.push_back(text_at(environment.value("stack", nlohmann::json()), key));
+  // Earlier releases knew only the default platform, and did not name it.
+  if (result.versions.back().empty()) result.versions.back() = Platform().name();
   result.manifest = text_at(environment, "manifest");
   result.entry = text_at(environment, "entry");
   result.by_hand = environment.value("by_hand", Strings());

@@ -19,7 +19,9 @@ void tell(const std::string& text) {
 }
 
 /// It throws if the stack has been moved, or if its Python would not start.
-activate::Launch sound_launch(const fs::path& stack) {
+activate::Launch sound_launch(const activate::Chosen& chosen) {
+  activate::require_native(chosen);
+  const fs::path& stack = chosen.stack;
   activate::Launch launch = activate::read_launch(stack);
   activate::require_python(stack, launch);
   return launch;
@@ -29,7 +31,7 @@ void print_activation(const fs::path& own, activate::Shell shell, host::ThisMach
   // bash and zsh have the file open as our input, so the lock outlives us.
   hold_shared(0);
   const activate::Chosen chosen = activate::choose_stack(machine, own);
-  const activate::Launch launch = sound_launch(chosen.stack);
+  const activate::Launch launch = sound_launch(chosen);
   Environ after = activate::apply(launch, machine.env());
   activate::is_news(chosen, after);
   fmt::print("{}", activate::activation_for(shell, machine.env(), after));
@@ -42,32 +44,29 @@ void print_activation(const fs::path& own, activate::Shell shell, host::ThisMach
 /// The path is relative, so that it is plain ASCII whatever the home is called.
 void print_for_module(const fs::path& own, host::ThisMachine& machine) {
   const activate::Chosen chosen = activate::choose_stack(machine, own);
-  std::ignore = sound_launch(chosen.stack);
+  std::ignore = sound_launch(chosen);
   activate::mark_used(own);
   fmt::print("{}\n{}\n", chosen.stack.lexically_relative(own).string(), printable(chosen.misfit));
 }
 
 /// Python finds its environment from argv[0]. A venv made on top of ours links to this file, and keeps its
 /// own path, which this returns. Otherwise it is empty.
-fs::path python_of_other_venv(const fs::path& self) {
-  const auto* called_as =
-      reinterpret_cast<const char*>(::getauxval(AT_EXECFN));  // NOLINT(performance-no-int-to-ptr)
-  const fs::path called = fs::absolute(called_as != nullptr ? called_as : self.c_str());
+fs::path python_of_other_venv(const fs::path& self, const fs::path& called) {
   const fs::path folder = real_path(called.parent_path());
   return folder != self.parent_path() && present(folder.parent_path() / "pyvenv.cfg") ? called : fs::path();
 }
 
-void become_python(const fs::path& self, Strings argv, host::ThisMachine& machine) {
+void become_python(const fs::path& self, const fs::path& called, Strings argv, host::ThisMachine& machine) {
   const fs::path own = self.parent_path().parent_path();
   auto held = activate::hold(activate::generation_of(own));
   if (!held)
     throw failure(own.string() + " is being removed", "start Python again from the environment's path");
   held->keep_open_across_exec();
   // Another venv's packages were installed for this stack's Python.
-  const fs::path other = python_of_other_venv(self);
+  const fs::path other = python_of_other_venv(self, called);
   const activate::Chosen chosen =
       other.empty() ? activate::choose_stack(machine, own) : activate::Chosen{own};
-  const activate::Launch launch = sound_launch(chosen.stack);
+  const activate::Launch launch = sound_launch(chosen);
   Environ inside = activate::apply(launch, machine.env());
   if (activate::is_news(chosen, inside)) tell(chosen.misfit);
   // Whatever has set the variables already has counted this use, or is envforge's own check.
@@ -83,13 +82,23 @@ void become_python(const fs::path& self, Strings argv, host::ThisMachine& machin
 
 int main(int argc, char** argv) try {
   using namespace envforge;
-  const fs::path self = link_target("/proc/self/exe");
+  Strings words(argv, argv + argc);
+  fs::path self = link_target("/proc/self/exe");
+  const auto* called_as =
+      reinterpret_cast<const char*>(::getauxval(AT_EXECFN));  // NOLINT(performance-no-int-to-ptr)
+  fs::path called = fs::absolute(called_as != nullptr ? called_as : self.c_str());
+  // In a generation for several processors, a script has started us, and we act in its place.
+  if (self.parent_path().filename() == activate::launchers_folder) {
+    words.erase(words.begin());
+    called = fs::absolute(words.at(0));
+    self = real_path(called);
+  }
   const fs::path own = self.parent_path().parent_path();
-  const std::string caller = argc > 1 ? argv[1] : "";
+  const std::string caller = words.size() > 1 ? words[1] : "";
   const Environ env = current_environ();
   host::ThisMachine machine(env);
   if (self.parent_path().filename() != activate::records_folder) {
-    become_python(self, Strings(argv, argv + argc), machine);
+    become_python(self, called, words, machine);
   } else if (caller == "module") {
     print_for_module(own, machine);
   } else {

@@ -4,6 +4,12 @@
 
 namespace envforge::lock {
 
+Version Entry::python_series() const {
+  const auto found = std::ranges::find(interpreter, "python", &Package::name);
+  return found == interpreter.end() ? choice.stack.python.first(2)
+                                    : Version::leading(found->version).first(2);
+}
+
 Packages Entry::packages() const {
   Packages all;
   for (const PackageList& list : package_lists) {

@@ -11,6 +11,10 @@
 
 namespace envforge::lock {
 
+inline std::string summary_on(const Stack& stack, const Platform& platform) {
+  return stack.summary() + (platform.suffix().empty() ? "" : " (" + platform.name() + ")");
+}
+
 /// Everything that one stack needs on one platform. No entry refers to another, so any set of them is a lock
 /// too.
 struct Entry {
@@ -30,8 +34,12 @@ struct Entry {
   Strings found_components{};    ///< those that the audit has found to be needed
   std::vector<Capability> gpus;  ///< what builds compile for; sorted, and empty if nothing is built
 
+  /// That of its interpreter, such as 3.12. A stack without Python has one too, if it takes wheels.
+  [[nodiscard]] Version python_series() const;
   /// The packages of all the lists, each once.
   [[nodiscard]] Packages packages() const;
+  /// The stack on one line, with the platform unless that is the default.
+  [[nodiscard]] std::string summary() const { return summary_on(choice.stack, platform); }
   bool operator==(const Entry&) const = default;
 };
 

@@ -14,6 +14,7 @@ std::string digest(const Manifest& manifest) {
   };
   add("name", manifest.name);
   add("notes", manifest.notes);
+  for (const Platform& platform : manifest.platforms) add("platform", platform.name());
   for (const Request& row : manifest.rows) {
     text += "row\n";
     add("framework", row.framework);

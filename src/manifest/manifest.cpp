@@ -133,6 +133,22 @@ GpuSelection read_gpus(const Node& list, const Vocabulary& known) {
   return gpus;
 }
 
+std::vector<Platform> read_platforms(const Node& list) {
+  std::map<std::string, Platform> platforms;
+  for (const Node& item : list.items()) {
+    for (const std::string& word : words(word_of(item), ", ")) {
+      const std::optional<Platform> platform = Platform::parse(word);
+      if (!platform)
+        throw item.error(fmt::format("unknown platform `{}`", word), suggest(word, Platform::names()));
+      platforms[word] = *platform;
+    }
+  }
+  std::vector<Platform> sorted;
+  sorted.reserve(platforms.size());
+  for (const auto& each : platforms) sorted.push_back(each.second);
+  return sorted;
+}
+
 Source read_source(const Node& node) {
   const auto source = parse_source(replace_all(word_of(node), "_", "-"));
   if (!source)
@@ -262,7 +278,7 @@ Manifest parse_manifest(std::string_view bytes, const std::string& file, const V
                          "components", "toolchain",    "jit",       "pip",         "conda",  "env",
                          "settings",   "requirements", "overrides", "constraints", "as_of",  "indexes",
                          "find_links", "channels",     "gpu"};
-  Strings top_keys{"name", "notes", "matrix", "build", "format"};
+  Strings top_keys{"name", "notes", "matrix", "build", "format", "platforms"};
   top_keys.insert(top_keys.begin() + 1, row_keys.begin(), row_keys.end());
   hint_misplaced_keys(root, known.libraries);
   root.allow_keys(top_keys);
@@ -274,6 +290,7 @@ Manifest parse_manifest(std::string_view bytes, const std::string& file, const V
   if (!is_valid_name(manifest.name))
     throw root["name"].error(fmt::format("`{}` cannot name an environment", manifest.name),
                              std::string(name_rule));
+  manifest.platforms = read_platforms(root["platforms"]);
   manifest.steps = read_steps(root["build"]);
   manifest.has_requirement_files = !root["requirements"].texts().empty();
   const Request base = read_request(root, {}, known);

@@ -5,6 +5,7 @@
 
 #include "manifest/steps.h"
 #include "model/library.h"
+#include "model/platform.h"
 #include "util/date.h"
 #include "util/version.h"
 
@@ -79,8 +80,9 @@ struct Manifest {
   std::string text;           ///< the file as it was read
   std::vector<Step> steps{};  ///< sorted so that each comes after the steps that it needs
   bool has_requirement_files =
-      false;          ///< it names files under `requirements`, which parse_manifest does not read
-  Strings remarks{};  ///< what was not carried from the files under `requirements`
+      false;  ///< it names files under `requirements`, which parse_manifest does not read
+  std::vector<Platform> platforms{};  ///< it is locked for these, besides those of the hosts at hand
+  Strings remarks{};                  ///< what was not carried from the files under `requirements`
 };
 
 /// The names that a manifest may use, which come from the matrix.

@@ -10,7 +10,7 @@ namespace envforge::manifest {
 
 /// What a marker is evaluated for. An empty `python` means that it has not been chosen yet.
 struct MarkerTarget {
-  Platform platform{};
+  Platform platform = Platform::of_this_program();
   Version python{};
 };
 

@@ -59,6 +59,12 @@ std::optional<Platform> Platform::parse(std::string_view name) {
   return std::nullopt;
 }
 
+std::vector<std::string> Platform::names() {
+  Strings all;
+  for (const PlatformNames& each : platform_names) all.emplace_back(each.conda);
+  return all;
+}
+
 std::optional<Processor> Platform::parse_processor(std::string_view name) {
   if (has({"x86_64", "x86-64", "amd64", "x64"}, lower(name))) return Processor::x86_64;
   if (has({"aarch64", "arm64"}, lower(name))) return Processor::aarch64;

@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "util/version.h"
 
@@ -23,8 +24,11 @@ struct Platform {
   static Platform of_this_program();
   /// Reads a name that name() gives.
   static std::optional<Platform> parse(std::string_view name);
+  static std::vector<std::string> names();
   /// Reads a processor's name as `uname -m`, Debian or Docker writes it.
   static std::optional<Processor> parse_processor(std::string_view name);
+  /// The processor of NVIDIA's own machines, such as the GH200.
+  static constexpr Processor arm = Processor::aarch64;
   /// The names that host files take, for an error message.
   static std::string processor_names();
 
@@ -32,6 +36,11 @@ struct Platform {
   [[nodiscard]] std::string name() const;
   /// Such as x86_64.
   [[nodiscard]] std::string processor_name() const;
+  /// Empty for the default platform, and otherwise a dash and the name. So the names of that one's files stay
+  /// as they were.
+  [[nodiscard]] std::string suffix() const { return is_same_kind(Platform()) ? "" : "-" + name(); }
+  /// The size of the largest memory pages that kernels for it use.
+  [[nodiscard]] unsigned largest_page() const { return processor == Processor::aarch64 ? 65536 : 4096; }
   /// The number for the processor in the header of an ELF file.
   [[nodiscard]] unsigned elf_machine() const { return processor == Processor::x86_64 ? 62 : 183; }
   /// The value of uv's --python-platform, which decides the wheel tags that are accepted.
@@ -52,6 +61,8 @@ struct Platform {
   [[nodiscard]] bool is_same_kind(const Platform& other) const {
     return system == other.system && processor == other.processor;
   }
+  /// Whether this program, and so this machine, is of the same kind.
+  [[nodiscard]] bool is_native() const { return is_same_kind(of_this_program()); }
   [[nodiscard]] bool can_run(const Platform& packages) const {
     return is_same_kind(packages) && packages.glibc <= glibc;
   }

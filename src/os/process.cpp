@@ -190,6 +190,8 @@ ProcessResult run(const Command& command) {
           if (command.image.empty()) {
             ::execve(argv.get()[0], argv.get(), env.get());
           } else {
+            // An emulator that the kernel starts for the program has to open it again.
+            ::fcntl(image.descriptor(), F_SETFD, 0);
             ::fexecve(image.descriptor(), argv.get(), env.get());
           }
         }

@@ -140,7 +140,8 @@ audit::Subject subject_in(Workspace& workspace, const fs::path& folder) {
 
 audit::Report audit_generation(Workspace& workspace, const prefix::Generation& generation,
                                const host::Host& host) {
-  return audit::run_audit(subject_of(workspace, generation), workspace.matrix(), host);
+  return audit::run_audit(subject_of(workspace, generation), workspace.matrix().for_platform(host.platform),
+                          host);
 }
 
 Findings findings_for_check(const audit::Report& report, const prefix::Generation& generation,
@@ -174,7 +175,7 @@ Audited audit_target(Workspace& workspace, const std::string& target, const Host
   std::vector<host::Host> described = choose_hosts(hosts, workspace.matrix(), workspace.machine().host);
   if (described.size() > 1) throw bad_input("an audit is for one host", "give one --host, or several --gpu");
   host::Host& host = described[0];
-  if (hosts.files.empty()) host.platform = workspace.machine().host.platform;
+  if (hosts.files.empty()) host.platform.glibc = workspace.machine().host.platform.glibc;
 
   const bool is_environment =
       manifest::is_valid_name(target) &&
@@ -184,6 +185,7 @@ Audited audit_target(Workspace& workspace, const std::string& target, const Host
     const prefix::Environment environment(workspace.home(), target);
     const HeldGeneration held =
         hosts.any() ? hold_current_for(workspace, environment, host) : hold_current(workspace, environment);
+    if (!hosts.any() && held.chosen.is_foreign) host = stored_host(held.generation, workspace.matrix());
     return {host, audit_generation(workspace, held.generation, host)};
   }
   if (is_file(target) && target.ends_with(".whl")) return {host, audit_wheel(workspace, target, host)};

@@ -39,7 +39,7 @@ check::Json check_json(const check::Report& report, const host::Host& host,
   for (const fs::path folder : generation->whole().record().shared) borrowed.push_back(folder.filename());
   json["environment"] = {{"name", activate::read_launch(generation->root()).name},
                          {"stack", check::to_json(entry.choice.stack, entry.platform)},
-                         {"summary", entry.choice.stack.summary()},
+                         {"summary", entry.summary()},
                          {"manifest", installed.manifest},
                          {"entry", lock::digest(entry)},
                          {"by_hand", by_hand},

@@ -33,7 +33,7 @@ void announce_stacks(Workspace& workspace, const std::string& name, const lock::
       wanted.push_back({host, plan::entry_for(lock, matrix, manifest, host)});
   }
   for (const plan::ServedStack& stack : plan::arrange(matrix, {}, wanted)) {
-    workspace.frontend().note(fmt::format("{}: {}", name, stack.entry.choice.stack.summary()));
+    workspace.frontend().note(fmt::format("{}: {}", name, stack.entry.summary()));
     Findings findings;
     for (const host::Host& host : stack.hosts)
       add_new(findings, plan::check_fit(matrix, manifest, stack.entry.choice, host));

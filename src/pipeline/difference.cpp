@@ -101,8 +101,8 @@ std::vector<EntryChange> changes_between(const lock::Lock& from, const lock::Loc
     old.erase(a);
     now.erase(b);
   }
-  for (const lock::Entry& entry : now) changes.push_back({"", entry.choice.stack.summary()});
-  for (const lock::Entry& entry : old) changes.push_back({entry.choice.stack.summary(), ""});
+  for (const lock::Entry& entry : now) changes.push_back({"", entry.summary()});
+  for (const lock::Entry& entry : old) changes.push_back({entry.summary(), ""});
   return changes;
 }
 

@@ -79,8 +79,9 @@ Document write_runbook(Workspace& workspace, const std::string& given, const Hos
     workspace.frontend().warn(
         "the manifest has no current lock, so the page has the plan and no sizes; run `envforge lock` first");
     lock.entries.clear();
-    for (const Choice& choice : plan.choices()) {
-      lock.entries.emplace_back().choice = choice;
+    for (const plan::Plan::Group& group : plan.groups()) {
+      lock.entries.emplace_back().choice = group.choice;
+      lock.entries.back().platform = group.hosts[0].platform;
       // The packages, which would ask for a glibc, are not known yet.
       lock.entries.back().platform.glibc = {};
     }

@@ -147,7 +147,7 @@ Edited edit_project(Workspace& workspace, const PackageEdit& edit, const CreateO
   if (options.locked && lock.lock().text() != locked_text)
     throw bad_input(lock_path.string() + " would have to change, which --locked forbids", "drop --locked");
   const lock::Entry entry = *plan::entry_for(lock.lock().content(), matrix, manifest, request.hosts[0]);
-  if (!current || own_stack(workspace, *current).record().stack != entry.choice.stack.summary())
+  if (!current || own_stack(workspace, *current).record().stack != entry.summary())
     workspace.frontend().show(plan::check_fit(matrix, manifest, entry.choice, request.hosts[0]));
 
   Edited edited{
@@ -158,9 +158,9 @@ Edited edit_project(Workspace& workspace, const PackageEdit& edit, const CreateO
   const lock::Entry* before = plan::earlier_entry_for(matrix, manifest, old.entries, request.hosts[0]);
   if ((options.install.dry_run || !current) && before != nullptr)
     edited.installed.differences = differences(snapshot_of(*before), snapshot_of(entry));
-  edited.other_entries = static_cast<std::size_t>(std::ranges::count_if(
-      changes_between(old, lock.lock().content()),
-      [&](const EntryChange& change) { return change.to != entry.choice.stack.summary(); }));
+  edited.other_entries = static_cast<std::size_t>(
+      std::ranges::count_if(changes_between(old, lock.lock().content()),
+                            [&](const EntryChange& change) { return change.to != entry.summary(); }));
   if (edited.installed.ok())
     say_what_stays(edit, manifest.rows.at(entry.choice.row), entry, edited.installed.differences,
                    workspace.frontend());

@@ -5,6 +5,7 @@
 #include "activate/launch.h"
 #include "os/disk.h"
 #include "os/file_hash.h"
+#include "pipeline/copying.h"
 #include "prefix/editable.h"
 #include "prefix/limits.h"
 #include "sources/pip_files.h"
@@ -105,15 +106,16 @@ Environ variables_for_building(const fs::path& root, const Environ& env) {
 }
 
 Filled fill_generation(prefix::GenerationBuilder& builder, const prefix::Recipe& recipe,
-                       const plan::Matrix& matrix, sources::Supplier& supplier) {
+                       const plan::Matrix& matrix, sources::Supplier& supplier,
+                       const std::optional<prefix::Generation>& earlier) {
   const lock::Entry& entry = recipe.entry;
   const sources::Clients& clients = supplier.clients();
   Packages wheels;
   Packages from_source;
   for (const Package& locked : entry.python) {
     if (has(entry.extensions, locked.name)) continue;
-    const Package package =
-        sources::prefer_built(clients.locations(), locked, entry.choice.stack.python, clients.reporter());
+    const Package package = sources::prefer_built(clients.locations(), locked, entry.choice.stack.python,
+                                                  entry.platform, clients.reporter());
     (package.is_source() ? from_source : wheels).push_back(package);
   }
   const sources::MissingPackages missing = supplier.find_missing(entry, wheels);
@@ -123,7 +125,7 @@ Filled fill_generation(prefix::GenerationBuilder& builder, const prefix::Recipe&
   // A --prefix may be on another disk, and then gets copies.
   if (!is_within(builder.root(), clients.home().root()))
     disk::require_space(builder.root(), space_for(total_size(entry.python)));
-  const plan::Candidate rows = plan::look_up(matrix, entry.choice.stack);
+  const plan::Candidate rows = plan::look_up(matrix, entry.choice.stack, entry.platform);
   const sources::Indexes indexes = sources::Indexes::of(matrix, rows, recipe.request());
   supplier.fetch(entry, missing, indexes);
   if (!recipe.request().conda.empty())
@@ -134,7 +136,9 @@ Filled fill_generation(prefix::GenerationBuilder& builder, const prefix::Recipe&
   }
 
   // Source packages come last, so that they find CUDA and its compiler.
-  if (!from_source.empty()) {
+  if (!entry.platform.is_native() && !from_source.empty()) {
+    copy_packages(from_source, earlier.value().root(), builder.root());
+  } else if (!from_source.empty()) {
     const sources::PipInstall venv{builder.root() / "bin/python", indexes, rows.trusted_source_packages(),
                                    builder.compiler_variables(), matrix.facts().older_build_tools};
     install_sources(from_source, venv, entry.choice.stack, matrix.libraries, supplier);

@@ -15,7 +15,8 @@ namespace {
 /// A machine that had no GPU when it was last seen has had its driver installed since.
 bool is_among(const host::Host& known, const host::Hosts& hosts) {
   return std::ranges::any_of(hosts, [&](const host::Host& host) {
-    return host::is_same_machine(host, known) || (host.name == known.name && known.gpus.empty());
+    return host::is_same_machine(host, known) ||
+           (host.name == known.name && known.gpus.empty() && host.platform.is_same_kind(known.platform));
   });
 }
 
@@ -131,7 +132,9 @@ std::vector<host::Host> hosts_for(Workspace& workspace, const HostOptions& optio
 
 host::Host usual_host(Workspace& workspace, const std::optional<prefix::Generation>& current) {
   const host::Host& own = workspace.machine().host;
-  return own.gpus.empty() && current ? stored_host_or_own(workspace, *current) : own;
+  if (!own.gpus.empty() || !current) return own;
+  const host::Host stored = stored_host_or_own(workspace, own_stack(workspace, *current));
+  return stored.platform.is_native() ? stored : own;
 }
 
 fs::path source_path(const fs::path& manifest_path) {
@@ -163,7 +166,7 @@ Installed follow_lock(Workspace& workspace, sources::Supplier& supplier, const b
     } catch (const LockLacks& lacks) {
       if (!request.may_change_lock) throw;
       workspace.frontend().note(fmt::format("Completing the lock, because {}", lacks.what()));
-      const plan::ServedStack& stack = request.stacks.at(lacks.stack);
+      const plan::ServedStack& stack = lacks.stack;
       lock::Entry whole = stack.entry;
       try {
         whole = Locker(matrix, recipe.manifest, supplier, consent).complete(stack.entry, lacks, stack.hosts);

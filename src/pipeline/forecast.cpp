@@ -16,7 +16,8 @@ namespace {
 /// The hosts as they are today.
 host::Hosts hosts_today(Workspace& workspace, const HostOptions& options,
                         const plan::ServedStacks& installed) {
-  if (!options.files.empty()) return choose_hosts({options.files, "", {}}, workspace.matrix(), host::Host());
+  if (!options.files.empty())
+    return choose_hosts({options.files, "", {}, options.os, options.arch}, workspace.matrix(), host::Host());
   const host::Host& own = workspace.machine().host;
   if (!options.gpus.empty()) return choose_hosts(options, workspace.matrix(), own);
   host::Hosts hosts = all_hosts(installed);
@@ -29,17 +30,22 @@ host::Hosts hosts_today(Workspace& workspace, const HostOptions& options,
 Forecast forecast_host(const plan::Matrix& matrix, const LockedSubject& subject, Replanner& replanner,
                        const host::Host& today, const host::Host& later) {
   Choice before;
+  bool is_new_platform = false;
   if (!subject.installed.empty()) {
     const std::optional<std::size_t> place =
         plan::stack_for(matrix, subject.manifest, subject.installed, today);
     before = place ? subject.installed[*place].entry.choice : replanner.stack_of(today);
   } else {
     const lock::Entry* entry = plan::entry_for(subject.lock, matrix, subject.manifest, today);
+    is_new_platform = std::ranges::none_of(subject.lock.entries, [&](const lock::Entry& each) {
+      return each.platform.is_same_kind(later.platform);
+    });
     before = (entry != nullptr ? *entry : subject.lock.entries.at(0)).choice;
   }
   Forecast row{later, subject.name};
   try {
-    const Replan plan = replanner.least_change(later, before);
+    const Replan plan =
+        is_new_platform ? replanner.for_new_platform(later, before) : replanner.least_change(later, before);
     row = {later, subject.name, plan.keeps_stack() ? Forecast::Outcome::kept : Forecast::Outcome::rebuilt,
            plan.after.stack, plan.broken};
     // The old stack's errors are only the reason for the change.

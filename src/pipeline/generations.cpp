@@ -8,6 +8,7 @@
 #include "binary/cuda_libraries.h"
 #include "host/host_file.h"
 #include "plan/rules.h"
+#include "prefix/launchers.h"
 
 namespace envforge::pipeline {
 
@@ -28,6 +29,7 @@ HeldGeneration hold_whole(const prefix::Environment& environment) {
 HeldGeneration hold_current(Workspace& workspace, const prefix::Environment& environment) {
   HeldGeneration held = hold_whole(environment);
   held.chosen = activate::choose_stack(workspace.this_machine(), held.generation.root());
+  prefix::add_own_launcher(held.generation);
   held.generation = prefix::Generation(held.chosen.stack, environment.name());
   return held;
 }
@@ -105,6 +107,11 @@ check::Installation installation_of(Workspace& workspace, const prefix::Generati
   const plan::Matrix& matrix = workspace.matrix();
   const lock::Entry entry = generation.entry();
   const activate::Launch launch = activate::read_launch(generation.root());
+  if (!entry.platform.is_native())
+    throw Error(
+        ErrorKind::no_stack,
+        fmt::format("this stack of {} is for {}, so it cannot run here", launch.name, entry.platform.name()),
+        fmt::format("run this on such a machine; `envforge audit {}` works on any", launch.name));
   check::Installation installation;
   installation.library_folders = {generation.root() / "cuda/lib64"};
   installation.roots = {generation.root()};
@@ -115,7 +122,7 @@ check::Installation installation_of(Workspace& workspace, const prefix::Generati
   installation.allow_jit = request.allow_jit;
   installation.name = launch.name;
   const plan::Fit fit =
-      plan::assess(plan::look_up(matrix, entry.choice.stack), workspace.machine().host, true);
+      plan::assess(plan::look_up(matrix, entry.choice.stack, entry.platform), workspace.machine().host, true);
   installation.expects_ptx = fit.cuda == Support::ptx || fit.libraries == Support::ptx;
   for (const Package& package : entry.python) {
     const plan::PackageFamily* family = matrix.gpu_packages().find(package.name);

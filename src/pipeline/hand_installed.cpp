@@ -6,6 +6,7 @@
 #include "manifest/requirement.h"
 #include "os/disk.h"
 #include "pipeline/auditing.h"
+#include "pipeline/copying.h"
 #include "pipeline/fill.h"
 #include "pipeline/generations.h"
 #include "prefix/contents.h"
@@ -59,22 +60,6 @@ void remove_distribution(const std::string& name, const prefix::Generation& gene
         disk::remove_if_empty(up);
     }
     disk::remove(site_packages / folder);
-  }
-}
-
-void copy_distribution(const audit::Distribution& distribution, const fs::path& from, const fs::path& to) {
-  for (const audit::OwnedFile& file : distribution.files) {
-    if (!is_within(file.path, from) || !is_file(file.path) || is_bytecode(file.path)) continue;
-    const fs::path relative = fs::path(file.path).lexically_relative(from);
-    disk::remove(to / relative);
-    if (relative.parent_path() == "bin") {
-      // A script's first line names the generation's own Python.
-      const fs::path made_in = activate::former_place(from).empty() ? from : activate::former_place(from);
-      disk::write_new(to / relative,
-                      replace_all(read_file(file.path), made_in.string() + "/", to.string() + "/"), 0777);
-    } else {
-      disk::copy_for_editing(file.path, to / relative);
-    }
   }
 }
 
@@ -188,6 +173,7 @@ void carry_packages(const std::vector<prefix::PackageChange>& packages, const pr
   }
   carry_plain_packages(plain, to, clients);
   for (const prefix::PackageChange& package : extensions) rebuild_extension(package, to, clients);
+  if (!to.entry().platform.is_native()) return;
   if (const std::string conflicts = sources::find_conflicts(clients, to.root() / "bin/python");
       !conflicts.empty())
     clients.reporter().warn(conflicts);

@@ -75,6 +75,7 @@ host::Hosts choose_hosts(const HostOptions& options, const plan::Matrix& matrix,
     // The flags do not say which glibc the host has. A lock asks for more than the default only if a wheel
     // does, and says so.
     hosts.push_back({.name = host::described_name, .driver = {}, .gpus = {}});
+    hosts[0].platform = Platform::of_this_program();
     hosts[0].platform.glibc = std::max(hosts[0].platform.glibc, base.at(0).platform.glibc);
   }
   const std::string& driver = options.driver;
@@ -83,10 +84,19 @@ host::Hosts choose_hosts(const HostOptions& options, const plan::Matrix& matrix,
   if (!driver.empty() && (!version || (*version)[0] < 100))
     throw bad_input(fmt::format("`{}` is not a driver version", driver),
                     "give the number that nvidia-smi calls Driver Version, as in 580.65.06 or 580");
-  // Given beside host files, these two ask what would happen with another driver or GPU.
+  const std::optional<Platform::Processor> processor = Platform::parse_processor(options.arch);
+  if (!options.arch.empty() && !processor)
+    throw bad_input(fmt::format("unknown processor `{}`", options.arch),
+                    "give " + Platform::processor_names());
+  if (!has({"", "linux", "wsl2", "wsl"}, lower(options.os)))
+    throw bad_input(fmt::format("unknown system `{}`", options.os), "give linux or wsl2");
+  // Given beside host files, these ask what would happen with another driver, GPU or platform.
   for (host::Host& host : hosts) {
     if (version) host.driver = *version;
     if (!options.gpus.empty()) host.gpus = described_gpus(options, matrix);
+    if (!options.gpus.empty() && matrix.gpus.implies_arm(host)) host.platform.processor = Platform::arm;
+    if (processor) host.platform.processor = *processor;
+    if (!options.os.empty()) host.wsl2 = lower(options.os) != "linux";
   }
   return hosts;
 }

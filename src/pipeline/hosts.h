@@ -5,14 +5,18 @@
 
 namespace envforge::pipeline {
 
-/// The values of --host, --driver and --gpu, as they were typed.
+/// The values of --host, --driver, --gpu, --os and --arch, as they were typed.
 struct HostOptions {
   Strings files;
   std::string driver;
   Strings gpus;
+  std::string os{};
+  std::string arch{};
 
   [[nodiscard]] bool describes_hosts() const { return !files.empty() || !gpus.empty(); }
-  [[nodiscard]] bool any() const { return !files.empty() || !driver.empty() || !gpus.empty(); }
+  [[nodiscard]] bool any() const {
+    return !files.empty() || !driver.empty() || !gpus.empty() || !os.empty() || !arch.empty();
+  }
 };
 
 /// Whether a word on the command line names a host file or a folder of them, rather than a manifest or a

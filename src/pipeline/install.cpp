@@ -12,6 +12,7 @@
 #include "pipeline/install_check.h"
 #include "pipeline/served_hosts.h"
 #include "pipeline/stack_building.h"
+#include "prefix/launchers.h"
 
 namespace envforge::pipeline {
 
@@ -72,8 +73,10 @@ void note_report(const check::Report& report, const StackJob& job, std::size_t p
                  const InstallRequest& request, Installed& installed) {
   installed.stacks[place].report = report;
   installed.stacks[place].was_only_audited = !job.runs_here;
-  if (!installed.failed_check() && (!report.ok() || !installed.report || place == shown_stack(request)))
-    installed.report = report;
+  const bool says_more = job.runs_here && (installed.was_only_audited || place == shown_stack(request));
+  if (installed.failed_check() || (installed.report && report.ok() && !says_more)) return;
+  installed.report = report;
+  installed.was_only_audited = !job.runs_here;
 }
 
 bool is_check_due(Workspace& workspace, const Generation& stack, const InstallOptions& options) {
@@ -89,6 +92,7 @@ void keep_generation(Workspace& workspace, const Environment& environment, const
   const prefix::Recipe& recipe = request.recipe;
   environment.claim(request.prefix);
   environment.link_prefix();
+  prefix::add_own_launcher(current);
   const bool has_drifted =
       activate::drift_notice(workspace.this_machine(), current.root(), environment.name()).has_value();
   const bool has_other_hosts = !has_same_hosts(workspace, current, request.stacks);
@@ -130,9 +134,10 @@ void save_report(const Generation& stack, const StackJob& job, const std::option
 void warn_of_lost_packages(const Generation& current, const Jobs& jobs, Reporter& reporter) {
   for (const Generation& stack : current.stacks()) {
     const auto follows_it = [&](const StackJob& job) {
-      return !job.earlier || job.earlier->root() == stack.root();
+      return job.earlier && job.earlier->root() == stack.root();
     };
-    if (std::ranges::any_of(jobs, follows_it)) continue;
+    // The user has been told already of a stack that is built afresh.
+    if (std::ranges::any_of(jobs, follows_it) || !stack.has_entry()) continue;
     for (const prefix::PackageChange& change : prefix::package_changes(stack))
       reporter.warn(fmt::format("{}, which was changed by hand, stays behind in {}", change.text(),
                                 stack.root().string()));
@@ -189,14 +194,14 @@ void build_generation(Workspace& workspace, sources::Supplier& supplier, const E
     const Generation stack = generation.stack(i);
     if (jobs.size() > 1)
       reporter.note(fmt::format("Stack {} of {}, for {}: {}", i + 1, jobs.size(), names_of(job.hosts),
-                                job.recipe.entry.choice.stack.summary()));
+                                job.recipe.entry.summary()));
     try {
       records.push_back(
           build_stack(workspace, supplier, environment, stack, job, request, hand_installed[i]));
       if (options.check != Check::never)
         note_report(check_stack(workspace, stack, job, request, may_carry), job, i, request, installed);
     } catch (LockLacks& lacks) {
-      lacks.stack = i;
+      lacks.stack = request.stacks[i];
       throw;
     }
     if (job.earlier && i == shown_stack(request))
@@ -207,6 +212,7 @@ void build_generation(Workspace& workspace, sources::Supplier& supplier, const E
     }
     save_report(stack, job, installed.stacks[i].report);
   }
+  if (current && current->has_entry()) prefix::take_over_launchers(*current, generation);
   record_hosts(workspace, generation, request.recipe, request.stacks);
   if (current)
     records[0].previous = previous_of(
@@ -223,9 +229,10 @@ void build_generation(Workspace& workspace, sources::Supplier& supplier, const E
 }
 
 Installed describe_request(const Environment& environment, const Jobs& jobs, const InstallRequest& request) {
+  const std::optional<Generation> current = environment.current();
   const lock::Entry& shown = jobs.at(shown_stack(request)).recipe.entry;
   Installed installed{environment.name(), environment.path(), shown.choice.stack, shown.platform,
-                      std::ranges::any_of(jobs, [](const StackJob& job) { return job.earlier.has_value(); })};
+                      current && current->record().state != prefix::Record::State::lost};
   StringMap stale_steps;
   for (const StackJob& job : jobs) {
     installed.stacks.push_back({job.recipe.entry.choice.stack, job.recipe.entry.platform, job.hosts});
@@ -253,8 +260,8 @@ void require_consent(const build::Consent& consent, const Jobs& jobs, const plan
 }  // namespace
 
 Installed install(Workspace& workspace, sources::Supplier& supplier, const build::Consent& consent,
-                  const Environment& environment, const InstallRequest& request) {
-  const Jobs jobs = jobs_for(workspace, environment, request);
+                  const Environment& environment, InstallRequest request) {
+  const Jobs jobs = jobs_for(workspace, environment, supplier.clients().locations(), request);
   const std::optional<Generation> current = environment.current();
   Installed installed = describe_request(environment, jobs, request);
   if (current && !request.is_repair &&

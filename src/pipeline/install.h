@@ -69,7 +69,9 @@ struct Installed {
   bool existed = false;  ///< the environment had a generation before
   Result result = Result::unchanged;
   unsigned generation = 0;
-  std::optional<check::Report> report{};  ///< of the first stack that failed, or else of `stack`
+  std::optional<check::Report>
+      report{};                   ///< of the first stack that failed, or else of one that has run here
+  bool was_only_audited = false;  ///< this is about `report`
   std::vector<Served> stacks{};
   std::vector<Step> steps{};
   std::vector<Difference> differences{};  ///< from the generation before, if there was one
@@ -82,7 +84,7 @@ struct Installed {
 /// Makes the environment match the request. Whatever happens, it is then wholly the old one or wholly the new
 /// one. The caller must hold the environment's lock.
 Installed install(Workspace& workspace, sources::Supplier& supplier, const build::Consent& consent,
-                  const prefix::Environment& environment, const InstallRequest& request);
+                  const prefix::Environment& environment, InstallRequest request);
 
 /// An environment that was installed unchecked, or by force, stays so if the user has not asked for the
 /// change.

@@ -22,7 +22,8 @@ Findings audit_packages(Workspace& workspace, const prefix::Generation& generati
                         const InstallRequest& request, const std::optional<SmallCheck>& small) {
   const Stack& stack = job.recipe.entry.choice.stack;
   host::Host host = stack.cuda.empty() ? host::Host() : plan::merged(job.hosts);
-  host.platform = workspace.machine().host.platform;
+  host.platform =
+      job.recipe.entry.platform.is_native() ? workspace.machine().host.platform : job.hosts.at(0).platform;
   if (small && small->carried_over.audit)
     return findings_for_check(audit_changed(workspace, generation, small->to_audit, host), generation,
                               workspace.matrix());

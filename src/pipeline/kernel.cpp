@@ -18,7 +18,7 @@ void prepare_for_kernel(Workspace& workspace, const prefix::Environment& environ
   const sources::Supplier supplier =
       open_supplier(workspace, choose_locations(workspace, options, current.record().mirror));
   for (const prefix::Generation& stack : current.stacks()) {
-    if (!stack.site_packages().empty())
+    if (!stack.site_packages().empty() && stack.entry().platform.is_native())
       require_ipykernel(stack, stack.entry(), workspace.env(), supplier.clients());
   }
 }

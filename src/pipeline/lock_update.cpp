@@ -35,6 +35,20 @@ LockUpdate::LockUpdate(const fs::path& manifest_path, const manifest::Manifest& 
   if (!stale_ || !must_be_current) return;
   // If no stack fits at all, locking again would not help.
   require_plan(matrix, manifest, hosts_);
+  for (const host::Host& host :
+       stale_->reason == Staleness::Reason::no_entry_for_host ? hosts_ : host::Hosts()) {
+    const auto is_for_it = [&](const lock::Entry& entry) {
+      return entry.platform.is_same_kind(host.platform);
+    };
+    if (std::ranges::any_of(lock_.content().entries, is_for_it)) continue;
+    std::string options = " --arch " + host.platform.processor_name();
+    if (!host.driver.empty()) options += " --driver " + host.driver.text();
+    for (const Capability gpu : host.capabilities()) options += " --gpu " + capability_text(gpu);
+    throw Error(
+        ErrorKind::no_stack,
+        fmt::format("{} has no entry for {}, which {} is", path_.string(), host.platform.name(), host.name),
+        fmt::format("run `envforge lock {}{}` on any machine", shell_quote(manifest_path.string()), options));
+  }
   throw Error(
       stale_->reason == Staleness::Reason::no_entry_for_host ? ErrorKind::no_stack : ErrorKind::bad_input,
       fmt::format("cannot use {} with --locked: {}", path_.string(), stale_->explanation),

@@ -89,7 +89,7 @@ lock::Entry Locker::resolve_with_consent(const manifest::Request& request, const
   options.install_aside = [&](const lock::Entry& entry) { return aside.install(entry); };
   for (;;) {
     try {
-      return resolve_portably(supplier_, matrix_, request, choice, options);
+      return resolve_portably(supplier_, matrix_.for_platform(options.platform), request, choice, options);
     } catch (const sources::Unavailable& refusal) {
       if (refusal.reason() != sources::Unavailable::Reason::needs_build) throw;
       consent_.require(code_of(refusal.scripts));
@@ -100,7 +100,8 @@ lock::Entry Locker::resolve_with_consent(const manifest::Request& request, const
 lock::Entry Locker::resolve_and_replan(Choice& choice, const std::vector<host::Host>& hosts,
                                        sources::ResolveOptions options) const {
   Reporter& reporter = supplier_.clients().reporter();
-  manifest::Request request = plan::with_implied(matrix_, manifest_.rows.at(choice.row), &choice.stack);
+  manifest::Request request = plan::with_implied(matrix_.for_platform(options.platform),
+                                                 manifest_.rows.at(choice.row), &choice.stack);
   options.keep_framework = manifest_.rows.at(choice.row).without_framework;
   const Strings found = options.previous != nullptr ? options.previous->found_components : Strings();
   const auto plan_for = [&](const manifest::Manifest& narrowed) {
@@ -127,7 +128,7 @@ lock::Entry Locker::resolve_and_replan(Choice& choice, const std::vector<host::H
           std::string(trim(matrix_.libraries.at(need.library).title + " " + need.version.text()));
       const plan::Plan plan = plan_for(narrowed);
       if (plan.ok()) {
-        request = plan::with_implied(matrix_, narrowed.rows[0]);
+        request = plan::with_implied(matrix_.for_platform(options.platform), narrowed.rows[0]);
         choice.stack = plan.choices().at(0).stack;
         reporter.note(fmt::format("Planning {}, because {}", choice.stack.summary(), needed));
       } else if (need.version.empty()) {
@@ -183,8 +184,8 @@ lock::Entry Locker::resolve(const Choice& choice, const std::vector<host::Host>&
 
 lock::Entry Locker::complete(const lock::Entry& entry, const LockLacks& lacks,
                              const std::vector<host::Host>& hosts) const {
-  manifest::Request request =
-      plan::with_implied(matrix_, manifest_.rows.at(entry.choice.row), &entry.choice.stack);
+  manifest::Request request = plan::with_implied(matrix_.for_platform(entry.platform),
+                                                 manifest_.rows.at(entry.choice.row), &entry.choice.stack);
   append(request.components, entry.components);
   append(request.components, lacks.components);
   sources::ResolveOptions options{.platform = entry.platform,

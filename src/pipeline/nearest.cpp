@@ -112,7 +112,9 @@ UpToDate bring_up_to_date(Workspace& workspace, CreateOptions options) {
   if (const auto current = prefix::Environment(workspace.home(), project.name).current()) {
     const prefix::Record record = current->record();
     if (record.manifest == source_path(project.path).string() && !is_built_from_project(record, project) &&
-        activate::former_place(current->root()).empty() && follows_project(workspace, *current, project) &&
+        activate::former_place(current->root()).empty() &&
+        !activate::choose_stack(workspace.this_machine(), current->root()).is_foreign &&
+        follows_project(workspace, *current, project) &&
         std::ranges::none_of(prefix::package_changes(own_stack(workspace, *current)),
                              &prefix::PackageChange::breaks_lock))
       return {project.name};

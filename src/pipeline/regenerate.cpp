@@ -19,6 +19,10 @@ host::Hosts hosts_to_regenerate_for(Workspace& workspace, const plan::ServedStac
                                     const HostOptions& options) {
   const host::Host& own = workspace.machine().host;
   host::Hosts base = own.gpus.empty() && options.files.empty() ? all_hosts(installed) : host::Hosts{own};
+  // A machine of another platform wants a stack for itself.
+  if (std::ranges::none_of(base, [](const host::Host& host) { return host.platform.is_native(); }) &&
+      !options.any())
+    base = {own};
   if (base.size() == 1 && !own.driver.empty()) base[0].driver = own.driver;
   // Among GPU nodes, a login node takes whatever they have.
   if (std::ranges::any_of(base, [](const host::Host& host) { return !host.gpus.empty(); }))
@@ -41,10 +45,15 @@ std::vector<Replan> replan(const plan::Matrix& matrix, const prefix::Recipe& rec
   return replans;
 }
 
-const lock::Entry* installed_entry(const plan::ServedStacks& installed, const Choice& choice) {
-  const auto found = std::ranges::find_if(
-      installed, [&](const plan::ServedStack& stack) { return stack.entry.choice == choice; });
-  return found == installed.end() ? nullptr : &found->entry;
+/// One for the host's platform comes first.
+const lock::Entry* installed_entry(const plan::ServedStacks& installed, const Choice& choice,
+                                   const host::Host& host) {
+  const lock::Entry* found = nullptr;
+  for (const plan::ServedStack& stack : installed) {
+    if (stack.entry.choice == choice && (found == nullptr || !found->platform.is_same_kind(host.platform)))
+      found = &stack.entry;
+  }
+  return found;
 }
 
 /// The entry for the new stack: an installed one, or the lock's. Failing those, one is resolved and added to
@@ -54,14 +63,14 @@ lock::Entry entry_after(const Replan& plan, const plan::ServedStacks& installed,
   const auto is_usable = [&](const lock::Entry& entry) {
     return entry.choice == plan.after && plan.host.platform.can_run(entry.platform);
   };
-  if (const lock::Entry* own = installed_entry(installed, plan.after);
+  if (const lock::Entry* own = installed_entry(installed, plan.after, plan.host);
       own != nullptr && (plan.keeps_stack() || is_usable(*own)))
     return *own;
   lock::Lock lock = recipe.lock.content();
   if (const auto locked = std::ranges::find_if(lock.entries, is_usable); locked != lock.entries.end())
     return *locked;
-  lock.entries.push_back(locker.resolve(plan.after, {plan.host}, installed_entry(installed, plan.before),
-                                        Interpreter::is_right));
+  lock.entries.push_back(locker.resolve(
+      plan.after, {plan.host}, installed_entry(installed, plan.before, plan.host), Interpreter::is_right));
   recipe.lock.update(lock);
   return lock.entries.back();
 }
@@ -97,8 +106,8 @@ void regenerate_one(Workspace& workspace, const RegenerateOptions& options, Rege
     wanted.push_back({plan.host, &entries.back()});
     request.hosts.push_back(plan.host);
   }
-  result.differences =
-      differences(snapshot_of(*installed_entry(installed, first.before)), snapshot_of(entries[0]));
+  result.differences = differences(snapshot_of(*installed_entry(installed, first.before, first.host)),
+                                   snapshot_of(entries[0]));
   request.stacks = plan::arrange(matrix, installed, plan::with_others(installed, wanted));
   request.accepts_machine = true;
   if (request.options.check != InstallOptions::Check::never)

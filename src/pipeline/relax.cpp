@@ -108,7 +108,8 @@ class Relaxer {
   [[nodiscard]] std::optional<plan::Suggestion> nearest(const plan::Matrix& matrix,
                                                         const host::Host& host) const {
     for (const plan::Suggestion& suggestion :
-         plan::suggest_changes(matrix, plan::with_implied(matrix, request()), host)) {
+         plan::suggest_changes(matrix.for_platform(host.platform),
+                               plan::with_implied(matrix.for_platform(host.platform), request()), host)) {
       if (suggestion.only_moves_versions()) return suggestion;
     }
     return std::nullopt;

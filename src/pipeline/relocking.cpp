@@ -17,10 +17,11 @@ using Hosts = std::vector<host::Host>;
 
 /// Gives a text such as "compute capability 6.1 or 7.0 with driver 525.60.13".
 std::string describe_stand_ins(const Hosts& hosts) {
-  if (hosts.at(0).gpus.empty()) return "other machines";
+  const std::string platform = hosts.at(0).platform.suffix().empty() ? "" : " on " + hosts[0].platform.name();
+  if (hosts[0].gpus.empty()) return "other machines" + platform;
   Strings gpus;
   for (const host::Host& host : hosts) gpus.push_back(capability_text(host.gpus.at(0).capability));
-  return fmt::format("GPUs of compute capability {} with drivers from {} on", join_with_or(gpus),
+  return fmt::format("GPUs of compute capability {}{} with drivers from {} on", join_with_or(gpus), platform,
                      std::ranges::min(hosts, {}, &host::Host::driver).driver.text());
 }
 
@@ -104,7 +105,8 @@ class Relocker {
 
   /// Whether the entry was resolved from what the row says now.
   [[nodiscard]] bool is_current(const lock::Entry& entry, std::size_t row) const {
-    std::vector<Stack> plans = plan::plans_leading_to(matrix_, manifest_.rows[row], entry.choice.stack);
+    std::vector<Stack> plans =
+        plan::plans_leading_to(matrix_.for_platform(entry.platform), manifest_.rows[row], entry.choice.stack);
     if (!plans.empty()) plans.push_back(entry.choice.stack);
     return std::ranges::any_of(plans, [&](const Stack& stack) {
       return sources::inputs_digest(manifest_.rows[row], stack) == entry.inputs;
@@ -116,7 +118,9 @@ class Relocker {
     if (raises_stack_of(entry)) return std::nullopt;
     std::vector<std::size_t> rows;
     for (std::size_t row = 0; row < manifest_.rows.size(); ++row) {
-      if (!plan::plans_leading_to(matrix_, manifest_.rows[row], entry.choice.stack).empty())
+      if (!plan::plans_leading_to(matrix_.for_platform(entry.platform), manifest_.rows[row],
+                                  entry.choice.stack)
+               .empty())
         rows.insert(row == entry.choice.row ? rows.begin() : rows.end(), row);
     }
     if (rows.empty()) return std::nullopt;
@@ -188,13 +192,8 @@ class Relocker {
   }
 
   void add_planned(const plan::Plan& plan, const lock::Entry* earlier) {
-    for (const Choice& choice : plan.choices()) {
-      Hosts takers;
-      for (const plan::HostPlan& each : plan.hosts) {
-        if (each.choice == choice) takers.push_back(each.host);
-      }
+    for (const auto& [choice, takers] : plan.groups())
       add(choice, takers, earlier != nullptr ? earlier : similar_to(choice.stack));
-    }
   }
 
   /// `fresh` is what the hosts would get if there were no lock.
@@ -290,7 +289,13 @@ class Relocker {
 
 lock::Lock relock(const Locker& locker, const lock::Lock& old, const std::vector<host::Host>& hosts,
                   const RelockOptions& options) {
-  return Relocker(locker, old, hosts, options).run();
+  Hosts all = hosts;
+  for (const Platform& platform : locker.manifest().platforms) {
+    if (std::ranges::none_of(all,
+                             [&](const host::Host& host) { return host.platform.is_same_kind(platform); }))
+      all.push_back({platform.name(), false, {}, platform, {}});
+  }
+  return Relocker(locker, old, all, options).run();
 }
 
 }  // namespace envforge::pipeline

@@ -110,7 +110,7 @@ CollectedGarbage collect_garbage(Workspace& workspace, GarbageOptions options) {
   CollectedGarbage result{{}, {}, 0, {}, found.unread};
   if (!entries.empty()) collecting.only.emplace();
   for (const lock::Entry& entry : entries) {
-    result.stacks.push_back(entry.choice.stack.summary());
+    result.stacks.push_back(entry.summary());
     std::ranges::copy(prefix::keys_of(entry), std::inserter(*collecting.only, collecting.only->end()));
   }
   warn_of_local_locks(workspace);

@@ -15,7 +15,7 @@ struct Replan {
   Findings findings;      ///< about `after` on this host
   bool is_locked = true;  ///< false if `after` has yet to be resolved
 
-  [[nodiscard]] bool keeps_stack() const { return before == after; }
+  [[nodiscard]] bool keeps_stack() const { return before == after && broken.empty(); }
 };
 
 /// It refers to its arguments, which must outlive it.
@@ -30,9 +30,13 @@ class Replanner {
   /// Keeps `before` if it fits. Otherwise it takes another installed stack, or the lock's entry as the rest
   /// of the lab does, or else plans the smallest change. It throws NoStack if nothing fits.
   [[nodiscard]] Replan least_change(const host::Host& host, const Choice& before);
+  /// For a host whose platform the lock has no entry for.
+  [[nodiscard]] Replan for_new_platform(const host::Host& host, const Choice& before);
   [[nodiscard]] Replan move_to(const host::Host& host, const Choice& before, const Choice& after) const;
 
  private:
+  Replan plan_anew(const host::Host& host, const Choice& before);
+
   const plan::Matrix& matrix_;
   const manifest::Manifest& manifest_;
   const lock::Lock& lock_;

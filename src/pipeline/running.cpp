@@ -17,7 +17,9 @@ Error cannot_run(const std::string& name, std::error_code code, const std::strin
           system_failure("run", name, code).what(), fix};
 }
 
-Environ variables_inside(Workspace& workspace, const prefix::Generation& generation, bool cpu_only) {
+Environ variables_inside(Workspace& workspace, const HeldGeneration& held, bool cpu_only) {
+  activate::require_native(held.chosen);
+  const prefix::Generation& generation = held.generation;
   const activate::Launch launch = activate::read_launch(generation.root());
   activate::require_python(generation.root(), launch);
   activate::mark_used(generation.root());
@@ -60,7 +62,7 @@ fs::path require_program(const std::string& name, const Environ& env, const std:
 
 void run_inside(Workspace& workspace, const std::string& name, const Strings& command, bool cpu_only) {
   HeldGeneration held = hold_current(workspace, prefix::Environment(workspace.home(), name));
-  Environ inside = variables_inside(workspace, held.generation, cpu_only);
+  Environ inside = variables_inside(workspace, held, cpu_only);
   if (cpu_only || !activate::is_news(held.chosen, inside)) held.chosen.misfit.clear();
   warn_of_machine(workspace, name, held.chosen);
   const std::string fix =
@@ -80,7 +82,7 @@ void run_inside(Workspace& workspace, const std::string& name, const Strings& co
 
 void start_shell(Workspace& workspace, const std::string& name, const std::string& shell, bool cpu_only) {
   HeldGeneration held = hold_current(workspace, prefix::Environment(workspace.home(), name));
-  Environ inside = variables_inside(workspace, held.generation, cpu_only);
+  Environ inside = variables_inside(workspace, held, cpu_only);
   std::string wanted = shell.empty() ? value_of(workspace.env(), "SHELL") : shell;
   if (wanted.empty()) wanted = "/bin/sh";
   const fs::path program = find_program(wanted, workspace.env());

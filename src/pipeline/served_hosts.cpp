@@ -37,13 +37,15 @@ std::vector<host::Hosts> hosts_without_record(Workspace& workspace, const prefix
   for (std::size_t i = 1; i < kinds.size(); ++i) {
     host::Host other = kinds[i];
     other.name = "another machine";
-    other.platform = all[0][0].platform;
+    other.platform.glibc = all[0][0].platform.glibc;
     if (std::ranges::any_of(all, [&](const host::Hosts& hosts) { return hosts[0].kind() == other.kind(); }))
       continue;
     for (const prefix::Generation& stack : generation.stacks()) {
       if (stack.record().state == prefix::Record::State::lost ||
-          plan::assess(plan::look_up(workspace.matrix(), stack.entry().choice.stack), other, true).faults() >
-              0)
+          !other.platform.is_same_kind(stack.entry().platform) ||
+          plan::assess(plan::look_up(workspace.matrix(), stack.entry().choice.stack, other.platform), other,
+                       true)
+                  .faults() > 0)
         continue;
       all[stack.place()].push_back(other);
       break;
@@ -152,7 +154,8 @@ void record_hosts(Workspace& workspace, const prefix::Generation& generation, co
                                      host::format_host(stacks[i].hosts.at(0), matrix.gpus));
   host::Hosts planned = all_hosts(stacks);
   // Where other machines use the environment too, one without a GPU is their login node.
-  if (planned.size() > 1) planned.push_back({"", false, {}, workspace.machine().host.platform, {}});
+  for (const plan::ServedStack& stack : planned.size() > 1 ? stacks : plan::ServedStacks())
+    planned.push_back({"", false, {}, stack.entry.platform, {}});
   write_if_changed(generation, activate::machine_path(generation.root()),
                    activate::format_machine(workspace.machine(), planned, workspace.env()));
 }

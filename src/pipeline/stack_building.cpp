@@ -15,7 +15,7 @@ namespace envforge::pipeline {
 namespace {
 
 prefix::Record record_for(const prefix::Recipe& recipe, const sources::Supplier& supplier, Strings keys) {
-  prefix::Record record{0, recipe.digest(), recipe.entry.choice.stack.summary(), "", {}, {}, recipe.source};
+  prefix::Record record{0, recipe.digest(), recipe.entry.summary(), "", {}, {}, recipe.source};
   // A bundle is unpacked into a scratch folder, which is gone once this command ends.
   const std::string& mirror = supplier.clients().locations().mirror;
   if (!is_within(mirror, supplier.clients().home().scratch())) record.mirror = redact(mirror);
@@ -42,7 +42,7 @@ prefix::Record build_stack(Workspace& workspace, sources::Supplier& supplier,
   const std::optional<prefix::Generation>& earlier = job.earlier;
   disk::make_folders(generation.records());
   prefix::GenerationBuilder builder(generation, recipe, supplier.store());
-  const Filled filled = fill_generation(builder, recipe, matrix, supplier);
+  const Filled filled = fill_generation(builder, recipe, matrix, supplier, earlier);
   if (!request.is_repair && !recipe.entry.choice.stack.python.empty())
     prefix::require_dependencies(generation, recipe, matrix);
 
@@ -64,7 +64,8 @@ prefix::Record build_stack(Workspace& workspace, sources::Supplier& supplier,
     builder.write_listing(filled.has_built || !recipe.manifest.steps.empty(), supplier.pool());
   }
   if (earlier) carry_packages(hand_installed, *earlier, generation, matrix, supplier.clients());
-  if (earlier && !generation.site_packages().empty() && prefix::has_kernel(environment, workspace.env()))
+  if (earlier && recipe.entry.platform.is_native() && !generation.site_packages().empty() &&
+      prefix::has_kernel(environment, workspace.env()))
     require_ipykernel(generation, recipe.entry, workspace.env(), supplier.clients());
   generation.write_record(generation.lock_path(), recipe.lock.text());
   return record_for(recipe, supplier, filled.keys);

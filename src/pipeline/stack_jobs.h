@@ -13,9 +13,10 @@ struct StackJob {
   bool runs_here = true;  ///< if not, this machine's GPUs would fail it, so it can only be audited
 };
 
-/// There is one job for each of the request's stacks. It throws if this machine cannot install one of them.
+/// There is one job for each of the request's stacks. A stack that only another platform could build is taken
+/// out of the request, with a warning.
 std::vector<StackJob> jobs_for(Workspace& workspace, const prefix::Environment& environment,
-                               const InstallRequest& request);
+                               const sources::Locations& locations, InstallRequest& request);
 
 /// Whether the jobs would build just the stacks that `current` has, as they were before any damage.
 bool would_build_the_same(const std::vector<StackJob>& jobs, const prefix::Generation& current,

@@ -126,7 +126,9 @@ Table build_table(const plan::Matrix& matrix, const std::string& name, const std
 
 std::vector<MatrixTable> matrix_tables(Workspace& workspace, const std::string& name,
                                        const std::string& filter, const HostOptions& hosts) {
-  const plan::Matrix& matrix = workspace.matrix();
+  const host::Host own{"", false, {}, Platform::of_this_program(), {}};
+  const plan::Matrix& matrix =
+      workspace.matrix().for_platform(choose_hosts(hosts, workspace.matrix(), own).at(0).platform);
   Strings names{"cuda", "cudnn"};
   append(names, matrix.libraries.ids());
   names.emplace_back("gpus");

@@ -60,6 +60,7 @@ Watched watch(Workspace& workspace, const WatchOptions& options) {
   std::optional<HeldGeneration> held;
   if (!options.name.empty()) {
     held = hold_current(workspace, prefix::Environment(workspace.home(), options.name));
+    activate::require_native(held->chosen);
     inside = activate::apply(activate::read_launch(held->generation.root()), inside);
     if (activate::is_news(held->chosen, inside)) workspace.frontend().warn(held->chosen.misfit);
     activate::mark_used(held->generation.root());

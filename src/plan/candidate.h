@@ -40,5 +40,9 @@ struct Candidate {
 
 /// Finds the rows for a stack, such as a locked one. A version that the matrix lacks takes the row before it.
 Candidate look_up(const Matrix& matrix, const Stack& stack);
+/// The same, in the tables of another platform.
+inline Candidate look_up(const Matrix& matrix, const Stack& stack, const Platform& platform) {
+  return look_up(matrix.for_platform(platform), stack);
+}
 
 }  // namespace envforge::plan

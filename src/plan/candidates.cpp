@@ -75,6 +75,11 @@ class CandidateSearch {
     const auto& rows = matrix_.rows_of(library.id);
     if (request_.without_cuda && matrix_.cpu_rows_of(library.id).empty())
       return fmt::format("the tables have no build of {} for `cuda: none`", library.title);
+    if (const MissingBuilds* missing = matrix_.missing_builds(library.id);
+        missing != nullptr && !request_.without_cuda)
+      return fmt::format("there is no GPU build of {} for {}: {}",
+                         trim(library.title + " " + framework.version.text()), matrix_.platform().name(),
+                         missing->reason);
     const bool is_older = !rows.empty() && framework.version.lowest() < rows.front().releases.front();
     return fmt::format("the tables have no {} {}; {}", library.title, framework.version.text(),
                        is_older && !library.older_releases.empty()
@@ -225,7 +230,9 @@ class CandidateSearch {
         const std::string user = candidate.framework() == nullptr
                                      ? ""
                                      : ", which " + candidate.stack.framework().label() + " needs";
-        return fmt::format("no source has CUDA {}{}", candidate.stack.cuda.text(), user);
+        return fmt::format("no source has CUDA {}{}{}", candidate.stack.cuda.text(),
+                           matrix_.platform().suffix().empty() ? "" : " for " + matrix_.platform().name(),
+                           user);
       });
       return false;
     }
@@ -287,7 +294,7 @@ class CandidateSearch {
   [[nodiscard]] std::vector<PlannedInPip> planned_in_pip(const Strings& pip) const {
     std::vector<PlannedInPip> found;
     for (const manifest::Requirement& item : manifest::parse_requirements(pip)) {
-      if (!manifest::marker_holds(item.marker, {}).value_or(true)) continue;
+      if (!manifest::marker_holds(item.marker, {matrix_.platform()}).value_or(true)) continue;
       const Library* library = matrix_.libraries.in_package(item.name);
       if (item.name.starts_with("nvidia-cudnn-cu") ||
           (library != nullptr && (request_.has_framework(library->id) || !is_cpu_build(matrix_, item))))

@@ -66,6 +66,16 @@ bool PackageFamily::has_package(const std::string& package) const {
   return std::ranges::find(builds, package, &PackageBuild::package) != builds.end();
 }
 
+void PackageFamilies::limit(const std::string& name, const Version& first, const std::string& lacks) {
+  for (PackageFamily& family : all_) {
+    if (family.name != name) continue;
+    family.lacks = lacks;
+    std::erase_if(family.builds,
+                  [&](const PackageBuild& build) { return !build.before.empty() && build.before <= first; });
+    for (PackageBuild& build : family.builds) build.from = std::max(build.from, first);
+  }
+}
+
 void PackageFamilies::add(const yaml::Node& rows) {
   for (const yaml::Node& row : rows.items()) {
     row.allow_keys({"name", "library", "builds", "gpus", "known_through", "cpu", "on_library_index",

@@ -34,6 +34,7 @@ struct PackageFamily {
   std::vector<PackageBuild> builds;  ///< from the oldest to the newest
   Version known_through;             ///< the last release that was looked at; empty if that does not matter
   std::string cpu;                   ///< the package to take with `cuda: none`
+  std::string lacks;                 ///< why this platform has no build of it for a GPU
   bool on_library_index = false;     ///< the framework's own index has it for each of the framework's builds
   bool prefers_wheels = false;       ///< it works best with CUDA from NVIDIA's wheels
   Strings components;
@@ -54,6 +55,8 @@ class PackageFamilies {
  public:
   /// Adds the rows of a `gpu_packages:` list. A row replaces an earlier one with the same name.
   void add(const yaml::Node& rows);
+  /// Drops a family's releases before `first`, or notes why it has no build for a GPU at all.
+  void limit(const std::string& name, const Version& first, const std::string& lacks);
   [[nodiscard]] const std::vector<PackageFamily>& all() const { return all_; }
   /// The family that has this name or this package, or null.
   [[nodiscard]] const PackageFamily* find(const std::string& name) const;

@@ -18,15 +18,15 @@ using manifest::Requirements;
 const Library* library_of(const Matrix& matrix, const std::string& name) {
   const Library* library = matrix.libraries.in_package(name);
   if (library == nullptr) return nullptr;
-  const auto& rows = matrix.rows_of(library->id);
+  const auto& rows = matrix.usual_rows_of(library->id);
   return std::ranges::find(rows, name, &LibraryRow::package) != rows.end() ? library : nullptr;
 }
 
-/// Those that apply on every host, whichever Python is chosen.
-Requirements certain(const Strings& items) {
+/// Those that apply on the matrix's platform, whichever Python is chosen.
+Requirements certain(const Matrix& matrix, const Strings& items) {
   Requirements requirements = manifest::parse_requirements(items);
-  std::erase_if(requirements, [](const Requirement& each) {
-    return !manifest::marker_holds(each.marker, {}).value_or(false);
+  std::erase_if(requirements, [&](const Requirement& each) {
+    return !manifest::marker_holds(each.marker, {matrix.platform()}).value_or(false);
   });
   return requirements;
 }
@@ -53,7 +53,7 @@ void lift_frameworks(const Matrix& matrix, Request& request) {
     return is_cpu_build(matrix, manifest::parse_requirements({item})[0]);
   });
   for (const std::string& item : items) {
-    Requirements one = certain({item});
+    Requirements one = certain(matrix, {item});
     const Library* library =
         one.empty() || !one[0].location.empty() ? nullptr : library_of(matrix, one[0].name);
     const bool stays_on_cpu = library != nullptr && !request.framework.empty() &&
@@ -82,7 +82,7 @@ bool has_package_of(const Library& library, const Strings& pip) {
 
 /// The first package under `pip` that is known to need a library, and that library.
 std::pair<std::string, const Library*> first_need(const Matrix& matrix, const Strings& pip) {
-  for (const Requirement& requirement : certain(pip)) {
+  for (const Requirement& requirement : certain(matrix, pip)) {
     const Library* library = matrix.libraries.needed_by(requirement.name);
     if (library != nullptr && !has_package_of(*library, pip)) return {requirement.name, library};
   }
@@ -91,7 +91,7 @@ std::pair<std::string, const Library*> first_need(const Matrix& matrix, const St
 
 /// A framework that brings its own CUDA must be planned even beside another, so that the two share one.
 void add_frameworks_with_own_cuda(const Matrix& matrix, Request& request) {
-  for (const Requirement& requirement : certain(request.pip)) {
+  for (const Requirement& requirement : certain(matrix, request.pip)) {
     const Library* library = matrix.libraries.needed_by(requirement.name);
     if (library != nullptr && library->fixes_cuda && !has_package_of(*library, request.pip))
       request.add_framework({library->id});
@@ -100,7 +100,7 @@ void add_frameworks_with_own_cuda(const Matrix& matrix, Request& request) {
 
 void narrow_framework(const Matrix& matrix, const Library& library, Request& request) {
   VersionSpec& version = request.version_of(library.id);
-  for (const Requirement& override : certain(request.overrides)) {
+  for (const Requirement& override : certain(matrix, request.overrides)) {
     if (!has(library.packages, override.name)) continue;
     if (!override.spec().overlaps(version.lowest())) version = {};
     version.narrow(override.spec());
@@ -109,11 +109,11 @@ void narrow_framework(const Matrix& matrix, const Library& library, Request& req
     return;
   }
   if (version.precision() > 2 && version.clauses()[0].op == VersionSpec::Op::equal) return;
-  for (const Requirement& constraint : certain(request.constraints)) {
+  for (const Requirement& constraint : certain(matrix, request.constraints)) {
     if (has(library.packages, constraint.name)) version.narrow(constraint.spec());
   }
-  const Requirements overrides = certain(request.overrides);
-  for (const Requirement& asked : certain(request.pip)) {
+  const Requirements overrides = certain(matrix, request.overrides);
+  for (const Requirement& asked : certain(matrix, request.pip)) {
     const auto companion = std::ranges::find(matrix.facts().companions, asked.name, &Companion::name);
     if (companion == matrix.facts().companions.end() || companion->library != library.id ||
         asked.versions.empty() ||
@@ -174,7 +174,7 @@ Strings describe_implied(const Matrix& matrix, const Request& request) {
           "`{}` is not that package's name on PyPI, so `{}` is taken in its place", requirement.name, right));
   }
   const Request whole = with_implied(matrix, request);
-  for (const Requirement& item : certain(whole.pip)) {
+  for (const Requirement& item : certain(matrix, whole.pip)) {
     const Library* library = matrix.libraries.in_package(item.name);
     if (!request.without_cuda && is_cpu_build(matrix, item) && !manifest::asks_for_cpu(item) &&
         !whole.has_framework(library->id))

@@ -82,7 +82,7 @@ const lock::Entry* earlier_entry_for(const Matrix& matrix, const manifest::Manif
 std::vector<host::Host> stand_ins_for(const Matrix& matrix, const manifest::Manifest& manifest,
                                       const std::vector<lock::Entry>& entries, const lock::Entry& entry) {
   const host::Host bare{.name = "another machine", .driver = {}, .platform = entry.platform, .gpus = {}};
-  const Candidate candidate = look_up(matrix, entry.choice.stack);
+  const Candidate candidate = look_up(matrix, entry.choice.stack, entry.platform);
   const std::set<Version> drivers = known_drivers(matrix, manifest);
   std::vector<host::Host> hosts;
   for (const host::GpuFamily& family : matrix.gpus.families()) {
@@ -99,8 +99,9 @@ std::vector<host::Host> stand_ins_for(const Matrix& matrix, const manifest::Mani
   return hosts.empty() ? std::vector{bare} : hosts;
 }
 
-Plan plan_least_change(const Matrix& matrix, const manifest::Manifest& manifest,
+Plan plan_least_change(const Matrix& all_tables, const manifest::Manifest& manifest,
                        const std::vector<host::Host>& hosts, Stack previous) {
+  const Matrix& matrix = all_tables.for_platform(hosts.at(0).platform);
   manifest::Manifest implied = manifest;
   for (manifest::Request& row : implied.rows) row = with_implied(matrix, row);
   std::erase_if(previous.libraries, [&](const StackLibrary& library) {

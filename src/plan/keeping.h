@@ -21,8 +21,8 @@ std::vector<host::Host> stand_ins_for(const Matrix& matrix, const manifest::Mani
                                       const std::vector<lock::Entry>& entries, const lock::Entry& entry);
 
 /// Plans the least change of `previous`. Unlike with make_plan, a framework that the manifest no longer needs
-/// goes. An empty part of `previous` is chosen freely.
-Plan plan_least_change(const Matrix& matrix, const manifest::Manifest& manifest,
+/// goes. An empty part of `previous` is chosen freely. The hosts must be of one platform.
+Plan plan_least_change(const Matrix& all_tables, const manifest::Manifest& manifest,
                        const std::vector<host::Host>& hosts, Stack previous);
 
 }  // namespace envforge::plan

@@ -246,7 +246,17 @@ Node builtin_table(std::string_view name) {
 }  // namespace
 
 void Matrix::add(std::string_view bytes, const std::string& file) {
-  const Node root = yaml::parse(bytes, file);
+  const Node& root = site_files_.emplace_back(yaml::parse(bytes, file));
+  others_ = std::make_shared<OtherPlatforms>();
+  const auto platform = root["platform"].empty() ? platform_ : Platform::parse(root["platform"].text());
+  if (!platform)
+    throw root["platform"].error("unknown platform", suggest(root["platform"].text(), Platform::names()));
+  if (platform->is_same_kind(platform_)) return add_with_packages(root);
+  // A mistake in the file must show now.
+  std::ignore = for_platform(*platform);
+}
+
+void Matrix::add_with_packages(const Node& root) {
   add(root);
   PackageFacts more = facts();
   more.add(root);
@@ -262,6 +272,8 @@ void Matrix::derive_cpu_rows() {
     cpu_rows_[id] = std::async(std::launch::deferred, [library = libraries.at(id), rows = rows] {
       return cpu_rows(library, rows.get());
     });
+  for (const auto& [id, rows] : cpu_sources_)
+    cpu_rows_[id] = std::async(std::launch::deferred, cpu_rows, libraries.at(id), rows);
 }
 
 void Matrix::add(const Node& root) {
@@ -269,7 +281,7 @@ void Matrix::add(const Node& root) {
   if (!root["format"].empty()) require_format(root["format"].number(), matrix_format, file);
   root.allow_keys({"format", "cuda", "cudnn", "libraries", "frameworks", "components", "python", "gpus",
                    "released", "companions", "wrong_names", "breakages", "older_build_tools",
-                   "editable_needs", "interpreter_packages", "gpu_packages"});
+                   "editable_needs", "interpreter_packages", "gpu_packages", "platform"});
   for (const Row& row :
        flatten_groups(root["cuda"], {"version", "releases", "floor", "from", "wheels", "gcc", "problems"}))
     put_by_version(cuda, read_cuda(row));
@@ -312,14 +324,21 @@ const LibraryRows& Matrix::cpu_rows_of(const std::string& library) const {
   return cpu_rows_.contains(library) ? cpu_rows_.at(library).get() : rows_of(library);
 }
 
+const LibraryRows& Matrix::usual_rows_of(const std::string& library) const {
+  return usual_rows_.contains(library) ? usual_rows_.at(library).get() : rows_of(library);
+}
+
 Version Matrix::newest(const std::string& name) const {
   Version version;
-  for (const LibraryRow& row : rows_of(name)) version = std::max(version, row.releases.back());
+  for (const LibraryRow& row : rows_of(name).empty() ? usual_rows_of(name) : rows_of(name))
+    version = std::max(version, row.releases.back());
   return version;
 }
 
 Matrix Matrix::without_index_builds() const {
   Matrix copy = *this;
+  copy.has_index_builds_ = false;
+  copy.others_ = std::make_shared<OtherPlatforms>();
   for (auto& [name, rows] : copy.library_rows_) {
     rows = std::async(std::launch::deferred, [all = rows] {
       LibraryRows kept = all.get();

@@ -3,6 +3,7 @@
 
 #include <future>
 #include <map>
+#include <mutex>
 
 #include "host/gpu_catalog.h"
 #include "manifest/manifest.h"
@@ -97,7 +98,14 @@ struct Component {
   std::string wheel;
 };
 
-/// Rows are sorted by version. Candidates point to them, so a matrix must live longer than its plans.
+/// Why a platform lacks some builds of a library, and what to do about it.
+struct MissingBuilds {
+  std::string reason;
+  std::string instead;
+};
+
+/// The tables for one platform. Rows are sorted by version. Candidates point to them, so a matrix must live
+/// longer than its plans.
 class Matrix {
  public:
   std::vector<CudaRow> cuda;
@@ -106,6 +114,14 @@ class Matrix {
   std::vector<Version> pythons;
   host::GpuCatalog gpus;
   Libraries libraries;
+
+  [[nodiscard]] const Platform& platform() const { return platform_; }
+  /// The tables for another platform, which live as long as these do.
+  [[nodiscard]] const Matrix& for_platform(const Platform& platform) const;
+  /// Returns null if this platform has all the library's usual builds.
+  [[nodiscard]] const MissingBuilds* missing_builds(const std::string& library) const;
+  /// The library's rows for the default platform, which has every release.
+  [[nodiscard]] const std::vector<LibraryRow>& usual_rows_of(const std::string& library) const;
 
   /// Adds the rows of a matrix file. A row for a known version replaces the old one.
   void add(std::string_view bytes, const std::string& file);
@@ -123,7 +139,25 @@ class Matrix {
  private:
   friend Matrix builtin_matrix();
   void add(const yaml::Node& root);
+  /// Also takes the keys that only a site's file has.
+  void add_with_packages(const yaml::Node& root);
   void derive_cpu_rows();
+  /// Turns the default platform's tables into those of the platform that `root` describes.
+  void adapt(const yaml::Node& root);
+
+  struct OtherPlatforms {
+    std::mutex mutex;
+    std::map<std::string, std::shared_ptr<const Matrix>> by_name;
+  };
+
+  Platform platform_;
+  std::vector<yaml::Node> site_files_;
+  bool has_index_builds_ = true;
+  std::shared_ptr<OtherPlatforms> others_ = std::make_shared<OtherPlatforms>();
+  std::map<std::string, MissingBuilds> missing_;
+  std::map<std::string, std::shared_future<std::vector<LibraryRow>>> usual_rows_;
+  /// The rows from which a library's CPU builds are derived, where they are not its GPU builds.
+  std::map<std::string, std::vector<LibraryRow>> cpu_sources_;
 
   /// By library. A library's rows are read when they are first needed, since most commands need few or none.
   std::map<std::string, std::shared_future<std::vector<LibraryRow>>> library_rows_;

@@ -26,6 +26,7 @@ bool is_from_library_index(const PackageFamily& family, const Candidate& candida
 /// The version of cuDNN is not compared where a second one can be added: see PlannedPackage.
 std::string misfit_of(const PackageFamily& family, const PackageBuild& build, const Candidate& candidate) {
   const Stack& stack = candidate.stack;
+  if (!family.lacks.empty() && !stack.cuda.empty()) return family.lacks;
   if (const StackLibrary* library = stack.find(family.library);
       library != nullptr && !build.library.admits(library->version))
     return fmt::format("needs {} {}", library->title, build.library.text());
@@ -116,7 +117,7 @@ std::optional<PackageWish> wish_for(const Matrix& matrix, const Requirement& ask
 std::vector<PackageWish> wishes_in(const Matrix& matrix, const manifest::Request& request) {
   std::vector<PackageWish> wishes;
   for (Requirement asked : manifest::parse_requirements(request.pip)) {
-    if (!manifest::marker_holds(asked.marker, {}).value_or(true)) continue;
+    if (!manifest::marker_holds(asked.marker, {matrix.platform()}).value_or(true)) continue;
     for (const Requirement& constraint : manifest::parse_requirements(request.constraints)) {
       if (constraint.name == asked.name)
         asked.versions = join(words(asked.versions + "," + constraint.versions, ","), ",");

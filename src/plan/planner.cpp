@@ -31,7 +31,10 @@ std::vector<std::size_t> accepted_by(const host::Host& host, const std::vector<C
 /// The errors of the candidate that comes closest to fitting.
 Findings closest_errors(const Matrix& matrix, const Request& request, const Candidates& candidates,
                         const host::Host& host) {
-  Findings findings = candidates.conflict;
+  Findings findings = host_errors(matrix, request, host);
+  // An error that brings its own fix has nothing to do with versions.
+  if (!findings.empty() && !findings[0].fix.empty()) return findings;
+  findings = candidates.conflict;
   if (!candidates.stacks.empty()) {
     const auto closeness = [&](const Candidate& c) {
       return std::pair(assess(c, host, request.allow_jit).faults(), rank(c, request, host));
@@ -61,6 +64,15 @@ void explain_refusal(const Matrix& matrix, const Manifest& manifest, const std::
     for (const Suggestion& suggestion : suggestions) ways.push_back(suggestion.text());
     for (Finding finding : closest_errors(matrix, manifest.rows[row], rows[row], plan.host)) {
       if (rows.size() > 1) finding.message = fmt::format("matrix row {}: {}", row + 1, finding.message);
+      for (const manifest::Framework& framework : manifest.rows[row].frameworks()) {
+        const MissingBuilds* missing = matrix.missing_builds(framework.id);
+        if (missing != nullptr && matrix.rows_of(framework.id).empty() && finding.fix.empty())
+          finding.fix = missing->instead;
+      }
+      if (ways.empty() && !finding.fix.empty()) {
+        plan.findings.push_back(std::move(finding));
+        continue;
+      }
       finding.fix = ways.empty() ? "no other version or driver helps: change the packages or the framework, "
                                    "or plan for other GPUs"
                                  : join(ways, "; or ");
@@ -109,23 +121,9 @@ void assign_row(const Matrix& matrix, const Manifest& manifest, std::size_t row,
   }
 }
 
-}  // namespace
-
-bool Plan::ok() const {
-  return std::ranges::all_of(hosts, [](const HostPlan& plan) { return plan.choice.has_value(); });
-}
-
-std::vector<Choice> Plan::choices() const {
-  std::vector<Choice> distinct;
-  for (const HostPlan& plan : hosts) {
-    if (plan.choice && std::ranges::find(distinct, *plan.choice) == distinct.end())
-      distinct.push_back(*plan.choice);
-  }
-  return distinct;
-}
-
-Plan make_plan(const Matrix& matrix, const Manifest& written, const std::vector<host::Host>& hosts,
-               const Stack* previous) {
+/// All the hosts are of the matrix's platform.
+Plan plan_one_platform(const Matrix& matrix, const Manifest& written, const std::vector<host::Host>& hosts,
+                       const Stack* previous) {
   Manifest manifest = written;
   for (Request& row : manifest.rows) row = with_implied(matrix, row, previous);
 
@@ -163,8 +161,51 @@ Plan make_plan(const Matrix& matrix, const Manifest& written, const std::vector<
   return plan;
 }
 
-Findings check_fit(const Matrix& matrix, const Manifest& manifest, const Choice& choice,
+}  // namespace
+
+bool Plan::ok() const {
+  return std::ranges::all_of(hosts, [](const HostPlan& plan) { return plan.choice.has_value(); });
+}
+
+std::vector<Plan::Group> Plan::groups() const {
+  std::vector<Group> all;
+  for (const HostPlan& plan : hosts) {
+    if (!plan.choice) continue;
+    auto group = std::ranges::find_if(all, [&](const Group& each) { return each.serves(plan); });
+    if (group == all.end()) group = all.insert(all.end(), {*plan.choice, {}});
+    group->hosts.push_back(plan.host);
+  }
+  return all;
+}
+
+std::vector<Choice> Plan::choices() const {
+  std::vector<Choice> distinct;
+  for (const HostPlan& plan : hosts) {
+    if (plan.choice && std::ranges::find(distinct, *plan.choice) == distinct.end())
+      distinct.push_back(*plan.choice);
+  }
+  return distinct;
+}
+
+Plan make_plan(const Matrix& matrix, const Manifest& written, const std::vector<host::Host>& hosts,
+               const Stack* previous) {
+  std::map<std::string, host::Hosts> by_platform;
+  std::map<std::string, std::vector<std::size_t>> places;
+  for (std::size_t i = 0; i < hosts.size(); ++i) {
+    by_platform[hosts[i].platform.name()].push_back(hosts[i]);
+    places[hosts[i].platform.name()].push_back(i);
+  }
+  Plan plan{std::vector<HostPlan>(hosts.size())};
+  for (const auto& [name, own] : by_platform) {
+    Plan part = plan_one_platform(matrix.for_platform(own[0].platform), written, own, previous);
+    for (std::size_t i = 0; i < own.size(); ++i) plan.hosts[places.at(name)[i]] = std::move(part.hosts[i]);
+  }
+  return plan;
+}
+
+Findings check_fit(const Matrix& all_tables, const Manifest& manifest, const Choice& choice,
                    const host::Host& host) {
+  const Matrix& matrix = all_tables.for_platform(host.platform);
   const Request& request = manifest.rows.at(choice.row);
   const Candidate candidate = look_up(matrix, choice.stack);
   Findings findings = host_errors(matrix, request, host);
@@ -177,18 +218,12 @@ Findings check_fit(const Matrix& matrix, const Manifest& manifest, const Choice&
               fmt::format("envforge's tables do not have {}; the general rules were applied", gpu.label()),
               "run `envforge check` on that machine"}});
   }
-  for (const host::Gpu& gpu : host.gpus) {
-    const host::GpuFamily* family = matrix.gpus.family(gpu.capability);
-    const auto model = matrix.gpus.find(gpu.name);
-    if (family == nullptr || !model || !has(family->with_arm, model->name) ||
-        !host.platform.is_same_kind(Platform()))
-      continue;
-    add_new(findings, {{Cause::beyond_matrix, Severity::warning,
-                        fmt::format("a {} comes only with an Arm processor, and this plan is for {}: its "
-                                    "packages will not run there",
-                                    model->name, Platform().processor_name()),
-                        "envforge cannot make environments for Arm machines yet"}});
-  }
+  if (host.platform.processor != Platform::arm && matrix.gpus.implies_arm(host))
+    findings.push_back(
+        {Cause::beyond_matrix, Severity::warning,
+         fmt::format("this GPU comes only with an Arm processor, and the host is described as {}",
+                     host.platform.processor_name()),
+         "take `arch` out of the host's description"});
   if (host.gpus.empty() && !choice.stack.cuda.empty()) {
     findings.push_back({Cause::harmless, Severity::info,
                         "no GPU was found or described, so this is the GPU stack that the manifest implies",
@@ -205,7 +240,8 @@ std::optional<std::size_t> pick(const Matrix& matrix, const Manifest& manifest,
   for (std::size_t i = 0; i < choices.size(); ++i) {
     const Choice& choice = choices[i];
     if (choice.row >= manifest.rows.size() || has_error(check_fit(matrix, manifest, choice, host))) continue;
-    const std::pair score{choice.row, rank(look_up(matrix, choice.stack), manifest.rows[choice.row], host)};
+    const std::pair score{
+        choice.row, rank(look_up(matrix, choice.stack, host.platform), manifest.rows[choice.row], host)};
     if (!found || score < best) {
       found = i;
       best = score;

@@ -16,9 +16,20 @@ struct HostPlan {
 };
 
 struct Plan {
+  /// Hosts of one platform that have one stack, and so share an entry of the lock.
+  struct Group {
+    Choice choice;
+    host::Hosts hosts;
+
+    [[nodiscard]] bool serves(const HostPlan& plan) const {
+      return plan.choice == choice && plan.host.platform.is_same_kind(hosts.at(0).platform);
+    }
+  };
+
   std::vector<HostPlan> hosts;
 
   [[nodiscard]] bool ok() const;
+  [[nodiscard]] std::vector<Group> groups() const;
   /// Each distinct choice once, in the order of the hosts.
   [[nodiscard]] std::vector<Choice> choices() const;
 };
@@ -28,7 +39,7 @@ Plan make_plan(const Matrix& matrix, const manifest::Manifest& written, const st
                const Stack* previous = nullptr);
 
 /// Returns the findings about running `choice` on `host`. If one is an error, the stack does not fit.
-Findings check_fit(const Matrix& matrix, const manifest::Manifest& manifest, const Choice& choice,
+Findings check_fit(const Matrix& all_tables, const manifest::Manifest& manifest, const Choice& choice,
                    const host::Host& host);
 
 /// Returns the index of the choice that a host takes. That is the best one that fits, from the first row that

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "host/detect.h"
+
 namespace envforge::plan {
 namespace {
 
@@ -253,13 +255,18 @@ Findings explain_fit(const Candidate& candidate, const host::Host& host, bool al
 
 Findings host_errors(const Matrix& matrix, const manifest::Request& request, const host::Host& host) {
   Findings findings;
-  if (!host.platform.is_same_kind(Platform())) {
-    findings.push_back({Cause::beyond_matrix, Severity::error,
-                        fmt::format("this host is {}, and envforge's tables describe only {}",
-                                    host.platform.name(), Platform().name()),
-                        ""});
+  if (host.platform.system != Platform().system) {
+    findings.push_back(
+        {Cause::beyond_matrix, Severity::error,
+         fmt::format("this host is {}, and envforge's tables describe only Linux", host.platform.name()),
+         ""});
   }
   for (const host::Gpu& gpu : host.gpus) {
+    const host::GpuFamily* family = matrix.gpus.family(gpu.capability);
+    if (family != nullptr && family->is_jetson && !request.without_cuda)
+      return {{Cause::gpu_unsupported, Severity::error,
+               fmt::format("this host has {}, and {}", gpu.label(), host::jetson_is_unsupported),
+               host::jetson_advice}};
     if (!is_selected(matrix.gpus, request.gpu, gpu))
       add_new(findings, {{Cause::gpu_unsupported, Severity::error,
                           fmt::format("the manifest asks for GPU {}, and this host has {}",

@@ -47,7 +47,8 @@ std::vector<host::Twins> twins_of(const Matrix& matrix, const ServedStacks& stac
 StackRanker::StackRanker(const Matrix& matrix, const manifest::Manifest& manifest, const ServedStacks& stacks)
     : matrix_(matrix), manifest_(manifest) {
   for (const ServedStack& stack : stacks)
-    rows_and_stacks_.emplace_back(stack.entry.choice.row, look_up(matrix, stack.entry.choice.stack));
+    rows_and_stacks_.emplace_back(stack.entry.choice.row,
+                                  look_up(matrix, stack.entry.choice.stack, stack.entry.platform));
 }
 
 std::vector<std::size_t> StackRanker::fitting(const host::Host& host) const {

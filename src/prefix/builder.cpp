@@ -8,11 +8,11 @@
 #include "prefix/bytecode.h"
 #include "prefix/contents.h"
 #include "prefix/cuda_layout.h"
+#include "prefix/launchers.h"
 #include "prefix/toolchain.h"
 #include "prefix/variables.h"
 #include "prefix/wheels.h"
 #include "util/markup.h"
-#include "util/resources.h"
 
 namespace envforge::prefix {
 
@@ -120,7 +120,7 @@ void GenerationBuilder::link_packages(const plan::Matrix& matrix, const Packages
       gpus.push_back(arch.capability);
   }
   toolchain_variables_ =
-      install_toolchain(root_, store_.files(store::key_of(entry.toolchain)), gpus, matrix.libraries);
+      install_toolchain(root_, store_.files(store::key_of(entry.toolchain)), entry, gpus, matrix);
 }
 
 Environ GenerationBuilder::compiler_variables() const {
@@ -134,7 +134,7 @@ void GenerationBuilder::make_runnable() {
   activate::Launch launch{
       recipe_.name, {}, variables_for(root_, recipe_.name, recipe_.request(), recipe_.wsl2)};
   launch.variables.insert(launch.variables.end(), toolchain_variables_.begin(), toolchain_variables_.end());
-  disk::write_new(generation_.records() / "launcher", resource("envforge-launcher"), 0555);
+  write_launcher(generation_, recipe_.name, recipe_.has_foreign_stack);
   if (venv_) {
     if (!recipe_.request().conda.empty())
       written_.push_back(venv_->expose_conda_packages(recipe_.request().conda));

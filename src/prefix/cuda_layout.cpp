@@ -16,9 +16,8 @@ bool is_licence(const std::string& name) {
 /// The path from the root of a toolkit, once the source's own folders are taken off. Empty for what is no
 /// part of one.
 std::string toolkit_path(const Package& package, const std::string& path) {
-  const std::string target = "targets/" + Platform::of_this_program().cuda_target() + "/";
   if (package.is_from(Registry::conda_forge))
-    return path.starts_with(target) ? path.substr(target.size()) : path;
+    return path.starts_with("targets/") ? after_first(after_first(path)) : path;
   if (package.is_from(Registry::nvidia)) return after_first(path);
   return path.starts_with("nvidia/") && !path.ends_with(".py") ? after_first(after_first(path)) : "";
 }

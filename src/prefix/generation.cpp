@@ -184,6 +184,15 @@ lock::Lock Generation::installed_lock() const {
   return installed;
 }
 
+bool Generation::has_entry() const {
+  try {
+    std::ignore = entry();
+    return true;
+  } catch (const DamagedRecord&) {
+    return false;
+  }
+}
+
 lock::LockFile Generation::whole_lock() const {
   lock::LockFile whole;
   const auto read = [&](const fs::path& file) { whole = lock::LockFile::read(file); };

@@ -83,6 +83,8 @@ class Generation {
   /// A lock of the one entry that is installed.
   [[nodiscard]] lock::Lock installed_lock() const;
   [[nodiscard]] lock::Entry entry() const { return installed_lock().entries.at(0); }
+  /// Whether entry() can still be read.
+  [[nodiscard]] bool has_entry() const;
   [[nodiscard]] lock::LockFile whole_lock() const;
   [[nodiscard]] Listing listing() const { return read_listing(listing_path()); }
 

@@ -28,7 +28,7 @@ manifest::Requirements known_limits(const lock::Entry& entry, const plan::Matrix
     const auto package = std::ranges::find(entry.python, requirement.name, &Package::name);
     return package != entry.python.end() && requirement.spec().admits(Version::leading(package->version));
   };
-  for (const plan::LibraryRow* row : plan::look_up(matrix, entry.choice.stack).libraries) {
+  for (const plan::LibraryRow* row : plan::look_up(matrix, entry.choice.stack, entry.platform).libraries) {
     for (const Requirement& pin : manifest::parse_requirements(row == nullptr ? Strings() : row->pins))
       limits.push_back(pin);
   }

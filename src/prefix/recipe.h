@@ -13,6 +13,8 @@ struct Recipe {
   lock::Entry entry;
   bool wsl2 = false;
   fs::path source{};  ///< the manifest's own file; build steps run in its folder
+  bool has_foreign_stack =
+      false;  ///< some stack of the generation is for another platform than this machine's
 
   [[nodiscard]] const manifest::Request& request() const { return manifest.rows.at(entry.choice.row); }
   /// Equal for two recipes that give the same files. Generations store it, so it must never change.

@@ -23,6 +23,17 @@ std::vector<Capability> targets_of(const fs::path& nvcc) {
   return targets;
 }
 
+/// For an nvcc that cannot run here.
+std::vector<Capability> known_targets(const plan::Matrix& matrix, const Version& cuda) {
+  std::vector<Capability> targets;
+  for (const host::GpuFamily& family : matrix.gpus.families()) {
+    if (!family.is_jetson && family.first_cuda <= cuda &&
+        (family.last_cuda.empty() || cuda.first(2) <= family.last_cuda))
+      targets.push_back(family.capability);
+  }
+  return targets;
+}
+
 }  // namespace
 
 void require_plain_path(const fs::path& folder) {
@@ -49,8 +60,9 @@ GpuCode code_for(const std::vector<Capability>& gpus, const std::vector<Capabili
 }
 
 std::vector<activate::Variable> install_toolchain(const fs::path& root, const fs::path& compiler,
+                                                  const lock::Entry& entry,
                                                   const std::vector<Capability>& gpus,
-                                                  const Libraries& libraries) {
+                                                  const plan::Matrix& matrix) {
   const fs::path cuda = root / "cuda";
   const fs::path tools = root / "toolchain/bin";
   for (const auto& [name, program] : {std::pair{"gcc", "gcc"},
@@ -59,8 +71,7 @@ std::vector<activate::Variable> install_toolchain(const fs::path& root, const fs
                                       {"c++", "g++"},
                                       {"ar", "ar"},
                                       {"ranlib", "ranlib"}})
-    disk::make_link(compiler / "bin" / (Platform::of_this_program().conda_compiler_prefix() + program),
-                    tools / name);
+    disk::make_link(compiler / "bin" / (entry.platform.conda_compiler_prefix() + program), tools / name);
   // From CUDA 13 on, Thrust and CUB have a folder of their own.
   const char* cccl = present(cuda / "include/cccl/cub") && !present(cuda / "include/cub")
                          ? "SYSTEM_INCLUDES += \"-isystem\" \"$(TOP)/include/cccl\" $(_SPACE_)\n"
@@ -69,7 +80,9 @@ std::vector<activate::Variable> install_toolchain(const fs::path& root, const fs
                   std::string(resource("templates/toolchain/nvcc.profile")) + cccl);
   disk::make_link("../bin/crt", cuda / "libexec/crt");
 
-  const GpuCode code = code_for(gpus, targets_of(cuda / "libexec/nvcc"));
+  const GpuCode code =
+      code_for(gpus, entry.platform.is_native() ? targets_of(cuda / "libexec/nvcc")
+                                                : known_targets(matrix, entry.choice.stack.cuda));
   Strings for_cmake;
   Strings dotted;
   Strings for_nvcc;
@@ -92,7 +105,7 @@ std::vector<activate::Variable> install_toolchain(const fs::path& root, const fs
       {Mode::set, "CUDACXX", cuda / "bin/nvcc"}, {Mode::set, "CUDAHOSTCXX", tools / "g++"},
       {Mode::set, "CUDAToolkit_ROOT", cuda},     {Mode::fallback, "CC", tools / "gcc"},
       {Mode::fallback, "CXX", tools / "g++"},    {Mode::fallback, "CUDAARCHS", join(for_cmake, ";")}};
-  for (const Library& library : libraries.all()) {
+  for (const Library& library : matrix.libraries.all()) {
     if (!library.architectures_variable.empty())
       variables.push_back({Mode::fallback, library.architectures_variable, join(dotted, ";")});
   }

@@ -169,7 +169,8 @@ class Drafter {
             .value_or(VersionSpec());
     const auto python = std::ranges::find_if(matrix_.pythons,
                                              [&](const Version& series) { return allowed.overlaps(series); });
-    if (python == matrix_.pythons.end() || manifest::marker_holds(line.marker, {{}, *python}).value_or(true))
+    if (python == matrix_.pythons.end() ||
+        manifest::marker_holds(line.marker, {Platform::of_this_program(), *python}).value_or(true))
       return true;
     draft_.left.push_back(fmt::format("{}: it is not for Python {}", redact(line.text()), python->text()));
     return false;

@@ -50,19 +50,21 @@ bool is_portable(const fs::path& program, const std::string& name) {
   };
   // A stand-in is a link to a program of another name, or finds the real one through the user's variables.
   return real_path(program).filename().string().starts_with(name) &&
-         elf.state == binary::Elf::State::intact && std::ranges::all_of(elf.needed, is_everywhere) &&
-         elf.glibc <= Platform().glibc &&
+         elf.state == binary::Elf::State::intact &&
+         elf.machine == Platform::of_this_program().elf_machine() &&
+         std::ranges::all_of(elf.needed, is_everywhere) && elf.glibc <= Platform().glibc &&
          is_usable_program(real_path(program), name, {{"HOME", "/nonexistent"}});
 }
 
 /// Each way of getting a private copy leaves the program at `file`, or throws.
 class PrivateCopy {
  public:
-  PrivateCopy(const std::string& name, const Clients& clients)
-      : name_(name), clients_(clients), facts_(facts_of(name)) {}
+  PrivateCopy(const std::string& name, const Clients& clients,
+              const Platform& platform = Platform::of_this_program())
+      : name_(name), clients_(clients), platform_(platform), facts_(facts_of(name)) {}
 
   [[nodiscard]] fs::path get() const {
-    fs::path own = clients_.home().tools() / name_;
+    fs::path own = clients_.home().tools() / (name_ + platform_.suffix());
     if (is_usable(own)) return own;
     const FileLock lock = FileLock::wait(clients_.home().lock("tool-" + name_), FileLock::Mode::exclusive,
                                          clients_.reporter(), "fetching " + name_);
@@ -93,10 +95,15 @@ class PrivateCopy {
   using Way = std::function<fs::path(const fs::path&)>;
 
   [[nodiscard]] bool is_usable(const fs::path& program) const {
-    return is_file(program) && is_usable_program(program, name_, clients_.variables());
+    if (!is_file(program)) return false;
+    if (platform_.is_native()) return is_usable_program(program, name_, clients_.variables());
+    const File file = File::open(program);
+    const binary::Elf elf = binary::read_elf(binary::reader_of(file), file.size());
+    return elf.state == binary::Elf::State::intact && elf.machine == platform_.elf_machine();
   }
 
   [[nodiscard]] std::string what_path_has() const {
+    if (!platform_.is_native()) return fmt::format("{} is needed for {}", name_, platform_.name());
     const std::vector<fs::path> programs = programs_on_path(name_, clients_);
     if (programs.empty()) return name_ + " is not on PATH";
     return programs[0].string() + (is_usable_program(programs[0], name_, clients_.variables())
@@ -108,7 +115,7 @@ class PrivateCopy {
   [[nodiscard]] std::vector<Way> ways() const {
     const Locations& locations = clients_.locations();
     if (!locations.mirror.empty()) return {[this](const fs::path& work) { return from_mirror(work); }};
-    if (name_ != "micromamba")
+    if (name_ != "micromamba" || !platform_.is_native())
       return {[this](const fs::path& work) { return from_client(clients_.program("micromamba"), work); }};
     std::vector<Way> all;
     for (const std::string& channel : locations.site.channel_addresses("conda-forge"))
@@ -120,22 +127,20 @@ class PrivateCopy {
     return all;
   }
 
-  [[nodiscard]] std::string pinned_hash() const {
-    return facts_["sha256"][Platform::of_this_program().name()].text();
-  }
+  [[nodiscard]] std::string pinned_hash() const { return facts_["sha256"][platform_.name()].text(); }
 
   [[nodiscard]] fs::path save(const std::string& folder, const std::string& sha256,
                               const fs::path& work) const {
     if (!is_sha256(sha256)) throw failure("its checksum is missing or malformed", "");
-    clients_.downloader().save({fetch::locate(folder, tool_file_name(name_)), name_, 0, sha256}, work / name_,
-                               false);
+    clients_.downloader().save({fetch::locate(folder, tool_file_name(name_, platform_)), name_, 0, sha256},
+                               work / name_, false);
     return work / name_;
   }
 
   [[nodiscard]] fs::path from_mirror(const fs::path& work) const {
     const std::string folder = fetch::locate(clients_.locations().mirror, "tools");
     return save(folder,
-                fetch::read_all(fetch::locate(folder, tool_file_name(name_) + ".sha256"),
+                fetch::read_all(fetch::locate(folder, tool_file_name(name_, platform_) + ".sha256"),
                                 clients_.locations().network, clients_.reporter(), 1024)
                     .substr(0, 64),
                 work);
@@ -144,8 +149,7 @@ class PrivateCopy {
   [[nodiscard]] fs::path from_channel(const std::string& channel, const fs::path& work) const {
     const Task task(clients_.reporter(), "Fetching " + name_);
     const std::string& package = facts_["package"].text();
-    const std::string location =
-        fetch::locate(fetch::as_location(channel), Platform::of_this_program().name() + "/" + package);
+    const std::string location = fetch::locate(fetch::as_location(channel), platform_.name() + "/" + package);
     fetch::Options network = clients_.locations().network;
     network.retries = std::min(network.retries, 1U);
     const auto stream = fetch::open_stream(location, 0, network, clients_.reporter(), throw_if_interrupted);
@@ -160,8 +164,8 @@ class PrivateCopy {
     Task task(clients_.reporter(), "Fetching " + name_);
     Strings arguments = clients_.channel_arguments();
     append(arguments, {"--download-only", "--no-deps", "--json", name_ + ">=" + facts_["oldest"].text()});
-    const ProcessResult finished = clients_.install_with(micromamba, Platform::of_this_program(), arguments,
-                                                         work, {}, [&] { task.reached(0); });
+    const ProcessResult finished =
+        clients_.install_with(micromamba, platform_, arguments, work, {}, [&] { task.reached(0); });
     for (const std::string& file : finished.ok() ? files_under(work / "pkgs") : Strings()) {
       if (file.ends_with("/bin/" + name_)) return work / "pkgs" / file;
     }
@@ -170,6 +174,7 @@ class PrivateCopy {
 
   const std::string& name_;
   const Clients& clients_;
+  Platform platform_;
   yaml::Node facts_;
 };
 
@@ -187,15 +192,15 @@ fs::path ClientPrograms::find(const std::string& name, const Clients& clients) {
   return found_[name] = std::move(own);
 }
 
-fs::path portable_program(const std::string& name, const Clients& clients) {
+fs::path portable_program(const std::string& name, const Platform& platform, const Clients& clients) {
   for (const fs::path& program : programs_on_path(name, clients)) {
-    if (is_portable(program, name)) return program;
+    if (platform.is_native() && is_portable(program, name)) return program;
   }
-  return PrivateCopy(name, clients).get();
+  return PrivateCopy(name, clients, platform).get();
 }
 
-std::string tool_file_name(const std::string& tool) {
-  return tool + "-" + Platform::of_this_program().name();
+std::string tool_file_name(const std::string& tool, const Platform& platform) {
+  return tool + "-" + platform.name();
 }
 
 }  // namespace envforge::sources

@@ -3,6 +3,7 @@
 
 #include <mutex>
 
+#include "model/platform.h"
 #include "os/process.h"
 
 namespace envforge::sources {
@@ -22,8 +23,8 @@ class ClientPrograms {
 
 /// Returns micromamba or uv as one file that another machine can run. The one on PATH may be a script, a
 /// version manager's stand-in, or a build that needs its distribution's libraries.
-fs::path portable_program(const std::string& name, const Clients& clients);
+fs::path portable_program(const std::string& name, const Platform& platform, const Clients& clients);
 /// The name of micromamba's or uv's program in a mirror's tools/ folder.
-std::string tool_file_name(const std::string& tool);
+std::string tool_file_name(const std::string& tool, const Platform& platform);
 
 }  // namespace envforge::sources

@@ -13,11 +13,13 @@ namespace envforge::sources {
 namespace {
 
 void download_from(const Clients& clients, const Packages& packages, const Indexes& indexes,
-                   const fs::path& python, const fs::path& folder, const std::optional<Environ>& build_env) {
+                   const fs::path& python, const fs::path& folder, const std::optional<Environ>& build_env,
+                   const Strings& options) {
   const Scratch work(clients.home().scratch());
   Strings arguments{"download", "--no-deps",     "--require-hashes", "--dest",
                     folder,     "--requirement", "locked.txt"};
   append(arguments, indexes.pip_arguments(clients));
+  append(arguments, options);
   if (build_env) arguments.emplace_back("--no-build-isolation");
   const std::optional<LibraryIndex>& index = indexes.library;
   std::string list;
@@ -53,11 +55,24 @@ void download_from(const Clients& clients, const Packages& packages, const Index
 }  // namespace
 
 void download_pip(const Clients& clients, const Packages& packages, const Indexes& indexes,
-                  const fs::path& python, const fs::path& folder, const std::optional<Environ>& build_env) {
+                  const fs::path& python, const fs::path& folder, const std::optional<Environ>& build_env,
+                  const Strings& options) {
   fetch_by_origin(clients, indexes, packages,
                   [&](const Clients& asked, const Indexes& chosen, const Packages& some) {
-                    download_from(asked, some, chosen, python, folder, build_env);
+                    download_from(asked, some, chosen, python, folder, build_env, options);
                   });
+}
+
+Strings options_for_foreign(const Packages& wheels, const Version& python) {
+  Strings options{"--only-binary=:all:", "--python-version=" + python.text()};
+  for (const Package& wheel : wheels) {
+    // A wheel's name ends with the platforms that it is for.
+    for (const std::string& tag :
+         words(split(fs::path(wheel.file_name()).stem().string(), '-').back(), ".")) {
+      if (!has(options, "--platform=" + tag)) options.push_back("--platform=" + tag);
+    }
+  }
+  return options;
 }
 
 fs::path build_wheel(const Clients& clients, const std::string& source, const fs::path& python,
@@ -76,8 +91,9 @@ fs::path build_wheel(const Clients& clients, const std::string& source, const fs
   return folder / names_in(folder)[0];
 }
 
-std::string built_note_path(const Package& source, const Version& python) {
-  return fmt::format("built/{}-python{}.sha256", source.content_id().substr(0, 32), python.first(2).text());
+std::string built_note_path(const Package& source, const Version& python, const Platform& platform) {
+  return fmt::format("built/{}-python{}{}.sha256", source.content_id().substr(0, 32), python.first(2).text(),
+                     platform.suffix());
 }
 
 std::string built_wheel_path(const Package& source, const Version& python, const std::string& file_name) {
@@ -91,12 +107,13 @@ std::string format_built_note(const fs::path& mirror, const std::string& wheel_p
 }
 
 Package prefer_built(const Locations& locations, const Package& source, const Version& python,
-                     Reporter& reporter) {
+                     const Platform& platform, Reporter& reporter) {
   const bool is_remote = source.is_direct() && !std::holds_alternative<LocalPath>(source.origin);
   if (locations.mirror.empty() || !(source.is_direct() ? is_remote : source.is_source())) return source;
   try {
-    const Strings note = words(fetch::read_all(
-        fetch::locate(locations.mirror, built_note_path(source, python)), locations.network, reporter, 1024));
+    const Strings note =
+        words(fetch::read_all(fetch::locate(locations.mirror, built_note_path(source, python, platform)),
+                              locations.network, reporter, 1024));
     if (note.size() != 2) return source;
     if (is_remote) {
       const std::string file = fs::path(note[1]).filename();

@@ -92,8 +92,8 @@ PipProblem make_pip_problem(const plan::Matrix& matrix, const manifest::Request&
   if (stack.python.empty()) return problem;
 
   problem.wanted = manifest::parse_requirements(request.pip);
-  std::erase_if(problem.wanted, [](const Requirement& each) {
-    return !manifest::marker_holds(each.marker, {}).value_or(true);
+  std::erase_if(problem.wanted, [&](const Requirement& each) {
+    return !manifest::marker_holds(each.marker, {matrix.platform()}).value_or(true);
   });
   problem.constraints = manifest::parse_requirements(request.constraints);
   problem.overrides = manifest::parse_requirements(request.overrides);

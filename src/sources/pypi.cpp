@@ -96,6 +96,7 @@ class PipInstaller {
     Strings arguments{"install",     "--quiet",        "--no-deps", "--python",
                       where_.python, "--requirements", "locked.txt"};
     if (where_.as_links) append(arguments, {"--target", where_.as_links->folder});
+    if (where_.as_links) append(arguments, where_.as_links->uv_options);
     append(arguments, options);
     // What is written while uv still works does not have to be waited for afterwards.
     unsigned ticks = 0;

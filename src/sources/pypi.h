@@ -15,6 +15,7 @@ struct PipInstall {
     fs::path folder;
     fs::path cache;
     std::function<void()> on_tick;
+    Strings uv_options;
   };
 
   fs::path python;

@@ -28,14 +28,6 @@ Packages packages_of(const std::vector<CondaRecord>& records) {
   return packages;
 }
 
-/// uv needs an interpreter even where it builds nothing. The system's own saves a download.
-fs::path any_interpreter(Supplier& supplier, const Version& python, const Platform& platform) {
-  constexpr const char* system_python = "/usr/bin/python3";
-  return is_file(system_python)
-             ? system_python
-             : supplier.interpreter(packages_of(solve_interpreter(supplier.clients(), {}, python, platform)));
-}
-
 class PythonResolver {
  public:
   PythonResolver(Supplier& supplier, const plan::Matrix& matrix, const manifest::Request& request,
@@ -50,7 +42,7 @@ class PythonResolver {
         aside_(std::move(aside)),
         problem_(make_pip_problem(matrix, request, candidate, cuda_wheels)) {
     problem_.platform = options.platform;
-    problem_.interpreter = any_interpreter(supplier, problem_.python, options.platform);
+    problem_.interpreter = supplier.any_interpreter(problem_.python);
     if (options.previous != nullptr)
       std::ranges::copy(versions_to_keep(*options.previous), std::back_inserter(problem_.preferred));
     // A mirror is a folder of files, and does not say when each was published.
@@ -64,7 +56,8 @@ class PythonResolver {
     if (const auto date = matrix.facts().release_date(framework().id, framework().version))
       limits_.framework_date = *date + std::chrono::days(30);
     limits_.interpreter = [this](const Version& python) {
-      return supplier_.interpreter(interpreter(python));
+      return options_.platform.is_native() ? supplier_.interpreter(interpreter(python))
+                                           : supplier_.native_interpreter(python);
     };
   }
 
@@ -460,7 +453,7 @@ void require_wheels(Supplier& supplier, const plan::Matrix& matrix, const Stack&
   problem.planned = requirements;
   problem.python = stack.python.empty() ? matrix.pythons.front() : stack.python;
   problem.platform = platform;
-  problem.interpreter = any_interpreter(supplier, problem.python, platform);
+  problem.interpreter = supplier.any_interpreter(problem.python);
   if (const PipAnswer answer = compile(supplier.clients(), problem); !answer.packages)
     throw Unavailable(
         Unavailable::Reason::no_solution,

@@ -54,6 +54,7 @@ class Resolver {
     add_separate_components();
     if (request_.toolchain) add_toolchain();
     if (!stack().python.empty() || !cuda_wheels_.empty()) add_python_side();
+    require_gpu_build();
     return std::move(entry_);
   }
 
@@ -128,7 +129,9 @@ class Resolver {
 
   /// conda-forge builds one release again and again, which is no reason to change a lock.
   [[nodiscard]] Package earlier_build_of(const Package& package) const {
-    if (options_.previous == nullptr || options_.previous->choice.stack.cuda != stack().cuda) return package;
+    if (options_.previous == nullptr || options_.previous->choice.stack.cuda != stack().cuda ||
+        !options_.previous->platform.is_same_kind(options_.platform))
+      return package;
     const auto earlier = std::ranges::find_if(options_.previous->cuda, [&](const Package& each) {
       return each.name == package.name && each.version == package.version &&
              each.source_name() == package.source_name();
@@ -153,6 +156,20 @@ class Resolver {
     // A ptxas that is newer than the stack's nvJitLink writes code which that cannot link.
     if (needs_xla() && !candidate_.libraries[candidate_.pinning_library().value_or(0)]->xla)
       append(cuda_wheels_, toolkit_wheels({stack().cuda, {}, true}, *candidate_.cuda));
+  }
+
+  /// One release may be a GPU build on one platform and a CPU build on another, which only its requirements
+  /// show.
+  void require_gpu_build() const {
+    const auto pinning = candidate_.pinning_library();
+    const auto is_runtime = [](const Package& package) {
+      return package.name.starts_with("nvidia-cuda-runtime");
+    };
+    if (pinning && std::ranges::none_of(entry_.cuda, is_runtime))
+      throw Error(ErrorKind::no_stack,
+                  fmt::format("the wheel of {} for {} asks for no CUDA, so it runs on the CPU only",
+                              stack().libraries[*pinning].label(), options_.platform.name()),
+                  "ask for another release; or add `cuda: none`, to take it for the CPU");
   }
 
   void add_second_cudnn() {

@@ -7,7 +7,7 @@
 #include "os/disk.h"
 #include "os/system.h"
 #include "sources/conda.h"
-#include "sources/wheels.h"
+#include "sources/interpreter.h"
 
 namespace envforge::sources {
 
@@ -147,6 +147,24 @@ void Supplier::install_prefix(const Packages& packages, const std::string& label
   store_.publish(key, work.path() / "prefix", {}, pool_);
 }
 
+fs::path Supplier::native_interpreter(const Version& python) {
+  if (native_interpreters_.contains(python)) return native_interpreters_.at(python);
+  Packages packages;
+  for (const CondaRecord& record : solve_interpreter(clients_, {}, python, Platform::of_this_program()))
+    packages.push_back(record.package);
+  return native_interpreters_[python] = interpreter(packages);
+}
+
+fs::path Supplier::interpreter_to_run(const lock::Entry& entry) {
+  return entry.platform.is_native() ? interpreter(entry.interpreter)
+                                    : native_interpreter(entry.python_series());
+}
+
+fs::path Supplier::any_interpreter(const Version& python) {
+  constexpr const char* system_python = "/usr/bin/python3";
+  return is_file(system_python) ? system_python : native_interpreter(python);
+}
+
 fs::path Supplier::interpreter(const Packages& packages) {
   if (!is_ready(store::key_of(packages))) install_prefix(packages, "the interpreter");
   return store_.files(store::key_of(packages)) / "bin/python";
@@ -224,12 +242,12 @@ bool Supplier::stream_wheel(const Package& package, const std::function<void(std
   }
 }
 
-void Supplier::take_from_uv(Packages wheels, const Indexes& indexes, const fs::path& python) {
+void Supplier::take_from_uv(Packages wheels, const Indexes& indexes, const WheelTarget& target) {
   const std::vector<FileLock> fetching = lock_missing(wheels);
   if (wheels.empty()) return;
   const Scratch work(clients_.home().scratch());
   const std::vector<UnpackedWheel> unpacked =
-      unpack_with_uv(clients_, wheels, indexes, python, work.path(), pool_);
+      unpack_with_uv(clients_, wheels, indexes, target, work.path(), pool_);
   pool_.for_each(wheels.size(), [&](std::size_t i) {
     store_.publish(store::key_of(wheels[i]), unpacked[i].folder, unpacked[i].listing, pool_);
   });
@@ -276,9 +294,13 @@ void Supplier::fetch(const lock::Entry& entry, const MissingPackages& missing, c
 /// Installs the interpreter first, which uv needs.
 void Supplier::take_by_index_from_uv(const lock::Entry& entry, const Packages& wheels,
                                      const Indexes& indexes) {
-  const fs::path python = interpreter(entry.interpreter);
+  WheelTarget target{interpreter(entry.interpreter)};
+  if (!entry.platform.is_native() && !wheels.empty())
+    target = {
+        any_interpreter(entry.python_series()),
+        {"--python-platform", entry.platform.uv_name(), "--python-version", entry.python_series().text()}};
   const auto groups = indexes.group_by_origin(clients_, wheels);
-  pool_.for_each(groups.size(), [&](std::size_t i) { take_from_uv(groups[i].second, indexes, python); });
+  pool_.for_each(groups.size(), [&](std::size_t i) { take_from_uv(groups[i].second, indexes, target); });
 }
 
 }  // namespace envforge::sources

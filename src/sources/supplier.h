@@ -3,6 +3,7 @@
 #include "lock/lock.h"
 #include "sources/clients.h"
 #include "sources/indexes.h"
+#include "sources/wheels.h"
 #include "store/store.h"
 
 namespace envforge::sources {
@@ -33,6 +34,12 @@ class Supplier {
   void fetch(const lock::Entry& entry, const MissingPackages& missing, const Indexes& indexes);
   /// Installs an interpreter if the store lacks it, and returns the path of its program.
   fs::path interpreter(const Packages& packages);
+  /// One of that Python which runs here, for work on another platform's packages.
+  fs::path native_interpreter(const Version& python);
+  /// The entry's own interpreter if that runs here, or else the above.
+  fs::path interpreter_to_run(const lock::Entry& entry);
+  /// uv needs an interpreter even where it builds nothing. The system's own saves a download.
+  fs::path any_interpreter(const Version& python);
 
   /// Returns the folder of an entry that is made here and not downloaded. If the store lacks it, `make` has
   /// to fill the folder that it is given.
@@ -52,12 +59,13 @@ class Supplier {
   void take_from_micromamba(Packages packages);
   bool stream_wheel(const Package& package, const std::function<void(std::uint64_t)>& on_progress);
   void take_by_index_from_uv(const lock::Entry& entry, const Packages& wheels, const Indexes& indexes);
-  void take_from_uv(Packages wheels, const Indexes& indexes, const fs::path& python);
+  void take_from_uv(Packages wheels, const Indexes& indexes, const WheelTarget& target);
   [[nodiscard]] std::vector<FileLock> lock_missing(Packages& packages) const;
 
   Clients clients_;
   store::Store store_;
   Depth depth_;
+  std::map<Version, fs::path> native_interpreters_;
   std::map<std::string, FileLock> pins_;
   std::map<std::string, bool> ready_;  ///< by key, as found before any job started
   ThreadPool pool_{busy_threads()};    ///< last, so that its jobs end before the members that they use

@@ -116,17 +116,17 @@ Listing unpack_locked_wheel(const Clients& clients, const Package& wheel, const 
 }
 
 std::vector<UnpackedWheel> unpack_with_uv(const Clients& clients, const Packages& wheels,
-                                          const Indexes& indexes, const fs::path& python,
+                                          const Indexes& indexes, const WheelTarget& target,
                                           const fs::path& work, ThreadPool& pool) {
   // With no network, the one hope is the cache that an earlier release of envforge has filled.
   const bool uses_old_cache = clients.locations().network.offline && clients.locations().mirror.empty();
   CacheWatcher watcher(wheels, work / "uv", clients.reporter(), pool);
   install_pip(clients, wheels,
-              {.python = python,
+              {.python = target.python,
                .indexes = indexes,
                .as_links = PipInstall::AsLinks{work / "links",
                                                uses_old_cache ? clients.home().cache() / "uv" : work / "uv",
-                                               [&] { watcher.look(); }}},
+                                               [&] { watcher.look(); }, target.uv_options}},
               pool);
   std::vector<UnpackedWheel> unpacked;
   for (const Package& wheel : wheels) {

@@ -14,6 +14,12 @@ Listing unpack_locked_wheel(const Clients& clients, const Package& wheel, const 
                             const std::atomic<bool>& stop,
                             const std::function<void(std::uint64_t)>& on_progress);
 
+struct WheelTarget {
+  fs::path python;  ///< an interpreter that runs here
+  Strings
+      uv_options{};  ///< they name the wheels' own platform and Python, if those are not the interpreter's
+};
+
 struct UnpackedWheel {
   fs::path folder;
   Listing listing;
@@ -21,7 +27,7 @@ struct UnpackedWheel {
 
 /// Has uv download, check and unpack the wheels under `work`. The results are in the same order.
 std::vector<UnpackedWheel> unpack_with_uv(const Clients& clients, const Packages& wheels,
-                                          const Indexes& indexes, const fs::path& python,
+                                          const Indexes& indexes, const WheelTarget& target,
                                           const fs::path& work, ThreadPool& pool);
 
 /// The name and version of one wheel, or the number of several.

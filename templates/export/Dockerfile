@@ -3,7 +3,7 @@
 FROM debian:12-slim
 # Frameworks that compile kernels while they run need a C compiler.
 RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates gcc libc6-dev && rm -rf /var/lib/apt/lists/*
-ADD envforge-*-linux-x86_64.tar.gz /opt/
+ADD envforge-*-linux-@PROCESSOR@.tar.gz /opt/
 ENV PATH=/opt/envforge/bin:$PATH ENVFORGE_HOME=/opt/envforge/home NVIDIA_VISIBLE_DEVICES=all NVIDIA_DRIVER_CAPABILITIES=compute,utility
 WORKDIR /opt/envforge/manifest
 RUN @WRITE@

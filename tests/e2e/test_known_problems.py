@@ -67,9 +67,3 @@ def test_ada_gets_a_cufft_that_works_or_a_warning(envforge):
     for body in ("framework: pytorch 1.13\n", "framework: pytorch 2.0\ncuda: 11.7\n"):
         stack, findings = plan(envforge, body, "550", "L4")
         assert stack["build"] == "cu117" and "CUFFT_INTERNAL_ERROR" in findings["warning", "gpu-unsupported"]
-
-
-def test_a_gpu_that_comes_with_an_arm_processor_is_warned_of(envforge):
-    for gpu in ("NVIDIA GH200 480GB", "GB10", "GB200", "GB300"):
-        assert "Arm" in plan(envforge, "", "580", gpu)[1]["warning", "beyond-matrix"]
-    assert ("warning", "beyond-matrix") not in plan(envforge, "", "580", "H200")[1]

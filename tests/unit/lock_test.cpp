@@ -95,8 +95,10 @@ TEST_CASE("a host takes only an entry of its own platform, and format 1 is for l
   CHECK(lock::entry_text_v1(arm.entries[0]) != lock::entry_text_v1(old.entries[0]));
   host.platform = arm.entries[0].platform;
   CHECK(plan::entry_for(old, matrix(), manifest, host) == nullptr);
+  CHECK(plan::entry_for(arm, matrix(), manifest, host) == &arm.entries[0]);
+  host.platform = Platform::parse("win-64").value();
   CHECK_HAS(plan::make_plan(matrix(), manifest, {host}).hosts.at(0).findings.back().message,
-            "this host is linux-aarch64");
+            "this host is win-64");
 }
 
 }  // namespace

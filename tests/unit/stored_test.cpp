@@ -131,7 +131,7 @@ TEST_CASE("stored: store keys and paths in a mirror") {
   CHECK(entry.cuda[0].mirror_path() == "nvidia/cuda/redist/libcublas.tar.xz");
   CHECK(entry.interpreter[0].mirror_path() == "conda-forge/linux-64/python-1.conda");
   CHECK(entry.python[0].mirror_path() == "pypi/torch-1.0+x.whl");
-  CHECK(sources::built_note_path(entry.python[1], Version("3.11.2")) ==
+  CHECK(sources::built_note_path(entry.python[1], Version("3.11.2"), {}) ==
         "built/eada3e9ab4711c38e854bfec51d026b9-python3.11.sha256");
 }
 

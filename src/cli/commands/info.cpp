@@ -53,8 +53,8 @@ std::string format_info(const std::string& name, const pipeline::EnvironmentInfo
   Strings stacks;
   for (const plan::ServedStack& each : info.stacks)
     stacks.push_back(fmt::format("{}{}: {}, for {}", stacks.size() + 1,
-                                 stacks.size() == info.own_stack ? " (here)" : "",
-                                 each.entry.choice.stack.summary(), pipeline::names_of(each.hosts)));
+                                 stacks.size() == info.own_stack ? " (here)" : "", each.entry.summary(),
+                                 pipeline::names_of(each.hosts)));
   const pipeline::Upkeep& upkeep = info.upkeep;
   std::vector<Strings> rows{
       {"Stack", info.current.stack.summary()},

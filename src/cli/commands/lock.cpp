@@ -43,7 +43,7 @@ Exit write_lock(const Arguments& arguments, pipeline::Workspace& workspace, Term
   Json entries = Json::array();
   for (const auto& [entry, hosts] : locked.entries) {
     const std::uint64_t bytes = total_size(entry.packages());
-    rows.push_back({entry.choice.stack.summary(), format_bytes(bytes), join(hosts, ", ")});
+    rows.push_back({entry.summary(), format_bytes(bytes), join(hosts, ", ")});
     entries.push_back({{"stack", check::to_json(entry.choice.stack, entry.platform)},
                        {"sources", entry.sources},
                        {"download_bytes", bytes},
@@ -51,7 +51,7 @@ Exit write_lock(const Arguments& arguments, pipeline::Workspace& workspace, Term
   }
   Json outdated = Json::array();
   for (const lock::Entry& entry : locked.outdated) {
-    rows.push_back({entry.choice.stack.summary(), "", "outdated; --prune drops it"});
+    rows.push_back({entry.summary(), "", "outdated; --prune drops it"});
     outdated.push_back(check::to_json(entry.choice.stack, entry.platform));
   }
   const std::string path = locked.path.string();

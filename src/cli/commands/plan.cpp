@@ -37,20 +37,23 @@ std::string format_detail(const plan::HostPlan& plan, const std::string& names) 
 }
 
 std::string format_lab(const plan::Plan& plan) {
-  const std::vector<Choice> choices = plan.choices();
+  const std::vector<plan::Plan::Group> groups = plan.groups();
   std::vector<Strings> rows{{"HOST", "HAS", "STACK"}};
   std::map<std::string, Strings> alike;
   host::Hosts unfit;
   for (const plan::HostPlan& each : plan.hosts) {
     const std::string stack =
-        each.choice ? fmt::format("{}: {}", std::ranges::find(choices, *each.choice) - choices.begin() + 1,
+        each.choice ? fmt::format("{}: {}",
+                                  std::ranges::find_if(
+                                      groups, [&](const auto& group) { return group.serves(each); }) -
+                                      groups.begin() + 1,
                                   each.choice->stack.summary())
                     : "none fits";
     rows.push_back({each.host.name, each.host.summary(), stack});
     if (!each.choice) unfit.push_back(each.host);
     alike[each.host.summary()].push_back(each.host.name);
   }
-  std::string text = format_table(rows) + fmt::format("{} for {}", counted(choices.size(), "stack"),
+  std::string text = format_table(rows) + fmt::format("{} for {}", counted(groups.size(), "stack"),
                                                       counted(plan.hosts.size() - unfit.size(), "host"));
   if (!unfit.empty())
     text += fmt::format("; nothing fits {}: {}", counted(unfit.size(), "host"), pipeline::names_of(unfit));

@@ -10,7 +10,7 @@ namespace envforge::cli {
 namespace {
 
 std::string format_served(const std::vector<pipeline::Installed::Served>& stacks) {
-  if (stacks.size() < 2) return {};
+  if (stacks.size() == 1 && !stacks[0].was_only_audited) return {};
   std::vector<Strings> rows{{"STACK", "HOSTS", "CHECK"}};
   for (const pipeline::Installed::Served& each : stacks) {
     std::string verdict = "-";
@@ -20,8 +20,8 @@ std::string format_served(const std::vector<pipeline::Installed::Served>& stacks
                 : each.report->gpu == check::Verdict::passed
                     ? "passed"
                     : "passed with no GPU; run `envforge check` there";
-    rows.push_back(
-        {fmt::format("{}: {}", rows.size(), each.stack.summary()), pipeline::names_of(each.hosts), verdict});
+    rows.push_back({fmt::format("{}: {}", rows.size(), lock::summary_on(each.stack, each.platform)),
+                    pipeline::names_of(each.hosts), verdict});
   }
   return format_table(rows);
 }
@@ -33,6 +33,12 @@ Json served_json(const std::vector<pipeline::Installed::Served>& stacks) {
                     {"hosts", host_names_json(each.hosts)},
                     {"check", each.report ? to_json(*each.report) : Json()}});
   return list;
+}
+
+std::string format_main_report(const pipeline::Installed& installed) {
+  if (!installed.report) return {};
+  return installed.was_only_audited ? format_findings(installed.report->findings())
+                                    : format_report(*installed.report);
 }
 
 /// The warnings about the other stacks, which the one report that is shown in full does not have.
@@ -53,8 +59,8 @@ std::string format_installed(const pipeline::Installed& installed, bool with_dif
   using Result = pipeline::Installed::Result;
   const std::string& name = installed.name;
   const std::string report = (with_differences ? format_differences(installed.differences) : "") +
-                             (installed.report ? format_report(*installed.report) : "") +
-                             format_other_warnings(installed) + format_served(installed.stacks);
+                             format_main_report(installed) + format_other_warnings(installed) +
+                             format_served(installed.stacks);
   if (installed.result == Result::rejected) {
     return report + fmt::format("{} was {}. To install it anyway, add --force.\n", name,
                                 installed.existed ? "left as it was" : "not created");

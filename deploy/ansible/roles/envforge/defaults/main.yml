@@ -1,4 +1,5 @@
 # On the controller: envforge's tarball, or the program itself where the hosts have its libraries.
+# Arm hosts need the Arm tarball, so give them a value of their own.
 envforge_program: ""
 # On the controller, with its lock beside it. Without one, the role only installs envforge and gathers host files.
 envforge_manifest: ""
