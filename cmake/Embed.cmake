@@ -14,16 +14,22 @@ function(envforge_embed)
     list(APPEND paths "${packed}")
   endforeach()
   foreach(program IN LISTS ARG_PROGRAMS)
-    list(APPEND paths "${PROJECT_BINARY_DIR}/helpers/${program}")
+    list(APPEND paths "${PROJECT_BINARY_DIR}/helpers/${program}${CMAKE_EXECUTABLE_SUFFIX}")
   endforeach()
 
+  set(enter ".pushsection .rodata")
+  set(leave ".popsection")
+  if(WIN32)
+    set(enter ".section .rdata")
+    set(leave ".text")
+  endif()
   set(blobs "")
   set(cases "")
   foreach(name path IN ZIP_LISTS names paths)
     string(MAKE_C_IDENTIFIER "envforge_${name}" id)
     # The labels are global, since the linker for Arm gives all the local ones of a section one address.
     string(APPEND blobs
-      "asm(R\"(.pushsection .rodata\n.globl ${id}, ${id}_end\n${id}: .incbin \"${path}\"\n${id}_end:\n.popsection)\");\n"
+      "asm(R\"(${enter}\n.globl ${id}, ${id}_end\n${id}: .incbin \"${path}\"\n${id}_end:\n${leave})\");\n"
       "extern \"C\" const char ${id}[], ${id}_end[];\n")
     string(APPEND cases "  if (name == \"${name}\") return {${id}, ${id}_end};\n")
   endforeach()

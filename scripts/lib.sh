@@ -28,6 +28,52 @@ need_packages() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
 }
 
+# quietly COMMAND...: shows the command's output only if it fails. The command stops at its first error.
+quietly() {
+  local log status
+  log=$(mktemp)
+  set +e
+  (
+    set -e
+    "$@"
+  ) >"$log" 2>&1
+  status=$?
+  set -e
+  ((status == 0)) || cat "$log" >&2
+  rm -f "$log"
+  return "$status"
+}
+
+# private_apt FOLDER ARGUMENT...: apt-get with its state in FOLDER, so that it needs no root and changes nothing else.
+# If FOLDER has a sources.list, that is used in place of the system's.
+private_apt() {
+  local state=$1 options=()
+  shift
+  mkdir -p "$state/lists/partial" "$state/archives/partial"
+  touch "$state/status"
+  [[ ! -e $state/sources.list ]] || options=(-o "Dir::Etc::SourceList=$state/sources.list" -o Dir::Etc::SourceParts=-)
+  apt-get -qq -o "Dir::State=$state" -o "Dir::State::status=$state/status" -o "Dir::Cache=$state" -o Debug::NoLocking=true \
+    -o "APT::Sandbox::User=$(id -un)" "${options[@]}" "$@" >&2
+}
+
+# unpack_packages FOLDER [APT OPTIONS] PACKAGE...: unpacks packages, and all that they need, into FOLDER.
+unpack_packages() {
+  local folder=$1 package link
+  shift
+  private_apt "$folder/apt" install -y --download-only --no-install-recommends "$@"
+  for package in "$folder"/apt/archives/*.deb; do dpkg-deb --extract "$package" "$folder"; done
+  while read -r link; do
+    ln -sfr "$folder$(readlink "$link")" "$link"
+  done < <(find "$folder" -lname '/*')
+  rm -rf "$folder/apt"
+}
+
+# Prints the address and the suite of each of Debian's own archives that this machine uses.
+debian_archives() {
+  # shellcheck disable=SC2016
+  apt-get indextargets --format '$(REPO_URI) $(RELEASE)' 'Identifier: Packages' 'Origin: Debian' 'Component: main' | sort -u -k 2
+}
+
 # configure FOLDER [CMAKE OPTIONS]
 configure() {
   local folder=$1 log options=()
@@ -47,7 +93,7 @@ configure() {
 build() {
   local folder=$1 log
   shift
-  [[ -x $folder/envforge ]] || echo "Building in ${folder#"$root"/}; the first time takes a few minutes" >&2
+  [[ -x $folder/envforge || -x $folder/envforge.exe ]] || echo "Building in ${folder#"$root"/}; the first time takes a few minutes" >&2
   log=$(cmake --build "$folder" --parallel "$(nproc)" --target "${@:-all}" 2>&1) || {
     echo "$log" >&2
     exit 1

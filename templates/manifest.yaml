@@ -10,10 +10,10 @@ name: @NAME@
 
 # driver: ">=535"        # what a machine must have
 # source: auto           # auto, conda-forge, wheels or nvidia
-# components: [nccl]     # beyond the usual CUDA libraries
+# components: [nccl]     # further components of CUDA
 # pip: [jupyterlab]
 # conda: [ffmpeg]
-# toolchain: true        # nvcc, headers and a host compiler
+# toolchain: true        # nvcc, CUDA's headers and a C++ compiler
 # settings: {memory_growth: true}
 # env: {TF_GPU_ALLOCATOR: cuda_malloc_async}
-# notes: Free text for whoever reads this runbook.
+# notes: Free text, which `envforge info` shows.

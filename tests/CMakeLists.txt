@@ -1,7 +1,9 @@
-find_package(doctest REQUIRED)
+if(NOT WIN32)
+  find_package(doctest REQUIRED)
+endif()
 
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
-add_executable(unit_tests ${unit_sources} ../src/smoke/network.cpp ../src/smoke/reference.cpp)
+add_executable(unit_tests ${unit_sources} ../src/smoke/network.cpp ../src/smoke/reference.cpp ${PROGRAM_RESOURCES})
 target_link_libraries(unit_tests PRIVATE envforge_pipeline doctest::doctest)
 target_compile_definitions(unit_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 set_source_files_properties(unit/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
@@ -9,14 +11,27 @@ target_compile_options(unit_tests PRIVATE -O0)  # quicker to compile, and no slo
 add_test(NAME unit COMMAND unit_tests)
 
 # A double gets no soname, so that the tests can install it under any version's name.
-foreach(name cublas cudart cudnn driver inert math nccl nvml nvrtc device_cgroup disk_faults)
-  add_library(double_${name} MODULE doubles/${name}.cpp)
+add_library(library_loader OBJECT ../src/os/${system}/shared_library.cpp)
+set_target_properties(library_loader PROPERTIES POSITION_INDEPENDENT_CODE ON)
+if(WIN32)
+  set(own_doubles disk_faults_on_windows)
+  add_executable(with_dll tools/with_dll.cpp)
+  target_link_options(with_dll PRIVATE -municode)
+else()
+  set(own_doubles device_cgroup disk_faults)
+endif()
+foreach(name cublas cudart cudnn driver inert math nccl nvml nvrtc ${own_doubles})
+  add_library(double_${name} MODULE doubles/${name}.cpp $<TARGET_OBJECTS:library_loader>)
   target_include_directories(double_${name} PRIVATE "${PROJECT_SOURCE_DIR}")
   target_link_libraries(double_${name} PRIVATE ${CMAKE_DL_LIBS})
   target_compile_options(double_${name} PRIVATE -O3)  # they train on the CPU, in a debug build too
-  target_link_options(double_${name} PRIVATE -s -Wl,-Bsymbolic)
+  target_link_options(double_${name} PRIVATE -s $<IF:$<BOOL:${WIN32}>,-Wl$<COMMA>--export-all-symbols,-Wl$<COMMA>-Bsymbolic>)
   set_target_properties(double_${name} PROPERTIES PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY doubles)
 endforeach()
+
+if(WIN32)
+  return()
+endif()
 
 # Where NVIDIA's headers are present, a wrong signature or constant of ours breaks the build.
 find_path(CUDA_HEADERS cuda_runtime_api.h HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES include)

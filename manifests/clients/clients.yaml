@@ -6,5 +6,6 @@ micromamba:
   sha256:
     linux-64: 366cd9cd8be14df1ab8ed50352a82111082a36686b2d389fdb79a92c3fafb3e3
     linux-aarch64: fe8bffa6cc758912133bffc5f191347ab5adb275d34b6516ce66f569e4208516
+    win-64: a6d804394b2418991c4e29562853eaace2f2ce9d9da661a98e74e02e8dbb44b0
 uv:
   oldest: 0.10.12

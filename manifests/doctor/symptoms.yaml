@@ -1,4 +1,4 @@
-# What `envforge doctor` recognises in a log. docs/troubleshooting.md describes the keys.
+# What `envforge doctor` recognises in a log. docs/contributing.md describes the keys.
 format: 1
 
 # Order matters, here and within each file: text that one rule has matched is not matched again by a later one.

@@ -1,4 +1,4 @@
-# The parts of CUDA, and what each source calls them. docs/planning.md describes the keys.
+# The parts of CUDA, and what each source calls them. docs/tables.md describes the keys.
 # The names are those of conda-forge's packages, NVIDIA's indexes and the cuda-toolkit wheel's requirements.
 components:
   - {name: cudart, default: true, libraries: [libcudart], conda: cuda-cudart, nvidia: cuda_cudart, wheel: nvidia-cuda-runtime}

@@ -1,4 +1,4 @@
-# CUDA toolkits. docs/planning.md describes the keys.
+# CUDA toolkits. docs/tables.md describes the keys.
 # Drivers are [Linux, Windows]; a bare number is a branch, where NVIDIA publishes no more. There is no 12.7.
 # `gcc` is one that the release's crt/host_config.h accepts. Before 11.4 no source has nvcc, so there is none.
 cuda:

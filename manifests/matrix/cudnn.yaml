@@ -1,4 +1,4 @@
-# cuDNN releases. docs/planning.md describes the keys.
+# cuDNN releases. docs/tables.md describes the keys.
 cudnn:
   - source: NVIDIA's support matrices and redistributable indexes; nixpkgs cudnn.nix; code read from 7.6.5
     sass: [3.0, 3.5, 5.0, 6.0, 6.1, 7.0, 7.5]

@@ -1,5 +1,5 @@
 # Python packages that are tied to a CUDA or to a framework in ways that their metadata does not show.
-# docs/planning.md describes the keys. The ties were read from the wheels on PyPI; scripts/check-matrix reads them again.
+# docs/tables.md describes the keys. The ties were read from the wheels on PyPI; scripts/check-matrix reads them again.
 # The compute capabilities are those that each project documents.
 gpu_packages:
   - name: torchvision

@@ -1,4 +1,4 @@
-# GPUs by compute capability. docs/planning.md describes the keys.
+# GPUs by compute capability. docs/tables.md describes the keys.
 # Capabilities, architectures and CUDA releases: JuliaGPU/CUDA.jl (compatibility.jl) and nixpkgs (cuda-modules).
 # Models: huggingface.js (hardware-nvidia.ts) and voidful/gpu-info-api, some by the name of their chip.
 # first_driver is the branch of the first CUDA for the chip; a given board may need a later one.

@@ -1,4 +1,4 @@
-# JAX: one row for each CUDA major version of a run of releases. docs/planning.md describes the keys.
+# JAX: one row for each CUDA major version of a run of releases. docs/tables.md describes the keys.
 frameworks:
   - name: jax
     source: jax-ml/jax at each release tag (setup.py, .bazelrc, docs/installation.md, CHANGELOG.md)

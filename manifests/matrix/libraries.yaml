@@ -1,4 +1,4 @@
-# What envforge knows of each framework. docs/planning.md describes the keys.
+# What envforge knows of each framework. docs/tables.md describes the keys.
 # The releases of each one are in the file that has its id as its name.
 libraries:
   - id: tensorflow

@@ -1,4 +1,4 @@
-# What envforge knows of Python packages. docs/planning.md describes the keys.
+# What envforge knows of Python packages. docs/tables.md describes the keys.
 
 # Names that people type, whose packages on PyPI are empty or only raise an error, and the packages that they mean.
 wrong_names:

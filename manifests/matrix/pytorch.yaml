@@ -1,4 +1,4 @@
-# PyTorch: one row for each CUDA build of each release. docs/planning.md describes the keys.
+# PyTorch: one row for each CUDA build of each release. docs/tables.md describes the keys.
 frameworks:
   # These wheels hold their own CUDA and cuDNN. cuda/ gets the same versions from another source, for the check and for
   # other programs. Before 1.13, NVRTC is asked for the GPU's own architecture, and refuses one that is newer than it.

@@ -1,4 +1,4 @@
-# TensorFlow. docs/planning.md describes the keys.
+# TensorFlow. docs/tables.md describes the keys.
 # From 2.8 on, the kernels that TensorFlow generates with its own compiler are only PTX for its newest architecture.
 # `partly_native` and `ptx_driver` were read from the wheels.
 frameworks:

@@ -1,4 +1,4 @@
-# What exists for Arm servers. docs/arm.md describes the keys.
+# What exists for Arm servers. docs/tables.md describes the keys.
 # CUDA and cuDNN have the same GPU code there as on x86-64, so their rows are shared.
 platform: linux-aarch64
 

@@ -109,7 +109,7 @@ bool is_news(const Chosen& chosen, Environ& env) {
 }
 
 void mark_used(const fs::path& stack) {
-  disk::try_touch(in_use_path(stack));
+  disk::try_touch(in_use_path(generation_of(stack)));
 }
 
 }  // namespace envforge::activate

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "os/conventions.h"
 #include "os/file_lock.h"
 #include "util/error.h"
 
@@ -14,9 +15,9 @@ constexpr std::string_view heading = "envforge-launch ";
 constexpr unsigned launch_format = 1;
 
 Strings without(const std::string& list, const std::string& unwanted) {
-  const Strings drop = words(unwanted, ":");
+  const Strings drop = words(unwanted, list_separator);
   // Empty elements go too: they mean the current folder.
-  Strings kept = words(list, ":");
+  Strings kept = words(list, list_separator);
   std::erase_if(kept, [&](const std::string& element) { return has(drop, element); });
   return kept;
 }
@@ -27,12 +28,13 @@ void put(const Variable& variable, Environ& env) {
     case Mode::set: env[variable.name] = variable.value; break;
     case Mode::fallback: env.emplace(variable.name, variable.value); break;
     case Mode::prepend: {
-      Strings list = words(variable.value, ":");
+      Strings list = words(variable.value, list_separator);
       // With no PATH, programs look in these; ours must not take them away.
       const Strings rest = without(
-          variable.name == "PATH" && old.empty() ? "/usr/local/bin:/usr/bin:/bin" : old, variable.value);
+          variable.name == "PATH" && old.empty() && !on_windows ? "/usr/local/bin:/usr/bin:/bin" : old,
+          variable.value);
       list.insert(list.end(), rest.begin(), rest.end());
-      env[variable.name] = join(list, ":");
+      env[variable.name] = join(list, list_separator);
       break;
     }
     case Mode::flag:
@@ -49,7 +51,7 @@ void take_out(const Variable& variable, Environ& env) {
   if (value == variable.value) {
     env.erase(found);
   } else if (variable.mode == Mode::prepend) {
-    value = join(without(value, variable.value), ":");
+    value = join(without(value, variable.value), list_separator);
     if (value.empty()) env.erase(found);
   } else if (variable.mode == Mode::flag) {
     value = std::string(trim(replace_all(value, variable.value, "")));
@@ -72,6 +74,10 @@ fs::path generation_of(const fs::path& stack) {
 fs::path launch_path(const fs::path& generation) {
   return generation / records_folder / "launch";
 }
+fs::path launcher_path(const fs::path& generation) {
+  return generation / records_folder / program_name("launcher");
+}
+
 fs::path in_use_path(const fs::path& generation) {
   return generation / records_folder / "in-use";
 }
@@ -119,6 +125,7 @@ fs::path other_folder_in(const Launch& launch, const fs::path& generation) {
 
 bool is_program(const fs::path& file) {
   const std::string start = is_file(file) ? File::open(file).read_at(0, 4) : "";
+  if (on_windows) return start.starts_with("MZ");
   return start == "\177ELF" || (start.starts_with("#!") && read_file(file).ends_with("\"$@\"\n"));
 }
 
@@ -151,8 +158,9 @@ void require_python(const fs::path& generation, const Launch& launch) {
                                 launch.name, file.string()),
                     fmt::format("run `envforge verify {} --repair`", launch.name));
   };
-  for (const fs::path& file : {generation / "bin/python", generation / "bin/python3"})
-    require(is_program(file) && status_of(real_path(file)).executable, file);
+  for (const fs::path& file :
+       {python_of_venv(generation), generation / scripts_folder / program_name("python3")})
+    require(is_program(file) && (on_windows || status_of(real_path(file)).executable), file);
   require(is_file(launch.interpreter) && File::open(launch.interpreter).size() > 0, launch.interpreter);
   require(try_read_file(generation / "pyvenv.cfg").value_or("").starts_with("home = "),
           generation / "pyvenv.cfg");

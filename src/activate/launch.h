@@ -10,7 +10,7 @@ struct Variable {
   enum class Mode : char {
     set = 's',
     fallback = 'd',  ///< set only if the user has not set it
-    prepend = 'p',   ///< put at the front of a list that is separated by colons
+    prepend = 'p',   ///< put at the front of a list of folders
     flag = 'f',      ///< added to a list with spaces, unless the user gives that flag
   };
   Mode mode;
@@ -36,6 +36,7 @@ fs::path further_stacks_path(const fs::path& generation);
 fs::path generation_of(const fs::path& stack);
 
 fs::path launch_path(const fs::path& generation);
+fs::path launcher_path(const fs::path& generation);
 /// A job holds a shared lock on this file, and gc needs an exclusive one. Its time is that of the last use.
 fs::path in_use_path(const fs::path& generation);
 

@@ -46,7 +46,27 @@ std::string module_commands(const fs::path& root, const Launch& launch) {
 
 }  // namespace
 
+std::map<std::string, std::string> scripts_for_windows(const std::string& name) {
+  // cmd.exe misreads a batch file that has Linux's line ends.
+  const auto batch = [](const char* action, const char* up) {
+    return replace_all(
+        replace_all(replace_all(resource("templates/shells/activate.bat"), "@ACTION@", action), "@UP@", up),
+        "\n", "\r\n");
+  };
+  const auto powershell = [&](const char* root) {
+    return replace_all(replace_all(resource("templates/shells/activate.ps1"), "@NAME@", name), "@ROOT@",
+                       root);
+  };
+  // People and editors look for a venv's scripts in Scripts.
+  return {{"activate.bat", batch("cmd", "")},
+          {"activate.ps1", powershell("$PSScriptRoot")},
+          {"Scripts/activate.bat", batch("cmd", "..\\")},
+          {"Scripts/deactivate.bat", batch("cmd-undo", "..\\")},
+          {"Scripts/Activate.ps1", powershell("Split-Path $PSScriptRoot")}};
+}
+
 std::map<std::string, std::string> scripts_for(const fs::path& root, const Launch& launch) {
+  if (on_windows) return scripts_for_windows(launch.name);
   // The path goes in last, so that nothing in it is taken for a placeholder. Names need no quoting.
   const auto filled = [&](const std::string& file, const std::string& quoted_root) {
     return replace_all(replace_all(resource("templates/shells/" + file), "@NAME@", launch.name), "@ROOT@",

@@ -33,8 +33,9 @@ Advice::Advice(const plan::Matrix& matrix, const std::vector<PackageParts>& pack
       const std::string stem = binary::library_stem(each->name());
       if (package.is_from_nvidia && stem == "libcudart" && version[0] == each->cuda)
         runtimes[each->cuda] = version.first(2);
+      const std::string name = binary::linux_name(each->name());
       if (stem == "libcudnn")
-        installed_.cudnn = Version::leading(each->name().substr(each->name().find(".so") + 3).erase(0, 1));
+        installed_.cudnn = Version::leading(name.substr(name.find(".so") + 3).erase(0, 1));
     }
   }
   has_gpu_framework_ = cuda_ != 0;
@@ -112,7 +113,7 @@ const plan::Component* Advice::component_with(const std::string& library) const 
 
 std::string Advice::add_library(const std::string& name, unsigned cuda) const {
   const plan::Component* component = component_with(name);
-  const bool is_cudnn = name.starts_with("libcudnn");
+  const bool is_cudnn = binary::linux_name(name).starts_with("libcudnn");
   const std::string cudnn_major = name.substr(name.rfind('.') + 1);
   if (component == nullptr && !is_cudnn) return "install the package of NVIDIA's that has " + name;
   if (commands_.installer == Installer::envforge)

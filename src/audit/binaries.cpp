@@ -2,49 +2,56 @@
 
 #include "binary/cuda_libraries.h"
 #include "model/platform.h"
+#include "os/conventions.h"
 #include "util/error.h"
 
 namespace envforge::audit {
 namespace {
 
-using binary::Elf;
+using binary::Headers;
 
 /// Every system that can run a wheel has these, or its Python has.
 bool is_always_there(const std::string& name) {
   static const Strings stems{"libc",    "libm",      "libmvec", "libdl",     "librt",    "libpthread",
                              "libutil", "libresolv", "libanl",  "libstdc++", "libgcc_s", "ld"};
+  if (binary::is_dll(name) || binary::is_windows_library(name)) return binary::is_windows_library(name);
   return has(stems, binary::library_stem(name)) || name.starts_with("libpython3");
 }
 
-std::string damage_of(const File& file, const Elf& elf) {
-  if (elf.state == Elf::State::damaged) return "it is cut short, or its headers are wrong";
-  if (elf.state != Elf::State::not_elf) return {};
-  // A linker's script and a library for macOS or Windows may have such a name too.
+/// The names of DLLs ignore case.
+std::string key_for(const std::string& name) {
+  return binary::is_dll(name) ? lower(name) : name;
+}
+
+std::string damage_of(const File& file, const Headers& headers) {
+  if (headers.state == Headers::State::damaged) return "it is cut short, or its headers are wrong";
+  if (headers.state != Headers::State::unknown) return {};
+  // A linker's script and a library for macOS may have such a name too.
   const std::string start = file.read_at(0, 16);
-  const bool is_other = starts_with_any(start, {"/*", "INPUT", "GROUP", "OUTPUT_FORMAT", "MZ",
-                                                "\xcf\xfa\xed\xfe", "\xca\xfe\xba\xbe", "!<arch>"});
+  const bool is_other = starts_with_any(
+      start, {"/*", "INPUT", "GROUP", "OUTPUT_FORMAT", "\xcf\xfa\xed\xfe", "\xca\xfe\xba\xbe", "!<arch>"});
   return is_other ? "" : "it is not a shared library";
 }
 
 void read_binary(Binary& found) {
   const File file = File::open(found.path);
   const binary::ReadAt read = binary::reader_of(file);
-  found.elf = binary::read_elf(read, file.size());
-  found.damage = damage_of(file, found.elf);
-  if (found.elf.state != Elf::State::intact) return;
-  found.code = binary::read_fatbin(read, found.elf);
-  if (!found.code && found.elf.sections.contains(binary::fatbin_section))
+  found.headers = binary::read_headers(read, file.size());
+  found.damage = damage_of(file, found.headers);
+  if (found.headers.state != Headers::State::intact) return;
+  found.code = binary::read_fatbin(read, found.headers);
+  if (!found.code && found.headers.sections.contains(binary::fatbin_section))
     found.damage = "the list of its GPU code is malformed";
   found.cuda = binary::cuda_major_of(found.name());
-  for (const std::string& needed : found.elf.needed) {
+  for (const std::string& needed : found.headers.needed) {
     found.cuda = std::max(found.cuda, binary::cuda_major_of(needed));
     if (binary::library_stem(needed) == "libcudart") found.has_runtime = true;
   }
   // NVIDIA's libraries all have the runtime in them, and some hold PTX from an earlier CUDA.
   if (binary::is_nvidia_library(found.name())) return;
-  if (found.code) found.generated = binary::read_generated_kernels(read, found.elf);
+  if (found.code) found.generated = binary::read_generated_kernels(read, found.headers);
   if (!found.has_runtime && (found.cuda == 0 || found.code)) {
-    const unsigned linked_in = binary::static_runtime_major(read, found.elf);
+    const unsigned linked_in = binary::static_runtime_major(read, found.headers);
     found.has_runtime = linked_in != 0;
     if (found.cuda == 0) found.cuda = linked_in;
   }
@@ -55,7 +62,11 @@ void read_binary(Binary& found) {
 
 std::vector<fs::path> system_library_folders(const fs::path& root, const std::string& library_path) {
   std::vector<fs::path> folders;
-  for (const std::string& folder : words(library_path, ":")) folders.emplace_back(folder);
+  for (const std::string& folder : words(library_path, list_separator)) folders.emplace_back(folder);
+  if (on_windows) {
+    folders.push_back(root / "Windows/System32");
+    return folders;
+  }
   Strings files{"../ld.so.conf"};
   append(files, names_in(root / "etc/ld.so.conf.d"));
   for (const std::string& file : files) {
@@ -76,8 +87,8 @@ Binaries::Binaries(const std::vector<Distribution>& distributions, const SearchP
   for (const bool links : {false, true}) {
     for (const Distribution& distribution : distributions) {
       for (const OwnedFile& file : distribution.files) {
-        if (is_library_name(file.path) && !contains(file.path, "/stubs/") &&
-            link_target(file.path).empty() != links)
+        if (is_library_name(file.path) && is_windows_name(file.path) == places.is_windows &&
+            !contains(file.path, "/stubs/") && link_target(file.path).empty() != links)
           add(file.path, distribution);
       }
     }
@@ -86,7 +97,7 @@ Binaries::Binaries(const std::vector<Distribution>& distributions, const SearchP
     if (binary::library_stem(each.name()) == "libcudart" && each.cuda != 0) runtimes_.insert(each.cuda);
   }
   for (Binary& each : all_) {
-    for (const std::string& needed : each.elf.needed) resolve(each, needed);
+    for (const std::string& needed : each.headers.needed) resolve(each, needed);
   }
 }
 
@@ -101,9 +112,12 @@ void Binaries::add(const fs::path& path, const Distribution& owner) {
     } catch (const Error& error) {
       found.damage = error.what();
     }
-    if (!found.elf.soname.empty()) by_name_.emplace(found.elf.soname, &found);
+    if (!found.headers.soname.empty()) by_name_.emplace(found.headers.soname, &found);
   }
-  if (present(path)) by_name_.emplace(path.filename(), known->second);
+  if (present(path)) {
+    by_name_.emplace(key_for(path.filename()), known->second);
+    if (places_.is_windows) by_name_.emplace(binary::linux_name(path.filename().string()), known->second);
+  }
 }
 
 bool Binaries::has_library(const std::string& name) const {
@@ -124,7 +138,7 @@ void Binaries::resolve(Binary& binary, const std::string& needed) const {
   };
   std::vector<fs::path> files;
   if (contains(needed, "/")) files.push_back(filled(needed));
-  for (const std::string& folder : binary.elf.search_paths) files.push_back(filled(folder) / needed);
+  for (const std::string& folder : binary.headers.search_paths) files.push_back(filled(folder) / needed);
   bool is_elsewhere = false;
   for (const fs::path& file : files) {
     if (!file.is_absolute() || !is_file(file)) continue;
@@ -133,7 +147,7 @@ void Binaries::resolve(Binary& binary, const std::string& needed) const {
     is_elsewhere = true;
   }
   // Python packages load what they need from each other before they load their own libraries.
-  if (const auto [first, last] = by_name_.equal_range(needed); first != last) {
+  if (const auto [first, last] = by_name_.equal_range(key_for(needed)); first != last) {
     const auto own =
         std::find_if(first, last, [&](const auto& each) { return each.second->owner == binary.owner; });
     return binary.links.push_back((own == last ? first : own)->second);

@@ -4,15 +4,15 @@
 #include <deque>
 
 #include "audit/distributions.h"
-#include "binary/elf.h"
 #include "binary/fatbin.h"
+#include "binary/headers.h"
 
 namespace envforge::audit {
 
 struct Binary {
   fs::path path;
   const Distribution* owner = nullptr;
-  binary::Elf elf{};
+  binary::Headers headers{};
   std::string damage{};  ///< why it cannot be read; empty if it can
   std::optional<binary::FatbinCounts> code{};
   binary::FatbinCounts generated{};  ///< its kernels outside the section for them
@@ -25,6 +25,9 @@ struct Binary {
   Strings from_system{};  ///< those that only the system has, apart from the C and C++ runtimes
 
   [[nodiscard]] std::string name() const { return path.filename(); }
+  [[nodiscard]] bool is_python_module() const {
+    return contains(name(), ".cpython-") || contains(name(), ".abi3.") || name().ends_with(".pyd");
+  }
 };
 
 /// Where the loader looks, besides the environment's packages.
@@ -32,6 +35,7 @@ struct SearchPlaces {
   std::vector<fs::path> own;     ///< further folders of the environment
   std::vector<fs::path> system;  ///< NVIDIA's libraries count here only if the environment has no other CUDA
   bool may_use_system_cuda = true;
+  bool is_windows = false;  ///< a package may hold libraries for both systems, and only one kind counts
 };
 
 /// The folders on LD_LIBRARY_PATH, those that the loader is configured with, and its own. `root` stands for

@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "binary/cuda_libraries.h"
 #include "manifest/requirement.h"
 
 namespace envforge::audit {
@@ -79,7 +80,12 @@ void add_libraries_in(const fs::path& folder, Distribution& distribution) {
   }
 }
 
+bool is_windows_name(std::string_view path) {
+  return binary::is_dll(path) || path.ends_with(".pyd");
+}
+
 bool is_library_name(std::string_view path) {
+  if (is_windows_name(path)) return true;
   const std::string_view name = path.substr(path.rfind('/') + 1);
   const auto mark = name.rfind(".so.");
   return name.ends_with(".so") || (mark != std::string_view::npos &&
@@ -105,24 +111,25 @@ std::vector<Distribution> distributions_in_prefix(const fs::path& prefix) {
   for (const Distribution& distribution : all) {
     for (const OwnedFile& file : distribution.files) from_conda.insert(file.path);
   }
-  std::set<fs::path> seen;
+  std::vector<fs::path> places{prefix / "Lib/site-packages"};
   for (const char* folder : {"lib", "lib64"}) {
     for (const std::string& python : names_in(prefix / folder)) {
-      const fs::path site_packages = prefix / folder / python / "site-packages";
-      if (!python.starts_with("python") || !link_target(prefix / folder / python).empty() ||
-          !seen.insert(real_path(site_packages)).second)
-        continue;
-      for (Distribution& distribution : python_distributions(site_packages)) {
-        const bool is_from_conda = std::ranges::any_of(distribution.files, [&](const OwnedFile& file) {
-          return file.path.ends_with("/METADATA") && from_conda.contains(file.path);
-        });
-        // An .egg-info of conda's has no list of files, so only its name or its libraries show where it is
-        // from.
-        const bool has_no_own_file = std::ranges::all_of(
-            distribution.files, [&](const OwnedFile& file) { return from_conda.contains(file.path); });
-        if (!is_from_conda && (from_conda.empty() || !has_no_own_file))
-          all.push_back(std::move(distribution));
-      }
+      if (python.starts_with("python") && link_target(prefix / folder / python).empty())
+        places.push_back(prefix / folder / python / "site-packages");
+    }
+  }
+  std::set<fs::path> seen;
+  for (const fs::path& site_packages : places) {
+    if (!seen.insert(real_path(site_packages)).second) continue;
+    for (Distribution& distribution : python_distributions(site_packages)) {
+      const bool is_from_conda = std::ranges::any_of(distribution.files, [&](const OwnedFile& file) {
+        return file.path.ends_with("/METADATA") && from_conda.contains(file.path);
+      });
+      // An .egg-info of conda's has no list of files, so only its name or its libraries show where it is
+      // from.
+      const bool has_no_own_file = std::ranges::all_of(
+          distribution.files, [&](const OwnedFile& file) { return from_conda.contains(file.path); });
+      if (!is_from_conda && (from_conda.empty() || !has_no_own_file)) all.push_back(std::move(distribution));
     }
   }
   return all;

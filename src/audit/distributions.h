@@ -33,5 +33,7 @@ void add_libraries_in(const fs::path& folder, Distribution& distribution);
 
 /// Whether a file's name is that of a shared library.
 bool is_library_name(std::string_view path);
+/// Whether it is the name of a library or a Python module for Windows.
+bool is_windows_name(std::string_view path);
 
 }  // namespace envforge::audit

@@ -10,22 +10,26 @@ namespace {
 
 /// Of NVIDIA's libraries, these have code for every GPU that their release supports. The others hold subsets.
 bool shows_supported_gpus(const Part& part) {
-  return starts_with_any(part.binary->name(), {"libcublas.so", "libcudnn_ops"});
+  return starts_with_any(binary::linux_name(part.binary->name()), {"libcublas.so", "libcudnn_ops"});
 }
 
 void judge_system(const PackageParts& package, const host::Host& host, const Advice& advice,
                   Findings& findings) {
   const auto is_foreign = [&](const Binary* each) {
-    return each->elf.machine != 0 && each->elf.machine != host.platform.elf_machine();
+    return each->headers.machine != 0 && each->headers.machine != host.platform.binary_machine();
   };
   if (!package.all.empty() && std::ranges::all_of(package.all, is_foreign))
-    findings.push_back({Cause::wrong_library, Severity::error,
-                        fmt::format("{} was built for another processor than {}", package.label(),
-                                    host.platform.processor_name()),
-                        advice.reinstall(*package.distribution)});
+    findings.push_back(
+        {Cause::wrong_library, Severity::error,
+         fmt::format("{} was built for another {} than {}", package.label(),
+                     package.all[0]->headers.is_pe == host.platform.is_windows() ? "processor" : "system",
+                     package.all[0]->headers.is_pe == host.platform.is_windows()
+                         ? host.platform.processor_name()
+                         : host.platform.name()),
+         advice.reinstall(*package.distribution)});
   const auto needs_small_pages = [&](const Part& part) {
-    return part.binary->elf.largest_page >= 4096 &&
-           part.binary->elf.largest_page < host.platform.largest_page();
+    return part.binary->headers.largest_page >= 4096 &&
+           part.binary->headers.largest_page < host.platform.largest_page();
   };
   if (const auto part = std::ranges::find_if(package.parts, needs_small_pages); part != package.parts.end())
     findings.push_back(
@@ -38,8 +42,8 @@ void judge_system(const PackageParts& package, const host::Host& host, const Adv
   bool all_need_more = true;
   bool main_part_needs_more = false;
   for (const Part& part : package.parts) {
-    const bool needs_more = part.binary->elf.glibc > host.platform.glibc;
-    glibc = std::max(glibc, part.binary->elf.glibc);
+    const bool needs_more = part.binary->headers.glibc > host.platform.glibc;
+    glibc = std::max(glibc, part.binary->headers.glibc);
     all_need_more = all_need_more && needs_more;
     main_part_needs_more = main_part_needs_more || (needs_more && part.has_most_code);
   }
@@ -85,7 +89,7 @@ GpuCode code_of(const PackageParts& package) {
     if (std::ranges::any_of(telling, wanted)) std::erase_if(telling, std::not_fn(wanted));
   };
   const auto size_of = [](const Part* part) {
-    return part->binary->elf.sections.at(binary::fatbin_section).size;
+    return part->binary->headers.sections.at(binary::fatbin_section).size;
   };
   if (package.is_from_nvidia) keep_if_any([](const Part* part) { return shows_supported_gpus(*part); });
   // A part for one or two GPUs has faster kernels for those. A small part may come from another project, with

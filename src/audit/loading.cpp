@@ -17,8 +17,7 @@ std::string short_list(Strings names) {
 }
 
 bool is_python_module(const Binary& binary) {
-  return !binary.name().starts_with("lib") &&
-         (contains(binary.name(), ".cpython-") || contains(binary.name(), ".abi3."));
+  return !binary.name().starts_with("lib") && binary.is_python_module();
 }
 
 class LoadJudge {
@@ -149,13 +148,15 @@ class LoadJudge {
   void judge_runtime_opened_by_name() {
     if (package_.is_from_nvidia || package_.cuda < 11 || binaries_.runtimes().contains(package_.cuda)) return;
     const auto launches_kernels = [](const Part& part) {
-      return part.has_most_code && part.binary->elf.sections.contains(".nvFatBinSegment");
+      return part.has_most_code && part.binary->headers.sections.contains(".nvFatBinSegment");
     };
     if (std::ranges::none_of(package_.parts, launches_kernels) ||
         std::ranges::any_of(package_.parts, [](const Part& part) { return part.binary->has_runtime; }))
       return;
+    const bool is_for_windows = package_.parts[0].binary->headers.is_pe;
     const std::string runtime =
-        fmt::format("libcudart.so.{}{}", package_.cuda, package_.cuda == 11 ? ".0" : "");
+        is_for_windows ? fmt::format("cudart64_{}.dll", package_.cuda == 11 ? 110 : package_.cuda)
+                       : fmt::format("libcudart.so.{}{}", package_.cuda, package_.cuda == 11 ? ".0" : "");
     if (!binaries_.system_has(runtime))
       add(Cause::missing_library, Severity::warning,
           fmt::format("opens CUDA {} when it starts, and {} is not here, so it would use only the CPU",
@@ -164,15 +165,15 @@ class LoadJudge {
   }
 
   static void remove_defined(const Binary& binary, Symbols& symbols) {
-    if (symbols.empty() || binary.elf.state != binary::Elf::State::intact) return;
+    if (symbols.empty() || binary.headers.state != binary::Headers::State::intact) return;
     const File file = File::open(binary.path);
-    binary::remove_defined(binary::reader_of(file), binary.elf, symbols);
+    binary::remove_defined(binary::reader_of(file), binary.headers, symbols);
   }
 
   /// The symbols that the binary must get from the environment's packages.
   static Symbols imports_of(const Binary& binary) {
     const File file = File::open(binary.path);
-    Symbols symbols = binary::unversioned_imports(binary::reader_of(file), binary.elf);
+    Symbols symbols = binary::unversioned_imports(binary::reader_of(file), binary.headers);
     std::erase_if(symbols, [](const std::string& name) {
       return starts_with_any(
                  name, {"_ZSt", "_ZNS", "_ZNKS", "_ZTVS", "_ZTIS", "_ZTVN10__cxx", "_Zn", "_Zd", "Py"}) ||
@@ -190,7 +191,7 @@ class LoadJudge {
       if (!lacking.contains(name)) found.insert(first_word(name));
     }
     std::erase_if(lacking, [&](const std::string& name) {
-      return !name.starts_with("_Z") && !found.contains(first_word(name));
+      return !name.starts_with("_Z") && !name.starts_with('?') && !found.contains(first_word(name));
     });
   }
 

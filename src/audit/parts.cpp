@@ -25,13 +25,13 @@ Strings missing_within_package(const Binary& binary) {
 }
 
 std::uint64_t code_size(const Binary& binary) {
-  return binary.code ? binary.elf.sections.at(binary::fatbin_section).size : 0;
+  return binary.code ? binary.headers.sections.at(binary::fatbin_section).size : 0;
 }
 
 void choose_parts(const std::set<unsigned>& runtimes, unsigned machine, PackageParts& package) {
   std::map<std::string, std::vector<Part>> builds;
   for (const Binary* each : package.all) {
-    if (each->elf.state != binary::Elf::State::intact || each->elf.machine != machine ||
+    if (each->headers.state != binary::Headers::State::intact || each->headers.machine != machine ||
         is_for_other_hardware(*each) || binary::is_nvidia_library(each->name()) != package.is_from_nvidia)
       continue;
     std::string name = each->path;
@@ -76,9 +76,7 @@ std::vector<PackageParts> sort_into_parts(const std::vector<Distribution>& distr
     packages.at(static_cast<std::size_t>(each.owner - distributions.data())).all.push_back(&each);
   for (PackageParts& package : packages) {
     const auto is_nvidias = [](const Binary* each) { return binary::is_nvidia_library(each->name()); };
-    const auto is_module = [](const Binary* each) {
-      return contains(each->name(), ".cpython-") || contains(each->name(), ".abi3.");
-    };
+    const auto is_module = [](const Binary* each) { return each->is_python_module(); };
     package.is_from_nvidia =
         std::ranges::any_of(package.all, is_nvidias) && std::ranges::none_of(package.all, is_module) &&
         starts_with_any(package.distribution->name, {"nvidia", "cuda", "cudnn", "cutensor", "lib", "nccl"});

@@ -1,9 +1,18 @@
 // Recognises NVIDIA's libraries, and the CUDA that a file was built for.
 #pragma once
 
-#include "binary/elf.h"
+#include "binary/headers.h"
 
 namespace envforge::binary {
+
+bool is_dll(std::string_view file_name);
+/// The name that Linux has for a DLL, such as libcudart.so.11.0 for cudart64_110.dll. The tables and the
+/// rules know libraries by those names, and every function here takes either. Any other name stays as it is.
+std::string linux_name(std::string_view file_name);
+/// The other way round, for a message. `version` is a major version, or empty.
+std::string name_on_this_system(const std::string& stem, const std::string& version);
+/// Whether a DLL comes with Windows, with Microsoft's C++ runtime or with Python.
+bool is_windows_library(std::string_view file_name);
 
 /// Gives "libcudart" for libcudart.so.12, and for the copies that wheels rename to libcudart-1a2b3c4d.so.12.
 std::string library_stem(std::string_view file_name);
@@ -18,6 +27,6 @@ bool is_driver_library(std::string_view file_name);
 unsigned cuda_major_of(std::string_view file_name);
 /// The major version of a CUDA runtime that is linked into the file, or zero if there is none. It is 10 for
 /// any older one.
-unsigned static_runtime_major(const ReadAt& read, const Elf& elf);
+unsigned static_runtime_major(const ReadAt& read, const Headers& headers);
 
 }  // namespace envforge::binary

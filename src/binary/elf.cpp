@@ -1,6 +1,6 @@
-#include "binary/elf.h"
-
 #include <array>
+
+#include "binary/formats.h"
 
 namespace envforge::binary {
 namespace {
@@ -131,7 +131,7 @@ Version newest_glibc(const ReadAt& read, const Range& needs, const Range& string
   return newest;
 }
 
-bool read_dynamic(const ReadAt& read, const std::vector<Segment>& segments, Elf& elf) {
+bool read_dynamic(const ReadAt& read, const std::vector<Segment>& segments, Headers& headers) {
   const auto dynamic = std::ranges::find(segments, dynamic_segment, &Segment::type);
   if (dynamic == segments.end()) return true;
   auto entries = records_in<DynamicEntry>(
@@ -142,25 +142,25 @@ bool read_dynamic(const ReadAt& read, const std::vector<Segment>& segments, Elf&
   const Range strings = at_address(segments, table->value);
   unsigned search_paths = 0;
   for (const auto& [tag, value] : entries) {
-    if (tag == Tag::version_needs && elf.glibc.empty())
-      elf.glibc = newest_glibc(read, at_address(segments, value), strings);
+    if (tag == Tag::version_needs && headers.glibc.empty())
+      headers.glibc = newest_glibc(read, at_address(segments, value), strings);
     if (tag != Tag::needed && tag != Tag::soname && tag != Tag::rpath && tag != Tag::runpath) continue;
     const bool is_search_path = tag == Tag::rpath || tag == Tag::runpath;
     if (is_search_path && ++search_paths > 2) return false;
     const auto text = text_at(read, strings, value, is_search_path ? longest_search_path : longest_text);
     if (!text) return false;
     if (tag == Tag::needed) {
-      elf.needed.push_back(*text);
+      headers.needed.push_back(*text);
     } else if (tag == Tag::soname) {
-      elf.soname = *text;
+      headers.soname = *text;
     } else {
-      elf.search_paths = words(*text, ":");
+      headers.search_paths = words(*text, ":");
     }
   }
   return true;
 }
 
-bool read_sections(const ReadAt& read, const Range& file, const FileHeader& header, Elf& elf) {
+bool read_sections(const ReadAt& read, const Range& file, const FileHeader& header, Headers& headers) {
   if (header.section_count == 0) return true;
   const Range table{header.sections_offset, header.section_count * sizeof(Section)};
   if (!file.holds(table.start, table.size)) return false;
@@ -171,23 +171,23 @@ bool read_sections(const ReadAt& read, const Range& file, const FileHeader& head
   for (const Section& section : std::span(sections).first(std::min(sections.size(), most_entries))) {
     if (section.type == section_without_bytes) continue;
     if (!file.holds(section.offset, section.size)) return false;
-    elf.sections.try_emplace(text_at(read, names, section.name).value_or(""),
-                             Range{section.offset, section.size});
+    headers.sections.try_emplace(text_at(read, names, section.name).value_or(""),
+                                 Range{section.offset, section.size});
   }
   return true;
 }
 
-Range table_named(const Elf& elf, const std::string& name) {
-  const auto found = elf.sections.find(name);
-  return found == elf.sections.end() || found->second.size > largest_table ? Range() : found->second;
+Range table_named(const Headers& headers, const std::string& name) {
+  const auto found = headers.sections.find(name);
+  return found == headers.sections.end() || found->second.size > largest_table ? Range() : found->second;
 }
 
 /// Calls `visit` with each symbol's place in the table, its record and its name.
-void for_each_symbol(const ReadAt& read, const Elf& elf,
+void for_each_symbol(const ReadAt& read, const Headers& headers,
                      const std::function<void(std::size_t, const Symbol&, std::string_view)>& visit) {
-  const Range table = table_named(elf, ".dynstr");
+  const Range table = table_named(headers, ".dynstr");
   const std::string names = read(table.start, table.size);
-  const auto symbols = records_in<Symbol>(read, table_named(elf, ".dynsym"));
+  const auto symbols = records_in<Symbol>(read, table_named(headers, ".dynsym"));
   for (std::size_t i = 0; i < symbols.size(); ++i) {
     if (symbols[i].name >= names.size()) continue;
     const std::string_view rest = std::string_view(names).substr(symbols[i].name, 4 * longest_text);
@@ -197,40 +197,41 @@ void for_each_symbol(const ReadAt& read, const Elf& elf,
 
 }  // namespace
 
-Elf read_elf(const ReadAt& read, std::uint64_t size) {
-  Elf elf;
+Headers read_elf(const ReadAt& read, std::uint64_t size) {
+  Headers headers;
   const Range file{0, size};
   const std::string start = read(0, std::min<std::uint64_t>(size, 6));
-  if (!start.starts_with("\177ELF")) return elf;
-  elf.state = Elf::State::damaged;
+  if (!start.starts_with("\177ELF")) return headers;
+  headers.state = Headers::State::damaged;
   const auto header = record_at<FileHeader>(read, file);
-  if (!header) return elf;
+  if (!header) return headers;
   if (start[4] == 1 || start[5] == 2) {
-    elf.state = Elf::State::other_kind;
-    return elf;
+    headers.state = Headers::State::other_kind;
+    return headers;
   }
-  elf.machine = header->machine;
+  headers.machine = header->machine;
   const Range table{header->segments_offset, header->segment_count * sizeof(Segment)};
-  if (!file.holds(table.start, table.size)) return elf;
+  if (!file.holds(table.start, table.size)) return headers;
   const auto segments = records_in<Segment>(read, table);
   for (const Segment& each : segments) {
-    if (each.type == loaded_segment && (elf.largest_page == 0 || each.alignment < elf.largest_page))
-      elf.largest_page = each.alignment;
+    if (each.type == loaded_segment && (headers.largest_page == 0 || each.alignment < headers.largest_page))
+      headers.largest_page = each.alignment;
   }
   const auto is_inside = [&](const Segment& each) {
     const bool is_read = each.type == dynamic_segment || (each.type == loaded_segment && each.size != 0);
     return !is_read || file.holds(each.offset, each.size);
   };
-  if (std::ranges::all_of(segments, is_inside) && read_dynamic(read, segments, elf) &&
-      read_sections(read, file, *header, elf))
-    elf.state = Elf::State::intact;
-  return elf;
+  if (std::ranges::all_of(segments, is_inside) && read_dynamic(read, segments, headers) &&
+      read_sections(read, file, *header, headers))
+    headers.state = Headers::State::intact;
+  return headers;
 }
 
-std::set<std::string, std::less<>> unversioned_imports(const ReadAt& read, const Elf& elf) {
-  const auto versions = records_in<std::uint16_t>(read, table_named(elf, ".gnu.version"));
+// The system's symbols carry a version.
+Symbols elf_imports(const ReadAt& read, const Headers& headers) {
+  const auto versions = records_in<std::uint16_t>(read, table_named(headers, ".gnu.version"));
   std::set<std::string, std::less<>> imports;
-  for_each_symbol(read, elf, [&](std::size_t i, const Symbol& symbol, std::string_view name) {
+  for_each_symbol(read, headers, [&](std::size_t i, const Symbol& symbol, std::string_view name) {
     const bool has_version = i < versions.size() && versions[i] > 1;
     if (symbol.section == 0 && symbol.binding_and_type / 16 == global_binding && !has_version &&
         !name.empty())
@@ -239,8 +240,9 @@ std::set<std::string, std::less<>> unversioned_imports(const ReadAt& read, const
   return imports;
 }
 
-void remove_defined(const ReadAt& read, const Elf& elf, std::set<std::string, std::less<>>& symbols) {
-  for_each_symbol(read, elf, [&](std::size_t /*place*/, const Symbol& symbol, std::string_view name) {
+void remove_elf_exports(const ReadAt& read, const Headers& headers,
+                        std::set<std::string, std::less<>>& symbols) {
+  for_each_symbol(read, headers, [&](std::size_t /*place*/, const Symbol& symbol, std::string_view name) {
     if (const auto found = symbols.find(name); symbol.section != 0 && found != symbols.end())
       symbols.erase(found);
   });

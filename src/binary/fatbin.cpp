@@ -67,9 +67,9 @@ GpuCode FatbinCounts::code() const {
   return {common(sass, most), common(ptx, most)};
 }
 
-std::optional<FatbinCounts> read_fatbin(const ReadAt& read, const Elf& elf) {
-  if (!elf.sections.contains(fatbin_section)) return std::nullopt;
-  Range range = elf.sections.at(fatbin_section);
+std::optional<FatbinCounts> read_fatbin(const ReadAt& read, const Headers& headers) {
+  if (!headers.sections.contains(fatbin_section)) return std::nullopt;
+  Range range = headers.sections.at(fatbin_section);
   FatbinCounts counts;
   while (const auto container = record_at<Container>(read, range)) {
     std::uint64_t length = 8;  // containers are aligned to this, with zeros between them
@@ -88,13 +88,13 @@ std::optional<FatbinCounts> read_fatbin(const ReadAt& read, const Elf& elf) {
 
 std::optional<FatbinCounts> read_fatbin(const fs::path& library) {
   const File file = File::open(library);
-  return read_fatbin(reader_of(file), read_elf(reader_of(file), file.size()));
+  return read_fatbin(reader_of(file), read_headers(reader_of(file), file.size()));
 }
 
-FatbinCounts read_generated_kernels(const ReadAt& read, const Elf& elf) {
+FatbinCounts read_generated_kernels(const ReadAt& read, const Headers& headers) {
   FatbinCounts counts;
-  const auto constants = elf.sections.find(".rodata");
-  if (constants == elf.sections.end()) return counts;
+  const auto constants = headers.sections.find(".rodata");
+  if (constants == headers.sections.end()) return counts;
   // The magic number, the version and the header's size.
   constexpr std::string_view mark("\x50\xed\x55\xba\x01\x00\x10\x00", 8);
   constexpr std::size_t step = 1U << 16U;

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "binary/elf.h"
+#include "binary/headers.h"
 #include "model/gpu_code.h"
 
 namespace envforge::binary {
@@ -23,10 +23,10 @@ struct FatbinCounts {
 constexpr const char* fatbin_section = ".nv_fatbin";
 
 /// Returns nothing if the file has no such section, or a malformed one.
-std::optional<FatbinCounts> read_fatbin(const ReadAt& read, const Elf& elf);
+std::optional<FatbinCounts> read_fatbin(const ReadAt& read, const Headers& headers);
 std::optional<FatbinCounts> read_fatbin(const fs::path& library);
 /// Counts the images among a file's constants. A compiler other than nvcc may put its kernels there, where
 /// cuobjdump does not look.
-FatbinCounts read_generated_kernels(const ReadAt& read, const Elf& elf);
+FatbinCounts read_generated_kernels(const ReadAt& read, const Headers& headers);
 
 }  // namespace envforge::binary

@@ -33,8 +33,8 @@ void choose_compile_cache(Installation& installation, const Home& home) {
   if (installation.expects_ptx) env.emplace("CUDA_CACHE_MAXSIZE", "4294967296");
   if (env.contains("CUDA_CACHE_PATH")) return;
   // A long compilation goes where the user's own jobs will find it.
-  if (installation.expects_ptx && env.contains("HOME")) {
-    env["CUDA_CACHE_PATH"] = env["HOME"] + "/.nv/ComputeCache";
+  if (installation.expects_ptx && !host::usual_compile_cache(env).empty()) {
+    env["CUDA_CACHE_PATH"] = host::usual_compile_cache(env);
   } else {
     env["CUDA_CACHE_PATH"] = home.cache() / "compute";
   }

@@ -206,7 +206,7 @@ class DeepCheck {
     const Transcript transcript =
         smoke.run("deep",
                   {run.part, library_of(part), std::string(resource("kernels/deep.cu")),
-                   join(host::nvml_libraries(installation.env), ":"), std::to_string(options_.load.count()),
+                   join(host::nvml_libraries(installation.env), "\n"), std::to_string(options_.load.count()),
                    run.is_shared ? "shared" : "alone"},
                   variables);
     return read_outcome(run, fmt::format("{} on {}", part.title, label_of(group)), transcript, installation);

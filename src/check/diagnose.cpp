@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "check/statuses.h"
+#include "host/detect.h"
 #include "logs/verdict.h"
 #include "smoke/protocol.h"
 
@@ -85,7 +86,7 @@ Faults diagnose(const std::string& what, const Complaint& complaint, const Insta
 
 Finding needs_driver(const std::string& what) {
   return {Cause::harmless, Severity::info,
-          what + " was not tested: it links the driver's libcuda.so.1, which is not here",
+          what + " was not tested: it links the driver's " + host::driver_library + ", which is not here",
           "run `envforge check` on a machine with a GPU"};
 }
 

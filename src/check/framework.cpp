@@ -4,6 +4,7 @@
 
 #include "check/diagnose.h"
 #include "check/libraries.h"
+#include "os/conventions.h"
 #include "os/disk.h"
 #include "util/resources.h"
 
@@ -77,11 +78,12 @@ Transcript run_probe(const Library& library, const Installation& installation,
     for (const auto& [name, value] : library.variables.cpu_only) env[name] = value;
   }
   // Frameworks write settings and caches to the home folder. A foreign Python may have packages there.
-  if (installation.stack) env["HOME"] = folder;
+  if (installation.stack) env["HOME"] = native_text(folder);
+  if (installation.stack && on_windows) env["USERPROFILE"] = env["HOME"];
   // What the check compiles here is what makes the first real import quick.
   if (installation.stack) env.erase("PYTHONDONTWRITEBYTECODE");
   env["XDG_CACHE_HOME"] = folder;
-  env["TMPDIR"] = folder;
+  set_temporary_folder(env, folder);
   Strings command{installation.python, probe};
   append(command, arguments);
   return Transcript(run({command, env, folder, options.timeout}));

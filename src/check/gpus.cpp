@@ -30,10 +30,13 @@ Finding no_gpu(const host::Machine& machine, const Environ& env) {
                         env.at("CUDA_VISIBLE_DEVICES")),
             "unset it, or ask the scheduler for a GPU"};
   }
-  return {Cause::gpu_hidden, Severity::warning,
-          "GPU not tested: the driver lists a GPU, but CUDA cannot reach it",
-          "check that libcuda.so.1 is installed, that /dev/nvidia* can be opened, and that a MIG GPU has "
-          "instances"};
+  return {
+      Cause::gpu_hidden, Severity::warning,
+      "GPU not tested: the driver lists a GPU, but CUDA cannot reach it",
+      on_windows
+          ? host::driver_advice_on_windows
+          : "check that libcuda.so.1 is installed, that /dev/nvidia* can be opened, and that a MIG GPU has "
+            "instances"};
 }
 
 Faults train_on(const Target& target, const Installation& installation, const SmokeProgram& smoke,

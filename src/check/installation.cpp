@@ -4,16 +4,18 @@
 
 #include "binary/cuda_libraries.h"
 #include "model/platform.h"
+#include "os/conventions.h"
 
 namespace envforge::check {
 namespace {
 
-std::string stem_of(const std::string& name) {
+std::string stem_of(const std::string& file_name) {
+  const std::string name = binary::linux_name(file_name);
   return name.substr(0, name.find(".so"));
 }
 
 Version version_in(const fs::path& file) {
-  const std::string name = file.filename();
+  const std::string name = binary::linux_name(file.filename().string());
   const auto at = name.find(".so.");
   return at == std::string::npos ? Version() : Version::leading(name.substr(at + 4));
 }
@@ -26,8 +28,10 @@ std::vector<fs::path> library_folders_in(const fs::path& home) {
                                 home / "lib" / platform.system_library_folder(),
                                 home / "extras/CUPTI/lib64",
                                 home};
+  if (on_windows) folders = {home / "bin", home / "bin" / platform.cuda_target(), home / "Library/bin", home};
   if (home.filename() == "nvidia") {
-    for (const std::string& package : names_in(home)) folders.push_back(home / package / "lib");
+    for (const std::string& package : names_in(home))
+      folders.push_back(home / package / (on_windows ? "bin" : "lib"));
   }
   std::erase_if(folders, [](const fs::path& folder) {
     return std::ranges::none_of(names_in(folder),
@@ -46,19 +50,20 @@ Installation external_installation(const std::vector<fs::path>& homes, const fs:
     const fs::path home = real_path(given);
     if (status_of(home).kind != FileStatus::Kind::folder)
       throw bad_input(fmt::format("{} is not a folder", given.string()),
-                      "give --cuda-home the folder that holds CUDA's lib64 or lib");
+                      std::string("give --cuda-home the folder that holds CUDA's ") +
+                          (on_windows ? "bin" : "lib64 or lib"));
     installation.roots.push_back(home);
     for (const fs::path& folder : library_folders_in(home)) {
       installation.library_folders.push_back(folder);
-      search.push_back(folder);
+      search.push_back(native_text(folder));
       // Such installations are often links into others, and that is their owner's choice.
       for (const std::string& name : names_in(folder)) {
         if (binary::is_toolkit_library(name)) installation.roots.push_back(real_path(folder / name));
       }
     }
   }
-  for (const std::string& folder : words(value_of(env, "LD_LIBRARY_PATH"), ":")) search.push_back(folder);
-  env["LD_LIBRARY_PATH"] = join(search, ":");
+  append(search, folders_in(env, library_path_variable));
+  env[library_path_variable] = join(search, list_separator);
   installation.frameworks = known.all();
   installation.python = python;
   installation.env = std::move(env);
@@ -71,7 +76,8 @@ LibraryFiles::LibraryFiles(const std::vector<fs::path>& folders) {
     std::map<std::string, fs::path> here;
     // In name order, the first with a version is the shortest of its family.
     for (const std::string& name : names_in(folder)) {
-      if (!version_in(name).empty() && is_file(folder / name)) here.try_emplace(stem_of(name), folder / name);
+      if (!version_in(name).empty() && !name.ends_with(".alt.dll") && is_file(folder / name))
+        here.try_emplace(stem_of(name), folder / name);
     }
     files_.merge(here);
   }

@@ -5,6 +5,8 @@
 #include "binary/cuda_libraries.h"
 #include "binary/fatbin.h"
 #include "check/diagnose.h"
+#include "host/detect.h"
+#include "os/conventions.h"
 #include "plan/rules.h"
 
 namespace envforge::check {
@@ -54,7 +56,8 @@ Strings compare_with_record(const Installation& installation, Findings& findings
   const fs::path& folder = installation.library_folders.at(0);
   std::map<std::pair<std::string, Damage>, Strings> names;
   for (const auto& [name, damage] : find_damage(folder, installation.recorded, Depth::quick)) {
-    if (binary::is_toolkit_library(name)) names[{name.substr(0, name.find(".so")), damage}].push_back(name);
+    const std::string usual = binary::linux_name(name);
+    if (binary::is_toolkit_library(name)) names[{usual.substr(0, usual.find(".so")), damage}].push_back(name);
   }
   for (const auto& [kind, files] : names) {
     const bool missing = kind.second == Damage::missing;
@@ -79,8 +82,23 @@ void compare_part_names(const Installation& installation, const LibraryFiles& li
   }
 }
 
-Finding unloadable(const Installation& installation, const std::string& file, const std::string& why) {
-  if (why.starts_with("libcuda.so.1:")) return needs_driver(file);
+/// Windows does not say which DLL it could not find. This gives the answer that Linux's loader would.
+std::string name_missing_dll(const Installation& installation, const fs::path& dll, const std::string& why) {
+  if (!on_windows || !contains(why, "is missing")) return why;
+  const File file = File::open(dll);
+  Strings folders = folders_in(installation.env, "PATH");
+  append(folders, {dll.parent_path(), host::system_root(installation.env) / "Windows/System32"});
+  for (const std::string& name : binary::read_headers(binary::reader_of(file), file.size()).needed) {
+    if (!name.starts_with("api-ms-") &&
+        std::ranges::none_of(folders, [&](const fs::path& folder) { return is_file(folder / name); }))
+      return name + ": No such file or directory";
+  }
+  return why;
+}
+
+Finding unloadable(const Installation& installation, const std::string& file, const std::string& said) {
+  const std::string why = name_missing_dll(installation, file, said);
+  if (why.starts_with(host::driver_library + std::string(":"))) return needs_driver(file);
   const bool absent = contains(why, "No such file");
   const bool of_system = absent && !binary::is_toolkit_library(why.substr(0, why.find(':')));
   return {absent ? Cause::missing_library : Cause::wrong_library, Severity::error,
@@ -135,11 +153,11 @@ void audit_libraries(const Installation& installation, const LibraryFiles& libra
       files.push_back(file);
     } else if (!has(faulted, stem)) {
       const std::string major =
-          stem.starts_with("libcudnn") ? "." + cudnn_version(installation, libraries).first(1).text() : "";
+          stem.starts_with("libcudnn") ? cudnn_version(installation, libraries).first(1).text() : "";
       findings.push_back(
           {Cause::missing_library, Severity::error,
            fmt::format(
-               "{}.so{} is missing from {}", stem, major,
+               "{} is missing from {}", binary::name_on_this_system(stem, major),
                (installation.stack ? installation.library_folders : installation.roots).at(0).string()),
            installation.stack
                ? "the locked packages do not hold it: check the mirror's index, then run `envforge "
@@ -197,7 +215,9 @@ void audit_mapped(const Installation& installation, const Transcript& transcript
     return std::ranges::any_of(installation.roots,
                                [&](const fs::path& root) { return is_within(path, root); });
   };
-  const auto is_nvrtc = [](const fs::path& path) { return path.filename().string().starts_with("libnvrtc"); };
+  const auto is_nvrtc = [](const fs::path& path) {
+    return binary::library_stem(path.filename().string()) == "libnvrtc";
+  };
   const std::vector<Strings> mapped = transcript.all("mapped");
   const bool has_own_nvrtc =
       std::ranges::any_of(mapped, [&](const Strings& said) { return is_nvrtc(said[0]) && is_own(said[0]); });
@@ -211,7 +231,9 @@ void audit_mapped(const Installation& installation, const Transcript& transcript
     report.faults.environment.push_back(
         {Cause::wrong_library, severity,
          fmt::format("{} was loaded from outside {}", path, installation.roots.at(0).string()),
-         "look for it in LD_PRELOAD; if the installation lacks that library, " + installation.repair});
+         std::string(on_windows ? "delete that copy if it is in Windows's own folder"
+                                : "look for it in LD_PRELOAD") +
+             "; if the installation lacks that library, " + installation.repair});
   }
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "check/diagnose.h"
+#include "os/conventions.h"
 #include "os/disk.h"
 #include "util/resources.h"
 
@@ -15,7 +16,9 @@ void check_package(const KnownPackage& package, const Installation& installation
   disk::write_new(folder / "probe.py", resource("templates/probes/check_packages.py"));
   Environ env = installation.env;
   // These packages keep the kernels that they compile in the home folder.
-  for (const char* name : {"HOME", "XDG_CACHE_HOME", "TMPDIR"}) env[name] = folder;
+  for (const char* name : {"XDG_CACHE_HOME", on_windows ? "USERPROFILE" : "HOME"})
+    env[name] = native_text(folder);
+  set_temporary_folder(env, folder);
   if (!options.gpus.empty()) env["CUDA_VISIBLE_DEVICES"] = options.gpus;
   const Transcript transcript(
       run({{installation.python, folder / "probe.py", package.module, options.gpu_works ? "gpu" : "cpu"},

@@ -50,7 +50,13 @@ constexpr const char* verbose_option = "-v,--verbose";
 /// Replaces {framework} in a help text by the default framework, and {frameworks} by a list of them all.
 std::string fill_in_frameworks(const std::string& help);
 
-/// Returns every command, in the order in which the help lists them.
+struct CommandGroup {
+  std::string title;
+  std::vector<Command> commands;
+};
+
+/// Returns the commands as the help lists them: by task, in the order of the manual's guides.
+std::vector<CommandGroup> command_groups();
 std::vector<Command> all_commands();
 
 Command init_command();

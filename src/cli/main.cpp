@@ -4,18 +4,26 @@
 #include "cli/command.h"
 #include "cli/foreign_words.h"
 #include "cli/output/render.h"
+#include "os/console.h"
 #include "os/interrupt.h"
 #include "pipeline/hosts.h"
 
 namespace envforge::cli {
 namespace {
 
-std::string overview(const std::vector<Command>& commands) {
+std::string overview() {
   std::string text =
-      "envforge: CUDA, cuDNN and a framework that fit this machine, without root, and checked by "
-      "training\n\nUsage: envforge COMMAND [OPTIONS]\n\n";
-  for (const Command& command : commands) text += fmt::format("  {:<12} {}\n", command.name, command.summary);
-  return text + "\n`envforge COMMAND --help` has the options and an example.\n";
+      "envforge installs a stack (a framework, Python, CUDA and cuDNN) that fits this machine's driver and "
+      "GPUs.\n"
+      "The manifest, envforge.yaml, says what you want. The lock beside it records the exact files.\n"
+      "\nUsage: envforge COMMAND [OPTIONS]\n";
+  for (const CommandGroup& group : command_groups()) {
+    text += fmt::format("\n{}\n", group.title);
+    for (const Command& command : group.commands)
+      text += fmt::format("  {:<12} {}\n", command.name, command.summary);
+  }
+  return text +
+         "\n`envforge COMMAND --help` has the options and an example. The man page explains the words.\n";
 }
 
 /// Takes off the words of a trailing command: those after `--`, or from the second word that is no option.
@@ -97,11 +105,11 @@ Exit dispatch(Strings words, pipeline::Workspace& workspace, Terminal& terminal)
   if (words.size() > 1 && has(split(verbose_option, ','), words[0])) std::swap(words[0], words[1]);
   if (words.size() == 2 && words[0] == "help") words = {words[1], "--help"};
   if (words.empty()) {
-    terminal.note(overview(commands));
+    terminal.note(overview());
     return Exit::bad_input;
   }
   if (has({"help", "--help", "-h", "--version"}, words[0])) {
-    terminal.print(words[0] == "--version" ? "envforge " ENVFORGE_VERSION "\n" : overview(commands));
+    terminal.print(words[0] == "--version" ? "envforge " ENVFORGE_VERSION "\n" : overview());
     return Exit::done;
   }
   const auto command = std::ranges::find(commands, words[0], &Command::name);
@@ -145,7 +153,9 @@ Exit run_reporting(const Strings& words) {
 }  // namespace envforge::cli
 
 int main(int argc, char** argv) try {
-  const envforge::cli::Exit exit = envforge::cli::run_reporting({argv + 1, argv + argc});
+  envforge::prepare_console();
+  const envforge::Strings words = envforge::program_arguments(argc, argv);
+  const envforge::cli::Exit exit = envforge::cli::run_reporting({words.begin() + 1, words.end()});
   // Now that all is cleaned up, a deferred signal ends us as the shell expects.
   envforge::allow_interrupts();
   return std::ferror(stdout) != 0 ? 1 : static_cast<int>(exit);

@@ -12,7 +12,7 @@ Options project_options() {
   return {{"MANIFEST", Option::Kind::value,
            "The manifest (default: envforge.yaml), or a project's folder or dependency file to import first"},
           {"--relax", Option::Kind::flag,
-           "If the pins cannot run on this GPU or cannot be installed, move as few as possible"}};
+           "If the pinned versions cannot run on this GPU or be installed, change as few as possible"}};
 }
 
 Options manifest_option() {
@@ -25,25 +25,27 @@ Options host_options() {
        "FILE"},
       {"--driver", Option::Kind::value, "Plan for this driver", "VERSION"},
       {"--gpu", Option::Kind::values, "Plan for this GPU, by name or compute capability; repeatable", "GPU"},
-      {"--os", Option::Kind::value, "Plan for this system", "linux|wsl2"},
+      {"--os", Option::Kind::value, "Plan for this system", "linux|wsl2|windows"},
       {"--arch", Option::Kind::value, "Plan for this processor: " + Platform::processor_names(), "ARCH"}};
 }
 
 Options mirror_options() {
-  return {{"--mirror", Option::Kind::value, "Fetch everything from here, and contact nothing else; or `none`",
-           "URL|DIR"},
+  return {{"--mirror", Option::Kind::value,
+           "Fetch everything from this mirror, and contact nothing else; or `none`", "URL|DIR"},
           {"--offline", Option::Kind::flag, "Use only the store, the cache and a mirror folder"}};
 }
 
 Options source_options() {
-  return mirror_options() + Options{{"--allow-build", Option::Kind::flag,
-                                     "Let the manifest run code: build steps, source packages, LD_PRELOAD"}};
+  return mirror_options() +
+         Options{{"--allow-build", Option::Kind::flag,
+                  "Give consent to run the manifest's code: build steps, source packages, LD_PRELOAD"}};
 }
 
 Options check_options() {
   return {{"--require-gpu", Option::Kind::flag, "Fail if no GPU could be tested"},
           {"--timeout", Option::Kind::value,
-           "The limit for each step of the check (default: 600; 3600 with PTX)", "SECONDS"}};
+           "The time limit for each step of the check (default: 600, or 3600 if the driver must compile PTX)",
+           "SECONDS"}};
 }
 
 Options install_options() {

@@ -66,6 +66,9 @@ std::string write_file(std::string_view text, std::string_view path) {
 }
 
 Exported container(const Exportable& source, const std::string& file) {
+  if (source.entry.platform.is_windows())
+    throw bad_input(fmt::format("{} is for Windows, and an image runs Linux", source.name),
+                    "create it from the same manifest on Linux or under WSL2, and export that");
   Exported exported;
   for (const auto& entry : source.by_hand)
     exported.left.push_back(entry.first + " was changed by hand, and the image follows the lock");

@@ -20,10 +20,13 @@ std::string_view describe_support(Support support) {
 
 /// Every number at which a verdict may change.
 std::set<Version> driver_thresholds(const plan::Matrix& matrix, const manifest::Request& request) {
+  const auto number = [&](const auto& need) {
+    return matrix.platform().is_windows() ? need.for_windows : need.for_linux;
+  };
   std::set<Version> drivers{request.driver.lowest()};
   for (const plan::CudaRow& row : matrix.cuda) {
-    drivers.insert(row.floor.on_linux);
-    for (const auto& release : row.releases) drivers.insert(release.second.on_linux);
+    drivers.insert(number(row.floor));
+    for (const auto& release : row.releases) drivers.insert(number(release.second));
   }
   for (const host::GpuFamily& family : matrix.gpus.families())
     drivers.emplace(std::to_string(family.first_driver));
@@ -38,7 +41,10 @@ struct Fitting {
 
 Fitting fitting_gpus(const manifest::Manifest& manifest, const Choice& choice, const plan::Matrix& matrix) {
   const std::set<Version> drivers = driver_thresholds(matrix, manifest.rows.at(choice.row));
-  Fitting fitting{"| GPUs | Compute capability | Linux driver, at least | Code |\n|---|---|---|---|\n", {}};
+  Fitting fitting{
+      fmt::format("| GPUs | Compute capability | {} driver, at least | Code |\n|---|---|---|---|\n",
+                  matrix.platform().is_windows() ? "Windows" : "Linux"),
+      {}};
   Strings unfit;
   for (const host::GpuFamily& family : matrix.gpus.families()) {
     if (family.is_jetson) continue;

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include "binary/cuda_libraries.h"
+#include "doctor/library_path.h"
+#include "os/conventions.h"
 
 namespace envforge::doctor {
 namespace {
@@ -45,16 +47,15 @@ const Distribution* owner_of_logged(const audit::Audit& audit, const std::string
 }
 
 bool defines(const Binary& binary, const std::string& symbol) {
-  if (binary.elf.state != binary::Elf::State::intact) return false;
+  if (binary.headers.state != binary::Headers::State::intact) return false;
   const File file = File::open(binary.path);
   std::set<std::string, std::less<>> wanted{symbol};
-  binary::remove_defined(binary::reader_of(file), binary.elf, wanted);
+  binary::remove_defined(binary::reader_of(file), binary.headers, wanted);
   return wanted.empty();
 }
 
 std::string put_first_on_path(const Binary& binary) {
-  return audit::run_this(fmt::format("export LD_LIBRARY_PATH={}${{LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}}",
-                                     shell_quote(binary.path.parent_path().string())));
+  return audit::run_this(command_to_put_first(binary.path.parent_path()));
 }
 
 /// Gives "cudnn" for libcudnn_ops.so.9.
@@ -75,7 +76,7 @@ EnvironmentEvidence::EnvironmentEvidence(const audit::Audit& audit, const plan::
     : audit_(audit),
       misfits_(audit::find_misfits(audit, matrix)),
       audited_(audit.report().findings()),
-      library_path_(words(value_of(env, "LD_LIBRARY_PATH"), ":")),
+      library_path_(folders_in(env, library_path_variable)),
       driver_works_(driver_works) {
   std::erase_if(audited_, [](const Finding& finding) { return finding.severity == Severity::info; });
   for (const std::string& file : log.package_files) {
@@ -122,12 +123,13 @@ EnvironmentEvidence::Found EnvironmentEvidence::about_module(const std::string& 
     return confirmed(fmt::format("{} should have {}, but its file is gone", label_of(*owner), module),
                      audit_.advice().reinstall(*owner));
   const PackageCommands& commands = audit_.advice().commands();
-  return logs::Evidence{fmt::format("{} has {} in this environment, so another Python ran the program",
-                                    label_of(*owner), module),
-                        fmt::format("start it with `{}`", commands.prefix.empty()
-                                                              ? "envforge run " + commands.name + " -- python"
-                                                              : shell_quote(commands.prefix + "/bin/python")),
-                        true};
+  return logs::Evidence{
+      fmt::format("{} has {} in this environment, so another Python ran the program", label_of(*owner),
+                  module),
+      fmt::format("start it with `{}`", commands.prefix.empty()
+                                            ? "envforge run " + commands.name + " -- python"
+                                            : typed_path(python_of_venv(commands.prefix).string())),
+      true};
 }
 
 EnvironmentEvidence::Found EnvironmentEvidence::about_missing_library(const std::string& name) const {
@@ -209,8 +211,9 @@ logs::Evidence EnvironmentEvidence::other_copy_of(const Binary& own, const std::
       std::ranges::find_if(library_path_, [&](const fs::path& each) { return is_file(each / own.name()); });
   if (folder == library_path_.end() || real_path(fs::path(*folder) / own.name()) == real_path(own.path))
     return confirmed(says + ", so another copy was loaded ahead of it", put_first_on_path(own));
-  return confirmed(fmt::format("{}, but LD_LIBRARY_PATH puts the one in {} ahead of it", says, *folder),
-                   put_first_on_path(own));
+  return confirmed(
+      fmt::format("{}, but {} puts the one in {} ahead of it", says, library_path_variable, *folder),
+      put_first_on_path(own));
 }
 
 EnvironmentEvidence::Found EnvironmentEvidence::about_cudnn(Cause cause, const logs::Values& values) const {

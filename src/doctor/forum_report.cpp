@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "doctor/anonymise.h"
+#include "os/conventions.h"
 #include "os/disk.h"
 #include "os/system.h"
 #include "util/error.h"
@@ -36,7 +37,7 @@ void write_forum_report(const fs::path& file, const ReportTexts& texts, const ho
   }
   const Strings users{login_name(), value_of(env, "USER"), value_of(env, "LOGNAME"),
                       value_of(env, "SUDO_USER")};
-  const std::string home = value_of(env, "HOME");
+  const std::string home = user_folder(env);
   std::string page;
   for (const auto& [title, text] : {std::pair("Findings", texts.verdict),
                                     {"Stack", texts.builds},

@@ -27,7 +27,7 @@ class HostExaminer {
   Findings run() {
     if (machine_.host.wsl2) {
       examine_wsl2();
-    } else if (!examine_container()) {
+    } else if (!on_windows && !examine_container()) {
       examine_bus();
       examine_nodes();
       examine_fabric();
@@ -232,7 +232,7 @@ class HostExaminer {
 Findings start_cuda(const plan::Matrix& matrix, const host::Host& host) {
   const ProcessResult finished = run_forked(
       [] {
-        const SharedLibrary driver("libcuda.so.1");
+        const SharedLibrary driver(host::driver_library);
         auto* const init = driver.find<int(unsigned)>("cuInit");
         if (init == nullptr) return driver.error();
         const int status = init(0);
@@ -245,7 +245,7 @@ Findings start_cuda(const plan::Matrix& matrix, const host::Host& host) {
   }
   return {{Cause::driver_broken, Severity::error,
            finished.ok() ? finished.out : "cuInit ended with " + finished.exit_description(),
-           "`sudo dmesg | grep -i xid`, then reboot"}};
+           on_windows ? host::driver_advice_on_windows : "`sudo dmesg | grep -i xid`, then reboot"}};
 }
 
 }  // namespace

@@ -4,12 +4,17 @@
 
 #include "binary/cuda_libraries.h"
 #include "check/installation.h"
+#include "host/detect.h"
+#include "os/conventions.h"
 
 namespace envforge::doctor {
 namespace {
 
 std::string path_without(Strings folders, const std::string& unwanted) {
   std::erase(folders, unwanted);
+  if (on_windows)
+    return "take " + native_text(unwanted) +
+           " off PATH, under \"Edit environment variables for your account\"";
   return folders.empty() ? "`unset LD_LIBRARY_PATH`"
                          : fmt::format("`export LD_LIBRARY_PATH={}`", shell_quote(join(folders, ":")));
 }
@@ -56,7 +61,7 @@ Findings examine_driver_copies(const Strings& folders, const Version& driver) {
 }  // namespace
 
 Findings examine_library_path(const Environ& env, const Version& driver) {
-  Strings folders = words(value_of(env, "LD_LIBRARY_PATH"), ":");
+  Strings folders = folders_in(env, library_path_variable);
   std::erase_if(folders, [](const std::string& folder) { return !may_list(folder); });
   Findings findings = examine_driver_copies(folders, driver);
   for (const char* stem : {"libcudart", "libcudnn"}) {
@@ -68,11 +73,19 @@ Findings examine_library_path(const Environ& env, const Version& driver) {
       if (first == real_path(library)) continue;
       findings.push_back(
           {Cause::wrong_library, Severity::warning,
-           fmt::format(
-               "LD_LIBRARY_PATH has a second CUDA: {} comes before {}, and a program may get parts of both",
-               first.string(), real_path(library).string()),
+           fmt::format("{} has a second CUDA: {} comes before {}, and a program may get parts of both",
+                       library_path_variable, first.string(), real_path(library).string()),
            "keep the one that you mean; for the first, " + path_without(folders, folder)});
     }
+  }
+  // Old instructions say to copy the DLLs there.
+  const fs::path system = host::system_root(env) / "Windows/System32";
+  for (const std::string& name : on_windows ? names_in(system) : Strings()) {
+    if (binary::is_toolkit_library(name))
+      findings.push_back({Cause::wrong_library, Severity::warning,
+                          fmt::format("{} has {}, and programs take that before any environment's",
+                                      native_text(system), name),
+                          "delete that copy, which needs an administrator"});
   }
   for (const std::string& file : words(value_of(env, "LD_PRELOAD"), ": ")) {
     if (binary::is_toolkit_library(file))
@@ -82,6 +95,12 @@ Findings examine_library_path(const Environ& env, const Version& driver) {
            "`unset LD_PRELOAD`"});
   }
   return findings;
+}
+
+std::string command_to_put_first(const fs::path& folder) {
+  if (on_windows) return fmt::format(R"(set "PATH={};%PATH%")", native_text(folder));
+  return fmt::format("export LD_LIBRARY_PATH={}${{LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}}",
+                     shell_quote(folder.string()));
 }
 
 }  // namespace envforge::doctor

@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "binary/cuda_libraries.h"
 #include "check/framework.h"
 #include "check/libraries.h"
+#include "doctor/library_path.h"
 #include "os/disk.h"
 #include "plan/rules.h"
 #include "util/resources.h"
@@ -93,13 +95,13 @@ class BuildJudge {
   void judge_library(const std::string& soname, const std::string& path, const std::string& problem,
                      const std::string& own) {
     build_.libraries[soname] = problem.empty() ? path : "";
-    const std::string prefer_own = own.empty()
-                                       ? ""
-                                       : fmt::format("`export LD_LIBRARY_PATH={}:\"$LD_LIBRARY_PATH\"`",
-                                                     shell_quote(fs::path(own).parent_path().string()));
+    const std::string prefer_own =
+        own.empty() ? "" : "`" + command_to_put_first(fs::path(own).parent_path()) + "`";
     if (!problem.empty()) {
       findings_.push_back(
-          {contains(problem, "No such file") ? Cause::missing_library : Cause::wrong_library, Severity::error,
+          {contains(problem, on_windows ? "not find" : "No such file") ? Cause::missing_library
+                                                                       : Cause::wrong_library,
+           Severity::error,
            fmt::format("{} cannot load {}, and so would use the CPU: {}", title_, soname, problem),
            own.empty() ? repair() : "it is installed, where the loader does not look: " + prefer_own});
     } else if (!own.empty()) {
@@ -117,11 +119,11 @@ class BuildJudge {
     const plan::LibraryRow* row = plan::look_up(matrix_, stack(), Platform::of_this_program()).framework();
     if (wanted.size() == 1 && row != nullptr && row->tested_cudnn[0] == wanted[0]) wanted = row->tested_cudnn;
     if (loaded[0] == wanted[0] && loaded[1] >= wanted[1]) return;
-    findings_.push_back(
-        {Cause::wrong_library, Severity::error,
-         fmt::format("{} was built with cuDNN {}, and would load {} from {}", title_, wanted.first(2).text(),
-                     loaded.text(), path),
-         "take that folder off LD_LIBRARY_PATH and LD_PRELOAD; if there is no other cuDNN, " + repair()});
+    findings_.push_back({Cause::wrong_library, Severity::error,
+                         fmt::format("{} was built with cuDNN {}, and would load {} from {}", title_,
+                                     wanted.first(2).text(), loaded.text(), path),
+                         fmt::format("take that folder off {}; if there is no other cuDNN, {}",
+                                     on_windows ? "PATH" : "LD_LIBRARY_PATH and LD_PRELOAD", repair())});
   }
 
   [[nodiscard]] Stack stack() const {
@@ -158,7 +160,7 @@ class BuildJudge {
     // dropped this GPU.
     std::vector<fs::path> folders;
     for (const auto& [soname, path] : build_.libraries) {
-      if (!path.empty() && (soname.starts_with("libcublas") || soname.starts_with("libcudnn")))
+      if (!path.empty() && starts_with_any(binary::linux_name(soname), {"libcublas", "libcudnn"}))
         folders.push_back(fs::path(path).parent_path());
     }
     check::Installation installation;

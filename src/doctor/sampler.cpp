@@ -25,7 +25,7 @@ Sampler::Sampler(const Environ& env, const Environ& job_env, std::chrono::millis
     : root_(host::system_root(env)),
       job_env_(job_env),
       cache_(job_env.contains("CUDA_CACHE_PATH") ? job_env.at("CUDA_CACHE_PATH")
-                                                 : value_of(job_env, "HOME") + "/.nv/ComputeCache"),
+                                                 : host::usual_compile_cache(job_env)),
       nvml_(host::nvml_libraries(env), interval),
       start_(std::chrono::steady_clock::now()),
       cache_then_(cache_stamp()) {

@@ -22,9 +22,14 @@ Signature* deferred_function(const std::string& soname, const char* name) {
 /// Declares a function that loads the library at its first call and then calls the real one. The compiler
 /// checks its arguments against the library's header.
 // NOLINTBEGIN(bugprone-macro-parentheses)
+#ifdef _WIN32
+// Windows has neither library, so both are linked in.
+#define ENVFORGE_DEFERRED(soname, name) inline constexpr auto* name = &::name;
+#else
 #define ENVFORGE_DEFERRED(soname, name)                                               \
   inline constexpr auto name = [](auto... arguments) {                                \
     static auto* const function = deferred_function<decltype(::name)>(soname, #name); \
     return function(arguments...);                                                    \
   };
+#endif
 // NOLINTEND(bugprone-macro-parentheses)

@@ -45,6 +45,9 @@ class Transfer {
       curl_easy_setopt(easy_, CURLOPT_CAINFO, options.ca_file.c_str());
       curl_easy_setopt(easy_, CURLOPT_PROXY_CAINFO, options.ca_file.c_str());
     }
+    // Windows refuses a certificate if it cannot ask whether that was revoked, and a company's often cannot
+    // be asked about.
+    if (on_windows) curl_easy_setopt(easy_, CURLOPT_SSL_OPTIONS, long{CURLSSLOPT_REVOKE_BEST_EFFORT});
     if (!options.client_certificate.empty())
       curl_easy_setopt(easy_, CURLOPT_SSLCERT, options.client_certificate.c_str());
     const std::string& proxy = url.starts_with("https:") ? options.https_proxy : options.http_proxy;

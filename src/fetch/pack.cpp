@@ -4,18 +4,43 @@
 
 #include "fetch/archive_calls.h"
 #include "os/interrupt.h"
-#include "os/system_error.h"
+#include "util/error.h"
 
 namespace envforge::fetch {
 
+namespace {
+
+/// An exception must not cross libarchive's frames, so it waits in `error`.
+struct Sink {
+  File& output;
+  std::exception_ptr error{};
+
+  static la_ssize_t write(archive* /*handle*/, void* self, const void* data, std::size_t size) noexcept {
+    auto& sink = *static_cast<Sink*>(self);
+    try {
+      sink.output.write({static_cast<const char*>(data), size});
+      return static_cast<la_ssize_t>(size);
+    } catch (...) {
+      sink.error = std::current_exception();
+      return -1;
+    }
+  }
+};
+
+}  // namespace
+
 void pack(const fs::path& root, const Strings& files, File& output) {
+  Sink sink{output};
   const std::unique_ptr<archive, int (*)(archive*)> writer(archive_write_new(), archive_write_free);
   const auto must = [&](la_ssize_t result) {
-    if (result < 0) throw system_failure("write", "the archive", archive_errno(writer.get()));
+    if (sink.error) std::rethrow_exception(sink.error);
+    if (result < 0)
+      throw failure(std::string("cannot write the archive: ") + archive_error_string(writer.get()),
+                    "check the names of the files");
   };
   must(archive_write_set_format_gnutar(writer.get()));
   must(archive_write_set_bytes_per_block(writer.get(), 0));
-  must(archive_write_open_fd(writer.get(), output.descriptor()));
+  must(archive_write_open(writer.get(), &sink, nullptr, &Sink::write, nullptr));
   std::string buffer(std::size_t{1} << 20U, '\0');
   for (const std::string& path : files) {
     File file = File::open(root / path);

@@ -24,6 +24,8 @@ void Tree::count_bytes(std::uint64_t bytes) {
 }
 
 std::string Tree::clean(const std::string& raw_path) const {
+  if (const std::string fault = on_windows ? fault_on_windows(raw_path) : ""; !fault.empty())
+    refuse(fmt::format("the path {} {}", printable(raw_path), fault));
   Strings parts = words(raw_path, "/");
   std::erase(parts, ".");
   std::string path = join(parts, "/");
@@ -44,6 +46,10 @@ std::string Tree::claim(const std::string& raw_path) {
   }
   if (path.empty() || listing_.contains(path) || folders_.contains(path))
     refuse(fmt::format("it has `{}` twice", path));
+  if (on_windows) {
+    if (const std::string& first = spellings_.try_emplace(lower(path), path).first->second; first != path)
+      refuse(fmt::format("it has both {} and {}, which are one file on Windows", first, path));
+  }
   const auto last_slash = path.rfind('/');
   if (last_slash == std::string::npos || folders_.contains(path.substr(0, last_slash))) return path;
   for (auto slash = path.find('/'); slash != std::string::npos; slash = path.find('/', slash + 1)) {
@@ -64,7 +70,7 @@ void Tree::add_file(const std::string& raw_path, std::optional<std::uint64_t> si
   const std::string path = claim(raw_path);
   count_bytes(size.value_or(0));
   // The mode is ours: setuid and write bits never come from an archive.
-  FileRecord record{.executable = executable};
+  FileRecord record{.executable = executable && !on_windows};
   BulkWriter file(folder_ / path, executable ? 0555 : 0444, size.value_or(0));
   ContentHash hash;
   for (auto bytes = data.next(); !bytes.empty(); bytes = data.next()) {
@@ -100,7 +106,7 @@ void Tree::add_hard_link(const std::string& raw_path, const std::string& origina
 
 void Tree::make_executable(const std::string& raw_path) {
   const auto found = listing_.find(clean(raw_path));
-  if (found == listing_.end()) return;
+  if (found == listing_.end() || on_windows) return;
   disk::make_read_only(folder_ / found->first, true);
   found->second.executable = true;
 }

@@ -37,6 +37,7 @@ class Tree {
   Limits limits_;
   Listing listing_;
   std::set<std::string> folders_;
+  StringMap spellings_;  ///< on Windows, each path by its lower-case form
   std::uint64_t written_ = 0;
   std::size_t entries_ = 0;
 };

@@ -157,7 +157,7 @@ Listing unpack(Stream& input, const std::string& name, const fs::path& folder, c
       has_payload = has_payload || member.starts_with("pkg-");
     }
     if (!has_payload) throw BadArchive(name, "it holds no package");
-  } else if (name.ends_with(".whl")) {
+  } else if (name.ends_with(".whl") || name.ends_with(".zip")) {
     add_archive(input, tree, Reader::Format::zip);
   } else if (name.ends_with(".xz")) {
     add_archive(*open_xz(input, name), tree);

@@ -21,8 +21,8 @@ struct Limits {
   }
 };
 
-/// Unpacks a .conda, a wheel, or a tar compressed with xz, bzip2, gzip or zstd, into a new folder as it is
-/// read. Only files and links inside that folder are made. Returns what was written, hashed on the way.
+/// Unpacks a .conda, a wheel, a zip, or a tar compressed with xz, bzip2, gzip or zstd, into a new folder as
+/// it is read. Only files and links inside that folder are made. Returns what was written, hashed on the way.
 Listing unpack(Stream& input, const std::string& name, const fs::path& folder, const Limits& limits);
 
 /// Reads one small file of a conda package's metadata. The result is empty if there is no such file.

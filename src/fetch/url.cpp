@@ -3,17 +3,22 @@
 #include <memory>
 
 #include "fetch/curl_calls.h"
+#include "os/files.h"
 #include "util/markup.h"
 #include "util/text.h"
 
 namespace envforge::fetch {
 
 std::string as_url(const std::string& location) {
-  return location.starts_with('/') ? file_url(location) : location;
+  return fs::path(location).is_absolute() ? file_url(absolute_path(location).string()) : location;
 }
 
 std::string as_location(const std::string& url) {
-  return url.starts_with("file://") ? percent_decode(url.substr(7)) : url;
+  if (!url.starts_with("file://")) return url;
+  std::string path = percent_decode(url.substr(7));
+  if (!on_windows) return path;
+  if (path.starts_with('/')) return is_full_path(path.substr(1)) ? path.substr(1) : path;
+  return is_full_path(path) ? path : "//" + path;
 }
 
 std::string server_of(const std::string& url) {

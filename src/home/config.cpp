@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "os/conventions.h"
 #include "os/system.h"
 #include "util/yaml.h"
 
@@ -20,11 +21,13 @@ std::string read_setting(const fs::path& file, const std::string& name, const En
   std::string value(trim(root[name].text()));
   // The system's file speaks for every user.
   value = replace_all(value, "${user}", contains(value, "${user}") ? login_name() : "");
-  if (value.starts_with("~/")) return value_of(env, "HOME") + value.substr(1);
-  if (value.empty() || value == "none" || value.starts_with('/') ||
+  if (value.starts_with("~/")) return user_folder(env) + value.substr(1);
+  if (value.empty() || value == "none" || fs::path(value).is_absolute() ||
       (name == "mirror" && contains(value, "://")))
     return value;
-  throw root[name].error(fmt::format("`{}` is not a full path", redact(value)), "start it with / or ~/");
+  throw root[name].error(
+      fmt::format("`{}` is not a full path", redact(value)),
+      on_windows ? "start it with a drive, as in D:/, or with ~/" : "start it with / or ~/");
 }
 
 }  // namespace
@@ -35,6 +38,12 @@ Strings setting_names() {
 
 std::vector<fs::path> config_files(const Environ& env) {
   std::vector<fs::path> files;
+  if (on_windows) {
+    for (const char* folder : {"APPDATA", "PROGRAMDATA"}) {
+      if (env.contains(folder)) files.push_back(fs::path(env.at(folder)) / "envforge/config.yaml");
+    }
+    return files;
+  }
   if (const std::string config = value_of(env, "XDG_CONFIG_HOME"); !config.empty()) {
     files.push_back(fs::path(config) / "envforge/config.yaml");
   } else if (const std::string home = value_of(env, "HOME"); !home.empty()) {
@@ -45,8 +54,7 @@ std::vector<fs::path> config_files(const Environ& env) {
 }
 
 Setting find_setting(const Environ& env, const std::string& name) {
-  std::string variable = "ENVFORGE_" + name;
-  for (char& c : variable) c = c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
+  const std::string variable = "ENVFORGE_" + upper(name);
   if (const std::string value = value_of(env, variable); !value.empty()) return {value, variable};
   for (const fs::path& file : config_files(env)) {
     if (!may_list(file.parent_path()) || !present(file)) continue;

@@ -59,6 +59,7 @@ std::string remedy_for(const Mount& mount, const std::string& system) {
 }  // namespace
 
 std::optional<LocalLocks> find_local_locks(const fs::path& folder, const Environ& env) {
+  if (on_windows) return std::nullopt;
   const std::string system = value_of(env, "ENVFORGE_SYSROOT");
   const Mount mount = mount_of(folder, system);
   const std::string remedy = remedy_for(mount, system);

@@ -3,12 +3,13 @@
 #include <fmt/format.h>
 
 #include "host/nvml_api.h"
+#include "os/conventions.h"
 #include "os/system.h"
 
 namespace envforge::host {
 namespace {
 
-constexpr const char* nvml_name = "libnvidia-ml.so.1";
+constexpr const char* nvml_name = on_windows ? "nvml.dll" : "libnvidia-ml.so.1";
 
 std::string line_of(const fs::path& file) {
   return std::string(trim(try_read_file(file).value_or("")));
@@ -51,18 +52,33 @@ void add_unreadable(const NvmlReading& reading, const fs::path& root, Machine& m
            fmt::format("{} {} (NVML error {})", device.label(),
                        gpu.code == nvml::gpu_is_lost ? "is lost: it has fallen off the bus" : "needs a reset",
                        gpu.code),
-           "`sudo dmesg | grep -i xid`, then reboot; if it comes back, check the card's power, cooling and "
-           "slot"});
+           on_windows ? driver_advice_on_windows
+                      : "`sudo dmesg | grep -i xid`, then reboot; if it comes back, check the card's power, "
+                        "cooling and "
+                        "slot"});
     } else {
       machine.findings.push_back(
           {gpu.code == nvml::blocked_by_system ? Cause::gpu_hidden : Cause::driver_broken, Severity::error,
            fmt::format("the driver counts {}, but cannot read it (NVML error {})", device.label(), gpu.code),
-           "run `nvidia-smi` for details, and look for Xid lines in `dmesg`"});
+           on_windows ? driver_advice_on_windows
+                      : "run `nvidia-smi` for details, and look for Xid lines in `dmesg`"});
     }
   }
 }
 
+fs::path nvml_file_on_windows(const Environ& env) {
+  // Drivers from before 2019 put it into NVSMI.
+  Strings folders{system_root(env) / "Windows/System32",
+                  system_root(env) / "Program Files/NVIDIA Corporation/NVSMI"};
+  append(folders, folders_in(env, "PATH"));
+  for (const fs::path folder : folders) {
+    if (folder.is_absolute() && is_file(folder / nvml_name)) return folder / nvml_name;
+  }
+  return {};
+}
+
 fs::path nvml_file(const Environ& env) {
+  if (on_windows) return nvml_file_on_windows(env);
   Strings folders = words(value_of(env, "LD_LIBRARY_PATH"), ":");
   for (const std::string& folder :
        Strings{"usr/lib/wsl/lib", "usr/lib/" + Platform::of_this_program().system_library_folder(),
@@ -84,6 +100,12 @@ Version library_version(const fs::path& file) {
 }
 
 Finding nvml_failure(const NvmlReading& reading, const Version& module, const Version& library) {
+  if (on_windows) {
+    const std::string how =
+        reading.state == NvmlReading::State::hung ? "it hangs" : fmt::format("NVML error {}", reading.code);
+    return {Cause::driver_broken, Severity::error, fmt::format("the NVIDIA driver does not answer ({})", how),
+            driver_advice_on_windows};
+  }
   if (reading.code == nvml::version_mismatch) {
     const auto known = [](const Version& v) { return v.empty() ? std::string("another version") : v.text(); };
     return {Cause::driver_broken, Severity::error,
@@ -125,7 +147,13 @@ bool has_nvidia_card(const fs::path& root) {
 
 fs::path system_root(const Environ& env) {
   const std::string root = value_of(env, "ENVFORGE_SYSROOT");
-  return root.empty() ? "/" : root;
+  if (!root.empty()) return root;
+  return on_windows ? fs::path(value_of(env, "SYSTEMROOT")).parent_path() : "/";
+}
+
+std::string usual_compile_cache(const Environ& env) {
+  const std::string folder = value_of(env, on_windows ? "APPDATA" : "HOME");
+  return folder.empty() ? "" : folder + (on_windows ? "\\NVIDIA\\ComputeCache" : "/.nv/ComputeCache");
 }
 
 bool is_wsl2(const fs::path& root) {
@@ -140,7 +168,7 @@ Version module_version(const fs::path& root) {
 Strings nvml_libraries(const Environ& env) {
   // The loader's own search comes first, but it knows nothing of another root.
   Strings libraries;
-  if (system_root(env) == "/") libraries.emplace_back(nvml_name);
+  if (system_root(env) == "/" && !on_windows) libraries.emplace_back(nvml_name);
   if (const fs::path file = nvml_file(env); !file.empty()) libraries.push_back(file);
   return libraries;
 }
@@ -191,6 +219,10 @@ Machine detect(const Environ& env) {
          fmt::format("kernel module {} is loaded, but the driver's {} does not reach it", module.text(),
                      nvml_name),
          "install the driver's libraries; in a container, pass the GPU in (--gpus all, --nv)"});
+  } else if (on_windows && reading.state != State::no_library) {
+    machine.findings.push_back({Cause::driver_broken, Severity::warning,
+                                "NVIDIA's driver is installed, but it is not running",
+                                driver_advice_on_windows});
   } else if (is_wsl1(root)) {
     machine.findings.push_back({Cause::driver_broken, Severity::warning,
                                 "this is WSL 1, which cannot reach a GPU",
@@ -219,7 +251,7 @@ std::optional<std::string> fingerprint(const Environ& env) {
   const fs::path root = system_root(env);
   const Version module = module_version(root);
   const fs::path library = nvml_file(env);
-  if (module.empty() && !library.empty() && !is_wsl2(root)) return std::nullopt;
+  if (module.empty() && !library.empty() && !is_wsl2(root) && !on_windows) return std::nullopt;
   const FileStatus status = library.empty() ? FileStatus() : status_of(library);
   return fmt::format("{};{};{};{};{}", module.text(), join(module_models(root), ","),
                      library.filename().string(), status.size, status.modified);

@@ -15,6 +15,12 @@ constexpr const char* jetson_advice =
     "use NVIDIA's wheels or containers for your JetPack release; with `cuda: none`, envforge makes "
     "environments for the CPU";
 
+constexpr const char* driver_advice_on_windows =
+    "restart Windows; if Device Manager shows the GPU as disabled or faulty, enable it there or install "
+    "NVIDIA's driver again";
+/// The driver's part of CUDA.
+constexpr const char* driver_library = on_windows ? "nvcuda.dll" : "libcuda.so.1";
+
 /// This machine as it is now.
 struct Machine {
   Host host;
@@ -27,8 +33,10 @@ struct Machine {
 /// `env`, that folder is read in place of /.
 Machine detect(const Environ& env);
 
-/// Returns ENVFORGE_SYSROOT, or else /.
+/// Returns ENVFORGE_SYSROOT, or else / or the drive that Windows is on.
 fs::path system_root(const Environ& env);
+/// Where the driver keeps what it has compiled from PTX. It is empty if the user has no home folder.
+std::string usual_compile_cache(const Environ& env);
 bool is_wsl2(const fs::path& root);
 /// Returns the version of the loaded kernel module. It is empty if none is loaded.
 Version module_version(const fs::path& root);

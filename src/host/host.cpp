@@ -25,6 +25,20 @@ std::string Host::summary() const {
   return join(parts, ", ");
 }
 
+bool set_system(Host& host, std::string_view name) {
+  const std::string system = lower(trim(name));
+  const bool is_windows = system == "windows" || system == "win";
+  if (!is_windows && !has({"linux", "wsl2", "wsl"}, system)) return false;
+  host.wsl2 = system.starts_with("wsl");
+  if (is_windows != host.platform.is_windows()) host.platform = is_windows ? Platform::windows() : Platform();
+  return true;
+}
+
+std::string system_name(const Host& host) {
+  if (host.platform.is_windows()) return "windows";
+  return host.wsl2 ? "wsl2" : "linux";
+}
+
 std::set<Capability> Host::capabilities() const {
   std::set<Capability> all;
   for (const Gpu& gpu : gpus) all.insert(gpu.capability);

@@ -32,6 +32,13 @@ struct Host {
   [[nodiscard]] std::set<Capability> capabilities() const;
 };
 
+/// What `os` may be in a host file, for an error message.
+constexpr const char* system_names = "linux, wsl2 or windows";
+constexpr const char* no_windows_on_arm = "envforge does not support Windows on Arm";
+/// Returns false if the name is not one of those.
+bool set_system(Host& host, std::string_view name);
+std::string system_name(const Host& host);
+
 using Hosts = std::vector<Host>;
 
 /// The name of a host that --gpu describes.

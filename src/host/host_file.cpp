@@ -32,9 +32,8 @@ Host read_host(const yaml::Node& root, const fs::path& file, const GpuCatalog& c
   Host host;
   host.name = root["name"].empty() ? file.stem().string() : root["name"].text();
   const std::string os = lower(trim(root["os"].text()));
-  if (!has({"", "linux", "wsl2", "wsl"}, os))
-    throw root["os"].error(fmt::format("unknown system `{}`", os), "write linux or wsl2");
-  host.wsl2 = os.starts_with("wsl");
+  if (!os.empty() && !set_system(host, os))
+    throw root["os"].error(fmt::format("unknown system `{}`", os), std::string("write ") + system_names);
   if (const yaml::Node& arch = root["arch"]; !arch.empty()) {
     const auto processor = Platform::parse_processor(trim(arch.text()));
     if (!processor)
@@ -43,9 +42,12 @@ Host read_host(const yaml::Node& root, const fs::path& file, const GpuCatalog& c
     host.platform.processor = *processor;
   }
   if (lower(root["driver"].text()) != "none") host.driver = root["driver"].version();
-  if (!root["glibc"].empty()) host.platform.glibc = root["glibc"].version().first(2);
+  if (!root["glibc"].empty() && !host.platform.is_windows())
+    host.platform.glibc = root["glibc"].version().first(2);
   for (const yaml::Node& gpu : root["gpus"].items()) host.gpus.push_back(parse_gpu(gpu, catalog));
   if (root["arch"].empty() && catalog.implies_arm(host)) host.platform.processor = Platform::arm;
+  if (host.platform.is_windows() && host.platform != Platform::windows())
+    throw root["os"].error(no_windows_on_arm, "correct `os` or `arch`");
   return host;
 }
 
@@ -63,13 +65,14 @@ std::string format_host(const Host& host, const GpuCatalog& catalog) {
     }
   }
   // Leaving the default out keeps the file readable by releases that do not know the key.
-  const std::string arch = host.platform.is_same_kind(Platform()) && !catalog.implies_arm(host)
+  const std::string arch = host.platform.processor == Platform().processor && !catalog.implies_arm(host)
                                ? ""
                                : "arch: " + host.platform.processor_name() + "\n";
-  return fmt::format("format: {}\nname: {}\nos: {}\n{}driver: {}\nglibc: {}\ngpus: [{}]\n", host_format,
-                     yaml::quote(host.name), host.wsl2 ? "wsl2" : "linux", arch,
-                     host.driver.empty() ? "none" : yaml::quote(host.driver.text()),
-                     yaml::quote(host.platform.glibc.text()), join(gpus, ", "));
+  return fmt::format(
+      "format: {}\nname: {}\nos: {}\n{}driver: {}\n{}gpus: [{}]\n", host_format, yaml::quote(host.name),
+      system_name(host), arch, host.driver.empty() ? "none" : yaml::quote(host.driver.text()),
+      host.platform.is_windows() ? "" : "glibc: " + yaml::quote(host.platform.glibc.text()) + "\n",
+      join(gpus, ", "));
 }
 
 }  // namespace envforge::host

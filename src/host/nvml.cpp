@@ -219,14 +219,14 @@ std::vector<Device> visible_devices(const std::vector<Device>& devices, const En
 NvmlReading read_nvml(const Strings& libraries) {
   if (libraries.empty()) return {};
   const ProcessResult finished =
-      run_forked([&] { return nvml::query_driver(libraries); }, std::chrono::seconds(30));
+      run_forked([libraries] { return nvml::query_driver(libraries); }, std::chrono::seconds(30));
   NvmlReading reading = parse_reading(finished.out);
   if (!finished.ok()) reading.state = NvmlReading::State::hung;
   return reading;
 }
 
 NvmlWatcher::NvmlWatcher(const Strings& libraries, std::chrono::milliseconds interval)
-    : child_([&](File& output) {
+    : child_([libraries, interval](File& output) {
         // NVML counts its starts, so only the first is slow.
         for (;; std::this_thread::sleep_for(interval / 2)) output.write(nvml::query_driver(libraries) + "\f");
       }),

@@ -2,13 +2,17 @@
 // for this machine, sets the variables and becomes the interpreter. As .envforge/launcher it tells `activate`
 // what to set, and the modulefile which stack to take.
 #include <fmt/format.h>
-#include <sys/auxv.h>
 
+#include "activate/batch.h"
 #include "activate/choosing.h"
 #include "activate/drift.h"
+#include "activate/front.h"
 #include "activate/launch.h"
 #include "activate/shells.h"
+#include "os/conventions.h"
+#include "os/disk.h"
 #include "os/file_lock.h"
+#include "os/system.h"
 #include "os/system_error.h"
 
 namespace envforge {
@@ -27,18 +31,42 @@ activate::Launch sound_launch(const activate::Chosen& chosen) {
   return launch;
 }
 
-void print_activation(const fs::path& own, activate::Shell shell, host::ThisMachine& machine) {
-  // bash and zsh have the file open as our input, so the lock outlives us.
-  hold_shared(0);
+/// What activating makes of the variables `before`. It tells the user if the machine has changed.
+Environ activated(const fs::path& own, const Environ& before, host::ThisMachine& machine) {
   const activate::Chosen chosen = activate::choose_stack(machine, own);
   const activate::Launch launch = sound_launch(chosen);
-  Environ after = activate::apply(launch, machine.env());
+  Environ after = activate::apply(launch, before);
   activate::is_news(chosen, after);
-  fmt::print("{}", activate::activation_for(shell, machine.env(), after));
   activate::mark_used(own);
   if (!chosen.misfit.empty()) tell(chosen.misfit);
   if (const auto notice = chosen.is_known ? std::nullopt : activate::drift_notice(machine, own, launch.name))
     tell(*notice);
+  return after;
+}
+
+void print_activation(const fs::path& own, activate::Shell shell, host::ThisMachine& machine) {
+  // bash and zsh have the file open as our input, so the lock outlives us.
+  if (!on_windows) hold_shared(0);
+  fmt::print("{}", activate::activation_for(shell, machine.env(), activated(own, machine.env(), machine)));
+}
+
+/// Returns the number of the file from which activate.bat takes the variables.
+int write_for_batch(const fs::path& own, const Strings& words, host::ThisMachine& machine) {
+  Environ env = machine.env();
+  env.erase("_ENVFORGE_MODE");
+  Environ after = activate::without_activation(env);
+  if (words.at(1) == "cmd")
+    after = activate::with_way_back(after, activated(own, after, machine), activate::read_launch(own).name);
+  const fs::path file = temporary_folder(env) / fmt::format("envforge-{}.txt", process_id());
+  disk::remove(file);
+  disk::write_new(file, activate::batch_assignments(env, after, words.at(2) == "delayed"));
+  return static_cast<int>(process_id());
+}
+
+/// A program in the front hands over to the one of its name in the current generation.
+void pass_on(const fs::path& program, const Strings& argv, const Environ& env) {
+  throw failure(system_failure("start", program.string(), exec(program, argv, env)).what(),
+                "run `envforge verify NAME --repair`, with the environment's name");
 }
 
 /// The path is relative, so that it is plain ASCII whatever the home is called.
@@ -70,8 +98,15 @@ void become_python(const fs::path& self, const fs::path& called, Strings argv, h
   Environ inside = activate::apply(launch, machine.env());
   if (activate::is_news(chosen, inside)) tell(chosen.misfit);
   // Whatever has set the variables already has counted this use, or is envforge's own check.
-  if (value_of(machine.env(), "ENVFORGE_PREFIX") != chosen.stack.string()) activate::mark_used(own);
-  argv.at(0) = other.empty() ? chosen.stack / "bin/python" : other;
+  if (value_of(machine.env(), "ENVFORGE_PREFIX") != native_text(chosen.stack)) activate::mark_used(own);
+  argv.at(0) = other.empty() ? python_of_venv(chosen.stack) : other;
+  if (on_windows) {
+    // This is how Python learns on Windows which venv it is in.
+    inside["__PYVENV_LAUNCHER__"] = native_text(argv[0]);
+    // Windows has no #! line, so each script has a copy of this program beside it.
+    if (const std::string name = self.stem(); !has({"python", "python3"}, lower(name)))
+      argv.insert(argv.begin() + 1, native_text(chosen.stack / scripts_folder / (name + "-script.py")));
+  }
   const std::error_code code = exec(launch.interpreter, argv, inside);
   throw failure(system_failure("start", launch.interpreter.string(), code).what(),
                 fmt::format("run `envforge verify {} --repair`", launch.name));
@@ -82,23 +117,25 @@ void become_python(const fs::path& self, const fs::path& called, Strings argv, h
 
 int main(int argc, char** argv) try {
   using namespace envforge;
-  Strings words(argv, argv + argc);
-  fs::path self = link_target("/proc/self/exe");
-  const auto* called_as =
-      reinterpret_cast<const char*>(::getauxval(AT_EXECFN));  // NOLINT(performance-no-int-to-ptr)
-  fs::path called = fs::absolute(called_as != nullptr ? called_as : self.c_str());
+  Strings words = program_arguments(argc, argv);
+  fs::path self = own_program();
+  fs::path called = program_as_called();
   // In a generation for several processors, a script has started us, and we act in its place.
   if (self.parent_path().filename() == activate::launchers_folder) {
     words.erase(words.begin());
-    called = fs::absolute(words.at(0));
+    called = absolute_path(words.at(0));
     self = real_path(called);
   }
   const fs::path own = self.parent_path().parent_path();
   const std::string caller = words.size() > 1 ? words[1] : "";
   const Environ env = current_environ();
   host::ThisMachine machine(env);
-  if (self.parent_path().filename() != activate::records_folder) {
+  if (const fs::path current = activate::generation_behind(own); !current.empty()) {
+    pass_on(current / self.lexically_relative(own), words, env);
+  } else if (self.parent_path().filename() != activate::records_folder) {
     become_python(self, called, words, machine);
+  } else if (caller.starts_with("cmd")) {
+    return write_for_batch(own, words, machine);
   } else if (caller == "module") {
     print_for_module(own, machine);
   } else {

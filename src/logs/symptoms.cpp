@@ -75,7 +75,7 @@ Role read_role(const yaml::Node& node) {
                                           {"survivable", Role::survivable},
                                           {"echo", Role::echo},
                                           {"last", Role::last}};
-  if (!roles.contains(node.text())) throw node.error("unknown role", "see docs/troubleshooting.md");
+  if (!roles.contains(node.text())) throw node.error("unknown role", "see docs/contributing.md");
   return roles.at(node.text());
 }
 

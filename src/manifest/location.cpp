@@ -59,7 +59,7 @@ bool is_index_address(std::string_view text) {
 }
 
 bool is_channel_folder(std::string_view text) {
-  return text.starts_with('.') || text.starts_with('/');
+  return text.starts_with('.') || is_full_path(text);
 }
 
 bool is_channel(std::string_view text) {

@@ -68,7 +68,7 @@ Library read_library(const yaml::Node& row, const std::string& probe_folder) {
     throw row["module"].error(fmt::format("`{}` is not a module's name", library.module),
                               "write what follows `import`");
   library.probe = row.required("probe").text();
-  if (!library.probe.starts_with('/')) library.probe.insert(0, probe_folder);
+  if (!is_full_path(library.probe)) library.probe.insert(0, probe_folder);
   if (const yaml::Node& index = row["index"]; !index.empty()) {
     index.allow_keys({"variable", "uv_option"});
     library.index = {index.required("variable").text(), index["uv_option"].text()};

@@ -1,5 +1,5 @@
 // What envforge knows of each framework, apart from its releases. The data is
-// manifests/matrix/libraries.yaml, and docs/planning.md describes its keys.
+// manifests/matrix/libraries.yaml, and docs/tables.md describes its keys.
 #pragma once
 
 #include "util/yaml.h"

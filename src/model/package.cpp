@@ -125,8 +125,7 @@ std::string Package::requirement() const {
                        remote->subdirectory.empty() ? "" : "&", within(remote->subdirectory));
   if (const auto* local = std::get_if<LocalPath>(&origin))
     return (local->editable ? "-e " : "") +
-           std::string(local->path.starts_with('.') || local->path.starts_with('/') ? "" : "./") +
-           local->path;
+           std::string(local->path.starts_with('.') || is_full_path(local->path) ? "" : "./") + local->path;
   return name + "==" + version;
 }
 

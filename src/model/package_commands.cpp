@@ -4,13 +4,18 @@ namespace envforge {
 namespace {
 
 std::string command_line(std::string start, const Strings& arguments) {
-  for (const std::string& argument : arguments) start += " " + shell_quote(argument);
+  for (const std::string& argument : arguments)
+    start +=
+        " " + (on_windows && !made_of(argument, "_-./:=") ? '"' + argument + '"' : shell_quote(argument));
   return start;
 }
 
 std::string pip_command(const PackageCommands& commands, const std::string& verb, const Strings& arguments) {
-  const std::string python = shell_quote(commands.prefix + "/bin/python");
+  const std::string python =
+      typed_path(commands.prefix + (on_windows ? "/Scripts/python.exe" : "/bin/python"));
   std::string pip = commands.has_pip ? python + " -m pip" : "pip --python " + python;
+  if (commands.installer == Installer::uv && on_windows)
+    return command_line("uv pip " + verb + " --python " + python, arguments);
   if (commands.installer == Installer::uv) pip = "VIRTUAL_ENV=" + shell_quote(commands.prefix) + " uv pip";
   return command_line((commands.prefix.empty() ? "pip" : pip) + " " + verb, arguments);
 }

@@ -40,7 +40,7 @@ const PlatformNames& names_of(const Platform& platform) {
 
 Platform Platform::of_this_program() {
 #if defined(_WIN64)
-  return {System::windows, Processor::x86_64, {}};
+  return windows();
 #elif defined(__aarch64__)
   return {System::gnu_linux, Processor::aarch64};
 #elif defined(__x86_64__)

@@ -32,6 +32,10 @@ struct Platform {
   /// The names that host files take, for an error message.
   static std::string processor_names();
 
+  /// Windows on x86-64, which is the only Windows that has CUDA.
+  static Platform windows() { return {System::windows, Processor::x86_64, {}}; }
+  [[nodiscard]] bool is_windows() const { return system == System::windows; }
+
   /// Such as linux-64. Locks use this name, and so do the folders of a conda channel.
   [[nodiscard]] std::string name() const;
   /// Such as x86_64.
@@ -41,10 +45,14 @@ struct Platform {
   [[nodiscard]] std::string suffix() const { return is_same_kind(Platform()) ? "" : "-" + name(); }
   /// The size of the largest memory pages that kernels for it use.
   [[nodiscard]] unsigned largest_page() const { return processor == Processor::aarch64 ? 65536 : 4096; }
-  /// The number for the processor in the header of an ELF file.
-  [[nodiscard]] unsigned elf_machine() const { return processor == Processor::x86_64 ? 62 : 183; }
+  /// The number for the processor in the header of an ELF or PE file.
+  [[nodiscard]] unsigned binary_machine() const {
+    return is_windows() ? 0x8664 : (processor == Processor::x86_64 ? 62 : 183);
+  }
   /// The value of uv's --python-platform, which decides the wheel tags that are accepted.
   [[nodiscard]] std::string uv_name() const;
+  /// What the names of its wheels have after the Python tags, up to the processor.
+  [[nodiscard]] std::string wheel_tag() const { return is_windows() ? "win_" : "manylinux"; }
   /// The key in NVIDIA's index files, such as linux-x86_64.
   [[nodiscard]] std::string nvidia_name() const;
   /// The folder under targets/ in a CUDA toolkit, such as x86_64-linux.

@@ -8,9 +8,9 @@
 
 namespace envforge {
 
-/// Writes a new file of a known size. A large file is written in the background while the caller makes the
-/// next part. It also bypasses the page cache, because filling the cache costs as much time as unpacking
-/// does.
+/// Writes a new file of a known size. On Linux, a large file is written in the background while the caller
+/// makes the next part. It also bypasses the page cache, because filling the cache costs as much time as
+/// unpacking does.
 class BulkWriter {
  public:
   BulkWriter(const fs::path& path, unsigned mode, std::uint64_t size);

@@ -15,6 +15,7 @@ void write_new(const fs::path& path, std::string_view data, unsigned mode = 0666
 /// Replaces a file whole and durably: readers see the old contents or the new.
 void replace_file(const fs::path& path, std::string_view data, unsigned mode = 0666);
 void replace_file(const fs::path& path, const std::function<void(File&)>& write, unsigned mode = 0666);
+/// Makes a symbolic link. On Windows that needs a privilege, so there it always fails.
 void make_link(const fs::path& target, const fs::path& link);
 /// Points `link` at `target` by one rename, durably. The caller must be the only writer of `link`.
 void replace_link(const fs::path& target, const fs::path& link);

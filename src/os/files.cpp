@@ -1,26 +1,14 @@
 #include "os/files.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <glob.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <array>
-#include <cerrno>
 #include <limits>
 
-#include "os/status.h"
-#include "os/system_error.h"
+#include "util/error.h"
 
 namespace envforge {
 namespace {
-
-File open_with(const fs::path& path, int flags, unsigned mode, std::string_view action) {
-  const int descriptor = ::open(path.c_str(), flags | O_CLOEXEC, mode);
-  if (descriptor < 0) throw system_failure(action, path.string(), errno);
-  return {descriptor, path};
-}
 
 // Sizes are not trusted: /proc files and pipes report none.
 std::string read_past(const fs::path& path, std::size_t limit) {
@@ -43,222 +31,17 @@ File& File::operator=(File&& other) noexcept {
   return *this;
 }
 
-File::~File() {
-  if (descriptor_ >= 0) ::close(descriptor_);
-}
-
-File File::open(const fs::path& path) {
-  return open_with(path, O_RDONLY, 0, "read");
-}
-File File::standard_input() {
-  return {::dup(STDIN_FILENO), "the standard input"};
-}
-
-File File::create(const fs::path& path, unsigned mode) {
-  return open_with(path, O_WRONLY | O_CREAT | O_EXCL, mode, "create");
-}
-File File::append(const fs::path& path) {
-  return open_with(path, O_RDWR | O_CREAT | O_APPEND, 0666, "write");
-}
-
-std::size_t File::read(std::span<char> buffer) {
-  const ssize_t count = ::read(descriptor_, buffer.data(), buffer.size());
-  if (count < 0) throw system_failure("read", path_.string(), errno);
-  return static_cast<std::size_t>(count);
-}
-
-std::string File::read_at(std::uint64_t offset, std::size_t count) const {
-  std::string data(count, '\0');
-  const ssize_t got = ::pread(descriptor_, data.data(), count, static_cast<off_t>(offset));
-  if (got < 0) throw system_failure("read", path_.string(), errno);
-  data.resize(static_cast<std::size_t>(got));
-  return data;
-}
-
-void File::write(std::string_view data) {
-  while (!data.empty()) {
-    const ssize_t count = ::write(descriptor_, data.data(), data.size());
-    if (count < 0) throw system_failure("write", path_.string(), errno);
-    data.remove_prefix(static_cast<std::size_t>(count));
-  }
-}
-
-void File::sync() {
-  // EINVAL: this file system cannot sync a folder.
-  if (::fsync(descriptor_) != 0 && errno != EINVAL) throw system_failure("sync", path_.string(), errno);
-}
-
-void File::close() {
-  if (::close(std::exchange(descriptor_, -1)) != 0 && errno != EINTR)
-    throw system_failure("write", path_.string(), errno);
-}
-
-void File::start_writeback() const {
-  ::sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE);
-}
-
-std::uint64_t File::size() const {
-  struct stat info {};
-  if (::fstat(descriptor_, &info) != 0) throw system_failure("read", path_.string(), errno);
-  return static_cast<std::uint64_t>(info.st_size);
-}
-
-void File::keep_open_across_exec() {
-  ::fcntl(std::exchange(descriptor_, -1), F_SETFD, 0);
-}
-
-FileStatus to_status(const struct stat& info) {
-  using Kind = FileStatus::Kind;
-  Kind kind = Kind::other;
-  if (S_ISREG(info.st_mode)) kind = Kind::file;
-  if (S_ISDIR(info.st_mode)) kind = Kind::folder;
-  if (S_ISLNK(info.st_mode)) kind = Kind::link;
-  return {kind, static_cast<std::uint64_t>(info.st_size),
-          static_cast<std::uint64_t>(info.st_mtim.tv_sec) * 1'000'000'000 +
-              static_cast<std::uint64_t>(info.st_mtim.tv_nsec),
-          (info.st_mode & S_IXUSR) != 0, info.st_nlink == 1};
-}
-
-FileStatus status_of(const fs::path& path) {
-  struct stat info {};
-  if (::lstat(path.c_str(), &info) == 0) return to_status(info);
-  if (errno == ENOENT || errno == ENOTDIR) return {};
-  throw system_failure("read", path.string(), errno);
-}
-
 bool present(const fs::path& path) {
   return status_of(path).kind != FileStatus::Kind::absent;
 }
 
-bool is_file(const fs::path& path) {
-  std::error_code absent;
-  return fs::is_regular_file(path, absent);
-}
-
-bool is_folder(const fs::path& path) {
-  std::error_code absent;
-  return fs::is_directory(path, absent);
-}
-
-bool is_same_file(const fs::path& a, const fs::path& b) {
-  std::error_code absent;
-  return fs::equivalent(a, b, absent);
-}
-
-fs::perms permissions_of(const fs::path& path) {
-  std::error_code code;
-  const fs::file_status status = fs::status(path, code);
-  if (code) throw system_failure("read", path.string(), code);
-  return status.permissions();
-}
-
-Access access_to_read_and_write(const fs::path& path) {
-  if (::access(path.c_str(), R_OK | W_OK) == 0) return Access::allowed;
-  return errno == EPERM ? Access::withheld : Access::denied;
-}
-
-bool may_list(const fs::path& folder) {
-  return ::access((folder / ".").c_str(), R_OK | X_OK) == 0;
-}
-
-Strings names_in(const fs::path& folder) {
-  Strings names;
-  std::error_code code;
-  for (fs::directory_iterator it(folder, code); !code && it != fs::directory_iterator(); it.increment(code)) {
-    names.push_back(it->path().filename());
-  }
-  if (code && code.value() != ENOENT && code.value() != ENOTDIR)
-    throw system_failure("list", folder.string(), code.value());
-  std::ranges::sort(names);
-  return names;
-}
-
-std::size_t count_files(const fs::path& root, std::size_t enough) {
-  std::size_t count = 0;
-  std::error_code code;
-  for (fs::recursive_directory_iterator it(root, code);
-       !code && count < enough && it != fs::recursive_directory_iterator(); it.increment(code))
-    count += it->is_symlink(code) || !it->is_directory(code) ? 1 : 0;
-  return count;
-}
-
-Strings files_under(const fs::path& root, const std::string& except) {
-  Strings files;
-  Strings folders{""};
-  while (!folders.empty()) {
-    const std::string folder = std::move(folders.back());
-    folders.pop_back();
-    if (folder == except + "/") continue;
-    std::error_code code;
-    for (fs::directory_iterator it(root / folder, code); !code && it != fs::directory_iterator();
-         it.increment(code)) {
-      // The folder's own record of the type saves a call for each file.
-      std::error_code vanished;
-      const bool descend = !it->is_symlink(vanished) && it->is_directory(vanished);
-      (descend ? folders : files).push_back(folder + it->path().filename().string() + (descend ? "/" : ""));
-    }
-    if (code && code.value() != ENOENT && code.value() != ENOTDIR)
-      throw system_failure("list", (root / folder).string(), code.value());
-  }
-  std::ranges::sort(files);
-  return files;
-}
-
-std::vector<fs::path> folders_under(const fs::path& root) {
-  std::vector<fs::path> folders{root};
-  std::error_code code;
-  for (fs::recursive_directory_iterator it(root, fs::directory_options::skip_permission_denied, code);
-       !code && it != fs::recursive_directory_iterator(); it.increment(code)) {
-    std::error_code vanished;
-    if (!it->is_symlink(vanished) && it->is_directory(vanished)) folders.push_back(it->path());
-  }
-  if (code) throw system_failure("list", root.string(), code);
-  return folders;
-}
-
-Strings paths_matching(const fs::path& folder, const std::string& pattern) {
-  std::string escaped_folder;
-  for (const char c : pattern.starts_with('/') ? "" : folder.string() + "/")
-    escaped_folder += contains("*?[\\", {&c, 1}) ? std::string{'\\', c} : std::string(1, c);
-  glob_t found{};
-  Strings paths;
-  if (::glob((escaped_folder + pattern).c_str(), 0, nullptr, &found) == 0)
-    paths.assign(found.gl_pathv, found.gl_pathv + found.gl_pathc);
-  ::globfree(&found);
-  return paths;
-}
-
-fs::path absolute_path(const fs::path& path) {
-  return fs::absolute(path);
-}
-
-fs::path link_target(const fs::path& path) {
-  std::error_code not_a_link;
-  return fs::read_symlink(path, not_a_link);
-}
-
-fs::path real_path(const fs::path& path) {
-  std::error_code code;
-  const fs::path result = fs::weakly_canonical(fs::absolute(path), code);
-  if (code) throw system_failure("resolve", path.string(), code.value());
-  return result.has_filename() ? result : result.parent_path();
-}
-
 bool is_within(const fs::path& path, const fs::path& root) {
-  return path == root || path.string().starts_with((root / "").string());
+  const auto text = [](const fs::path& each) { return on_windows ? lower(each.string()) : each.string(); };
+  return path == root || text(path).starts_with(text(root / ""));
 }
 
 std::string read_file(const fs::path& path) {
   return read_past(path, std::numeric_limits<std::size_t>::max());
-}
-
-std::optional<std::string> try_read_file(const fs::path& path) {
-  if (::access(path.c_str(), R_OK) != 0) return std::nullopt;
-  try {
-    return read_file(path);
-  } catch (const Error&) {
-    return std::nullopt;
-  }
 }
 
 std::string read_input(const fs::path& path, std::string_view what, std::size_t limit) {

@@ -1,17 +1,15 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <optional>
 #include <span>
 #include <string>
 #include <utility>
 
+#include "os/path.h"
 #include "util/text.h"
 
 namespace envforge {
-
-namespace fs = std::filesystem;
 
 /// An open file. Every failure is an Error that names its path.
 class File {
@@ -41,6 +39,7 @@ class File {
   /// Starts writing to the disk without waiting, so that a later sync has little left to do.
   void start_writeback() const;
   [[nodiscard]] std::uint64_t size() const;
+  /// On Windows it is the handle, of which only 32 bits count.
   [[nodiscard]] int descriptor() const { return descriptor_; }
   /// Leaves the file open until the process ends, even if it replaces itself with another program.
   void keep_open_across_exec();
@@ -56,8 +55,8 @@ struct FileStatus {
   Kind kind = Kind::absent;
   std::uint64_t size = 0;
   std::uint64_t modified = 0;  ///< nanoseconds
-  bool executable = false;
-  bool sole_name = true;  ///< true if no other hard link leads to this file
+  bool executable = false;     ///< never on Windows
+  bool sole_name = true;       ///< true if no other hard link leads to this file
 };
 
 FileStatus status_of(const fs::path& path);

@@ -17,6 +17,7 @@ class Job {
 
  private:
   int pid_ = -1;
+  File process_;  ///< its handle, on Windows
 };
 
 }  // namespace envforge

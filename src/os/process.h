@@ -12,7 +12,14 @@ namespace envforge {
 /// The environment variables of a process.
 using Environ = StringMap;
 
+/// On Windows, where names ignore case, they are in capitals.
 Environ current_environ();
+/// The arguments that this program was started with, and first its own name.
+Strings program_arguments(int count, char** arguments);
+/// The file of this program.
+fs::path own_program();
+/// The same, but with no link resolved.
+fs::path program_as_called();
 /// Looks `name` up on the PATH of `env`. Returns an empty path if it is not there.
 fs::path find_program(const std::string& name, const Environ& env);
 struct Command {
@@ -40,12 +47,13 @@ struct ProcessResult {
 /// when this process dies.
 ProcessResult run(const Command& command);
 /// Runs `work` in a forked copy of this process, and returns its result in `out`. This process must have only
-/// one thread.
+/// one thread. Windows has no fork, so there `work` runs in a thread that may outlive the call: it must own
+/// what it uses.
 ProcessResult run_forked(const std::function<std::string()>& work, std::chrono::seconds timeout);
 class Child;
 
-/// Runs `work` in a forked copy of this process until this object is destroyed. This process must have only
-/// one thread.
+/// Runs `work` in a forked copy of this process until this object is destroyed. The rules of run_forked()
+/// apply.
 class BackgroundProcess {
  public:
   explicit BackgroundProcess(const std::function<void(File& output)>& work);
@@ -57,7 +65,8 @@ class BackgroundProcess {
   std::unique_ptr<Child> running_;
 };
 
-/// Replaces this process with `program`. It returns only if that fails, with the reason.
+/// Replaces this process with `program`. It returns only if that fails, with the reason. On Windows, this
+/// process waits for the program and then ends with its status.
 std::error_code exec(const fs::path& program, const Strings& argv, const Environ& env);
 
 }  // namespace envforge

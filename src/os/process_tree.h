@@ -5,7 +5,7 @@
 
 namespace envforge {
 
-/// A process and its descendants, as /proc shows them now.
+/// A process and its descendants, as they are now.
 struct ProcessTree {
   std::vector<unsigned> pids;  ///< empty once it has ended
   double cpu_seconds = 0;      ///< with those of the children that have been waited for
@@ -16,6 +16,7 @@ struct ProcessTree {
 };
 
 ProcessTree read_process_tree(const fs::path& proc, unsigned root);
+/// Only for Linux.
 std::vector<unsigned> children_of(unsigned parent);
 
 /// The variables that a process was started with. There are none if they cannot be read.

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <dlfcn.h>
-
 #include <string>
+#include <vector>
 
 namespace envforge {
 
@@ -10,21 +9,25 @@ namespace envforge {
 class SharedLibrary {
  public:
   SharedLibrary() = default;
-  explicit SharedLibrary(const std::string& name) : handle_(::dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL)) {
-    if (handle_ == nullptr) error_ = ::dlerror();
-  }
+  /// `name` is a path, or a file name to search for. The current folder is not searched.
+  explicit SharedLibrary(const std::string& name);
   explicit operator bool() const { return handle_ != nullptr; }
   [[nodiscard]] const std::string& error() const { return error_; }
 
   /// Returns null if the library does not have the function.
   template <class Signature>
   [[nodiscard]] Signature* find(const char* name) const {
-    return handle_ == nullptr ? nullptr : reinterpret_cast<Signature*>(::dlsym(handle_, name));
+    return handle_ == nullptr ? nullptr : reinterpret_cast<Signature*>(address_of(name));
   }
 
  private:
+  [[nodiscard]] void* address_of(const char* name) const;
+
   void* handle_ = nullptr;
   std::string error_;
 };
+
+/// The files of the libraries that this process has loaded. One may be named several times.
+std::vector<std::string> loaded_libraries();
 
 }  // namespace envforge

@@ -10,6 +10,8 @@ namespace envforge {
 std::string host_name();
 /// The user's name, or an empty string if the system has no entry for the user.
 std::string login_name();
+unsigned process_id();
+/// It is empty on Windows.
 Version glibc_version();
 /// How many cores this process may use, within the limits of its container or job.
 unsigned usable_cores();

@@ -11,8 +11,10 @@ namespace {
 const char* next_step(int code) {
   switch (code) {
     case ENOSPC:
-    case EFBIG:
-    case EDQUOT: return "free some space (`envforge gc` may help), or set ENVFORGE_HOME to a larger disk";
+#ifdef EDQUOT
+    case EDQUOT:
+#endif
+    case EFBIG: return "free some space (`envforge gc` may help), or set ENVFORGE_HOME to a larger disk";
     case EACCES:
     case EPERM:
     case EROFS: return "check its owner and permissions, or choose a folder of your own";
@@ -26,7 +28,8 @@ const char* next_step(int code) {
 }  // namespace
 
 Error system_failure(std::string_view action, std::string_view subject, std::error_code code) {
-  return failure(fmt::format("cannot {} {}: {}", action, subject, code.message()), next_step(code.value()));
+  return failure(fmt::format("cannot {} {}: {}", action, subject, code.message()),
+                 next_step(code.default_error_condition().value()));
 }
 
 bool is_disk_full(const Error& error) {

@@ -2,10 +2,12 @@
 
 #include <fmt/format.h>
 
+#include "activate/front.h"
 #include "activate/launch.h"
 #include "fetch/unpack.h"
 #include "fetch/url.h"
 #include "home/scratch.h"
+#include "os/conventions.h"
 #include "os/interrupt.h"
 #include "pipeline/generations.h"
 #include "prefix/contents.h"
@@ -15,7 +17,7 @@ namespace envforge::pipeline {
 namespace {
 
 std::vector<fs::path> system_folders(const Environ& env) {
-  return audit::system_library_folders(host::system_root(env), value_of(env, "LD_LIBRARY_PATH"));
+  return audit::system_library_folders(host::system_root(env), value_of(env, library_path_variable));
 }
 
 /// The libraries in cuda/ that no wheel has, as one package.
@@ -30,7 +32,7 @@ audit::Distribution cuda_folder_of(const prefix::Generation& generation,
   }
   audit::Distribution cuda{"cuda", generation.entry().choice.stack.cuda.text(), {}, true};
   for (const fs::path& folder :
-       {generation.root() / "cuda/lib64", generation.root() / prefix::second_cudnn_folder}) {
+       {generation.root() / cuda_library_folder, generation.root() / prefix::second_cudnn_folder}) {
     for (const std::string& name : names_in(folder)) {
       if (audit::is_library_name(name) && !from_wheels.contains(name) &&
           !from_wheels.contains(real_path(folder / name).filename()))
@@ -40,10 +42,30 @@ audit::Distribution cuda_folder_of(const prefix::Generation& generation,
   return cuda;
 }
 
+/// `path` is a wheel or an environment's folder.
+bool is_for_windows(const fs::path& path) {
+  if (!is_folder(path)) return contains(path.filename().string(), "-" + Platform::windows().wheel_tag());
+  return is_folder(path / "Lib/site-packages") ||
+         std::ranges::any_of(audit::python_distributions(path), [&](const audit::Distribution& each) {
+           return std::ranges::any_of(each.files, [](const audit::OwnedFile& file) {
+             return file.path.ends_with(".pyd") && contains(file.path, "-win_");
+           });
+         });
+}
+
+/// Unless the user names a system, the packages are judged for the one that they were made for.
+host::Host host_for(const fs::path& path, host::Host host, const HostOptions& options) {
+  const bool is_any = path.string().ends_with("-any.whl");
+  if (!is_any && options.os.empty() && options.files.empty() &&
+      is_for_windows(path) != host.platform.is_windows())
+    host::set_system(host, is_for_windows(path) ? "windows" : "linux");
+  return host;
+}
+
 audit::Report audit_wheel(Workspace& workspace, const fs::path& wheel, const host::Host& host) {
   defer_interrupts();
   const Scratch work = workspace.home().scratch_anywhere();
-  audit::Subject subject{{}, {{}, system_folders(workspace.env()), false}, {}, false};
+  audit::Subject subject{{}, {{}, system_folders(workspace.env()), false, is_for_windows(wheel)}, {}, false};
   try {
     const auto stream =
         fetch::open_stream(absolute_path(wheel), 0, {}, workspace.frontend(), throw_if_interrupted);
@@ -58,7 +80,8 @@ audit::Report audit_wheel(Workspace& workspace, const fs::path& wheel, const hos
             {{Cause::wrong_library, Severity::error,
               wheel.string() + " is not a wheel: it has no .dist-info folder",
               "download or build the wheel again"}}};
-  audit::Report report = audit::run_audit(std::move(subject), workspace.matrix(), host);
+  audit::Report report =
+      audit::run_audit(std::move(subject), workspace.matrix().for_platform(host.platform), host);
   for (Finding& finding : report.packages[0].findings)
     finding.message = replace_all(finding.message, (work.path() / "wheel/").string(), "");
   return report;
@@ -66,7 +89,7 @@ audit::Report audit_wheel(Workspace& workspace, const fs::path& wheel, const hos
 
 PackageCommands commands_in(const fs::path& folder, const std::vector<audit::Distribution>& installed) {
   PackageCommands commands;
-  if (!present(folder / "bin/python")) return commands;
+  if (!present(python_of_venv(folder))) return commands;
   commands.prefix = folder;
   commands.has_pip = std::ranges::find(installed, "pip", &audit::Distribution::name) != installed.end();
   if (!commands.has_pip && contains(try_read_file(folder / "pyvenv.cfg").value_or(""), "\nuv = "))
@@ -85,7 +108,7 @@ std::vector<audit::Distribution> installed_in(const fs::path& prefix) {
   std::vector<audit::Distribution> distributions = audit::distributions_in_prefix(prefix);
   for (audit::Distribution& distribution : distributions) {
     if (!distribution.editable_url.starts_with("file://")) continue;
-    const fs::path project = fetch::percent_decode(distribution.editable_url.substr(7));
+    const fs::path project = fetch::as_location(distribution.editable_url);
     for (const fs::path& folder : {project, project / "src"}) audit::add_libraries_in(folder, distribution);
   }
   return distributions;
@@ -100,22 +123,30 @@ PackageCommands commands_for(const prefix::Generation& generation) {
 audit::Subject subject_of(Workspace& workspace, const prefix::Generation& generation) {
   const activate::Launch launch = activate::read_launch(generation.root());
   audit::Subject subject{installed_in(generation.root()),
-                         {{generation.root() / "cuda/lib64", generation.root() / "lib"},
+                         {{generation.root() / cuda_library_folder, generation.root() / "lib"},
                           system_folders(activate::apply(launch, workspace.env())),
-                          false},
+                          false,
+                          on_windows},
                          commands_for(generation)};
   if (!launch.interpreter.empty())
-    subject.places.own.push_back(launch.interpreter.parent_path().parent_path() / "lib");
+    subject.places.own.push_back(on_windows ? launch.interpreter.parent_path() / "Library/bin"
+                                            : launch.interpreter.parent_path().parent_path() / "lib");
   if (audit::Distribution cuda = cuda_folder_of(generation, subject.distributions); !cuda.files.empty())
     subject.distributions.push_back(std::move(cuda));
   return subject;
 }
 
 audit::Subject subject_in(Workspace& workspace, const fs::path& folder) {
+  if (const fs::path current = activate::generation_behind(folder); !current.empty())
+    return subject_of(workspace, prefix::Generation(current));
   if (present(folder / activate::records_folder))
     return subject_of(workspace,
                       prefix::Generation(real_path(folder / activate::records_folder).parent_path()));
-  audit::Subject subject{installed_in(folder), {{folder / "lib"}, system_folders(workspace.env())}};
+  audit::Subject subject{installed_in(folder),
+                         {{folder / "lib", folder / "Library/bin"},
+                          system_folders(workspace.env()),
+                          true,
+                          is_for_windows(folder)}};
   if (subject.distributions.empty()) subject.distributions = audit::python_distributions(folder);
   if (subject.distributions.empty() && !present(folder / "pyvenv.cfg"))
     throw bad_input(fmt::format("{} has no installed packages", folder.string()),
@@ -126,8 +157,8 @@ audit::Subject subject_in(Workspace& workspace, const fs::path& folder) {
   const std::string settings = try_read_file(folder / "pyvenv.cfg").value_or("");
   for (const std::string& line : words(settings, "\r\n")) {
     if (!line.starts_with("home = ")) continue;
-    const fs::path base = fs::path(line.substr(7)).parent_path();
-    subject.places.system.push_back(base / "lib");
+    const fs::path base = on_windows ? fs::path(line.substr(7)) : fs::path(line.substr(7)).parent_path();
+    subject.places.system.push_back(base / (on_windows ? "Library/bin" : "lib"));
     if (!contains(settings, "include-system-site-packages = true")) continue;
     for (audit::Distribution& shared : installed_in(base)) {
       if (std::ranges::find(subject.distributions, shared.name, &audit::Distribution::name) ==
@@ -175,7 +206,8 @@ Audited audit_target(Workspace& workspace, const std::string& target, const Host
   std::vector<host::Host> described = choose_hosts(hosts, workspace.matrix(), workspace.machine().host);
   if (described.size() > 1) throw bad_input("an audit is for one host", "give one --host, or several --gpu");
   host::Host& host = described[0];
-  if (hosts.files.empty()) host.platform.glibc = workspace.machine().host.platform.glibc;
+  if (hosts.files.empty() && !host.platform.is_windows() && !on_windows)
+    host.platform.glibc = workspace.machine().host.platform.glibc;
 
   const bool is_environment =
       manifest::is_valid_name(target) &&
@@ -188,11 +220,16 @@ Audited audit_target(Workspace& workspace, const std::string& target, const Host
     if (!hosts.any() && held.chosen.is_foreign) host = stored_host(held.generation, workspace.matrix());
     return {host, audit_generation(workspace, held.generation, host)};
   }
-  if (is_file(target) && target.ends_with(".whl")) return {host, audit_wheel(workspace, target, host)};
+  if (is_file(target) && target.ends_with(".whl")) {
+    host = host_for(target, host, hosts);
+    return {host, audit_wheel(workspace, target, host)};
+  }
   const fs::path path = absolute_path(target);
   if (is_folder(path) || (is_file(path) && path.filename().string().starts_with("python"))) {
     const fs::path folder = real_path(is_folder(path) ? path : path.parent_path().parent_path());
-    return {host, audit::run_audit(subject_in(workspace, folder), workspace.matrix(), host)};
+    host = host_for(folder, host, hosts);
+    return {host, audit::run_audit(subject_in(workspace, folder),
+                                   workspace.matrix().for_platform(host.platform), host)};
   }
   throw bad_input(
       fmt::format("{} {}", target, present(target) ? "is neither a folder nor a wheel" : "does not exist"),

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "activate/launch.h"
+#include "os/conventions.h"
 #include "os/disk.h"
 #include "os/interrupt.h"
 #include "pipeline/auditing.h"
@@ -52,7 +53,7 @@ check::Json check_json(const check::Report& report, const host::Host& host,
 
 fs::path find_python(const std::string& given, const Environ& env) {
   fs::path python = find_program(given, env);
-  if (!python.empty() && present(python / "bin/python")) python /= "bin/python";
+  if (!python.empty() && present(python_of_venv(python))) python = python_of_venv(python);
   if (python.empty() || !present(python))
     throw bad_input(fmt::format("there is no program {}", given), "give --python the path of an interpreter");
   return python;

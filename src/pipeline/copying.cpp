@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "activate/launch.h"
+#include "os/conventions.h"
 #include "os/disk.h"
 #include "pipeline/auditing.h"
 
@@ -13,7 +14,7 @@ void copy_distribution(const audit::Distribution& distribution, const fs::path& 
     if (!is_within(file.path, from) || !is_file(file.path) || is_bytecode(file.path)) continue;
     const fs::path relative = fs::path(file.path).lexically_relative(from);
     disk::remove(to / relative);
-    if (relative.parent_path() == "bin") {
+    if (relative.parent_path() == scripts_folder) {
       // A script's first line names the generation's own Python.
       const fs::path made_in = activate::former_place(from).empty() ? from : activate::former_place(from);
       disk::write_new(to / relative,

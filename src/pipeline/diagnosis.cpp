@@ -8,6 +8,7 @@
 #include "doctor/forum_report.h"
 #include "doctor/host_faults.h"
 #include "home/mount.h"
+#include "os/conventions.h"
 #include "os/interrupt.h"
 #include "pipeline/auditing.h"
 #include "pipeline/checking.h"
@@ -44,8 +45,9 @@ Findings examine_generation(const Home& home, const prefix::Environment& environ
     // The audit has reported CUDA's libraries already.
     if (binary::is_toolkit_library(path) && has_error(report.findings())) continue;
     const Cause of_library = entry.second == Damage::missing ? Cause::missing_library : Cause::wrong_library;
-    const Cause other =
-        contains(fs::path(path).filename().string(), ".so") ? of_library : Cause::python_package;
+    const Cause other = contains(binary::linux_name(fs::path(path).filename().string()), ".so")
+                            ? of_library
+                            : Cause::python_package;
     damaged[contains(path, "/nvvm/") || contains(path, "/cuda/bin/") ? Cause::toolchain : other].push_back(
         path);
   }
@@ -122,7 +124,7 @@ logs::LogContents read_log(const std::string& path) {
 /// The environment that the log's errors came from, if it is on this machine. Otherwise it is empty.
 fs::path environment_in(const logs::LogContents& log, const Environ& env) {
   for (const std::string& written : log.package_files) {
-    const std::string file = written.starts_with("~/") ? value_of(env, "HOME") + written.substr(1) : written;
+    const std::string file = written.starts_with("~/") ? user_folder(env) + written.substr(1) : written;
     // The packages are in PREFIX/lib/pythonX.Y/site-packages.
     fs::path folder =
         fs::path(file.substr(0, file.rfind("-packages/"))).parent_path().parent_path().parent_path();

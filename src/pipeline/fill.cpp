@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "activate/launch.h"
+#include "os/conventions.h"
 #include "os/disk.h"
 #include "os/file_hash.h"
 #include "pipeline/copying.h"
@@ -41,7 +42,8 @@ void announce_download(const sources::Clients& clients, std::uint64_t for_store,
 /// needs.
 void warn_of_conda_scripts(const fs::path& interpreter, Reporter& reporter) {
   Strings scripts = names_in(interpreter / "etc/conda/activate.d");
-  std::erase_if(scripts, [](const std::string& name) { return !name.ends_with(".sh"); });
+  std::erase_if(scripts,
+                [](const std::string& name) { return !name.ends_with(on_windows ? ".bat" : ".sh"); });
   if (!scripts.empty())
     reporter.warn(
         fmt::format("the packages under `conda` have activation scripts, which envforge does not run: {}. If "
@@ -94,7 +96,7 @@ Strings install_extensions(prefix::GenerationBuilder& builder, const prefix::Rec
 
 sources::BuildEnvironment build_environment_of(const fs::path& root, const sources::Clients& clients) {
   Environ env{{"PATH", clients.variable("PATH")}};
-  return {root / "bin/python", variables_for_building(root, env)};
+  return {python_of_venv(root), variables_for_building(root, env)};
 }
 
 Environ variables_for_building(const fs::path& root, const Environ& env) {
@@ -139,7 +141,7 @@ Filled fill_generation(prefix::GenerationBuilder& builder, const prefix::Recipe&
   if (!entry.platform.is_native() && !from_source.empty()) {
     copy_packages(from_source, earlier.value().root(), builder.root());
   } else if (!from_source.empty()) {
-    const sources::PipInstall venv{builder.root() / "bin/python", indexes, rows.trusted_source_packages(),
+    const sources::PipInstall venv{python_of_venv(builder.root()), indexes, rows.trusted_source_packages(),
                                    builder.compiler_variables(), matrix.facts().older_build_tools};
     install_sources(from_source, venv, entry.choice.stack, matrix.libraries, supplier);
   }

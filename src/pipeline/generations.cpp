@@ -7,6 +7,7 @@
 #include "activate/stack_table.h"
 #include "binary/cuda_libraries.h"
 #include "host/host_file.h"
+#include "os/conventions.h"
 #include "plan/rules.h"
 #include "prefix/launchers.h"
 
@@ -113,7 +114,7 @@ check::Installation installation_of(Workspace& workspace, const prefix::Generati
         fmt::format("this stack of {} is for {}, so it cannot run here", launch.name, entry.platform.name()),
         fmt::format("run this on such a machine; `envforge audit {}` works on any", launch.name));
   check::Installation installation;
-  installation.library_folders = {generation.root() / "cuda/lib64"};
+  installation.library_folders = {generation.root() / cuda_library_folder};
   installation.roots = {generation.root()};
   installation.stack = entry.choice.stack;
   for (const StackLibrary& library : entry.choice.stack.libraries)
@@ -137,14 +138,14 @@ check::Installation installation_of(Workspace& workspace, const prefix::Generati
   installation.env = held_to_stack(generation, activate::apply(launch, workspace.env()));
   installation.repair = fmt::format("run `envforge verify {} --repair`", launch.name);
   if (!entry.toolchain.empty()) installation.nvcc = generation.root() / "cuda/bin/nvcc";
-  if (!launch.interpreter.empty()) installation.python = generation.root() / "bin/python";
+  if (!launch.interpreter.empty()) installation.python = python_of_venv(generation.root());
   for (const plan::Component& component : matrix.components) {
     if (has(entry.components, component.name))
       installation.required.insert(installation.required.end(), component.libraries.begin(),
                                    component.libraries.end());
   }
   for (const auto& [path, record] : generation.listing()) {
-    if (fs::path(path).parent_path() == "cuda/lib64")
+    if (fs::path(path).parent_path() == cuda_library_folder)
       installation.recorded[fs::path(path).filename()] = record;
     // A library of the shared store is mapped under its own path.
     if (record.target.starts_with('/') && binary::is_toolkit_library(path))

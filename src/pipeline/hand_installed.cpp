@@ -4,6 +4,7 @@
 
 #include "activate/launch.h"
 #include "manifest/requirement.h"
+#include "os/conventions.h"
 #include "os/disk.h"
 #include "pipeline/auditing.h"
 #include "pipeline/copying.h"
@@ -35,7 +36,7 @@ void carry_plain_packages(const Strings& requirements, const prefix::Generation&
   const std::string list = redact(join(requirements, ", "));
   const Task task(clients.reporter(), "Installing for the new Python: " + list);
   try {
-    sources::install_by_name(clients, requirements, generation.root() / "bin/python");
+    sources::install_by_name(clients, requirements, python_of_venv(generation.root()));
   } catch (const sources::Unavailable& refusal) {
     throw failure(
         fmt::format(
@@ -174,14 +175,14 @@ void carry_packages(const std::vector<prefix::PackageChange>& packages, const pr
   carry_plain_packages(plain, to, clients);
   for (const prefix::PackageChange& package : extensions) rebuild_extension(package, to, clients);
   if (!to.entry().platform.is_native()) return;
-  if (const std::string conflicts = sources::find_conflicts(clients, to.root() / "bin/python");
+  if (const std::string conflicts = sources::find_conflicts(clients, python_of_venv(to.root()));
       !conflicts.empty())
     clients.reporter().warn(conflicts);
 }
 
 void require_ipykernel(const prefix::Generation& generation, const lock::Entry& entry, const Environ& env,
                        const sources::Clients& clients) {
-  const fs::path python = generation.root() / "bin/python";
+  const fs::path python = python_of_venv(generation.root());
   const char* script = "import importlib.util as u, sys; sys.exit(not u.find_spec('ipykernel'))";
   if (run({{python, "-B", "-c", script}, held_to_stack(generation, env), "/"}).ok()) return;
   const Task task(clients.reporter(),

@@ -76,7 +76,7 @@ host::Hosts choose_hosts(const HostOptions& options, const plan::Matrix& matrix,
     // does, and says so.
     hosts.push_back({.name = host::described_name, .driver = {}, .gpus = {}});
     hosts[0].platform = Platform::of_this_program();
-    hosts[0].platform.glibc = std::max(hosts[0].platform.glibc, base.at(0).platform.glibc);
+    if (!on_windows) hosts[0].platform.glibc = std::max(hosts[0].platform.glibc, base.at(0).platform.glibc);
   }
   const std::string& driver = options.driver;
   const auto version = Version::parse(
@@ -88,15 +88,17 @@ host::Hosts choose_hosts(const HostOptions& options, const plan::Matrix& matrix,
   if (!options.arch.empty() && !processor)
     throw bad_input(fmt::format("unknown processor `{}`", options.arch),
                     "give " + Platform::processor_names());
-  if (!has({"", "linux", "wsl2", "wsl"}, lower(options.os)))
-    throw bad_input(fmt::format("unknown system `{}`", options.os), "give linux or wsl2");
   // Given beside host files, these ask what would happen with another driver, GPU or platform.
   for (host::Host& host : hosts) {
+    if (!options.os.empty() && !host::set_system(host, options.os))
+      throw bad_input(fmt::format("unknown system `{}`", options.os),
+                      std::string("give ") + host::system_names);
     if (version) host.driver = *version;
     if (!options.gpus.empty()) host.gpus = described_gpus(options, matrix);
     if (!options.gpus.empty() && matrix.gpus.implies_arm(host)) host.platform.processor = Platform::arm;
     if (processor) host.platform.processor = *processor;
-    if (!options.os.empty()) host.wsl2 = lower(options.os) != "linux";
+    if (host.platform.is_windows() && host.platform != Platform::windows())
+      throw bad_input(host::no_windows_on_arm, "give --os linux");
   }
   return hosts;
 }

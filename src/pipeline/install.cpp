@@ -38,7 +38,7 @@ class Draft {
   Draft(const Draft&) = delete;
   Draft& operator=(const Draft&) = delete;
   ~Draft() {
-    if (link_target(environment_.path()).filename() == generation_->root().filename()) return;
+    if (environment_.links_to(*generation_)) return;
     disk::try_remove(generation_->root());
     tidy();
   }

@@ -5,6 +5,7 @@
 #include "activate/drift.h"
 #include "activate/launch.h"
 #include "check/report_json.h"
+#include "os/conventions.h"
 #include "pipeline/damage.h"
 #include "pipeline/generations.h"
 #include "pipeline/served_hosts.h"
@@ -83,7 +84,7 @@ EnvironmentInfo describe_environment(Workspace& workspace, const std::string& na
   const prefix::Generation& current = held.generation;
   const lock::Entry entry = current.entry();
   EnvironmentInfo info{environment.path(),
-                       entry.choice.stack.python.empty() ? fs::path() : environment.path() / "bin/python",
+                       entry.choice.stack.python.empty() ? fs::path() : python_of_venv(environment.path()),
                        activate::stack_path(environment.path(), current.place()) / "cuda",
                        environment.prefix(),
                        workspace.home().modules(),

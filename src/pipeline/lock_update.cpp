@@ -47,7 +47,7 @@ LockUpdate::LockUpdate(const fs::path& manifest_path, const manifest::Manifest& 
     throw Error(
         ErrorKind::no_stack,
         fmt::format("{} has no entry for {}, which {} is", path_.string(), host.platform.name(), host.name),
-        fmt::format("run `envforge lock {}{}` on any machine", shell_quote(manifest_path.string()), options));
+        fmt::format("run `envforge lock {}{}` on any machine", typed_path(manifest_path.string()), options));
   }
   throw Error(
       stale_->reason == Staleness::Reason::no_entry_for_host ? ErrorKind::no_stack : ErrorKind::bad_input,

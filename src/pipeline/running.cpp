@@ -4,6 +4,7 @@
 
 #include "activate/launch.h"
 #include "activate/shells.h"
+#include "os/conventions.h"
 #include "os/system_error.h"
 #include "pipeline/generations.h"
 
@@ -41,6 +42,15 @@ Strings startup_arguments(const std::string& shell, const prefix::Generation& ge
   if (shell == "fish")
     return {"--init-command",
             "source " + quote_for(activate::Shell::fish, (root / "activate.fish").string())};
+  // Windows may forbid scripts, and its shells have the variables already.
+  if (on_windows) {
+    env["PROMPT"] =
+        fmt::format("({}) {}", env["ENVFORGE_NAME"], env.contains("PROMPT") ? env["PROMPT"] : "$P$G");
+    if (!has({"pwsh.exe", "powershell.exe"}, lower(shell))) return {};
+    return {"-NoLogo", "-NoExit", "-Command",
+            "$_envforge_prompt = $function:prompt; function prompt { '(' + $env:ENVFORGE_NAME + ') ' + (& "
+            "$_envforge_prompt) }"};
+  }
   if (shell == "pwsh")
     return {"-NoLogo", "-NoExit", "-Command",
             "& " + quote_for(activate::Shell::powershell, (root / "activate.ps1").string())};
@@ -69,7 +79,7 @@ void run_inside(Workspace& workspace, const std::string& name, const Strings& co
       fmt::format("check its name and permissions; `envforge info {}` shows what is installed", name);
   const fs::path program = require_program(command.at(0), inside, fix);
   if (names_python(command[0]) && !held.generation.site_packages().empty() &&
-      !is_same_file(program.parent_path(), held.generation.root() / "bin"))
+      !is_same_file(program.parent_path(), held.generation.root() / scripts_folder))
     throw Error(
         ErrorKind::program_not_found,
         fmt::format("{} has no {}, and {} belongs to another Python", name, command[0], program.string()),
@@ -83,8 +93,8 @@ void run_inside(Workspace& workspace, const std::string& name, const Strings& co
 void start_shell(Workspace& workspace, const std::string& name, const std::string& shell, bool cpu_only) {
   HeldGeneration held = hold_current(workspace, prefix::Environment(workspace.home(), name));
   Environ inside = variables_inside(workspace, held, cpu_only);
-  std::string wanted = shell.empty() ? value_of(workspace.env(), "SHELL") : shell;
-  if (wanted.empty()) wanted = "/bin/sh";
+  std::string wanted = shell.empty() && !on_windows ? value_of(workspace.env(), "SHELL") : shell;
+  if (wanted.empty()) wanted = on_windows ? value_of(workspace.env(), "COMSPEC") : "/bin/sh";
   const fs::path program = find_program(wanted, workspace.env());
   if (program.empty() || !present(program))
     throw bad_input("there is no shell " + wanted, "name one with --shell, or set SHELL");

@@ -78,7 +78,7 @@ std::set<std::string> local_package_files(const lock::Lock& lock, const fs::path
       const auto* local = std::get_if<LocalPath>(&package.origin);
       if (local == nullptr) continue;
       const fs::path path = (project / local->path).lexically_normal();
-      if (!is_folder(path) || local->path.starts_with('/')) {
+      if (!is_folder(path) || is_full_path(local->path)) {
         files.insert(fs::path(local->path).lexically_normal());
         continue;
       }

@@ -46,6 +46,13 @@ void require_installable(Workspace& workspace, const prefix::Environment& enviro
                 fmt::format("these packages need glibc {}, and this machine has {}",
                             entry.platform.glibc.text(), here.glibc.text()),
                 "describe the host with its real `glibc`");
+  // The two systems differ in their layout, their launcher and their kind of link, and they share no home.
+  if (entry.platform.system != here.system)
+    throw Error(
+        ErrorKind::no_stack,
+        fmt::format("this machine is {}, and cannot install a stack for {}", here.name(),
+                    entry.platform.name()),
+        "run `envforge create` on that machine; `envforge lock`, `mirror` and `bundle` work from here");
   if (entry.toolchain.empty()) return;
   for (const fs::path& folder : {workspace.home().root(), prefix, environment.prefix()})
     prefix::require_plain_path(folder);
@@ -142,6 +149,11 @@ std::vector<StackJob> jobs_for(Workspace& workspace, const prefix::Environment& 
   std::vector<StackJob> jobs;
   for (const plan::ServedStack& stack : request.stacks) {
     require_installable(workspace, environment, stack.entry, request.prefix);
+    if (on_windows && !request.recipe.manifest.steps.empty())
+      throw Error(ErrorKind::no_stack,
+                  "the manifest has build steps, which need a POSIX shell and a compiler, and envforge has "
+                  "neither on Windows",
+                  plan::compile_under_wsl2);
     StackJob& job = jobs.emplace_back(StackJob{request.recipe, stack.hosts});
     job.recipe.entry = stack.entry;
     if (current)

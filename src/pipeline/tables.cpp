@@ -57,8 +57,8 @@ Table cuda_table(const plan::Matrix& matrix, const Filter& filter) {
   for (const plan::CudaRow* row : filter.usable(matrix.cuda, &plan::Candidate::cuda)) {
     for (const auto& [version, driver] : row->releases) {
       if (!filter.versions().admits(version)) continue;
-      table.push_back({version.text(), driver.on_linux.text(), driver.on_wsl2.text(),
-                       row->floor.on_linux.text(), arch_list(row->code.sass), arch_list(row->code.ptx),
+      table.push_back({version.text(), driver.for_linux.text(), driver.for_windows.text(),
+                       row->floor.for_linux.text(), arch_list(row->code.sass), arch_list(row->code.ptx),
                        join(row->from, ", ")});
     }
   }

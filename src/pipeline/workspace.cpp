@@ -1,5 +1,7 @@
 #include "pipeline/workspace.h"
 
+#include "os/conventions.h"
+
 namespace envforge::pipeline {
 
 const Home& Workspace::home() {
@@ -8,7 +10,7 @@ const Home& Workspace::home() {
 
 const plan::Matrix& Workspace::matrix() {
   if (matrix_) return *matrix_;
-  Strings files = words(value_of(env_, "ENVFORGE_MATRIX"), ":");
+  Strings files = folders_in(env_, "ENVFORGE_MATRIX");
   if (has_home() && present(home().root() / "matrix.yaml"))
     files.insert(files.begin(), home().root() / "matrix.yaml");
   plan::Matrix matrix = plan::builtin_matrix();

@@ -20,7 +20,8 @@ class Workspace {
   const Home& home();
   /// False if no variable says where it is, as under some schedulers.
   [[nodiscard]] bool has_home() const {
-    return env_.contains("ENVFORGE_HOME") || env_.contains("XDG_DATA_HOME") || env_.contains("HOME");
+    return env_.contains("ENVFORGE_HOME") || env_.contains("XDG_DATA_HOME") ||
+           env_.contains(on_windows ? "LOCALAPPDATA" : "HOME");
   }
   /// The built-in tables, then ENVFORGE_HOME/matrix.yaml, then the files that ENVFORGE_MATRIX names.
   const plan::Matrix& matrix();

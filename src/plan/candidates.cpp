@@ -210,7 +210,8 @@ class CandidateSearch {
       // Naming a source must not be what takes a project back to an old release, whose wheel holds its own
       // CUDA anyway.
       const bool only_for_source = matrix_.libraries.at(frameworks_[i].id).fixes_cuda &&
-                                   request_.source != Source::automatic && frameworks_[i].version.any();
+                                   !matrix_.prefers_wheels && request_.source != Source::automatic &&
+                                   frameworks_[i].version.any();
       if (has_its_wheels || (!rows[i]->bare.empty() && !only_for_source)) continue;
       note_conflict(5, [&] {
         return fmt::format(
@@ -248,6 +249,13 @@ class CandidateSearch {
   }
 
   bool has_components(const Stack& stack) {
+    if (const auto lacking = std::ranges::find_first_of(request_.components, matrix_.lacking_components);
+        lacking != request_.components.end()) {
+      note_conflict(7, [&] {
+        return fmt::format("component {} does not exist for {}", *lacking, matrix_.platform().name());
+      });
+      return false;
+    }
     return std::ranges::all_of(matrix_.components, [&](const Component& part) {
       if (stack.cuda >= part.since || !has(request_.components, part.name)) return true;
       note_conflict(7, [&] {
@@ -322,6 +330,12 @@ class CandidateSearch {
 Candidates candidates_for(const Matrix& matrix, const Request& request) {
   Candidates candidates = CandidateSearch(matrix, request).run();
   if (!request.toolchain || candidates.stacks.empty()) return candidates;
+  if (!matrix.lacks_compiler.empty())
+    return {
+        {},
+        {{Cause::toolchain, Severity::error,
+          fmt::format("there is no toolchain for {}: {}", matrix.platform().name(), matrix.lacks_compiler),
+          compile_under_wsl2}}};
   const Version newest = std::ranges::max_element(candidates.stacks, {}, [](const Candidate& c) {
                            return c.stack.cuda;
                          })->stack.cuda;

@@ -1,5 +1,5 @@
 // Python packages that are built for one CUDA, or for some releases of a framework, although their metadata
-// does not say so. The data is manifests/matrix/gpu_packages.yaml, and docs/planning.md describes its keys.
+// does not say so. The data is manifests/matrix/gpu_packages.yaml, and docs/tables.md describes its keys.
 #pragma once
 
 #include "manifest/requirement.h"

@@ -32,7 +32,7 @@ manifest::Manifest only_selectors(const manifest::Manifest& manifest,
 std::set<Version> known_drivers(const Matrix& matrix, const manifest::Manifest& manifest) {
   std::set<Version> drivers;
   for (const CudaRow& row : matrix.cuda)
-    drivers.insert({row.floor.on_linux, row.releases.rbegin()->second.on_linux});
+    drivers.insert({row.floor.for_linux, row.releases.rbegin()->second.for_linux});
   for (const manifest::Request& row : manifest.rows) drivers.insert(row.driver.lowest());
   drivers.erase(Version());
   return drivers;

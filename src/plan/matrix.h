@@ -1,4 +1,4 @@
-// The version tables. manifests/matrix/ holds the data and docs/planning.md describes it.
+// The version tables. manifests/matrix/ holds the data and docs/tables.md describes it.
 #pragma once
 
 #include <future>
@@ -13,11 +13,13 @@
 
 namespace envforge::plan {
 
-/// The lowest driver version. WSL2 uses the Windows driver, which NVIDIA numbers differently.
+/// The lowest driver version. NVIDIA numbers the driver for Windows differently, and WSL2 uses that one.
 struct DriverNeed {
-  Version on_linux;
-  Version on_wsl2;
-  [[nodiscard]] const Version& on(const host::Host& host) const { return host.wsl2 ? on_wsl2 : on_linux; }
+  Version for_linux;
+  Version for_windows;
+  [[nodiscard]] const Version& on(const host::Host& host) const {
+    return host.wsl2 || host.platform.is_windows() ? for_windows : for_linux;
+  }
 };
 
 /// A known fault of a release that shows only on some hosts or in some stacks.
@@ -45,6 +47,7 @@ struct CudaRow {
       wheels{};   ///< component versions of its last release, where NVIDIA's metapackage has them wrong
   Version gcc{};  ///< a GCC version that its nvcc accepts; empty if no source has that nvcc
   std::vector<Problem> problems{};
+  bool is_preferred = false;  ///< the platform prefers wheels, and this release has them
 };
 
 struct CudnnRow {
@@ -55,6 +58,7 @@ struct CudnnRow {
   GpuCode code;
   Strings from;
   std::string source;
+  std::string conda_need{};  ///< a package from conda-forge that it needs on this platform
 };
 
 /// One build of some releases of a library.
@@ -98,6 +102,8 @@ struct Component {
   std::string wheel;
 };
 
+constexpr const char* compile_under_wsl2 = "use envforge under WSL2, where it brings its own compiler";
+
 /// Why a platform lacks some builds of a library, and what to do about it.
 struct MissingBuilds {
   std::string reason;
@@ -114,6 +120,9 @@ class Matrix {
   std::vector<Version> pythons;
   host::GpuCatalog gpus;
   Libraries libraries;
+  bool prefers_wheels = false;
+  std::string lacks_compiler;  ///< why the platform has no toolchain; empty if it has one
+  Strings lacking_components;
 
   [[nodiscard]] const Platform& platform() const { return platform_; }
   /// The tables for another platform, which live as long as these do.

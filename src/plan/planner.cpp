@@ -66,8 +66,10 @@ void explain_refusal(const Matrix& matrix, const Manifest& manifest, const std::
       if (rows.size() > 1) finding.message = fmt::format("matrix row {}: {}", row + 1, finding.message);
       for (const manifest::Framework& framework : manifest.rows[row].frameworks()) {
         const MissingBuilds* missing = matrix.missing_builds(framework.id);
-        if (missing != nullptr && matrix.rows_of(framework.id).empty() && finding.fix.empty())
-          finding.fix = missing->instead;
+        if (missing == nullptr || missing->instead.empty() || !finding.fix.empty()) continue;
+        finding.fix = missing->instead;
+        if (!matrix.rows_of(framework.id).empty() && !ways.empty() && !has(ways, missing->instead))
+          ways.push_back(missing->instead);
       }
       if (ways.empty() && !finding.fix.empty()) {
         plan.findings.push_back(std::move(finding));

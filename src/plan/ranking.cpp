@@ -12,6 +12,11 @@ std::int64_t ordinal(const Version& version) {
   return value;
 }
 
+bool is_from_preferred_source(const Candidate& candidate, const manifest::Request& request) {
+  return request.source == manifest::Source::automatic && candidate.cuda->is_preferred &&
+         is_obtainable(candidate, manifest::Source::wheels);
+}
+
 Rank rank(const Candidate& candidate, const manifest::Request& request, const host::Host& host,
           const Stack* previous) {
   const Stack& stack = candidate.stack;
@@ -54,6 +59,7 @@ Rank rank(const Candidate& candidate, const manifest::Request& request, const ho
       -ordinal(stack.framework().version),
       -further_versions,
       penalty(candidate.cudnn != nullptr && !candidate.cudnn->caution.empty()),
+      penalty(!is_from_preferred_source(candidate, request)),
       penalty(framework != nullptr && !stack.cuda.starts_with(framework->tested_cuda)),
       penalty(fit.driver != Fit::Driver::enough),
       // Past the driver's own CUDA, the nearest one asks least of compatibility.

@@ -7,7 +7,10 @@ namespace envforge::plan {
 
 /// Ranks are compared entry by entry, and less is better. The first two entries say whether CUDA has native
 /// code and whether it can be downloaded. A host never gives those up in order to share a stack.
-using Rank = std::array<std::int64_t, 21>;
+using Rank = std::array<std::int64_t, 22>;
+
+/// Whether the platform prefers NVIDIA's wheels, and they have all of the stack.
+bool is_from_preferred_source(const Candidate& candidate, const manifest::Request& request);
 
 /// With `previous`, stacks that change less of it come first.
 Rank rank(const Candidate& candidate, const manifest::Request& request, const host::Host& host,

@@ -45,13 +45,12 @@ class ChoiceExplainer {
     std::string why =
         newest(framework_version, request_.framework_version, [](const Stack&) { return true; });
     if (request_.as_of && !is_asked_for(request_.framework_version, stack.framework().version))
-      why = fmt::format("the {} {} that suits this host", chosen_.is_after_date ? "first after" : "newest on",
+      why = fmt::format("the {} {} that fits this machine",
+                        chosen_.is_after_date ? "first release after" : "newest release on",
                         format_date(*request_.as_of));
-    if (has_index && !stack.cuda.empty())
-
-      why += chosen_.framework()->on_pypi
-                 ? "; PyPI's own build"
-                 : fmt::format("; from {}'s index, as PyPI's build is ruled out", stack.framework().title);
+    if (has_index && !stack.cuda.empty() && !chosen_.framework()->on_pypi)
+      why += fmt::format("; it comes from {}'s index, because PyPI's build {}", stack.framework().title,
+                         host_.platform.is_windows() ? "for Windows has no CUDA" : "does not fit");
     return why;
   }
 
@@ -101,9 +100,12 @@ class ChoiceExplainer {
       if (rival.packages[i].newer_builds > chosen_.packages[i].newer_builds)
         return fmt::format("it goes only with an older {}", rival.packages[i].name);
     }
-    if (rival.framework() != nullptr && !rival.framework()->on_pypi)
-      return fmt::format("{} fits too, from {}'s index: ask for that version to get it",
-                         rival.stack.framework().label(), rival.stack.framework().title);
+    if (is_from_preferred_source(chosen_, request_) && !is_from_preferred_source(rival, request_))
+      return "NVIDIA has no wheels of it";
+    if (rival.framework() != nullptr && !rival.framework()->on_pypi && chosen_.framework()->on_pypi)
+      return fmt::format(
+          "its build for this machine is not on PyPI (name that version to get it from {}'s index)",
+          rival.stack.framework().title);
     for (const Finding& finding : findings) {
       if (finding.cause == Cause::harmless && rival.stack.cuda != chosen_.stack.cuda)
         return fmt::format("CUDA {} came with driver {}", rival.stack.cuda.text(),
@@ -118,13 +120,14 @@ class ChoiceExplainer {
   [[nodiscard]] std::string newest(StackPart part, const VersionSpec& spec, const Filter& comparable) const {
     const Version& version = part(chosen_.stack);
     if (is_asked_for(spec, version)) return "the manifest asks for it";
-    const std::string scope = spec.any() ? "" : " of " + spec.text();
+    const std::string scope = spec.any() ? "" : " within " + spec.text();
     const Candidate* rival =
         best([&](const Stack& other) { return part(other) > version && comparable(other); });
     if (rival == nullptr)
-      return "the newest" + (spec.any() && part != framework_version ? " that goes with the rest" : scope);
-    return fmt::format("the newest{} that suits this host (not {}: {})", scope, part(rival->stack).text(),
-                       drawback(*rival));
+      return "the newest release" +
+             (spec.any() && part != framework_version ? " that goes with the rest of the stack" : scope);
+    return fmt::format("the best fit{} for this machine; {} is newer, but {}", scope,
+                       part(rival->stack).text(), drawback(*rival));
   }
 
   [[nodiscard]] std::string library(StackPart part, const VersionSpec& spec, Version LibraryRow::*tested_part,
@@ -135,7 +138,7 @@ class ChoiceExplainer {
     if (part(stack).starts_with(tested)) {
       return fmt::format("{} {}", stack.framework().label(),
                          stack.own_wheels && chosen_.framework()->wheels == LibraryRow::Wheels::fixed
-                             ? "brings it as wheels"
+                             ? "comes with it"
                              : "was tested with it");
     }
     const Candidate* usual =
@@ -167,14 +170,16 @@ std::vector<Reason> reasons_for(const Matrix& matrix, const Candidate& chosen,
     reasons.push_back({"framework", library.label(),
                        is_asked_for(further.version, library.version)
                            ? "the manifest asks for it"
-                           : "the newest allowed that can share the rest of the stack"});
+                           : "the newest release that goes with the rest of the stack"});
   }
   if (!stack.python.empty()) {
-    std::string why = is_asked_for(request.python, stack.python)
-                          ? "the manifest asks for it"
-                          : (request.as_of ? "the nearest to what was usual on " + format_date(*request.as_of)
-                                           : "the newest well-established release allowed");
-    if (chosen.framework() != nullptr) why += "; the framework takes " + chosen.framework()->python.text();
+    std::string why =
+        is_asked_for(request.python, stack.python)
+            ? "the manifest asks for it"
+            : (request.as_of ? "the nearest to the release that was usual on " + format_date(*request.as_of)
+                             : "the newest allowed release that most packages support");
+    if (chosen.framework() != nullptr)
+      why += fmt::format("; {} needs {}", stack.framework().title, chosen.framework()->python.text());
     reasons.push_back({"python", "Python " + stack.python.text(), why});
   }
   reasons.push_back(stack.cuda.empty() ? Reason{"cuda", "No CUDA", "the manifest asks for it"}
@@ -183,7 +188,7 @@ std::vector<Reason> reasons_for(const Matrix& matrix, const Candidate& chosen,
   for (const PackageWish& wish : wishes_in(matrix, request)) {
     const PackageBuild build = wish.builds_for(chosen).back();
     if (build.cuda.any() && build.library.any()) continue;
-    std::string why = "the newest allowed that goes with this stack";
+    std::string why = "the newest release that goes with this stack";
     if (!build.cudnn.admits(stack.cudnn))
       why += fmt::format("; it needs cuDNN {}, which is installed too", build.cudnn.text());
     reasons.push_back({"package", wish.requirement_for(chosen).text(), why});

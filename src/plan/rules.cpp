@@ -117,10 +117,10 @@ void explain_driver(const Candidate& candidate, const host::Host& host, const Fi
                                       host.wsl2 ? " (Windows numbers, under WSL2)" : "");
   if (fit.driver == Fit::Driver::minor_compatible) {
     findings.push_back({Cause::harmless, Severity::info,
-                        fmt::format("{} came with driver {} and {}; it runs through minor-version "
-                                    "compatibility, as {}",
+                        fmt::format("{} came with driver {} and {}; it still runs (minor-version "
+                                    "compatibility), because {}",
                                     cuda, own.text(), has,
-                                    fit.libraries == Support::native ? "all its code is native"
+                                    fit.libraries == Support::native ? "it has machine code for the GPU"
                                                                      : "its own libraries need no PTX"),
                         ""});
   } else if (fit.driver == Fit::Driver::too_old) {
@@ -255,12 +255,6 @@ Findings explain_fit(const Candidate& candidate, const host::Host& host, bool al
 
 Findings host_errors(const Matrix& matrix, const manifest::Request& request, const host::Host& host) {
   Findings findings;
-  if (host.platform.system != Platform().system) {
-    findings.push_back(
-        {Cause::beyond_matrix, Severity::error,
-         fmt::format("this host is {}, and envforge's tables describe only Linux", host.platform.name()),
-         ""});
-  }
   for (const host::Gpu& gpu : host.gpus) {
     const host::GpuFamily* family = matrix.gpus.family(gpu.capability);
     if (family != nullptr && family->is_jetson && !request.without_cuda)

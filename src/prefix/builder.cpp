@@ -1,6 +1,7 @@
 #include "prefix/builder.h"
 
 #include "activate/scripts.h"
+#include "os/conventions.h"
 #include "os/disk.h"
 #include "os/interrupt.h"
 #include "os/open_folder.h"
@@ -44,7 +45,8 @@ Listing place(const fs::path& root, const Layout& layout, const fs::path& own_st
     // People edit headers and scripts, and those cost little to keep apart from the store.
     const bool editable = placement.record.size < (1U << 20U) && !starts_with_any(from, shared_folders) &&
                           !path.starts_with("licenses/") && !path.ends_with(".bc") &&
-                          !contains(std::string_view(path).substr(folder.size()), ".so");
+                          !contains(std::string_view(path).substr(folder.size()), ".so") &&
+                          !path.ends_with(".dll");
     if (!editable) may_reflink = may_reflink && disk::reflink(placement.from, root / path);
     if (editable || (!may_reflink && !generation.link_from(generation, from, path)))
       disk::copy_file(placement.from, root / path);
@@ -59,7 +61,7 @@ std::string direct_url(const Package& wheel, const fs::path& project) {
     return file_url(real_path(project / local->path).string());
   const auto* remote = std::get_if<UrlFile>(&wheel.origin);
   if (remote == nullptr) return {};
-  return remote->url.starts_with('/') ? file_url(remote->url) : redact(remote->url);
+  return fs::path(remote->url).is_absolute() ? file_url(fs::path(remote->url).string()) : redact(remote->url);
 }
 
 }  // namespace
@@ -86,11 +88,13 @@ void GenerationBuilder::share_bytecode(const std::vector<Generation>& donors, Th
 void GenerationBuilder::link_packages(const plan::Matrix& matrix, const Packages& wheels,
                                       const fs::path& project, ThreadPool& pool) {
   const lock::Entry& entry = recipe_.entry;
-  for (const char* folder : {"bin", "cuda/bin", "cuda/include", "cuda/lib64", "cuda/nvvm"})
+  for (const std::string& folder : Strings{scripts_folder, "cuda/bin", "cuda/include", "cuda/nvvm",
+                                           on_windows ? windows_import_libraries() : cuda_library_folder})
     disk::make_folders(root_ / folder);
   const auto fill_venv = [&] {
     if (entry.choice.stack.python.empty()) return;
-    venv_.emplace(root_, store_.files(store::key_of(entry.interpreter)), entry.interpreter).create();
+    append(written_,
+           venv_.emplace(root_, store_.files(store::key_of(entry.interpreter)), entry.interpreter).create());
     // Frameworks look for NVIDIA's wheels in site-packages first.
     Packages all = wheels;
     std::ranges::copy_if(entry.cuda, std::back_inserter(all), &Package::is_python);
@@ -138,11 +142,14 @@ void GenerationBuilder::make_runnable() {
   if (venv_) {
     if (!recipe_.request().conda.empty())
       written_.push_back(venv_->expose_conda_packages(recipe_.request().conda));
-    disk::remove(venv_->python());
-    disk::share_file(generation_.records() / "launcher", venv_->python());
+    venv_->start_through(activate::launcher_path(root_));
     launch.interpreter = venv_->real_python();
     // Its OpenSSL could not be told where its certificates are.
     const fs::path interpreter = store_.files(store::key_of(recipe_.entry.interpreter));
+    // The DLLs of conda's packages are there. The environment's own folders must come before it.
+    if (on_windows)
+      launch.variables.insert(launch.variables.begin(), {activate::Variable::Mode::prepend, "PATH",
+                                                         native_text(interpreter / "Library/bin")});
     if (!store::fits_in_programs(interpreter))
       launch.variables.push_back(
           {activate::Variable::Mode::fallback, "SSL_CERT_FILE", interpreter / "ssl/cacert.pem"});
@@ -150,15 +157,18 @@ void GenerationBuilder::make_runnable() {
   disk::write_new(activate::launch_path(root_), activate::format_launch(launch));
   if (generation_.place() == 0) {
     disk::write_new(activate::in_use_path(root_), "");
-  } else {
+  } else if (!on_windows) {
     // A job in any stack holds the whole generation.
     disk::make_link(
         activate::in_use_path(generation_.whole().root()).lexically_relative(generation_.records()),
         activate::in_use_path(root_));
   }
-  for (const auto& [path, text] : activate::scripts_for(root_, launch)) disk::write_new(root_ / path, text);
+  for (const auto& [path, text] : activate::scripts_for(root_, launch)) {
+    if (!present(root_ / path) || !path.starts_with("Scripts/")) disk::write_new(root_ / path, text);
+  }
   // People and editors look for a venv's scripts in bin/.
-  for (const std::string name : {"activate", "activate.csh", "activate.fish"}) {
+  for (const std::string& name :
+       on_windows ? Strings() : Strings{"activate", "activate.csh", "activate.fish"}) {
     if (!present(root_ / "bin" / name)) disk::make_link("../" + name, root_ / "bin" / name);
   }
   generation_.write_record(generation_.manifest_path(), recipe_.manifest.text);

@@ -16,6 +16,7 @@ bool is_licence(const std::string& name) {
 /// The path from the root of a toolkit, once the source's own folders are taken off. Empty for what is no
 /// part of one.
 std::string toolkit_path(const Package& package, const std::string& path) {
+  if (package.is_from(Registry::conda_forge) && path.starts_with("Library/")) return after_first(path);
   if (package.is_from(Registry::conda_forge))
     return path.starts_with("targets/") ? after_first(after_first(path)) : path;
   if (package.is_from(Registry::nvidia)) return after_first(path);
@@ -39,6 +40,10 @@ std::string place_of(const Package& package, const std::string& path, bool toolc
   if (top == inner || contains(inner, "/stubs/") || name.starts_with('.') || inner.starts_with("bin/nvcc"))
     return {};
   if (name.starts_with("libdevice.") && name.ends_with(".bc")) return "cuda/nvvm/libdevice/" + name;
+  // Each source has folders of its own below bin and lib.
+  if (name.ends_with(".dll") && top != "nvvm") return "cuda/bin/" + name;
+  if (name.ends_with(".lib") && top != "nvvm") return windows_import_libraries() + "/" + name;
+  if (on_windows && top == "lib") return {};
   if (top == "lib" || top == "lib64") return "cuda/lib64/" + after_first(inner);
   return has({"bin", "include", "nvvm", "extras"}, top) ? "cuda/" + inner : "";
 }
@@ -52,7 +57,7 @@ bool is_second_cudnn(const Package& package, const lock::Entry& entry) {
 std::string place_of_second_cudnn(const Package& package, const std::string& path) {
   std::string usual = place_of(package, path, false);
   if (usual.starts_with("licenses/")) return usual;
-  return contains(usual, ".so.")
+  return contains(usual, ".so.") || usual.ends_with(".dll")
              ? fmt::format("{}/{}", second_cudnn_folder, fs::path(usual).filename().string())
              : "";
 }
@@ -112,8 +117,8 @@ Layout lay_out_cuda(std::vector<Unpacked> packages, const lock::Entry& entry) {
                                                     : place_of(each.package, file, toolchain);
       };
       const std::string place = place_for(path);
-      if (place.empty() ||
-          (runtime_is_wheel && !each.package.is_python() && contains(place, "/libcudart.so")))
+      if (place.empty() || (runtime_is_wheel && !each.package.is_python() &&
+                            (contains(place, "/libcudart.so") || contains(place, "/cudart64_"))))
         continue;
       if (record.is_link()) {
         links.emplace(place, place_for((fs::path(path).parent_path() / record.target).lexically_normal()));
@@ -124,7 +129,7 @@ Layout lay_out_cuda(std::vector<Unpacked> packages, const lock::Entry& entry) {
   }
   add_links(layout, links);
   add_links(layout, usual_names(layout, cudnn));
-  layout["cuda/lib"] = {{}, {.target = "lib64"}};
+  if (!entry.platform.is_windows()) layout["cuda/lib"] = {{}, {.target = "lib64"}};
   return layout;
 }
 

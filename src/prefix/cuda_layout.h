@@ -11,6 +11,11 @@ namespace envforge::prefix {
 /// For a cuDNN of another major version than the stack's, which a package needs.
 constexpr const char* second_cudnn_folder = "cuda/second-cudnn";
 
+/// On Windows, the folder of the .lib files that a program is linked with.
+inline std::string windows_import_libraries() {
+  return "cuda/lib/" + Platform::windows().cuda_target();
+}
+
 /// A package as it lies in the store.
 struct Unpacked {
   Package package;

@@ -25,7 +25,8 @@ void make_editable(const fs::path& site_packages, const std::string& name, const
       candidates.insert(candidates.begin(), "");
       const auto found = std::ranges::find_if(
           candidates, [&](const std::string& each) { return is_file(project / each / relative); });
-      if (found != candidates.end()) folders.emplace(relative.begin()->stem(), project / *found);
+      if (found != candidates.end())
+        folders.emplace(fs::path(split(relative.string(), '/').front()).stem(), project / *found);
     }
   }
   if (!present(site_packages / (finder + std::string(".py"))))

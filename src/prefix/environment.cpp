@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "activate/front.h"
 #include "manifest/manifest.h"
 #include "os/disk.h"
+#include "prefix/front.h"
 
 namespace envforge::prefix {
 namespace {
@@ -17,6 +19,9 @@ constexpr const char* made_marker = "folder-made-by-envforge";
 Environment::Environment(Home home, std::string name) : home_(std::move(home)), name_(std::move(name)) {
   if (!manifest::is_valid_name(name_))
     throw bad_input(fmt::format("`{}` cannot name an environment", name_), std::string(manifest::name_rule));
+  if (const std::string fault = on_windows ? fault_on_windows(name_) : ""; !fault.empty())
+    throw bad_input(fmt::format("`{}` cannot name an environment here: it {}", name_, fault),
+                    "choose another name with --name");
 }
 
 Strings Environment::names(const Home& home) {
@@ -27,8 +32,18 @@ Strings Environment::names(const Home& home) {
   return names;
 }
 
+fs::path Environment::linked() const {
+  const fs::path generation = activate::generation_behind(path());
+  return generation.empty() ? link_target(path())
+                            : fs::path("../generations") / name_ / generation.filename();
+}
+
+bool Environment::links_to(const Generation& generation) const {
+  return linked().filename() == generation.root().filename();
+}
+
 bool Environment::owns_link() const {
-  return link_target(path()).parent_path() == fs::path("../generations") / name_;
+  return linked().parent_path() == fs::path("../generations") / name_;
 }
 
 fs::path Environment::prefix() const {
@@ -51,7 +66,7 @@ bool Environment::is_reachable() const {
 
 std::optional<Generation> Environment::current() const {
   if (!owns_link() || !other_home().empty()) return std::nullopt;
-  Generation generation(real_path(folder()) / link_target(path()).filename(), name_);
+  Generation generation(real_path(folder()) / linked().filename(), name_);
   // Only a complete generation is ever made current, so here a missing record is damage.
   return present(generation.records()) ? std::optional(generation) : std::nullopt;
 }
@@ -106,7 +121,10 @@ FileLock Environment::lock_existing(Reporter& reporter) const {
 }
 
 void Environment::claim(const fs::path& prefix) const {
-  if (present(path()) && !owns_link())
+  if (on_windows && !prefix.empty())
+    throw bad_input("--prefix does not work on Windows, where it would need symbolic links",
+                    "leave it out, and set ENVFORGE_HOME to put environments on another disk");
+  if (present(path()) && !owns_link() && !is_front(path()))
     throw bad_input(fmt::format("{} exists, and envforge did not make it", path().string()),
                     "move it away, or choose another name with --name");
   if (!is_reachable() || !other_home().empty()) {
@@ -155,12 +173,18 @@ Generation Environment::begin_generation() const {
 void Environment::switch_to(const Generation& generation) const {
   disk::make_folders(home_.envs());
   for (const fs::path& folder : {home_.generations(), home_.root()}) disk::sync_folder(folder);
-  if (!present(module_link())) disk::make_link(fs::path("../../envs") / name_ / "modulefile", module_link());
-  disk::replace_link(fs::path("../generations") / name_ / generation.root().filename(), path());
+  if (on_windows) {
+    switch_front(path(), generation.root());
+  } else {
+    if (!present(module_link()))
+      disk::make_link(fs::path("../../envs") / name_ / "modulefile", module_link());
+    disk::replace_link(fs::path("../generations") / name_ / generation.root().filename(), path());
+  }
   link_prefix();
 }
 
 void Environment::link_prefix() const {
+  if (on_windows) return refresh_front(path());
   if (prefix().empty()) return;
   for (const std::string& name : names_in(path())) {
     if (name.starts_with('.')) continue;
@@ -176,13 +200,14 @@ void Environment::link_prefix() const {
 
 void Environment::unlink() const {
   if (!owns_link()) return;
-  disk::remove(path());
+  disk::remove(on_windows ? activate::current_marker(path()) : path());
   disk::sync_folder(home_.envs());
 }
 
 void Environment::tidy() const {
   // Its disk may only be unmounted.
   if (owns_link() && !is_reachable()) return;
+  if (!owns_link()) remove_front(path());
   if (!owns_link() && !link_target(module_link()).empty()) disk::remove(module_link());
   if (!other_home().empty()) {
     if (!owns_link()) disk::remove(folder());

@@ -21,6 +21,7 @@ class Environment {
   [[nodiscard]] bool is_reachable() const;
 
   [[nodiscard]] std::optional<Generation> current() const;
+  [[nodiscard]] bool links_to(const Generation& generation) const;
   /// If there is no current generation, this throws an error that lists the environments that exist.
   [[nodiscard]] Generation require_current() const;
   /// Returns the complete generation with this number, or throws.
@@ -39,7 +40,8 @@ class Environment {
   void claim(const fs::path& prefix) const;
   [[nodiscard]] Generation begin_generation() const;
   void switch_to(const Generation& generation) const;
-  /// Gives a --prefix folder its links into the current generation.
+  /// Gives a --prefix folder its links into the current generation. On Windows, it brings envs/NAME up to
+  /// date.
   void link_prefix() const;
   /// Removes the link envs/NAME, so that the name has no current generation.
   void unlink() const;
@@ -49,6 +51,8 @@ class Environment {
  private:
   [[nodiscard]] fs::path folder() const { return home_.generations() / name_; }
   [[nodiscard]] fs::path module_link() const { return home_.modules() / "envforge" / name_; }
+  /// Where envs/NAME leads, from its own folder.
+  [[nodiscard]] fs::path linked() const;
   [[nodiscard]] bool owns_link() const;
   /// If this home is a copy, a --prefix folder still belongs to the original, which this returns. Otherwise
   /// it is empty.

@@ -19,7 +19,7 @@ Footprint read_footprint(const fs::path& metadata) {
     const std::string_view line = trim(take_until(rest, '\n'));
     const std::string_view path = line.substr(0, line.find(',')).substr(line.starts_with('"') ? 1 : 0);
     const std::string_view top = path.substr(0, path.find('/'));
-    const bool is_library = contains(path, ".so") && audit::is_library_name(path);
+    const bool is_library = (on_windows || contains(path, ".so")) && audit::is_library_name(path);
     // Scripts name their own generation.
     if (top.empty() || top.ends_with(".dist-info") || path.ends_with(".pyc") || (top == ".." && !is_library))
       continue;

@@ -76,6 +76,7 @@ fs::path Generation::records() const {
 }
 
 fs::path Generation::site_packages() const {
+  if (on_windows) return is_folder(root_ / "Lib/site-packages") ? root_ / "Lib/site-packages" : "";
   for (const std::string& name : names_in(root_ / "lib")) {
     if (name.starts_with("python3.")) return root_ / "lib" / name / "site-packages";
   }
@@ -148,7 +149,7 @@ std::vector<fs::path> Generation::damaged_copies(const fs::path& file, const Par
 
 std::string Generation::create_advice() const {
   const std::string source = whole().read_own_record().value_or(Record()).manifest;
-  if (is_file(source)) return fmt::format("run `envforge create {} --name {}`", shell_quote(source), name_);
+  if (is_file(source)) return fmt::format("run `envforge create {} --name {}`", typed_path(source), name_);
   return fmt::format("run `envforge create MANIFEST --name {}` with the manifest that it was made from",
                      name_);
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "os/conventions.h"
 #include "os/disk.h"
 #include "util/error.h"
 
@@ -12,7 +13,7 @@ namespace {
 fs::path kernels_folder(const Environ& env) {
   if (const std::string data = value_of(env, "JUPYTER_DATA_DIR"); !data.empty())
     return fs::path(data) / "kernels";
-  if (const std::string data = value_of(env, "XDG_DATA_HOME"); !data.empty())
+  if (const std::string data = value_of(env, on_windows ? "APPDATA" : "XDG_DATA_HOME"); !data.empty())
     return fs::path(data) / "jupyter/kernels";
   const std::string home = value_of(env, "HOME");
   return home.empty() ? fs::path() : fs::path(home) / ".local/share/jupyter/kernels";
@@ -47,8 +48,8 @@ fs::path register_kernel(const Environment& environment, bool cpu, const Librari
     throw bad_input(fmt::format("the kernel {} exists, and is not this environment's", folder.string()),
                     "remove it with `jupyter kernelspec remove " + folder.filename().string() + "`");
   const nlohmann::ordered_json spec{
-      {"argv",
-       Strings{environment.path() / "bin/python", "-m", "ipykernel_launcher", "-f", "{connection_file}"}},
+      {"argv", Strings{native_text(python_of_venv(environment.path())), "-m", "ipykernel_launcher", "-f",
+                       "{connection_file}"}},
       {"display_name", fmt::format("{} (envforge{})", environment.name(), cpu ? ", CPU" : "")},
       {"language", "python"},
       {"env", cpu ? libraries.cpu_only_variables() : Environ()},

@@ -1,7 +1,7 @@
 #include "prefix/launchers.h"
 
 #include "activate/launch.h"
-#include "binary/elf.h"
+#include "binary/headers.h"
 #include "os/disk.h"
 #include "util/resources.h"
 
@@ -21,7 +21,7 @@ fs::path own_launcher_of(const Generation& generation) {
 
 void write_launcher(const Generation& stack, const std::string& name, bool for_several_processors) {
   if (!for_several_processors)
-    return disk::write_new(stack.records() / "launcher", resource("envforge-launcher"), 0555);
+    return disk::write_new(activate::launcher_path(stack.root()), resource("envforge-launcher"), 0555);
   if (!present(own_launcher_of(stack)))
     disk::write_new(own_launcher_of(stack), resource("envforge-launcher"), 0555);
   const std::string script = replace_all(resource("templates/shells/launcher.sh"), "@NAME@", name);
@@ -45,7 +45,7 @@ void add_own_launcher(const Generation& generation) {
   const fs::path own = own_launcher_of(generation);
   const auto is_whole = [&] {
     const File file = File::open(own);
-    return binary::read_elf(binary::reader_of(file), file.size()).state == binary::Elf::State::intact;
+    return binary::read_headers(binary::reader_of(file), file.size()).state == binary::Headers::State::intact;
   };
   // One that was taken over is in no listing, so this is also what repairs it.
   if (is_folder(own.parent_path()) && !(is_file(own) && is_whole()) && !disk::is_read_only(own.parent_path()))

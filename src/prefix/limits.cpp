@@ -91,8 +91,8 @@ void limit_installers(const Generation& generation, const Recipe& recipe, const 
                   fmt::format("# What {} needs. To change one of these, use `envforge add`.\n{}\n",
                               recipe.entry.choice.stack.summary(), fmt::join(lines, "\n")));
   // A build step or a package may have written its own.
-  if (!present(generation.root() / "pip.conf"))
-    disk::write_new(generation.root() / "pip.conf",
+  if (const fs::path settings = generation.root() / (on_windows ? "pip.ini" : "pip.conf"); !present(settings))
+    disk::write_new(settings,
                     fmt::format("[install]\nconstraint = {}\n", constraints_url(generation.root())));
 }
 

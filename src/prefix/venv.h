@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/package.h"
+#include "os/conventions.h"
 #include "os/files.h"
 
 namespace envforge::prefix {
@@ -15,17 +16,24 @@ class Venv {
   [[nodiscard]] const fs::path& root() const { return root_; }
   /// Such as 3.12.
   [[nodiscard]] std::string series() const;
-  [[nodiscard]] fs::path python() const { return root_ / "bin/python"; }
-  [[nodiscard]] fs::path real_python() const { return interpreter_ / "bin/python"; }
+  [[nodiscard]] fs::path python() const { return python_of_venv(root_); }
+  [[nodiscard]] fs::path real_python() const { return python_of_conda(interpreter_); }
   /// Relative to the generation.
-  [[nodiscard]] std::string site_packages() const { return "lib/python" + series() + "/site-packages"; }
+  [[nodiscard]] std::string site_packages() const {
+    return on_windows ? "Lib/site-packages" : "lib/python" + series() + "/site-packages";
+  }
 
-  void create() const;
+  /// Returns the paths of the files that it writes into site-packages.
+  [[nodiscard]] Strings create() const;
+  /// From now on, python is this program.
+  void start_through(const fs::path& launcher) const;
   /// Makes the modules and programs of the manifest's `conda` packages available in the venv.
   /// Returns the path of the file that it writes into site-packages.
   [[nodiscard]] std::string expose_conda_packages(const Strings& asked) const;
 
  private:
+  [[nodiscard]] Strings create_on_windows() const;
+
   fs::path root_;
   fs::path interpreter_;
   std::string version_;

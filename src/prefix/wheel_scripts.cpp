@@ -9,6 +9,7 @@ namespace {
 /// A #! line cannot be long or have spaces. Then the shell starts the Python beside the script, in a line
 /// that Python takes for a string.
 std::string first_lines(const fs::path& python) {
+  if (on_windows) return "#!python\n";
   if (python.string().size() < 120 && made_of(python.string(), "/._-+@"))
     return "#!" + python.string() + "\n";
   return "#!/bin/sh\n'''exec' \"$(dirname -- \"$(readlink -f -- \"$0\")\")/python\" \"$0\" \"$@\"\n' '''\n";
@@ -28,7 +29,9 @@ StringMap entry_point_scripts(std::string_view entry_points, const fs::path& pyt
     const std::string name(trim(take_until(line, '=')));
     const std::string_view module = trim(take_until(line, ':'));
     const std::string_view function = trim(take_until(line, '['));
-    if (!is_contained_path(name) || contains(name, "/") || module.empty() || function.empty()) continue;
+    if (!is_contained_path(name) || contains(name, "/") || (on_windows && !fault_on_windows(name).empty()) ||
+        module.empty() || function.empty())
+      continue;
     const std::string script =
         fmt::format("{}import sys\n\nfrom {} import {}\n\nif __name__ == \"__main__\":\n    sys.exit({}())\n",
                     first_lines(python), module, function.substr(0, function.find('.')), function);

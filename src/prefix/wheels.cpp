@@ -11,6 +11,7 @@
 #include "os/system.h"
 #include "prefix/wheel_scripts.h"
 #include "util/hash.h"
+#include "util/resources.h"
 
 namespace envforge::prefix {
 
@@ -78,9 +79,9 @@ class WheelPlacer {
       }
       const std::string place = place_of_data(path.substr(data.size()), wheel.unpacked.package.name);
       const fs::path file = wheel.unpacked.folder / path;
-      if (place.starts_with("bin/") && File::open(file).read_at(0, 8) == "#!python") {
+      if (place.starts_with(scripts_) && File::open(file).read_at(0, 8) == "#!python") {
         generated[place] = with_interpreter(read_file(file), venv_.python());
-      } else if (path.starts_with(data + "scripts/") && !record.executable) {
+      } else if (path.starts_with(data + "scripts/") && !record.executable && !on_windows) {
         generated[place] = read_file(file);
       } else if (!is_taken_by_venv(place)) {
         add_file(wheel, path, place, record);
@@ -89,8 +90,12 @@ class WheelPlacer {
     }
     const std::string entry_points =
         try_read_file(wheel.unpacked.folder / metadata / "entry_points.txt").value_or("");
-    for (const auto& [name, text] : entry_point_scripts(entry_points, venv_.python(), venv_.series()))
-      generated["bin/" + name] = text;
+    for (const auto& [name, text] : entry_point_scripts(entry_points, venv_.python(), venv_.series())) {
+      // Windows has no #! line. The launcher, under the script's name, starts it.
+      if (on_windows && is_taken_by_venv(scripts_ + name + ".exe")) continue;
+      if (on_windows) generated[scripts_ + name + ".exe"] = resource("envforge-launcher");
+      generated[scripts_ + name + (on_windows ? "-script.py" : "")] = text;
+    }
     if (!wheel.url.empty())
       generated[site_ + metadata + "direct_url.json"] =
           nlohmann::json{{"url", wheel.url}, {"archive_info", nlohmann::json::object()}}.dump();
@@ -127,7 +132,7 @@ class WheelPlacer {
   [[nodiscard]] std::string place_of_data(std::string_view path, const std::string& package) const {
     const std::string_view kind = take_until(path, '/');
     std::string rest(path);
-    if (kind == "scripts") return "bin/" + rest;
+    if (kind == "scripts") return scripts_ + rest;
     if (kind == "headers") return "include/site/python" + venv_.series() + "/" + package + "/" + rest;
     if (kind == "data") return rest;
     if (kind == "purelib" || kind == "platlib") return site_ + rest;
@@ -150,7 +155,7 @@ class WheelPlacer {
   }
 
   void add_file(const StoredWheel& wheel, const std::string& from, std::string to, const FileRecord& record) {
-    if (texts_.contains(to)) return;
+    if (texts_.contains(to) || (on_windows && !in_lower_case_.insert(lower(to)).second)) return;
     const auto [placed, is_new] = result_.listing.try_emplace(std::move(to), record);
     if (!is_new) return;
     add_folders_of(placed->first);
@@ -192,8 +197,16 @@ class WheelPlacer {
   }
 
   void write_texts() const {
-    for (const auto& [path, text] : texts_)
-      disk::write_new(venv_.root() / path, text, path.starts_with("bin/") ? 0777 : 0666);
+    fs::path launcher;
+    for (const auto& [path, text] : texts_) {
+      const bool is_launcher = on_windows && text == resource("envforge-launcher");
+      if (is_launcher && !launcher.empty()) {
+        disk::share_file(launcher, venv_.root() / path);
+      } else {
+        disk::write_new(venv_.root() / path, text, path.starts_with(scripts_) ? 0777 : 0666);
+      }
+      if (is_launcher) launcher = venv_.root() / path;
+    }
   }
 
   void place_batch(const Batch& batch, const OpenFolder& root) const {
@@ -222,6 +235,8 @@ class WheelPlacer {
   const Venv& venv_;
   bool editable_;
   std::string site_ = venv_.site_packages() + "/";
+  std::string scripts_ = scripts_folder + std::string("/");
+  std::set<std::string> in_lower_case_;  ///< the paths that are taken, on Windows
   PlacedWheels result_;
   std::set<std::string, std::less<>> folders_;
   std::vector<Batch> batches_;

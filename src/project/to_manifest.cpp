@@ -15,7 +15,7 @@ using manifest::Requirement;
 
 /// Anything but an absolute path stays as it is.
 std::string relative_to(const fs::path& folder, const std::string& address) {
-  if (!address.starts_with('/')) return address;
+  if (!is_full_path(address)) return address;
   const std::string path = fs::path(address).lexically_relative(folder);
   if (path.starts_with("../../../")) return address;
   return path == "." || path.starts_with("..") ? path : "./" + path;

@@ -10,6 +10,7 @@ namespace {
 
 /// The libcurl in our tarball was built for no distribution in particular, and neither were the clients.
 fs::path system_bundle(const Environ& env) {
+  if (on_windows) return {};
   for (const char* bundle :
        {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem",
         "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem", "/etc/ssl/cert.pem"}) {
@@ -55,7 +56,7 @@ Certificates Certificates::read(const Site& site, const Environ& env) {
   }
   if (result.file.empty()) result.file = system;
   if (named.empty()) return result;
-  const std::string of_system = system.empty() ? "" : certificates_in(system);
+  const std::string of_system = system.empty() ? system_store_certificates() : certificates_in(system);
   const std::string all = contains(named, of_system) ? named : named + of_system;
   if (all != try_read_file(result.file)) result.merged = all;
   return result;

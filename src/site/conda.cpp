@@ -1,5 +1,6 @@
 #include <re2/re2.h>
 
+#include "os/conventions.h"
 #include "site/readers.h"
 
 namespace envforge::site {
@@ -45,7 +46,7 @@ void add_conda_proxies(const yaml::Node& proxies, const std::string& origin, Fou
 
 std::vector<fs::path> conda_files(const Environ& env, Scope scope) {
   std::vector<fs::path> files;
-  const fs::path home = value_of(env, "HOME") + "/";
+  const fs::path home = user_folder(env) + "/";
   const auto add_installation = [&](const fs::path& folder) {
     if (folder.empty()) return;
     files.push_back(folder / ".mambarc");
@@ -66,6 +67,10 @@ std::vector<fs::path> conda_files(const Environ& env, Scope scope) {
   add_installation(fs::path(value_of(env, "CONDA_EXE")).parent_path().parent_path());
   if (value_of(env, "MAMBA_ROOT_PREFIX").empty()) {
     for (const char* folder : {"micromamba", ".local/share/mamba"}) add_installation(home / folder);
+  }
+  if (on_windows) {
+    add_installation(config_folders(env).at(0) / "conda");
+    return files;
   }
   for (const char* folder : {"/var/lib/conda", "/etc/conda"}) add_installation(system_path(env, folder));
   return files;
@@ -111,7 +116,7 @@ bool add_conda_setting(const std::string& key, const yaml::Node& value, const st
     // The members of any other multichannel are different channels, and not copies of one.
     if (key == "custom_multichannels" && channel.key != "conda-forge") continue;
     for (const std::string& url : channel.texts()) {
-      if (contains(url, "://") || url.starts_with('/'))
+      if (contains(url, "://") || fs::path(url).is_absolute())
         add(Kind::channel, without_final_slash(url) + (key == "custom_channels" ? "/" + channel.key : ""),
             channel.key);
     }

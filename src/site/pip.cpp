@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "os/conventions.h"
 #include "site/readers.h"
 #include "util/ini.h"
 
@@ -7,11 +8,13 @@ namespace envforge::site {
 
 std::vector<fs::path> pip_files(const Environ& env, Scope scope) {
   const std::string named = value_of(env, "PIP_CONFIG_FILE");
-  if (named == "/dev/null") return {};
+  if (lower(named) == null_device) return {};
   if (scope == Scope::user) {
     if (!named.empty() && is_file(named)) return {named};
+    if (on_windows) return {config_home(env) / "pip/pip.ini", user_folder(env) + "/pip/pip.ini"};
     return {config_home(env) / "pip/pip.conf", value_of(env, "HOME") + "/.pip/pip.conf"};
   }
+  if (on_windows) return {config_folders(env).at(0) / "pip/pip.ini"};
   std::vector<fs::path> files{system_path(env, "/etc/pip.conf")};
   for (const fs::path& folder : config_folders(env)) files.push_back(folder / "pip/pip.conf");
   return files;
@@ -50,7 +53,7 @@ void read_pip_file(const std::string& text, const fs::path& file, const Environ&
     const std::string_view text_of_value = trim(value);
     const bool is_address = has({"index_url", "extra_index_url", "proxy"}, key);
     if (is_address && !text_of_value.empty() &&
-        (!made_of(text_of_value.substr(0, 1), "/.~[") || contains(value, " #") || contains(value, " ;")))
+        (!made_of(text_of_value.substr(0, 1), "/\\.~[") || contains(value, " #") || contains(value, " ;")))
       throw bad_input(fmt::format("{}: `{}` has quotes, a comment or an unusual space in its value, which "
                                   "pip takes for a part of the address",
                                   file.string(), replace_all(key, "_", "-")),

@@ -1,6 +1,7 @@
 // Reads the variables and then the files, in the order in which they take precedence.
 #include <fmt/format.h>
 
+#include "os/conventions.h"
 #include "site/readers.h"
 #include "util/encoding.h"
 #include "util/markup.h"
@@ -17,7 +18,7 @@ void read_common_variables(const Environ& env, Found& found) {
   add(Kind::http_proxy, {"http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY"});
   add(Kind::no_proxy, {"no_proxy", "NO_PROXY"});
   add(Kind::certificates, {"CURL_CA_BUNDLE", "SSL_CERT_FILE", "REQUESTS_CA_BUNDLE"});
-  for (const std::string& folder : words(value_of(env, "SSL_CERT_DIR"), ":"))
+  for (const std::string& folder : folders_in(env, "SSL_CERT_DIR"))
     found.settings.push_back({Kind::certificates, folder, "SSL_CERT_DIR"});
   add(Kind::client_certificate, {"SSL_CLIENT_CERT"});
   add(Kind::netrc, {"NETRC"});
@@ -97,14 +98,14 @@ void normalise(Setting& setting, const Environ& env) {
     case Kind::certificates:
     case Kind::client_certificate:
     case Kind::netrc:
-      value = absolute_path(value.starts_with("~/") ? value_of(env, "HOME") + value.substr(1) : value);
+      value = absolute_path(value.starts_with("~/") ? user_folder(env) + value.substr(1) : value);
       return;
     case Kind::index:
     case Kind::extra_index:
     case Kind::links:
     case Kind::channel:
     case Kind::channel_alias:
-      if (value.starts_with("~/")) value = value_of(env, "HOME") + value.substr(1);
+      if (value.starts_with("~/")) value = user_folder(env) + value.substr(1);
       value =
           contains(value, "://") ? with_credentials(setting, env) : file_url(absolute_path(value).string());
       return;
@@ -121,6 +122,7 @@ Site Site::read(const Environ& env) {
   Strings seen;
   for (const Scope scope : {Scope::user, Scope::system}) read_files(env, scope, seen, found);
   std::erase_if(found.settings, [](const Setting& setting) { return setting.value.empty(); });
+  add_system_proxy(system_proxy(), found);
   for (Setting& setting : found.settings) normalise(setting, env);
   return Site(std::move(found));
 }

@@ -11,6 +11,7 @@ bool is_no(const std::string& value) {
 }
 
 fs::path config_home(const Environ& env) {
+  if (on_windows) return value_of(env, "APPDATA") + "/";
   const std::string given = value_of(env, "XDG_CONFIG_HOME");
   return given.empty() ? value_of(env, "HOME") + "/.config" : given;
 }
@@ -20,6 +21,7 @@ fs::path system_path(const Environ& env, const std::string& path) {
 }
 
 std::vector<fs::path> config_folders(const Environ& env) {
+  if (on_windows) return {value_of(env, "PROGRAMDATA") + "/"};
   const Strings given = words(value_of(env, "XDG_CONFIG_DIRS"), ":");
   if (given.empty()) return {system_path(env, "/etc/xdg")};
   return {given.begin(), given.end()};

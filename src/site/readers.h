@@ -1,6 +1,7 @@
 // Each client keeps its settings in its own places, and under its own names.
 #pragma once
 
+#include "os/network_settings.h"
 #include "site/site.h"
 #include "util/yaml.h"
 
@@ -36,5 +37,8 @@ fs::path config_home(const Environ& env);
 fs::path system_path(const Environ& env, const std::string& path);
 /// The folders of XDG_CONFIG_DIRS, or its default.
 std::vector<fs::path> config_folders(const Environ& env);
+
+/// Adds the proxy of Windows's own settings, unless `found` has one already.
+void add_system_proxy(const SystemProxy& proxy, Found& found);
 
 }  // namespace envforge::site

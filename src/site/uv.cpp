@@ -61,6 +61,7 @@ std::vector<fs::path> uv_files(const Environ& env, Scope scope) {
   for (const fs::path& folder : config_folders(env)) {
     if (is_file(folder / "uv/uv.toml")) return {folder / "uv/uv.toml"};
   }
+  if (on_windows) return {};
   return {system_path(env, "/etc/uv/uv.toml")};
 }
 

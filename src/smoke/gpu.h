@@ -5,6 +5,7 @@
 
 #include "smoke/jobs.h"
 #include "smoke/libraries.h"
+#include "util/target.h"
 
 namespace envforge::smoke {
 
@@ -61,7 +62,7 @@ class Kernels {
   }
 
  private:
-  const api::Driver driver_{"libcuda.so.1"};
+  const api::Driver driver_{on_windows ? "nvcuda.dll" : "libcuda.so.1"};
   api::Handle module_ = nullptr;
 };
 

@@ -4,7 +4,6 @@
 //   envforge-smoke deep CUDART CUBLAS NVRTC CUDNN KERNELS, and then the fields of DeepRequest
 #include <unistd.h>
 
-#include <fstream>
 #include <set>
 
 #include "smoke/deep.h"
@@ -18,14 +17,8 @@ using namespace envforge::smoke;
 
 /// The loader, not the path that we gave, decides which files end up in a process.
 void report_mapped_libraries() {
-  std::set<std::string> paths;
-  std::ifstream maps("/proc/self/maps");
-  for (std::string line; std::getline(maps, line);) {
-    const auto path = line.find('/');
-    if (path != std::string::npos && line.find(".so", path) != std::string::npos)
-      paths.insert(line.substr(path));
-  }
-  for (const std::string& path : paths) say({"mapped", path});
+  const std::vector<std::string> files = envforge::loaded_libraries();
+  for (const std::string& path : std::set(files.begin(), files.end())) say({"mapped", path});
 }
 
 void run(const std::vector<std::string>& arguments) {

@@ -12,7 +12,7 @@ namespace nvml = host::nvml;
 
 SharedLibrary first_that_loads(const std::string& libraries) {
   std::istringstream list(libraries);
-  for (std::string file; std::getline(list, file, ':');) {
+  for (std::string file; std::getline(list, file);) {
     if (SharedLibrary library(file); library) return library;
   }
   return {};

@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "binary/elf.h"
+#include "binary/cuda_libraries.h"
+#include "binary/headers.h"
 #include "fetch/unpack.h"
 #include "fetch/url.h"
+#include "os/conventions.h"
 #include "os/disk.h"
 #include "os/interrupt.h"
 #include "sources/clients.h"
@@ -34,7 +36,7 @@ bool is_usable_program(const fs::path& program, const std::string& name, const E
 
 std::vector<fs::path> programs_on_path(const std::string& name, const Clients& clients) {
   std::vector<fs::path> programs;
-  for (const std::string& folder : words(clients.variable("PATH"), ":")) {
+  for (const std::string& folder : folders_in(clients.variables(), "PATH")) {
     if (fs::path program = find_program(name, {{"PATH", folder}}); !program.empty())
       programs.push_back(std::move(program));
   }
@@ -43,16 +45,17 @@ std::vector<fs::path> programs_on_path(const std::string& name, const Clients& c
 
 bool is_portable(const fs::path& program, const std::string& name) {
   const File file = File::open(program);
-  const binary::Elf elf = binary::read_elf(binary::reader_of(file), file.size());
+  const binary::Headers headers = binary::read_headers(binary::reader_of(file), file.size());
   const auto is_everywhere = [](const std::string& library) {
-    return starts_with_any(library, {"libc.so", "libm.so", "libdl.so", "librt.so", "libpthread.so",
+    return binary::is_windows_library(library) ||
+           starts_with_any(library, {"libc.so", "libm.so", "libdl.so", "librt.so", "libpthread.so",
                                      "libresolv.so", "libutil.so", "libgcc_s.so", "ld-linux"});
   };
   // A stand-in is a link to a program of another name, or finds the real one through the user's variables.
   return real_path(program).filename().string().starts_with(name) &&
-         elf.state == binary::Elf::State::intact &&
-         elf.machine == Platform::of_this_program().elf_machine() &&
-         std::ranges::all_of(elf.needed, is_everywhere) && elf.glibc <= Platform().glibc &&
+         headers.state == binary::Headers::State::intact &&
+         headers.machine == Platform::of_this_program().binary_machine() &&
+         std::ranges::all_of(headers.needed, is_everywhere) && headers.glibc <= Platform().glibc &&
          is_usable_program(real_path(program), name, {{"HOME", "/nonexistent"}});
 }
 
@@ -64,7 +67,8 @@ class PrivateCopy {
       : name_(name), clients_(clients), platform_(platform), facts_(facts_of(name)) {}
 
   [[nodiscard]] fs::path get() const {
-    fs::path own = clients_.home().tools() / (name_ + platform_.suffix());
+    fs::path own = clients_.home().tools() /
+                   (on_windows && platform_.is_native() ? file_name() : name_ + platform_.suffix());
     if (is_usable(own)) return own;
     const FileLock lock = FileLock::wait(clients_.home().lock("tool-" + name_), FileLock::Mode::exclusive,
                                          clients_.reporter(), "fetching " + name_);
@@ -94,12 +98,14 @@ class PrivateCopy {
   /// It works in the folder that it is given, and returns the program.
   using Way = std::function<fs::path(const fs::path&)>;
 
+  [[nodiscard]] std::string file_name() const { return platform_.is_windows() ? name_ + ".exe" : name_; }
+
   [[nodiscard]] bool is_usable(const fs::path& program) const {
     if (!is_file(program)) return false;
     if (platform_.is_native()) return is_usable_program(program, name_, clients_.variables());
     const File file = File::open(program);
-    const binary::Elf elf = binary::read_elf(binary::reader_of(file), file.size());
-    return elf.state == binary::Elf::State::intact && elf.machine == platform_.elf_machine();
+    const binary::Headers headers = binary::read_headers(binary::reader_of(file), file.size());
+    return headers.state == binary::Headers::State::intact && headers.machine == platform_.binary_machine();
   }
 
   [[nodiscard]] std::string what_path_has() const {
@@ -133,8 +139,8 @@ class PrivateCopy {
                               const fs::path& work) const {
     if (!is_sha256(sha256)) throw failure("its checksum is missing or malformed", "");
     clients_.downloader().save({fetch::locate(folder, tool_file_name(name_, platform_)), name_, 0, sha256},
-                               work / name_, false);
-    return work / name_;
+                               work / file_name(), false);
+    return work / file_name();
   }
 
   [[nodiscard]] fs::path from_mirror(const fs::path& work) const {
@@ -154,7 +160,7 @@ class PrivateCopy {
     network.retries = std::min(network.retries, 1U);
     const auto stream = fetch::open_stream(location, 0, network, clients_.reporter(), throw_if_interrupted);
     fetch::unpack(*stream, package, work / "package", fetch::Limits::for_size(0));
-    fs::path program = work / "package/bin" / name_;
+    fs::path program = work / (platform_.is_windows() ? "package/Library/bin" : "package/bin") / file_name();
     fetch::verify_file(program, {location, name_, 0, pinned_hash()});
     return program;
   }
@@ -167,7 +173,8 @@ class PrivateCopy {
     const ProcessResult finished =
         clients_.install_with(micromamba, platform_, arguments, work, {}, [&] { task.reached(0); });
     for (const std::string& file : finished.ok() ? files_under(work / "pkgs") : Strings()) {
-      if (file.ends_with("/bin/" + name_)) return work / "pkgs" / file;
+      if (file.ends_with("/bin/" + file_name()) || file.ends_with("/Scripts/" + file_name()))
+        return work / "pkgs" / file;
     }
     throw failure(conda_error(finished), "");
   }

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "fetch/url.h"
+#include "os/conventions.h"
 #include "util/yaml.h"
 
 namespace envforge::sources {
@@ -39,7 +40,9 @@ Environ connection_variables(Environ env, const Locations& locations) {
   for (const site::Setting& setting : site.settings()) {
     if (setting.kind == Kind::variable) env[setting.name] = setting.value;
   }
-  env["PIP_CONFIG_FILE"] = "/dev/null";
+  env["PIP_CONFIG_FILE"] = null_device;
+  // Otherwise uv would trust only the authorities that are built into it.
+  if (on_windows && locations.network.ca_file.empty()) env["UV_NATIVE_TLS"] = "1";
   return env;
 }
 

@@ -5,10 +5,12 @@
 
 #include "fetch/url.h"
 #include "manifest/location.h"
+#include "os/conventions.h"
 #include "os/disk.h"
 #include "site/certificates.h"
 #include "sources/client_settings.h"
 #include "util/hash.h"
+#include "util/yaml.h"
 
 namespace envforge::sources {
 namespace {
@@ -66,7 +68,7 @@ Environ Clients::base_environ(const fs::path& work) const {
   Environ env = connection_variables(env_, locations_);
   // These would steer a client to another environment.
   for (const char* name : {"PYTHONPATH", "PYTHONHOME", "VIRTUAL_ENV"}) env.erase(name);
-  env["TMPDIR"] = work;
+  set_temporary_folder(env, work);
   env["XDG_CACHE_HOME"] = work;
   env["NO_COLOR"] = "1";
   env["PYTHONDONTWRITEBYTECODE"] = "1";
@@ -139,7 +141,12 @@ ProcessResult Clients::install_with(const fs::path& program, const Platform& pla
                                     std::function<void()> on_tick) const {
   // Channel indexes are worth keeping; packages are not, once the store has them.
   disk::make_folders(home_.cache() / "conda");
-  if (!present(work / "pkgs/cache")) disk::make_link(home_.cache() / "conda", work / "pkgs/cache");
+  const bool keeps_indexes = !present(work / "pkgs/cache");
+  if (keeps_indexes && !on_windows) disk::make_link(home_.cache() / "conda", work / "pkgs/cache");
+  // Windows has no links. But a solve fetches nothing but indexes, so it can have the cache itself.
+  const std::string packages = on_windows && keeps_indexes && has(arguments, "--dry-run")
+                                   ? yaml::quote((home_.cache() / "conda").string())
+                                   : "./pkgs";
   // Installing into an empty prefix, unlike creating one, leaves ~/.conda/environments.txt alone.
   if (!present(work / "prefix")) disk::write_new(work / "prefix/conda-meta/history", "");
   Environ env = base_environ(work);
@@ -149,12 +156,12 @@ ProcessResult Clients::install_with(const fs::path& program, const Platform& pla
   env["CONDA_OVERRIDE_CUDA"] = "99";
   // Otherwise a lock would hold builds for the instructions of this machine's own processor.
   env["CONDA_OVERRIDE_ARCHSPEC"] = platform.processor_name();
-  arguments.insert(
-      arguments.begin(),
-      {program, "install", "--yes", "--root-prefix", work, "--prefix", work / "prefix", "--platform",
-       platform.name(), "--no-pin",
-       "--rc-file=" +
-           write_settings(work / "condarc", conda_settings(locations_) + "pkgs_dirs: [./pkgs]\n").string()});
+  arguments.insert(arguments.begin(),
+                   {program, "install", "--yes", "--root-prefix", work, "--prefix", work / "prefix",
+                    "--platform", platform.name(), "--no-pin",
+                    "--rc-file=" + write_settings(work / "condarc", conda_settings(locations_) +
+                                                                        "pkgs_dirs: [" + packages + "]\n")
+                                       .string()});
   if (locations_.network.offline && (locations_.mirror.empty() || fetch::is_url(locations_.mirror)))
     arguments.emplace_back("--offline");
   return run_shown({std::move(arguments), std::move(env), work, {}, std::move(on_tick)});

@@ -5,6 +5,7 @@
 
 #include "fetch/url.h"
 #include "manifest/requirement.h"
+#include "os/conventions.h"
 #include "os/disk.h"
 #include "store/store.h"
 
@@ -252,11 +253,14 @@ void install_conda(const Clients& clients, const std::vector<fs::path>& archives
   const bool fits = store::fits_in_programs(final_prefix);
   const ProcessResult finished = clients.micromamba(
       Platform::of_this_program(),
-      {"--quiet", "--relocate-prefix", fits ? final_prefix : stand_in_prefix, "--file", "explicit.txt"},
+      {"--quiet", "--relocate-prefix", fits || on_windows ? native_text(final_prefix) : stand_in_prefix,
+       "--file", "explicit.txt"},
       work);
   if (!finished.ok())
     throw failure("micromamba could not install the interpreter:\n" + error_output(finished),
                   "check the free space, then run the command again");
+  // The files are hard links to those, and the store syncs only what has no other name.
+  if (on_windows) return disk::remove(work / "pkgs");
   if (!fits) put_prefix_into_texts(work / "prefix", final_prefix);
   escape_prefix_in_python_config(work / "prefix", final_prefix);
 }

@@ -2,10 +2,12 @@
 
 #include <fmt/format.h>
 
+#include "fetch/url.h"
+
 namespace envforge::sources {
 
 Locations Locations::from(const Environ& env, std::string mirror, bool offline) {
-  if (mirror.starts_with("file://")) mirror.erase(0, 7);
+  if (mirror.starts_with("file://")) mirror = on_windows ? fetch::as_location(mirror) : mirror.substr(7);
   if (!mirror.empty() && !fetch::is_url(mirror)) {
     if (contains(mirror, "://") || !is_folder(mirror)) {
       throw bad_input(fmt::format("the mirror {} is neither a folder nor an http(s) URL", redact(mirror)),

@@ -234,7 +234,9 @@ bool is_cuda_wheel(const Package& package) {
   const bool family =
       std::ranges::any_of(Strings{"nvidia-cu", "nvidia-nv", "nvidia-nccl", "nvidia-npp"},
                           [&](const std::string& start) { return package.name.starts_with(start); });
-  return family && !package.is_direct() && contains(package.file().path, "-none-manylinux") &&
+  return family && !package.is_direct() &&
+         (contains(package.file().path, "-none-" + Platform().wheel_tag()) ||
+          contains(package.file().path, "-none-" + Platform::windows().wheel_tag())) &&
          !contains(package.name, "cutlass");
 }
 

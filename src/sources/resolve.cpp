@@ -50,6 +50,8 @@ class Resolver {
     } else if (!stack().cuda.empty()) {
       add_toolkit();
       if (!stack().cudnn.empty()) add_cudnn();
+      if (!stack().cudnn.empty() && !candidate_.cudnn->conda_need.empty())
+        add_need_of_cudnn(candidate_.cudnn->conda_need);
     }
     add_separate_components();
     if (request_.toolchain) add_toolchain();
@@ -223,6 +225,22 @@ class Resolver {
             });
   }
 
+  void add_need_of_cudnn(const std::string& name) {
+    Packages earlier = same_cuda_ == nullptr ? Packages() : same_cuda_->cuda;
+    std::erase_if(earlier, [&](const Package& package) { return package.name != name; });
+    if (!earlier.empty()) return add_archives(earlier);
+    try {
+      for (const CondaRecord& record : solve_conda(clients_, {name}, options_.platform)) {
+        if (record.package.name == name) add_archives({record.package});
+      }
+    } catch (const Unavailable&) {
+      clients_.reporter().warn(
+          fmt::format("conda-forge did not supply {}, so cuDNN {} may fail at its first convolution; "
+                      "`envforge check` shows whether it does",
+                      name, stack().cudnn.text()));
+    }
+  }
+
   /// nvcc comes from where the libraries do, if that source has one.
   void add_toolchain() {
     const Version& cuda = stack().cuda;
@@ -327,7 +345,10 @@ class Resolver {
   void check_library_package(const Package& package, const Library& library) const {
     for (std::size_t i = 0; i < stack().libraries.size(); ++i) {
       const StackLibrary& planned = stack().libraries[i];
-      if (planned.id == library.id && package.name != candidate_.libraries[i]->package)
+      const bool is_its_part =
+          std::ranges::any_of(candidate_.libraries[i]->bare,
+                              [&](const std::string& each) { return each.starts_with(package.name + "=="); });
+      if (planned.id == library.id && package.name != candidate_.libraries[i]->package && !is_its_part)
         throw second_copy(package, "the planned " + planned.label());
       if (planned.id == library.id || has(matrix_.libraries.at(planned.id).brings, library.id)) return;
     }
@@ -367,7 +388,7 @@ class Resolver {
 /// Adds the components and the conda packages that the request's GPU packages need. Returns whether one of
 /// them prefers CUDA from wheels.
 bool add_needs_of_gpu_packages(const plan::Matrix& matrix, const Stack& stack, manifest::Request& request) {
-  bool prefer_wheels = false;
+  bool prefer_wheels = matrix.prefers_wheels;
   for (const plan::PackageWish& wish : plan::wishes_in(matrix, request)) {
     if (!stack.cuda.empty()) append(request.components, wish.family.components);
     for (const std::string& spec : wish.family.conda) {
@@ -378,6 +399,14 @@ bool add_needs_of_gpu_packages(const plan::Matrix& matrix, const Stack& stack, m
     prefer_wheels = prefer_wheels || wish.family.prefers_wheels;
   }
   return prefer_wheels;
+}
+
+void require_compiler(const plan::Matrix& matrix, const std::string& package) {
+  if (!matrix.lacks_compiler.empty())
+    throw Error(ErrorKind::no_stack,
+                fmt::format("{} has to be compiled for {}, and {}", package, matrix.platform().name(),
+                            matrix.lacks_compiler),
+                std::string("name a wheel of it under `pip`, or ") + plan::compile_under_wsl2);
 }
 
 /// Returns false if no library of the stack has its build for the CPU on its own index.
@@ -407,12 +436,14 @@ lock::Entry resolve(Supplier& supplier, const plan::Matrix& matrix, manifest::Re
   for (;;) {
     try {
       lock::Entry entry = Resolver(supplier, matrix, request, choice, options, prefer_wheels).run();
+      if (!entry.extensions.empty()) require_compiler(matrix, entry.extensions[0]);
       if (!entry.extensions.empty() && !has_nvcc && !choice.stack.cuda.empty())
         reporter.warn(fmt::format(
             "no source has the nvcc of CUDA {}, so {} can be built only with an nvcc of your own on PATH",
             choice.stack.cuda.text(), join(entry.extensions, ", ")));
       return entry;
     } catch (const CompilerNeeded& need) {
+      require_compiler(matrix, need.package);
       if (need.is_extension) options.extensions.push_back(need.package);
       request.toolchain = has_nvcc;
     } catch (const SecondCopy&) {

@@ -4,6 +4,7 @@
 
 #include "fetch/unpack.h"
 #include "fetch/wheel.h"
+#include "os/conventions.h"
 #include "os/disk.h"
 #include "os/system.h"
 #include "sources/conda.h"
@@ -162,12 +163,12 @@ fs::path Supplier::interpreter_to_run(const lock::Entry& entry) {
 
 fs::path Supplier::any_interpreter(const Version& python) {
   constexpr const char* system_python = "/usr/bin/python3";
-  return is_file(system_python) ? system_python : native_interpreter(python);
+  return !on_windows && is_file(system_python) ? system_python : native_interpreter(python);
 }
 
 fs::path Supplier::interpreter(const Packages& packages) {
   if (!is_ready(store::key_of(packages))) install_prefix(packages, "the interpreter");
-  return store_.files(store::key_of(packages)) / "bin/python";
+  return python_of_conda(store_.files(store::key_of(packages)));
 }
 
 fs::path Supplier::make_once(const std::string& key, const std::function<void(const fs::path&)>& make) {

@@ -67,6 +67,16 @@ class CacheWatcher {
     }
     return std::move(listings_[folder]);
   }
+  /// Only for a cache that has no other version of the package.
+  [[nodiscard]] fs::path folder_of(const Package& wheel) {
+    look();
+    for (const auto& each : listings_) {
+      if (!metadata_folder(each.first, wheel).empty()) return each.first;
+    }
+    throw failure(fmt::format("uv did not leave {} in its cache", wheel.name),
+                  "run the command again with -v to see what it did");
+  }
+
   void finish() { task_.reached(total_size(wheels_)); }
 
  private:
@@ -119,7 +129,8 @@ std::vector<UnpackedWheel> unpack_with_uv(const Clients& clients, const Packages
                                           const Indexes& indexes, const WheelTarget& target,
                                           const fs::path& work, ThreadPool& pool) {
   // With no network, the one hope is the cache that an earlier release of envforge has filled.
-  const bool uses_old_cache = clients.locations().network.offline && clients.locations().mirror.empty();
+  const bool uses_old_cache =
+      !on_windows && clients.locations().network.offline && clients.locations().mirror.empty();
   CacheWatcher watcher(wheels, work / "uv", clients.reporter(), pool);
   install_pip(clients, wheels,
               {.python = target.python,
@@ -129,7 +140,14 @@ std::vector<UnpackedWheel> unpack_with_uv(const Clients& clients, const Packages
                                                [&] { watcher.look(); }, target.uv_options}},
               pool);
   std::vector<UnpackedWheel> unpacked;
+  // Hard links do not say where they lead. And the store syncs only files that have no other name.
+  if (on_windows) disk::remove(work / "links");
   for (const Package& wheel : wheels) {
+    if (on_windows) {
+      const fs::path folder = watcher.folder_of(wheel);
+      unpacked.push_back({folder, watcher.protect(folder)});
+      continue;
+    }
     // The links show where uv has each wheel, whatever the layout of its cache.
     const fs::path link = work / "links" / metadata_folder(work / "links", wheel) / "METADATA";
     if (link_target(link).empty())

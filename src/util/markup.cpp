@@ -37,6 +37,8 @@ std::string percent_encode(std::string_view text, std::string_view kept) {
 }
 
 std::string file_url(std::string_view path) {
+  // On Windows, a drive follows a third slash, and a server takes the place of that slash.
+  if (on_windows) return (path.starts_with("//") ? "file:" : "file:///") + percent_encode(path, "/._-+:");
   return "file://" + percent_encode(path, "/._-+");
 }
 

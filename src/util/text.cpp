@@ -21,6 +21,14 @@ std::string lower(std::string_view text) {
   return result;
 }
 
+std::string upper(std::string_view text) {
+  std::string result(text);
+  for (char& c : result) {
+    if (c >= 'a' && c <= 'z') c = static_cast<char>(c - 'a' + 'A');
+  }
+  return result;
+}
+
 Strings split(std::string_view text, char separator) {
   Strings parts;
   for (;;) {
@@ -82,11 +90,36 @@ bool made_of(std::string_view text, std::string_view others) {
 bool is_contained_path(std::string_view path) {
   const auto is_control = [](char c) { return static_cast<unsigned char>(c) < 0x20; };
   if (path.empty() || path.ends_with('/') || std::ranges::any_of(path, is_control)) return false;
+  if (on_windows && path.find_first_of(":\\") != std::string_view::npos) return false;
   while (!path.empty()) {
     const std::string_view part = take_until(path, '/');
     if (part.empty() || part == "." || part == "..") return false;
   }
   return true;
+}
+
+std::string fault_on_windows(std::string_view path) {
+  if (contains(path, "\\")) return "has a backslash, which separates folders on Windows";
+  if (contains(path, ":")) return "has a colon, which names a drive or a hidden stream on Windows";
+  if (path.find_first_of("<>\"|?*") != std::string_view::npos)
+    return "has a character that Windows does not allow in names";
+  for (const std::string& part : words(path, "/")) {
+    if (part == "." || part == "..") continue;
+    if (part.ends_with('.') || part.ends_with(' '))
+      return "ends a name with a dot or a space, which Windows drops";
+    const std::string stem = lower(trim(part.substr(0, part.find('.'))));
+    const bool is_port = starts_with_any(stem, {"com", "lpt"}) &&
+                         ((stem.size() == 4 && is_digit(stem[3])) || has({"¹", "²", "³"}, stem.substr(3)));
+    if (is_port || has({"con", "prn", "aux", "nul", "conin$", "conout$"}, stem))
+      return "has the name of a Windows device";
+  }
+  return {};
+}
+
+bool is_full_path(std::string_view path) {
+  const bool has_drive =
+      path.size() > 2 && is_letter(path[0]) && path[1] == ':' && (path[2] == '/' || path[2] == '\\');
+  return path.starts_with('/') || has_drive || path.starts_with("\\\\");
 }
 
 std::string value_of(const StringMap& map, const std::string& key) {
@@ -121,6 +154,25 @@ std::string suggest(std::string_view typed, const Strings& candidates) {
 std::string shell_quote(std::string_view text) {
   if (made_of(text, "_-./:@+,")) return std::string(text);
   return "'" + replace_all(text, "'", R"('\'')") + "'";
+}
+
+std::string windows_argument(std::string_view text) {
+  if (!text.empty() && text.find_first_of(" \t\n\v\"") == std::string_view::npos) return std::string(text);
+  std::string quoted = "\"";
+  // Backslashes are doubled only where a quote follows them.
+  std::size_t backslashes = 0;
+  for (const char c : text) {
+    if (c == '"') quoted.append(backslashes + 1, '\\');
+    backslashes = c == '\\' ? backslashes + 1 : 0;
+    quoted += c;
+  }
+  return quoted.append(backslashes, '\\') + '"';
+}
+
+std::string typed_path(std::string_view path) {
+  if (!on_windows) return shell_quote(path);
+  const std::string native = replace_all(path, "/", "\\");
+  return made_of(native, "_-.\\:") ? native : '"' + native + '"';
 }
 
 std::string printable(std::string_view text) {

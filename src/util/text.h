@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "util/target.h"
+
 namespace envforge {
 
 using Strings = std::vector<std::string>;
@@ -17,6 +19,7 @@ std::string value_of(const StringMap& map, const std::string& key);
 
 std::string_view trim(std::string_view text);
 std::string lower(std::string_view text);
+std::string upper(std::string_view text);
 /// Splits at each separator, and keeps empty fields.
 Strings split(std::string_view text, char separator);
 /// Splits at any of the separators, and drops empty fields.
@@ -55,6 +58,10 @@ bool made_of(std::string_view text, std::string_view others);
 
 /// Whether a relative path stays inside its folder: it has no `..`, `.`, empty part or control character.
 bool is_contained_path(std::string_view path);
+/// Says why Windows would take a relative path for something else than it seems. It is empty for a safe one.
+std::string fault_on_windows(std::string_view path);
+/// Whether it starts with a slash, or with a drive letter or two backslashes as on Windows.
+bool is_full_path(std::string_view path);
 
 /// Returns "did you mean `x`?" if `typed` looks like a typing error for one candidate. Otherwise it lists
 /// them all.
@@ -63,6 +70,10 @@ std::size_t edit_distance(std::string_view a, std::string_view b);
 
 /// Quotes any text as one word for a POSIX shell.
 std::string shell_quote(std::string_view text);
+/// Quotes any text as one argument in the command line of a Windows program.
+std::string windows_argument(std::string_view text);
+/// Quotes a path for a command that the user is told to type on this system.
+std::string typed_path(std::string_view path);
 /// Escapes control characters, so that foreign text cannot steer a terminal. Line breaks stay.
 std::string printable(std::string_view text);
 /// The position of the `@` before the revision in a git URL, or npos if the URL has no revision.

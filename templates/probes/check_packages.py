@@ -18,6 +18,8 @@ OPERATIONS: Dict[str, Callable[[Any, str], str]] = {}
 NO_GPU = (
     "libcuda.so",
     "libnvidia-ml",
+    "nvcuda.dll",
+    "nvml.dll",
     "cudaErrorInsufficientDriver",
     "cudaErrorNoDevice",
     "no NVIDIA driver",

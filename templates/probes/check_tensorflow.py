@@ -8,6 +8,11 @@ from typing import Any, Callable, Dict, List, Tuple
 from common import CLASSES, SIDE, STEPS, Build, NotTested, Trainer, main, mapped, say
 
 
+def plain_version(version: str) -> str:
+    """The builds for Windows give the end of a DLL's name: 64_112 for CUDA 11.2, and 64_8 for cuDNN 8."""
+    return re.sub(r"^64_(\d\d)(\d)$", r"\1.\2", version).replace("64_", "")
+
+
 def start() -> Dict[str, Trainer]:
     import tensorflow as tf
     from tensorflow.python.client import device_lib
@@ -18,7 +23,7 @@ def start() -> Dict[str, Trainer]:
         tf.compat.v1.enable_eager_execution()
     say("framework", tf.__version__, "cuda" if tf.test.is_built_with_cuda() else "cpu")
     built = getattr(build_info, "build_info", {})
-    say("built-for", built.get("cuda_version", ""), built.get("cudnn_version", ""))
+    say("built-for", *(plain_version(built.get(key, "")) for key in ("cuda_version", "cudnn_version")))
     say("step", "listing the GPUs")
     gpus = [device for device in device_lib.list_local_devices() if device.device_type == "GPU"]
     say("gpus", len(gpus))
@@ -84,8 +89,8 @@ def describe_build() -> Build:
     cuda = info.get("cuda_version") or getattr(build_info, "cuda_version_number", "")
     cudnn = info.get("cudnn_version") or getattr(build_info, "cudnn_version_number", "")
     cuda, cudnn = (
-        cuda or least_required(tf, "cuda-runtime") or "unknown",
-        cudnn or least_required(tf, "cudnn"),
+        plain_version(cuda) or least_required(tf, "cuda-runtime") or "unknown",
+        plain_version(cudnn) or least_required(tf, "cudnn"),
     )
     return Build(tf.__version__, cuda, cudnn, info.get("cuda_compute_capabilities", []), opener, True, True)
 

@@ -45,7 +45,25 @@ WATCHER = ImportWatcher()
 sys.meta_path.insert(0, WATCHER)
 
 
+def loaded_dlls() -> List[str]:
+    import ctypes
+
+    windows = getattr(ctypes, "WinDLL")("kernel32")  # noqa: B009
+    modules = (ctypes.c_void_p * 4096)()
+    size = ctypes.c_uint32()
+    this_process = ctypes.c_void_p(-1)
+    windows.K32EnumProcessModules(this_process, modules, ctypes.sizeof(modules), ctypes.byref(size))
+    name = ctypes.create_unicode_buffer(32768)
+    files = []
+    for module in modules[: size.value // ctypes.sizeof(ctypes.c_void_p)]:
+        if windows.GetModuleFileNameW(ctypes.c_void_p(module), name, len(name)):
+            files.append(name.value.replace("\\", "/").replace("//?/", ""))
+    return files
+
+
 def mapped_files() -> List[str]:
+    if os.name == "nt":
+        return loaded_dlls()
     with open("/proc/self/maps", encoding="utf-8", errors="surrogateescape") as maps:
         return [line[line.index("/") :].rstrip("\n") for line in maps if "/" in line]
 
@@ -137,7 +155,7 @@ def main(start: Callable[[], Dict[str, Trainer]], compiled: Optional[Compiled] =
             describe(error),
         )
     for path in sorted(set(mapped_files())):
-        if ".so" in path:
+        if ".so" in path or path.lower().endswith(".dll"):
             say("mapped", path)
     say_imports()
     os._exit(0)

@@ -39,6 +39,8 @@ class LinkMap(ctypes.Structure):
 
 def first_loaded(soname: str) -> str:
     """Two copies may be mapped, one preloaded and one opened by its path. The calls go to the first."""
+    if os.name == "nt":
+        return mapped("(?i)" + re.escape(soname))
     try:
         library = ctypes.CDLL(soname, os.RTLD_NOLOAD)
     except OSError:
@@ -50,6 +52,8 @@ def first_loaded(soname: str) -> str:
 
 def search_path(opener: str) -> List[str]:
     """The loader's own list: RPATH, LD_LIBRARY_PATH, RUNPATH, then the system's folders."""
+    if os.name == "nt":
+        return os.environ.get("PATH", "").split(os.pathsep)
     if not opener:
         return []
     info, dlinfo = SearchPath(), ctypes.CDLL("libdl.so.2").dlinfo
@@ -67,20 +71,24 @@ def own_copies(pattern: str) -> List[str]:
     return [os.path.realpath(path) for root in roots for path in glob.glob(os.path.join(root, pattern))]
 
 
+def file_name(stem: str, suffix: str) -> str:
+    return f"{stem}64_{suffix.replace('.', '')}.dll" if os.name == "nt" else f"lib{stem}.so.{suffix}"
+
+
 def locate(soname: str, folders: List[str]) -> None:
     path, problem, version = first_loaded(soname), "", ""
     candidates = [os.path.join(folder, soname) for folder in folders]
     try:
         library = ctypes.CDLL(path or next(filter(os.path.exists, candidates), soname))
         path = first_loaded(soname) or os.path.realpath(library._name)
-        if soname.startswith("libcudnn"):
+        if "cudnn" in soname:
             parts = [ctypes.c_int(), ctypes.c_int(), ctypes.c_int()]
             for index, part in enumerate(parts):
                 library.cudnnGetProperty(index, ctypes.byref(part))
             version = ".".join(str(part.value) for part in parts)
     except (OSError, AttributeError) as error:
         problem = str(error)
-    own = own_copies("lib/" + soname)
+    own = own_copies(("bin/" if os.name == "nt" else "lib/") + soname)
     shadowed = own[0] if own and not any(path and os.path.samefile(path, each) for each in own) else ""
     say("library", soname, path, problem, shadowed)
     if version:
@@ -105,8 +113,8 @@ def examine() -> None:
     suffixes = [names for since, names in SONAMES if since <= release]
     if not suffixes:
         return
-    sonames = [f"lib{stem}.so.{suffix}" for stem, suffix in zip(STEMS, suffixes[-1].split())]
-    sonames += ["libcudnn.so." + build.cudnn.split(".")[0]] if build.cudnn else []
+    sonames = [file_name(stem, suffix) for stem, suffix in zip(STEMS, suffixes[-1].split())]
+    sonames += [file_name("cudnn", build.cudnn.split(".")[0])] if build.cudnn else []
     folders = search_path(build.opener)
     for soname in sonames:
         if build.opens_libraries or mapped(re.escape(soname)):

@@ -195,13 +195,13 @@ int channel_of(int index, Handle y) {
 
 /// As the real one does, this finds a part by name, wherever the loader leads.
 int check_part(const std::string& part) {
-  const std::string name = "libcudnn_" + part + ".so." + std::to_string(fake::version(0));
-  void* library = ::dlopen(name.c_str(), RTLD_NOW);
-  const auto version =
-      library != nullptr ? reinterpret_cast<int (*)(std::size_t)>(::dlsym(library, "fake_version")) : nullptr;
+  const std::string major = std::to_string(fake::version(0));
+  const envforge::SharedLibrary library(envforge::on_windows ? "cudnn_" + part + "64_" + major + ".dll"
+                                                             : "libcudnn_" + part + ".so." + major);
+  auto* const version = library.find<int(std::size_t)>("fake_version");
   if (version != nullptr && version(1) == fake::version(1)) return 0;
   if (fake::version(0) >= 9) return version == nullptr ? 3009 : 1002;
-  std::fprintf(stderr, "Could not load library %s\n", name.c_str());
+  std::fprintf(stderr, "Could not load library %s\n", library.error().c_str());
   std::abort();
 }
 

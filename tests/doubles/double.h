@@ -12,7 +12,6 @@
 //                             wrong (by 0.1%), very-wrong (by 10%) or flip (one bit of its output)
 #pragma once
 
-#include <dlfcn.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -27,8 +26,10 @@
 #include <type_traits>
 #include <vector>
 
+#include "os/shared_library.h"
 #include "smoke/math_api.h"
 #include "smoke/precision.h"
+#include "util/target.h"
 
 // Each double must have exactly the signature that envforge declares, which abi_check.cpp holds to NVIDIA's.
 #define SAME_AS_DECLARED(name, ...) static_assert(std::is_same_v<decltype(name), __VA_ARGS__>);
@@ -127,9 +128,9 @@ class Driver {
 };
 
 inline Driver* driver() {
-  void* library = ::dlopen("libcuda.so.1", RTLD_NOW);
-  void* entry = library != nullptr ? ::dlsym(library, "fake_driver") : nullptr;
-  return entry != nullptr ? reinterpret_cast<Driver* (*)()>(entry)() : nullptr;
+  auto* const entry = envforge::SharedLibrary(envforge::on_windows ? "nvcuda.dll" : "libcuda.so.1")
+                          .find<Driver*()>("fake_driver");
+  return entry != nullptr ? entry() : nullptr;
 }
 
 inline int selected_slot() {
@@ -146,7 +147,7 @@ inline std::string fault_for(const std::string& call, int slot = selected_slot()
 inline int fault(const std::string& call, int slot = selected_slot()) {
   const std::string what = fault_for(call, slot);
   if (what == "abort") std::abort();
-  if (what == "kill") std::raise(SIGKILL);
+  if (what == "kill") std::raise(9);
   if (what == "hang") ::sleep(60);
   if (what == "slow") ::usleep(100'000);
   return static_cast<int>(std::strtol(what.c_str(), nullptr, 10));
@@ -190,5 +191,9 @@ extern "C" int fake_version(std::size_t part) {
 }
 
 // Room for the fatbin headers that the tests write.
-[[gnu::section(".nv_fatbin"), gnu::used, gnu::retain]] alignas(8) const std::array<char, 2048> fatbin_room{
-    "@fatbin"};
+#ifdef _WIN32
+[[gnu::section(".nv_fatb"), gnu::used]]
+#else
+[[gnu::section(".nv_fatbin"), gnu::used, gnu::retain]]
+#endif
+alignas(8) const std::array<char, 2048> fatbin_room{"@fatbin"};

@@ -55,9 +55,7 @@ def test_the_processor_follows_the_gpu_unless_it_is_given(envforge):
 
 
 def test_only_builds_that_exist_for_arm_are_planned(envforge):
-    assert plan(envforge, "framework: pytorch 2.11\n", *GH200)["reasons"]["framework"].endswith(
-        "PyPI's own build"
-    )
+    assert "index" not in plan(envforge, "framework: pytorch 2.11\n", *GH200)["reasons"]["framework"]
     assert (
         "from PyTorch's index" in plan(envforge, "framework: pytorch 2.8\n", *GH200)["reasons"]["framework"]
     )

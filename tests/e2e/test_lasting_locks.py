@@ -64,7 +64,7 @@ def test_a_lock_does_not_depend_on_the_processor_that_made_it(envforge, public):
 def publish_own_index(envforge, with_words):
     """A library's index. It lists no hashes, and may have its own build of a package from PyPI."""
     index = envforge.folder / "index"
-    fake_python.publish_wheel(index, "torch", "2.8.0+cu126", {}, ["greeting"])
+    fake_python.publish_wheel(index, "torch", "2.8.0+cu126", {}, ["greeting", "nvidia-cuda-runtime-cu12"])
     if with_words:
         fake_python.publish_wheel(index, "words", "1.0", {"words.py": "text = 'own build'"})
     for wheel in (index / "pypi").iterdir():
@@ -81,6 +81,9 @@ def words_in(envforge, manifest, *options):
 
 def test_each_file_comes_from_the_index_that_it_was_locked_from(envforge, public):
     fake_python.publish_wheel(public, "numpy", "2.0", {})
+    fake_python.publish_wheel(
+        public, "nvidia-cuda-runtime-cu12", "12.6.77", {}, tag="py3-none-manylinux2014_x86_64"
+    )
     fake_python.write_index(public, {})
     for name in ("early", "late"):
         publish_own_index(envforge, with_words=name == "late")

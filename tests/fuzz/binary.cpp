@@ -10,13 +10,14 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
     if (offset > size || count > size - offset) std::abort();
     return std::string(data + offset, count);
   };
-  const Elf elf = read_elf(read, size);
-  for (const std::string& name : elf.needed) cuda_major_of(name);
-  read_generated_kernels(read, elf);
-  if (const auto counts = read_fatbin(read, elf); counts && counts->code().sass.size() > counts->sass.size())
+  const Headers headers = read_headers(read, size);
+  for (const std::string& name : headers.needed) cuda_major_of(name);
+  read_generated_kernels(read, headers);
+  if (const auto counts = read_fatbin(read, headers);
+      counts && counts->code().sass.size() > counts->sass.size())
     std::abort();
-  static_runtime_major(read, elf);
-  auto symbols = unversioned_imports(read, elf);
-  remove_defined(read, elf, symbols);
+  static_runtime_major(read, headers);
+  auto symbols = unversioned_imports(read, headers);
+  remove_defined(read, headers, symbols);
   return 0;
 }

@@ -37,7 +37,8 @@ def fatbin(sass, ptx, isa=(0, 0)):
 
 
 def double(name, version, cuda_major=12):
-    data = (DOUBLES / f"{name}.so").read_bytes().replace(b"?" * 16, version.encode().ljust(16, b"\0"))
+    (file,) = DOUBLES.glob(f"{name}.*")
+    data = file.read_bytes().replace(b"?" * 16, version.encode().ljust(16, b"\0"))
     code = fatbin(*CODE[cuda_major])
     at = data.index(b"@fatbin")
     if name == "nvrtc" and cuda_major == 10:

@@ -1,5 +1,3 @@
-#include <elf.h>
-
 #include <cmath>
 #include <numeric>
 
@@ -29,17 +27,12 @@ std::string container(const std::string& images) {
 
 std::string library(const std::string& fatbin) {
   const std::string names("\0.nv_fatbin\0", 12);
-  Elf64_Ehdr header{};
-  std::copy_n("\177ELF\2", 5, header.e_ident);
-  header.e_shoff = sizeof header;
-  header.e_shnum = 2;
-  std::array<Elf64_Shdr, 2> sections{};
-  sections[0].sh_offset = sizeof header + sizeof sections;
-  sections[0].sh_size = names.size();
-  sections[1].sh_name = 1;
-  sections[1].sh_offset = sections[0].sh_offset + names.size();
-  sections[1].sh_size = fatbin.size();
-  return bytes_of(header) + bytes_of(sections) + names + fatbin;
+  // Each record of ELF is 64 bytes here. The header says that two sections are described from byte 64 on.
+  using Record = std::array<std::uint64_t, 8>;
+  const Record header{0x02'46'4C'45'7F, 0, 0, 0, 0, 64, 0, 2ULL << 32U};
+  const Record names_section{0, 0, 0, 192, names.size()};
+  const Record code_section{1, 0, 0, 192 + names.size(), fatbin.size()};
+  return bytes_of(header) + bytes_of(names_section) + bytes_of(code_section) + names + fatbin;
 }
 
 std::optional<binary::FatbinCounts> counts_in(const std::string& file) {
@@ -47,7 +40,7 @@ std::optional<binary::FatbinCounts> counts_in(const std::string& file) {
     if (offset > file.size() || count > file.size() - offset) FAIL("a read outside the file");
     return file.substr(offset, count);
   };
-  return binary::read_fatbin(read_at, binary::read_elf(read_at, file.size()));
+  return binary::read_fatbin(read_at, binary::read_headers(read_at, file.size()));
 }
 
 double mean_loss(smoke::Tensors& tensors) {

@@ -97,8 +97,7 @@ TEST_CASE("a host takes only an entry of its own platform, and format 1 is for l
   CHECK(plan::entry_for(old, matrix(), manifest, host) == nullptr);
   CHECK(plan::entry_for(arm, matrix(), manifest, host) == &arm.entries[0]);
   host.platform = Platform::parse("win-64").value();
-  CHECK_HAS(plan::make_plan(matrix(), manifest, {host}).hosts.at(0).findings.back().message,
-            "this host is win-64");
+  CHECK(plan::entry_for(old, matrix(), manifest, host) == nullptr);
 }
 
 }  // namespace

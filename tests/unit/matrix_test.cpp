@@ -26,10 +26,10 @@ TEST_CASE("CUDA's drivers never go down, and every row has a source") {
   Version last;
   for (const plan::CudaRow& row : matrix().cuda) {
     CHECK_FALSE(row.source.empty());
-    CHECK(row.floor.on_linux.empty() == (row.version[0] < 11));
+    CHECK(row.floor.for_linux.empty() == (row.version[0] < 11));
     for (const auto& release : row.releases) {
-      CHECK(release.second.on_linux >= last);
-      last = release.second.on_linux;
+      CHECK(release.second.for_linux >= last);
+      last = release.second.for_linux;
     }
   }
   CHECK((matrix().cuda.front().version == Version("9.0") && matrix().cuda.back().version >= Version("13.5")));
@@ -105,8 +105,8 @@ TEST_CASE("the tables agree with the fact sheets" * doctest::skip(facts("gpus.ts
     stack.cuda = Version(row["cuda"]);
     if (stack.cuda[0] < 10 || contains(row["notes"], "release candidate")) continue;
     const plan::DriverNeed& need = plan::own_driver(plan::look_up(matrix(), stack));
-    CHECK((need.on_linux.text() == row["min_linux_driver"] &&
-           need.on_wsl2.text() == row["min_windows_driver"]));
+    CHECK((need.for_linux.text() == row["min_linux_driver"] &&
+           need.for_windows.text() == row["min_windows_driver"]));
   }
   for (auto& row : facts("tensorflow.tsv")) {
     const Stack stack{{{"tensorflow", "", Version(row["tested_release"])}}, false, {}, Version("12"), {}};

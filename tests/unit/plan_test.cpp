@@ -52,7 +52,7 @@ TEST_CASE("PyPI's PyTorch is preferred, and a newer build is mentioned") {
   CHECK(outcome("framework: torch", "580", {"1080 Ti"}) ==
         "PyTorch 2.7.1 (cu126), Python 3.13, CUDA 12.6, cuDNN 9.5.1");
   CHECK_HAS(plan_for("framework: torch", {machine("580", {"1080 Ti"})}).hosts[0].reasons[0].why,
-            "2.14.1 (cu126) fits too");
+            "2.14.1 is newer, but its build for this machine is not on PyPI");
   CHECK(outcome("framework: torch 2.11", "580", {"1080 Ti"}) ==
         "PyTorch 2.11.0 (cu126), Python 3.13, CUDA 12.6, cuDNN 9.10.2");
   CHECK(outcome("framework: torch 2.11", "580", {"5090"}) ==

@@ -1,6 +1,9 @@
+#include "fetch/pack.h"
 #include "fetch/unpack.h"
 #include "home/home.h"
 #include "lock/lock.h"
+#include "os/conventions.h"
+#include "os/disk.h"
 #include "prefix/cuda_layout.h"
 #include "sources/nvidia_index.h"
 #include "sources/pylock.h"
@@ -94,14 +97,14 @@ TEST_CASE("an archive cannot expand past its limits") {
     void advance(int /*task*/, std::uint64_t /*bytes*/) override {}
     void end(int /*task*/, bool /*done*/) override {}
   } quiet;
-  const Scratch work(fs::temp_directory_path() / "envforge-tests");
-  REQUIRE(run({{"/bin/sh", "-c", "head -c 600000 /dev/zero >a; cp a b; tar czf t.tgz a b"},
-               current_environ(),
-               work.path()})
-              .ok());
+  const Scratch work(temporary_folder(current_environ()) / "envforge-tests");
+  for (const char* name : {"a", "b"}) disk::replace_file(work.path() / name, std::string(600'000, 'x'));
+  disk::replace_file(work.path() / "t.tar", [&](File& archive) {
+    fetch::pack(work.path(), {"a", "b"}, archive);
+  });
   const auto unpack = [&](const char* folder, const fetch::Limits& limits) {
     return test::refusal([&] {
-      fetch::unpack(*fetch::open_stream(work.path() / "t.tgz", 0, {}, quiet, [] {}), "t.tgz",
+      fetch::unpack(*fetch::open_stream(work.path() / "t.tar", 0, {}, quiet, [] {}), "t.tar",
                     work.path() / folder, limits);
     });
   };

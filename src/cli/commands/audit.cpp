@@ -17,12 +17,14 @@ Exit audit_packages(const Arguments& arguments, pipeline::Workspace& workspace, 
 }  // namespace
 
 Command audit_command() {
-  const Options own{{"TARGET", Option::Kind::required,
-                     "An environment, the folder of any venv or conda environment, or a wheel"},
-                    {"--host", Option::Kind::values, "Audit for the machine in this host file", "FILE"},
-                    {"--driver", Option::Kind::value, "Audit for this driver", "VERSION"},
-                    {"--gpu", Option::Kind::values,
-                     "Audit for this GPU, by name or compute capability; repeatable", "GPU"}};
+  const Options own{
+      {"TARGET", Option::Kind::required,
+       "An environment, the folder of any venv or conda environment, or a wheel"},
+      {"--host", Option::Kind::values, "Audit for the machine in this host file", "FILE"},
+      {"--driver", Option::Kind::value, "Audit for this driver", "VERSION"},
+      {"--gpu", Option::Kind::values, "Audit for this GPU, by name or compute capability; repeatable", "GPU"},
+      {"--os", Option::Kind::value, "Audit for this system", "linux|wsl2|windows"},
+      {"--arch", Option::Kind::value, "Audit for this processor: " + Platform::processor_names(), "ARCH"}};
   return {"audit", "Say from its files alone whether every package will load and run on a machine",
           "envforge audit ./.venv --gpu V100 --driver 535", own + json_option(), audit_packages};
 }

@@ -28,8 +28,8 @@ Exit show_installed(const pipeline::Installed& installed, const Arguments& argum
   }
   terminal.print(format_installed(installed));
   if (installed.result == pipeline::Installed::Result::switched && !arguments.has("NAME")) {
-    terminal.print(fmt::format("  source {}\n  envforge run {} -- {}\n",
-                               shell_quote((installed.path / "activate").string()), installed.name,
+    terminal.print(fmt::format("  {}\n  envforge run {} -- {}\n", activation_command(installed.path),
+                               installed.name,
                                installed.stack.python.empty() ? "./your-program" : "python train.py"));
   }
   return exit_for_check(installed.ok());

@@ -4,6 +4,7 @@
 
 #include "cli/options.h"
 #include "cli/output/render.h"
+#include "os/conventions.h"
 #include "pipeline/diagnosis.h"
 #include "pipeline/inventory.h"
 
@@ -101,9 +102,9 @@ Exit diagnose(const Arguments& arguments, pipeline::Workspace& workspace, Termin
     std::swap(options.name, report);
   if (!options.name.empty() && !options.python.empty())
     throw bad_input("a name and --python exclude each other", "give one of them");
-  const bool is_path = contains(options.name, "/") ||
-                       (!options.name.empty() && present(fs::path(options.name) / "bin/python") &&
-                        !has(pipeline::environment_names(workspace), options.name));
+  const bool is_path =
+      contains(options.name, "/") || (!options.name.empty() && present(python_of_venv(options.name)) &&
+                                      !has(pipeline::environment_names(workspace), options.name));
   if (is_path) options.python = absolute_path(std::exchange(options.name, {}));
 
   const pipeline::Diagnosis diagnosis = pipeline::diagnose(workspace, options);
@@ -135,7 +136,7 @@ Command doctor_command() {
       {"--log", Option::Kind::value, "Explain the output in this file; - reads what you paste", "FILE"},
       {"--report", Option::Kind::optional, "Write a page for a bug tracker (default: envforge-report.md)",
        "[FILE]"}};
-  return {"doctor", "Say why training fails: examine the host, an environment or a log",
+  return {"doctor", "Say why training fails: examine this machine, an environment or a log",
           "python train.py 2>&1 | envforge doctor --log -", own + host_options() + json_option(), diagnose};
 }
 

@@ -60,7 +60,7 @@ Command add_command() {
   const Options own{{"PKG", Option::Kind::values,
                      "A requirement as pip takes it, or the name of a package that was installed by hand"},
                     {"-e,--editable", Option::Kind::values,
-                     "Use the package in this folder where it lies; repeatable", "DIR"},
+                     "Install this folder as an editable package; repeatable", "DIR"},
                     {"--conda", Option::Kind::flag, "Take the packages from conda-forge"}};
   return {"add", "Add packages to the project's manifest, lock and environment",
           "envforge add pandas 'numpy<2'", own + editing_options(), edit_as<EditKind::add>};

@@ -82,7 +82,7 @@ Exit show_forecast(const Arguments& arguments, pipeline::Workspace& workspace, T
 Command forecast_command() {
   const Options own{
       {"NAME", Option::Kind::values, "An environment (default: all), or a manifest with its lock"}};
-  return {"forecast", "Before a driver update: say which environments it keeps, rebuilds or breaks",
+  return {"forecast", "Before a driver update: say which environments are kept, rebuilt or broken",
           "envforge forecast --host hosts --driver 590", own + host_options() + json_option(), show_forecast};
 }
 

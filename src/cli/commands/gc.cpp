@@ -51,7 +51,7 @@ Command gc_command() {
       {"--stack", Option::Kind::value,
        "Free only the packages of the stack that this environment or manifest has for the given hosts",
        "NAME"}};
-  return {"gc", "Free what no kept generation or running job uses", "envforge gc --dry-run",
+  return {"gc", "Free disk space: delete old generations and unused packages", "envforge gc --dry-run",
           own + users_option() + host_options() + json_option(), collect};
 }
 

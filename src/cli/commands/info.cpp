@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "cli/options.h"
+#include "cli/output/installed.h"
 #include "cli/output/upkeep.h"
 #include "pipeline/nearest.h"
 
@@ -69,9 +70,10 @@ std::string format_info(const std::string& name, const pipeline::EnvironmentInfo
                            format_bytes(upkeep.size.shared))},
       {"Made", readable_time(upkeep.made)},
       {"Last used", upkeep.last_use ? readable_time(*upkeep.last_use) : "no use is known"},
-      {"Activate", "source " + shell_quote((info.path / "activate").string())},
-      {"Module",
-       fmt::format("module use {}; module load envforge/{}", shell_quote(info.modules.string()), name)},
+      {"Activate", activation_command(info.path)},
+      {"Module", on_windows ? ""
+                            : fmt::format("module use {}; module load envforge/{}",
+                                          shell_quote(info.modules.string()), name)},
       {"Python", info.python},
       {"CUDA_HOME", info.cuda},
       {"Prefix", info.prefix},

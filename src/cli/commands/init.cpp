@@ -16,7 +16,7 @@ Exit init(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& 
   terminal.show(written.findings);
   terminal.print(fmt::format("Wrote {}: {}\nNext: envforge create{}\n", written.path.string(),
                              written.stack.summary(),
-                             arguments.has("MANIFEST") ? " " + shell_quote(written.path.string()) : ""));
+                             arguments.has("MANIFEST") ? " " + typed_path(written.path.string()) : ""));
   return Exit::done;
 }
 

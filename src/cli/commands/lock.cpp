@@ -74,7 +74,7 @@ Exit write_lock(const Arguments& arguments, pipeline::Workspace& workspace, Term
 }  // namespace
 
 Command lock_command() {
-  return {"lock", "Pin the exact files for a manifest",
+  return {"lock", "Record the exact files for a manifest in its lock, without installing",
           "envforge lock lab.yaml --host node1.yaml --host node2.yaml",
           project_options() +
               Options{{"--upgrade", Option::Kind::flag, "Raise every version as far as the manifest allows"},

@@ -12,6 +12,18 @@ std::string roff(const std::string& text) {
   return "\\&" + replace_all(replace_all(replace_all(text, "\\", "\\e"), "-", "\\-"), "'", "\\(aq");
 }
 
+/// The rows of the glossary's tables, so that the man page and the manual cannot disagree.
+std::string glossary_entries() {
+  std::string entries;
+  for (const std::string& line : split(resource("docs/glossary.md"), '\n')) {
+    if (!line.starts_with("| **")) continue;
+    const Strings cells = split(replace_all(replace_all(line, "**", ""), "`", ""), '|');
+    entries += fmt::format(".TP\n.B {}\n{}\n", roff(std::string(trim(cells.at(1)))),
+                           roff(std::string(trim(cells.at(2)))));
+  }
+  return entries;
+}
+
 Exit print_man(const Arguments& /*arguments*/, pipeline::Workspace& /*workspace*/, Terminal& terminal) {
   std::string commands;
   for (const Command& command : all_commands()) {
@@ -22,8 +34,9 @@ Exit print_man(const Arguments& /*arguments*/, pipeline::Workspace& /*workspace*
                       roff(fill_in_frameworks(option.help)));
     commands += fmt::format(".PP\nExample:\n.B {}\n", roff(fill_in_frameworks(command.example)));
   }
-  terminal.print(replace_all(replace_all(resource("templates/envforge.1.in"), "@VERSION@", ENVFORGE_VERSION),
-                             "@COMMANDS@\n", commands));
+  const std::string page = replace_all(resource("templates/envforge.1.in"), "@VERSION@", ENVFORGE_VERSION);
+  terminal.print(
+      replace_all(replace_all(page, "@COMMANDS@\n", commands), "@GLOSSARY@\n", glossary_entries()));
   return Exit::done;
 }
 

@@ -30,7 +30,7 @@ Exit show_matrix(const Arguments& arguments, pipeline::Workspace& workspace, Ter
 Command matrix_command() {
   const Options own{{"TABLE", Option::Kind::value, "cuda, cudnn, {frameworks} or gpus (default: all)"},
                     {"FILTER", Option::Kind::value, "A version or range; for gpus, part of a name"}};
-  return {"matrix", "Browse the version tables; a described host keeps the rows that fit it",
+  return {"matrix", "Show the version tables, or the rows that fit a given GPU and driver",
           "envforge matrix {framework} '>=2.7' --gpu 'GTX 1080 Ti'", own + host_options() + json_option(),
           show_matrix};
 }

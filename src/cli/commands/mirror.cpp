@@ -94,7 +94,7 @@ Exit pack(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& 
                      ? check::format_json({{"ok", true}, {"path", bundle.string()}, {"bytes", bytes}})
                      : fmt::format("Wrote {} ({}).\nOn the other machine: envforge create --bundle {}\n",
                                    bundle.string(), format_bytes(bytes),
-                                   shell_quote(bundle.filename().string())));
+                                   typed_path(bundle.filename().string())));
   return Exit::done;
 }
 
@@ -105,7 +105,7 @@ Options collecting_options(const Options& own) {
 }  // namespace
 
 Command mirror_command() {
-  return {"mirror", "Collect every file of a lock in a folder, for a lab to install from",
+  return {"mirror", "Collect every file of a lock in a mirror: a folder that a lab installs from",
           "envforge mirror lab.yaml /srv/envforge",
           collecting_options(
               Options{{"MANIFEST", Option::Kind::values, "The manifest, or several"},

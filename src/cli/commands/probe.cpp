@@ -18,10 +18,10 @@ Exit probe(const Arguments& arguments, pipeline::Workspace& workspace, Terminal&
   for (const host::Gpu& gpu : host.gpus)
     gpus.push_back({{"name", gpu.name}, {"capability", capability_text(gpu.capability)}});
   terminal.print(check::format_json({{"name", host.name},
-                                     {"os", host.wsl2 ? "wsl2" : "linux"},
+                                     {"os", host::system_name(host)},
                                      {"arch", host.platform.processor_name()},
                                      {"driver", text_or_null(host.driver.text())},
-                                     {"glibc", host.platform.glibc.text()},
+                                     {"glibc", text_or_null(host.platform.glibc.text())},
                                      {"gpus", gpus},
                                      {"findings", check::to_json(machine.findings)}}));
   return Exit::done;

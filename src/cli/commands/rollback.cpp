@@ -26,7 +26,8 @@ Exit rollback(const Arguments& arguments, pipeline::Workspace& workspace, Termin
 }  // namespace
 
 Command rollback_command() {
-  return {"rollback", "Go back to the generation before, at once and offline", "envforge rollback vision",
+  return {"rollback", "Return an environment to its previous generation, with no download",
+          "envforge rollback vision",
           name_option() +
               Options{{"--to", Option::Kind::value, "Go to this generation, earlier or later", "N"}} +
               json_option(),

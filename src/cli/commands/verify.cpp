@@ -91,7 +91,8 @@ Exit verify(const Arguments& arguments, pipeline::Workspace& workspace, Terminal
 }  // namespace
 
 Command verify_command() {
-  return {"verify", "Compare every file and link with its recorded hash", "envforge verify vision --repair",
+  return {"verify", "Look for damaged files in an environment, and repair them if asked",
+          "envforge verify vision --repair",
           name_option() +
               Options{{"--repair", Option::Kind::flag,
                        "Fetch what is damaged, and build the environment again"}} +

@@ -92,4 +92,11 @@ Json installed_json(const pipeline::Installed& installed) {
           {"check", installed.report ? to_json(*installed.report) : Json()}};
 }
 
+std::string activation_command(const fs::path& path) {
+  // With no ending, cmd.exe takes activate.bat and PowerShell takes activate.ps1.
+  const std::string script = typed_path((path / "activate").string());
+  if (!on_windows) return "source " + script;
+  return script.starts_with('"') ? script + "   (in PowerShell, put & before it)" : script;
+}
+
 }  // namespace envforge::cli

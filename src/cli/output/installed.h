@@ -9,4 +9,7 @@ namespace envforge::cli {
 std::string format_installed(const pipeline::Installed& installed, bool with_differences = true);
 check::Json installed_json(const pipeline::Installed& installed);
 
+/// What to type in order to activate the environment at `path`.
+std::string activation_command(const fs::path& path);
+
 }  // namespace envforge::cli

@@ -11,7 +11,7 @@ namespace envforge::cli {
 namespace {
 
 void put(std::FILE* stream, const std::string& text) {
-  std::fwrite(text.data(), 1, text.size(), stream);
+  write_text(stream, text);
   std::fflush(stream);
 }
 

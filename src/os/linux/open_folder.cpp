@@ -7,7 +7,7 @@
 
 #include <memory>
 
-#include "os/status.h"
+#include "os/linux/status.h"
 #include "os/system_error.h"
 
 namespace envforge {

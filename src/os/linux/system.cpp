@@ -39,6 +39,10 @@ std::string login_name() {
   return entry != nullptr ? entry->pw_name : "";
 }
 
+unsigned process_id() {
+  return static_cast<unsigned>(::getpid());
+}
+
 Version glibc_version() {
   return Version::leading(gnu_get_libc_version()).first(2);
 }

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <poll.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -13,8 +14,8 @@
 #include <csignal>
 #include <cstring>
 
-#include "os/child_guard.h"
 #include "os/interrupt.h"
+#include "os/linux/child_guard.h"
 #include "os/system_error.h"
 
 namespace envforge {
@@ -161,6 +162,20 @@ Environ current_environ() {
     if (equals != std::string_view::npos) env.emplace(text.substr(0, equals), text.substr(equals + 1));
   }
   return env;
+}
+
+Strings program_arguments(int count, char** arguments) {
+  return {arguments, arguments + count};
+}
+
+fs::path own_program() {
+  return link_target("/proc/self/exe");
+}
+
+fs::path program_as_called() {
+  const auto* called =
+      reinterpret_cast<const char*>(::getauxval(AT_EXECFN));  // NOLINT(performance-no-int-to-ptr)
+  return called != nullptr ? fs::absolute(called) : own_program();
 }
 
 fs::path find_program(const std::string& name, const Environ& env) {

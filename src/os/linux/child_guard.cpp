@@ -1,4 +1,4 @@
-#include "os/child_guard.h"
+#include "os/linux/child_guard.h"
 
 #include <sys/prctl.h>
 #include <sys/wait.h>

@@ -11,6 +11,12 @@
 
 namespace envforge {
 
+void write_text(std::FILE* stream, std::string_view text) {
+  std::fwrite(text.data(), 1, text.size(), stream);
+}
+
+void prepare_console() {}
+
 bool input_is_terminal() {
   return ::isatty(STDIN_FILENO) != 0;
 }
