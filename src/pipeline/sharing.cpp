@@ -64,7 +64,7 @@ Collected collect_files(Workspace& workspace, const fs::path& folder, const Shar
 /// Whether a file in a package's folder is git's, Python's or a virtual environment's, and not the package's
 /// own.
 bool is_clutter(const fs::path& folder, const fs::path& file) {
-  const fs::path top = *file.begin();
+  const std::string top = split(file.string(), '/').front();
   return top == ".git" || contains(file.string(), "__pycache__/") ||
          (is_folder(folder / top) && present(folder / top / "pyvenv.cfg"));
 }

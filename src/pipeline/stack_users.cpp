@@ -48,7 +48,7 @@ void add_home(Workspace& workspace, const Home& home, const fs::path& place, Sta
 
 /// Whether the path exists. A folder on the way that may not be read is no proof that it does not.
 bool surely_has(fs::path folder, const fs::path& inside) {
-  for (const fs::path& part : inside) {
+  for (const std::string& part : split(inside.string(), '/')) {
     if (!may_list(folder)) throw failure("you may not read " + folder.string(), "");
     folder /= part;
     if (!is_folder(folder)) return false;

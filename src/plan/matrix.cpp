@@ -330,8 +330,10 @@ const LibraryRows& Matrix::usual_rows_of(const std::string& library) const {
 
 Version Matrix::newest(const std::string& name) const {
   Version version;
-  for (const LibraryRow& row : rows_of(name).empty() ? usual_rows_of(name) : rows_of(name))
-    version = std::max(version, row.releases.back());
+  // A release that only this platform lacks is not newer than the tables.
+  for (const LibraryRows* rows : {&rows_of(name), &usual_rows_of(name)}) {
+    for (const LibraryRow& row : *rows) version = std::max(version, row.releases.back());
+  }
   return version;
 }
 

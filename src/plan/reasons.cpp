@@ -33,6 +33,14 @@ bool is_asked_for(const VersionSpec& spec, const Version& version) {
          spec.precision() >= version.size();
 }
 
+/// Such as "3.9 to 3.13".
+std::string pythons_of(const LibraryRow& row, const Matrix& matrix) {
+  std::vector<Version> pythons = matrix.pythons;
+  std::erase_if(pythons, [&](const Version& series) { return !row.python.admits(series); });
+  if (pythons.size() < 2) return row.python.text();
+  return fmt::format("{} to {}", std::ranges::min(pythons).text(), std::ranges::max(pythons).text());
+}
+
 /// Explains a choice by what is wrong with its rivals.
 class ChoiceExplainer {
  public:
@@ -101,7 +109,7 @@ class ChoiceExplainer {
         return fmt::format("it goes only with an older {}", rival.packages[i].name);
     }
     if (is_from_preferred_source(chosen_, request_) && !is_from_preferred_source(rival, request_))
-      return "NVIDIA has no wheels of it";
+      return "NVIDIA has no wheels of that";
     if (rival.framework() != nullptr && !rival.framework()->on_pypi && chosen_.framework()->on_pypi)
       return fmt::format(
           "its build for this machine is not on PyPI (name that version to get it from {}'s index)",
@@ -143,9 +151,10 @@ class ChoiceExplainer {
     }
     const Candidate* usual =
         best([&](const Stack& other) { return part(other).starts_with(tested) && comparable(other); });
-    return fmt::format("{}; {} was tested with {}{}", newest(part, spec, comparable),
-                       stack.framework().label(), tested.text(),
-                       usual == nullptr ? "" : ", but " + drawback(*usual));
+    const std::string history =
+        fmt::format("{} was tested with {}", stack.framework().label(), tested.text());
+    if (usual == nullptr) return newest(part, spec, comparable) + "; " + history;
+    return fmt::format("the best fit for this machine; {}, but {}", history, drawback(*usual));
   }
 
   const Candidate& chosen_;
@@ -179,7 +188,7 @@ std::vector<Reason> reasons_for(const Matrix& matrix, const Candidate& chosen,
             : (request.as_of ? "the nearest to the release that was usual on " + format_date(*request.as_of)
                              : "the newest allowed release that most packages support");
     if (chosen.framework() != nullptr)
-      why += fmt::format("; {} needs {}", stack.framework().title, chosen.framework()->python.text());
+      why += fmt::format("; {} runs on {}", stack.framework().title, pythons_of(*chosen.framework(), matrix));
     reasons.push_back({"python", "Python " + stack.python.text(), why});
   }
   reasons.push_back(stack.cuda.empty() ? Reason{"cuda", "No CUDA", "the manifest asks for it"}

@@ -145,7 +145,7 @@ Discovered discover(const fs::path& folder, const Strings& extras, const Librari
   const bool is_alone = std::ranges::count_if(files, lists_packages) == 1;
   Discovered result{taken.found,
                     {fmt::format("Took {}, because {}", taken.path,
-                                 is_alone || reason.empty() ? "no better file lists packages" : reason)}};
+                                 is_alone || reason.empty() ? "it lists the packages" : reason)}};
   Dependencies& found = result.dependencies;
   append(found.left, unreadable);
   if (const std::string pinned = python_version_file(folder); !pinned.empty()) found.python = pinned;

@@ -89,7 +89,7 @@ class EnvforgeOnWindows(Envforge):
 
 
 def pe_file(imports=None, exports=(), code=b""):
-    """A DLL with only its tables and its GPU code. `imports` gives the symbols that it takes from each DLL."""
+    """A DLL with only tables and GPU code. `imports` gives the symbols that it takes from each DLL."""
     imports = imports or {}
     tables = bytearray(20 * (len(imports) + 1) + 40)
 
