@@ -106,7 +106,7 @@ def test_every_link_and_file_exists(page):
         for path in re.findall(
             r"(?<!\S)((?:bench|cmake|deploy|docs|manifests|scripts|templates|tests)/[a-z][\w./-]*)", piece
         ):
-            assert (SOURCE / path).exists() or "ID" in path, piece
+            assert (SOURCE / path).exists() or re.search("ID|PLATFORM", path), piece
 
 
 def test_the_readme_leads_to_every_page():

@@ -23,7 +23,7 @@ def test_the_gpu_is_found_and_the_cnn_trains(envforge):
     for file in ("cuda/bin/cudart64_12.dll", "cuda/include/cuda.h", "activate.bat", "activate.ps1"):
         assert (envforge.path() / file).is_file()
     assert not [path for path in envforge.home.rglob("*") if path.is_symlink()]
-    assert envforge.json("check", "demo", "--deep", "--load-seconds", "1")["ok"]
+    assert envforge.json("check", "demo", "--deep", "--load", "1")["ok"]
     wrong = envforge.json("check", "demo", status=4, env={"FAKE_FAULT": "cudnnConvolutionForward:very-wrong"})
     assert causes(wrong) == {"wrong-result"}
     crash = envforge.json("check", "demo", status=4, env={"FAKE_FAULT": "cudnnConvolutionForward:abort"})
