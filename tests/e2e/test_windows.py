@@ -53,7 +53,7 @@ def test_linux_locks_and_mirrors_for_windows_but_does_not_install(envforge, zips
     assert list(envforge.folder.glob("copy/nvidia/cuda/redist/cuda_cudart/windows-x86_64/*.zip"))
     assert "Windows" in envforge("runbook", manifest).out
     said = envforge("create", manifest, *WINDOWS, "--mirror", zips, status=3).err
-    assert "Windows" in said and envforge.leftovers() == []
+    assert "cannot install a stack for win-64" in said and envforge.leftovers() == []
 
 
 def test_a_lock_for_linux_alone_names_the_command_that_adds_windows(envforge, zips):
@@ -80,5 +80,7 @@ def test_the_audit_reads_pe_files(envforge):
     assert (package["cuda"], package["native"]) == ("12", ["8.6"])
     older = envforge.json("audit", name, "--os", "windows", "--gpu", "V100", "--driver", "581", status=4)
     assert causes(older) == {"gpu-unsupported"}
-    assert "Windows" in envforge("audit", name, "--gpu", "RTX 3090", status=4).out
+    # The wheel says which system it is for, unless the user has named one.
+    assert "win-64: no error" in envforge("audit", name, "--gpu", "RTX 3090").out
+    assert "another system" in envforge("audit", name, "--os", "linux", "--gpu", "RTX 3090", status=4).out
     assert "cut short" in envforge("audit", wheel_with(envforge, dll[:-40]), *WINDOWS, status=4).out
