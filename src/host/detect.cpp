@@ -251,7 +251,7 @@ std::optional<std::string> fingerprint(const Environ& env) {
   const fs::path root = system_root(env);
   const Version module = module_version(root);
   const fs::path library = nvml_file(env);
-  if (module.empty() && !library.empty() && !is_wsl2(root) && !on_windows) return std::nullopt;
+  if (module.empty() && !library.empty() && !is_wsl2(root)) return std::nullopt;
   const FileStatus status = library.empty() ? FileStatus() : status_of(library);
   return fmt::format("{};{};{};{};{}", module.text(), join(module_models(root), ","),
                      library.filename().string(), status.size, status.modified);

@@ -144,7 +144,8 @@ class MirrorFiller {
   void publish(const fs::path& file, const std::string& path) {
     const fs::path staged = incoming_ / sha256_of(path);
     disk::move_file(file, staged);
-    File::open(staged).sync();
+    // Windows syncs only a file that is open for writing.
+    File::append(staged).sync();
     disk::move_file(staged, folder_ / path);
     const std::lock_guard lock(mutex_);
     ++changes_.added;

@@ -59,7 +59,10 @@ int write_for_batch(const fs::path& own, const Strings& words, host::ThisMachine
     after = activate::with_way_back(after, activated(own, after, machine), activate::read_launch(own).name);
   const fs::path file = temporary_folder(env) / fmt::format("envforge-{}.txt", process_id());
   disk::remove(file);
-  disk::write_new(file, activate::batch_assignments(env, after, words.at(2) == "delayed"));
+  // Wine's cmd.exe knows UTF-8 only by its mark. Microsoft's takes the mark as part of a name, so the first
+  // line only unsets a variable that nobody has.
+  disk::write_new(file, "\uFEFF_ENVFORGE_MARK=\r\n" +
+                            activate::batch_assignments(env, after, words.at(2) == "delayed"));
   return static_cast<int>(process_id());
 }
 

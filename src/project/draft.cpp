@@ -103,6 +103,11 @@ class Drafter {
     return lines;
   }
 
+  [[nodiscard]] bool is_provided(const std::string& name) const {
+    return found_.names.listed("provided_by_pip", name) ||
+           (!Platform::of_this_program().is_windows() && found_.names.listed("only_for_windows", name));
+  }
+
   void correct_name(Requirement& line) {
     const std::string right = value_of(matrix_.facts().wrong_names, line.name);
     if (right.empty() || !line.location.empty()) return;
@@ -209,7 +214,7 @@ class Drafter {
       wish_python(line.versions.empty() ? "3" : line.versions, Strength::explicit_version);
     } else if (has({"cuda", "cudatoolkit", "cudnn"}, line.name)) {
       draft_.wish(line.name == "cudnn" ? "cudnn" : "cuda", series, Strength::explicit_version);
-    } else if (line.location.empty() && found_.names.listed("provided_by_pip", line.name)) {
+    } else if (line.location.empty() && is_provided(line.name)) {
       if (line.name.starts_with("nvidia-cuda-runtime")) draft_.wish("cuda", series, Strength::build);
       if (line.name.starts_with("nvidia-cudnn")) draft_.wish("cudnn", series, Strength::build);
       if (library() != nullptr && line.name == library()->module + "lib") core_version_ = line.spec();
@@ -237,7 +242,7 @@ class Drafter {
 
   void place_constraint(const Requirement& constraint) {
     if (constraint.versions.empty() ||
-        ((is_framework(constraint.name) || found_.names.listed("provided_by_pip", constraint.name)) &&
+        ((is_framework(constraint.name) || is_provided(constraint.name)) &&
          take_stack_part(constraint)))
       return;
     const Requirement plain = without_build(constraint);

@@ -9,6 +9,7 @@
 #include "os/conventions.h"
 #include "os/disk.h"
 #include "os/interrupt.h"
+#include "os/utf8_program.h"
 #include "sources/clients.h"
 #include "util/hash.h"
 #include "util/yaml_tables.h"
@@ -79,7 +80,10 @@ class PrivateCopy {
       try {
         const fs::path file = way(work.path());
         disk::set_permissions(file, fs::perms(0755));
-        if (!is_usable(file)) throw failure("that copy does not start, or is too old", "");
+        if (!is_usable(file))
+          throw failure(std::string("that copy does not start, or is too old") +
+                            (on_windows ? " (it needs Microsoft's Visual C++ Redistributable)" : ""),
+                        "");
         disk::make_folders(clients_.home().tools());
         disk::replace_file(own, read_file(file), 0755);
         return own;
@@ -185,18 +189,24 @@ class PrivateCopy {
   yaml::Node facts_;
 };
 
+fs::path usable_program(const std::string& name, const Clients& clients) {
+  for (const fs::path& program : programs_on_path(name, clients)) {
+    if (is_usable_program(program, name, clients.variables())) return program;
+    clients.reporter().detail(
+        fmt::format("Not using {}: it is too old, or does not start", program.string()));
+  }
+  return PrivateCopy(name, clients).get();
+}
+
 }  // namespace
 
 fs::path ClientPrograms::find(const std::string& name, const Clients& clients) {
   const std::lock_guard lock(mutex_);
   if (found_.contains(name)) return found_.at(name);
-  for (const fs::path& program : programs_on_path(name, clients)) {
-    if (is_usable_program(program, name, clients.variables())) return found_[name] = program;
-    clients.reporter().detail(
-        fmt::format("Not using {}: it is too old, or does not start", program.string()));
-  }
-  fs::path own = PrivateCopy(name, clients).get();
-  return found_[name] = std::move(own);
+  fs::path program = usable_program(name, clients);
+  // As it comes for Windows, micromamba cannot unpack in a folder whose name has letters outside ASCII.
+  if (name == "micromamba") program = utf8_program(program, clients.home().cache() / "utf8");
+  return found_[name] = std::move(program);
 }
 
 fs::path portable_program(const std::string& name, const Platform& platform, const Clients& clients) {

@@ -7,6 +7,7 @@
 #include "manifest/requirement.h"
 #include "os/conventions.h"
 #include "os/disk.h"
+#include "os/file_hash.h"
 #include "store/store.h"
 
 namespace envforge::sources {
@@ -140,6 +141,19 @@ void escape_prefix_in_python_config(const fs::path& tree, const std::string& pre
   }
 }
 
+/// Returns the line that makes micromamba install an archive. It unpacks into a folder that is named after the
+/// archive's whole path, which would pass the 260 characters of Windows. So there the archive is put into
+/// micromamba's cache, and the line gives it a short address that is never opened.
+std::string line_for(const fs::path& archive, const fs::path& work) {
+  if (!on_windows) return "./" + archive.lexically_relative(work).string();
+  const std::string name = archive.filename();
+  const fs::path cached = work / "pkgs" / name;
+  disk::move_file(archive, cached);
+  const bool is_noarch = archive.parent_path().filename() == "noarch";
+  return fmt::format("file:///envforge/{}/{}#sha256:{}", is_noarch ? "noarch" : Platform::of_this_program().name(),
+                     name, sha256_of_file(cached));
+}
+
 }  // namespace
 
 std::string exact_spec(const Package& package) {
@@ -248,7 +262,7 @@ fs::path unpacked_beside(const fs::path& archive) {
 void install_conda(const Clients& clients, const std::vector<fs::path>& archives, const fs::path& work,
                    const fs::path& final_prefix) {
   std::string list = "@EXPLICIT\n";
-  for (const fs::path& archive : archives) list += "./" + archive.lexically_relative(work).string() + "\n";
+  for (const fs::path& archive : archives) list += line_for(archive, work) + "\n";
   disk::write_new(work / "explicit.txt", list);
   const bool fits = store::fits_in_programs(final_prefix);
   const ProcessResult finished = clients.micromamba(

@@ -72,7 +72,7 @@ sdist = { path = "/x/b%2d2.tar.gz" })");
   CHECK(packages[1].file_name == "b-2.tar.gz");
 }
 
-TEST_CASE("wheels get the names that linkers and cuDNN look for") {
+TEST_CASE("wheels get the names that linkers and cuDNN look for" * doctest::skip(on_windows)) {
   const Package wheel{"w", "1", IndexFile{Registry::pypi, "w.whl", 0, ""}};
   const Listing files{{"nvidia/cudnn/lib/libcudnn_ops.so.9", {}},
                       {"nvidia/cu13/bin/ptxas", {}},
@@ -114,7 +114,7 @@ TEST_CASE("an archive cannot expand past its limits") {
   CHECK_HAS(unpack("many", {1'200'000, 1}), "over 1 entries");
 }
 
-TEST_CASE("a second cuDNN shows only its libraries, in a folder of its own") {
+TEST_CASE("a second cuDNN shows only its libraries, in a folder of its own" * doctest::skip(on_windows)) {
   const Package second{"cudnn", "8.9.7", IndexFile{Registry::conda_forge, "linux-64/cudnn.conda", 1, ""}};
   const Listing files{{"lib/libcudnn.so.8.9.7", {}},
                       {"lib/libcudnn.so.8", {.target = "libcudnn.so.8.9.7"}},

@@ -47,12 +47,16 @@ TEST_CASE("any text survives quoting for the shell and for YAML") {
     script += " " + shell_quote(text);
     texts.push_back(text);
   }
-  CHECK(run({{"/bin/sh", "-c", script}, {}}).out == join(texts, "\001") + "\001");
+  if (!on_windows) CHECK(run({{"/bin/sh", "-c", script}, {}}).out == join(texts, "\001") + "\001");
 }
 
 TEST_CASE("a child's end is reported") {
-  CHECK(run({{"/bin/sh", "-c", "exit 3"}, {}}).status == 3);
-  CHECK(run({{"/bin/sh", "-c", "kill -ABRT $$"}, {}}).exit_description() == "signal 6 (Aborted)");
+  if (on_windows) {
+    CHECK(run({{find_program("cmd", current_environ()), "/c", "exit", "3"}, {}}).status == 3);
+  } else {
+    CHECK(run({{"/bin/sh", "-c", "exit 3"}, {}}).status == 3);
+    CHECK(run({{"/bin/sh", "-c", "kill -ABRT $$"}, {}}).exit_description() == "signal 6 (Aborted)");
+  }
   CHECK_HAS(run({{"/no/such/program"}, {}}).err, "cannot execute");
 }
 

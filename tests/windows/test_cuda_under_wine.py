@@ -64,7 +64,7 @@ def test_damage_is_found_and_repaired(envforge):
 
 
 def variables_in(file):
-    return dict(line.split("=", 1) for line in file.read_text().splitlines() if line[0] != "=")
+    return dict(line.split("=", 1) for line in file.read_text("utf-16-le").splitlines() if line[0] != "=")
 
 
 @pytest.mark.parametrize("expansion", ["/v:off", "/v:on"])
@@ -72,7 +72,6 @@ def test_activation_in_cmd_keeps_values_as_text_and_can_be_undone(envforge, expa
     envforge.create(STACK + f"env: {{AWKWARD: {json.dumps(AWKWARD)}}}\n")
     envforge.create(STACK, name="other")
     script = """@echo off
-chcp 65001 >nul
 set >before
 call "%ENVFORGE_HOME%\\envs\\other\\activate.bat"
 call "%ENVFORGE_HOME%\\envs\\demo\\activate.bat"
@@ -80,7 +79,7 @@ set >inside
 call deactivate
 set >after
 """
-    envforge.batch(script, expansion)
+    envforge.batch(script, expansion, "/u")
     before, inside, after = (variables_in(envforge.folder / name) for name in ("before", "inside", "after"))
     generation = on_z(envforge.home / "generations/demo/1")
     assert inside["AWKWARD"] == AWKWARD and inside["CUDA_PATH"] == generation + "\\cuda"
@@ -151,7 +150,8 @@ def test_doctor_audit_and_watch(envforge):
     assert causes(envforge.json("doctor", status=4, env={"CUDA_VISIBLE_DEVICES": "7"})) == {"gpu-hidden"}
     assert envforge.json("audit", "demo")["ok"]
     assert "gpu-unsupported" in causes(envforge.json("audit", "demo", "--gpu", "K80", status=4))
-    watched = envforge.json("watch", "demo", "--", "cmd", "/c", "ping -n 4 127.0.0.1 & exit 3", status=3)
+    job = ["cmd", "/c", "ping -n 4 127.0.0.1 & exit 3"]
+    watched = json.loads(envforge("watch", "demo", "--json", "--", *job, status=3).out)
     assert watched["status"] == 3 and watched["samples"]
 
 

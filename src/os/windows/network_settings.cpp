@@ -1,21 +1,25 @@
 #include "os/network_settings.h"
 
 #include "os/windows/win32.h"
-// These two need windows.h first.
+// It needs windows.h first.
 #include <wincrypt.h>
-#include <winhttp.h>
 
 namespace envforge {
 
+// These are the values that pip and uv read too.
 SystemProxy system_proxy() {
-  WINHTTP_CURRENT_USER_IE_PROXY_CONFIG settings{};
-  if (::WinHttpGetIEProxyConfigForCurrentUser(&settings) == 0) return {};
-  const auto take = [](wchar_t* text) {
-    std::string copy = text == nullptr ? "" : win32::narrow(text);
-    ::GlobalFree(text);
-    return copy;
+  const auto read = [](const wchar_t* name, DWORD type, void* value, DWORD size) {
+    ::RegGetValueW(HKEY_CURRENT_USER, LR"(Software\Microsoft\Windows\CurrentVersion\Internet Settings)", name,
+                   type | RRF_ZEROONFAILURE, nullptr, value, &size);
   };
-  return {take(settings.lpszProxy), take(settings.lpszProxyBypass), take(settings.lpszAutoConfigUrl)};
+  const auto text = [&](const wchar_t* name) {
+    std::vector<wchar_t> value(32768);
+    read(name, RRF_RT_REG_SZ, value.data(), static_cast<DWORD>(value.size() * sizeof(wchar_t)));
+    return win32::narrow(value.data());
+  };
+  DWORD enabled = 0;
+  read(L"ProxyEnable", RRF_RT_DWORD, &enabled, sizeof enabled);
+  return {enabled != 0 ? text(L"ProxyServer") : "", text(L"ProxyOverride"), text(L"AutoConfigURL")};
 }
 
 std::string system_store_certificates() {
