@@ -9,3 +9,5 @@ micromamba:
     win-64: a6d804394b2418991c4e29562853eaace2f2ce9d9da661a98e74e02e8dbb44b0
 uv:
   oldest: 0.10.12
+  # Older ones can take Windows's processor to be x86_64, and then leave out whatever is marked for AMD64.
+  oldest_for_windows: 0.13.10

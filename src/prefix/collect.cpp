@@ -186,7 +186,11 @@ class Collector {
         if (!first_failure_ && !is_disk_full(error)) first_failure_ = std::current_exception();
       }
     }
-    if (!options_.dry_run) environment.tidy();
+    if (options_.dry_run) return;
+    for (const Generation& generation : environment.generations()) {
+      if (to_delete_.contains(generation.root())) disk::try_remove(generation.root());
+    }
+    environment.tidy();
   }
 
   /// Absent when some environment cannot be read, and so might need anything.

@@ -67,7 +67,7 @@ void delete_generation(const Home& home, const Environment& environment, const G
   for (const std::string& name : names_in(generation.root())) {
     if (name != activate::records_folder) disk::remove(generation.root() / name);
   }
-  // On NFS our own lock keeps one file alive; the next gc gets it.
+  // On NFS and Windows our own lock can keep one file alive, so callers try again once they have let go.
   disk::try_remove(generation.root());
 }
 
@@ -76,8 +76,10 @@ std::size_t remove_environment(const Home& home, const Environment& environment,
   environment.unlink();
   std::size_t in_use = 0;
   for (const Generation& generation : environment.generations()) {
-    if (const auto taken = lock_if_unused(generation)) {
+    if (auto taken = lock_if_unused(generation)) {
       delete_generation(home, environment, generation, reporter);
+      taken.reset();
+      disk::try_remove(generation.root());
     } else {
       ++in_use;
     }

@@ -60,6 +60,18 @@ bool is_portable(const fs::path& program, const std::string& name) {
          is_usable_program(real_path(program), name, {{"HOME", "/nonexistent"}});
 }
 
+/// uv's makers publish it on PyPI too, so any uv can fetch one that is new enough for Windows.
+fs::path uv_from_pypi(const Clients& clients, Strings options, const fs::path& work) {
+  const Task task(clients.reporter(), "Fetching uv");
+  options.insert(options.begin(), {"install", "--quiet", "--only-binary", ":all:", "--target", "uv",
+                                   "uv>=" + facts_of("uv")["oldest_for_windows"].text()});
+  const ProcessResult finished = clients.uv(options, work);
+  for (const char* file : {"uv/bin/uv", "uv/bin/uv.exe", "uv/Scripts/uv.exe"}) {
+    if (finished.ok() && is_file(work / file)) return work / file;
+  }
+  throw failure(error_output(finished), "");
+}
+
 /// Each way of getting a private copy leaves the program at `file`, or throws.
 class PrivateCopy {
  public:
@@ -125,9 +137,17 @@ class PrivateCopy {
   [[nodiscard]] std::vector<Way> ways() const {
     const Locations& locations = clients_.locations();
     if (!locations.mirror.empty()) return {[this](const fs::path& work) { return from_mirror(work); }};
-    if (name_ != "micromamba" || !platform_.is_native())
-      return {[this](const fs::path& work) { return from_client(clients_.program("micromamba"), work); }};
     std::vector<Way> all;
+    if (name_ == "uv" && platform_.is_windows() && !platform_.is_native()) {
+      all.emplace_back([this](const fs::path& work) {
+        return uv_from_pypi(clients_, {"--python-platform", platform_.uv_name()}, work);
+      });
+    }
+    if (name_ != "micromamba" || !platform_.is_native()) {
+      all.emplace_back(
+          [this](const fs::path& work) { return from_client(clients_.program("micromamba"), work); });
+      return all;
+    }
     for (const std::string& channel : locations.site.channel_addresses("conda-forge"))
       all.emplace_back([this, channel](const fs::path& work) { return from_channel(channel, work); });
     for (const fs::path& old : programs_on_path(name_, clients_))
@@ -207,6 +227,33 @@ fs::path ClientPrograms::find(const std::string& name, const Clients& clients) {
   // As it comes for Windows, micromamba cannot unpack in a folder whose name has letters outside ASCII.
   if (name == "micromamba") program = utf8_program(program, clients.home().cache() / "utf8");
   return found_[name] = std::move(program);
+}
+
+fs::path ClientPrograms::uv_for_windows(const Clients& clients, const fs::path& python) {
+  const std::lock_guard lock(mutex_);
+  const std::string name = "uv-for-windows";
+  if (found_.contains(name)) return found_.at(name);
+  const Version oldest = facts_of("uv")["oldest_for_windows"].version();
+  const fs::path usual = find("uv", clients);
+  const fs::path own = clients.home().tools() / (on_windows ? name + ".exe" : name);
+  for (const fs::path& program : {usual, own}) {
+    if (is_file(program) && version_of(program, clients.variables()) >= oldest) return found_[name] = program;
+  }
+  if (clients.locations().mirror.empty()) {
+    try {
+      const Scratch work(clients.home().scratch());
+      disk::make_folders(own.parent_path());
+      disk::replace_file(own, read_file(uv_from_pypi(clients, {"--python", python}, work.path())), 0755);
+      return found_[name] = own;
+    } catch (const Error& error) {
+      clients.reporter().detail(error.what());
+    }
+  }
+  clients.reporter().warn(
+      fmt::format("this uv can leave packages out of a lock for Windows; put uv {} or later on PATH, and run "
+                  "`envforge lock --upgrade`",
+                  oldest.text()));
+  return found_[name] = usual;
 }
 
 fs::path portable_program(const std::string& name, const Platform& platform, const Clients& clients) {

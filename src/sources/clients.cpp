@@ -55,6 +55,12 @@ Clients Clients::without_extra_indexes() const {
   return others;
 }
 
+Clients Clients::for_resolving(const Platform& platform, const fs::path& python) const {
+  Clients others = *this;
+  if (platform.is_windows()) others.other_uv_ = programs_->uv_for_windows(*this, python);
+  return others;
+}
+
 /// The file may name the one index or proxy that the site allows, so nothing is fetched without it.
 void Clients::require_readable_settings() const {
   if (locations_.site.unreadable().empty() || !locations_.mirror.empty() || locations_.network.offline)
@@ -181,7 +187,7 @@ ProcessResult Clients::uv(Strings arguments, const fs::path& work, const Environ
   env["UV_NO_PROGRESS"] = "1";
   // The default of 30 s is too short for wheels of 700 MB.
   env.emplace("UV_HTTP_TIMEOUT", "300");
-  arguments.insert(arguments.begin(), {program("uv"), "pip"});
+  arguments.insert(arguments.begin(), {other_uv_.empty() ? program("uv") : other_uv_, "pip"});
   if (locations_.network.offline) arguments.emplace_back("--offline");
   return run_shown({std::move(arguments), std::move(env), work, {}, std::move(on_tick)});
 }

@@ -15,6 +15,8 @@ class Clients {
   Clients(Home home, Environ env, Locations locations, Reporter& reporter);
   /// The same clients, which ask only the site's main index for Python packages.
   [[nodiscard]] Clients without_extra_indexes() const;
+  /// The same clients, with a uv that can choose packages for that platform. `python` runs on this machine.
+  [[nodiscard]] Clients for_resolving(const Platform& platform, const fs::path& python) const;
 
   /// `work` is a scratch folder. Packages that micromamba downloads land in work/pkgs.
   [[nodiscard]] ProcessResult micromamba(const Platform& platform, Strings arguments, const fs::path& work,
@@ -62,6 +64,7 @@ class Clients {
   Locations locations_;
   Reporter& reporter_;
   std::shared_ptr<FileLock> cache_in_use_;
+  fs::path other_uv_;  ///< empty for the usual one
   std::shared_ptr<ClientPrograms> programs_ = std::make_shared<ClientPrograms>();
 };
 

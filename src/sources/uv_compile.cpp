@@ -280,7 +280,8 @@ std::optional<Packages> compile_from_cache(const Clients& clients, const PipProb
 
 }  // namespace
 
-PipAnswer compile(const Clients& clients, const PipProblem& problem) {
+PipAnswer compile(const Clients& usual, const PipProblem& problem) {
+  const Clients clients = usual.for_resolving(problem.platform, problem.interpreter);
   if (auto packages = compile_from_cache(clients, problem)) return {packages};
   const Scratch work(clients.home().scratch());
   const ProcessResult finished =

@@ -46,7 +46,7 @@ struct PipAnswer {
 };
 
 /// Throws only for a fault of the network, or of uv itself.
-PipAnswer compile(const Clients& clients, const PipProblem& problem);
+PipAnswer compile(const Clients& usual, const PipProblem& problem);
 /// The text of a uv.toml that gives uv this metadata.
 std::string format_metadata(const std::vector<FixedMetadata>& metadata);
 

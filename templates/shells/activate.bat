@@ -2,7 +2,8 @@
 rem Run this file from cmd.exe. `deactivate` undoes it.
 rem The launcher writes the variables to a file, and ends with that file's number. A value that comes from
 rem a file is never read as a command, whatever characters it has.
-if "!!"=="" (
+rem The loop runs once, and finds out whether an exclamation mark in a loop's variable would be expanded.
+for %%X in (^^!) do if "%%X%%X"=="" (
   setlocal DisableDelayedExpansion
   set _ENVFORGE_MODE=delayed
 ) else (

@@ -50,7 +50,8 @@ def small(linux, tmp_path_factory):
     body = f"python: 3.12\ncuda: 12.9\ncudnn: none\nenv: {{AWKWARD: {json.dumps(AWKWARD)}}}\n"
     prepared(linux, folder, body + "pip: [numpy, tabulate, six, ipykernel]\n")
     envforge = prepared(linux, folder, body + "pip: [numpy, tabulate]\n")
-    envforge("create", "--locked", "--mirror", envforge.mirror)
+    envforge.env["ENVFORGE_MIRROR"] = on_z(envforge.mirror)
+    envforge("create", "--locked")
     yield envforge
     shutil.rmtree(folder)
 
