@@ -44,7 +44,7 @@ program() { echo "$folder/envforge.exe"; }
 # The server stays for a minute, since starting Wine takes seconds. Its own services must not hold the caller's output open.
 start_wine() {
   unpack_wine
-  export WINEPREFIX=${WINEPREFIX-$folder/prefix} WINEDEBUG=${WINEDEBUG--all} WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe=' LC_ALL=C.UTF-8
+  export WINEPREFIX=${WINEPREFIX-$folder/prefix} WINEDEBUG=${WINEDEBUG--all} WINEDLLOVERRIDES='mscoree,mshtml,winedbg.exe,winemenubuilder.exe=' LC_ALL=C.UTF-8
   mkdir -p "$WINEPREFIX"
   if "$wine/usr/lib/wine/wineserver" -p60 </dev/null >/dev/null 2>&1; then
     env -i WINEPREFIX="$WINEPREFIX" WINEDEBUG=-all WINEDLLOVERRIDES="$WINEDLLOVERRIDES" LC_ALL=C.UTF-8 "$wine/usr/lib/wine/wine64" wineboot </dev/null >/dev/null 2>&1

@@ -13,7 +13,12 @@ from harness import DEAD_END, SOURCE, Envforge
 BUILD = SOURCE / "build/windows"
 WINE = BUILD / "wine/usr/lib/wine/wine64"
 DOUBLES = BUILD / "tests/doubles"
-WINE_SETTINGS = {"WINEPREFIX": str(BUILD / "prefix"), "WINEDEBUG": "-all", "LC_ALL": "C.UTF-8"}
+WINE_SETTINGS = {
+    "WINEPREFIX": str(BUILD / "prefix"),
+    "WINEDEBUG": "-all",
+    "WINEDLLOVERRIDES": "winedbg.exe=",
+    "LC_ALL": "C.UTF-8",
+}
 # A space, letters from outside ASCII, and characters that cmd.exe acts on.
 USER = "Zoë & 李 (lab)"
 

@@ -48,8 +48,9 @@ def test_tensorflow_trains_and_opens_its_own_cuda(linux, tmp_path):
 def small(linux, tmp_path_factory):
     folder = tmp_path_factory.mktemp("small")
     body = f"python: 3.12\ncuda: 12.9\ncudnn: none\nenv: {{AWKWARD: {json.dumps(AWKWARD)}}}\n"
-    prepared(linux, folder, body + "pip: [numpy, tabulate, six, ipykernel]\n")
-    envforge = prepared(linux, folder, body + "pip: [numpy, tabulate]\n")
+    # NumPy 2 calls a function that Wine's C library lacks.
+    prepared(linux, folder, body + "pip: [numpy<2, tabulate, six, ipykernel]\n")
+    envforge = prepared(linux, folder, body + "pip: [numpy<2, tabulate]\n")
     envforge.env["ENVFORGE_MIRROR"] = on_z(envforge.mirror)
     envforge("create", "--locked")
     yield envforge
