@@ -7,6 +7,7 @@
 #include "activate/launch.h"
 #include "manifest/manifest.h"
 #include "os/disk.h"
+#include "os/file_in_use.h"
 #include "os/interrupt.h"
 #include "os/system_error.h"
 #include "prefix/removal.h"
@@ -180,6 +181,8 @@ class Collector {
         if (!options_.dry_run) delete_generation(home_, environment, generation, reporter_);
         garbage_.push_back(item);
         to_delete_.insert(generation.root());
+      } catch (const FileInUse& error) {
+        reporter_.note(fmt::format("Keeping part of {} for the next gc: {}", name, error.what()));
       } catch (const Error& error) {
         // One generation that cannot be deleted must not keep everything else.
         if (is_disk_full(error)) disk_full_ = std::current_exception();

@@ -4,6 +4,7 @@
 
 #include "activate/launch.h"
 #include "os/disk.h"
+#include "os/file_in_use.h"
 #include "prefix/contents.h"
 #include "util/error.h"
 
@@ -76,11 +77,16 @@ std::size_t remove_environment(const Home& home, const Environment& environment,
   environment.unlink();
   std::size_t in_use = 0;
   for (const Generation& generation : environment.generations()) {
-    if (auto taken = lock_if_unused(generation)) {
+    auto taken = lock_if_unused(generation);
+    if (!taken) {
+      ++in_use;
+      continue;
+    }
+    try {
       delete_generation(home, environment, generation, reporter);
       taken.reset();
       disk::try_remove(generation.root());
-    } else {
+    } catch (const FileInUse&) {
       ++in_use;
     }
   }

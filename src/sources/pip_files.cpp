@@ -64,7 +64,8 @@ void download_pip(const Clients& clients, const Packages& packages, const Indexe
 }
 
 Strings options_for_foreign(const Packages& wheels, const Version& python) {
-  Strings options{"--only-binary=:all:", "--python-version=" + python.text()};
+  // pip would read 3.9 as 3.9.0, which some packages exclude.
+  Strings options{"--only-binary=:all:", "--python-version=" + python.first(2).text() + ".99"};
   for (const Package& wheel : wheels) {
     // A wheel's name ends with the platforms that it is for.
     for (const std::string& tag :

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "os/disk_parts.h"
+#include "os/file_in_use.h"
 #include "os/interrupt.h"
 #include "os/thread_pool.h"
 #include "os/windows/win32.h"
@@ -42,11 +43,18 @@ bool remove_one(const fs::path& path) {
   return ::DeleteFileW(name.c_str()) != 0;
 }
 
-void remove_entry(const fs::path& path, bool is_folder) {
+/// It goes on past files that are in use, and notes the first. After that one it waits for no other.
+void remove_entry(const fs::path& path, bool is_folder, std::optional<Error>& in_use) {
   for (const win32::FolderEntry& entry :
        is_folder ? win32::entries_of(path) : std::vector<win32::FolderEntry>())
-    remove_entry(path / entry.name, entry.is_folder);
-  if (!win32::with_patience([&] { return remove_one(path); })) throw last_failure("remove", path);
+    remove_entry(path / entry.name, entry.is_folder, in_use);
+  if (in_use) {
+    remove_one(path);
+  } else if (!win32::with_patience([&] { return remove_one(path); })) {
+    const DWORD code = ::GetLastError();
+    if (code != ERROR_ACCESS_DENIED && code != ERROR_SHARING_VIOLATION) throw last_failure("remove", path);
+    in_use = last_failure("remove", path);
+  }
 }
 
 void set_read_only(const fs::path& file, bool read_only) {
@@ -151,7 +159,9 @@ bool exchange(const fs::path& /*a*/, const fs::path& /*b*/) {
 
 void remove(const fs::path& path) {
   const FileStatus::Kind kind = status_of(path).kind;
-  if (kind != FileStatus::Kind::absent) remove_entry(path, kind == FileStatus::Kind::folder);
+  std::optional<Error> in_use;
+  if (kind != FileStatus::Kind::absent) remove_entry(path, kind == FileStatus::Kind::folder, in_use);
+  if (in_use) throw FileInUse(*in_use);
 }
 
 void try_remove(const fs::path& path) noexcept {
