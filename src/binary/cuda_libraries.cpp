@@ -59,7 +59,8 @@ bool is_toolkit_library(const fs::path& file) {
                                 "libcusolver",  "libcusparse", "libcupti",  "libcufile", "libnvrtc",
                                 "libnvJitLink", "libnvfatbin", "libnvjpeg", "libnpp",    "libnccl"};
   const std::string name = linux_name(file.filename().string());
-  return contains(name, ".so") && starts_with_any(name, families);
+  // Windows has an npptools.dll of its own.
+  return contains(name, ".so") && starts_with_any(name, families) && name != "libnpptools.so";
 }
 
 bool is_nvidia_library(std::string_view file_name) {

@@ -65,8 +65,12 @@ void Scratch::for_each_abandoned(const fs::path& parent, const std::function<voi
   for (const std::string& name : names) {
     if (!name.starts_with(scratch_prefix)) continue;
     try {
-      if (const auto owner = FileLock::attempt(parent / name / ".owner", FileLock::Mode::exclusive))
-        visit(parent / name);
+      auto owner = FileLock::attempt(parent / name / ".owner", FileLock::Mode::exclusive);
+      if (!owner) continue;
+      visit(parent / name);
+      // On Windows, a deleted file can keep its folder for as long as it is open.
+      owner.reset();
+      disk::remove_if_empty(parent / name);
     } catch (const Error&) {
       // Its owner, just finishing, may be removing it too.
       if (present(parent / name / ".owner")) throw;

@@ -136,7 +136,7 @@ class Collector {
   void collect_caches() {
     const Claim idle = claim(home_.lock("cache"));
     if (!idle.is_ours) return;
-    for (const char* name : {"certificates", "compute", "conda", "downloads", "uv"}) {
+    for (const char* name : {"certificates", "compute", "conda", "downloads", "utf8", "uv"}) {
       if (may_list(home_.cache() / name)) collect_folder("cache", home_.cache() / name);
     }
   }

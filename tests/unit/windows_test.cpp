@@ -30,6 +30,7 @@ TEST_CASE("a DLL is known by the name that Linux has for it") {
       {"libcudart.so.12", "libcudart.so.12"}};
   for (const auto& name : names) CHECK(binary::linux_name(name.first) == name.second);
   CHECK(binary::cuda_major_of("cudart64_101.dll") == 10);
+  CHECK((binary::is_toolkit_library("nppc64_12.dll") && !binary::is_toolkit_library("npptools.dll")));
 }
 
 TEST_CASE("activation in cmd can be undone, and keeps its values as text") {

@@ -35,7 +35,7 @@ def test_tensorflow_trains_and_opens_its_own_cuda(linux, tmp_path):
     envforge = prepared(linux, tmp_path, "framework: tensorflow 2.5\n")
     report = envforge.json("create", "--locked", "--mirror", envforge.mirror)["check"]
     (framework,) = report["frameworks"]
-    assert [model["verdict"] for model in framework["models"]] == ["passed"] * 3
+    assert [model["ok"] for model in framework["models"]] == [True] * 3
     assert report["gpu"] == "not-tested"
     opened = envforge.python(WHERE + "import tensorflow; print(where('cudart64_110.dll'))")
     assert opened.startswith(on_z(envforge.home / "generations/demo/1"))
