@@ -67,10 +67,9 @@ void Scratch::for_each_abandoned(const fs::path& parent, const std::function<voi
     try {
       auto owner = FileLock::attempt(parent / name / ".owner", FileLock::Mode::exclusive);
       if (!owner) continue;
+      // On Windows, a deleted file can keep its folder for as long as it is open. The owner never comes back.
+      if (on_windows) owner.reset();
       visit(parent / name);
-      // On Windows, a deleted file can keep its folder for as long as it is open.
-      owner.reset();
-      disk::remove_if_empty(parent / name);
     } catch (const Error&) {
       // Its owner, just finishing, may be removing it too.
       if (present(parent / name / ".owner")) throw;

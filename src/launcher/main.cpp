@@ -61,8 +61,8 @@ int write_for_batch(const fs::path& own, const Strings& words, host::ThisMachine
   disk::remove(file);
   // Wine's cmd.exe knows UTF-8 only by its mark. Microsoft's takes the mark as part of a name, so the first
   // line only unsets a variable that nobody has.
-  disk::write_new(file, "\uFEFF_ENVFORGE_MARK=\r\n" +
-                            activate::batch_assignments(env, after, words.at(2) == "delayed"));
+  disk::write_new(
+      file, "\uFEFF_ENVFORGE_MARK=\r\n" + activate::batch_assignments(env, after, words.at(2) == "delayed"));
   return static_cast<int>(process_id());
 }
 

@@ -242,8 +242,7 @@ class Drafter {
 
   void place_constraint(const Requirement& constraint) {
     if (constraint.versions.empty() ||
-        ((is_framework(constraint.name) || is_provided(constraint.name)) &&
-         take_stack_part(constraint)))
+        ((is_framework(constraint.name) || is_provided(constraint.name)) && take_stack_part(constraint)))
       return;
     const Requirement plain = without_build(constraint);
     const auto asked = std::ranges::find(draft_.pip, plain.name, &Requirement::name);

@@ -141,8 +141,8 @@ void escape_prefix_in_python_config(const fs::path& tree, const std::string& pre
   }
 }
 
-/// Returns the line that makes micromamba install an archive. It unpacks into a folder that is named after the
-/// archive's whole path, which would pass the 260 characters of Windows. So there the archive is put into
+/// Returns the line that makes micromamba install an archive. It unpacks into a folder that is named after
+/// the archive's whole path, which would pass the 260 characters of Windows. So there the archive is put into
 /// micromamba's cache, and the line gives it a short address that is never opened.
 std::string line_for(const fs::path& archive, const fs::path& work) {
   if (!on_windows) return "./" + archive.lexically_relative(work).string();
@@ -150,8 +150,8 @@ std::string line_for(const fs::path& archive, const fs::path& work) {
   const fs::path cached = work / "pkgs" / name;
   disk::move_file(archive, cached);
   const bool is_noarch = archive.parent_path().filename() == "noarch";
-  return fmt::format("file:///envforge/{}/{}#sha256:{}", is_noarch ? "noarch" : Platform::of_this_program().name(),
-                     name, sha256_of_file(cached));
+  return fmt::format("file:///envforge/{}/{}#sha256:{}",
+                     is_noarch ? "noarch" : Platform::of_this_program().name(), name, sha256_of_file(cached));
 }
 
 }  // namespace

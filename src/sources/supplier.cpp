@@ -297,9 +297,9 @@ void Supplier::take_by_index_from_uv(const lock::Entry& entry, const Packages& w
                                      const Indexes& indexes) {
   WheelTarget target{interpreter(entry.interpreter)};
   if (!entry.platform.is_native() && !wheels.empty())
-    target = {
-        any_interpreter(entry.python_series()),
-        {"--python-platform", entry.platform.uv_name(), "--python-version", entry.python_series().text() + ".99"}};
+    target = {any_interpreter(entry.python_series()),
+              {"--python-platform", entry.platform.uv_name(), "--python-version",
+               entry.python_series().text() + ".99"}};
   const auto groups = indexes.group_by_origin(clients_, wheels);
   pool_.for_each(groups.size(), [&](std::size_t i) { take_from_uv(groups[i].second, indexes, target); });
 }

@@ -48,7 +48,8 @@ TEST_CASE("a marker is true, false, or open until the Python is known") {
   const manifest::MarkerTarget linux_host{Platform()};
   CHECK(marker_holds("sys_platform == 'linux' and 'win' not in sys.platform", linux_host) == true);
   CHECK(marker_holds("os_name == 'nt' and python_version < '3.9'", linux_host) == false);
-  CHECK(marker_holds("os_name == 'posix' or (python_version < '3.9' and os_name == 'nt')", linux_host) == true);
+  CHECK(marker_holds("os_name == 'posix' or (python_version < '3.9' and os_name == 'nt')", linux_host) ==
+        true);
   CHECK(marker_holds("sys_platform == 'win32' and os_name == 'nt'", {Platform::windows()}) == true);
   CHECK(!marker_holds("python_version < '3.9'", {}).has_value());
   CHECK(marker_holds("python_version < '3.9'", {{}, Version("3.10")}) == false);
