@@ -86,11 +86,11 @@ def describe_build() -> Build:
     opener = mapped("libtensorflow_framework")
     if not tf.test.is_built_with_cuda():
         return Build(tf.__version__, "", "", [], opener, True, True)
-    cuda = info.get("cuda_version") or getattr(build_info, "cuda_version_number", "")
-    cudnn = info.get("cudnn_version") or getattr(build_info, "cudnn_version_number", "")
+    cuda = info.get("cuda_version") or getattr(build_info, "cuda_version_number", None) or ""
+    cudnn = info.get("cudnn_version") or getattr(build_info, "cudnn_version_number", None) or ""
     cuda, cudnn = (
-        plain_version(cuda) or least_required(tf, "cuda-runtime") or "unknown",
-        plain_version(cudnn) or least_required(tf, "cudnn"),
+        plain_version(str(cuda)) or least_required(tf, "cuda-runtime") or "unknown",
+        plain_version(str(cudnn)) or least_required(tf, "cudnn"),
     )
     return Build(tf.__version__, cuda, cudnn, info.get("cuda_compute_capabilities", []), opener, True, True)
 
