@@ -26,7 +26,7 @@ def test_tensorflow_on_hopper_needs_a_driver_that_reads_its_ptx(envforge, releas
         in plan(envforge, body, driver, "H100", status=3)[1]["error", "driver-too-old"]
     )
     assert "only PTX" in plan(envforge, body, needed, "H100")[1]["warning", "ptx-jit"]
-    assert "all its code is native" in plan(envforge, body, "535", "A100")[1]["info", "harmless"]
+    assert "it has machine code for the GPU" in plan(envforge, body, "535", "A100")[1]["info", "harmless"]
 
 
 @pytest.mark.parametrize(("driver", "release"), [("535", "2.16"), ("550", "2.18"), ("580", "2.22")])
