@@ -32,7 +32,7 @@ def test_tensorflow_on_hopper_needs_a_driver_that_reads_its_ptx(envforge, releas
 @pytest.mark.parametrize(("driver", "release"), [("535", "2.16"), ("550", "2.18"), ("580", "2.22")])
 def test_hopper_gets_the_newest_tensorflow_that_its_driver_can_run(envforge, driver, release):
     stack, findings = plan(envforge, "framework: tensorflow\n", driver, "H100")
-    assert stack["framework_version"].startswith(release) and "all its code is native" not in str(findings)
+    assert stack["framework_version"].startswith(release) and "it has machine code" not in str(findings)
 
 
 def test_ptx_that_every_driver_reads_is_no_warning(envforge):
