@@ -362,7 +362,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="bench/run")
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)} (default: all)")
     parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("--program", type=Path, default=BUILD / "envforge")
+    parser.add_argument("--program", type=Path, default=BUILD / "optimised/envforge")
     parser.add_argument("--baseline", type=Path, help="another envforge, which is timed as a peer")
     parser.add_argument(
         "--work", type=Path, default=BUILD / "bench", help="its mirror is kept for the next run"

@@ -78,7 +78,7 @@ debian_archives() {
 configure() {
   local folder=$1 log options=()
   shift
-  need_packages g++ cmake ninja-build pkg-config ca-certificates "${library_packages[@]}"
+  need_packages g++ ccache cmake ninja-build pkg-config ca-certificates "${library_packages[@]}"
   [[ -f $folder/CMakeCache.txt && -e $folder/cmake_install.cmake && $# == 0 ]] && return
   # A folder that plain CMake has set up keeps its generator.
   [[ ! -f $folder/CMakeCache.txt ]] && command -v ninja >/dev/null && options+=(-G Ninja)
@@ -87,6 +87,20 @@ configure() {
     echo "$log" >&2
     exit 1
   }
+}
+
+# configure_development [FOLDER [CMAKE OPTIONS]]: the build that compiles quickly, and has the tests.
+# Every script asks for it with the same options, so that none makes another compile everything again.
+configure_development() {
+  local folder=${1:-$root/build}
+  (($# < 2)) && grep -qs '^CMAKE_BUILD_TYPE:.*=Development$' "$folder/CMakeCache.txt" && configure "$folder" && return
+  configure "$folder" -DCMAKE_BUILD_TYPE=Development -DENVFORGE_TESTS=ON -DENVFORGE_WERROR=ON "${@:2}"
+}
+
+# build_optimised: makes build/optimised/envforge, the program that users get.
+build_optimised() {
+  configure "$root/build/optimised" -DENVFORGE_TESTS=OFF
+  build "$root/build/optimised" envforge
 }
 
 # build FOLDER [TARGET...]. It speaks only when it has failed, or is the first.

@@ -34,7 +34,7 @@ unpack_wine() {
 prepare() {
   need_packages g++-mingw-w64-x86-64-posix cmake ninja-build "${library_packages[@]}"
   build_windows_libraries "$folder/libraries"
-  configure "$root/build"
+  configure_development
   build "$root/build" table_packer
   [[ -e $1/cmake_install.cmake ]] || configure "$@" --toolchain "$root/cmake/windows.cmake" -DENVFORGE_WERROR=ON
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "os/console.h"
 #include "os/disk.h"
 #include "os/system.h"
 #include "pipeline/manifests.h"

@@ -2,6 +2,7 @@
 
 #include "home/listing.h"
 #include "lock/lock_file.h"
+#include "util/error.h"
 
 namespace envforge::prefix {
 

@@ -20,7 +20,7 @@ def test_each_creates_as_an_ordinary_user():
         clone = folder / "clone"
         sh("git", "clone", "-q", SOURCE, clone)
         sh("dpkg-deb", "--extract", sh(clone / "scripts/package", "deb").strip(), folder / "deb")
-        sh("cmake", "--install", clone / "build", "--prefix", folder / "installed")
+        sh("cmake", "--install", clone / "build/optimised", "--prefix", folder / "installed")
         sh("tar", "-xf", sh(clone / "scripts/package", "tarball").strip(), "-C", folder)
         # glibc 2.28 and nothing else, with the CA store where Red Hat keeps it.
         old = shutil.copytree(

@@ -3,6 +3,7 @@
 
 #include "cli/options.h"
 #include "cli/output/installed.h"
+#include "cli/output/render.h"
 #include "pipeline/editing.h"
 
 namespace envforge::cli {
