@@ -2,6 +2,8 @@
 # Capabilities, architectures and CUDA releases: JuliaGPU/CUDA.jl (compatibility.jl) and nixpkgs (cuda-modules).
 # Models: huggingface.js (hardware-nvidia.ts) and voidful/gpu-info-api, some by the name of their chip.
 # first_driver is the branch of the first CUDA for the chip; a given board may need a later one.
+# throttling: the cards whose lowered clock NVIDIA's DCGM excuses (nvvs/src/Allowlist.cpp). It excuses less for the
+# Quadros that have a fan, but those have the same names as the passive ones.
 # last_driver follows third-party reports. The Jetson rows are here only so that those boards are recognised.
 gpus:
   - capability: 3.0
@@ -26,6 +28,7 @@ gpus:
     first_driver: 340
     last_driver: 470
     models: [Tesla K80]
+    throttling: [Tesla K80]
   - capability: 5.0
     architecture: Maxwell
     first_cuda: 6.0
@@ -78,6 +81,7 @@ gpus:
              GeForce RTX 2060 Laptop, GeForce RTX 2070 SUPER Laptop, Tesla T4, Quadro RTX 4000,
              Quadro RTX 5000, Quadro RTX 6000, Quadro RTX 8000, T1000, T400, T600, T500, T550, T1200,
              Quadro T2000, Quadro RTX 3000]
+    throttling: [Tesla T4, Quadro RTX 6000, Quadro RTX 8000]
   - capability: 8.0
     architecture: Ampere
     first_cuda: 11.0

@@ -1,6 +1,7 @@
 #include "audit/loading.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "binary/cuda_libraries.h"
 

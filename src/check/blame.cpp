@@ -5,7 +5,15 @@
 namespace envforge::check {
 
 bool is_in_use(const host::Device& device) {
-  return device.utilisation.value_or(0) >= 10 || device.free_memory < device.memory / 4 * 3;
+  // The driver counts what it reserves for itself as used, which is up to 0.65 GB in recordings of real GPUs.
+  constexpr std::uint64_t most_reserved = 800'000'000;
+  // An idle GPU can show 100% while the driver starts it. In a container, other programs are not listed.
+  const bool has_user = !device.processes.empty() || device.memory > device.free_memory + most_reserved;
+  return (has_user && device.utilisation.value_or(0) >= 10) || device.free_memory < device.memory / 4 * 3;
+}
+
+bool are_twins(const host::Device& one, const host::Device& other) {
+  return one.gpu.name == other.gpu.name && one.gpu.capability == other.gpu.capability;
 }
 
 void blame_the_gpu(Faults& faults, const host::Device& failed, const host::Device& twin) {

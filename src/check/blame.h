@@ -5,7 +5,11 @@
 
 namespace envforge::check {
 
-/// The same work has passed on `twin`, a GPU of the same kind. That clears the environment of wrong numbers,
+/// Whether they are of the same model. Cards of one generation can differ in memory, speed and the code that
+/// a library picks for them.
+bool are_twins(const host::Device& one, const host::Device& other);
+
+/// The same work has passed on `twin`. That clears the environment of wrong numbers,
 /// crashes and hangs.
 void blame_the_gpu(Faults& faults, const host::Device& failed, const host::Device& twin);
 

@@ -8,6 +8,7 @@
 #include "check/packages.h"
 #include "check/toolchain.h"
 #include "home/home.h"
+#include "os/conventions.h"
 #include "os/disk.h"
 
 namespace envforge::check {
@@ -31,7 +32,12 @@ std::vector<host::Gpu> gpus_to_audit(const std::vector<Target>& targets, const h
 void choose_compile_cache(Installation& installation, const Home& home) {
   Environ& env = installation.env;
   if (installation.expects_ptx) env.emplace("CUDA_CACHE_MAXSIZE", "4294967296");
-  if (env.contains("CUDA_CACHE_PATH")) return;
+  if (env.contains("CUDA_CACHE_PATH")) {
+    // The children run in other folders.
+    if (std::string& chosen = env["CUDA_CACHE_PATH"]; !chosen.empty())
+      chosen = native_text(absolute_path(chosen));
+    return;
+  }
   // A long compilation goes where the user's own jobs will find it.
   if (installation.expects_ptx && !host::usual_compile_cache(env).empty()) {
     env["CUDA_CACHE_PATH"] = host::usual_compile_cache(env);
@@ -51,8 +57,8 @@ struct Gpus {
   std::vector<Target> working;
 };
 
-/// Returns nothing if the libraries are damaged. Training on those would prove nothing about this
-/// installation.
+/// Returns nothing if the libraries are damaged or the driver hangs. Training would then prove nothing about
+/// this installation.
 std::optional<Gpus> audit_cuda(Installation& installation, const host::Machine& machine,
                                const Options& options, Reporter& reporter, Report& report) {
   report.faults.host = machine.findings;
@@ -62,7 +68,7 @@ std::optional<Gpus> audit_cuda(Installation& installation, const host::Machine& 
     const Task task(reporter, "Loading the libraries");
     audit_libraries(installation, libraries, smoke, report);
   }
-  const bool intact = !has_error(report.faults.environment);
+  const bool intact = !has_error(report.faults.environment) && report.gpu != Verdict::failed;
   const std::vector<Target> targets =
       intact ? find_targets(installation, smoke, machine, report) : std::vector<Target>();
   audit_code(installation, libraries, gpus_to_audit(targets, machine, options), report);
@@ -105,14 +111,20 @@ Gpus gpus_by_nvml(const host::Machine& machine, const Environ& env) {
 }
 
 /// Returns the frameworks that were found.
-std::vector<Library> check_python(const Installation& installation, const FrameworkOptions& options,
-                                  Reporter& reporter, Report& report) {
+std::vector<Library> check_python(Installation installation, FrameworkOptions options,
+                                  const host::Machine& machine, Reporter& reporter, Report& report) {
   const CarriedOver carried = installation.carried_over.value_or(CarriedOver());
   std::vector<Library> frameworks = frameworks_of(installation, options.timeout, report);
   for (const Library& library : frameworks) {
     if (has(carried.frameworks, library.id)) continue;
     const Task task(reporter, "Training with " + library.title);
     check_framework(library, installation, options, report);
+  }
+  // Some packages read CUDA_VISIBLE_DEVICES themselves, and take each item for a number.
+  if (const auto numbers = host::as_bus_numbers(machine.devices, options.gpus);
+      numbers && !numbers->empty()) {
+    options.gpus = *numbers;
+    installation.env["CUDA_DEVICE_ORDER"] = "PCI_BUS_ID";
   }
   // Importing would only repeat, less clearly, what the audit has found.
   for (const KnownPackage& package :
@@ -158,7 +170,7 @@ Report run_check(Installation installation, const host::Machine& machine, const 
                                            gpus ? gpus_for_frameworks(gpus->working, gpus->all.size()) : ""};
   std::vector<Library> frameworks;
   if (gpus && report.gpu != Verdict::failed)
-    frameworks = check_python(installation, framework_options, reporter, report);
+    frameworks = check_python(installation, framework_options, machine, reporter, report);
   if (options.deep) {
     // Without PTX, a part takes seconds.
     constexpr std::chrono::seconds part_timeout{120};

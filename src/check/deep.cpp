@@ -7,6 +7,7 @@
 #include "check/blame.h"
 #include "check/diagnose.h"
 #include "check/health.h"
+#include "check/statuses.h"
 #include "smoke/protocol.h"
 #include "util/resources.h"
 
@@ -100,10 +101,16 @@ void blame_the_link(Faults& faults) {
   std::erase_if(faults.environment, is_vague);
 }
 
+/// A library that declines an operation says nothing against the machine, unless its reason is a known fault.
+bool is_declined(const std::string& status) {
+  return contains(status, "_STATUS_NOT_SUPPORTED") && rule_for_status_in(status) == nullptr;
+}
+
 Outcome read_outcome(PartRun run, const std::string& who, const Transcript& transcript,
                      const Installation& installation) {
-  if (const Strings failure = transcript.last("failure"); failure[0] == smoke::not_tested_mark) {
-    run.note = failure[1];
+  const Strings failure = transcript.last("failure");
+  if (failure[0] == smoke::not_tested_mark || is_declined(failure[0])) {
+    run.note = failure[1] + (is_declined(failure[0]) ? " (" + failure[0] + ")" : "");
     return {run};
   }
   run.note = transcript.last("note")[0];
@@ -112,15 +119,37 @@ Outcome read_outcome(PartRun run, const std::string& who, const Transcript& tran
     run.figures["relative_error"] = std::max(run.figures["relative_error"], to_real(said[1]));
   const host::Device fullest = std::ranges::min(run.gpus, {}, &host::Device::free_memory);
   Faults faults = diagnose_ending(who, transcript, installation, fullest);
+  for (const Strings& said : transcript.all("declined")) {
+    if (rule_for_status_in(said[0]) != nullptr)
+      faults.add(diagnose(who + " failed", {said[0], said[1], transcript.result().err}, installation));
+  }
   if (run.gpus.size() > 1) blame_the_link(faults);
-  add_new(faults.host, judge_figures(run));
   run.verdict = faults.any_error() ? Verdict::failed : Verdict::passed;
+  return {run, faults, transcript.result().timed_out};
+}
+
+/// Judges the figures of a part that has run, and uses its twins to tell whose fault a failure is.
+void compare(Outcome& outcome, const std::vector<const PartRun*>& twins) {
+  PartRun& run = outcome.run;
+  if (run.verdict == Verdict::not_tested) return;
+  add_new(outcome.faults.host, judge_figures(run, twins));
+  if (!outcome.faults.any_error()) return;
   // A GPU that others have filled has not failed, and has not passed either.
-  if (run.is_shared && faults.any_error() && excuse_if_taken(faults)) {
+  if (run.is_shared && excuse_if_taken(outcome.faults)) {
     run.verdict = Verdict::not_tested;
     run.note = "other programs have taken the GPU";
+    return;
   }
-  return {run, faults, transcript.result().timed_out};
+  run.verdict = Verdict::failed;
+  if (!twins.empty()) blame_the_gpu(outcome.faults, run.gpus[0], twins[0]->gpus[0]);
+}
+
+void name_the_culprit(Findings& findings, std::string_view owner) {
+  for (Finding& finding : findings) {
+    if (finding.severity == Severity::error)
+      finding.message +=
+          fmt::format("\nAt fault: the {}", finding.cause == Cause::hardware ? "hardware" : owner);
+  }
 }
 
 class DeepCheck {
@@ -148,19 +177,18 @@ class DeepCheck {
   void run(const DeepPart& part) {
     std::vector<Outcome> outcomes =
         part.runs == DeepPart::Runs::in_frameworks ? run_compilers(part) : run_rounds(part);
+    const bool compares_gpus =
+        part.runs == DeepPart::Runs::on_all_at_once || part.runs == DeepPart::Runs::on_one_at_a_time;
     for (Outcome& outcome : outcomes) {
-      const auto twin = std::ranges::find_if(outcomes, [&](const Outcome& other) {
-        return other.run.verdict == Verdict::passed &&
-               other.run.gpus[0].gpu.capability == outcome.run.gpus[0].gpu.capability;
-      });
-      const bool compares_gpus =
-          part.runs == DeepPart::Runs::on_all_at_once || part.runs == DeepPart::Runs::on_one_at_a_time;
-      if (compares_gpus && twin != outcomes.end())
-        blame_the_gpu(outcome.faults, outcome.run.gpus[0], twin->run.gpus[0]);
-      for (Finding& finding : outcome.faults.environment) finding.message += "\nAt fault: the environment";
-      for (Finding& finding : outcome.faults.host)
-        finding.message +=
-            finding.cause == Cause::hardware ? "\nAt fault: the hardware" : "\nAt fault: the host";
+      std::vector<const PartRun*> twins;
+      for (const Outcome& other : outcomes) {
+        if (compares_gpus && &other != &outcome && other.run.verdict == Verdict::passed &&
+            are_twins(other.run.gpus[0], outcome.run.gpus[0]))
+          twins.push_back(&other.run);
+      }
+      compare(outcome, twins);
+      name_the_culprit(outcome.faults.environment, "environment");
+      name_the_culprit(outcome.faults.host, "host");
       report_.faults.add(outcome.faults);
       report_.deep.push_back(outcome.run);
       if (outcome.run.verdict == Verdict::failed) report_.gpu = Verdict::failed;

@@ -130,7 +130,7 @@ Faults diagnose_ending(const std::string& who, const Transcript& transcript, con
   // On a full GPU the libraries often say only that they could not start.
   const Strings failure = transcript.last("failure");
   if (device.free_memory < 600'000'000 &&
-      (failure[0].ends_with("NOT_INITIALIZED") || failure[0].ends_with("INTERNAL_ERROR")))
+      (failure[0].ends_with("NOT_INITIALIZED") || contains(failure[0], "INTERNAL_ERROR")))
     faults = by_rule(*rule_for_own_failure("outofmemory"),
                      fmt::format("{} probably ran out of memory: {} ({})", who, failure[1], failure[0]),
                      installation);

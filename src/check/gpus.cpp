@@ -112,9 +112,10 @@ std::vector<Target> train_on_each(const std::vector<Target>& targets, const Inst
     if (!report.devices.back().passed) failures.emplace_back(&target, std::move(faults));
   }
   for (auto& [target, faults] : failures) {
-    const auto twin = std::ranges::find(working, target->device.gpu.capability,
-                                        [](const Target& each) { return each.device.gpu.capability; });
-    if (twin != working.end()) blame_the_gpu(faults, target->device, twin->device);
+    const host::Device& failed = target->device;
+    const auto twin =
+        std::ranges::find_if(working, [&](const Target& each) { return are_twins(each.device, failed); });
+    if (twin != working.end()) blame_the_gpu(faults, failed, twin->device);
     if (!working.empty()) excuse_if_taken(faults);
     report.faults.add(faults);
     if (has_error(faults.environment)) report.gpu = Verdict::failed;

@@ -22,11 +22,44 @@ double link_speed(double generation, double lanes) {
   return generation < per_lane.size() ? per_lane.at(static_cast<std::size_t>(generation)) * lanes : 0;
 }
 
-void judge_link(PartRun& run, Findings& findings) {
+using Twins = std::vector<const PartRun*>;
+
+double copy_speed(const PartRun& run) {
+  return std::min(figure_of(run, "to_gpu_gb_s"), figure_of(run, "from_gpu_gb_s"));
+}
+
+double product_speed(const PartRun& run) {
+  return figure_of(run, "tflops");
+}
+
+/// Returns a twin that is more than twice as fast, or null. Other programs would explain any gap.
+const PartRun* much_faster(const PartRun& run, const Twins& twins, double (*speed)(const PartRun&)) {
+  const auto best = std::ranges::max_element(twins, {}, [&](const PartRun* twin) { return speed(*twin); });
+  return !run.is_shared && best != twins.end() && speed(**best) > 2 * speed(run) ? *best : nullptr;
+}
+
+/// The driver describes only the last link before the GPU. A narrower one further up limits the copies of
+/// sound machines too, so slow copies alone prove nothing.
+Finding slow_copies(const PartRun& run, const Twins& twins, const std::string& message) {
+  if (const PartRun* twin = much_faster(run, twins, copy_speed)) {
+    return {
+        Cause::hardware, Severity::error,
+        fmt::format("{}, while {} copies at {:.3g} GB/s", message, twin->gpus[0].label(), copy_speed(*twin)),
+        "`nvidia-smi -q | grep -i replay` shows errors on the link, and `lspci -vv` a narrow link further "
+        "up; reseat the card and its riser"};
+  }
+  return {
+      Cause::host_resources, Severity::warning,
+      message + (run.is_shared ? ", but other programs are using it too" : ""),
+      "many servers and cloud machines have a narrower link between the CPU and the GPU's switch, and then "
+      "nothing is wrong. `lspci -tv` shows the way; compare with another machine of this kind"};
+}
+
+void judge_link(PartRun& run, const Twins& twins, Findings& findings) {
   const double generation = figure_of(run, "link_generation");
   const double width = figure_of(run, "link_width");
   const double link = link_speed(generation, width);
-  const double measured = std::min(figure_of(run, "to_gpu_gb_s"), figure_of(run, "from_gpu_gb_s"));
+  const double measured = copy_speed(run);
   if (link == 0) return add_note(run, "the speed was not judged, as the driver does not describe the link");
   if (figure_of(run, "encrypted") != 0)
     return add_note(run, "the speed was not judged, as the copies are encrypted");
@@ -35,49 +68,54 @@ void judge_link(PartRun& run, Findings& findings) {
 
   const std::string gpu = run.gpus[0].label();
   if (measured < link / 4) {
-    findings.push_back(
-        {Cause::hardware, run.is_shared ? Severity::warning : Severity::error,
-         fmt::format(
-             "{} copies at {:.3g} GB/s, under a quarter of the {:.3g} GB/s of its link (PCIe {} x{}){}", gpu,
-             measured, link, generation, width, run.is_shared ? ", but other programs are using it too" : ""),
-         "`nvidia-smi -q | grep -i replay` shows errors on the link, and `lspci -vv` a narrow link further "
-         "up; reseat the card and its riser"});
+    findings.push_back(slow_copies(
+        run, twins,
+        fmt::format("{} copies at {:.3g} GB/s, under a quarter of the {:.3g} GB/s of its link (PCIe {} x{})",
+                    gpu, measured, link, generation, width)));
   }
   const double best_generation = figure_of(run, "max_link_generation");
   const double best_width = figure_of(run, "max_link_width");
   if (generation < best_generation || width < best_width) {
-    findings.push_back({Cause::hardware, Severity::warning,
-                        fmt::format("the link of {} ran as PCIe {} x{}, and could be PCIe {} x{}", gpu,
+    findings.push_back({Cause::host_resources, Severity::warning,
+                        fmt::format("the link of {} ran as PCIe {} x{}, and the card can do PCIe {} x{}", gpu,
                                     generation, width, best_generation, best_width),
-                        "many boards share their lanes between slots; if this one should not, reseat the "
-                        "card and check the BIOS"});
+                        "many boards and cloud machines are wired that way, and then nothing is wrong; the "
+                        "board's manual says what this slot should give"});
   }
 }
 
-void judge_throttling(PartRun& run, Findings& findings) {
+void judge_throttling(PartRun& run, const Twins& twins, Findings& findings) {
   const double samples = figure_of(run, "samples");
   if (samples == 0) return add_note(run, "throttling was not judged, as the driver does not report it");
-  const auto add = [&](Severity severity, const char* name, std::string_view what, const char* fix) {
-    findings.push_back(
-        {Cause::hardware, severity,
-         fmt::format("{} {} in {} of {} samples. It reached {} C, and ended at {} of {} MHz",
-                     run.gpus[0].label(), what, figure_of(run, name), samples, figure_of(run, "peak_celsius"),
-                     figure_of(run, "last_clock_mhz"), figure_of(run, "max_clock_mhz")),
-         fix});
+  const host::Device& gpu = run.gpus[0];
+  const auto describe = [&](const char* name, std::string_view what) {
+    return fmt::format("{} {} in {} of {} samples. It reached {} C, and ended at {} of {} MHz", gpu.label(),
+                       what, figure_of(run, name), samples, figure_of(run, "peak_celsius"),
+                       figure_of(run, "last_clock_mhz"), figure_of(run, "max_clock_mhz"));
+  };
+  const auto add_fault = [&](const char* name, std::string_view what, const char* fix) {
+    if (gpu.throttles_by_design && much_faster(run, twins, product_speed) == nullptr) {
+      findings.push_back(
+          {Cause::host_resources, Severity::warning, describe(name, what),
+           "sound cards of this model do that under load, and NVIDIA's own diagnostic excuses it"});
+    } else {
+      findings.push_back({Cause::hardware, Severity::error, describe(name, what), fix});
+    }
   };
   if (figure_of(run, "overheated_samples") > 0) {
-    add(Severity::error, "overheated_samples", "overheated and cut its clock",
-        "check its fans, its heat sink and the airflow");
+    add_fault("overheated_samples", "overheated and cut its clock",
+              "check its fans, its heat sink and the airflow");
   } else if (figure_of(run, "power_brake_samples") > 0) {
-    add(Severity::error, "power_brake_samples", "was braked by the power supply",
-        "check the power supply and the card's cables");
+    add_fault("power_brake_samples", "was braked by the power supply",
+              "check the power supply and the card's cables");
   } else if (figure_of(run, "slowdown_samples") * 2 > samples) {
     // A single sample may have this reason only because the clock was changing.
-    add(Severity::error, "slowdown_samples", "was slowed down by its own protection",
-        "check its cooling and its power supply");
+    add_fault("slowdown_samples", "was slowed down by its own protection",
+              "check its cooling and its power supply");
   } else if (figure_of(run, "warm_samples") > 0) {
-    add(Severity::warning, "warm_samples", "lowered its clock because of heat",
-        "that is usual for a laptop or a desktop card; in a server, check the airflow");
+    findings.push_back({Cause::host_resources, Severity::warning,
+                        describe("warm_samples", "lowered its clock because of heat"),
+                        "that is usual for a laptop or a desktop card; in a server, check the airflow"});
   }
 }
 
@@ -101,16 +139,20 @@ void judge_memory_errors(const PartRun& run, Findings& findings) {
          "had COUNT uncorrectable ECC errors before the test, since the driver was loaded", reboot);
   add_if("row_remapping_pending", Severity::warning, "has bad memory that it will replace at its next reset",
          reboot);
-  add_if("corrected_errors", Severity::warning, "corrected COUNT ECC errors during the test",
-         "the results were right; watch whether `nvidia-smi -q -d ECC` keeps counting");
+  if (const double corrected = figure_of(run, "corrected_errors"); corrected > 0) {
+    findings.push_back(
+        {Cause::harmless, Severity::warning,
+         fmt::format("{} corrected {} ECC errors during the test", run.gpus[0].label(), corrected),
+         "the results were right; watch whether `nvidia-smi -q -d ECC` keeps counting"});
+  }
 }
 
 }  // namespace
 
-Findings judge_figures(PartRun& run) {
+Findings judge_figures(PartRun& run, const Twins& twins) {
   Findings findings;
-  if (run.figures.contains("from_gpu_gb_s")) judge_link(run, findings);
-  if (run.figures.contains("tflops")) judge_throttling(run, findings);
+  if (run.figures.contains("from_gpu_gb_s")) judge_link(run, twins, findings);
+  if (run.figures.contains("tflops")) judge_throttling(run, twins, findings);
   judge_memory_errors(run, findings);
   return findings;
 }

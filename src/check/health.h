@@ -5,7 +5,8 @@
 
 namespace envforge::check {
 
-/// Adds to the run's note what could not be judged.
-Findings judge_figures(PartRun& run);
+/// Adds to the run's note what could not be judged. `twins` are the runs of the same part on GPUs of the same
+/// model. A finding blames the hardware only if NVIDIA's own diagnostic would, or if a twin does much better.
+Findings judge_figures(PartRun& run, const std::vector<const PartRun*>& twins);
 
 }  // namespace envforge::check

@@ -79,6 +79,9 @@ LibraryFiles::LibraryFiles(const std::vector<fs::path>& folders) {
       if (!version_in(name).empty() && !name.ends_with(".alt.dll") && is_file(folder / name))
         here.try_emplace(stem_of(name), folder / name);
     }
+    // The parts of cuDNN belong together, so those of a later folder must not be mixed in.
+    if (files_.contains("libcudnn"))
+      std::erase_if(here, [](const auto& each) { return each.first.starts_with("libcudnn"); });
     files_.merge(here);
   }
 }

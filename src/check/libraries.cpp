@@ -8,6 +8,7 @@
 #include "host/detect.h"
 #include "os/conventions.h"
 #include "plan/rules.h"
+#include "smoke/protocol.h"
 
 namespace envforge::check {
 namespace {
@@ -140,6 +141,28 @@ Finding code_finding(const CodeReading& reading, const host::Gpu& gpu, Support s
           "`envforge plan` names a stack that has code for this GPU"};
 }
 
+Finding loaded_from_outside(const Installation& installation, const fs::path& file, Severity severity,
+                            const Report& report) {
+  const std::string message =
+      fmt::format("{} was loaded from outside {}", file.string(), installation.roots.at(0).string());
+  // cuDNN 9 asks the loader for each part under its whole version first, and wheels have no file of that
+  // name.
+  const std::string name = file.filename().string();
+  const bool has_own_copy =
+      !LibraryFiles(installation.library_folders).find(binary::library_stem(name)).empty();
+  for (const auto& [library, version] : report.versions) {
+    if (library == "cudnn" && !installation.stack && has_own_copy && name.starts_with("libcudnn_") &&
+        name.ends_with(".so." + version))
+      return {Cause::harmless, Severity::info,
+              message + ". It is of the same release, and cuDNN prefers it for its longer name",
+              "nothing needs fixing; an environment that envforge makes has those names itself"};
+  }
+  return {Cause::wrong_library, severity, message,
+          std::string(on_windows ? "delete that copy if it is in Windows's own folder"
+                                 : "look for it in LD_PRELOAD and LD_LIBRARY_PATH") +
+              "; if the installation lacks that library, " + installation.repair};
+}
+
 }  // namespace
 
 void audit_libraries(const Installation& installation, const LibraryFiles& libraries,
@@ -177,6 +200,7 @@ void audit_libraries(const Installation& installation, const LibraryFiles& libra
   audit_mapped(installation, transcript, Severity::error, report);
   if (transcript.last("failure")[0] != "cannot-load")
     report.faults.add(diagnose_ending("the audit", transcript, installation));
+  if (transcript.last("step")[1] == smoke::host_step_mark) report.gpu = Verdict::failed;
 }
 
 void audit_code(const Installation& installation, const LibraryFiles& libraries,
@@ -228,12 +252,7 @@ void audit_mapped(const Installation& installation, const Transcript& transcript
     // cuBLASLt 11 opens libnvrtc.so, a name that wheels lack, and so loads that of any toolkit on the machine
     // too.
     if (is_own(path) || (is_nvrtc(path) && has_own_nvrtc)) continue;
-    report.faults.environment.push_back(
-        {Cause::wrong_library, severity,
-         fmt::format("{} was loaded from outside {}", path, installation.roots.at(0).string()),
-         std::string(on_windows ? "delete that copy if it is in Windows's own folder"
-                                : "look for it in LD_PRELOAD") +
-             "; if the installation lacks that library, " + installation.repair});
+    report.faults.environment.push_back(loaded_from_outside(installation, path, severity, report));
   }
 }
 

@@ -19,6 +19,9 @@ bool SmokeProgram::can_run() const {
 Transcript SmokeProgram::run(const std::string& job, const Strings& arguments, const Environ& extra) const {
   Command command{.argv = {"envforge-smoke", job},
                   .env = extra,
+                  // Windows looks for DLLs in the current folder, which may be a stranger's project. So does
+                  // Linux, if the library path has an empty item.
+                  .folder = fs::path(libraries_[0]).parent_path(),
                   .timeout = timeout_,
                   .image = resource("envforge-smoke")};
   command.env.insert(env_.begin(), env_.end());

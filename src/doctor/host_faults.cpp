@@ -238,7 +238,7 @@ Findings start_cuda(const plan::Matrix& matrix, const host::Host& host) {
         const int status = init(0);
         return status == 0 ? std::string() : fmt::format("cuInit failed with error {}", status);
       },
-      std::chrono::seconds(60));
+      host::driver_patience);
   if (finished.ok() && finished.out.empty()) return {};
   if (finished.ok()) {
     if (auto cause = logs::explain_error(finished.out, matrix, {.host = host})) return {cause->finding};

@@ -80,17 +80,31 @@ void Sampler::read_gpu(const ProcessTree& tree, Sample& sample) {
   sample.total = device.memory;
   sample.used = device.memory - device.free_memory;
 
-  // In a container the driver gives the host's numbers, and one of those may be the job's own.
-  if (tree.has_context && !was_listed_) return;
   std::vector<host::GpuProcess> other_processes;
-  for (host::GpuProcess process : device.processes) {
-    if (belongs_to(tree, process)) continue;
+  for (const host::GpuProcess& process : device.processes) {
+    observation_.has_memory_per_process = observation_.has_memory_per_process && process.bytes > 0;
+    // In a container the driver gives the host's numbers, and one of those may be the job's own.
+    if (belongs_to(tree, process) || (tree.has_context && !was_listed_)) continue;
     sample.others += process.bytes;
-    process.name = trim(try_read_file(root_ / "proc" / std::to_string(process.pid) / "comm").value_or(""));
-    other_processes.push_back(std::move(process));
+    other_processes.push_back(process);
   }
-  if (sample.others > most_of_others_) observation_.other_processes = std::move(other_processes);
-  most_of_others_ = std::max(most_of_others_, sample.others);
+  std::uint64_t& used_before = used_before_[device.uuid];
+  used_before = std::min(used_before, sample.used);
+  if (sample.others == 0) sample.others = used_before;
+  if (sample.others <= most_of_others_) return;
+  most_of_others_ = sample.others;
+  for (host::GpuProcess& process : other_processes) process.name = process_name(root_ / "proc", process.pid);
+  observation_.other_processes = std::move(other_processes);
+}
+
+/// Where the driver does not say what each process holds, this is all that is known to belong to others.
+void Sampler::note_memory_before(const ProcessTree& tree) {
+  for (const host::Device& device : nvml_.first().devices) {
+    const bool is_counted =
+        std::ranges::any_of(device.processes, [](const auto& each) { return each.bytes > 0; });
+    if (!tree.has_context && share_of(tree, device) == 0 && !is_counted)
+      used_before_[device.uuid] = device.memory - device.free_memory;
+  }
 }
 
 bool Sampler::sample(unsigned pid) {
@@ -105,9 +119,12 @@ bool Sampler::sample(unsigned pid) {
         std::max(0.0, tree.cpu_seconds - before_->cpu_seconds) / std::max(sample.seconds - then_, 0.001);
     // A progress bar or a kernel's heartbeat moves a few bytes.
     sample.moves_data = tree.waits_for_disk || tree.bytes_moved > before_->bytes_moved + 4096;
-    sample.compiling = tree.has_compiler || cache_now != cache_then_;
+    sample.compiling = cache_now != cache_then_;
+    sample.has_compiler = tree.has_compiler;
     read_gpu(tree, sample);
     observation_.samples.push_back(sample);
+  } else {
+    note_memory_before(tree);
   }
   before_ = std::move(tree);
   then_ = sample.seconds;

@@ -57,13 +57,19 @@ Samples stall_of(Samples samples, bool (*stuck)(const Sample&)) {
   return long_enough ? tail : Samples();
 }
 
-/// Compiling keeps one core busy, and comes before the GPU's first real work.
-bool is_compiling(Samples samples, Samples on_gpu) {
+enum class Compiling { no, perhaps, yes };
+
+/// Compiling keeps one core busy, and comes before the GPU's first real work. A loaded compiler alone proves
+/// little, because XLA loads it to link its own kernels. The driver's cache shows when it really compiles.
+Compiling is_compiling(Samples samples, Samples on_gpu) {
   const auto first_work = std::ranges::find_if_not(samples, gpu_is_idle);
   const Samples lead = samples.first(static_cast<std::size_t>(first_work - samples.begin()));
-  const auto count = static_cast<std::size_t>(
-      std::ranges::count_if(lead, [](const Sample& s) { return s.compiling && s.cores > 0.1; }));
-  return count >= fewest_samples && count * 2 >= (on_gpu.empty() ? lead : on_gpu).size();
+  const auto count = static_cast<std::size_t>(std::ranges::count_if(
+      lead, [](const Sample& s) { return (s.compiling || s.has_compiler) && s.cores > 0.1; }));
+  if (count < fewest_samples || count * 2 < (on_gpu.empty() ? lead : on_gpu).size()) return Compiling::no;
+  if (static_cast<std::size_t>(std::ranges::count_if(lead, &Sample::compiling)) >= fewest_samples)
+    return Compiling::yes;
+  return first_work == samples.end() ? Compiling::perhaps : Compiling::no;
 }
 
 class Judge {
@@ -84,14 +90,22 @@ class Judge {
 
   WatchVerdict run() {
     judge_memory();
-    if (is_compiling(all_, on_gpu_)) {
+    const Compiling compiling = is_compiling(all_, on_gpu_);
+    if (compiling == Compiling::yes) {
       say(JobState::compiling, Cause::ptx_jit, Severity::warning,
           "the driver is compiling PTX while the GPU waits: this stack has no machine code for it",
           "`envforge plan` names a stack that has. Until then, `export CUDA_CACHE_MAXSIZE=4294967296` makes "
           "it happen only once");
+    } else if (compiling == Compiling::perhaps) {
+      say(JobState::compiling, Cause::harmless, Severity::info,
+          "the job has loaded the driver's PTX compiler and is working on the CPU, and the GPU has not "
+          "begun. It "
+          "may be compiling kernels of its own, as XLA does",
+          "watch a longer run. `envforge audit` says whether its packages have machine code for this GPU");
     } else if (!judge_stall()) {
       judge_use();
     }
+    if (verdict_.state != JobState::busy && verdict_.state != JobState::memory_taken) note_full_memory();
     return std::move(verdict_);
   }
 
@@ -102,7 +116,8 @@ class Judge {
   }
 
   void judge_memory() {
-    const auto peak = std::ranges::max_element(all_, {}, &Sample::others);
+    const auto peak =
+        std::ranges::max_element(all_, {}, [](const Sample& s) { return std::pair(s.others, s.used); });
     // A GPU that shares the host's memory reports no total, so nothing says that it is nearly full.
     if (peak == all_.end() || peak->others == 0 || peak->total == 0) return;
     const std::uint64_t growth =
@@ -110,16 +125,33 @@ class Judge {
     if (peak->others * 2 < peak->total && growth * 5 < peak->total &&
         (peak->others * 5 < peak->total || peak->used * 10 < peak->total * 9))
       return;
-    Strings names;
-    for (const host::GpuProcess& process : seen_.other_processes) names.push_back(describe_process(process));
+    const double since = std::ranges::find(all_, peak->others, &Sample::others)->seconds;
     say(JobState::memory_taken, Cause::out_of_memory, Severity::error,
-        fmt::format("another process {} {} of the GPU's {}: {}. The GPU's utilisation includes its work",
-                    growth * 5 >= peak->total
-                        ? fmt::format("took memory after {:.0f} s, and held", peak->seconds)
-                        : "holds",
-                    format_bytes(peak->others), format_bytes(peak->total), join(names, ", ")),
+        fmt::format(
+            "another process {} {} of the GPU's {}: {}. The GPU's utilisation includes its work",
+            growth * 5 >= peak->total ? fmt::format("took memory after {:.0f} s, and held", since) : "holds",
+            format_bytes(peak->others), format_bytes(peak->total), other_processes()),
         "close it while you train, or choose another GPU with CUDA_VISIBLE_DEVICES; the installation is not "
         "at fault");
+  }
+
+  [[nodiscard]] std::string other_processes() const {
+    Strings names;
+    for (const host::GpuProcess& process : seen_.other_processes) names.push_back(describe_process(process));
+    if (names.empty()) return "the driver does not name it here";
+    return (seen_.has_memory_per_process || names.size() == 1 ? "" : "it is among ") + join(names, ", ");
+  }
+
+  /// What another program takes during the run looks like the job's own memory, if the driver has no figure
+  /// for each.
+  void note_full_memory() {
+    if (seen_.has_memory_per_process ||
+        std::ranges::none_of(all_, [](const Sample& s) { return s.used * 10 > s.total * 9; }))
+      return;
+    say(verdict_.state, Cause::out_of_memory, Severity::warning,
+        "the GPU's memory was nearly full, and the driver does not say whose it is. A game or a browser may "
+        "have taken it",
+        "on Windows, add the column `Dedicated GPU memory` under Details in Task Manager");
   }
 
   bool judge_stall() {

@@ -4,6 +4,7 @@
 
 #include "host/nvml_api.h"
 #include "os/conventions.h"
+#include "os/process_tree.h"
 #include "os/system.h"
 
 namespace envforge::host {
@@ -100,13 +101,18 @@ Version library_version(const fs::path& file) {
 }
 
 Finding nvml_failure(const NvmlReading& reading, const Version& module, const Version& library) {
-  if (on_windows) {
-    const std::string how =
-        reading.state == NvmlReading::State::hung ? "it hangs" : fmt::format("NVML error {}", reading.code);
-    return {Cause::driver_broken, Severity::error, fmt::format("the NVIDIA driver does not answer ({})", how),
-            driver_advice_on_windows};
+  using State = NvmlReading::State;
+  const auto broken = [](const std::string& message, const std::string& fix) {
+    return Finding{Cause::driver_broken, Severity::error, message,
+                   on_windows ? driver_advice_on_windows : fix};
+  };
+  if (reading.state == State::unloadable) {
+    return broken(
+        fmt::format("the driver's {} is there, but does not load: {}", nvml_name, reading.load_error),
+        "install the driver's libraries again, or take that copy off LD_LIBRARY_PATH; in a container, "
+        "pass the GPU in (--gpus all, --nv)");
   }
-  if (reading.code == nvml::version_mismatch) {
+  if (reading.code == nvml::version_mismatch && !on_windows) {
     const auto known = [](const Version& v) { return v.empty() ? std::string("another version") : v.text(); };
     return {Cause::driver_broken, Severity::error,
             fmt::format("the driver was updated without a reboot: its libraries are {}, but the loaded "
@@ -114,14 +120,18 @@ Finding nvml_failure(const NvmlReading& reading, const Version& module, const Ve
                         known(library), known(module)),
             "reboot; no environment needs rebuilding for this"};
   }
-  if (reading.state == NvmlReading::State::hung) {
-    return {Cause::driver_broken, Severity::error,
-            "the NVIDIA driver hung or crashed when asked for its GPUs",
-            "look for Xid lines in `dmesg`, and reboot"};
+  if (reading.state == State::hung) {
+    return broken(
+        fmt::format("the NVIDIA driver hung: it did not list its GPUs within {} minutes",
+                    driver_patience.count()),
+        fmt::format("look for Xid lines in `dmesg`, and reboot. If `nvidia-smi` does answer in the end, {}",
+                    persistence_advice));
   }
-  return {Cause::driver_broken, Severity::error,
-          fmt::format("the NVIDIA driver does not answer (NVML error {})", reading.code),
-          "run `nvidia-smi` for details; check the permissions of /dev/nvidia*"};
+  if (reading.state == State::crashed)
+    return broken("the NVIDIA driver crashed when asked for its GPUs",
+                  "look for Xid lines in `dmesg`, and reboot");
+  return broken(fmt::format("the NVIDIA driver does not answer (NVML error {})", reading.code),
+                "run `nvidia-smi` for details; check the permissions of /dev/nvidia*");
 }
 
 /// WSL 1 has no Linux kernel, and reports a release such as 4.4.0-19041-Microsoft.
@@ -180,7 +190,7 @@ Version parse_module_banner(std::string_view text) {
   return {};
 }
 
-Machine detect(const Environ& env) {
+Machine detect(const Environ& env, const Notify& notify) {
   using State = NvmlReading::State;
   const fs::path root = system_root(env);
   Machine machine;
@@ -195,17 +205,21 @@ Machine detect(const Environ& env) {
                          fmt::format("this is a {}; {}", model, jetson_is_unsupported), jetson_advice}};
     return machine;
   }
-  NvmlReading reading = read_nvml(nvml_libraries(env));
+  NvmlReading reading = read_nvml(nvml_libraries(env), notify);
   const Version module = module_version(root);
   machine.host.driver = reading.state == State::read ? reading.driver : module;
   machine.devices = std::move(reading.devices);
   for (Device& device : machine.devices) {
     if (device.parent.empty() && device.gpu.capability != 0) machine.host.gpus.push_back(device.gpu);
     if (device.parent.empty() && device.gpu.capability == 0) machine.unread_models.push_back(device.gpu.name);
-    for (GpuProcess& process : device.processes)
-      process.name = line_of(root / "proc" / std::to_string(process.pid) / "comm");
+    for (GpuProcess& process : device.processes) process.name = process_name(root / "proc", process.pid);
   }
   add_unreadable(reading, root, machine);
+  if (reading.state == State::read && reading.was_slow && !on_windows) {
+    machine.findings.push_back({Cause::harmless, Severity::info,
+                                "the NVIDIA driver was slow to start, and each job will wait as long",
+                                persistence_advice});
+  }
   if (reading.state == State::read) return machine;
 
   machine.unread_models = module_models(root);

@@ -31,7 +31,7 @@ struct Machine {
 
 /// Reads NVML, /proc and /sys. It is not an error to have no GPU or driver. If ENVFORGE_SYSROOT is set in
 /// `env`, that folder is read in place of /.
-Machine detect(const Environ& env);
+Machine detect(const Environ& env, const Notify& notify);
 
 /// Returns ENVFORGE_SYSROOT, or else / or the drive that Windows is on.
 fs::path system_root(const Environ& env);
@@ -59,14 +59,15 @@ std::optional<Glance> glance(const Environ& env);
 /// This machine. Asking the driver can take a second, so that is done only when needed, and only once.
 class ThisMachine {
  public:
-  explicit ThisMachine(const Environ& env) : env_(env) {}
+  ThisMachine(const Environ& env, Notify notify) : env_(env), notify_(std::move(notify)) {}
 
   [[nodiscard]] const Environ& env() const { return env_; }
   /// The first call starts a child process, so make it before any thread is running.
-  const Machine& detected() { return machine_ ? *machine_ : machine_.emplace(detect(env_)); }
+  const Machine& detected() { return machine_ ? *machine_ : machine_.emplace(detect(env_, notify_)); }
 
  private:
   const Environ& env_;
+  Notify notify_;
   std::optional<Machine> machine_;
 };
 

@@ -70,6 +70,12 @@ bool GpuCatalog::implies_arm(const Host& host) const {
   });
 }
 
+bool GpuCatalog::throttles_by_design(const Gpu& gpu) const {
+  const GpuFamily* own = family(gpu.capability);
+  const std::optional<Gpu> model = find(gpu.name);
+  return own != nullptr && model && has(own->throttling, model->name);
+}
+
 std::optional<Gpu> GpuCatalog::find(std::string_view text) const {
   if (const auto capability = parse_capability(text)) return Gpu{"", *capability};
   const Strings typed = tokens_of(text);

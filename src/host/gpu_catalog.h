@@ -14,7 +14,8 @@ struct GpuFamily {
   Version first_cuda;  ///< the releases whose compilers can target it; the last is empty while that goes on
   Version last_cuda;
   Strings models;
-  Strings with_arm;  ///< the models that come only with an Arm processor
+  Strings with_arm;    ///< the models that come only with an Arm processor
+  Strings throttling;  ///< the models that lower their clock under load by design
   bool is_jetson = false;
 };
 
@@ -29,6 +30,7 @@ class GpuCatalog {
   [[nodiscard]] Host with_models(Host host) const;
   /// Whether any of the host's GPUs comes only with an Arm processor.
   [[nodiscard]] bool implies_arm(const Host& host) const;
+  [[nodiscard]] bool throttles_by_design(const Gpu& gpu) const;
   /// Finds a GPU by its model's name or by its compute capability.
   [[nodiscard]] std::optional<Gpu> find(std::string_view text) const;
   /// Returns advice for someone whose `text` was not found.

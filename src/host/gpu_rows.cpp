@@ -6,7 +6,7 @@ namespace envforge::host {
 void GpuCatalog::add(const yaml::Node& rows) {
   for (const yaml::Node& row : rows.items()) {
     row.allow_keys({"capability", "architecture", "first_driver", "last_driver", "first_cuda", "last_cuda",
-                    "models", "with_arm", "jetson", "source"});
+                    "models", "with_arm", "throttling", "jetson", "source"});
     const auto capability = parse_capability(row.required("capability").text());
     if (!capability) throw row["capability"].error("this is not a compute capability", "write it as in 8.6");
     GpuFamily& family = add_models(*capability, row["architecture"].text(), row["models"].texts());
@@ -16,6 +16,7 @@ void GpuCatalog::add(const yaml::Node& rows) {
     if (!row["last_cuda"].empty()) family.last_cuda = row["last_cuda"].version();
     if (!row["jetson"].empty()) family.is_jetson = row["jetson"].flag();
     append(family.with_arm, row["with_arm"].texts());
+    append(family.throttling, row["throttling"].texts());
   }
 }
 

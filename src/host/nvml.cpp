@@ -112,10 +112,14 @@ std::string describe_with_instances(const Api& api, unsigned index, Device gpu) 
 /// Runs in the child, and answers in lines of tab-separated fields.
 std::string query_driver(const Strings& libraries) {
   SharedLibrary library;
+  std::string refusal;
   for (const std::string& name : libraries) {
-    if (!library) library = SharedLibrary(name);
+    library = SharedLibrary(name);
+    if (library) break;
+    const bool is_absent = library.error().starts_with(name + ":") && !fs::path(name).has_parent_path();
+    if (!is_absent) refusal = fmt::format("unloadable\t{}\n", join(words(library.error()), " "));
   }
-  if (!library) return {};
+  if (!library) return refusal;
   const Api api{library};
   std::array<char, 81> driver{};
   unsigned count = 0;
@@ -149,6 +153,9 @@ NvmlReading parse_reading(const std::string& answer) {
     if (fields[0] == "failed" && fields.size() == 2) {
       reading.state = State::failed;
       reading.code = static_cast<int>(number(1));
+    } else if (fields[0] == "unloadable" && fields.size() == 2) {
+      reading.state = State::unloadable;
+      reading.load_error = fields[1];
     } else if (fields[0] == "driver" && fields.size() == 3) {
       reading.count = number(2);
       reading.state = State::read;
@@ -216,12 +223,34 @@ std::vector<Device> visible_devices(const std::vector<Device>& devices, const En
   return chosen;
 }
 
-NvmlReading read_nvml(const Strings& libraries) {
+std::optional<std::string> as_bus_numbers(const std::vector<Device>& devices, const std::string& uuids) {
+  if (std::ranges::any_of(devices, &Device::mig_enabled)) return std::nullopt;
+  Strings numbers;
+  for (const std::string& uuid : words(uuids, ",")) {
+    // CUDA does not count the GPUs that are kept from this process, so this is not always NVML's index.
+    const auto device = std::ranges::find(devices, uuid, &Device::uuid);
+    if (device == devices.end()) return std::nullopt;
+    numbers.push_back(std::to_string(device - devices.begin()));
+  }
+  return join(numbers, ",");
+}
+
+NvmlReading read_nvml(const Strings& libraries, const Notify& notify) {
   if (libraries.empty()) return {};
+  const auto slow_from = std::chrono::steady_clock::now() + std::chrono::seconds(10);
+  bool is_slow = false;
+  const auto tell_if_slow = [&] {
+    if (is_slow || std::chrono::steady_clock::now() < slow_from) return;
+    is_slow = true;
+    notify(fmt::format("The NVIDIA driver is slow to start. Waiting for up to {} minutes.",
+                       driver_patience.count()));
+  };
   const ProcessResult finished =
-      run_forked([libraries] { return nvml::query_driver(libraries); }, std::chrono::seconds(30));
+      run_forked([libraries] { return nvml::query_driver(libraries); }, driver_patience, tell_if_slow);
   NvmlReading reading = parse_reading(finished.out);
-  if (!finished.ok()) reading.state = NvmlReading::State::hung;
+  reading.was_slow = is_slow;
+  if (!finished.ok())
+    reading.state = finished.timed_out ? NvmlReading::State::hung : NvmlReading::State::crashed;
   return reading;
 }
 
@@ -231,7 +260,8 @@ NvmlWatcher::NvmlWatcher(const Strings& libraries, std::chrono::milliseconds int
         for (;; std::this_thread::sleep_for(interval / 2)) output.write(nvml::query_driver(libraries) + "\f");
       }),
       interval_(interval) {
-  take(child_.drain(std::chrono::seconds(30)));
+  take(child_.drain(driver_patience));
+  first_ = latest_;
 }
 
 bool NvmlWatcher::take(const std::string& more) {

@@ -28,6 +28,12 @@ struct Utilization {
   unsigned gpu, memory;
 };
 
+struct Temperature {
+  unsigned version = 12U | 1U << 24U;  ///< its size, and its first version
+  int sensor = 0;
+  int celsius = 0;
+};
+
 struct ConfidentialState {
   unsigned environment, feature, developer_mode;
 };
@@ -90,5 +96,10 @@ constexpr unsigned long long power_brake = 0x80;
   X(DeviceGetMaxPcieLinkGeneration, int(Device, unsigned*))                         \
   X(DeviceGetMaxPcieLinkWidth, int(Device, unsigned*))                              \
   X(SystemGetConfComputeState, int(ConfidentialState*))
+
+// These replace two of the calls above, which NVML 13 has deprecated. Older drivers lack them.
+#define ENVFORGE_NVML_NEWER_CALLS(X)                  \
+  X(DeviceGetTemperatureV, int(Device, Temperature*)) \
+  X(DeviceGetCurrentClocksEventReasons, int(Device, unsigned long long*))
 
 }  // namespace envforge::host::nvml

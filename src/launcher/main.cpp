@@ -132,7 +132,8 @@ int main(int argc, char** argv) try {
   const fs::path own = self.parent_path().parent_path();
   const std::string caller = words.size() > 1 ? words[1] : "";
   const Environ env = current_environ();
-  host::ThisMachine machine(env);
+  host::ThisMachine machine(
+      env, [](const std::string& text) { std::fprintf(stderr, "envforge: %s\n", text.c_str()); });
   if (const fs::path current = activate::generation_behind(own); !current.empty()) {
     pass_on(current / self.lexically_relative(own), words, env);
   } else if (self.parent_path().filename() != activate::records_folder) {

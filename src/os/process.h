@@ -49,7 +49,9 @@ ProcessResult run(const Command& command);
 /// Runs `work` in a forked copy of this process, and returns its result in `out`. This process must have only
 /// one thread. Windows has no fork, so there `work` runs in a thread that may outlive the call: it must own
 /// what it uses.
-ProcessResult run_forked(const std::function<std::string()>& work, std::chrono::seconds timeout);
+ProcessResult run_forked(const std::function<std::string()>& work, std::chrono::seconds timeout,
+                         const std::function<void()>& on_tick = {});
+
 class Child;
 
 /// Runs `work` in a forked copy of this process until this object is destroyed. The rules of run_forked()

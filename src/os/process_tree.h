@@ -11,11 +11,13 @@ struct ProcessTree {
   double cpu_seconds = 0;      ///< with those of the children that have been waited for
   std::uint64_t bytes_moved = 0;
   bool waits_for_disk = false;
-  bool has_context = false;   ///< one of them has the GPU's device mapped
+  bool has_context = false;   ///< one of them has the GPU's device mapped; Windows does not tell
   bool has_compiler = false;  ///< one of them has loaded the driver's PTX compiler
 };
 
 ProcessTree read_process_tree(const fs::path& proc, unsigned root);
+/// The name of its program, or an empty text if that cannot be read.
+std::string process_name(const fs::path& proc, unsigned pid);
 /// Only for Linux.
 std::vector<unsigned> children_of(unsigned parent);
 

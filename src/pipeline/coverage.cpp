@@ -1,6 +1,7 @@
 #include "pipeline/coverage.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "check/report_json.h"
 #include "os/disk.h"

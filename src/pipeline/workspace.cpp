@@ -25,6 +25,8 @@ const host::Machine& Workspace::machine() {
   for (const std::string& model : machine.unread_models) {
     if (const auto gpu = matrix().gpus.find(model)) machine.host.gpus.push_back({model, gpu->capability});
   }
+  for (host::Device& device : machine.devices)
+    device.throttles_by_design = matrix().gpus.throttles_by_design(device.gpu);
   return machine_.emplace(std::move(machine));
 }
 

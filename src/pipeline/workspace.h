@@ -33,7 +33,7 @@ class Workspace {
  private:
   Environ env_;
   Frontend& frontend_;
-  host::ThisMachine this_machine_{env_};
+  host::ThisMachine this_machine_{env_, [this](const std::string& text) { frontend_.note(text); }};
   std::optional<Home> home_;
   std::optional<plan::Matrix> matrix_;
   std::optional<host::Machine> machine_;

@@ -1,6 +1,7 @@
 #include "prefix/limits.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 

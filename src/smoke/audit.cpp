@@ -43,9 +43,17 @@ void audit_cudnn(const std::string& path) {
   const Descriptors shapes(cudnn);
 }
 
+/// Newer releases of NVRTC start the driver too. If it hangs, that must happen in a step that blames the
+/// host. Its errors are left to the job that lists the GPUs.
+void start_driver_if_there() {
+  host_step("starting the driver");
+  if (auto* const start = SharedLibrary(api::driver_file).find<int(unsigned)>("cuInit")) start(0);
+}
+
 }  // namespace
 
 void audit(const Setup& setup, const std::vector<std::string>& files) {
+  start_driver_if_there();
   for (const std::string& file : files) {
     step("loading " + file);
     if (const SharedLibrary library(file); !library) say({"unloadable", file, library.error()});

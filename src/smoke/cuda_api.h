@@ -36,6 +36,7 @@ constexpr int blas_tf32_math = 3;
 constexpr int float32 = 0;
 constexpr int float16 = 2;
 constexpr int bfloat16 = 9;
+constexpr int default_math = 0;
 constexpr int tensor_math = 1;
 constexpr int nchw = 0;
 constexpr int cross_correlation = 1;

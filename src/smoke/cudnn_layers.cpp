@@ -13,21 +13,29 @@ using Measure = Call<int(Handle, Handle, Handle, Handle, Handle, int, std::size_
 using Propose = Call<int(Handle, Handle, Handle, Handle, Handle, int, int*, api::AlgorithmChoice*)>;
 
 /// Keeps `algorithm`, a deterministic one, if cuDNN has it here, and otherwise takes the first that it
-/// proposes. Returns the workspace that it needs.
-std::size_t settle(int& algorithm, const Measure& measure, const Propose& propose,
-                   const std::array<Handle, 5>& of) {
+/// proposes. Returns the workspace that it needs. `of` are the arguments of both calls, the fourth being the
+/// convolution.
+std::size_t settle(const api::Cudnn& cudnn, Algorithm& algorithm, const Measure& measure,
+                   const Propose& propose, const std::array<Handle, 5>& of) {
   std::size_t bytes = 0;
   const auto usable = [&] {
-    return measure.attempt(of[0], of[1], of[2], of[3], of[4], algorithm, &bytes) == 0 &&
+    cudnn.cudnnSetConvolutionMathType(of[3], algorithm.math);
+    return measure.attempt(of[0], of[1], of[2], of[3], of[4], algorithm.id, &bytes) == 0 &&
            bytes <= workspace_limit;
   };
   if (usable()) return bytes;
-  std::array<api::AlgorithmChoice, 8> choices{};
+  const int wanted = algorithm.math;
+  // Each of the eight algorithms may be listed once for each math type.
+  std::array<api::AlgorithmChoice, 24> choices{};
   int count = 0;
   propose(of[0], of[1], of[2], of[3], of[4], static_cast<int>(choices.size()), &count, choices.data());
   for (int i = 0; i < count; ++i) {
-    algorithm = choices.at(i).algorithm;
-    if (choices.at(i).status == 0 && usable()) return bytes;
+    const api::AlgorithmChoice& choice = choices.at(i);
+    // The other math types round the numbers more than this precision's tolerance allows.
+    const bool is_exact_enough =
+        choice.math == wanted || choice.math == api::default_math || choice.math == api::fma_math;
+    algorithm = {choice.algorithm, choice.math};
+    if (choice.status == 0 && is_exact_enough && usable()) return bytes;
   }
   throw Failure("no-target", "cuDNN has no algorithm for a 3x3 convolution on this GPU");
 }
@@ -40,7 +48,7 @@ Handle create_handle(const api::Cudnn& cudnn) {
 
 }  // namespace
 
-Descriptors::Descriptors(const api::Cudnn& cudnn, const Precision& precision) {
+Descriptors::Descriptors(const api::Cudnn& cudnn, const Precision& precision) : math(precision.cudnn_math) {
   const auto describe = [&](Handle& tensor, int n, int c, int edge) {
     cudnn.cudnnCreateTensorDescriptor(&tensor);
     cudnn.cudnnSetTensor4dDescriptor(tensor, api::nchw, precision.cudnn_type, n, c, edge, edge);
@@ -57,8 +65,8 @@ Descriptors::Descriptors(const api::Cudnn& cudnn, const Precision& precision) {
   int major = 0;
   cudnn.cudnnGetProperty(0, &major);
   // FMA math turns TF32 off. cuDNN 7 has no TF32, and rejects that value.
-  if (major >= 8 || precision.cudnn_math != api::fma_math)
-    cudnn.cudnnSetConvolutionMathType(convolution, precision.cudnn_math);
+  if (major < 8 && math == api::fma_math) math = api::default_math;
+  cudnn.cudnnSetConvolutionMathType(convolution, math);
   cudnn.cudnnCreateActivationDescriptor(&activation);
   cudnn.cudnnSetActivationDescriptor(activation, api::relu_mode, api::propagate_nan, 0);
   cudnn.cudnnCreatePoolingDescriptor(&pooling);
@@ -74,40 +82,46 @@ Descriptors::Descriptors(const api::Cudnn& cudnn, const Precision& precision) {
 CudnnLayers::CudnnLayers(const api::Cudnn& cudnn, DeviceMemory& memory, const Precision& precision)
     : cudnn_(cudnn), memory_(memory), handle_(create_handle(cudnn)), shapes_(cudnn, precision) {
   // The plain algorithm never uses tensor cores.
-  if (precision.cudnn_math == api::tensor_math) forward_ = api::forward_precomputed_gemm;
+  if (precision.cudnn_math != api::fma_math) forward_.id = api::forward_precomputed_gemm;
   const Descriptors& s = shapes_;
   workspace_size_ = std::max({
-      settle(forward_, cudnn.cudnnGetConvolutionForwardWorkspaceSize,
+      settle(cudnn, forward_, cudnn.cudnnGetConvolutionForwardWorkspaceSize,
              cudnn.cudnnGetConvolutionForwardAlgorithm_v7,
              {handle_, s.images, s.filter, s.convolution, s.maps}),
-      settle(backward_data_, cudnn.cudnnGetConvolutionBackwardDataWorkspaceSize,
+      settle(cudnn, backward_data_, cudnn.cudnnGetConvolutionBackwardDataWorkspaceSize,
              cudnn.cudnnGetConvolutionBackwardDataAlgorithm_v7,
              {handle_, s.filter, s.maps, s.convolution, s.images}),
-      settle(backward_filter_, cudnn.cudnnGetConvolutionBackwardFilterWorkspaceSize,
+      settle(cudnn, backward_filter_, cudnn.cudnnGetConvolutionBackwardFilterWorkspaceSize,
              cudnn.cudnnGetConvolutionBackwardFilterAlgorithm_v7,
              {handle_, s.images, s.maps, s.convolution, s.filter}),
   });
   if (workspace_size_ > 0) workspace_ = memory.allocate(workspace_size_);
 }
 
+int CudnnLayers::prepare(const Algorithm& algorithm) const {
+  cudnn_.cudnnSetConvolutionMathType(shapes_.convolution, algorithm.math);
+  return algorithm.id;
+}
+
 void CudnnLayers::convolve(api::In images, api::In filter, api::Out maps) const {
   const Descriptors& s = shapes_;
   cudnn_.cudnnConvolutionForward(handle_, &scale_by_one, s.images, images, s.filter, filter, s.convolution,
-                                 forward_, workspace_, workspace_size_, &scale_by_zero, s.maps, maps);
+                                 prepare(forward_), workspace_, workspace_size_, &scale_by_zero, s.maps,
+                                 maps);
 }
 
 void CudnnLayers::filter_gradient(api::In images, api::In d_maps, api::Out d_filter) const {
   const Descriptors& s = shapes_;
   cudnn_.cudnnConvolutionBackwardFilter(handle_, &scale_by_one, s.images, images, s.maps, d_maps,
-                                        s.convolution, backward_filter_, workspace_, workspace_size_,
+                                        s.convolution, prepare(backward_filter_), workspace_, workspace_size_,
                                         &scale_by_zero, s.filter, d_filter);
 }
 
 void CudnnLayers::input_gradient(api::In filter, api::In d_maps, api::Out d_images) const {
   const Descriptors& s = shapes_;
   cudnn_.cudnnConvolutionBackwardData(handle_, &scale_by_one, s.filter, filter, s.maps, d_maps, s.convolution,
-                                      backward_data_, workspace_, workspace_size_, &scale_by_zero, s.images,
-                                      d_images);
+                                      prepare(backward_data_), workspace_, workspace_size_, &scale_by_zero,
+                                      s.images, d_images);
 }
 
 bool CudnnLayers::run(Op op) const {

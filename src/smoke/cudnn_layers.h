@@ -18,6 +18,13 @@ struct Descriptors {
   api::Handle convolution = nullptr;
   api::Handle activation = nullptr;
   api::Handle pooling = nullptr;
+  int math;  ///< the convolution's math type
+};
+
+/// cuDNN offers an algorithm for one math type, and it may not work with another.
+struct Algorithm {
+  int id;
+  int math;
 };
 
 class CudnnLayers {
@@ -32,13 +39,16 @@ class CudnnLayers {
   void input_gradient(api::In filter, api::In d_maps, api::Out d_images) const;
 
  private:
+  /// Gives the convolution the algorithm's math type, and returns its id.
+  [[nodiscard]] int prepare(const Algorithm& algorithm) const;
+
   const api::Cudnn& cudnn_;
   const DeviceMemory& memory_;
   api::Handle handle_ = nullptr;
   Descriptors shapes_;
-  int forward_ = api::forward_implicit_gemm;
-  int backward_data_ = api::backward_algorithm_1;
-  int backward_filter_ = api::backward_algorithm_1;
+  Algorithm forward_{api::forward_implicit_gemm, shapes_.math};
+  Algorithm backward_data_{api::backward_algorithm_1, shapes_.math};
+  Algorithm backward_filter_{api::backward_algorithm_1, shapes_.math};
   std::size_t workspace_size_ = 0;
   void* workspace_ = nullptr;
 };

@@ -13,15 +13,8 @@ void run_deep_part(const Setup& setup, const DeepRequest& request) {
       {"cusparse", test_cusparse}, {"curand", test_curand},  {"nvrtc", test_nvrtc},
       {"memory", test_memory},     {"load", run_load},       {"bandwidth", test_bandwidth},
       {"copies", test_copies},     {"nccl", test_all_reduce}};
-  try {
-    if (precisions.contains(request.part)) return train_in(setup, precisions.at(request.part));
-    tests.at(request.part)(setup, request);
-  } catch (const Failure& failure) {
-    // A library that declines an operation says nothing against the machine.
-    if (failure.name.ends_with("_STATUS_NOT_SUPPORTED"))
-      throw Failure(not_tested_mark, fmt::format("{} ({})", failure.what(), failure.name));
-    throw;
-  }
+  if (precisions.contains(request.part)) return train_in(setup, precisions.at(request.part));
+  tests.at(request.part)(setup, request);
 }
 
 }  // namespace envforge::smoke

@@ -5,7 +5,6 @@
 
 #include "smoke/jobs.h"
 #include "smoke/libraries.h"
-#include "util/target.h"
 
 namespace envforge::smoke {
 
@@ -62,7 +61,7 @@ class Kernels {
   }
 
  private:
-  const api::Driver driver_{on_windows ? "nvcuda.dll" : "libcuda.so.1"};
+  const api::Driver driver_{api::driver_file};
   api::Handle module_ = nullptr;
 };
 

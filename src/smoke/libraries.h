@@ -9,6 +9,7 @@
 
 #include "os/shared_library.h"
 #include "smoke/math_api.h"
+#include "util/target.h"
 
 namespace envforge::smoke {
 
@@ -70,6 +71,8 @@ struct Cudart : Library {
     return cudaGetErrorName.attempt(status);
   }
 };
+
+constexpr const char* driver_file = on_windows ? "nvcuda.dll" : "libcuda.so.1";
 
 struct Driver : Library {
   using Library::Library;

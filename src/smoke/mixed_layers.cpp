@@ -29,9 +29,11 @@ MixedLayers::MixedLayers(const Gpu& gpu, const api::Cublas& cublas, const api::C
     if (cudnn != nullptr) convolutions_.emplace(*cudnn, memory, precision);
   } catch (const Failure& failure) {
     // Not every release of cuDNN has every precision for this layout.
-    if (failure.name != "no-target" && failure.name != "CUDNN_STATUS_NOT_SUPPORTED" &&
-        failure.name != "CUDNN_STATUS_BAD_PARAM")
+    // cuDNN 9 adds a reason to these names, and envforge judges whether that reason is a fault.
+    if (failure.name != "no-target" && !failure.name.starts_with("CUDNN_STATUS_NOT_SUPPORTED") &&
+        !failure.name.starts_with("CUDNN_STATUS_BAD_PARAM"))
       throw;
+    say({"declined", failure.name, failure.what()});
   }
   if (!convolutions_)
     say({"note", cudnn == nullptr

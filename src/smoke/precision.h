@@ -23,7 +23,9 @@ struct Precision {
 constexpr Precision fp32{api::float32, api::fma_math, api::blas_float32, 0, 0, 1e-4};
 constexpr Precision tf32{api::float32, api::tensor_math, api::blas_float32, 0, 80, 5e-3};
 constexpr Precision fp16{api::float16, api::tensor_math, api::blas_float16, 10, 53, 5e-3};
-constexpr Precision bf16{api::bfloat16, api::tensor_math, api::blas_bfloat16, 7, 80, 4e-2};
+// Every cuDNN that has bf16 uses tensor cores unasked. Asking for them has given NaN (oneDNN, pull request
+// 1583).
+constexpr Precision bf16{api::bfloat16, api::default_math, api::blas_bfloat16, 7, 80, 4e-2};
 
 /// Rounds to the nearest number of a 16-bit format. `value` must be within its range.
 inline std::uint16_t to_16_bits(double value, int fraction_bits) {

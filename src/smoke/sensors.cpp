@@ -57,9 +57,13 @@ void Sensors::sample() {
   if (const auto clock = read(DeviceGetClockInfo, nvml::multiprocessor_clock))
     figures_["last_clock_mhz"] = *clock;
   if (const auto power = read(DeviceGetPowerUsage)) keep_peak("peak_watts", *power / 1000.0);
-  if (const auto temperature = read(DeviceGetTemperature, nvml::gpu_sensor))
-    keep_peak("peak_celsius", *temperature);
-  const auto reasons = read<unsigned long long>(DeviceGetCurrentClocksThrottleReasons);
+  if (const auto newer = read<Temperature>(DeviceGetTemperatureV)) {
+    keep_peak("peak_celsius", newer->celsius);
+  } else if (const auto older = read(DeviceGetTemperature, nvml::gpu_sensor)) {
+    keep_peak("peak_celsius", *older);
+  }
+  auto reasons = read<unsigned long long>(DeviceGetCurrentClocksEventReasons);
+  if (!reasons) reasons = read<unsigned long long>(DeviceGetCurrentClocksThrottleReasons);
   if (!reasons) return;
   ++figures_["samples"];
   for (const auto& [name, reason] : {std::pair{"power_cap_samples", nvml::power_cap},

@@ -27,6 +27,7 @@ class Sensors {
   using Pci = host::nvml::Pci;
   using Process = host::nvml::Process;
   using Utilization = host::nvml::Utilization;
+  using Temperature = host::nvml::Temperature;
   using ConfidentialState = host::nvml::ConfidentialState;
 
   template <class Value = unsigned, class Function, class... Selectors>
@@ -42,6 +43,7 @@ class Sensors {
 #define X(name, ...) std::add_pointer_t<__VA_ARGS__> name = library_.find<__VA_ARGS__>("nvml" #name);
   ENVFORGE_NVML_CALLS(X)
   ENVFORGE_NVML_HEALTH_CALLS(X)
+  ENVFORGE_NVML_NEWER_CALLS(X)
 #undef X
   Device device_ = nullptr;
   std::optional<unsigned long long> corrected_before_;

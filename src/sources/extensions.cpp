@@ -1,6 +1,7 @@
 #include "sources/extensions.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 

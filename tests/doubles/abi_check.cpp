@@ -105,6 +105,7 @@ static_assert(sizeof(api::AlgorithmChoice) == sizeof(cudnnConvolutionFwdAlgoPerf
               sizeof(api::AlgorithmChoice) == sizeof(cudnnConvolutionBwdDataAlgoPerf_t) &&
               sizeof(api::AlgorithmChoice) == sizeof(cudnnConvolutionBwdFilterAlgoPerf_t) &&
               offsetof(api::AlgorithmChoice, status) == offsetof(cudnnConvolutionFwdAlgoPerf_t, status));
+static_assert(api::default_math == CUDNN_DEFAULT_MATH);
 static_assert(api::float16 == CUDNN_DATA_HALF && api::tensor_math == CUDNN_TENSOR_OP_MATH &&
               api::forward_precomputed_gemm == CUDNN_CONVOLUTION_FWD_ALGO_IMPLICIT_PRECOMP_GEMM);
 #if CUDNN_VERSION >= 8100
@@ -123,6 +124,11 @@ namespace envforge::host::nvml {
 #define X(name, ...) MATCHES(nvml##name, __VA_ARGS__)
 ENVFORGE_NVML_CALLS(X)
 ENVFORGE_NVML_HEALTH_CALLS(X)
+#ifdef nvmlTemperature_v1
+ENVFORGE_NVML_NEWER_CALLS(X)
+static_assert(Temperature().version == nvmlTemperature_v1 && Temperature().sensor == NVML_TEMPERATURE_GPU &&
+              offsetof(Temperature, celsius) == offsetof(nvmlTemperature_t, temperature));
+#endif
 static_assert(sizeof(ConfidentialState) == sizeof(nvmlConfComputeSystemState_t) &&
               offsetof(ConfidentialState, feature) == offsetof(nvmlConfComputeSystemState_t, ccFeature));
 static_assert(not_supported == NVML_ERROR_NOT_SUPPORTED && no_permission == NVML_ERROR_NO_PERMISSION &&

@@ -25,7 +25,7 @@ struct Descriptor {
   Kind kind;
   std::array<int, 4> dims{};  // for a window: padding, stride and size
   bool set = false;
-  bool has_math = false;
+  int math = -1;
   bool uses_tf32 = false;
   int fraction_bits = 0;  ///< zero for float32
   [[nodiscard]] int count() const { return dims[0] * dims[1] * dims[2] * dims[3]; }
@@ -50,6 +50,7 @@ int set(Handle handle, Kind kind, bool valid, const std::array<int, 4>& dims) {
 }
 
 int set_typed(Handle handle, Kind kind, int format, int type, const std::array<int, 4>& dims) {
+  if (const int played = type == bfloat16 ? fake::fault("bf16-descriptor") : 0) return played;
   const bool has_bfloat16 = fake::version(0) * 100 + fake::version(1) >= 801;
   const int status =
       set(handle, kind,
@@ -69,6 +70,8 @@ using Values = std::vector<float>;
 Values operand(Handle descriptor, const void* pointer, Handle conv) {
   Values values = fake::read_numbers(pointer, of(descriptor).count(), of(descriptor).fraction_bits);
   if (of(conv).uses_tf32) fake::truncate_to_tf32(values);
+  // The real one has given wrong numbers for bf16 with this math type.
+  if (of(descriptor).fraction_bits == 7 && of(conv).math == tensor_math) std::ranges::fill(values, 0.0F);
   return values;
 }
 
@@ -81,6 +84,7 @@ int blend(const char* call, std::initializer_list<const void*> inputs, In alpha,
           Out out, const std::function<void(Values&)>& compute) {
   if (const int played = fake::fault(call)) return played;
   const int bits = of(shape).fraction_bits;
+  if (const int played = bits != 0 ? fake::fault("16-bit-convolution") : 0) return played;
   float* target = data(shape, out);
   std::uint16_t* short_target = fake::driver()->values(static_cast<std::uint16_t*>(out), of(shape).count());
   if ((bits == 0 ? target == nullptr : short_target == nullptr) || std::ranges::count(inputs, nullptr) > 0)
@@ -109,32 +113,36 @@ std::array<int, 4> output_shape(Handle conv, Handle x, Handle w) {
 
 bool fits(Handle x, Handle w, Handle conv, Handle y) {
   // Real cuDNN 8 and 9 would use TF32 here unless told not to.
-  const bool exact = fake::version(0) < 8 || of(conv).has_math;
+  const bool exact = fake::version(0) < 8 || of(conv).math >= 0;
   return is(x, Kind::tensor) && is(w, Kind::filter) && is(conv, Kind::convolution) && is(y, Kind::tensor) &&
          exact && of(conv).dims[1] == 1 && of(x).dims[1] == of(w).dims[1] &&
          of(y).dims == output_shape(conv, x, w);
 }
 
-/// FAKE_FAULT=algorithm:N makes algorithm N unavailable.
-int workspace_for(bool shapes_fit, int algorithm, size_t* bytes) {
+constexpr int math_with_conversion = 2;
+
+/// FAKE_FAULT=algorithm:N makes algorithm N unavailable. Algorithm 2 exists only for the default math type.
+int workspace_for(bool shapes_fit, Handle conv, int algorithm, size_t* bytes) {
   if (!shapes_fit) return bad_param();
   *bytes = workspace_bytes * algorithm;
+  if (algorithm == 2 && of(conv).math != default_math) return not_supported();
   return fake::fault_for("algorithm") == std::to_string(algorithm) ? not_supported() : 0;
 }
 
 int propose(bool shapes_fit, int wanted, int* returned, AlgorithmChoice* choices) {
-  if (!shapes_fit || wanted < 2) return bad_param();
+  if (!shapes_fit || wanted < 3) return bad_param();
   choices[0] = {5, not_supported(), 0, 0, 0, 0, {}};
-  choices[1] = {2, 0, 0, workspace_bytes * 2, 0, 0, {}};
-  *returned = 2;
+  choices[1] = {3, 0, 0, workspace_bytes * 3, 0, math_with_conversion, {}};
+  choices[2] = {2, 0, 0, workspace_bytes * 2, 0, default_math, {}};
+  *returned = 3;
   return 0;
 }
 
 /// A token for blend() that is null unless the convolution may run.
 const void* usable(Handle x, Handle w, Handle conv, Handle y, int algorithm, Out workspace, size_t size) {
   size_t needed = 0;
-  const bool ok = workspace_for(fits(x, w, conv, y), algorithm, &needed) == 0 && size >= needed &&
-                  (needed == 0 || fake::driver()->resolve(workspace, size) != nullptr);
+  const bool ok = algorithm != 3 && workspace_for(fits(x, w, conv, y), conv, algorithm, &needed) == 0 &&
+                  size >= needed && (needed == 0 || fake::driver()->resolve(workspace, size) != nullptr);
   return ok ? conv : nullptr;
 }
 
@@ -193,11 +201,17 @@ int channel_of(int index, Handle y) {
   return index / (of(y).dims[2] * of(y).dims[3]) % of(y).dims[1];
 }
 
-/// As the real one does, this finds a part by name, wherever the loader leads.
+/// As the real one does, this finds a part by name, wherever the loader leads. cuDNN 9 tries its whole
+/// version first.
 int check_part(const std::string& part) {
   const std::string major = std::to_string(fake::version(0));
-  const envforge::SharedLibrary library(envforge::on_windows ? "cudnn_" + part + "64_" + major + ".dll"
-                                                             : "libcudnn_" + part + ".so." + major);
+  const std::string name =
+      envforge::on_windows ? "cudnn_" + part + "64_" + major + ".dll" : "libcudnn_" + part + ".so." + major;
+  envforge::SharedLibrary library;
+  if (fake::version(0) >= 9)
+    library = envforge::SharedLibrary(name + "." + std::to_string(fake::version(1)) + "." +
+                                      std::to_string(fake::version(2)));
+  if (!library) library = envforge::SharedLibrary(name);
   auto* const version = library.find<int(std::size_t)>("fake_version");
   if (version != nullptr && version(1) == fake::version(1)) return 0;
   if (fake::version(0) >= 9) return version == nullptr ? 3009 : 1002;
@@ -222,6 +236,9 @@ size_t cudnnGetCudartVersion() {
 const char* cudnnGetErrorString(int status) {
   if (status == 1002) return "CUDNN_STATUS_SUBLIBRARY_VERSION_MISMATCH";
   if (status == 3009) return "CUDNN_STATUS_NOT_SUPPORTED_SUBLIBRARY_UNAVAILABLE";
+  if (status == 2008) return "CUDNN_STATUS_BAD_PARAM_SHAPE_MISMATCH";
+  if (status == 3004) return "CUDNN_STATUS_NOT_SUPPORTED_LAYOUT";
+  if (status == 3005) return "CUDNN_STATUS_NOT_SUPPORTED_INCOMPATIBLE_CUDA_DRIVER";
   if (status == not_supported()) return "CUDNN_STATUS_NOT_SUPPORTED";
   if (status == 6 || status == 3007) return "CUDNN_STATUS_ARCH_MISMATCH";
   return status == 4 || status == 4000 ? "CUDNN_STATUS_INTERNAL_ERROR" : "CUDNN_STATUS_BAD_PARAM";
@@ -286,7 +303,7 @@ int cudnnSetPooling2dDescriptor(Handle d, int mode, int nan, int h, int w, int p
 }
 
 int cudnnSetConvolutionMathType(Handle d, int math) {
-  of(d).has_math = true;
+  of(d).math = math;
   of(d).uses_tf32 = math == tensor_math && fake::setting("NVIDIA_TF32_OVERRIDE") != "0";
   return fake::version(0) < 8 && math == 3 ? bad_param() : 0;
 }
@@ -311,15 +328,15 @@ int cudnnGetConvolutionBackwardFilterAlgorithm_v7(Handle /*h*/, Handle x, Handle
 }
 int cudnnGetConvolutionForwardWorkspaceSize(Handle /*h*/, Handle x, Handle w, Handle c, Handle y,
                                             int algorithm, size_t* bytes) {
-  return workspace_for(fits(x, w, c, y), algorithm, bytes);
+  return workspace_for(fits(x, w, c, y), c, algorithm, bytes);
 }
 int cudnnGetConvolutionBackwardDataWorkspaceSize(Handle /*h*/, Handle w, Handle y, Handle c, Handle x,
                                                  int algorithm, size_t* bytes) {
-  return workspace_for(fits(x, w, c, y), algorithm, bytes);
+  return workspace_for(fits(x, w, c, y), c, algorithm, bytes);
 }
 int cudnnGetConvolutionBackwardFilterWorkspaceSize(Handle /*h*/, Handle x, Handle y, Handle c, Handle w,
                                                    int algorithm, size_t* bytes) {
-  return workspace_for(fits(x, w, c, y), algorithm, bytes);
+  return workspace_for(fits(x, w, c, y), c, algorithm, bytes);
 }
 
 int cudnnConvolutionForward(Handle h, In alpha, Handle xd, In x, Handle wd, In w, Handle c, int algorithm,

@@ -6,10 +6,10 @@
 // These describe every GPU, and with a suffix such as FAKE_FREE_1 only the GPU in that slot.
 //   FAKE_TOTAL=BYTES          FAKE_FREE=BYTES                 FAKE_HOLDER=PID         FAKE_JOB=PID
 //   FAKE_BUSY=PERCENT         FAKE_MEMORY_BUSY=PERCENT        FAKE_WATTS=60 (of 300)  FAKE_THROTTLE=MASK
-//   FAKE_LINK=GENERATION,LANES,MOST_GENERATION,MOST_LANES     FAKE_ECC=CORRECTED,UNCORRECTED (for each
-//   reading) FAKE_FAULT=CALL:WHAT,...  where CALL is a function or a kernel, and WHAT is a status, abort,
-//   kill, hang, slow,
-//                             wrong (by 0.1%), very-wrong (by 10%) or flip (one bit of its output)
+//   FAKE_LINK=GENERATION,LANES,MOST_GENERATION,MOST_LANES     FAKE_PROCESS_BYTES=none (as on Windows)
+//   FAKE_ECC=CORRECTED,UNCORRECTED (for each reading)
+//   FAKE_FAULT=CALL:WHAT,...  where CALL is a function or a kernel, and WHAT is a status, abort, kill, hang,
+//       slow, sleep-SECONDS, wrong (by 0.1%), very-wrong (by 10%) or flip (one bit of its output)
 #pragma once
 
 #include <unistd.h>
@@ -149,6 +149,7 @@ inline int fault(const std::string& call, int slot = selected_slot()) {
   if (what == "abort") std::abort();
   if (what == "kill") std::raise(9);
   if (what == "hang") ::sleep(60);
+  if (what.starts_with("sleep-")) ::sleep(std::stoi(what.substr(6)));
   if (what == "slow") ::usleep(100'000);
   return static_cast<int>(std::strtol(what.c_str(), nullptr, 10));
 }

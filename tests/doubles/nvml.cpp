@@ -41,6 +41,7 @@ int answer(const char* call, Device device, Value* to, const std::type_identity_
 int list(const char* call, Device device, const char* name, unsigned long long bytes, unsigned* count,
          Process* processes) {
   const std::string pid = fake::setting_of(slot_of(device), name);
+  if (fake::setting_of(slot_of(device), "FAKE_PROCESS_BYTES") == "none") bytes = ~0ULL;
   if (!pid.empty()) *processes = {static_cast<unsigned>(std::stoi(pid)), bytes, 0, 0};
   return answer(call, device, count, pid.empty() ? 0 : 1);
 }
@@ -163,6 +164,16 @@ int nvmlDeviceGetTemperature(Device device, int /*sensor*/, unsigned* celsius) {
   return answer(__func__, device, celsius, 64);
 }
 
+int nvmlDeviceGetTemperatureV(Device device, Temperature* temperature) {
+  constexpr int version_mismatch_of_argument = 25;
+  if (temperature->version != (sizeof(Temperature) | 1U << 24U)) return version_mismatch_of_argument;
+  return answer(__func__, device, &temperature->celsius, 64);
+}
+
+int nvmlDeviceGetCurrentClocksEventReasons(Device device, unsigned long long* reasons) {
+  return answer(__func__, device, reasons, fake::number_of(slot_of(device), "FAKE_THROTTLE"));
+}
+
 int nvmlDeviceGetTemperatureThreshold(Device device, int /*kind*/, unsigned* celsius) {
   return answer(__func__, device, celsius, 89);
 }
@@ -208,3 +219,4 @@ int nvmlSystemGetConfComputeState(ConfidentialState* state) {
 #define X(name, ...) SAME_AS_DECLARED(nvml##name, __VA_ARGS__)
 ENVFORGE_NVML_CALLS(X)
 ENVFORGE_NVML_HEALTH_CALLS(X)
+ENVFORGE_NVML_NEWER_CALLS(X)

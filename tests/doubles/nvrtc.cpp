@@ -52,6 +52,8 @@ int nvrtcCreateProgram(Handle* program, const char* source, const char* /*name*/
 
 int nvrtcCompileProgram(Handle program, int count, const char* const* options) {
   PLAY_FAULT();
+  // The real one starts the driver here, to use its cache.
+  if (fake::version(0) >= 13 && fake::driver() != nullptr) fake::fault("cuInit");
   const std::string prefix = "--gpu-architecture=";
   if (count != 1 || !std::string(*options).starts_with(prefix)) return invalid_option;
   const auto target = fake::split(*options + prefix.size(), '_');

@@ -83,7 +83,6 @@ def test_with_no_gpu_no_part_passes(envforge, toolkit):
         ("memory", "FAULT=fill_pattern:flip", "hardware", "hardware", "4 of the words"),
         ("memory", "FAULT=check_pattern:214", "hardware", "hardware", "ECC_UNCORRECTABLE"),
         ("memory", "FAULT=remapping:failed", "hardware", "hardware", "spare rows"),
-        ("bandwidth", "FAULT=long-copy:slow", "hardware", "hardware", "under a quarter"),
         ("bandwidth", "FAULT=long-copy:flip", "hardware", "hardware", "arrived wrong"),
         ("load", "FAULT=rare:flip", "hardware", "hardware", "1 numbers came out differently"),
         ("load", "FAULT=cublasSgemmEx:very-wrong", "environment", "wrong-result", "CPU reference"),

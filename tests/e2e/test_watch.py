@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+import recordings
 from harness import wait_for_line
 
 # The job steers the double through files, then works or waits.
@@ -88,6 +89,32 @@ def test_a_gpu_that_spins_at_low_power_is_deadlocked(watch, shown, waits, verdic
     report = json.loads(watch(f"play(JOB=os.getpid(), BUSY=100{shown}); {waits}", "--json"))
     assert report["verdict"] == verdict
     assert (report["findings"][0]["cause"] == "multi-gpu") == (verdict == "stalled")
+
+
+@pytest.mark.parametrize(
+    ("free_before", "then", "verdict", "causes"),
+    [
+        (7286 << 20, "", "starved", ["input-pipeline"]),
+        (400 << 20, "", "memory-taken", ["out-of-memory", "input-pipeline"]),
+        (7286 << 20, "play(FREE=1)", "starved", ["input-pipeline", "out-of-memory"]),
+    ],
+)
+def test_memory_is_judged_where_no_process_has_a_figure(envforge, watch, free_before, then, verdict, causes):
+    envforge.env.update(recordings.WINDOWS_DESKTOP, FAKE_FREE=str(free_before))
+    report = json.loads(watch(f"play(JOB=os.getpid(), BUSY=15); work(0.3); {then}\nwork(0.5)", "--json"))
+    assert (report["verdict"], [each["cause"] for each in report["findings"]]) == (verdict, causes)
+
+
+@pytest.mark.parametrize(("each_step", "verdict"), [("pass", "busy"), ("index.write(b'x')", "compiling")])
+def test_a_loaded_compiler_proves_nothing_unless_its_cache_grows(envforge, watch, each_step, verdict):
+    envforge.env["CUDA_CACHE_PATH"] = str(envforge.write("cache/index", "").parent)
+    code = f"""
+play(JOB=os.getpid())
+kept, index = load('libnvidia-ptxjitcompiler.so.1'), open('cache/index', 'ab', 0)
+for _ in range(8): work(0.15); {each_step}
+play(BUSY=90); work(0.4)
+"""
+    assert json.loads(watch(code, "--json"))["verdict"] == verdict
 
 
 def test_under_wsl2_what_nvml_cannot_tell_is_unknown(envforge, watch):

@@ -66,6 +66,7 @@ def wsl2(envforge):
         "GetPowerUsage:999",
         "GetCurrPcieLinkGeneration:3",
         "GetCurrentClocksThrottleReasons:3",
+        "GetCurrentClocksEventReasons:3",
         "GetTotalEccErrors:3",
         "GetRemappedRows:3",
     ]

@@ -216,7 +216,8 @@ ProcessResult run(const Command& command) {
   return child.wait(command.timeout, command.on_tick);
 }
 
-ProcessResult run_forked(const std::function<std::string()>& work, std::chrono::seconds timeout) {
+ProcessResult run_forked(const std::function<std::string()>& work, std::chrono::seconds timeout,
+                         const std::function<void()>& on_tick) {
   Child child([&] {
     try {
       File(1, "a pipe").write(work());
@@ -226,7 +227,7 @@ ProcessResult run_forked(const std::function<std::string()>& work, std::chrono::
       ::_exit(1);
     }
   });
-  return child.wait(timeout, {});
+  return child.wait(timeout, on_tick);
 }
 
 BackgroundProcess::BackgroundProcess(const std::function<void(File& output)>& work)

@@ -51,6 +51,10 @@ ProcessTree read_process_tree(const fs::path& proc, unsigned root) {
   return tree;
 }
 
+std::string process_name(const fs::path& proc, unsigned pid) {
+  return std::string(trim(try_read_file(proc / std::to_string(pid) / "comm").value_or("")));
+}
+
 std::vector<unsigned> children_of(unsigned parent) {
   std::vector<unsigned> children;
   for (const std::string& name : names_in("/proc")) {

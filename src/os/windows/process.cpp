@@ -193,12 +193,18 @@ ProcessResult run(const Command& command) {
   return finished;
 }
 
-ProcessResult run_forked(const std::function<std::string()>& work, std::chrono::seconds timeout) {
+ProcessResult run_forked(const std::function<std::string()>& work, std::chrono::seconds timeout,
+                         const std::function<void()>& on_tick) {
   std::packaged_task<std::string()> task(work);
   std::future<std::string> answer = task.get_future();
   std::thread(std::move(task)).detach();
   ProcessResult finished;
-  finished.timed_out = answer.wait_for(timeout) != std::future_status::ready;
+  const auto end = Clock::now() + timeout;
+  while (!finished.timed_out &&
+         answer.wait_for(std::chrono::milliseconds(100)) != std::future_status::ready) {
+    finished.timed_out = Clock::now() > end;
+    if (on_tick) on_tick();
+  }
   try {
     if (!finished.timed_out) finished.out = answer.get();
   } catch (const std::exception&) {

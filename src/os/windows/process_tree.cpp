@@ -9,15 +9,15 @@
 namespace envforge {
 namespace {
 
-std::multimap<unsigned, unsigned> children_by_parent() {
-  std::multimap<unsigned, unsigned> children;
+std::vector<PROCESSENTRY32W> all_processes() {
+  std::vector<PROCESSENTRY32W> processes;
   const File snapshot = win32::own(::CreateToolhelp32Snapshot(TH32CS_SNAPPROCESS, 0), "the processes");
   PROCESSENTRY32W entry{};
   entry.dwSize = sizeof entry;
   for (BOOL more = ::Process32FirstW(win32::handle_of(snapshot), &entry); more != 0;
        more = ::Process32NextW(win32::handle_of(snapshot), &entry))
-    children.emplace(entry.th32ParentProcessID, entry.th32ProcessID);
-  return children;
+    processes.push_back(entry);
+  return processes;
 }
 
 Strings modules_of(unsigned pid) {
@@ -50,18 +50,17 @@ std::optional<double> add_process(unsigned pid, double parent_start, ProcessTree
   IO_COUNTERS io{};
   ::GetProcessIoCounters(win32::handle_of(process), &io);
   tree.bytes_moved += io.ReadTransferCount + io.WriteTransferCount;
-  for (const std::string& module : modules_of(pid)) {
-    // nvcuda.dll loads the rest of the driver when CUDA starts.
-    tree.has_context = tree.has_context || module == "nvcuda64.dll";
+  for (const std::string& module : modules_of(pid))
     tree.has_compiler = tree.has_compiler || module.starts_with("nvptxjitcompiler");
-  }
   return seconds_of(start);
 }
 
 }  // namespace
 
 ProcessTree read_process_tree(const fs::path& /*proc*/, unsigned root) {
-  std::multimap<unsigned, unsigned> children = children_by_parent();
+  std::multimap<unsigned, unsigned> children;
+  for (const PROCESSENTRY32W& each : all_processes())
+    children.emplace(each.th32ParentProcessID, each.th32ProcessID);
   ProcessTree tree;
   for (std::vector<std::pair<unsigned, double>> open{{root, 0}}; !open.empty();) {
     const auto [pid, parent_start] = open.back();
@@ -71,6 +70,13 @@ ProcessTree read_process_tree(const fs::path& /*proc*/, unsigned root) {
       open.emplace_back(child.mapped(), *start);
   }
   return tree;
+}
+
+std::string process_name(const fs::path& /*proc*/, unsigned pid) {
+  for (const PROCESSENTRY32W& each : all_processes()) {
+    if (each.th32ProcessID == pid) return win32::narrow(each.szExeFile);
+  }
+  return {};
 }
 
 // Windows has no supported way to read them.
