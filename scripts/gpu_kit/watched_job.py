@@ -1,6 +1,6 @@
-"""A job for `envforge watch` that needs only cuBLAS. scripts/gpu-check runs it in an environment.
+"""A job for `envforge watch`, in PyTorch or with nothing but cuBLAS.
 
-Usage: gpu_job.py busy|starved SECONDS
+Usage: watched_job.py pytorch|cublas busy|starved SECONDS
 """
 
 import ctypes
@@ -20,8 +20,18 @@ def require(status: int) -> None:
         sys.exit(f"A call to CUDA returned {status}.")
 
 
-def prepare_product(cudart: ctypes.CDLL, cublas: ctypes.CDLL, size: int) -> Callable[[], float]:
-    """The function that it returns multiplies two matrices, and returns the seconds that this took."""
+def product_in_pytorch(size: int) -> Callable[[], float]:
+    """The function that it returns multiplies two matrices, and waits for the result."""
+    import torch
+
+    matrix = torch.rand(size, size, device="cuda" if torch.cuda.is_available() else "cpu")
+    return lambda: float((matrix @ matrix)[0, 0])
+
+
+def product_in_cublas(size: int) -> Callable[[], None]:
+    cudart, cublas = load("libcudart"), load("libcublas")
+    require(cudart.cudaSetDevice(0))
+    require(cudart.cudaFree(None))
     handle = ctypes.c_void_p()
     require(cublas.cublasCreate_v2(ctypes.byref(handle)))
     a, c = ctypes.c_void_p(), ctypes.c_void_p()
@@ -32,26 +42,27 @@ def prepare_product(cudart: ctypes.CDLL, cublas: ctypes.CDLL, size: int) -> Call
     require(cudart.cudaMemcpy(a, values, ctypes.c_size_t(len(values)), host_to_device))
     one, zero = ctypes.byref(ctypes.c_float(1)), ctypes.byref(ctypes.c_float(0))
 
-    def multiply() -> float:
-        start = time.monotonic()
+    def multiply() -> None:
         require(cublas.cublasSgemm_v2(handle, 0, 0, size, size, size, one, a, size, a, size, zero, c, size))
         require(cudart.cudaDeviceSynchronize())
-        return time.monotonic() - start
 
     return multiply
 
 
-def main(kind: str, seconds: float) -> None:
-    cudart, cublas = load("libcudart"), load("libcublas")
-    require(cudart.cudaSetDevice(0))
-    require(cudart.cudaFree(None))
+def seconds_for(work: Callable[[], object]) -> float:
+    start = time.monotonic()
+    work()
+    return time.monotonic() - start
+
+
+def main(library: str, kind: str, seconds: float) -> None:
     for size in (256, 512, 1024, 2048, 4096, 8192):
-        multiply = prepare_product(cudart, cublas, size)
-        if min(multiply(), multiply()) > 0.005:
+        multiply = product_in_pytorch(size) if library == "pytorch" else product_in_cublas(size)
+        if min(seconds_for(multiply), seconds_for(multiply)) > 0.005:
             break
     end = time.monotonic() + seconds
     while time.monotonic() < end:
-        took = multiply()
+        took = seconds_for(multiply)
         # A slow input pipeline keeps the CPU busy while the GPU waits.
         resume = time.monotonic() + (6 * took if kind == "starved" else 0)
         while time.monotonic() < resume:
@@ -59,4 +70,4 @@ def main(kind: str, seconds: float) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], float(sys.argv[2]))
+    main(sys.argv[1], sys.argv[2], float(sys.argv[3]))
