@@ -85,6 +85,9 @@ std::string conda_settings(const Locations& locations) {
     text += "ssl_verify: false\n";
   } else if (!locations.network.ca_file.empty()) {
     text += fmt::format("ssl_verify: {}\n", yaml::quote(locations.network.ca_file));
+  } else if (!on_windows) {
+    // On a system with no certificates, micromamba would refuse even a folder. This way it trusts no server.
+    text += fmt::format("ssl_verify: {}\n", null_device);
   }
   if (!site.value(Kind::channel_alias).empty())
     text += fmt::format("channel_alias: {}\n", yaml::quote(site.value(Kind::channel_alias)));

@@ -12,7 +12,8 @@ from real import micromamba, slow
 
 pytestmark = [slow, needs_root]
 
-# The system is conda-forge's glibc and a few programs, and the work folder keeps its path inside it.
+# The system is conda-forge's glibc, and the few programs and libraries that every distribution has. It has
+# no certificates. The work folder keeps its path inside it.
 ENTER = """
 set -e
 system=$1 work=$2
@@ -21,6 +22,7 @@ mount --bind "$work" "$system$work"
 mount --rbind /dev "$system/dev"
 mount --rbind /proc "$system/proc"
 mkdir -p "$system/bin"
+cp -L "$work"/tools/prefix/lib/{libstdc++.so.6,libgcc_s.so.1,libz.so.1} "$system/lib64"
 for folder in bin usr/bin; do ln -sf "$work"/tools/prefix/bin/{env,sh} "$system/$folder"; done
 exec env -i PATH="$work/tools/prefix/bin" HOME=/tmp "$(command -v chroot)" "$system" \
   "$work/gpu-kit/scripts/gpu-check" --python "$work/venv" --out "$work/report"
@@ -33,7 +35,7 @@ def work(tmp_path_factory):
     sh(SOURCE / "scripts/gpu-check", "--pack")
     assert (SOURCE / "build/gpu-kit.tar.xz").stat().st_size < 56 << 20
     sh("tar", "-xf", SOURCE / "build/gpu-kit.tar.xz", "-C", folder)
-    tools = micromamba(folder / "tools", "python=3.12", "bash", "coreutils")
+    tools = micromamba(folder / "tools", "python=3.12", "bash", "coreutils", "libstdcxx", "libzlib")
     sh(CLIENTS / "uv", "venv", "--python", tools / "bin/python", folder / "venv")
     sh(CLIENTS / "uv", "pip", "install", "--python", folder / "venv", "torch==2.11.0", "torchvision==0.26.0")
     yield folder
