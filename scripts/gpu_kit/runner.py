@@ -61,6 +61,8 @@ class Runner:
         self._longest_stage = limit * 0.4
         clients = program.parent.parent / "clients/bin"
         self._env = {**os.environ, "ENVFORGE_HOME": str(work / "home"), "PYTHONUNBUFFERED": "1"}
+        # PyTorch fails if it cannot tell the user's name, as in a container that has no entry for the user.
+        self._env.setdefault("USER", str(os.getuid()))
         if clients.is_dir():
             self._env["PATH"] = f"{clients}:{os.environ.get('PATH', os.defpath)}"
 

@@ -85,7 +85,7 @@ std::string conda_settings(const Locations& locations) {
     text += "ssl_verify: false\n";
   } else if (!locations.network.ca_file.empty()) {
     text += fmt::format("ssl_verify: {}\n", yaml::quote(locations.network.ca_file));
-  } else if (!on_windows) {
+  } else if (!on_windows && !locations.mirror.empty() && !fetch::is_url(locations.mirror)) {
     // On a system with no certificates, micromamba would refuse even a folder. This way it trusts no server.
     text += fmt::format("ssl_verify: {}\n", null_device);
   }
