@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import argparse
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -21,6 +22,7 @@ from report import Report
 from runner import Runner
 
 ROOT = Path(__file__).resolve().parents[2]
+NEEDED_BYTES = 25e9
 
 
 def seconds(text: str) -> int:
@@ -89,6 +91,10 @@ def check_machine(parser: argparse.ArgumentParser, options: argparse.Namespace, 
         report = Report(options.out, work / "outputs")
     except OSError as error:
         parser.error(f"cannot write to {options.out} ({error.strerror}); name another folder with --out")
+    if (free := shutil.disk_usage(work).free) < NEEDED_BYTES:
+        report.say(
+            "Warning", f"only {free / 1e9:.1f} GB is free in {work.parent}; if that runs out, set TMPDIR"
+        )
     runner = Runner(program, work, report, options.limit)
     try:
         stages.run_all(runner, cuda, options.load)
@@ -100,7 +106,12 @@ def check_machine(parser: argparse.ArgumentParser, options: argparse.Namespace, 
 def main() -> int:
     parser = make_parser()
     options = parser.parse_args()
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for ending in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(ending, signal.default_int_handler)
+    if not re.fullmatch(r"[\w/.+-]+", tempfile.gettempdir()):
+        parser.error(
+            f"nvcc cannot work in {tempfile.gettempdir()}; set TMPDIR to a path with no space or quote"
+        )
     work = Path(tempfile.mkdtemp(prefix="gpu-check-"))
     try:
         return check_machine(parser, options, work)

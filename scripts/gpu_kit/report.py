@@ -75,8 +75,8 @@ class Report:
     def _print(self, line: str) -> None:
         self._lines.append(line)
         self._save()
-        # A reader such as `head` may have gone, and the files are still wanted.
-        with contextlib.suppress(BrokenPipeError):
+        # The terminal, or a reader such as `head`, may have gone, and the files are still wanted.
+        with contextlib.suppress(OSError):
             os.write(1, line.encode(errors="replace") + b"\n")
 
     def _save(self) -> None:

@@ -5,8 +5,10 @@ from __future__ import annotations
 import contextlib
 import json
 import os
+import shutil
 import signal
 import subprocess
+import textwrap
 import time
 from pathlib import Path
 from typing import Any, Callable, Sequence, Union
@@ -37,10 +39,12 @@ def cause_of(out: str, log: str) -> str:
     try:
         errors = [each for each in findings_in(json.loads(out)) if each["severity"] == "error"]
         found = [f"[{each['cause']}] {each['message']}\nfix: {each['fix']}" for each in errors]
-        lines = "\n".join(dict.fromkeys(found)).splitlines()[:12] + log.splitlines()[-3 if errors else -10 :]
+        lines = "\n".join(dict.fromkeys(found)).splitlines()[:12] + ([] if errors else log.splitlines()[-10:])
     except ValueError:
         lines = out.splitlines()[-6:] + log.splitlines()[-10:]
-    return "\n".join(line[:300] for line in lines if line.strip())
+    return "\n".join(
+        textwrap.shorten(line, 600) if len(line) > 600 else line for line in lines if line.strip()
+    )
 
 
 def stop(process: subprocess.Popen[bytes]) -> None:
@@ -61,6 +65,7 @@ class Runner:
         self._longest_stage = limit * 0.4
         clients = program.parent.parent / "clients/bin"
         self._env = {**os.environ, "ENVFORGE_HOME": str(work / "home"), "PYTHONUNBUFFERED": "1"}
+        self._env["TMPDIR"] = str(work)
         # PyTorch fails if it cannot tell the user's name, as in a container that has no entry for the user.
         self._env.setdefault("USER", str(os.getuid()))
         if clients.is_dir():
@@ -108,6 +113,8 @@ class Runner:
             result, remark = if_not, f": its output cannot be read ({error!r})"
         if result is not Result.PASSED:
             cause = cause_of(self.output_of(file), self.output_of(stage + ".log"))
+            if shutil.disk_usage(self.work).free < 100e6:
+                cause += f"\nThe disk of {self.work.parent} is full; set TMPDIR to a larger one"
         self.report.end(stage, result, f"{remark} ({time.monotonic() - started:.0f} s)", cause)
         return result is Result.PASSED
 

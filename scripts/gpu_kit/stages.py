@@ -97,8 +97,17 @@ class Environments:
             "--json",
             *self._required,
         ]
+        # A real environment always has setuptools. Here it has only what this Python has.
+        if_not = (
+            Result.FAILED if "setuptools" in installed_packages() or package != "triton" else Result.NOTED
+        )
         self._runner.envforge(
-            f"add-{package}.json", "add", f"{package}=={version}", *options, read=outputs.added(package)
+            f"add-{package}.json",
+            "add",
+            f"{package}=={version}",
+            *options,
+            read=outputs.added(package),
+            if_not=if_not,
         )
 
 
@@ -245,7 +254,11 @@ def run_all(runner: Runner, cuda: Cuda, load: int) -> None:
     if has_cuda_environment and nvcc_of(cuda) and has_gpu:
         runner.envforge("nvcc.txt", "run", "cuda", "--", "square")
     else:
-        runner.skip("nvcc", "running its program needs nvcc, g++, a whole CUDA and a GPU")
+        needs = {"a whole CUDA": has_cuda_environment, "nvcc with g++": nvcc_of(cuda), "a GPU": has_gpu}
+        runner.skip(
+            "nvcc",
+            "this machine lacks " + " and ".join(name for name, is_there in needs.items() if not is_there),
+        )
     if {"torch", "jax", "tensorflow"} & set(installed):
         look_at_own_python(runner, cuda)
     else:

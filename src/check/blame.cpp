@@ -13,7 +13,9 @@ bool is_in_use(const host::Device& device) {
 }
 
 bool are_twins(const host::Device& one, const host::Device& other) {
-  return one.gpu.name == other.gpu.name && one.gpu.capability == other.gpu.capability;
+  // A MIG instance has only a part of its GPU, and shares the link with tenants that we cannot see.
+  return one.parent.empty() && other.parent.empty() && one.gpu.name == other.gpu.name &&
+         one.gpu.capability == other.gpu.capability;
 }
 
 void blame_the_gpu(Faults& faults, const host::Device& failed, const host::Device& twin) {

@@ -124,19 +124,20 @@ void judge_memory_errors(const PartRun& run, Findings& findings) {
     if (figure_of(run, name) > 0)
       findings.push_back({Cause::hardware, severity,
                           fmt::format("{} {}", run.gpus[0].label(),
-                                      replace_all(what, "COUNT", fmt::format("{}", figure_of(run, name)))),
+                                      replace_all(what, "ERRORS",
+                                                  counted(static_cast<std::size_t>(figure_of(run, name)),
+                                                          "uncorrectable ECC error"))),
                           fix});
   };
   constexpr const char* replace =
       "do not train on this GPU; `nvidia-smi -q -d ECC,ROW_REMAPPER` has the figures for its supplier";
   constexpr const char* reboot =
       "reboot, so that the driver retires the bad memory, and run this check again";
-  add_if("uncorrected_errors", Severity::error, "had COUNT uncorrectable ECC errors during the test",
-         replace);
+  add_if("uncorrected_errors", Severity::error, "had ERRORS during the test", replace);
   add_if("row_remapping_failed", Severity::error, "has bad memory that it cannot replace with spare rows",
          replace);
   add_if("earlier_uncorrected_errors", Severity::warning,
-         "had COUNT uncorrectable ECC errors before the test, since the driver was loaded", reboot);
+         "had ERRORS before the test, since the driver was loaded", reboot);
   add_if("row_remapping_pending", Severity::warning, "has bad memory that it will replace at its next reset",
          reboot);
   if (const double corrected = figure_of(run, "corrected_errors"); corrected > 0) {

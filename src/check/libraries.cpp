@@ -157,6 +157,11 @@ Finding loaded_from_outside(const Installation& installation, const fs::path& fi
               message + ". It is of the same release, and cuDNN prefers it for its longer name",
               "nothing needs fixing; an environment that envforge makes has those names itself"};
   }
+  const fs::path packages = installation.roots.at(0).parent_path();
+  if (!installation.stack && !has_own_copy && packages.filename() == "site-packages" &&
+      is_within(file, packages))
+    return {Cause::harmless, Severity::info, message + ". A package of the same Python brings it",
+            "nothing needs fixing"};
   return {Cause::wrong_library, severity, message,
           std::string(on_windows ? "delete that copy if it is in Windows's own folder"
                                  : "look for it in LD_PRELOAD and LD_LIBRARY_PATH") +

@@ -53,6 +53,11 @@ def test_slow_copies_beside_a_fast_twin_are_the_hardwares(deep, other, is_blamed
     ] * is_blamed
 
 
+def test_a_mig_instance_is_not_the_twin_of_a_whole_gpu(deep):
+    slow = {"FAKE_MIG": "2", "FAKE_LINK": "4,16,4,16", "FAKE_FAULT_0": "long-copy:slow"}
+    assert not blames_hardware(deep("bandwidth", f"{H100},{H100}", **slow))
+
+
 def test_only_the_same_model_is_a_twin(deep):
     gpus = "NVIDIA GeForce RTX 3090:86,NVIDIA GeForce RTX 3050:86"
     assert not blames_hardware(deep("cufft", gpus, 4, FAKE_FAULT_1="cufftPlan1d:abort"))
