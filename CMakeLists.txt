@@ -102,7 +102,7 @@ function(envforge_layer name)
   target_link_libraries(envforge_${name} PUBLIC ${ARG_USES} ${ARG_LINKS})
 endfunction()
 
-envforge_layer(util LINKS envforge_options fmt::fmt ${CRYPTO_LIBRARY} PkgConfig::YAML PkgConfig::XXHASH tomlplusplus::tomlplusplus)
+envforge_layer(util LINKS envforge_options fmt::fmt ${CRYPTO_LIBRARY} PkgConfig::YAML PkgConfig::XXHASH PkgConfig::RE2 tomlplusplus::tomlplusplus)
 envforge_layer(os USES util LINKS Threads::Threads ${SYSTEM_LIBRARIES})
 envforge_layer(model USES util)
 envforge_layer(home USES os)
@@ -145,7 +145,8 @@ add_custom_target(check_layers DEPENDS layers.checked)
 
 include(cmake/Embed.cmake)
 file(GLOB tables CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
-  manifests/matrix/*.yaml manifests/platforms/*.yaml manifests/doctor/*.yaml manifests/formats/*.yaml manifests/import/*.yaml manifests/clients/*.yaml)
+  manifests/matrix/*.yaml manifests/platforms/*.yaml manifests/doctor/*.yaml manifests/formats/*.yaml manifests/import/*.yaml manifests/clients/*.yaml
+  manifests/consent/*.yaml)
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" kernels/*.cu templates/*)
 list(FILTER embedded EXCLUDE REGEX "__pycache__")
 envforge_embed(OUTPUT "${PROJECT_BINARY_DIR}/resources.cpp" FILES ${embedded} docs/glossary.md TABLES ${tables} PROGRAMS envforge-launcher envforge-smoke)

@@ -27,11 +27,12 @@ images:
   - {name: nvidia/jax, package: jax}
 
 # Patterns for the server of the default index, and for the paths of the frameworks' own indexes.
-default_index: 'pypi\.(\w+\.)?org'
-framework_indexes: '/whl(/(nightly|test|lts/[0-9.]+))?(/(cu[0-9]+|cpu))?(/torch_\w+\.html|/torch)?/?|/jax-releases/.*'
+default_index: '(www\.)?pypi\.(python\.)?org'
+framework_indexes: '[^/]*torch[^/]*/whl(/nightly|/test)?(/torch)?/?|[^/]+/whl(/(nightly|test|lts/[0-9.]+))?(/(cu[0-9]+|cpu)(/torch_\w+\.html|/torch)?|/torch_\w+\.html)/?|[^/]+/jax-releases/.*'
 
 # envforge's own sources have what people take from these channels.
-replaced_channels: [defaults, main, free, anaconda, pytorch, pytorch-lts, pytorch-nightly, nvidia]
+replaced_channels: [defaults, main, free, anaconda, pytorch, pytorch-lts, pytorch-nightly, nvidia,
+                    pkgs, pkgs/main, pkgs/free, pkgs/r, pkgs/pro, pkgs/msys2]
 
 # conda packages whose version is CUDA's, and those that bring nvcc.
 cuda: [cudatoolkit, cuda, cuda-toolkit, cuda-version, pytorch-cuda, cudatoolkit-dev, cuda-runtime]

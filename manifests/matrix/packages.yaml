@@ -1,5 +1,8 @@
 # What envforge knows of Python packages. docs/tables.md describes the keys.
 
+# On PyPI these have only a source package, whose build backend downloads the real wheel from NVIDIA's index.
+download_stubs: [tensorrt-cu11-libs, tensorrt-cu12-libs, tensorrt-cu13-libs, tensorrt-libs, tensorrt-llm]
+
 # Names that people type, whose packages on PyPI are empty or only raise an error, and the packages that they mean.
 wrong_names:
   pytorch: torch

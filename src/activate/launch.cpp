@@ -74,6 +74,9 @@ fs::path generation_of(const fs::path& stack) {
 fs::path launch_path(const fs::path& generation) {
   return generation / records_folder / "launch";
 }
+fs::path private_launch_path(const fs::path& generation) {
+  return generation / records_folder / "launch-private";
+}
 fs::path launcher_path(const fs::path& generation) {
   return generation / records_folder / program_name("launcher");
 }
@@ -83,35 +86,48 @@ fs::path in_use_path(const fs::path& generation) {
 }
 
 // Fields end in a zero byte, the one thing that no value can hold.
-std::string format_launch(const Launch& launch) {
+std::string format_launch(const Launch& launch, bool is_private) {
   Strings fields{fmt::format("{}{}", heading, launch_format), launch.name, launch.interpreter};
-  for (const Variable& variable : launch.variables)
-    fields.push_back(fmt::format("{}{}={}", static_cast<char>(variable.mode), variable.name, variable.value));
+  for (const Variable& variable : launch.variables) {
+    if (variable.is_private == is_private)
+      fields.push_back(
+          fmt::format("{}{}={}", static_cast<char>(variable.mode), variable.name, variable.value));
+  }
   fields.emplace_back();
   return join(fields, {"\0", 1});
 }
 
 namespace {
 
-Launch parse_launch(const fs::path& generation) {
-  const fs::path file = launch_path(generation);
-  const auto damaged = [&] {
-    return failure(file.string() + " is damaged",
-                   "run `envforge verify NAME --repair`, with the environment's name");
-  };
+Error damaged(const fs::path& file) {
+  return failure(file.string() + " is damaged",
+                 "run `envforge verify NAME --repair`, with the environment's name");
+}
+
+Launch parse_file(const fs::path& file, bool is_private) {
   const Strings fields = split(present(file) ? read_file(file) : "", '\0');
-  if (fields.size() < 4 || !fields[0].starts_with(heading) || !fields.back().empty()) throw damaged();
+  if (fields.size() < 4 || !fields[0].starts_with(heading) || !fields.back().empty()) throw damaged(file);
   require_format(parse_number(fields[0].substr(heading.size())).value_or(0), launch_format, file.string());
   Launch launch{fields[1], fields[2], {}};
   for (std::size_t i = 3; i + 1 < fields.size(); ++i) {
     const auto equals = fields[i].find('=');
-    if (equals == std::string::npos || equals < 2) throw damaged();
-    launch.variables.push_back(
-        {static_cast<Mode>(fields[i][0]), fields[i].substr(1, equals - 1), fields[i].substr(equals + 1)});
+    if (equals == std::string::npos || equals < 2) throw damaged(file);
+    launch.variables.push_back({static_cast<Mode>(fields[i][0]), fields[i].substr(1, equals - 1),
+                                fields[i].substr(equals + 1), is_private});
   }
+  return launch;
+}
+
+Launch parse_launch(const fs::path& generation) {
+  Launch launch = parse_file(launch_path(generation), false);
   // The file may have been cut at the end of a field.
   if (std::ranges::find(launch.variables, "ENVFORGE_PREFIX", &Variable::name) == launch.variables.end())
-    throw damaged();
+    throw damaged(launch_path(generation));
+  if (const fs::path file = private_launch_path(generation); present(file) && !is_private_to_others(file)) {
+    // These are the manifest's, and envforge's own must come after them.
+    const std::vector<Variable> hidden = parse_file(file, true).variables;
+    launch.variables.insert(launch.variables.begin(), hidden.begin(), hidden.end());
+  }
   return launch;
 }
 

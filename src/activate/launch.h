@@ -16,6 +16,7 @@ struct Variable {
   Mode mode;
   std::string name;
   std::string value;
+  bool is_private = false;  ///< it is kept in a second file, which not everyone may read
 };
 
 struct Launch {
@@ -36,11 +37,13 @@ fs::path further_stacks_path(const fs::path& generation);
 fs::path generation_of(const fs::path& stack);
 
 fs::path launch_path(const fs::path& generation);
+fs::path private_launch_path(const fs::path& generation);
 fs::path launcher_path(const fs::path& generation);
 /// A job holds a shared lock on this file, and gc needs an exclusive one. Its time is that of the last use.
 fs::path in_use_path(const fs::path& generation);
 
-std::string format_launch(const Launch& launch);
+/// The text of the file with the public variables, or of the one with the private.
+std::string format_launch(const Launch& launch, bool is_private);
 /// Throws if the file is damaged, or if the generation has been moved.
 Launch read_launch(const fs::path& generation);
 /// If the generation or its home has been moved or copied, this returns the folder in which it was made.

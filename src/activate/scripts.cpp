@@ -20,6 +20,8 @@ std::string tcl_text(std::string_view text) {
 std::string module_commands(const fs::path& root, const Launch& launch) {
   Strings lines;
   for (const Variable& variable : launch.variables) {
+    // Everyone may read this file. The environment's Python sets such a variable itself.
+    if (variable.is_private) continue;
     // Both systems hand a line break to the shell unquoted, where the rest would be a command.
     if (contains(variable.value, "\n")) {
       lines.push_back("envforge_skip " + variable.name);

@@ -12,11 +12,12 @@ namespace envforge::build {
 struct CodeToApprove {
   enum class Kind {
     step,            ///< `name` runs the command `text` in `folder`
-    variable,        ///< `name` is set to `text`, which can make a program load code
+    variable,        ///< `name` is set to `text`, and is not known to be harmless
     source_package,  ///< the build script in the file `name`, whose SHA-256 is `text`
     resolving,  ///< any build script that must run to resolve the requirements in `text`; only older releases
                 ///< ask for this
     build_script,  ///< that of the package, the folder or the URL in `text`
+    replacement,   ///< the package `name` brings its own pip, or its own of the system's programs in `text`
   };
 
   Kind kind;
@@ -52,12 +53,14 @@ class Consent {
   Ask ask_;
 };
 
-/// The build steps, which run in `project`, and those variables of the row that can load code.
+/// The build steps, which run in `project`, and those variables of the row that are not known to be harmless.
 std::vector<CodeToApprove> code_in_manifest(const manifest::Manifest& manifest, std::size_t row,
                                             const fs::path& project);
-/// The entry's source packages, except those that the matrix trusts for its libraries.
+/// Whether a package's very file is PyPI's.
+using IsPublic = std::function<bool(const Package&)>;
+/// The entry's source packages, except those of PyPI that the matrix trusts for its libraries.
 std::vector<CodeToApprove> code_in_source_packages(const lock::Entry& entry, const plan::Matrix& matrix,
-                                                   const fs::path& project);
+                                                   const fs::path& project, const IsPublic& is_public);
 /// What older releases asked consent for before they resolved a request with source packages. It still
 /// counts.
 CodeToApprove code_for_resolving(const manifest::Request& request);

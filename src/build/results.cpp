@@ -78,14 +78,17 @@ void keep_results(const fs::path& generation, const std::string& step, const Sta
   }
 }
 
-void carry_results(const fs::path& from, const fs::path& to, const std::string& step) {
+void carry_results(const fs::path& from, const fs::path& to, const std::string& step,
+                   const Readers& readers) {
   const StepState state = read_state(from, step).value();
   for (const std::string& path : state.removed) {
     if (is_contained_path(path)) disk::remove(to / path);
   }
   const fs::path kept = step_folder(from, step);
   for (const std::string& path : files_under(kept)) {
-    if (link_target(kept / path).empty()) {
+    if (!readers.are_everyone && !path.starts_with("files/")) {
+      disk::write_new_for(readers, step_folder(to, step) / path, read_file(kept / path));
+    } else if (link_target(kept / path).empty()) {
       disk::share_file(kept / path, step_folder(to, step) / path);
     } else {
       copy_entry(kept / path, step_folder(to, step) / path);

@@ -17,6 +17,6 @@ Stamps changes_between(const Stamps& before, const Stamps& after);
 /// Saves copies of these files now, because a later step may change them.
 void keep_results(const fs::path& generation, const std::string& step, const Stamps& changes);
 /// Copies a step's results, log and state from the generation `from` to the generation `to`.
-void carry_results(const fs::path& from, const fs::path& to, const std::string& step);
+void carry_results(const fs::path& from, const fs::path& to, const std::string& step, const Readers& readers);
 
 }  // namespace envforge::build

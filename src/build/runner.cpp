@@ -33,7 +33,7 @@ class Runner {
       for (const auto& [path, stamp] : run.changes) {
         if (stamp.empty()) run.state.removed.push_back(path);
       }
-      write_state(context_.generation, name, run.state);
+      write_state(context_.generation, name, run.state, context_.readers);
     }
   }
 
@@ -97,7 +97,7 @@ class Runner {
     Task task(reporter_, "Building " + step.name);
     const Scratch work(context_.scratch);
     const fs::path log = step_folder(context_.generation, step.name) / "log";
-    disk::make_folders(log.parent_path());
+    disk::write_new_for(context_.readers, log, "");
     Environ env = context_.env;
     env["ENVFORGE_BUILD_DIR"] = work.path() / "build";
     disk::make_folders(env["ENVFORGE_BUILD_DIR"]);
@@ -143,7 +143,7 @@ void run_steps(const std::vector<Step>& steps, const std::map<std::string, std::
     if (stale.contains(step.name)) {
       waiting.push_back(&step);
     } else {
-      carry_results(context.previous, context.generation, step.name);
+      carry_results(context.previous, context.generation, step.name, context.readers);
     }
   }
   Runner(std::move(waiting), target, context, reporter).run();

@@ -14,6 +14,7 @@ struct StepContext {
   fs::path failure_logs;  ///< where the log of a failed step is kept, since its generation is removed
   Environ env;
   unsigned jobs = 1;
+  Readers readers{};  ///< of the commands and the logs, which may show the manifest's secrets
 };
 
 /// Runs the `stale` steps, in parallel where their `needs` allow it. The other steps' results are copied from

@@ -98,13 +98,14 @@ std::optional<StepState> read_state(const fs::path& generation, const std::strin
                    root.value("root", ""),         root.value("removed", Strings())};
 }
 
-void write_state(const fs::path& generation, const std::string& step, const StepState& state) {
+void write_state(const fs::path& generation, const std::string& step, const StepState& state,
+                 const Readers& readers) {
   const nlohmann::json root{{"format", state_format},      {"run", state.run},
                             {"needs", state.needs},        {"inputs", state.inputs},
                             {"stack", state.target.stack}, {"architectures", state.target.architectures},
                             {"root", state.root},          {"removed", state.removed}};
-  disk::write_new(step_folder(generation, step) / "state.json",
-                  root.dump(1, ' ', false, nlohmann::json::error_handler_t::replace));
+  disk::write_new_for(readers, step_folder(generation, step) / "state.json",
+                      root.dump(1, ' ', false, nlohmann::json::error_handler_t::replace));
 }
 
 StepState present_state(const manifest::Step& step, const fs::path& project, const BuildTarget& target) {
@@ -120,7 +121,8 @@ Strings all_inputs(const std::vector<manifest::Step>& steps, const fs::path& pro
   std::set<std::string> all;
   for (const manifest::Step& step : steps) {
     for (const std::string& input : step.inputs) {
-      for (const std::string& file : files_of(input, project)) all.insert(file);
+      for (const fs::path match : matches_of(input, project))
+        all.insert(match.lexically_normal().lexically_relative(project));
     }
   }
   return {all.begin(), all.end()};

@@ -29,11 +29,12 @@ struct StepState {
 /// Returns the folder in a generation that has a step's state.json, its log, and the files that it made.
 fs::path step_folder(const fs::path& generation, const std::string& step);
 std::optional<StepState> read_state(const fs::path& generation, const std::string& step);
-void write_state(const fs::path& generation, const std::string& step, const StepState& state);
+void write_state(const fs::path& generation, const std::string& step, const StepState& state,
+                 const Readers& readers);
 
 /// The state that `step` would be recorded with if it ran now.
 StepState present_state(const manifest::Step& step, const fs::path& project, const BuildTarget& target);
-/// The files that the steps name as inputs, relative to `project`.
+/// The files and folders that the steps name as inputs, relative to `project`.
 Strings all_inputs(const std::vector<manifest::Step>& steps, const fs::path& project);
 
 /// Returns the steps that must run again, each with the reason. `generation` is empty if there is none yet.

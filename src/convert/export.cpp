@@ -34,11 +34,20 @@ Strings requirements_of(const Exportable& source, Strings& left) {
     }
   }
   Strings requirements;
-  for (const std::string& index : request_of(source).indexes)
-    requirements.push_back("--extra-index-url " + redact(index));
-  for (const std::string& page : request_of(source).find_links)
-    requirements.push_back("--find-links " + redact(page));
-
+  const manifest::Request& request = request_of(source);
+  Strings indexes = request.indexes;
+  for (const auto& bound : request.index_of) {
+    if (!has(indexes, bound.second)) indexes.push_back(bound.second);
+  }
+  if (request.without_pypi && indexes.empty()) requirements.emplace_back("--no-index");
+  for (const std::string& index : indexes)
+    requirements.push_back(
+        (request.without_pypi && requirements.empty() ? "--index-url " : "--extra-index-url ") + index);
+  for (const std::string& page : request.find_links) requirements.push_back("--find-links " + page);
+  if (request.names_indexes() && !request.without_pypi)
+    left.emplace_back(
+        "which index each package is from: pip may take one of the same name and version from PyPI, and uv "
+        "does not");
   for (const auto& entry : lines) {
     if (!entry.second.empty()) requirements.push_back(join(words(redact(entry.second)), " "));
   }
@@ -57,12 +66,16 @@ Packages shared_with_conda(const Exportable& source) {
   return shared;
 }
 
-/// One quoted word to a line, so that no line of the text can end the instruction or start a section.
-std::string write_file(std::string_view text, std::string_view path) {
-  std::string command = "printf '%s\\n' \\\n";
-  for (const std::string& line : split(text.substr(0, text.size() - (text.ends_with('\n') ? 1 : 0)), '\n'))
-    command += "      '" + replace_all(line, "'", R"('\'')") + "' \\\n";
-  return command + "      > " + std::string(path);
+/// One quoted word to a line, so that no line of the text can end the instruction or start a section. Linux
+/// limits a command to 128 KiB, so a long text takes several.
+Strings commands_to_write(std::string_view text, const std::string& path) {
+  Strings commands;
+  for (const std::string& line : split(text.substr(0, text.size() - (text.ends_with('\n') ? 1 : 0)), '\n')) {
+    if (commands.empty() || commands.back().size() > 60'000) commands.emplace_back("printf '%s\\n' \\\n");
+    commands.back() += "      '" + replace_all(line, "'", R"('\'')") + "' \\\n";
+  }
+  for (std::size_t i = 0; i < commands.size(); ++i) commands[i] += (i == 0 ? "      > " : "      >> ") + path;
+  return commands;
 }
 
 Exported container(const Exportable& source, const std::string& file) {
@@ -77,10 +90,10 @@ Exported container(const Exportable& source, const std::string& file) {
       exported.left.push_back(
           address + " is beside the manifest; copy it into the image before `envforge create` runs");
   }
-  const std::string steps = fmt::format(
-      "{}\n{}{}", write_file(manifest::text_without_credentials(source.manifest), "envforge.yaml"),
-      file == "Dockerfile" ? "RUN " : "    ",
-      write_file(lock::format_lock({manifest::digest(source.manifest), {source.entry}}), "envforge.lock"));
+  Strings commands = commands_to_write(source.manifest.text, "envforge.yaml");
+  append(commands, commands_to_write(lock::format_lock({manifest::digest(source.manifest), {source.entry}}),
+                                     "envforge.lock"));
+  const std::string steps = join(commands, file == "Dockerfile" ? "\nRUN " : "\n    ");
   exported.text = replace_all(replace_all(resource("templates/export/" + file), "@NAME@", source.name),
                               "@STACK@", source.entry.choice.stack.summary());
   exported.text = replace_all(exported.text, "@PROCESSOR@", source.entry.platform.processor_name());
@@ -125,8 +138,8 @@ Exported to_environment_yml(const Exportable& source) {
     exported.left.push_back(spec + " takes the place of NVIDIA's own archives");
   }
   std::string& text = exported.text;
-  Strings channels{"conda-forge"};
-  for (const std::string& channel : request_of(source).channels) channels.push_back(redact(channel));
+  Strings channels = request_of(source).channels;
+  channels.insert(channels.end() - std::ssize(request_of(source).later_channels), "conda-forge");
   channels.emplace_back("nodefaults");
   for (const Package& shared : shared_with_conda(source)) specs.push_back(shared.name + "=" + shared.version);
   text = fmt::format("# {}\nname: {}\nchannels: {}\ndependencies:\n", stack.summary(),

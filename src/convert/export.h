@@ -8,7 +8,7 @@ namespace envforge::convert {
 
 struct Exportable {
   std::string name;
-  manifest::Manifest manifest;
+  manifest::Manifest manifest;  ///< with no secrets
   lock::Entry entry;
   std::vector<Library> libraries;              ///< those of the entry's stack
   std::map<std::string, std::string> by_hand;  ///< requirements that replace or add to the entry's, by name

@@ -112,7 +112,7 @@ std::string format_machines(const manifest::Manifest& manifest, const std::vecto
 
 std::string format_runbook(const manifest::Manifest& manifest, const std::string& file,
                            const std::vector<lock::Entry>& entries, const std::vector<Machine>& machines,
-                           const plan::Matrix& matrix) {
+                           const plan::Matrix& matrix, bool fits_lock) {
   std::string page = "# " + markdown_text(manifest.name) + "\n";
   for (const std::string& paragraph : split(replace_all(manifest.notes, "\n\n", "\f"), '\f')) {
     if (!trim(paragraph).empty()) page += "\n> " + markdown_text(paragraph) + "\n";
@@ -135,14 +135,14 @@ std::string format_runbook(const manifest::Manifest& manifest, const std::string
                         fitting.table);
   }
   const bool locked = !entries.at(0).cuda.empty();
-  const std::string commands =
-      replace_all(replace_all(resource("templates/export/runbook.txt"), "@NAME@", manifest.name), "@CREATE@",
-                  shell_quote(file.starts_with('-') ? "./" + file : file) + (locked ? " --locked" : ""));
+  const std::string commands = replace_all(
+      replace_all(resource("templates/export/runbook.txt"), "@NAME@", manifest.name), "@CREATE@",
+      shell_quote(file.starts_with('-') ? "./" + file : file) + (locked && fits_lock ? " --locked" : ""));
   return page + fmt::format(
                     "\n## Commands\n\nYou need envforge and NVIDIA's driver, but not root.{}\n\n{}\n## "
                     "Manifest\n\n{}",
                     locked ? " Keep the lock beside the manifest." : "", markdown_block(commands, "sh"),
-                    markdown_block(manifest::text_without_credentials(manifest), "yaml"));
+                    markdown_block(manifest.text, "yaml"));
 }
 
 }  // namespace envforge::convert

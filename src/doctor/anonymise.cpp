@@ -2,6 +2,7 @@
 
 #include <re2/re2.h>
 
+#include "util/secrets.h"
 #include "util/version.h"
 
 namespace envforge::doctor {
@@ -32,7 +33,7 @@ void hide_names(std::string& text, Strings names, const char* replacement) {
 }  // namespace
 
 std::string anonymise(std::string text, Strings users, Strings hosts) {
-  text = redact(text);
+  text = hide_secrets(redact(text));
   collect_names(text, R"((?:/home\d*|/Users|/users)/([\w.-]+))", users);
   collect_names(text, R"((?i)[a-z]:\\+Users\\+([^\\\n]+))", users);
   collect_names(text, R"(([\w.+-]+)@[A-Za-z][\w.-]+)", users);
@@ -41,6 +42,7 @@ std::string anonymise(std::string text, Strings users, Strings hosts) {
   for (const std::string& name : Strings(hosts)) hosts.push_back(name.substr(0, name.find('.')));
 
   hide(text, R"(://[^/\s]+)", "://<host>");
+  // A log is hidden more widely than a manifest, since nothing has to run from the report.
   hide(text, R"((?i)\b(bearer|basic) [\w.~+/=-]{8,})", "\\1 <secret>");
   hide(
       text,

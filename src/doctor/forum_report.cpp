@@ -47,8 +47,8 @@ void write_forum_report(const fs::path& file, const ReportTexts& texts, const ho
     if (!text.empty()) page += fmt::format("\n## {}\n\n{}", title, markdown_block(text));
   }
   if (home.size() > 1) page = replace_all(page, home + "/", "~/");
-  disk::replace_file(real_path(file), heading + anonymise(printable(page), users,
-                                                          {machine.host.name, value_of(env, "HOSTNAME")}));
+  disk::rewrite_file(
+      file, heading + anonymise(printable(page), users, {machine.host.name, value_of(env, "HOSTNAME")}));
 }
 
 }  // namespace envforge::doctor

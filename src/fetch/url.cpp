@@ -29,12 +29,10 @@ std::string server_of(const std::string& url) {
 
 std::string with_credentials_of(const std::string& model, const std::string& url) {
   const auto start = model.find("://");
-  const auto end = model.rfind('@');
-  if (start == std::string::npos || end == std::string::npos ||
-      !url.starts_with(model.substr(0, start + 3)) || server_of(model) != server_of(url) ||
-      contains(url, "@"))
+  if (start == std::string::npos || !url.starts_with(model.substr(0, start + 3)) ||
+      server_of(model) != server_of(url) || !credentials_of(url).empty())
     return url;
-  return model.substr(0, end + 1) + url.substr(start + 3);
+  return url.substr(0, start + 3) + std::string(credentials_of(model)) + url.substr(start + 3);
 }
 
 std::string percent_decode(const std::string& text) {

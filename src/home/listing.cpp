@@ -111,6 +111,7 @@ Damage inspect(const fs::path& path, const FileRecord& record, Depth depth) {
       status.executable != record.executable)
     return Damage::changed;
   if (depth == Depth::quick && looks_unchanged(status, record)) return Damage::none;
+  if (is_private_to_others(path)) return Damage::none;
   return content_hash_of_file(path) == record.hash ? Damage::none : Damage::changed;
 }
 

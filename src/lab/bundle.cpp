@@ -54,7 +54,7 @@ void require_replaceable(const fs::path& bundle) {
                     "give another path");
 }
 
-void write_bundle(const fs::path& folder, const fs::path& bundle, Reporter& reporter) {
+void write_bundle(const fs::path& folder, const fs::path& bundle, bool is_private, Reporter& reporter) {
   const Task task(reporter, "Packing " + bundle.filename().string());
   Strings files = files_under(folder);
   std::erase(files, ".lock");
@@ -63,7 +63,8 @@ void write_bundle(const fs::path& folder, const fs::path& bundle, Reporter& repo
   for (std::size_t i = 0; i < files.size(); ++i) contents += fmt::format("{}  {}\n", hashes[i], files[i]);
   disk::write_new(folder / contents_name, contents);
   files.insert(files.begin(), contents_name);
-  disk::replace_file(real_path(bundle), [&](File& output) { fetch::pack(folder, files, output); });
+  disk::rewrite_file(
+      bundle, [&](File& output) { fetch::pack(folder, files, output); }, is_private ? 0600 : 0666);
 }
 
 void open_bundle(const fs::path& bundle, const fs::path& folder, Reporter& reporter) {

@@ -11,7 +11,7 @@ namespace envforge::lab {
 constexpr const char* bundle_project = "project";
 
 /// Packs every file under `folder`. The bundle appears whole, and replaces only another bundle.
-void write_bundle(const fs::path& folder, const fs::path& bundle, Reporter& reporter);
+void write_bundle(const fs::path& folder, const fs::path& bundle, bool is_private, Reporter& reporter);
 void require_replaceable(const fs::path& bundle);
 /// Unpacks into the new `folder`, and checks every file against the list.
 void open_bundle(const fs::path& bundle, const fs::path& folder, Reporter& reporter);

@@ -109,7 +109,7 @@ std::string results_summary(const std::vector<Compared>& results) {
 void write_results_page(const fs::path& file, const std::vector<Compared>& results) {
   if (present(file) && !contains(try_read_file(file).value_or(""), "<title>envforge report</title>"))
     throw bad_input(file.string() + " exists, and is not an earlier report", "give --html another file");
-  disk::replace_file(real_path(file), results_page(results));
+  disk::rewrite_file(file, results_page(results));
 }
 
 std::string results_page(const std::vector<Compared>& results) {

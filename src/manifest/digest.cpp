@@ -7,10 +7,27 @@
 
 namespace envforge::manifest {
 
+namespace {
+
+std::string cut_at_last_at_sign(std::string text) {
+  for (const std::string& url : words(text)) {
+    const std::size_t start = url.find("://");
+    const std::size_t end = url.rfind('@');
+    if (start < end && end != std::string::npos && !contains(url, "git+") && !contains(url, ".git@"))
+      text = replace_all(text, url, url.substr(0, start + 3) + url.substr(end + 1));
+  }
+  return text;
+}
+
+}  // namespace
+
 std::string digest(const Manifest& manifest) {
   std::string text;
   const auto add = [&](std::string_view key, std::string_view value) {
     if (!value.empty()) text += fmt::format("{} {}:{}\n", key, value.size(), value);
+  };
+  const auto add_addresses = [&](std::string_view key, const std::string& value) {
+    add(key, manifest.has_digest_of_first_release ? cut_at_last_at_sign(value) : value);
   };
   add("name", manifest.name);
   add("notes", manifest.notes);
@@ -30,9 +47,9 @@ std::string digest(const Manifest& manifest) {
     add("components", join(row.components, "\n"));
     add("toolchain", row.toolchain ? "true" : "");
     add("jit", row.allow_jit ? "allow" : "");
-    add("pip", redact(join(row.pip, "\n")));
-    add("conda", join(row.conda, "\n"));
-    for (const auto& [key, value] : later_package_keys(row)) add(key, value);
+    add_addresses("pip", redact(join(row.pip, "\n")));
+    add("conda", redact(join(row.conda, "\n")));
+    for (const auto& [key, value] : later_package_keys(row)) add_addresses(key, value);
     for (const auto& [name, value] : row.env) add("env", fmt::format("{}={}", name, value));
   }
   std::vector<Step> steps = manifest.steps;

@@ -38,6 +38,7 @@ std::optional<Location> parse_location(std::string_view text) {
   for (const std::string& field : words(text.substr(fragment), "#&")) {
     if (field.starts_with("subdirectory=")) location.subdirectory = field.substr(13);
     if (field.starts_with("egg=")) location.egg = field.substr(4);
+    if (starts_with_any(lower(field), {"sha", "md5=", "blake"})) location.hash = lower(field);
   }
   const bool is_git = lower(text).starts_with("git+");
   location.kind = is_git ? Location::Kind::git : Location::Kind::url;

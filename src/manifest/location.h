@@ -13,7 +13,8 @@ struct Location {
   std::string address;   ///< a path, or a URL without `git+`, the revision and the part after `#`
   std::string revision;  ///< git's branch, tag or commit; empty for the default branch
   std::string subdirectory;
-  std::string egg;  ///< the package's name, in pip's older form
+  std::string egg;   ///< the package's name, in pip's older form
+  std::string hash;  ///< of the file, as ALGORITHM=DIGITS; empty if the URL has none
 };
 
 /// Reads a path, an http, https or file URL, or pip's git+URL@REVISION.

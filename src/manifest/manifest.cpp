@@ -274,10 +274,10 @@ std::string name_from(std::string text) {
 Manifest parse_manifest(std::string_view bytes, const std::string& file, const Vocabulary& known) {
   const Node root = yaml::parse(bytes, file);
   if (!root["format"].empty()) require_format(root["format"].number(), manifest_format, file);
-  const Strings row_keys{"framework",  "python",       "cuda",      "cudnn",       "driver", "source",
-                         "components", "toolchain",    "jit",       "pip",         "conda",  "env",
-                         "settings",   "requirements", "overrides", "constraints", "as_of",  "indexes",
-                         "find_links", "channels",     "gpu"};
+  const Strings row_keys{"framework",  "python",       "cuda",      "cudnn",       "driver",    "source",
+                         "components", "toolchain",    "jit",       "pip",         "conda",     "env",
+                         "settings",   "requirements", "overrides", "constraints", "as_of",     "indexes",
+                         "find_links", "channels",     "gpu",       "pypi",        "from_pypi", "hashes"};
   Strings top_keys{"name", "notes", "matrix", "build", "format", "platforms"};
   top_keys.insert(top_keys.begin() + 1, row_keys.begin(), row_keys.end());
   hint_misplaced_keys(root, known.libraries);

@@ -7,6 +7,7 @@
 #include "model/library.h"
 #include "model/platform.h"
 #include "util/date.h"
+#include "util/readers.h"
 #include "util/version.h"
 
 namespace envforge::manifest {
@@ -56,12 +57,23 @@ struct Request {
   Strings constraints;  ///< each limits its package, if something installs that
   std::optional<Date> as_of;
   Strings indexes;
+  StringMap index_of;  ///< the packages that are bound to one index, each with its address
   Strings find_links;
+  bool without_pypi = false;
+  Strings from_pypi;  ///< names that may come from PyPI although another place has them; one may end in `*`
+  /// The files that a package may have, as SHA-256, by NAME==VERSION or NAME. They only judge a lock, and so
+  /// are no part of any digest.
+  std::map<std::string, Strings> hashes;
   Strings channels;
+  Strings later_channels;  ///< those of `channels` that are written after conda-forge
   std::map<std::string, std::string> env;
 
   [[nodiscard]] bool wants_python() const {
     return python_named || without_cuda || !framework.empty() || !pip.empty() || !conda.empty();
+  }
+  /// Whether Python packages may come from a place that the manifest has chosen.
+  [[nodiscard]] bool names_indexes() const {
+    return !indexes.empty() || !index_of.empty() || !find_links.empty();
   }
   /// The first framework, and then the further ones.
   [[nodiscard]] std::vector<Framework> frameworks() const;
@@ -83,6 +95,10 @@ struct Manifest {
       false;  ///< it names files under `requirements`, which parse_manifest does not read
   std::vector<Platform> platforms{};  ///< it is locked for these, besides those of the hosts at hand
   Strings remarks{};                  ///< what was not carried from the files under `requirements`
+  /// Locks of release 0.1.0 took all before an `@` in a URL's path for a password, and so left it out of the
+  /// digest.
+  bool has_digest_of_first_release = false;
+  Readers readers{};  ///< those of its file, and of the files under `requirements`
 };
 
 /// The names that a manifest may use, which come from the matrix.

@@ -145,6 +145,14 @@ std::optional<bool> marker_holds(std::string_view text, const MarkerTarget& targ
   return answer == Answer::unknown ? std::nullopt : std::optional(answer == Answer::yes);
 }
 
+std::optional<bool> marker_holds_everywhere(std::string_view text) {
+  const std::optional<bool> answer = marker_holds(text, {Platform()});
+  for (const std::string& name : Platform::names()) {
+    if (marker_holds(text, {Platform::parse(name).value()}) != answer) return std::nullopt;
+  }
+  return answer;
+}
+
 std::string both_markers(const std::string& first, const std::string& second) {
   return first.empty() || second.empty() ? first + second : fmt::format("({}) and ({})", first, second);
 }

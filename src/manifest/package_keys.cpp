@@ -3,10 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "manifest/location.h"
 #include "manifest/requirement.h"
-#include "util/encoding.h"
+#include "util/hash.h"
 
 namespace envforge::manifest {
 
@@ -35,23 +36,98 @@ Strings read_packages(const yaml::Node& list, bool (*is_valid)(std::string_view)
     }
     if (!is_valid(packages.back()))
       throw item.error(fmt::format("`{}` is not a package for `{}`", redact(packages.back()), list.key), fix);
+    const auto requirement = is_valid == is_conda_spec ? std::nullopt : parse_requirement(packages.back());
+    if (const std::string fault = requirement ? fault_in_versions(requirement->versions) : ""; !fault.empty())
+      throw item.error(fmt::format("`{}` has versions that pip and uv refuse: {}", packages.back(), fault),
+                       "write them as in >=1.20,<2 or ==1.26.*");
   }
   std::ranges::sort(packages);
   packages.erase(std::unique(packages.begin(), packages.end()), packages.end());
   return packages;
 }
 
+std::string read_address(const yaml::Node& item, bool (*is_valid)(std::string_view), const std::string& fix) {
+  std::string text(trim(item.text()));
+  if (!is_valid(text))
+    throw item.error(fmt::format("`{}` cannot stand under `{}`", redact(text), item.key),
+                     fix + "; variables are not expanded, so keep passwords in ~/.netrc");
+  return text;
+}
+
 /// Their order matters, so they are not sorted.
 Strings read_addresses(const yaml::Node& list, bool (*is_valid)(std::string_view), const std::string& fix) {
   Strings addresses;
   for (const yaml::Node& item : list.items()) {
-    const std::string text(trim(item.text()));
-    if (!is_valid(text))
-      throw item.error(fmt::format("`{}` cannot stand under `{}`", redact(text), list.key),
-                       fix + "; variables are not expanded, so keep passwords in ~/.netrc");
-    if (!has(addresses, text)) addresses.push_back(text);
+    if (const std::string text = read_address(item, is_valid, fix); !has(addresses, text))
+      addresses.push_back(text);
   }
   return addresses;
+}
+
+constexpr const char* address_fix = "write an http(s) URL or a folder";
+
+/// With `may_end_in_star`, nvidia-* stands for every name that starts so.
+Strings read_names(const yaml::Node& list, bool may_end_in_star) {
+  std::set<std::string> names;
+  for (const yaml::Node& item : list.items()) {
+    for (const std::string& word : words(item.text(), ", ")) {
+      const bool has_star = may_end_in_star && word.ends_with('*');
+      const std::string name = has_star ? word.substr(0, word.size() - 1) + "x" : word;
+      if (!made_of(name, "._-") || !made_of(word.substr(0, 1), ""))
+        throw item.error(fmt::format("`{}` is not the name of a package", redact(word)),
+                         "write only names here, with no versions");
+      names.insert(has_star ? package_name(name).substr(0, package_name(name).size() - 1) + "*"
+                            : package_name(name));
+    }
+  }
+  return {names.begin(), names.end()};
+}
+
+void read_indexes(const yaml::Node& list, Request& request) {
+  request.indexes.clear();
+  request.index_of.clear();
+  for (const yaml::Node& item : list.items()) {
+    const bool is_bound = item.kind == yaml::Node::Kind::map;
+    if (is_bound) item.allow_keys({"url", "packages"});
+    const std::string address =
+        read_address(is_bound ? item.required("url") : item, is_index_address, address_fix);
+    if (!is_bound && !has(request.indexes, address)) request.indexes.push_back(address);
+    for (const std::string& name : is_bound ? read_names(item.required("packages"), false) : Strings()) {
+      if (redact(request.index_of.emplace(name, address).first->second) != redact(address))
+        throw item.error(fmt::format("{} is bound to two indexes", name), "name it under only one");
+    }
+  }
+}
+
+void read_channels(const yaml::Node& list, Request& request) {
+  request.channels.clear();
+  request.later_channels.clear();
+  bool is_after_forge = false;
+  for (const std::string& channel :
+       read_addresses(list, is_channel, "write a channel's name, its URL, or a folder that starts with ./")) {
+    is_after_forge = is_after_forge || lower(channel) == "conda-forge";
+    if (has({"conda-forge", "nodefaults"}, lower(channel))) continue;
+    request.channels.push_back(channel);
+    if (is_after_forge) request.later_channels.push_back(channel);
+  }
+}
+
+void read_hashes(const yaml::Node& map, Request& request) {
+  request.hashes.clear();
+  for (const yaml::Node& entry : map.entries()) {
+    const auto package = parse_requirement(entry.key);
+    if (!package || package->name.empty() || package->text() != package->name + package->versions ||
+        package->versions.empty() != package->exact_version().empty())
+      throw entry.error(fmt::format("`{}` is not a package with one version", redact(entry.key)),
+                        "write it as in six==1.17.0");
+    for (const std::string& text : entry.texts()) {
+      const std::string hash = lower(trim(text)).substr(lower(trim(text)).starts_with("sha256:") ? 7 : 0);
+      if (!is_sha256(hash))
+        throw entry.error(fmt::format("`{}` is not a SHA-256 hash", text),
+                          "write its 64 digits, as `sha256sum FILE` prints them");
+      request.hashes[package->text()].push_back(hash);
+    }
+  }
 }
 
 }  // namespace
@@ -64,25 +140,20 @@ void read_package_keys(const yaml::Node& map, Request& request) {
         "write one package to an item, as in numpy>=1.20, `-e .` or `NAME @ git+URL`; only a folder "
         "can be editable, and pip's options go under `requirements`, `indexes` and `find_links`");
   if (given("conda"))
-    request.conda =
-        read_packages(map["conda"], is_conda_spec,
-                      "write one name to an item, with a version if you like, as in ffmpeg=6; a channel goes "
-                      "under `channels`");
+    request.conda = read_packages(
+        map["conda"], is_conda_spec,
+        "write one name to an item, with a version if you like, as in ffmpeg=6 or CHANNEL::ffmpeg");
   const std::string rule_fix = "write a name and its versions, as in numpy<2";
   if (given("overrides")) request.overrides = read_packages(map["overrides"], is_version_rule, rule_fix);
   if (given("constraints"))
     request.constraints = read_packages(map["constraints"], is_version_rule, rule_fix);
-  const std::string address_fix = "write an http(s) URL or a folder";
-  if (given("indexes")) request.indexes = read_addresses(map["indexes"], is_index_address, address_fix);
+  if (given("indexes")) read_indexes(map["indexes"], request);
   if (given("find_links"))
     request.find_links = read_addresses(map["find_links"], is_index_address, address_fix);
-  if (given("channels")) {
-    request.channels = read_addresses(map["channels"], is_channel,
-                                      "write a channel's name, its URL, or a folder that starts with ./");
-    std::erase_if(request.channels, [](const std::string& name) {
-      return has({"conda-forge", "nodefaults"}, lower(name));
-    });
-  }
+  if (given("pypi")) request.without_pypi = lower(trim(map["pypi"].text())) == "none" || !map["pypi"].flag();
+  if (given("from_pypi")) request.from_pypi = read_names(map["from_pypi"], true);
+  if (given("hashes")) read_hashes(map["hashes"], request);
+  if (given("channels")) read_channels(map["channels"], request);
   if (given("as_of")) {
     request.as_of = parse_date(map["as_of"].text());
     if (!request.as_of && lower(trim(map["as_of"].text())) != "none")
@@ -92,13 +163,18 @@ void read_package_keys(const yaml::Node& map, Request& request) {
 }
 
 std::vector<std::pair<std::string, std::string>> later_package_keys(const Request& request) {
+  Strings bound;
+  for (const auto& [name, address] : request.index_of) bound.push_back(name + " " + redact(address));
   std::vector<std::pair<std::string, std::string>> keys{
       {"overrides", join(request.overrides, "\n")},
       {"constraints", join(request.constraints, "\n")},
       {"as_of", request.as_of ? format_date(*request.as_of) : ""},
       {"indexes", redact(join(request.indexes, "\n"))},
       {"find_links", redact(join(request.find_links, "\n"))},
-      {"channels", redact(join(request.channels, "\n"))}};
+      {"channels", redact(join(request.channels, "\n"))},
+      {"bound", join(bound, "\n")},
+      {"pypi", request.without_pypi ? "none" : ""},
+      {"from_pypi", join(request.from_pypi, "\n")}};
   std::erase_if(keys, [](const auto& key) { return key.second.empty(); });
   return keys;
 }
@@ -106,7 +182,11 @@ std::vector<std::pair<std::string, std::string>> later_package_keys(const Reques
 Strings addresses_in(const Manifest& manifest) {
   Strings addresses;
   for (const Request& row : manifest.rows) {
-    for (const Strings* list : {&row.indexes, &row.find_links, &row.channels}) append(addresses, *list);
+    for (const Strings* list : {&row.indexes, &row.find_links}) append(addresses, *list);
+    for (const auto& each : row.index_of) addresses.push_back(each.second);
+    for (const std::string& channel : all_channels(row)) {
+      if (!has(addresses, channel)) addresses.push_back(channel);
+    }
     for (const Requirement& requirement : parse_requirements(row.pip)) {
       if (const auto location = parse_location(requirement.location)) addresses.push_back(location->address);
     }
@@ -114,11 +194,14 @@ Strings addresses_in(const Manifest& manifest) {
   return addresses;
 }
 
-std::string text_without_credentials(const Manifest& manifest) {
-  std::string text = decode_text(manifest.text, "the manifest");
-  for (const std::string& address : addresses_in(manifest))
-    text = replace_all(text, address, redact(address));
-  return text;
+Strings all_channels(const Request& request) {
+  Strings channels = request.channels;
+  for (const std::string& spec : request.conda) {
+    const std::string channel = conda_channel(spec);
+    if (!channel.empty() && lower(channel) != "conda-forge" && !has(channels, channel))
+      channels.push_back(channel);
+  }
+  return channels;
 }
 
 }  // namespace envforge::manifest

@@ -12,7 +12,7 @@ void read_package_keys(const yaml::Node& map, Request& request);
 std::vector<std::pair<std::string, std::string>> later_package_keys(const Request& request);
 /// Every URL or folder that the manifest gives for a package, an index or a channel, as it is written.
 Strings addresses_in(const Manifest& manifest);
-/// The manifest's text with no password or token in those addresses, for a copy that others will see.
-std::string text_without_credentials(const Manifest& manifest);
+/// Those under `channels`, and those that an item of `conda` names. conda-forge is not among them.
+Strings all_channels(const Request& request);
 
 }  // namespace envforge::manifest

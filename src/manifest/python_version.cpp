@@ -54,6 +54,15 @@ PythonVersion read_python_version(std::string_view text) {
   return version;
 }
 
+/// The parts after the `+`. Those that are numbers count by their value.
+Strings build_of(std::string_view version) {
+  Strings parts = words(version.substr(std::min(version.find('+'), version.size())), "+._-");
+  for (std::string& part : parts) {
+    if (const auto number = parse_number(part)) part = std::to_string(*number);
+  }
+  return parts;
+}
+
 bool meets_clause(const std::string& text, std::string_view clause) {
   const std::string_view op = take_run(clause, "<>=!~");
   if (op == "===") return text == clause;
@@ -69,7 +78,7 @@ bool meets_clause(const std::string& text, std::string_view clause) {
   // <2.0 does not take 2.0rc1, and >2.0 does not take 2.0.post1.
   if (op == "<") return have < want && !(has_same_numbers && have.is_early() && !want.is_early());
   if (op == ">") return have > want && !(has_same_numbers && have.post && !want.post);
-  const bool has_build = !contains(clause, "+") || text.ends_with(clause.substr(clause.find('+')));
+  const bool has_build = !contains(clause, "+") || build_of(text) == build_of(clause);
   return (clause.ends_with(".*") ? starts_with(want.release) : have == want && has_build) == (op == "==");
 }
 

@@ -1,5 +1,8 @@
 #include "manifest/requirement.h"
 
+#include <fmt/format.h>
+#include <re2/re2.h>
+
 #include <algorithm>
 
 #include "manifest/location.h"
@@ -20,9 +23,9 @@ bool is_name(std::string_view text) {
 }
 
 bool names_a_file(std::string_view name) {
-  return is_archive_name(name) ||
-         std::ranges::any_of(Strings{".conda", ".txt", ".yml", ".yaml", ".toml"},
-                             [&](const std::string& end) { return lower(name).ends_with(end); });
+  return is_archive_name(name) || lower(name).ends_with(".conda") ||
+         (may_name_a_file(name) &&
+          starts_with_any(lower(name), {"requirements", "constraints", "environment", "pyproject"}));
 }
 
 /// Reads what stands between `[` and `]`.
@@ -52,8 +55,11 @@ bool read_versions(std::string_view text, std::string& versions) {
     const std::string clause = lower(trim(part));
     const std::string op = clause.substr(0, clause.find_first_not_of("<>=!~"));
     std::string_view version = trim(std::string_view(clause).substr(op.size()));
-    if (version.starts_with('v')) version.remove_prefix(1);
-    if (!has({"===", "==", "!=", "~=", "<=", ">=", "<", ">"}, op) || !is_version(version)) return false;
+    if (version.starts_with('v') && op != "===") version.remove_prefix(1);
+    // === compares plain text, which need not be a version.
+    if (op == "===" ? !made_of(version, "._-+!")
+                    : !has({"==", "!=", "~=", "<=", ">=", "<", ">"}, op) || !is_version(version))
+      return false;
     clauses.push_back(op + std::string(version));
   }
   versions = join(clauses, ",");
@@ -178,8 +184,42 @@ std::string cuda_named_by(std::string_view text) {
   return (digits_after("[cuda") + digits_after(",cuda")).substr(0, 2);
 }
 
+std::string fault_in_versions(const std::string& versions) {
+  for (const std::string& clause : words(versions, ",")) {
+    const std::string op = clause.substr(0, clause.find_first_not_of("<>=!~"));
+    const std::string version = clause.substr(op.size());
+    const bool is_comparison = op != "==" && op != "!=";
+    if (op == "===") continue;
+    if (is_comparison && contains(version, "*")) return fmt::format("`*` cannot follow `{}`", op);
+    if (is_comparison && contains(version, "+"))
+      return fmt::format("a build after `+` cannot follow `{}`", op);
+    static const RE2 form(
+        R"((\d+!)?\d+(\.\d+)*(\.\*|([._-]?(a|b|c|rc|alpha|beta|pre|preview)[._-]?\d*)?)"
+        R"((-\d+|[._-]?(post|rev|r)[._-]?\d*)?([._-]?dev[._-]?\d*)?(\+[a-z0-9]+([._-][a-z0-9]+)*)?))");
+    if (!RE2::FullMatch(version, form)) return fmt::format("`{}` is not a version", version);
+    if (op == "~=" && Version::leading(version.substr(version.find('!') + 1)).size() < 2)
+      return "`~=` needs two numbers, as in ~=1.0";
+  }
+  return {};
+}
+
+bool may_name_a_file(std::string_view item) {
+  return made_of(item, "._-") && has({".txt", ".in", ".yml", ".yaml", ".toml"},
+                                     lower(item.substr(std::min(item.rfind('.'), item.size()))));
+}
+
 bool is_conda_spec(std::string_view text) {
+  if (contains(text, "::") && !is_channel(conda_channel(text))) return false;
+  text = without_channel(text);
   return made_of(text, "._-,<>=!~*+| ") && made_of(text.substr(0, 1), "_") && !names_a_file(text);
+}
+
+std::string conda_channel(std::string_view spec) {
+  return contains(spec, "::") ? std::string(spec.substr(0, spec.rfind("::"))) : "";
+}
+
+std::string_view without_channel(std::string_view spec) {
+  return contains(spec, "::") ? spec.substr(spec.rfind("::") + 2) : spec;
 }
 
 std::string package_name(std::string_view requirement) {
@@ -187,6 +227,7 @@ std::string package_name(std::string_view requirement) {
 }
 
 std::string conda_name(std::string_view spec) {
+  spec = without_channel(spec);
   return lower(spec.substr(0, spec.find_first_of(" <>=!~[")));
 }
 

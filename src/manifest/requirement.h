@@ -39,8 +39,19 @@ bool asks_for_cpu(const Requirement& requirement);
 /// is none.
 std::string cuda_named_by(std::string_view text);
 
-/// A name with an optional version and build. Options, channels and URLs are not.
+/// Says what PEP 440 forbids in these versions, or gives an empty text. parse_requirement() lets such slips
+/// pass, as uv does in a package's own metadata.
+std::string fault_in_versions(const std::string& versions);
+/// Whether a requirement is a bare name that ends as a file of requirements does, such as packages.txt. Some
+/// packages have such names, so only a file of that name shows it to be a mistake.
+bool may_name_a_file(std::string_view item);
+
+/// A name with an optional version and build. CHANNEL:: may come before it.
 bool is_conda_spec(std::string_view text);
+/// What comes before `::` in a conda spec, or an empty text.
+std::string conda_channel(std::string_view spec);
+/// The rest of a conda spec.
+std::string_view without_channel(std::string_view spec);
 /// The name that a requirement starts with, in the index's normal form: `Typing_Extensions<4` gives
 /// typing-extensions.
 std::string package_name(std::string_view requirement);

@@ -37,6 +37,11 @@ void write_new(const fs::path& path, std::string_view data, unsigned mode) {
   file.close();
 }
 
+void write_new_for(const Readers& readers, const fs::path& path, std::string_view data) {
+  write_new(path, data, readers.are_everyone ? 0666 : 0600);
+  if (!readers.are_everyone && readers.group) let_group_read(path, *readers.group);
+}
+
 void replace_file(const fs::path& path, std::string_view data, unsigned mode) {
   replace_file(
       path, [&](File& file) { file.write(data); }, mode);
@@ -55,6 +60,33 @@ void replace_file(const fs::path& path, const std::function<void(File&)>& write,
     throw;
   }
   sync_folder(folder_of(path));
+}
+
+void rewrite_file(const fs::path& path, std::string_view data, unsigned mode) {
+  rewrite_file(
+      path, [&](File& file) { file.write(data); }, mode);
+}
+
+void rewrite_file(const fs::path& path, const std::function<void(File&)>& write, unsigned mode) {
+  const fs::path target = real_path(path);
+  if (!present(target)) return replace_file(target, write, mode);
+  const fs::path draft = beside(target, ".new" + std::to_string(process_id()));
+  try {
+    disk::remove(draft);
+    File file = File::create(draft, 0600);
+    const bool is_alike = copy_ownership(target, file);
+    write(file);
+    file.sync();
+    file.close();
+    // Only root can give a file away. For anyone else, another's file stays theirs only if it is not
+    // replaced.
+    is_alike ? disk::rename(draft, target) : overwrite(draft, target);
+  } catch (...) {
+    try_remove(draft);
+    throw;
+  }
+  disk::remove(draft);
+  sync_folder(folder_of(target));
 }
 
 void share_file(const fs::path& from, const fs::path& to) {

@@ -12,9 +12,15 @@ void make_folders(const fs::path& folder);
 fs::path make_private_folder(const fs::path& parent, std::string_view prefix);
 /// Writes a new file, with its folders. It is not synced.
 void write_new(const fs::path& path, std::string_view data, unsigned mode = 0666);
+/// The same for a file that only these may read.
+void write_new_for(const Readers& readers, const fs::path& path, std::string_view data);
 /// Replaces a file whole and durably: readers see the old contents or the new.
 void replace_file(const fs::path& path, std::string_view data, unsigned mode = 0666);
 void replace_file(const fs::path& path, const std::function<void(File&)>& write, unsigned mode = 0666);
+/// Replaces a file of the user's own, or the one that a link leads to. It keeps its permissions, its owner
+/// and its group. `mode` is for a file that is new.
+void rewrite_file(const fs::path& path, std::string_view data, unsigned mode = 0666);
+void rewrite_file(const fs::path& path, const std::function<void(File&)>& write, unsigned mode = 0666);
 /// Makes a symbolic link. On Windows that needs a privilege, so there it always fails.
 void make_link(const fs::path& target, const fs::path& link);
 /// Points `link` at `target` by one rename, durably. The caller must be the only writer of `link`.

@@ -13,4 +13,12 @@ File create_like(const fs::path& model, const fs::path& path);
 void copy_time(const File& from, const File& to);
 bool hard_link(const fs::path& from, const fs::path& to);
 
+/// Gives `to` the owner, the group and the permissions of `from`. Returns false if this user may not.
+bool copy_ownership(const fs::path& from, const File& to);
+/// Writes a file's contents into another that exists, which so keeps its owner.
+void overwrite(const fs::path& from, const fs::path& to);
+
+/// It does nothing if this user is not in the group.
+void let_group_read(const fs::path& file, unsigned group);
+
 }  // namespace envforge::disk

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "os/path.h"
+#include "util/readers.h"
 #include "util/text.h"
 
 namespace envforge {
@@ -70,12 +71,24 @@ bool is_folder(const fs::path& path);
 bool is_same_file(const fs::path& a, const fs::path& b);
 /// The permission bits, with links followed.
 fs::perms permissions_of(const fs::path& path);
+/// Who a file belongs to, with links followed. Windows has no such numbers, and there both are zero.
+struct Owner {
+  unsigned user = 0;
+  unsigned group = 0;
+};
+Owner owner_of(const fs::path& path);
+/// Whether the file, and the link if it is one, belongs to this user or to the system's administrator.
+bool is_own_or_administrators(const fs::path& path);
 enum class Access {
   allowed,
   denied,    ///< by the file's permissions
   withheld,  ///< by a device cgroup, as a scheduler or a container sets one up
 };
 Access access_to_read_and_write(const fs::path& path);
+/// On Windows this is always everyone, since a file there has the access list of its folder.
+Readers readers_of(const fs::path& path);
+/// Whether the file is there, but its permissions keep this user from reading it.
+bool is_private_to_others(const fs::path& file);
 bool may_list(const fs::path& folder);
 /// Returns the sorted names in a folder. A missing folder has none.
 Strings names_in(const fs::path& folder);

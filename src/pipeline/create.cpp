@@ -73,7 +73,8 @@ Installed create_from(Workspace& workspace, const fs::path& path, const sources:
     disk::make_folders(workspace.home().root());
   }
   if (!only_reads) only_writer = lock_project(workspace.home(), path, workspace.frontend());
-  const manifest::Manifest manifest = request.recipe.manifest = load_manifest(path, matrix);
+  const manifest::Manifest manifest = request.recipe.manifest =
+      only_reads ? load_manifest_as_locked(path, matrix) : load_manifest(path, matrix);
   const prefix::Environment environment(workspace.home(),
                                         options.name.empty() ? manifest.name : options.name);
   if (!is_within(path, workspace.home().scratch())) request.recipe.source = source_path(path);

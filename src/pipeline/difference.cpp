@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include "prefix/contents.h"
+#include "util/hash.h"
+#include "util/secrets.h"
 #include "util/yaml.h"
 
 namespace envforge::pipeline {
@@ -55,7 +57,11 @@ Snapshot snapshot_of(const prefix::Generation& generation) {
 }
 
 void add_variables(const manifest::Request& request, Snapshot& snapshot) {
-  for (const auto& [name, value] : request.env) snapshot[{"variable", name}] = yaml::quote(value);
+  for (const auto& [name, value] : request.env) {
+    // Three digits of its hash show that a secret has changed, and are too few to find it by.
+    snapshot[{"variable", name}] =
+        is_secret(name, value) ? "a secret, #" + sha256_of(value).substr(0, 3) : yaml::quote(value);
+  }
 }
 
 std::vector<Difference> differences(const Snapshot& from, const Snapshot& to) {

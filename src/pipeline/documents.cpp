@@ -4,6 +4,7 @@
 
 #include "convert/export.h"
 #include "convert/runbook.h"
+#include "manifest/secrets.h"
 #include "os/console.h"
 #include "os/disk.h"
 #include "pipeline/generations.h"
@@ -34,13 +35,28 @@ convert::Machine machine_with(const lock::Lock& lock, const plan::Matrix& matrix
   return {host, entry != nullptr ? std::optional(entry->choice) : std::nullopt};
 }
 
+Document runbook_of(const manifest::Manifest& manifest, const std::string& file,
+                    const std::vector<lock::Entry>& entries, const std::vector<convert::Machine>& machines,
+                    const plan::Matrix& matrix) {
+  const manifest::Shareable shared = manifest::to_share(manifest, matrix.vocabulary());
+  // A lock is current only for the whole manifest.
+  const bool fits_lock = manifest::digest(shared.manifest) == manifest::digest(manifest);
+  return {convert::format_runbook(shared.manifest, file, entries, machines, matrix, fits_lock),
+          shared.left_out,
+          {},
+          !manifest.readers.are_everyone};
+}
+
 }  // namespace
 
 Document export_environment(Workspace& workspace, const std::string& name, const std::string& format) {
   auto* const exporter = exporter_for(format);
   const HeldGeneration held = hold_current(workspace, prefix::Environment(workspace.home(), name));
-  convert::Exportable source{
-      name, stored_manifest(held.generation, workspace.matrix()), held.generation.entry(), {}, {}};
+  manifest::Shareable shared = manifest::to_share(stored_manifest(held.generation, workspace.matrix()),
+                                                  workspace.matrix().vocabulary());
+  if (held.generation.hides_manifest())
+    shared.left_out.emplace_back("what is private to the manifest's owner");
+  convert::Exportable source{name, shared.manifest, held.generation.entry(), {}, {}};
   for (const StackLibrary& library : source.entry.choice.stack.libraries)
     source.libraries.push_back(workspace.matrix().libraries.at(library.id));
   for (const prefix::PackageChange& change : prefix::package_changes(held.generation))
@@ -49,7 +65,8 @@ Document export_environment(Workspace& workspace, const std::string& name, const
   if (const std::size_t stacks = held.generation.stacks().size(); stacks > 1)
     workspace.frontend().note(fmt::format("This is stack {} of {}. To export another, set {} to its number.",
                                           held.generation.place() + 1, stacks, activate::stack_variable));
-  return {exported.text, exported.left};
+  append(shared.left_out, exported.left);
+  return {exported.text, shared.left_out, {}, !shared.manifest.readers.are_everyone};
 }
 
 Document write_runbook(Workspace& workspace, const std::string& given, const HostOptions& hosts) {
@@ -66,8 +83,7 @@ Document write_runbook(Workspace& workspace, const std::string& given, const Hos
       machines.push_back(place ? convert::Machine{host, subject.installed[*place].entry.choice}
                                : machine_with(subject.lock, matrix, subject.manifest, host));
     }
-    return {
-        convert::format_runbook(subject.manifest, default_manifest, subject.lock.entries, machines, matrix)};
+    return runbook_of(subject.manifest, default_manifest, subject.lock.entries, machines, matrix);
   }
   const fs::path path = find_manifest(given);
   const manifest::Manifest manifest = load_manifest(path, matrix);
@@ -90,13 +106,13 @@ Document write_runbook(Workspace& workspace, const std::string& given, const Hos
   for (const host::Host& host :
        hosts.any() ? choose_hosts(hosts, matrix, workspace.machine().host) : host::Hosts())
     machines.push_back(machine_with(lock, matrix, manifest, host));
-  return {convert::format_runbook(manifest, path.filename(), lock.entries, machines, matrix)};
+  return runbook_of(manifest, path.filename(), lock.entries, machines, matrix);
 }
 
 void save_document(const Document& document, const fs::path& file, bool force) {
   if (present(file) && try_read_file(file) != document.text && !force)
     throw bad_input(file.string() + " exists already", "give another path, or --force to replace it");
-  disk::replace_file(real_path(file), document.text);
+  disk::rewrite_file(file, document.text, document.is_private ? 0600 : 0666);
 }
 
 }  // namespace envforge::pipeline

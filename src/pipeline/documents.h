@@ -8,8 +8,9 @@ namespace envforge::pipeline {
 
 struct Document {
   std::string text;
-  Strings not_carried{};  ///< what the input had and the text lacks, each with the reason
-  Findings conflicts{};   ///< why an imported manifest has no stack as it is
+  Strings not_carried{};    ///< what the input had and the text lacks, each with the reason
+  Findings conflicts{};     ///< why an imported manifest has no stack as it is
+  bool is_private = false;  ///< it has a password, or comes from a file that not everyone may read
 };
 
 /// `format` is a format's name, or the name of a file that usually holds it.

@@ -28,22 +28,15 @@ class Replacement {
       throw failure(path_.string() + " has been changed by something else meanwhile, so nothing was done",
                     "run the command again");
     is_written_ = true;
-    replace(text);
+    disk::rewrite_file(path_, text);
   }
 
   void undo() {
     if (!is_written_ || try_read_file(path_) == before_) return;
-    before_ ? replace(*before_) : disk::remove(path_);
+    before_ ? disk::rewrite_file(path_, *before_) : disk::remove(path_);
   }
 
  private:
-  void replace(const std::string& text) const {
-    const fs::perms mode = before_ ? permissions_of(path_) : fs::perms(0666);
-    disk::replace_file(path_, text, static_cast<unsigned>(mode));
-    // The umask must not take a group's right to write away.
-    if (before_ && permissions_of(path_) != mode) disk::set_permissions(path_, mode);
-  }
-
   fs::path path_;
   std::optional<std::string> before_;
   bool is_written_ = false;

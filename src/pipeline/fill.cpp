@@ -16,26 +16,33 @@ namespace envforge::pipeline {
 
 namespace {
 
-/// Real stacks need a little less than three times their download, even with the archives that micromamba
-/// keeps while it unpacks. The first 100 MB count five times: they are an interpreter and small packages,
-/// whose many text files expand more.
+/// Wheels and CUDA's archives need a little less than three times their download. The first 100 MB count five
+/// times: they are small packages, whose many text files expand more.
 std::uint64_t space_for(std::uint64_t download) {
   return 3 * download + 2 * std::min<std::uint64_t>(download, 100'000'000);
 }
 
+/// conda's packages for an interpreter or a compiler unpack to over four times their size, and their archives
+/// stay until all are installed.
+std::uint64_t space_for(const sources::MissingPackages& missing, std::uint64_t of_sources) {
+  const std::uint64_t all = missing.bytes + of_sources;
+  return std::max(space_for(all), 3 * all + 3 * missing.bytes_of_prefixes);
+}
+
 /// Says what will be downloaded, and refuses to start if the disk is too full for it.
-void announce_download(const sources::Clients& clients, std::uint64_t for_store, std::uint64_t for_generation,
-                       bool has_cuda) {
-  const std::uint64_t total = for_store + for_generation;
+void announce_download(const sources::Clients& clients, const sources::MissingPackages& missing,
+                       std::uint64_t for_generation, bool has_cuda) {
+  const std::uint64_t total = missing.bytes + for_generation;
   Reporter& reporter = clients.reporter();
-  reporter.note(total == 0 ? "Nothing to download: the store has every package"
-                           : fmt::format("Download: {}{}. Disk: about {}", for_generation > 0 ? "up to " : "",
-                                         format_bytes(total), format_bytes(space_for(total))));
+  reporter.note(total == 0
+                    ? "Nothing to download: the store has every package"
+                    : fmt::format("Download: {}{}. Disk: about {}", for_generation > 0 ? "up to " : "",
+                                  format_bytes(total), format_bytes(space_for(missing, for_generation))));
   if (has_cuda)
     reporter.note(
         "CUDA and cuDNN are NVIDIA's, and using them means accepting its licence terms: "
         "https://docs.nvidia.com/cuda/eula/\nThe full texts will be in the environment's licenses/ folder");
-  disk::require_space(clients.home().root(), space_for(total));
+  disk::require_space(clients.home().root(), space_for(missing, for_generation));
 }
 
 /// conda runs such scripts when it activates an environment, and they may set variables that the package
@@ -104,7 +111,10 @@ Environ variables_for_building(const fs::path& root, const Environ& env) {
   std::erase_if(launch.variables, [&](const activate::Variable& variable) {
     return variable.value == prefix::constraints_url(root);
   });
-  return activate::apply(launch, env);
+  Environ inside = activate::apply(launch, env);
+  // nvcc hands this path to a shell unquoted, so with "/data/my tmp" it would empty the file /data/my.
+  if (!on_windows && !made_of(value_of(inside, "TMPDIR"), "/_.+-")) inside.erase("TMPDIR");
+  return inside;
 }
 
 Filled fill_generation(prefix::GenerationBuilder& builder, const prefix::Recipe& recipe,
@@ -121,7 +131,7 @@ Filled fill_generation(prefix::GenerationBuilder& builder, const prefix::Recipe&
     (package.is_source() ? from_source : wheels).push_back(package);
   }
   const sources::MissingPackages missing = supplier.find_missing(entry, wheels);
-  announce_download(clients, missing.bytes, total_size(from_source),
+  announce_download(clients, missing, total_size(from_source),
                     !missing.archives.empty() ||
                         std::ranges::find_first_of(missing.wheels, entry.cuda) != missing.wheels.end());
   // A --prefix may be on another disk, and then gets copies.

@@ -7,6 +7,7 @@
 #include "activate/stack_table.h"
 #include "binary/cuda_libraries.h"
 #include "host/host_file.h"
+#include "manifest/secrets.h"
 #include "os/conventions.h"
 #include "plan/rules.h"
 #include "prefix/launchers.h"
@@ -67,7 +68,13 @@ manifest::Manifest stored_manifest(const prefix::Generation& generation, const p
   generation.read_either_copy(generation.manifest_path(), [&](const fs::path& file) { sound = file; });
   // An error from here on is no damage: the manifest may name a library from a matrix file that is not in use
   // now.
-  return manifest::parse_manifest(read_file(sound), generation.manifest_path(), matrix.vocabulary());
+  manifest::Manifest manifest =
+      manifest::parse_manifest(read_file(sound), generation.manifest_path(), matrix.vocabulary());
+  // A copy that is private only for its secrets must not make its other variables private too.
+  if (generation.privacy_note() != manifest::privacy_note(manifest)) manifest.readers = readers_of(sound);
+  if (contains(manifest.text, "@") && generation.has_entry())
+    manifest.has_digest_of_first_release = manifest::digest(manifest) != generation.installed_lock().manifest;
+  return manifest;
 }
 
 host::Host read_stored_host(const fs::path& file, const plan::Matrix& matrix) {
@@ -96,6 +103,9 @@ host::Host stored_host_or_own(Workspace& workspace, const prefix::Generation& ge
 
 prefix::Recipe stored_recipe(Workspace& workspace, const std::string& name,
                              const prefix::Generation& generation) {
+  if (generation.hides_manifest())
+    throw failure(fmt::format("the manifest of {} is private to another user", name),
+                  "ask that user to run this command, or run `envforge create` with a manifest of your own");
   return {name,
           stored_manifest(generation, workspace.matrix()),
           generation.whole_lock(),

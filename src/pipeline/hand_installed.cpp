@@ -30,13 +30,41 @@ Strings files_left_behind(const prefix::Generation& generation) {
   }
 }
 
-void carry_plain_packages(const Strings& requirements, const prefix::Generation& generation,
+/// What a package says of itself, which is the same in all the files of one release.
+Strings identity_of(const std::string& name, const prefix::Generation& generation) {
+  Strings lines;
+  for (const std::string& folder : names_in(generation.site_packages())) {
+    if (!folder.ends_with(".dist-info") || manifest::package_name(folder.substr(0, folder.find('-'))) != name)
+      continue;
+    lines = words(try_read_file(generation.site_packages() / folder / "METADATA").value_or(""), "\r\n");
+  }
+  std::erase_if(lines, [](const std::string& line) {
+    return !starts_with_any(line, {"Summary:", "Author:", "Author-email:"});
+  });
+  std::ranges::sort(lines);
+  return lines;
+}
+
+/// pip does not record which index a package is from. One from a private index is therefore looked for on
+/// PyPI, where its name may be a stranger's. So none is built, and each must describe itself as it did
+/// before.
+void carry_plain_packages(const Strings& requirements, const prefix::Generation& from,
+                          const prefix::Generation& generation, const sources::Indexes& indexes,
                           const sources::Clients& clients) {
   if (requirements.empty()) return;
   const std::string list = redact(join(requirements, ", "));
   const Task task(clients.reporter(), "Installing for the new Python: " + list);
   try {
-    sources::install_by_name(clients, requirements, python_of_venv(generation.root()));
+    sources::install_by_name(clients, indexes, requirements, python_of_venv(generation.root()));
+    for (const manifest::Requirement& each : manifest::parse_requirements(requirements)) {
+      const Strings before = identity_of(each.name, from);
+      if (each.location.empty() && !before.empty() && before != identity_of(each.name, generation))
+        throw sources::Unavailable(sources::Unavailable::Reason::not_listed,
+                                   fmt::format("the index has a {} of another author or summary; if yours is "
+                                               "private, add its index to `indexes`",
+                                               each.name),
+                                   "");
+    }
   } catch (const sources::Unavailable& refusal) {
     throw failure(
         fmt::format(
@@ -65,12 +93,12 @@ void remove_distribution(const std::string& name, const prefix::Generation& gene
 }
 
 void rebuild_extension(const prefix::PackageChange& package, const prefix::Generation& generation,
-                       const sources::Clients& clients) {
+                       const sources::Indexes& indexes, const sources::Clients& clients) {
   const sources::BuildEnvironment environment = build_environment_of(generation.root(), clients);
   try {
     const Task task(clients.reporter(),
                     fmt::format("Building {}, which was installed by hand, for the new stack", package.name));
-    sources::install_by_name(clients, {package.requirement}, environment.python, environment.env);
+    sources::install_by_name(clients, indexes, {package.requirement}, environment.python, environment.env);
   } catch (const sources::Unavailable& refusal) {
     clients.reporter().warn(fmt::format(
         "{} was installed by hand for the old stack, and does not build for the new one, so it is left out. "
@@ -140,7 +168,7 @@ std::vector<prefix::PackageChange> packages_to_carry(const prefix::Generation& c
 }
 
 void carry_packages(const std::vector<prefix::PackageChange>& packages, const prefix::Generation& from,
-                    const prefix::Generation& to, const plan::Matrix& matrix,
+                    const prefix::Generation& to, const plan::Matrix& matrix, const sources::Indexes& indexes,
                     const sources::Clients& clients) {
   if (packages.empty()) return;
   clients.reporter().note("Carrying over what was installed by hand: " + counted(packages.size(), "package"));
@@ -172,22 +200,23 @@ void carry_packages(const std::vector<prefix::PackageChange>& packages, const pr
       plain.push_back(package.requirement);
     }
   }
-  carry_plain_packages(plain, to, clients);
-  for (const prefix::PackageChange& package : extensions) rebuild_extension(package, to, clients);
+  carry_plain_packages(plain, from, to, indexes, clients);
+  for (const prefix::PackageChange& package : extensions) rebuild_extension(package, to, indexes, clients);
   if (!to.entry().platform.is_native()) return;
   if (const std::string conflicts = sources::find_conflicts(clients, python_of_venv(to.root()));
       !conflicts.empty())
     clients.reporter().warn(conflicts);
 }
 
-void require_ipykernel(const prefix::Generation& generation, const lock::Entry& entry, const Environ& env,
-                       const sources::Clients& clients) {
+void require_ipykernel(const prefix::Generation& generation, const sources::Indexes& indexes,
+                       const Environ& env, const sources::Clients& clients) {
   const fs::path python = python_of_venv(generation.root());
   const char* script = "import importlib.util as u, sys; sys.exit(not u.find_spec('ipykernel'))";
   if (run({{python, "-B", "-c", script}, held_to_stack(generation, env), "/"}).ok()) return;
   const Task task(clients.reporter(),
                   "Installing ipykernel for the Jupyter kernel; `envforge add ipykernel` would lock it");
-  sources::install_beside(clients, "ipykernel", entry.python, python, held_to_stack(generation, {}));
+  sources::install_beside(clients, indexes, "ipykernel", generation.entry().python, python,
+                          held_to_stack(generation, {}));
 }
 
 }  // namespace envforge::pipeline

@@ -5,7 +5,7 @@
 #include "prefix/contents.h"
 #include "prefix/generation.h"
 #include "prefix/recipe.h"
-#include "sources/clients.h"
+#include "sources/indexes.h"
 
 namespace envforge::pipeline {
 
@@ -17,14 +17,14 @@ std::vector<prefix::PackageChange> packages_to_carry(const prefix::Generation& c
                                                      const Libraries& libraries, Reporter& reporter);
 
 /// Installs ipykernel if the generation lacks it. It goes in like a package that was installed by hand.
-void require_ipykernel(const prefix::Generation& generation, const lock::Entry& entry, const Environ& env,
-                       const sources::Clients& clients);
+void require_ipykernel(const prefix::Generation& generation, const sources::Indexes& indexes,
+                       const Environ& env, const sources::Clients& clients);
 
 /// Packages are copied while Python stays the same, and are otherwise installed again. One that was compiled
 /// against another stack is built again. If that fails it is left out with a warning, since it could not load
 /// anyway.
 void carry_packages(const std::vector<prefix::PackageChange>& packages, const prefix::Generation& from,
-                    const prefix::Generation& to, const plan::Matrix& matrix,
+                    const prefix::Generation& to, const plan::Matrix& matrix, const sources::Indexes& indexes,
                     const sources::Clients& clients);
 
 }  // namespace envforge::pipeline

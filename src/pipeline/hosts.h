@@ -1,6 +1,7 @@
 // The machines that a command plans for.
 #pragma once
 
+#include "os/files.h"
 #include "plan/matrix.h"
 
 namespace envforge::pipeline {

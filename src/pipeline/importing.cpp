@@ -11,6 +11,7 @@
 #include "project/discover.h"
 #include "project/formats.h"
 #include "project/to_manifest.h"
+#include "util/secrets.h"
 
 namespace envforge::pipeline {
 
@@ -83,6 +84,7 @@ Document import_project(Workspace& workspace, const ImportOptions& options) {
                                       options.source, extras);
   }
   check_extras(extras, found);
+  found.leave_secret_variables();
   const project::ManifestOptions target{
       name_for(options, folder, found),
       real_path(absolute_path(options.output.empty() ? default_manifest : options.output).parent_path()),
@@ -94,7 +96,12 @@ Document import_project(Workspace& workspace, const ImportOptions& options) {
                     imported.left.empty() ? "" : ":\n" + last_lines(join(imported.left, "\n"), 5)),
         "give a project's folder, one of its dependency files, or lines of `conda install` and `pip "
         "install`");
-  return {imported.manifest, imported.left, imported.conflicts};
+  if (imported.manifest.size() > 1'000'000)
+    throw bad_input(fmt::format("the manifest for {} would be larger than 1 MB", options.source),
+                    "write a manifest with a `name`, and with that file under `requirements`");
+  const bool is_from_private_file = is_file(options.source) && !readers_of(options.source).are_everyone;
+  return {imported.manifest, imported.left, imported.conflicts,
+          is_from_private_file || hide_secrets(imported.manifest) != imported.manifest};
 }
 
 ManifestFile open_or_import(Workspace& workspace, const fs::path& given, bool save) {
@@ -116,7 +123,7 @@ ManifestFile open_or_import(Workspace& workspace, const fs::path& given, bool sa
           fmt::format(
               "give that manifest in place of {0}; or replace it with `envforge import {0} -o {1} --force`",
               given.string(), path.string()));
-    disk::replace_file(path, imported.text);
+    save_document(imported, path, false);
     workspace.frontend().note("Wrote " + path.string());
   }
   return {path, imported.text};

@@ -33,6 +33,13 @@ std::string fill_template(const std::string& name, const Libraries& libraries, c
 
 Initialised init(Workspace& workspace, const InitOptions& options) {
   const fs::path path = options.manifest.empty() ? default_manifest : options.manifest;
+  if (VersionSpec::parse(path.string()) && !path.empty())
+    throw bad_input(
+        fmt::format("`{}` looks like a version, but stands where the manifest's path does", path.string()),
+        fmt::format(
+            "put it in quotes with the framework, as in --framework \"{} {}\"",
+            options.framework.empty() ? workspace.matrix().libraries.default_library().id : options.framework,
+            path.string()));
   if (present(path))
     throw bad_input(fmt::format("{} exists already", path.string()), "edit it, or give another path");
   const plan::Matrix& matrix = workspace.matrix();

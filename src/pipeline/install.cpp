@@ -6,6 +6,7 @@
 #include "check/report_json.h"
 #include "os/disk.h"
 #include "os/interrupt.h"
+#include "pipeline/approval.h"
 #include "pipeline/fill.h"
 #include "pipeline/hand_installed.h"
 #include "pipeline/hosts.h"
@@ -171,8 +172,9 @@ void complete_stacks(const Generation& generation, std::vector<prefix::Record> r
 }
 
 /// fetch -> store -> stack -> check, for each stack, and then one switch.
-void build_generation(Workspace& workspace, sources::Supplier& supplier, const Environment& environment,
-                      const Jobs& jobs, const InstallRequest& request, Installed& installed) {
+void build_generation(Workspace& workspace, sources::Supplier& supplier, const build::Consent& consent,
+                      const Environment& environment, const Jobs& jobs, const InstallRequest& request,
+                      Installed& installed) {
   const InstallOptions& options = request.options;
   const plan::Matrix& matrix = workspace.matrix();
   Reporter& reporter = workspace.frontend();
@@ -197,7 +199,7 @@ void build_generation(Workspace& workspace, sources::Supplier& supplier, const E
                                 job.recipe.entry.summary()));
     try {
       records.push_back(
-          build_stack(workspace, supplier, environment, stack, job, request, hand_installed[i]));
+          build_stack(workspace, supplier, consent, environment, stack, job, request, hand_installed[i]));
       if (options.check != Check::never)
         note_report(check_stack(workspace, stack, job, request, may_carry), job, i, request, installed);
     } catch (LockLacks& lacks) {
@@ -210,6 +212,7 @@ void build_generation(Workspace& workspace, sources::Supplier& supplier, const E
       installed.result = Installed::Result::rejected;
       return;
     }
+    records.back().was_forced = installed.stacks[i].report && !installed.stacks[i].report->ok();
     save_report(stack, job, installed.stacks[i].report);
   }
   if (current && current->has_entry()) prefix::take_over_launchers(*current, generation);
@@ -245,18 +248,6 @@ Installed describe_request(const Environment& environment, const Jobs& jobs, con
   return installed;
 }
 
-void require_consent(const build::Consent& consent, const Jobs& jobs, const plan::Matrix& matrix) {
-  for (const StackJob& job : jobs) {
-    const prefix::Recipe& recipe = job.recipe;
-    const fs::path project = recipe.source.parent_path();
-    std::vector<build::CodeToApprove> code =
-        build::code_in_manifest(recipe.manifest, recipe.entry.choice.row, project);
-    std::ranges::copy(build::code_in_source_packages(recipe.entry, matrix, project),
-                      std::back_inserter(code));
-    consent.require(code);
-  }
-}
-
 }  // namespace
 
 Installed install(Workspace& workspace, sources::Supplier& supplier, const build::Consent& consent,
@@ -272,8 +263,8 @@ Installed install(Workspace& workspace, sources::Supplier& supplier, const build
   } else if (request.options.dry_run) {
     installed.result = Installed::Result::pending;
   } else {
-    require_consent(consent, jobs, workspace.matrix());
-    build_generation(workspace, supplier, environment, jobs, request, installed);
+    for (const StackJob& job : jobs) consent.require(code_to_run(job, workspace.matrix(), supplier));
+    build_generation(workspace, supplier, consent, environment, jobs, request, installed);
   }
   return installed;
 }
@@ -281,7 +272,8 @@ Installed install(Workspace& workspace, sources::Supplier& supplier, const build
 void keep_way_of_checking(const Generation& current, InstallOptions& options) {
   for (const Generation& stack : current.stacks()) {
     const check::Verdict verdict = check::stored_verdict(stack.check_path());
-    if (verdict == check::Verdict::unchecked || verdict == check::Verdict::failed) options.force = true;
+    // A check that failed later, as on a busy GPU, was nobody's choice.
+    if (verdict == check::Verdict::failed && stack.record().was_forced.value_or(false)) options.force = true;
     if (!present(stack.check_path()) && !options.checking.require_gpu) options.check = Check::never;
   }
 }

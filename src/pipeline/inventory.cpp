@@ -5,6 +5,7 @@
 #include "activate/drift.h"
 #include "activate/launch.h"
 #include "check/report_json.h"
+#include "manifest/secrets.h"
 #include "os/conventions.h"
 #include "pipeline/damage.h"
 #include "pipeline/generations.h"
@@ -83,19 +84,21 @@ EnvironmentInfo describe_environment(Workspace& workspace, const std::string& na
   const HeldGeneration held = hold_current(workspace, environment);
   const prefix::Generation& current = held.generation;
   const lock::Entry entry = current.entry();
-  EnvironmentInfo info{environment.path(),
-                       entry.choice.stack.python.empty() ? fs::path() : python_of_venv(environment.path()),
-                       activate::stack_path(environment.path(), current.place()) / "cuda",
-                       environment.prefix(),
-                       workspace.home().modules(),
-                       summarise(current),
-                       entry,
-                       stored_host(current, workspace.matrix()),
-                       stored_manifest(current, workspace.matrix()).notes,
-                       prefix::package_changes(current),
-                       stacks,
-                       current.place(),
-                       upkeep};
+  EnvironmentInfo info{
+      environment.path(),
+      entry.choice.stack.python.empty() ? fs::path() : python_of_venv(environment.path()),
+      activate::stack_path(environment.path(), current.place()) / "cuda",
+      environment.prefix(),
+      workspace.home().modules(),
+      summarise(current),
+      entry,
+      stored_host(current, workspace.matrix()),
+      manifest::to_share(stored_manifest(current, workspace.matrix()), workspace.matrix().vocabulary())
+          .manifest.notes,
+      prefix::package_changes(current),
+      stacks,
+      current.place(),
+      upkeep};
   for (const prefix::Generation& generation : environment.generations()) {
     try {
       if (generation.is_complete()) info.generations.push_back(summarise(own_stack(workspace, generation)));

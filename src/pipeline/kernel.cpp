@@ -1,6 +1,7 @@
 #include "pipeline/kernel.h"
 
 #include "os/interrupt.h"
+#include "pipeline/generations.h"
 #include "pipeline/hand_installed.h"
 #include "prefix/kernels.h"
 
@@ -15,11 +16,14 @@ void prepare_for_kernel(Workspace& workspace, const prefix::Environment& environ
   if (current.site_packages().empty())
     throw bad_input(environment.name() + " has no Python",
                     "add `python` or a framework to its manifest, and run `envforge create`");
+  const manifest::Manifest manifest = stored_manifest(current, workspace.matrix());
   const sources::Supplier supplier =
-      open_supplier(workspace, choose_locations(workspace, options, current.record().mirror));
+      open_supplier(workspace, with_manifest(choose_locations(workspace, options, current.record().mirror),
+                                             manifest, current.record().manifest));
   for (const prefix::Generation& stack : current.stacks()) {
     if (!stack.site_packages().empty() && stack.entry().platform.is_native())
-      require_ipykernel(stack, stack.entry(), workspace.env(), supplier.clients());
+      require_ipykernel(stack, sources::Indexes::of(manifest.rows.at(stack.entry().choice.row)),
+                        workspace.env(), supplier.clients());
   }
 }
 

@@ -17,6 +17,8 @@ std::optional<Staleness> find_staleness(lock::Lock lock, const plan::Matrix& mat
   if (lock.manifest != manifest::digest(manifest))
     return {{Reason::manifest_changed, "the manifest has changed since it was written"}};
   plan::require_complete(lock, matrix, manifest);
+  if (const std::string fault = plan::find_wrong_hash(lock.entries, manifest); !fault.empty())
+    return {{Reason::manifest_changed, fault}};
   for (const host::Host& host : hosts) {
     if (plan::entry_for(lock, matrix, manifest, host) == nullptr)
       return {{Reason::no_entry_for_host,
@@ -106,7 +108,7 @@ const lock::LockFile& LockUpdate::replace(const lock::Entry& entry, const lock::
 void LockUpdate::write(Reporter& reporter) const {
   if (is_held_back_) return;
   try {
-    disk::replace_file(real_path(path_), lock_.text());
+    disk::rewrite_file(path_, lock_.text());
     reporter.note("Wrote " + path_.string());
   } catch (const Error& error) {
     // A runbook may lie in a folder that only its author can write.

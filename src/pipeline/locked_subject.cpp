@@ -19,7 +19,7 @@ LockedSubject open_locked_subject(Workspace& workspace, const std::string& given
 
 LockedSubject open_locked_manifest(Workspace& workspace, const fs::path& manifest) {
   const fs::path path = find_manifest(manifest);
-  const manifest::Manifest read = load_manifest(path, workspace.matrix());
+  const manifest::Manifest read = load_manifest_as_locked(path, workspace.matrix());
   const lock::Lock lock =
       present(lock::lock_path_for(path)) ? lock::read_lock(lock::lock_path_for(path)) : lock::Lock();
   if (lock.manifest != manifest::digest(read))

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "pipeline/aside.h"
+#include "pipeline/bindings.h"
 #include "plan/implied.h"
 #include "plan/keeping.h"
 #include "plan/lock_entries.h"
@@ -115,6 +116,7 @@ lock::Entry Locker::resolve_and_replan(Choice& choice, const std::vector<host::H
       if (!choice.stack.cuda.empty()) append(whole.components, found);
       lock::Entry entry = resolve_with_consent(whole, choice, options);
       if (!choice.stack.cuda.empty()) entry.found_components = found;
+      require_bindings_kept(entry, request, supplier_.clients().locations().project, reporter);
       return entry;
     } catch (const sources::OtherLibraryNeeded& need) {
       manifest::Manifest narrowed = manifest_;

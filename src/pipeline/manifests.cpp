@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "lock/lock_file.h"
 #include "project/requirements_key.h"
 
 namespace envforge::pipeline {
@@ -20,6 +21,17 @@ fs::path find_manifest(const fs::path& given) {
 
 manifest::Manifest load_manifest(const fs::path& path, const plan::Matrix& matrix) {
   return project::parse_with_requirements(read_input(path, "manifest"), path, matrix);
+}
+
+manifest::Manifest load_manifest_as_locked(const fs::path& path, const plan::Matrix& matrix) {
+  manifest::Manifest manifest = load_manifest(path, matrix);
+  const fs::path lock = lock::lock_path_for(path);
+  const std::string locked = present(lock) ? lock::read_lock(lock).manifest : "";
+  if (locked.empty() || locked == manifest::digest(manifest)) return manifest;
+  manifest::Manifest older = project::parse_with_requirements(read_input(path, "manifest"), path, matrix,
+                                                              project::Reading::of_first_release);
+  older.has_digest_of_first_release = true;
+  return locked == manifest::digest(older) ? older : manifest;
 }
 
 std::string choose_name(const std::string& given, const std::string& fallback) {

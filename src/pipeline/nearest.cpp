@@ -7,6 +7,7 @@
 #include "pipeline/following.h"
 #include "pipeline/generations.h"
 #include "pipeline/manifests.h"
+#include "plan/completeness.h"
 #include "prefix/contents.h"
 #include "project/requirements_key.h"
 #include "util/yaml.h"
@@ -52,7 +53,9 @@ bool follows_lock(const prefix::Generation& generation, const fs::path& lock) {
 bool follows_project(Workspace& workspace, const prefix::Generation& generation, const Project& project) try {
   const bool same_manifest =
       try_read_file(generation.manifest_path()) == project.manifest.text ||
-      manifest::digest(stored_manifest(generation, workspace.matrix())) == manifest::digest(project.manifest);
+      (manifest::digest(stored_manifest(generation, workspace.matrix())) ==
+           manifest::digest(project.manifest) &&
+       plan::find_wrong_hash(generation.whole_lock().content().entries, project.manifest).empty());
   return same_manifest && follows_lock(generation, lock::lock_path_for(project.path));
 } catch (const prefix::DamagedRecord&) {
   return false;
@@ -65,11 +68,27 @@ bool is_built_from_project(const prefix::Record& record, const Project& project)
          std::ranges::any_of(record.store, [](const std::string& key) { return contains(key, "-built-"); });
 }
 
+/// Whoever can write to /tmp or /scratch could otherwise run code as anyone who works below it.
+void require_own(const fs::path& manifest) {
+  for (const fs::path& file : {manifest, lock::lock_path_for(manifest)}) {
+    if (present(file) && !is_own_or_administrators(file))
+      throw bad_input(fmt::format("{} lies in a folder above this one and belongs to another user, so "
+                                  "envforge does not follow it",
+                                  file.string()),
+                      fmt::format("if you trust it, run this command in {}, or name its environment; "
+                                  "`envforge init` starts a project here",
+                                  typed_path(manifest.parent_path().string())));
+  }
+}
+
 }  // namespace
 
 std::optional<fs::path> nearest_manifest() {
   for (fs::path folder = real_path(".");; folder = folder.parent_path()) {
-    if (is_file(folder / default_manifest)) return folder / default_manifest;
+    if (const fs::path path = folder / default_manifest; is_file(path)) {
+      if (folder != real_path(".")) require_own(path);
+      return path;
+    }
     if (!folder.has_relative_path()) return std::nullopt;
   }
 }

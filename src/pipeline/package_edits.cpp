@@ -19,6 +19,13 @@ class EditPlanner {
 
   void add(const std::string& typed) {
     Requirement wanted = read(typed);
+    if (manifest::may_name_a_file(typed) && is_file(typed))
+      throw bad_input(fmt::format("{} is a file, and not a package", typed),
+                      "name it under `requirements` in the manifest");
+    if (const std::string fault = manifest::fault_in_versions(wanted.versions); !fault.empty())
+      throw bad_input(fmt::format("`{}` has versions that pip and uv refuse: {}", typed, fault),
+                      "write them as in 'numpy>=1.20,<2' or 'numpy==1.26.*'");
+    if (wanted.location.empty()) wanted.name = name_in(wanted);
     const auto by_hand = std::ranges::find(project_.by_hand, wanted.name, &prefix::PackageChange::name);
     if (by_hand != project_.by_hand.end() && !by_hand->installed.empty() && wanted.location.empty())
       adopt(*by_hand, wanted);

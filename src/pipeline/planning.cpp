@@ -17,6 +17,8 @@ namespace {
 lock::LockFile read_old_lock(const fs::path& path, bool may_be_damaged) {
   try {
     return present(path) ? lock::LockFile::read(path) : lock::LockFile();
+  } catch (const NewerFormat&) {
+    throw;
   } catch (const Error&) {
     if (!may_be_damaged) throw;
     return {};
@@ -86,7 +88,7 @@ Locked lock_manifest(Workspace& workspace, const LockOptions& options) {
         open_supplier(workspace, with_manifest(choose_locations(workspace, options.sources), manifest, path));
     const build::Consent consent = consent_for(workspace, options.sources);
     result.changed = lock.update(relock(Locker(matrix, manifest, supplier, consent), old, hosts, relocking));
-    if (result.changed && !options.dry_run) disk::replace_file(real_path(result.path), lock.text());
+    if (result.changed && !options.dry_run) disk::rewrite_file(result.path, lock.text());
   }
   result.moves = changes_between(old, lock.content());
   result.users = users_of_dropped(users, old, lock.content());

@@ -78,10 +78,11 @@ class Relaxer {
         editor.set("python", move.version);
       } else {
         const std::string old = *std::ranges::find(request().conda, move.name, manifest::conda_name);
-        record(move.name, old.substr(move.name.size()), "=" + move.version, move.reason);
-        if (!editor.replace_item("conda", old, move.name + "=" + move.version))
-          throw bad_input(fmt::format("`{}` must change to {}, but it is in a file under `requirements`", old,
-                                      move.version),
+        const std::size_t versions = old.size() - manifest::without_channel(old).size() + move.name.size();
+        record(move.name, old.substr(versions), "=" + move.version, move.reason);
+        if (!editor.replace_item("conda", old, old.substr(0, versions) + "=" + move.version))
+          throw bad_input(fmt::format("`{}` must change to {}, but it is in a file under `requirements`",
+                                      redact(old), move.version),
                           "change it there");
       }
     }
@@ -246,10 +247,10 @@ Relaxations relax_and_lock(Workspace& workspace, ManifestFile& file, const std::
   const Relaxed relaxed = relax_in_memory(workspace, file, hosts, choose_locations(workspace, options),
                                           consent_for(workspace, options), old, relocking);
   if (!relaxed.changes.empty()) {
-    disk::replace_file(real_path(file.path), file.bytes);
+    disk::rewrite_file(file.path, file.bytes);
     workspace.frontend().note("Wrote these changes to " + file.path.string());
   }
-  disk::replace_file(real_path(lock::lock_path_for(file.path)), relaxed.lock.text());
+  disk::rewrite_file(lock::lock_path_for(file.path), relaxed.lock.text());
   return relaxed.changes;
 }
 

@@ -4,6 +4,8 @@
 
 #include <set>
 
+#include "manifest/hashes.h"
+#include "plan/completeness.h"
 #include "plan/implied.h"
 #include "plan/keeping.h"
 #include "plan/lock_entries.h"
@@ -36,7 +38,8 @@ class Relocker {
         lock_{manifest::digest(manifest_), {}},
         old_(old.entries),
         same_manifest_(old.manifest == lock_.manifest && old.outdated.empty()),
-        is_as_it_was_(old.manifest == lock_.manifest && !options.moves_versions()) {
+        is_as_it_was_(old.manifest == lock_.manifest && !options.moves_versions() &&
+                      plan::find_wrong_hash(old.entries, manifest_).empty()) {
     old_.insert(old_.end(), old.outdated.begin(), old.outdated.end());
     if (is_as_it_was_) lock_ = old;
   }
@@ -105,6 +108,7 @@ class Relocker {
 
   /// Whether the entry was resolved from what the row says now.
   [[nodiscard]] bool is_current(const lock::Entry& entry, std::size_t row) const {
+    if (!manifest::find_wrong_hash(manifest_.rows[row], entry.packages()).empty()) return false;
     std::vector<Stack> plans =
         plan::plans_leading_to(matrix_.for_platform(entry.platform), manifest_.rows[row], entry.choice.stack);
     if (!plans.empty()) plans.push_back(entry.choice.stack);

@@ -24,6 +24,9 @@ Environ variables_inside(Workspace& workspace, const HeldGeneration& held, bool 
   const activate::Launch launch = activate::read_launch(generation.root());
   activate::require_python(generation.root(), launch);
   activate::mark_used(generation.root());
+  if (is_private_to_others(activate::private_launch_path(generation.root())))
+    workspace.frontend().warn(
+        fmt::format("some variables of {} are private to its owner, so they are not set", launch.name));
   Environ inside = activate::apply(launch, workspace.env());
   if (!cpu_only) return inside;
   for (const auto& [name, value] : workspace.matrix().libraries.cpu_only_variables()) inside[name] = value;

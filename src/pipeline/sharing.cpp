@@ -7,8 +7,10 @@
 #include "build/state.h"
 #include "lab/bundle.h"
 #include "lab/mirror_pruning.h"
-#include "manifest/package_keys.h"
+#include "lab/project_files.h"
+#include "manifest/secrets.h"
 #include "os/disk.h"
+#include "pipeline/approval.h"
 #include "pipeline/aside.h"
 #include "pipeline/lock_update.h"
 #include "pipeline/locked_subject.h"
@@ -30,7 +32,8 @@ Collected collect_files(Workspace& workspace, const fs::path& folder, const Shar
   const plan::Matrix& matrix = workspace.matrix();
   const fs::path path = find_manifest(options.manifest);
   std::optional<ProjectLock> only_writer = lock_project(workspace.home(), path, workspace.frontend());
-  const manifest::Manifest manifest = load_manifest(path, matrix);
+  const manifest::Manifest manifest =
+      options.locked ? load_manifest_as_locked(path, matrix) : load_manifest(path, matrix);
   // The machine that serves a lab need not be one that the lab's lock is for.
   const bool takes_any_lock =
       !options.hosts.any() && !options.only_these_hosts && present(lock::lock_path_for(path)) &&
@@ -50,7 +53,8 @@ Collected collect_files(Workspace& workspace, const fs::path& folder, const Shar
     // What lies beside the manifest is not built for a mirror.
     std::erase_if(entry.python,
                   [](const Package& package) { return std::holds_alternative<LocalPath>(package.origin); });
-    consent.require(build::code_in_source_packages(entry, matrix, {}));
+    consent.require(build::code_in_source_packages(
+        entry, matrix, {}, public_packages(entry, manifest.rows.at(entry.choice.row), supplier)));
   }
   workspace.frontend().note(
       "CUDA and cuDNN are NVIDIA's. Their licences limit passing them on beyond your own organisation: "
@@ -61,33 +65,18 @@ Collected collect_files(Workspace& workspace, const fs::path& folder, const Shar
                            [&](const lock::Entry& entry) { return aside.install(entry); })};
 }
 
-/// Whether a file in a package's folder is git's, Python's or a virtual environment's, and not the package's
-/// own.
-bool is_clutter(const fs::path& folder, const fs::path& file) {
-  const std::string top = split(file.string(), '/').front();
-  return top == ".git" || contains(file.string(), "__pycache__/") ||
-         (is_folder(folder / top) && present(folder / top / "pyvenv.cfg"));
-}
-
-/// The files of the folders and archives under `pip`, relative to `project`.
-std::set<std::string> local_package_files(const lock::Lock& lock, const fs::path& project,
-                                          const fs::path& bundle) {
-  std::set<std::string> files;
-  for (const lock::Entry& entry : lock.entries) {
+/// The files of the folders and archives under `pip`, and the inputs of the build steps.
+lab::ProjectFiles files_to_pack(const Collected& collected, const fs::path& project, const Environ& env,
+                                const fs::path& work) {
+  std::set<std::string> paths;
+  for (const lock::Entry& entry : collected.lock.content().entries) {
     for (const Package& package : entry.python) {
-      const auto* local = std::get_if<LocalPath>(&package.origin);
-      if (local == nullptr) continue;
-      const fs::path path = (project / local->path).lexically_normal();
-      if (!is_folder(path) || is_full_path(local->path)) {
-        files.insert(fs::path(local->path).lexically_normal());
-        continue;
-      }
-      for (const std::string& file : files_under(path)) {
-        if (!is_clutter(path, file) && is_file(path / file) && path / file != bundle)
-          files.insert((path / file).lexically_relative(project));
-      }
+      if (const auto* local = std::get_if<LocalPath>(&package.origin)) paths.insert(local->path);
     }
   }
+  for (const std::string& input : build::all_inputs(collected.manifest.steps, project)) paths.insert(input);
+  lab::ProjectFiles files(project, env, work, manifest::secrets_in(collected.manifest));
+  for (const std::string& path : paths) files.add(path);
   return files;
 }
 
@@ -142,7 +131,7 @@ lab::MirrorChanges fill_mirror(Workspace& workspace, const ShareOptions& options
   return collect_files(workspace, mirror_folder(options.target), options).changes;
 }
 
-std::uint64_t write_bundle(Workspace& workspace, const ShareOptions& options) {
+Bundled write_bundle(Workspace& workspace, const ShareOptions& options) {
   lab::require_replaceable(options.target);
   const Scratch work(workspace.home().scratch());
   const fs::path folder = work.path() / "bundle";
@@ -150,21 +139,32 @@ std::uint64_t write_bundle(Workspace& workspace, const ShareOptions& options) {
 
   const fs::path project = folder / lab::bundle_project;
   const fs::path source = real_path(find_manifest(options.manifest)).parent_path();
-  std::set<std::string> inputs =
-      local_package_files(collected.lock.content(), source, real_path(options.target));
-  for (const std::string& input : build::all_inputs(collected.manifest.steps, source)) inputs.insert(input);
-  for (const std::string& input : inputs) {
-    if (!is_contained_path(input))
-      throw bad_input(fmt::format("{} is outside the manifest's folder, so a bundle cannot hold it", input),
-                      "move it inside");
-    if (input != "envforge.yaml" && input != "envforge.lock")
-      disk::write_new(project / input, read_file(source / input),
-                      status_of(real_path(source / input)).executable ? 0777 : 0666);
+  const lab::ProjectFiles files = files_to_pack(collected, source, workspace.env(), work.path());
+  const manifest::Shareable shared = manifest::to_share(collected.manifest, workspace.matrix().vocabulary());
+  Bundled bundled{.left_out = shared.left_out};
+  bool is_private = !shared.manifest.readers.are_everyone;
+  const auto is_written_anew = [](const std::string& file) {
+    return file == "envforge.yaml" || file == "envforge.lock";
+  };
+  for (const std::string& file : files.chosen()) {
+    if (is_written_anew(file) || source / file == real_path(options.target)) continue;
+    disk::copy_for_editing(source / file, project / file);
+    bundled.project_files[file] = status_of(project / file).size;
+    is_private = is_private || !readers_of(source / file).are_everyone;
   }
-  disk::write_new(project / "envforge.yaml", manifest::text_without_credentials(collected.manifest));
-  disk::write_new(project / "envforge.lock", collected.lock.text());
-  lab::write_bundle(folder, options.target, workspace.frontend());
-  return File::open(options.target).size();
+  for (const std::string& file : files.left_out()) {
+    if (!is_written_anew(file))
+      bundled.left_out.push_back(file + ", which may hold a secret, or is a link to what git does not track");
+  }
+  lock::LockFile lock = collected.lock;
+  lock::Lock content = lock.content();
+  content.manifest = manifest::digest(shared.manifest);
+  lock.update(content);
+  disk::write_new(project / "envforge.yaml", shared.manifest.text);
+  disk::write_new(project / "envforge.lock", lock.text());
+  lab::write_bundle(folder, options.target, is_private, workspace.frontend());
+  bundled.bytes = File::open(options.target).size();
+  return bundled;
 }
 
 }  // namespace envforge::pipeline

@@ -28,7 +28,13 @@ struct PrunedMirror {
 PrunedMirror prune_mirror(Workspace& workspace, const Strings& manifests, const fs::path& target,
                           const Strings& places, bool dry_run);
 
-/// Returns the bundle's size in bytes.
-std::uint64_t write_bundle(Workspace& workspace, const ShareOptions& options);
+struct Bundled {
+  std::uint64_t bytes = 0;
+  std::map<std::string, std::uint64_t>
+      project_files{};  ///< with their sizes; the manifest and the lock are not among them
+  Strings left_out{};
+};
+
+Bundled write_bundle(Workspace& workspace, const ShareOptions& options);
 
 }  // namespace envforge::pipeline

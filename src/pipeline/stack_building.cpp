@@ -1,8 +1,10 @@
 #include "pipeline/stack_building.h"
 
 #include "build/runner.h"
+#include "manifest/secrets.h"
 #include "os/disk.h"
 #include "os/system.h"
+#include "pipeline/approval.h"
 #include "pipeline/fill.h"
 #include "pipeline/hand_installed.h"
 #include "prefix/bytecode.h"
@@ -33,7 +35,7 @@ prefix::Record record_for(const prefix::Recipe& recipe, const sources::Supplier&
 
 }  // namespace
 
-prefix::Record build_stack(Workspace& workspace, sources::Supplier& supplier,
+prefix::Record build_stack(Workspace& workspace, sources::Supplier& supplier, const build::Consent& consent,
                            const prefix::Environment& environment, const prefix::Generation& generation,
                            const StackJob& job, const InstallRequest& request,
                            const std::vector<prefix::PackageChange>& hand_installed) {
@@ -43,6 +45,7 @@ prefix::Record build_stack(Workspace& workspace, sources::Supplier& supplier,
   disk::make_folders(generation.records());
   prefix::GenerationBuilder builder(generation, recipe, supplier.store());
   const Filled filled = fill_generation(builder, recipe, matrix, supplier, earlier);
+  consent.require(replacements_in(builder, job, supplier));
   if (!request.is_repair && !recipe.entry.choice.stack.python.empty())
     prefix::require_dependencies(generation, recipe, matrix);
 
@@ -52,7 +55,8 @@ prefix::Record build_stack(Workspace& workspace, sources::Supplier& supplier,
                                    workspace.home().scratch(),
                                    workspace.home().logs() / environment.name(),
                                    variables_for_building(generation.root(), workspace.env()),
-                                   request.options.jobs == 0 ? usable_cores() : request.options.jobs};
+                                   request.options.jobs == 0 ? usable_cores() : request.options.jobs,
+                                   manifest::readers_of_copies(recipe.manifest)};
   build::run_steps(recipe.manifest.steps, job.stale_steps,
                    build::BuildTarget::of(recipe.entry, matrix.libraries), context, workspace.frontend());
   {
@@ -63,10 +67,11 @@ prefix::Record build_stack(Workspace& workspace, sources::Supplier& supplier,
     }
     builder.write_listing(filled.has_built || !recipe.manifest.steps.empty(), supplier.pool());
   }
-  if (earlier) carry_packages(hand_installed, *earlier, generation, matrix, supplier.clients());
+  const sources::Indexes indexes = sources::Indexes::of(recipe.request());
+  if (earlier) carry_packages(hand_installed, *earlier, generation, matrix, indexes, supplier.clients());
   if (earlier && recipe.entry.platform.is_native() && !generation.site_packages().empty() &&
       prefix::has_kernel(environment, workspace.env()))
-    require_ipykernel(generation, recipe.entry, workspace.env(), supplier.clients());
+    require_ipykernel(generation, indexes, workspace.env(), supplier.clients());
   generation.write_record(generation.lock_path(), recipe.lock.text());
   return record_for(recipe, supplier, filled.keys);
 }

@@ -8,7 +8,7 @@ namespace envforge::pipeline {
 
 /// Fetches and links the packages, runs the build steps, and carries over what was installed by hand. It
 /// returns the record that will complete the stack. This may throw LockLacks.
-prefix::Record build_stack(Workspace& workspace, sources::Supplier& supplier,
+prefix::Record build_stack(Workspace& workspace, sources::Supplier& supplier, const build::Consent& consent,
                            const prefix::Environment& environment, const prefix::Generation& generation,
                            const StackJob& job, const InstallRequest& request,
                            const std::vector<prefix::PackageChange>& hand_installed);

@@ -4,6 +4,7 @@
 
 #include "activate/launch.h"
 #include "build/runner.h"
+#include "manifest/secrets.h"
 #include "pipeline/damage.h"
 #include "pipeline/hosts.h"
 #include "plan/lock_entries.h"
@@ -197,7 +198,7 @@ bool is_as_built(Workspace& workspace, const prefix::Environment& environment,
         fmt::format("{} {} ({}); building it again", environment.name(),
                     state.damage.begin()->second == Damage::moved ? "has been moved" : "is damaged",
                     state.damage.begin()->first));
-  return state.damage.empty() &&
+  return state.damage.empty() && current.privacy_note() == manifest::privacy_note(request.recipe.manifest) &&
          std::ranges::none_of(state.packages, [&](const prefix::PackageChange& change) {
            return request.options.drop_extras || has(request.dropped_by_hand, change.name) ||
                   (request.restores_lock && change.breaks_lock());

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "manifest/hashes.h"
 #include "manifest/requirement.h"
 
 namespace envforge::plan {
@@ -31,7 +32,9 @@ void add_missing_cuda(const lock::Entry& entry, const Strings& names, const Matr
 void add_missing_python(const lock::Entry& entry, const Strings& names, const Matrix& matrix,
                         const manifest::Request& request, Strings& missing) {
   Strings wanted{"pip", "setuptools", "wheel"};
-  for (const manifest::Requirement& item : manifest::parse_requirements(request.pip)) {
+  for (manifest::Requirement& item : manifest::parse_requirements(request.pip)) {
+    if (item.location.empty() && matrix.facts().wrong_names.contains(item.name))
+      item.name = matrix.facts().wrong_names.at(item.name);
     // A marker may rule a package out, and a GPU package may be locked under the name of one of its builds.
     if (item.marker.empty() && !item.name.empty() && matrix.gpu_packages().find(item.name) == nullptr &&
         !matrix.libraries.has_package(item.name) && !item.name.starts_with("nvidia-"))
@@ -51,6 +54,16 @@ void add_missing_python(const lock::Entry& entry, const Strings& names, const Ma
 }
 
 }  // namespace
+
+std::string find_wrong_hash(const std::vector<lock::Entry>& entries, const manifest::Manifest& manifest) {
+  for (const lock::Entry& entry : entries) {
+    if (entry.choice.row >= manifest.rows.size()) continue;
+    if (std::string fault = manifest::find_wrong_hash(manifest.rows[entry.choice.row], entry.packages());
+        !fault.empty())
+      return fault;
+  }
+  return {};
+}
 
 void require_complete(const lock::Lock& lock, const Matrix& matrix, const manifest::Manifest& manifest) {
   for (const lock::Entry& entry : lock.entries) {

@@ -10,4 +10,7 @@ namespace envforge::plan {
 /// manifest's. Format 1 has no mark at its end, so this is how such a lock is found to be cut short.
 void require_complete(const lock::Lock& lock, const Matrix& matrix, const manifest::Manifest& manifest);
 
+/// Says which package of the lock has a hash that the manifest rules out. It is empty if none has.
+std::string find_wrong_hash(const std::vector<lock::Entry>& entries, const manifest::Manifest& manifest);
+
 }  // namespace envforge::plan

@@ -281,7 +281,7 @@ void Matrix::add(const Node& root) {
   if (!root["format"].empty()) require_format(root["format"].number(), matrix_format, file);
   root.allow_keys({"format", "cuda", "cudnn", "libraries", "frameworks", "components", "python", "gpus",
                    "released", "companions", "wrong_names", "breakages", "older_build_tools",
-                   "editable_needs", "interpreter_packages", "gpu_packages", "platform"});
+                   "editable_needs", "download_stubs", "interpreter_packages", "gpu_packages", "platform"});
   for (const Row& row :
        flatten_groups(root["cuda"], {"version", "releases", "floor", "from", "wheels", "gcc", "problems"}))
     put_by_version(cuda, read_cuda(row));

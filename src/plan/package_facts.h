@@ -25,7 +25,8 @@ struct Companion {
 struct PackageFacts {
   std::map<std::string, std::map<Version, Date>> released;  ///< by a library's id, or `python`
   std::vector<Companion> companions;
-  StringMap wrong_names;  ///< names that people type, and the packages that they mean
+  Strings download_stubs;  ///< packages whose source on PyPI only downloads a wheel from elsewhere
+  StringMap wrong_names;   ///< names that people type, and the packages that they mean
   std::vector<Breakage> breakages;
   std::vector<Strings>
       older_build_tools;  ///< constraints to try, in order, when a source package does not build

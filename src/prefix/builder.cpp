@@ -1,6 +1,7 @@
 #include "prefix/builder.h"
 
 #include "activate/scripts.h"
+#include "manifest/secrets.h"
 #include "os/conventions.h"
 #include "os/disk.h"
 #include "os/interrupt.h"
@@ -79,6 +80,7 @@ void GenerationBuilder::link_wheels(const Packages& wheels, const fs::path& proj
   placed.listing.merge(hashed_);
   hashed_ = std::move(placed.listing);
   append(written_, placed.written);
+  commands_.merge(placed.commands);
 }
 
 void GenerationBuilder::share_bytecode(const std::vector<Generation>& donors, ThreadPool& pool) const {
@@ -101,6 +103,7 @@ void GenerationBuilder::link_packages(const plan::Matrix& matrix, const Packages
     link_wheels(all, project, pool);
   };
   Listing in_cuda;
+  Commands programs_of_wheels;
   const auto fill_cuda = [&] {
     std::vector<Unpacked> packages;
     // A wheel's headers are linked into site-packages anyway, and there are thousands.
@@ -111,10 +114,19 @@ void GenerationBuilder::link_packages(const plan::Matrix& matrix, const Packages
       if (package.is_python() && recipe_.manifest.steps.empty())
         shared_folders.push_back(packages.back().folder);
     }
-    in_cuda = place(root_, lay_out_cuda(std::move(packages), entry), store_.root(), shared_folders);
+    const Layout layout = lay_out_cuda(packages, entry);
+    for (const auto& [path, placement] : layout) {
+      for (const Unpacked& each :
+           path.starts_with("cuda/bin/") ? std::span(packages) : std::span<Unpacked>()) {
+        if (each.package.is_python() && is_within(placement.from, each.folder))
+          programs_of_wheels[each.package.name].push_back(path);
+      }
+    }
+    in_cuda = place(root_, layout, store_.root(), shared_folders);
   };
   pool.for_each(2, [&](std::size_t job) { job == 0 ? fill_venv() : fill_cuda(); });
   hashed_.merge(in_cuda);
+  for (const auto& [name, programs] : programs_of_wheels) append(commands_[name], programs);
   if (entry.toolchain.empty()) return;
 
   std::vector<Capability> gpus = entry.gpus;
@@ -137,6 +149,11 @@ Environ GenerationBuilder::compiler_variables() const {
 void GenerationBuilder::make_runnable() {
   activate::Launch launch{
       recipe_.name, {}, variables_for(root_, recipe_.name, recipe_.request(), recipe_.wsl2)};
+  // The manifest's own variables come first.
+  auto variable = launch.variables.begin();
+  for (const auto& [name, value] : recipe_.request().env)
+    (variable++)->is_private = manifest::is_private_variable(recipe_.manifest, name, value);
+  const Readers readers = manifest::readers_of_copies(recipe_.manifest);
   launch.variables.insert(launch.variables.end(), toolchain_variables_.begin(), toolchain_variables_.end());
   write_launcher(generation_, recipe_.name, recipe_.has_foreign_stack);
   if (venv_) {
@@ -154,7 +171,9 @@ void GenerationBuilder::make_runnable() {
       launch.variables.push_back(
           {activate::Variable::Mode::fallback, "SSL_CERT_FILE", interpreter / "ssl/cacert.pem"});
   }
-  disk::write_new(activate::launch_path(root_), activate::format_launch(launch));
+  disk::write_new(activate::launch_path(root_), activate::format_launch(launch, false));
+  if (std::ranges::any_of(launch.variables, &activate::Variable::is_private))
+    disk::write_new_for(readers, activate::private_launch_path(root_), activate::format_launch(launch, true));
   if (generation_.place() == 0) {
     disk::write_new(activate::in_use_path(root_), "");
   } else if (!on_windows) {
@@ -171,7 +190,7 @@ void GenerationBuilder::make_runnable() {
        on_windows ? Strings() : Strings{"activate", "activate.csh", "activate.fish"}) {
     if (!present(root_ / "bin" / name)) disk::make_link("../" + name, root_ / "bin" / name);
   }
-  generation_.write_record(generation_.manifest_path(), recipe_.manifest.text);
+  generation_.write_manifest(recipe_.manifest);
   generation_.write_record(generation_.entry_path(),
                            lock::format_lock({recipe_.lock.content().manifest, {recipe_.entry}}));
 }

@@ -5,6 +5,7 @@
 #include "prefix/generation.h"
 #include "prefix/recipe.h"
 #include "prefix/venv.h"
+#include "prefix/wheels.h"
 #include "store/store.h"
 
 namespace envforge::prefix {
@@ -27,6 +28,7 @@ class GenerationBuilder {
   /// Takes over the bytecode that these generations have for the same files.
   void share_bytecode(const std::vector<Generation>& donors, ThreadPool& pool) const;
 
+  [[nodiscard]] const Commands& commands() const { return commands_; }
   /// The variables with which a source package finds CUDA and its compiler.
   [[nodiscard]] Environ compiler_variables() const;
 
@@ -42,6 +44,7 @@ class GenerationBuilder {
   const store::Store& store_;
   std::optional<Venv> venv_;
   std::vector<activate::Variable> toolchain_variables_;
+  Commands commands_;
   Listing hashed_;
   Strings written_;  ///< the files in site-packages that `hashed_` lacks
 };

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "activate/launch.h"
+#include "manifest/secrets.h"
 #include "os/disk.h"
 #include "store/store.h"
 #include "util/yaml.h"
@@ -46,7 +47,9 @@ Record parse_record(const std::string& text, const fs::path& file) {
           root["mirror"].text(),
           root["store"].texts(),
           root["shared"].texts(),
-          root["manifest"].text()};
+          root["manifest"].text(),
+          Record::State::intact,
+          root["forced"].empty() ? std::nullopt : std::optional(root["forced"].flag())};
 }
 
 unsigned Generation::number() const {
@@ -73,6 +76,15 @@ std::vector<Generation> Generation::stacks() const {
 
 fs::path Generation::records() const {
   return root_ / activate::records_folder;
+}
+
+bool Generation::hides_manifest() const {
+  return is_private_to_others(records() / "manifest.yaml") && present(records() / "manifest-public.yaml");
+}
+
+std::string Generation::privacy_note() const {
+  const std::string text = try_read_file(records() / "manifest-public.yaml").value_or("");
+  return text.substr(0, text.find('\n'));
 }
 
 fs::path Generation::site_packages() const {
@@ -218,12 +230,20 @@ void Generation::write_record(const fs::path& file, const std::string& text) con
   }
 }
 
+void Generation::write_manifest(const manifest::Manifest& manifest) const {
+  const Readers readers = manifest::readers_of_copies(manifest);
+  for (const fs::path& copy : {manifest_path(), spare_of(manifest_path())})
+    disk::write_new_for(readers, copy, manifest.text);
+  if (!readers.are_everyone)
+    write_record(records() / "manifest-public.yaml", manifest::text_for_others(manifest));
+}
+
 void Generation::complete(const Record& record) const {
   const std::string text = fmt::format(
-      "format: {}\nprevious: {}\ndigest: {}\nstack: {}\nmirror: {}\nstore: {}\nshared: {}\nmanifest: {}\n",
+      "format: {}\nprevious: {}\ndigest: {}\nstack: {}\nmirror: {}\nstore: {}\nshared: {}\n{}manifest: {}\n",
       generation_format, record.previous, yaml::quote(record.digest), yaml::quote(record.stack),
       yaml::quote(record.mirror), yaml::flow_list(record.store), yaml::flow_list(record.shared),
-      yaml::quote(record.manifest));
+      record.was_forced ? fmt::format("forced: {}\n", *record.was_forced) : "", yaml::quote(record.manifest));
   disk::sync_tree(root_);
   disk::replace_file(record_path(), text);
   write_record(record_path(), text);

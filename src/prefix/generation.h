@@ -2,6 +2,7 @@
 
 #include "home/listing.h"
 #include "lock/lock_file.h"
+#include "manifest/manifest.h"
 #include "util/error.h"
 
 namespace envforge::prefix {
@@ -22,6 +23,8 @@ struct Record {
   Strings shared{};        ///< the folders of the entries that it takes from a shared store
   std::string manifest{};  ///< the file that it was made from
   State state = State::intact;
+  /// It was kept with --force, although its check had failed. Release 0.1.0 did not record this.
+  std::optional<bool> was_forced{};
 };
 
 Record parse_record(const std::string& text, const fs::path& file);
@@ -58,7 +61,13 @@ class Generation {
   [[nodiscard]] std::vector<Generation> stacks() const;
 
   [[nodiscard]] fs::path records() const;
-  [[nodiscard]] fs::path manifest_path() const { return records() / "manifest.yaml"; }
+  /// For a user who may not read the whole manifest, this is the copy that lacks its private parts.
+  [[nodiscard]] fs::path manifest_path() const {
+    return records() / (hides_manifest() ? "manifest-public.yaml" : "manifest.yaml");
+  }
+  [[nodiscard]] bool hides_manifest() const;
+  /// What manifest::privacy_note() said of the manifest when it was stored.
+  [[nodiscard]] std::string privacy_note() const;
   /// The whole lock, from which `regenerate` may take another entry.
   [[nodiscard]] fs::path lock_path() const { return records() / "manifest.lock"; }
   [[nodiscard]] fs::path entry_path() const { return records() / "installed.lock"; }
@@ -98,6 +107,8 @@ class Generation {
 
   /// Writes a record and its spare.
   void write_record(const fs::path& file, const std::string& text) const;
+  /// Stores the manifest, as private as its original, while the generation is being built.
+  void write_manifest(const manifest::Manifest& manifest) const;
   /// Syncs everything, then marks the generation complete.
   void complete(const Record& record) const;
 

@@ -4,7 +4,9 @@
 
 #include <set>
 
+#include "activate/launch.h"
 #include "audit/distributions.h"
+#include "manifest/requirement.h"
 #include "os/disk.h"
 #include "os/interrupt.h"
 #include "os/open_folder.h"
@@ -55,6 +57,17 @@ std::string metadata_folder_of(const Listing& listing) {
   return {};
 }
 
+/// Its name may differ from that of the metadata's in letter case and in punctuation.
+std::string data_folder_of(const Listing& listing, const std::string& metadata) {
+  const std::string release = manifest::package_name(metadata.substr(0, metadata.rfind(".dist-info")));
+  for (const auto& file : listing) {
+    const std::string_view top = std::string_view(file.first).substr(0, file.first.find('/'));
+    if (top.ends_with(".data") && manifest::package_name(top.substr(0, top.size() - 5)) == release)
+      return std::string(top);
+  }
+  return release + ".data";
+}
+
 class WheelPlacer {
  public:
   WheelPlacer(const Venv& venv, bool editable) : venv_(venv), editable_(editable) {}
@@ -63,7 +76,7 @@ class WheelPlacer {
   void plan(const StoredWheel& wheel) {
     const Listing& files = wheel.unpacked.listing;
     const std::string metadata = metadata_folder_of(files) + "/";
-    const std::string data = metadata.substr(0, metadata.rfind(".dist-info")) + ".data/";
+    const std::string data = data_folder_of(files, metadata) + "/";
     // Earlier releases had uv install NVIDIA's wheels into the store, with scripts for another Python.
     const bool has_old_scripts = files.contains(metadata + "INSTALLER");
     const Strings rewritten{metadata + "RECORD", metadata + "INSTALLER", metadata + "direct_url.json"};
@@ -108,6 +121,7 @@ class WheelPlacer {
     for (auto& [path, text] : generated) {
       if (result_.listing.contains(path)) continue;
       add_folders_of(path);
+      note_command(wheel, path);
       texts_.try_emplace(path, std::move(text));
     }
   }
@@ -142,7 +156,16 @@ class WheelPlacer {
   }
 
   [[nodiscard]] bool is_taken_by_venv(const std::string& place) const {
-    return !place.starts_with(site_) && present(venv_.root() / place);
+    return !place.starts_with(site_) &&
+           (lower(place).starts_with(activate::records_folder) || present(venv_.root() / place));
+  }
+
+  void note_command(const StoredWheel& wheel, const std::string& place) {
+    const std::string_view module =
+        place.starts_with(site_) ? std::string_view(place).substr(site_.size()) : "";
+    if (module.empty() ? starts_with_any(place, {scripts_, "cuda/bin/"})
+                       : module.starts_with("pip/") || module.starts_with("pip."))
+      result_.commands[wheel.unpacked.package.name].push_back(place);
   }
 
   void add_folders_of(const std::string& path) {
@@ -159,6 +182,7 @@ class WheelPlacer {
     const auto [placed, is_new] = result_.listing.try_emplace(std::move(to), record);
     if (!is_new) return;
     add_folders_of(placed->first);
+    note_command(wheel, placed->first);
     if (record.is_link() || (wheel.is_borrowed && is_library(*placed))) links_.push_back(placed->first);
     if (batches_.empty() || batches_.back().wheel != &wheel || batches_.back().files.size() == 1000)
       batches_.push_back({&wheel});

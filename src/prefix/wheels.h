@@ -12,9 +12,13 @@ struct StoredWheel {
   bool is_borrowed = false;  ///< it is in another user's store
 };
 
+/// By package, the paths that decide what a command means: programs on the search path, and pip's modules.
+using Commands = std::map<std::string, Strings>;
+
 struct PlacedWheels {
   Listing listing;  ///< the files that are as the store has them
   Strings written;  ///< the others, which are not hashed yet
+  Commands commands;
 };
 
 /// Files are reflinks or read-only hard links, in real folders. With `editable`, all but large files and

@@ -102,6 +102,7 @@ void CommandReader::read_pip(const Strings& words) {
   }
   const std::size_t first_new = found_.pip.size();
   PipReader(found_, current_).read_arguments(arguments, current_);
+  found_.places.end_install({found_.pip.begin() + static_cast<std::ptrdiff_t>(first_new), found_.pip.end()});
   Strings replaced;
   replace_earlier(
       found_.pip, first_new, [](const manifest::Requirement& each) { return each.name; },
@@ -149,10 +150,15 @@ void CommandReader::read_command(const Strings& all_words) {
   const Strings words = without_wrappers({first, all_words.end()});
   const auto name_of = [](const std::string& word) { return word.substr(0, word.find('=')); };
   const auto value_in = [](const std::string& word) { return word.substr(word.find('=') + 1); };
-  for (auto word = all_words.begin(); word != first; ++word)
-    words.empty()
-        ? define(name_of(*word), value_in(*word))
-        : found_.leave(*word, "it is set for one command only; put it under `env` if a build needs it");
+  for (auto word = all_words.begin(); word != first; ++word) {
+    if (words.empty()) {
+      define(name_of(*word), value_in(*word));
+    } else if (RE2::PartialMatch(name_of(*word), "^(PIP|UV)_.*(INDEX|INDEX_URL|LINKS)$")) {
+      found_.add_variable(name_of(*word), value_in(*word));
+    } else {
+      found_.leave(*word, "it is set for one command only; put it under `env` if a build needs it");
+    }
+  }
   if (words.empty()) return;
   const std::string line = join(words, " ");
   if (line.starts_with("conda env config vars set ") || has({"export", "set"}, words[0])) {
@@ -161,6 +167,10 @@ void CommandReader::read_command(const Strings& all_words) {
       found_.add_variable(name_of(word), value_in(word));
       define(name_of(word), value_in(word));
     }
+  } else if (std::string key, value; RE2::FullMatch(
+                 line, R"(pip[0-9.]* config (?:--\w+ )*set (?:--\w+ )*\w+\.([\w-]*(?:index.url|links)) (.*))",
+                 &key, &value)) {
+    found_.add_variable("PIP_" + upper(replace_all(key, "-", "_")), value);
   } else if (const std::string installer = installer_of(words); !installer.empty()) {
     installer == "pip" ? read_pip(words) : read_conda(words);
   } else if (words[0] == "cd" && words.size() == 2) {

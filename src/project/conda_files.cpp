@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "manifest/location.h"
 #include "project/pip_reader.h"
 #include "project/script_words.h"
 
@@ -22,11 +23,12 @@ bool is_heading(const std::string& line) {
 }
 
 void add_conda_row(const std::string& name, const std::string& version, const std::string& build,
-                   const fs::path& folder, Dependencies& found) {
+                   const std::string& channel, const fs::path& folder, Dependencies& found) {
   if (lower(build) == "pypi_0" || build == "<pip>" || lower(build) == "dev_0") {
     found.add_requirement(name + "==" + version, folder);
   } else {
-    found.add_conda(fmt::format("{}={}={}", name, version, build), folder);
+    found.add_conda(fmt::format("{}{}={}={}", channel.empty() ? "" : channel + "::", name, version, build),
+                    folder);
   }
 }
 
@@ -76,9 +78,9 @@ void read_package_list(const std::string& text, const fs::path& folder, Dependen
     if (is_heading(line)) continue;
     if (RE2::FullMatch(line, explicit_line, &channel, &name, &version, &third)) {
       found.add_channel(channel, folder);
-      add_conda_row(name, version, third, folder, found);
+      add_conda_row(name, version, third, channel, folder, found);
     } else if (RE2::FullMatch(line, exported_line, &name, &version, &third)) {
-      add_conda_row(name, version, third, folder, found);
+      add_conda_row(name, version, third, "", folder, found);
     } else if (!RE2::FullMatch(line, table_line, &name, &version, &third, &channel)) {
       PipReader(found, folder).read_text(line, folder);
     } else if (third.find_first_of("/\\") != std::string::npos) {
@@ -86,9 +88,10 @@ void read_package_list(const std::string& text, const fs::path& folder, Dependen
     } else if (third.empty()) {
       found.add_requirement(name + "==" + version, folder);
     } else {
-      if (!channel.empty() && lower(channel) != "pypi" && !channel.starts_with('<'))
-        found.add_channel(channel, folder);
-      add_conda_row(name, version, third, folder, found);
+      if (lower(channel) == "pypi" || !manifest::is_channel(channel)) channel.clear();
+      if (!channel.empty()) found.add_channel(channel, folder);
+      // conda names no channel for a package from its default one.
+      add_conda_row(name, version, third, channel.empty() ? "conda-forge" : channel, folder, found);
     }
   }
 }

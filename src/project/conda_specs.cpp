@@ -14,6 +14,9 @@ struct CondaSpec {
   std::string build;
   std::string
       without_build;  ///< the spec for conda-forge, which has other builds than the channel that it came from
+  std::string channel{};  ///< what came before `::`
+
+  [[nodiscard]] bool is_bound() const { return !channel.empty() && channel != "conda-forge"; }
 };
 
 /// conda writes name=1.2, name=1.2.3=build, "name 1.2 build" and name>=1.2.
@@ -69,15 +72,21 @@ bool lift_key(const CondaSpec& spec, const Dependencies& found, Draft& draft) {
   return true;
 }
 
-/// The package's name on PyPI, if it is to come from there.
-std::string pypi_name(const CondaSpec& spec, const Names& names, const Libraries& libraries) {
+/// The package's name on PyPI, if it is to come from there. The name of one from the project's own channel
+/// may be a stranger's there, so such a package moves only if it is a framework or is built for one.
+std::string pypi_name(const CondaSpec& spec, const Dependencies& found, const Libraries& libraries) {
+  const Names& names = found.names;
   for (const Library& library : libraries.all()) {
     if (has(library.conda_packages, spec.name)) return library.packages.at(0);
   }
-  if (!names["renamed"][spec.name].empty()) return names["renamed"][spec.name].text();
-  const bool is_python = spec.build.starts_with("py") || names.listed("python", spec.name) ||
-                         libraries.in_package(spec.name) != nullptr ||
-                         libraries.needed_by(spec.name) != nullptr;
+  const std::string renamed = names["renamed"][spec.name].text();
+  const std::string name = renamed.empty() ? spec.name : renamed;
+  if (libraries.in_package(name) != nullptr || libraries.needed_by(name) != nullptr) return name;
+  if (spec.is_bound()) return {};
+  if (!renamed.empty()) return renamed;
+  const bool is_python =
+      (spec.build.starts_with("py") && (!spec.channel.empty() || !found.has_own_channels())) ||
+      names.listed("python", spec.name);
   return is_python || (spec.name == "setuptools" && spec.build.empty() && !spec.versions.empty()) ? spec.name
                                                                                                   : "";
 }
@@ -89,9 +98,10 @@ manifest::Requirements sort_conda_specs(const Dependencies& found, const Librari
   Strings provided;
   Strings native;
   for (const std::string& text : found.conda) {
-    const CondaSpec spec = parse_spec(text, draft.left);
+    CondaSpec spec = parse_spec(std::string(manifest::without_channel(text)), draft.left);
+    spec.channel = manifest::conda_channel(text);
     if (lift_key(spec, found, draft)) continue;
-    const std::string name = pypi_name(spec, found.names, libraries);
+    const std::string name = pypi_name(spec, found, libraries);
     const bool is_provided = found.names.listed("provided_by_conda", spec.name) ||
                              (spec.name == "setuptools" && (name.empty() || !spec.build.empty()));
     // PyPI's OpenCV has a fourth number.
@@ -99,7 +109,9 @@ manifest::Requirements sort_conda_specs(const Dependencies& found, const Librari
         name + spec.versions +
         (name == "opencv-python" && spec.versions.starts_with("==") && !spec.versions.ends_with('*') ? ".*"
                                                                                                      : ""));
-    if (is_provided) {
+    if (spec.is_bound() && name.empty()) {
+      draft.conda[spec.name] = text;
+    } else if (is_provided) {
       provided.push_back(spec.name);
     } else if (!name.empty() && requirement) {
       for_pip.push_back(*requirement);
@@ -107,8 +119,10 @@ manifest::Requirements sort_conda_specs(const Dependencies& found, const Librari
       if (libraries.in_package(name) != nullptr &&
           RE2::PartialMatch(spec.build, R"(cuda([0-9]+\.[0-9]))", &cuda))
         draft.wish("cuda", cuda, Strength::build);
-    } else if (spec.build.empty() || found.names.listed("programs", spec.name)) {
-      draft.conda[spec.name] = spec.without_build;
+    } else if (spec.build.empty() || spec.build.starts_with("py") ||
+               found.names.listed("programs", spec.name)) {
+      draft.conda[spec.name] =
+          (found.has_own_channels() && !spec.channel.empty() ? "conda-forge::" : "") + spec.without_build;
     } else {
       native.push_back(spec.name);
     }

@@ -4,7 +4,10 @@
 #include <re2/re2.h>
 
 #include "manifest/location.h"
+#include "project/addresses.h"
 #include "util/encoding.h"
+#include "util/hash.h"
+#include "util/secrets.h"
 
 namespace envforge::project {
 
@@ -15,46 +18,17 @@ namespace {
 std::string corrected(std::string text) {
   RE2::Replace(&text, R"re(^([^;@]*[<>=]) *["']([0-9][^"' ]*)["'])re", R"(\1\2)");
   RE2::Replace(&text, R"re(^([\w.\[\],-]+)=([0-9][\w.*+]*)$)re", R"(\1==\2)");
+  // Older releases of pip took >=1.0.* for >=1.0.
+  if (!contains(text, "://")) RE2::GlobalReplace(&text, R"re(([<>]=? *[0-9][0-9.]*?)\.?\*)re", R"(\1)");
   RE2::Replace(&text, R"re((^|[ @])git://)re", R"(\1git+git://)");
   RE2::Replace(&text, R"re(git\+git@([\w.-]+):)re", R"(git+ssh://git@\1/)");
   return text;
 }
 
-/// envforge expands no variables in URLs, so ${USER}:${TOKEN}@ is taken out. ~/.netrc can supply those.
-bool remove_variable_credentials(std::string& text) {
-  return RE2::Replace(&text, R"(://[^/ ]*\$[^/ ]*@)", "://");
-}
-
-/// Absent if it is a folder that does not exist.
-std::optional<std::string> absolute_address(const std::string& address, const fs::path& folder) {
-  if (contains(address, "://")) return address;
-  const fs::path path = real_path(folder / address);
-  return present(path) ? std::optional(path.string()) : std::nullopt;
-}
-
-void add_address(Dependencies& found, Strings& list, std::string address, const fs::path& folder) {
-  if (remove_variable_credentials(address))
-    found.leave("the credentials for " + address, "variables are not expanded; put them in ~/.netrc");
-  const std::string server = contains(address, "://") ? split(address, '/').at(2) : "";
-  const std::string path = server.empty() ? "" : address.substr(address.find(server) + server.size());
-  if (RE2::FullMatch(server, found.names["default_index"].text())) return;
-  if (RE2::FullMatch(path, found.names["framework_indexes"].text())) {
-    if (const std::string cuda = manifest::cuda_named_by(replace_all(path, "/cu", "+cu")); !cuda.empty())
-      found.index_cuda = cuda;
-    return found.leave(address, contains(path, "nightly")
-                                    ? "envforge plans releases, not nightly builds"
-                                    : "envforge chooses the framework's build and its index itself");
-  }
-  const auto absolute =
-      manifest::is_index_address(address) ? absolute_address(address, folder) : std::nullopt;
-  if (!absolute) return found.leave(address, "it is neither an http(s) URL nor a folder that exists");
-  if (!has(list, *absolute)) list.push_back(*absolute);
-}
-
 }  // namespace
 
 void Dependencies::leave(std::string_view what, std::string_view why) {
-  std::string shown = redact(what);
+  std::string shown = hide_secrets(redact(what));
   if (shown.size() > 200) shown = shown.substr(0, 200) + "...";
   if (const std::string line = fmt::format("{}: {}", shown, why); left.size() > 1000 || !has(left, line))
     left.push_back(line);
@@ -62,11 +36,15 @@ void Dependencies::leave(std::string_view what, std::string_view why) {
 
 std::optional<manifest::Requirement> Dependencies::read_requirement(std::string text,
                                                                     const fs::path& folder) {
-  if (remove_variable_credentials(text))
-    leave("the credentials for " + text, "variables are not expanded; put them in ~/.netrc");
+  text = without_variable_credentials(text, *this);
   auto requirement = manifest::parse_requirement(corrected(text));
   if (!requirement) leave(text, "it is not a requirement that pip would take");
-  if (!requirement || requirement->location.empty()) return requirement;
+  if (!requirement) return std::nullopt;
+  const std::string fault = manifest::may_name_a_file(text) && is_file(folder / text)
+                                ? "it is a file; include it with -r"
+                                : manifest::fault_in_versions(requirement->versions);
+  if (!fault.empty()) leave(text, fault);
+  if (!fault.empty() || requirement->location.empty()) return fault.empty() ? requirement : std::nullopt;
 
   const manifest::Location location =
       manifest::parse_location(requirement->location).value_or(manifest::Location());
@@ -80,6 +58,7 @@ std::optional<manifest::Requirement> Dependencies::read_requirement(std::string 
                                           : is_file(path) && manifest::is_archive_name(path.string());
   if (is_package && manifest::parse_location(path.string())) {
     requirement->location = path;
+    if (!location.hash.empty()) add_hashes(*requirement, {replace_all(location.hash, "=", ":")});
     return requirement;
   }
   // pip freeze writes a path on the build machine for whatever conda installed.
@@ -100,51 +79,44 @@ void Dependencies::add_requirement(const std::string& text, const fs::path& fold
 
 void Dependencies::add_constraint(const std::string& text) {
   auto requirement = manifest::parse_requirement(corrected(text));
-  if (!requirement || !requirement->location.empty())
+  if (!requirement || !requirement->location.empty() ||
+      !manifest::fault_in_versions(requirement->versions).empty())
     return leave(text, "a constraint must be a name with versions");
   requirement->extras.clear();
   constraints.push_back(*requirement);
 }
 
-void Dependencies::add_conda(std::string spec, const fs::path& folder) {
-  if (const auto mark = spec.find("::"); mark != std::string::npos) {
-    add_channel(spec.substr(0, mark), folder);
-    spec.erase(0, mark + 2);
+void Dependencies::add_hashes(const manifest::Requirement& requirement, const Strings& written) {
+  std::string package = requirement.name;
+  // An archive's name is the package's, then a dash, and then its version.
+  if (package.empty() && RE2::PartialMatch(requirement.location, R"(([^/]+?)-[0-9][^/]*$)", &package))
+    package = manifest::package_name(package);
+  const std::string version = requirement.exact_version();
+  Strings usable;
+  for (const std::string& hash : written) {
+    if (lower(hash).starts_with("sha256:") && is_sha256(lower(hash).substr(7)))
+      usable.push_back(lower(hash).substr(7));
   }
-  if (!manifest::is_conda_spec(spec)) return leave(spec, "it is not a conda package's name and version");
-  conda.push_back(lower(spec));
-}
-
-void Dependencies::add_channel(const std::string& channel, const fs::path& folder) {
-  const Strings parts = words(lower(channel), "/");
-  const bool is_name = !contains(channel, "://") && !manifest::is_channel_folder(channel);
-  if (parts.empty() || has({"conda-forge", "nodefaults"}, parts[0]) ||
-      (!is_name && parts.back() == "conda-forge"))
-    return;
-  if (is_name ? names.listed("replaced_channels", parts[0])
-              : contains(channel, "://") &&
-                    (names.listed("replaced_channels", parts.back()) || has(parts, "pkgs"))) {
-    if (parts.back().starts_with("cuda-"))
-      index_cuda = Version::leading(parts.back().substr(5)).first(2).text();
-    return leave("the channel " + channel, "conda-forge and PyPI take its place");
-  }
-  const auto address = is_name ? channel : absolute_address(channel, folder);
-  if (!manifest::is_channel(channel) || !address)
-    return leave("the channel " + channel, "it is not a name, a URL or a folder that exists");
-  if (!has(channels, *address)) channels.push_back(*address);
-}
-
-void Dependencies::add_index(const std::string& address, const fs::path& folder) {
-  add_address(*this, indexes, address, folder);
-}
-
-void Dependencies::add_find_links(const std::string& address, const fs::path& folder) {
-  add_address(*this, find_links, address, folder);
+  if (usable.empty() &&
+      std::ranges::any_of(written, [](const std::string& hash) { return lower(hash).starts_with("sha256"); }))
+    throw bad_input(fmt::format("the hash of {} is damaged: {}", redact(requirement.text()), written[0]),
+                    "write sha256: and then its 64 digits");
+  if (written.empty()) return;
+  if (usable.empty() || package.empty())
+    return leave("the hash of " + requirement.text(),
+                 "envforge can check only SHA-256, and only for a package that has a name");
+  Strings& known = hashes[version.empty() ? package : package + "==" + version];
+  std::ranges::copy_if(usable, std::back_inserter(known),
+                       [&](const std::string& hash) { return !has(known, hash); });
 }
 
 void Dependencies::add_variable(const std::string& variable, const std::string& value) {
-  if (has({"PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL"}, variable)) {
+  if (has({"PIP_INDEX_URL", "UV_INDEX_URL", "UV_DEFAULT_INDEX"}, variable)) {
+    replace_pypi(value, "/", true);
+  } else if (has({"PIP_EXTRA_INDEX_URL", "UV_EXTRA_INDEX_URL", "UV_INDEX"}, variable)) {
     for (const std::string& address : words(value)) add_index(address, "/");
+  } else if (has({"PIP_FIND_LINKS", "UV_FIND_LINKS"}, variable)) {
+    for (const std::string& address : words(value, " ,")) add_find_links(address, "/");
   } else if ((variable.ends_with("PATH") && variable != "CUDA_CACHE_PATH") ||
              variable.starts_with("CUDA_HOME") || variable == "VIRTUAL_ENV" ||
              contains(lower(variable), "envforge") || contains(value, "xla_gpu_cuda_data_dir")) {
@@ -157,6 +129,15 @@ void Dependencies::add_variable(const std::string& variable, const std::string& 
   } else {
     variables[variable] = value;
   }
+}
+
+void Dependencies::leave_secret_variables(const Strings& known) {
+  std::erase_if(variables, [&](const auto& variable) {
+    const auto is_in_value = [&](const std::string& secret) { return contains(variable.second, secret); };
+    if (!is_secret(variable.first, variable.second) && std::ranges::none_of(known, is_in_value)) return false;
+    leave("the variable " + variable.first + ", which holds a secret", "set it where the program runs");
+    return true;
+  });
 }
 
 std::optional<std::string> read_included(const fs::path& file, Dependencies& found) {

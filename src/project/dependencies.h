@@ -4,6 +4,7 @@
 #include "manifest/requirement.h"
 #include "os/files.h"
 #include "project/names.h"
+#include "project/places.h"
 
 namespace envforge::project {
 
@@ -24,10 +25,10 @@ struct Dependencies {
   manifest::Requirements pip;
   manifest::Requirements constraints;
   manifest::Requirements overrides;
+  std::map<std::string, Strings> hashes;  ///< as in a manifest
   Strings conda;
-  Strings channels;
-  Strings indexes;
-  Strings find_links;
+  Strings channels;  ///< with conda-forge in its place, if the project names it
+  Places places;
   StringMap variables;
   BaseImage image;
   std::string index_cuda;  ///< from the address of a framework's index, or from a channel's label
@@ -41,12 +42,25 @@ struct Dependencies {
   std::optional<manifest::Requirement> read_requirement(std::string text, const fs::path& folder);
   void add_requirement(const std::string& text, const fs::path& folder);
   void add_constraint(const std::string& text);
+  /// Each hash is ALGORITHM:DIGITS.
+  void add_hashes(const manifest::Requirement& requirement, const Strings& written);
   void add_conda(std::string spec, const fs::path& folder);
   void add_channel(const std::string& channel, const fs::path& folder);
   void add_index(const std::string& address, const fs::path& folder);
   void add_find_links(const std::string& address, const fs::path& folder);
+  void replace_pypi(const std::string& address, const fs::path& folder, bool lasts = false);
+  void bind(const std::string& package, const std::string& address, const fs::path& folder);
   void add_variable(const std::string& variable, const std::string& value);
+  /// Takes out the variables that hold a secret, or one of `known`.
+  void leave_secret_variables(const Strings& known = {});
+  /// Takes the passwords out of every address.
+  void leave_credentials();
 
+  [[nodiscard]] bool is_pypi(const std::string& address) const;
+  [[nodiscard]] bool is_framework_index(const std::string& address) const;
+  [[nodiscard]] bool has_own_channels() const {
+    return !channels.empty() && channels != Strings{"conda-forge"};
+  }
   [[nodiscard]] bool has_packages() const { return !pip.empty() || !conda.empty() || !image.package.empty(); }
 };
 

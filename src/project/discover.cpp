@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "project/formats.h"
+#include "project/uv_settings.h"
 #include "util/encoding.h"
 #include "util/toml_file.h"
 
@@ -99,6 +100,8 @@ void add_project_itself(const fs::path& folder, Discovered& result) {
       has_backend && !root["project"]["version"].empty() && root["project"]["dynamic"].items().empty();
   if (is_static || is_folder(folder / "src")) {
     found.add_requirement("-e .", folder);
+    follow_folders(found);
+    found.places.end_install({});
     result.explanation.emplace_back("The project is a package, so it is installed too, as `-e .`");
   } else {
     found.leave(
@@ -154,6 +157,12 @@ Discovered discover(const fs::path& folder, const Strings& extras, const Librari
   for (const ReadFile& other : files) {
     if (&other == &taken) continue;
     if (found.python.empty()) found.python = other.found.python;
+    // An export of a lock, or a list that a Dockerfile installs, seldom says which index its packages are on.
+    if (!other.found.places.empty() &&
+        (is_dockerfile(other) || lower(other.path) == "pyproject.toml" || lower(other.path) == "pipfile")) {
+      found.places.merge(other.found.places);
+      result.explanation.push_back("From " + other.path + ", took the indexes");
+    }
     if (is_dockerfile(other) && std::exchange(wants_dockerfile, false)) {
       add_from_dockerfile(other.found, libraries, found);
       result.explanation.push_back(

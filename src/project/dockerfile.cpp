@@ -4,6 +4,7 @@
 
 #include "project/commands.h"
 #include "project/script_words.h"
+#include "util/secrets.h"
 
 namespace envforge::project {
 
@@ -54,6 +55,11 @@ class DockerfileReader {
         read_instruction(instruction, rest);
       }
     }
+    found_.leave_secret_variables(secrets_);
+    found_.leave_credentials();
+    for (const std::string& secret : secrets_) {
+      for (std::string& line : found_.left) line = replace_all(line, secret, secret_mark);
+    }
   }
 
  private:
@@ -91,13 +97,19 @@ class DockerfileReader {
       const auto equals = assignment.find('=');
       if (equals == std::string::npos) continue;
       commands_.define(assignment.substr(0, equals), assignment.substr(equals + 1));
-      if (is_kept) found_.add_variable(assignment.substr(0, equals), assignment.substr(equals + 1));
+      // Another variable or a command may repeat it. A short one would also be found in ordinary words.
+      if (const std::string value = assignment.substr(equals + 1);
+          value.size() >= 6 && is_secret(assignment.substr(0, equals), value) && !contains(value, "://"))
+        secrets_.push_back(value);
+      if (is_kept || RE2::PartialMatch(assignment, R"(^(PIP|UV)_\w*INDEX(_URL)?=.)"))
+        found_.add_variable(assignment.substr(0, equals), assignment.substr(equals + 1));
     }
   }
 
   Dependencies& found_;
   CommandReader commands_;
   Strings stages_;
+  Strings secrets_;
 };
 
 }  // namespace

@@ -17,13 +17,20 @@ using manifest::Requirement;
 using manifest::Requirements;
 using Strength = Draft::Wish::Strength;
 
+/// The name that another line gives to the package at this place, or else the place.
+std::string name_at(const Requirements& lines, const std::string& location) {
+  const auto named = std::ranges::find_if(
+      lines, [&](const Requirement& line) { return line.location == location && !line.name.empty(); });
+  return named == lines.end() ? location : named->name;
+}
+
 /// Joins the lines for one package, as pip does.
 Requirements merged(const Requirements& lines) {
   Requirements result;
   std::map<std::string, std::size_t> places;
   for (const Requirement& line : lines) {
     const auto [place, is_new] = places.try_emplace(
-        (line.name.empty() ? line.location : line.name) + ";" + line.marker, result.size());
+        (line.name.empty() ? name_at(lines, line.location) : line.name) + ";" + line.marker, result.size());
     if (is_new) result.push_back(line);
     Requirement& all = result[place->second];
     for (const std::string& extra : line.extras) {
@@ -50,7 +57,9 @@ class Drafter {
     draft_.left = found_.left;
     wish_python(found_.python, Strength::build);
     Requirements lines = sort_conda_specs(found_, matrix_.libraries, draft_);
-    const Requirements pip = for_this_system(found_.pip, true);
+    const Requirements pip = for_some_platform(found_.pip, true);
+    draft_.places = found_.places;
+    if (!lines.empty() || !found_.image.package.empty()) draft_.places.need_pypi();
     // conda runs pip last, so its version is the one that stays.
     std::erase_if(lines, [&](const Requirement& from_conda) {
       return std::ranges::any_of(pip, [&](const Requirement& each) {
@@ -59,11 +68,11 @@ class Drafter {
     });
     lines.insert(lines.end(), pip.begin(), pip.end());
     for (Requirement& line : lines) correct_name(line);
-    draft_.overrides = for_this_system(found_.overrides, false);
+    draft_.overrides = for_some_platform(found_.overrides, false);
     choose_framework(lines);
     choose_further_frameworks(lines);
     for (const Requirement& line : merged(lines)) place(line);
-    for (const Requirement& constraint : merged(for_this_system(found_.constraints, false)))
+    for (const Requirement& constraint : merged(for_some_platform(found_.constraints, false)))
       place_constraint(constraint);
     if (!provided_.empty())
       draft_.left.push_back(join(provided_, ", ") +
@@ -89,28 +98,48 @@ class Drafter {
     if (!spec) draft_.left.push_back("python " + versions + ": these are not versions");
   }
 
-  /// A line for another system is dropped. One that depends on the Python keeps its marker, for uv to judge.
-  Requirements for_this_system(Requirements lines, bool names_dropped) {
+  /// The library or the part of the stack that a line speaks of. It is empty for an ordinary package.
+  [[nodiscard]] std::string part_of_stack(const Requirement& line) const {
+    const Library* named = matrix_.libraries.in_package(line.name);
+    return named != nullptr ? named->id : (is_provided(line.name) ? line.name : "");
+  }
+
+  /// A line keeps its marker, for uv to judge for each platform, so that the result is the same on every
+  /// machine. But a manifest has one version of each part of the stack, so there the line for Linux counts.
+  Requirements for_some_platform(Requirements lines, bool names_dropped) {
+    const auto is_for_linux = [](const Requirement& line) {
+      return manifest::marker_holds(line.marker, {Platform()}).value_or(true);
+    };
+    Strings parts_for_linux;
+    for (Requirement& line : lines) {
+      if (line.marker.empty() && found_.names.listed("only_for_windows", line.name))
+        line.marker = "sys_platform == 'win32'";
+      if (!part_of_stack(line).empty() && is_for_linux(line)) parts_for_linux.push_back(part_of_stack(line));
+    }
     std::erase_if(lines, [&](const Requirement& line) {
-      const bool applies = manifest::marker_holds(line.marker, {}).value_or(true);
+      const bool applies =
+          manifest::marker_holds_everywhere(line.marker).value_or(true) &&
+          (is_for_linux(line) || !(is_provided(line.name) || has(parts_for_linux, part_of_stack(line))));
       if (!applies && names_dropped)
         draft_.left.push_back(redact(line.text()) + ": it is for another system");
       return !applies;
     });
     for (Requirement& line : lines) {
-      if (manifest::marker_holds(line.marker, {}).has_value()) line.marker.clear();
+      const bool is_settled = part_of_stack(line).empty()
+                                  ? manifest::marker_holds_everywhere(line.marker).has_value()
+                                  : manifest::marker_holds(line.marker, {Platform()}).has_value();
+      if (is_settled) line.marker.clear();
     }
     return lines;
   }
 
   [[nodiscard]] bool is_provided(const std::string& name) const {
-    return found_.names.listed("provided_by_pip", name) ||
-           (!Platform::of_this_program().is_windows() && found_.names.listed("only_for_windows", name));
+    return found_.names.listed("provided_by_pip", name);
   }
 
   void correct_name(Requirement& line) {
     const std::string right = value_of(matrix_.facts().wrong_names, line.name);
-    if (right.empty() || !line.location.empty()) return;
+    if (right.empty() || !line.location.empty() || found_.places.bound().contains(line.name)) return;
     draft_.left.push_back(
         fmt::format("{}: that is not the package's name on PyPI, so {} takes its place", line.name, right));
     line.name = right;
@@ -175,7 +204,7 @@ class Drafter {
     const auto python = std::ranges::find_if(matrix_.pythons,
                                              [&](const Version& series) { return allowed.overlaps(series); });
     if (python == matrix_.pythons.end() ||
-        manifest::marker_holds(line.marker, {Platform::of_this_program(), *python}).value_or(true))
+        manifest::marker_holds(line.marker, {Platform(), *python}).value_or(true))
       return true;
     draft_.left.push_back(fmt::format("{}: it is not for Python {}", redact(line.text()), python->text()));
     return false;

@@ -24,6 +24,7 @@ struct Draft {
   manifest::Requirements constraints;
   manifest::Requirements overrides;
   std::map<std::string, std::string> conda;  ///< specs by name
+  Places places;
   Strings left;
 
   void wish(const std::string& key, const std::string& value, Wish::Strength strength);

@@ -10,6 +10,7 @@
 #include "project/pyproject.h"
 #include "project/script_words.h"
 #include "project/setup_files.h"
+#include "project/uv_settings.h"
 #include "util/encoding.h"
 #include "util/toml_file.h"
 
@@ -84,7 +85,8 @@ Dependencies read_dependency_file(std::string_view bytes, const fs::path& file, 
   const std::string text = decode_foreign_text(bytes, file.string());
   const fs::path folder = absolute_path(file).lexically_normal().parent_path();
   Dependencies found;
-  switch (format_of(text, file)) {
+  const Format format = format_of(text, file);
+  switch (format) {
     case Format::requirements: PipReader(found, project_root(folder)).read_text(text, folder); break;
     case Format::package_list: read_package_list(text, folder, found); break;
     case Format::environment: read_environment_file(text, file, found); break;
@@ -100,6 +102,10 @@ Dependencies read_dependency_file(std::string_view bytes, const fs::path& file, 
       for (const std::string& line : logical_lines(text)) reader.read_line(line);
     }
   }
+  follow_folders(found);
+  // Each of a script's commands has been an install of its own.
+  found.places.end_install(
+      format == Format::dockerfile || format == Format::commands ? manifest::Requirements() : found.pip);
   return found;
 }
 

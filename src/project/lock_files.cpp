@@ -1,8 +1,10 @@
 #include "project/lock_files.h"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
+#include <set>
 
 #include "manifest/marker.h"
 
@@ -44,8 +46,9 @@ std::string marker_of(const Node& package) {
   if (const std::string& own = (markers.kind == Node::Kind::map ? markers["main"] : markers).text();
       !own.empty())
     alternatives.push_back(own);
-  std::erase_if(alternatives,
-                [](const std::string& marker) { return !manifest::marker_holds(marker, {}).value_or(true); });
+  std::erase_if(alternatives, [](const std::string& marker) {
+    return !manifest::marker_holds_everywhere(marker).value_or(true);
+  });
   if (alternatives.empty())
     return package["resolution-markers"].items().empty() && markers.empty() ? "" : "os_name == 'another'";
   return std::ranges::any_of(alternatives,
@@ -64,9 +67,14 @@ void add_uv_list(const Node& list, Dependencies& found) {
   }
 }
 
+/// Whether a package of Poetry's lock belongs to no group but the main one.
+bool is_main(const Node& package) {
+  return package["category"].text() != "dev" &&
+         (package["groups"].empty() || has(package["groups"].texts(), "main"));
+}
+
 void add_own_requirements(const Node& package, const Strings& extras, Dependencies& found) {
   const Node& groups = package["groups"];
-  const bool is_main = package["category"].text() != "dev" && (groups.empty() || has(groups.texts(), "main"));
   if (is_root(package)) {
     found.name = package["name"].text();
     add_uv_list(package["dependencies"], found);
@@ -78,12 +86,126 @@ void add_own_requirements(const Node& package, const Strings& extras, Dependenci
     }
   } else if (!package["python-versions"].empty()) {
     // Poetry's lock does not say which packages the project asked for.
-    const Strings own_groups = is_main ? Strings() : (groups.empty() ? Strings{"dev"} : groups.texts());
+    const Strings own_groups =
+        is_main(package) ? Strings() : (groups.empty() ? Strings{"dev"} : groups.texts());
     append(found.extras, own_groups);
     if (!package["optional"].flag() &&
-        (is_main || std::ranges::find_first_of(own_groups, extras) != own_groups.end()))
+        (is_main(package) || std::ranges::find_first_of(own_groups, extras) != own_groups.end()))
       found.add_requirement(Requirement{package["name"].text(), {}, "", "", false, marker_of(package)}.text(),
                             "/");
+  }
+}
+
+/// uv marks what only one of two conflicting extras needs, as in extra == 'extra-4-demo-old'.
+bool may_apply(std::string marker, const Strings& extras) {
+  for (const std::string& extra : extras) {
+    RE2::GlobalReplace(&marker, "extra == '[^']*-" + RE2::QuoteMeta(extra) + "'", "os_name != ''");
+    RE2::GlobalReplace(&marker, "extra != '[^']*-" + RE2::QuoteMeta(extra) + "'", "os_name == ''");
+  }
+  RE2::GlobalReplace(&marker, "extra (..) '[^']*'", R"(os_name \1 '')");
+  return manifest::marker_holds_everywhere(marker).value_or(true);
+}
+
+/// The packages of uv's lock that the project needs with these extras.
+std::set<const Node*> reachable_in(const Node& root, const Strings& extras) {
+  std::multimap<std::string, const Node*> by_name;
+  std::vector<std::pair<const Node*, Strings>> open;
+  for (const Node& package : root["package"].items()) {
+    by_name.emplace(package["name"].text(), &package);
+    if (is_root(package)) open.emplace_back(&package, extras);
+  }
+  std::set<const Node*> reached;
+  std::set<const Node*> lists_read;
+  while (!open.empty()) {
+    const auto [package, asked] = open.back();
+    open.pop_back();
+    reached.insert(package);
+    std::vector<const Node*> lists{&(*package)["dependencies"]};
+    for (const std::string& extra : asked)
+      lists.insert(lists.end(),
+                   {&(*package)["optional-dependencies"][extra], &(*package)["dev-dependencies"][extra]});
+    std::erase_if(lists, [&](const Node* list) { return !lists_read.insert(list).second; });
+    for (const Node* list : lists) {
+      for (const Node& item : list->items()) {
+        const auto [first, last] = by_name.equal_range(item["name"].text());
+        for (auto each = first; each != last && may_apply(item["marker"].text(), extras); ++each) {
+          if (item["version"].empty() || item["version"].text() == (*each->second)["version"].text())
+            open.emplace_back(each->second, item["extra"].texts());
+        }
+      }
+    }
+  }
+  return reached;
+}
+
+/// Those of files for systems that envforge does not serve would only make the manifest longer.
+Strings hashes_of(const Node& package, const Node& root) {
+  std::vector<std::reference_wrapper<const Node>> files;
+  for (const Node* list : {&package["sdist"], &package["wheels"], &package["files"],
+                           &root["metadata"]["files"][package["name"].text()]}) {
+    if (list->kind == Node::Kind::map) files.emplace_back(*list);
+    if (list->kind == Node::Kind::list)
+      files.insert(files.end(), list->children.begin(), list->children.end());
+  }
+  static const RE2 foreign(
+      R"((macosx|musllinux|android|ios_|wasm|-pp[0-9]|graalpy|win32|win_arm|i686|s390x|ppc64|armv[67]|riscv)[^/]*\.whl$)");
+  Strings all;
+  Strings usable;
+  for (const Node& file : files) {
+    if (file["hash"].empty()) continue;
+    all.push_back(file["hash"].text());
+    if (!RE2::PartialMatch(file["url"].text() + file["path"].text() + file["file"].text(), foreign))
+      usable.push_back(all.back());
+  }
+  return usable.empty() ? all : usable;
+}
+
+void add_from_index(const Node& package, const Strings& hashes, const fs::path& folder, Dependencies& found) {
+  const Requirement pin{manifest::package_name(package["name"].text()),
+                        {},
+                        "==" + package["version"].text(),
+                        "",
+                        false,
+                        marker_of(package)};
+  const std::string index = package["source"]["registry"].text() + package["source"]["url"].text();
+  if (package["version"].empty()) return;
+  found.add_constraint(pin.text());
+  if (index.empty() || found.is_pypi(index)) {
+    found.places.name_pypi();
+  } else if (contains(pin.versions, "+cpu")) {
+    return;
+  } else if (found.is_framework_index(index)) {
+    return found.add_index(index, folder);
+  } else if (!has(found.places.find_links(),
+                  contains(index, "://") ? index : real_path(folder / index).string())) {
+    // A lock that was made behind a copy of PyPI names that for every package, and its hashes say enough.
+    hashes.empty() || found.places.bound().contains(pin.name) ? found.bind(pin.name, index, folder)
+                                                              : found.add_index(index, folder);
+  }
+  found.add_hashes(pin, hashes);
+}
+
+void add_from_place(const Node& package, const Strings& hashes, bool is_needed, const fs::path& folder,
+                    Dependencies& found) {
+  const std::string name = manifest::package_name(package["name"].text());
+  const std::string place = place_of(package["source"]);
+  const bool editable =
+      !package["source"]["editable"].empty() || (package["develop"].flag() && !contains(place, "://"));
+  // If only another package asks for it, the solver would look for its name on an index.
+  if (is_needed && std::ranges::count(found.pip, name, &Requirement::name) == 0)
+    found.pip.push_back({name, {}, "", "", false, marker_of(package)});
+  for (Requirement& asked : found.pip) {
+    if (asked.name != name) continue;
+    const auto placed = found.read_requirement(
+        Requirement{name, asked.extras, "", place, editable, asked.marker}.text(), folder);
+    if (!placed || placed->location.empty())
+      throw package.error(
+          fmt::format("{} is to come from {}, which has no such package", name, redact(place)),
+          "if it is a git submodule, fetch it; otherwise lock the project again");
+    asked = *placed;
+    // An editable requirement is written without its name.
+    asked.name = name;
+    found.add_hashes(asked, hashes);
   }
 }
 
@@ -96,28 +218,19 @@ void read_lock_file(const Node& root, const Strings& extras, const fs::path& fol
   if (found.python.empty())
     found.python =
         root["requires-python"].text() + replace_all(root["metadata"]["python-versions"].text(), "^", ">=");
+  const std::set<const Node*> reachable = reachable_in(root, extras);
   for (const Node& package : root["package"].items()) {
-    const std::string name = manifest::package_name(package["name"].text());
-    const std::string marker = marker_of(package);
-    const std::string place = place_of(package["source"]);
-    if (is_root(package) || !manifest::marker_holds(marker, {}).value_or(true)) continue;
-    if (place.empty()) {
-      const std::string index = package["source"]["registry"].text() + package["source"]["url"].text();
-      if (!index.empty() && !contains(package["version"].text(), "+cpu")) found.add_index(index, folder);
-      if (!package["version"].empty())
-        found.add_constraint(
-            Requirement{name, {}, "==" + package["version"].text(), "", false, marker}.text());
+    const bool is_needed = package["python-versions"].empty()
+                               ? reachable.contains(&package)
+                               : is_main(package) && !package["optional"].flag();
+    // With conflicts, the lock has versions of one package that exclude each other.
+    if (is_root(package) || !package["source"]["virtual"].empty() ||
+        !manifest::marker_holds_everywhere(marker_of(package)).value_or(true) ||
+        (!is_needed && !root["conflicts"].empty()))
       continue;
-    }
-    for (Requirement& asked : found.pip) {
-      if (asked.name != name) continue;
-      const bool editable =
-          !package["source"]["editable"].empty() || (package["develop"].flag() && !contains(place, "://"));
-      asked = found
-                  .read_requirement(Requirement{name, asked.extras, "", place, editable, asked.marker}.text(),
-                                    folder)
-                  .value_or(asked);
-    }
+    place_of(package["source"]).empty()
+        ? add_from_index(package, hashes_of(package, root), folder, found)
+        : add_from_place(package, hashes_of(package, root), is_needed, folder, found);
   }
 }
 

@@ -32,12 +32,15 @@ void PipReader::read_arguments(const std::vector<Argument>& arguments, const fs:
       } else {
         include(folder / file, are_constraints || option == "-c" || option.starts_with("--c"));
       }
-    } else if (has({"-i", "--index-url", "--extra-index-url", "--index", "--default-index"}, option)) {
+    } else if (has({"-i", "--index-url", "--default-index"}, option)) {
+      found_.replace_pypi(value, folder);
+    } else if (option == "--no-index") {
+      found_.places.forbid_indexes();
+    } else if (has({"--extra-index-url", "--index"}, option)) {
       found_.add_index(value, folder);
     } else if (has({"-f", "--find-links"}, option)) {
-      found_.add_find_links(value, folder);
-    } else if (option == "--hash") {
-      found_.leave("--hash", "envforge's lock records each file's hash itself");
+      // pip looks beside the file first, and then where it runs.
+      found_.add_find_links(value, present(folder / value) ? folder : root_);
     } else if (!found_.names.listed("pip_options_without_effect", option)) {
       found_.leave(trim(option + " " + value), "a manifest has no such option");
     }
@@ -50,9 +53,17 @@ void PipReader::read_line(const std::string& line, const fs::path& folder, bool 
   // The marker or the extras of an editable package may have spaces in them.
   if (lower(line).starts_with("-e ") && !contains(line, " -"))
     return add("-e" + line.substr(2), folder, are_constraints);
+  const manifest::Requirements& list = are_constraints ? found_.constraints : found_.pip;
+  const std::size_t before = list.size();
   if (!requirement.empty()) add(requirement, folder, are_constraints);
   if (options == line.size()) return;
   std::vector<Argument> arguments = split_arguments(shell_words(line.substr(options)), "pip", found_);
+  Strings hashes;
+  std::erase_if(arguments, [&](const Argument& argument) {
+    if (argument.option == "--hash") hashes.push_back(argument.value);
+    return argument.option == "--hash";
+  });
+  if (list.size() > before) found_.add_hashes(list.back(), hashes);
   // In a file, unlike on a command line, pip takes no package after an option.
   std::erase_if(arguments, [&](const Argument& argument) {
     if (argument.option.empty())

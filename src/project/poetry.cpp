@@ -67,7 +67,9 @@ void add_entry(const std::string& name, const Node& entry, const fs::path& folde
     requirement.versions = versions_for_pip(name, entry["version"].text(), found);
   requirement.editable = !entry["path"].empty() && (entry["develop"].flag() || entry["editable"].flag());
   requirement.marker = marker_in(entry, found);
+  const std::size_t before = found.pip.size();
   found.add_requirement(requirement.text(), folder);
+  if (found.pip.size() > before) found.add_hashes(found.pip.back(), entry["hashes"].texts());
 }
 
 /// An optional package is taken only if it is among `chosen`.
@@ -90,10 +92,43 @@ bool offer(const std::string& name, const Strings& extras, Dependencies& found) 
   return has(extras, found.extras.back());
 }
 
-void add_sources(const Node& list, const fs::path& folder, Dependencies& found) {
-  for (const Node& source : list.items()) {
-    if (!source["url"].empty()) found.add_index(source["url"].text(), folder);
+/// `key` is the one with which a package names one of the sources.
+void bind_packages(const Node& table, const char* key, const Node& sources, const fs::path& folder,
+                   Dependencies& found) {
+  for (const Node& package : table.entries()) {
+    for (const Node& entry : package.kind == Node::Kind::list ? package.children : std::vector{package}) {
+      if (entry.kind != Node::Kind::map || entry[key].empty()) continue;
+      const std::string name = lower(entry[key].text());
+      const auto list = sources.items();
+      const auto source =
+          std::ranges::find(list, name, [](const Node& each) { return lower(each["name"].text()); });
+      if (source != list.end() && !source->get()["url"].empty()) {
+        found.bind(package.key, source->get()["url"].text(), folder);
+      } else if (name != "pypi") {
+        throw entry.error(
+            fmt::format("{} is to come from the source `{}`, which the project does not describe",
+                        package.key, name),
+            "add that source to the file");
+      }
+    }
   }
+}
+
+/// Pipenv asks only the first source for a package that names none. The others are searched here too, since
+/// what their packages need is often private as well.
+void read_pipenv_sources(const Node& sources, const fs::path& folder, Dependencies& found) {
+  bool is_first = true;
+  for (const Node& source : sources.items()) {
+    if (source["url"].empty()) continue;
+    std::exchange(is_first, false) ? found.replace_pypi(source["url"].text(), folder)
+                                   : found.add_index(source["url"].text(), folder);
+  }
+}
+
+void add_pipenv_table(const Node& table, const Node& sources, const fs::path& folder, Dependencies& found) {
+  add_table(table, {}, folder, found);
+  // With one source there is nothing to choose.
+  if (sources.items().size() > 1) bind_packages(table, "index", sources, folder, found);
 }
 
 void read_pipenv_python(const Node& requires_table, Dependencies& found) {
@@ -117,11 +152,30 @@ std::string location_in(const Node& table) {
              : location + "#subdirectory=" + table["subdirectory"].text();
 }
 
+void read_poetry_sources(const Node& poetry, const fs::path& folder, Dependencies& found) {
+  for (const Node& source : poetry["source"].items()) {
+    const std::string priority = lower(source["priority"].text());
+    if (priority == "explicit") continue;
+    if (source["url"].empty()) {
+      found.places.name_pypi();
+    } else if (has({"supplemental", "secondary"}, priority) || source["secondary"].flag()) {
+      found.add_index(source["url"].text(), folder);
+    } else {
+      found.replace_pypi(source["url"].text(), folder);
+    }
+  }
+  bind_packages(poetry["dependencies"], "source", poetry["source"], folder, found);
+}
+
 void read_poetry(const Node& poetry, const Strings& extras, const fs::path& folder, Dependencies& found) {
   if (found.name.empty()) found.name = poetry["name"].text();
   if (const Node& python = poetry["dependencies"]["python"]; !python.empty())
     found.python = versions_for_pip("python", python.text(), found);
-  add_sources(poetry["source"], folder, found);
+  read_poetry_sources(poetry, folder, found);
+  const auto add_group = [&](const Node& table, const Strings& chosen) {
+    add_table(table, chosen, folder, found);
+    bind_packages(table, "source", poetry["source"], folder, found);
+  };
   Strings chosen;
   for (const Node& extra : poetry["extras"].entries()) {
     if (!offer(extra.key, extras, found)) continue;
@@ -129,30 +183,30 @@ void read_poetry(const Node& poetry, const Strings& extras, const fs::path& fold
   }
   add_table(poetry["dependencies"], chosen, folder, found);
   if (!poetry["dev-dependencies"].entries().empty() && offer("dev", extras, found))
-    add_table(poetry["dev-dependencies"], chosen, folder, found);
+    add_group(poetry["dev-dependencies"], chosen);
   for (const Node& group : poetry["group"].entries()) {
     if (lower(group.key) == "main" || offer(group.key, extras, found))
-      add_table(group["dependencies"], chosen, folder, found);
+      add_group(group["dependencies"], chosen);
   }
 }
 
 void read_pipfile(const Node& root, const Strings& extras, const fs::path& folder, Dependencies& found) {
   read_pipenv_python(root["requires"], found);
-  add_sources(root["source"], folder, found);
+  read_pipenv_sources(root["source"], folder, found);
   for (const Node& table : root.entries()) {
     const std::string key = lower(table.key);
     if (has({"source", "requires", "pipenv", "scripts"}, key) || table.entries().empty()) continue;
     if (key == "packages" || offer(key == "dev-packages" ? "dev" : key, extras, found))
-      add_table(table, {}, folder, found);
+      add_pipenv_table(table, root["source"], folder, found);
   }
 }
 
 void read_pipfile_lock(const Node& root, const Strings& extras, const fs::path& folder, Dependencies& found) {
   read_pipenv_python(root["_meta"]["requires"], found);
-  add_sources(root["_meta"]["sources"], folder, found);
-  add_table(root["default"], {}, folder, found);
+  read_pipenv_sources(root["_meta"]["sources"], folder, found);
+  add_pipenv_table(root["default"], root["_meta"]["sources"], folder, found);
   if (!root["develop"].entries().empty() && offer("dev", extras, found))
-    add_table(root["develop"], {}, folder, found);
+    add_pipenv_table(root["develop"], root["_meta"]["sources"], folder, found);
 }
 
 }  // namespace envforge::project

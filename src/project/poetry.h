@@ -16,4 +16,7 @@ void read_pipfile_lock(const yaml::Node& root, const Strings& extras, const fs::
 /// none.
 std::string location_in(const yaml::Node& table);
 
+/// Reads only where the packages come from: the sources, and the packages that are bound to one of them.
+void read_poetry_sources(const yaml::Node& poetry, const fs::path& folder, Dependencies& found);
+
 }  // namespace envforge::project

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "manifest/marker.h"
 #include "project/pip_reader.h"
 #include "project/poetry.h"
+#include "project/uv_settings.h"
 
 namespace envforge::project {
 
@@ -28,7 +28,8 @@ class PyprojectReader {
         dynamic_(root["tool"]["setuptools"]["dynamic"]),
         extras_(extras),
         folder_(folder),
-        found_(found) {}
+        found_(found),
+        settings_(root, folder, found) {}
 
   void read() {
     found_.name = project_["name"].text();
@@ -92,53 +93,11 @@ class PyprojectReader {
       for (const std::string& extra : requirement.extras) add_extra(extra);
       return;
     }
-    const Node* sources = find_by_name(uv_["sources"], requirement.name);
-    for (const Node& source :
-         sources == nullptr
-             ? std::vector<Node>()
-             : (sources->kind == Node::Kind::list ? sources->children : std::vector{*sources})) {
-      const std::string needs = manifest::package_name(source["extra"].text() + source["group"].text());
-      if ((needs.empty() || has(extras_, needs)) &&
-          manifest::marker_holds(source["marker"].text(), {}).value_or(true))
-        return add_from_source(requirement, source);
-    }
-    found_.pip.push_back(requirement);
-  }
-
-  void add_from_source(manifest::Requirement requirement, const Node& source) {
-    for (const Node& index : uv_["index"].items()) {
-      if (!source["index"].empty() && index["name"].text() == source["index"].text())
-        found_.add_index(index["url"].text(), folder_);
-    }
-    requirement.location =
-        source["workspace"].flag() ? workspace_member(requirement.name) : location_in(source);
-    requirement.editable = source["editable"].flag() || source["workspace"].flag();
-    if (source["workspace"].flag() && requirement.location.empty())
-      return found_.leave(requirement.name,
-                          "no member of the workspace has a folder of that name; add `-e FOLDER` to `pip`");
-    if (!requirement.location.empty()) requirement.versions.clear();
-    found_.add_requirement(requirement.text(), folder_);
-  }
-
-  [[nodiscard]] std::string workspace_member(const std::string& name) const {
-    for (const std::string& pattern : uv_["workspace"]["members"].texts()) {
-      for (const std::string& path : paths_matching(folder_, pattern)) {
-        if (manifest::package_name(fs::path(path).filename().string()) == name) return path;
-      }
-    }
-    return {};
+    if (!settings_.add_from_source(requirement, extras_)) found_.pip.push_back(requirement);
   }
 
   void read_uv_settings() {
-    for (const Node& index : uv_["index"].items()) {
-      if (index["explicit"].flag()) continue;
-      index["format"].text() == "flat" ? found_.add_find_links(index["url"].text(), folder_)
-                                       : found_.add_index(index["url"].text(), folder_);
-    }
-    for (const char* key : {"index-url", "extra-index-url"}) {
-      for (const std::string& address : uv_[key].texts()) found_.add_index(address, folder_);
-    }
-    for (const std::string& address : uv_["find-links"].texts()) found_.add_find_links(address, folder_);
+    settings_.add_indexes();
     for (const std::string& item : uv_["constraint-dependencies"].texts()) found_.add_constraint(item);
     for (const std::string& item : uv_["override-dependencies"].texts()) {
       const auto requirement = found_.read_requirement(item, folder_);
@@ -155,6 +114,7 @@ class PyprojectReader {
   const Strings& extras_;
   const fs::path& folder_;
   Dependencies& found_;
+  UvSettings settings_;
   Strings taken_;
 };
 

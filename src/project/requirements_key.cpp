@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "manifest/marker.h"
 #include "project/formats.h"
 #include "project/to_manifest.h"
 
@@ -19,18 +20,32 @@ void put(Node& map, Node value, const std::string& key) {
   if (!value.empty()) map.children.push_back(std::move(value));
 }
 
-std::string format_node(const Node& node, const std::string& indent) {
-  if (node.children.empty())
-    return node.kind == Node::Kind::text ? " " + yaml::quote(node.value)
-                                         : (node.kind == Node::Kind::list ? " []" : "");
-  std::string text;
-  for (const Node& child : node.children)
-    text += "\n" + indent + (node.kind == Node::Kind::list ? "-" : yaml::quote(child.key) + ":") +
-            format_node(child, indent + "  ");
-  return text;
+/// The result is as private as the more private of the two.
+Readers readers_of_both(const Readers& one, const Readers& other) {
+  if (one.are_everyone || one == other) return other;
+  return other.are_everyone ? one : Readers{false};
 }
 
-Dependencies read_files(const Node& list, const fs::path& folder) {
+void read_as_first_release(Dependencies& found) {
+  for (manifest::Requirements* list : {&found.pip, &found.constraints, &found.overrides}) {
+    std::erase_if(*list, [&](const manifest::Requirement& line) {
+      return manifest::marker_holds(line.marker, {}) == false ||
+             (!Platform::of_this_program().is_windows() && found.names.listed("only_for_windows", line.name));
+    });
+    for (manifest::Requirement& line : *list) {
+      if (manifest::marker_holds(line.marker, {}).has_value()) line.marker.clear();
+    }
+  }
+  found.places = found.places.of_first_release();
+  for (std::string& spec : found.conda) {
+    if (const std::string channel = manifest::conda_channel(spec);
+        !channel.empty() && !has(found.channels, channel))
+      found.channels.push_back(channel);
+    spec = std::string(manifest::without_channel(spec));
+  }
+}
+
+Dependencies read_files(const Node& list, const fs::path& folder, Readers& readers) {
   Dependencies all;
   for (const Node& item : list.items()) {
     const fs::path file = folder / item.text();
@@ -40,9 +55,11 @@ Dependencies read_files(const Node& list, const fs::path& folder) {
     const Dependencies one = read_dependency_file(read_input(file, "dependency file", 16U << 20U), file, {});
     for (const auto member : {&Dependencies::pip, &Dependencies::constraints, &Dependencies::overrides})
       (all.*member).insert((all.*member).end(), (one.*member).begin(), (one.*member).end());
-    for (const auto member : {&Dependencies::conda, &Dependencies::channels, &Dependencies::indexes,
-                              &Dependencies::find_links, &Dependencies::left})
+    for (const auto member : {&Dependencies::conda, &Dependencies::channels, &Dependencies::left})
       append(all.*member, one.*member);
+    all.places.merge(one.places);
+    for (const auto& [package, hashes] : one.hashes) append(all.hashes[package], hashes);
+    readers = readers_of_both(readers, readers_of(file));
     all.variables.insert(one.variables.begin(), one.variables.end());
     if (all.python.empty()) all.python = one.python;
     if (all.index_cuda.empty()) all.index_cuda = one.index_cuda;
@@ -88,19 +105,35 @@ void merge(const Node& imported, const Node& root, const manifest::Request& requ
   }
 }
 
+void refuse_files_as_packages(const manifest::Manifest& manifest, const fs::path& file) {
+  for (const manifest::Request& row : manifest.rows) {
+    for (const Strings* list : {&row.pip, &row.conda}) {
+      for (const std::string& item : *list) {
+        if (manifest::may_name_a_file(item) && is_file(absolute_path(file).parent_path() / item))
+          throw bad_input(fmt::format("{}: {} is a file, and not a package", file.string(), item),
+                          "name it under `requirements`");
+      }
+    }
+  }
+}
+
 }  // namespace
 
 manifest::Manifest parse_with_requirements(std::string_view bytes, const fs::path& file,
-                                           const plan::Matrix& matrix) {
+                                           const plan::Matrix& matrix, Reading reading) {
   manifest::Manifest manifest = manifest::parse_manifest(bytes, file, matrix.vocabulary());
+  refuse_files_as_packages(manifest, file);
+  Readers readers = manifest.readers = is_file(file) ? readers_of(file) : Readers();
   if (!manifest.has_requirement_files) return manifest;
   const Node root = yaml::parse(bytes, file);
   const fs::path folder = real_path(absolute_path(file).parent_path());
   Strings remarks;
   const auto expand = [&](Node row, const manifest::Request& request) {
-    const Imported imported = to_manifest(
-        read_files(row["requirements"].empty() ? root["requirements"] : row["requirements"], folder),
-        {manifest.name, folder, std::nullopt, request.framework}, matrix);
+    Dependencies found =
+        read_files(row["requirements"].empty() ? root["requirements"] : row["requirements"], folder, readers);
+    if (reading == Reading::of_first_release) read_as_first_release(found);
+    const Imported imported =
+        to_manifest(found, {manifest.name, folder, std::nullopt, request.framework}, matrix);
     append(remarks, imported.left);
     if (!imported.manifest.empty()) merge(yaml::parse(imported.manifest, file), root, request, row, remarks);
     put(row, {}, "requirements");
@@ -118,9 +151,10 @@ manifest::Manifest parse_with_requirements(std::string_view bytes, const fs::pat
     put(whole, {}, "requirements");
   }
   manifest = manifest::parse_manifest(
-      "# The files under `requirements` have been merged into this copy." + format_node(whole, "") + "\n",
-      file, matrix.vocabulary());
+      "# The files under `requirements` have been merged into this copy." + yaml::format(whole) + "\n", file,
+      matrix.vocabulary());
   manifest.remarks = remarks;
+  manifest.readers = readers;
   return manifest;
 }
 

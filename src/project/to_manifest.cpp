@@ -36,6 +36,34 @@ std::string format_requirements(const std::string& key, manifest::Requirements r
   return format_list(key, texts);
 }
 
+std::string format_places(const Places& places, const fs::path& folder) {
+  std::map<std::string, Strings> bound;
+  for (const auto& [name, address] : places.bound()) bound[relative_to(folder, address)].push_back(name);
+  std::string text = bound.empty() && places.indexes().empty() ? "" : "indexes:\n";
+  for (const std::string& address : places.indexes())
+    text += "  - " + yaml::quote(relative_to(folder, address)) + "\n";
+  for (const auto& [address, names] : bound)
+    text += fmt::format("  - {{url: {}, packages: {}}}\n", yaml::quote(address), yaml::flow_list(names));
+  Strings links = places.find_links();
+  for (std::string& address : links) address = relative_to(folder, address);
+  return text + format_list("find_links", links) + (places.is_without_pypi() ? "pypi: none\n" : "") +
+         format_list("from_pypi", places.from_pypi());
+}
+
+std::string format_channels(Strings channels, const fs::path& folder) {
+  // A manifest has conda-forge last unless it says otherwise.
+  if (!channels.empty() && channels.back() == "conda-forge") channels.pop_back();
+  for (std::string& address : channels) address = relative_to(folder, address);
+  return format_list("channels", channels);
+}
+
+std::string format_hashes(const std::map<std::string, Strings>& hashes) {
+  std::string text = hashes.empty() ? "" : "hashes:\n";
+  for (const auto& [package, allowed] : hashes)
+    text += fmt::format("  {}: {}\n", yaml::quote(package), yaml::flow_list(allowed));
+  return text;
+}
+
 std::string format_draft(const Draft& draft, const Dependencies& found, const ManifestOptions& options) {
   std::string text = "name: " + yaml::quote(options.name) + "\n";
   Strings frameworks{std::string(trim(draft.framework + " " + draft.framework_version.text()))};
@@ -50,21 +78,19 @@ std::string format_draft(const Draft& draft, const Dependencies& found, const Ma
   if (options.as_of) text += fmt::format("as_of: {}\n", format_date(*options.as_of));
   if (draft.toolchain) text += "toolchain: true\n";
   if (draft.nccl) text += "components: [nccl]\n";
-  for (auto [key, addresses] : {std::pair{"indexes", found.indexes},
-                                {"find_links", found.find_links},
-                                {"channels", found.channels}}) {
-    for (std::string& address : addresses) address = relative_to(options.folder, address);
-    text += format_list(key, addresses);
-  }
+  text += format_places(draft.places, options.folder) + format_channels(found.channels, options.folder);
   Strings conda;
-  for (const auto& entry : draft.conda) conda.push_back(entry.second);
+  for (const auto& [name, spec] : draft.conda) {
+    const std::string channel = manifest::conda_channel(spec);
+    conda.push_back(relative_to(options.folder, channel) + spec.substr(channel.size()));
+  }
   text += format_requirements("pip", draft.pip, options.folder) + format_list("conda", conda) +
           format_requirements("overrides", draft.overrides, options.folder) +
           format_requirements("constraints", draft.constraints, options.folder);
   if (!found.variables.empty()) text += "env:\n";
   for (const auto& [variable, value] : found.variables)
     text += fmt::format("  {}: {}\n", variable, yaml::quote(value));
-  return text;
+  return text + format_hashes(found.hashes);
 }
 
 /// A frozen version that the tables know to break the framework would only make the lock fail.

@@ -192,7 +192,7 @@ class PrivateCopy {
   /// Any micromamba can fetch a package, however old it is.
   [[nodiscard]] fs::path from_client(const fs::path& micromamba, const fs::path& work) const {
     Task task(clients_.reporter(), "Fetching " + name_);
-    Strings arguments = clients_.channel_arguments();
+    Strings arguments{"--override-channels", "--channel", clients_.channel_address("conda-forge")};
     append(arguments, {"--download-only", "--no-deps", "--json", name_ + ">=" + facts_["oldest"].text()});
     const ProcessResult finished =
         clients_.install_with(micromamba, platform_, arguments, work, {}, [&] { task.reached(0); });

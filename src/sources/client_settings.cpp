@@ -46,28 +46,57 @@ Environ connection_variables(Environ env, const Locations& locations) {
   return env;
 }
 
-Environ pip_index_variables(const site::Site& site) {
-  Environ env{{"PIP_INDEX_URL", site.value(Kind::index)},
-              {"PIP_EXTRA_INDEX_URL", join(site.values(Kind::extra_index), " ")},
-              {"PIP_FIND_LINKS", join(site.values(Kind::links), " ")},
-              {"PIP_NO_INDEX", site.value(Kind::no_index).empty() ? "" : "1"}};
+namespace {
+
+/// The places of `order`, and then those of the site. `has_main` is set if the last one takes PyPI's place.
+std::vector<SearchOrder::Place> all_places(const SearchOrder& order, const site::Site& site, bool& has_main) {
+  std::vector<SearchOrder::Place> places = order.places;
+  has_main = !order.includes_site;
+  if (!order.includes_site) return places;
+  for (const std::string& url : site.values(Kind::extra_index)) places.push_back({url});
+  const Strings links = site.values(Kind::links);
+  for (const std::string& url : links.empty() ? site.values(Kind::index) : links) {
+    places.push_back({url, !links.empty()});
+    has_main = true;
+  }
+  return places;
+}
+
+}  // namespace
+
+Environ pip_index_variables(const SearchOrder& order, const site::Site& site) {
+  bool has_main = false;
+  Strings indexes;
+  Strings links;
+  for (const SearchOrder::Place& place : all_places(order, site, has_main))
+    (place.is_flat ? links : indexes).push_back(place.url);
+  Environ env{{"PIP_FIND_LINKS", join(links, " ")}, {"PIP_NO_INDEX", has_main && indexes.empty() ? "1" : ""}};
+  if (has_main && !indexes.empty()) {
+    env["PIP_INDEX_URL"] = indexes.back();
+    indexes.pop_back();
+  }
+  env["PIP_EXTRA_INDEX_URL"] = join(indexes, " ");
   std::erase_if(env, [](const auto& variable) { return variable.second.empty(); });
   return env;
 }
 
-std::string uv_index_settings(const site::Site& site) {
+std::string uv_index_settings(const SearchOrder& order, const site::Site& site) {
+  bool has_main = false;
+  const std::vector<SearchOrder::Place> places = all_places(order, site, has_main);
   toml::array indexes;
-  for (const std::string& url : site.values(Kind::extra_index)) indexes.push_back(toml::table{{"url", url}});
-  const Strings links = site.values(Kind::links);
-  const Strings main = links.empty() ? site.values(Kind::index) : links;
-  // The last folder of links takes PyPI's place. uv's no-index would also turn off the manifest's own
-  // indexes.
-  for (const std::string& url : main)
-    indexes.push_back(toml::table{
-        {"url", url}, {"default", url == main.back()}, {"format", links.empty() ? "simple" : "flat"}});
+  for (const std::string& url : order.servers)
+    indexes.push_back(
+        toml::table{{"name", fmt::format("server{}", indexes.size())}, {"url", url}, {"explicit", true}});
+  for (const SearchOrder::Place& place : places)
+    indexes.push_back(toml::table{{"url", place.url},
+                                  {"default", has_main && &place == &places.back()},
+                                  {"format", place.is_flat ? "flat" : "simple"}});
   toml::table settings;
-  if (indexes.size() > 1 || !site.value(Kind::extra_index).empty())
-    settings.insert("index-strategy", "unsafe-first-match");
+  // Several folders in the place of PyPI are one collection, and may each have some versions of a package.
+  const bool has_only_links = order.places.empty() && places.size() == site.values(Kind::links).size();
+  if (!order.strategy.empty() || (has_only_links && places.size() > 1))
+    settings.insert("index-strategy", order.strategy.empty() ? "unsafe-first-match" : order.strategy);
+  if (has_main && places.empty()) settings.insert("no-index", true);
   if (!indexes.empty()) settings.insert("index", indexes);
   std::ostringstream text;
   text << settings << "\n";

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "sources/locations.h"
+#include "sources/search_order.h"
 
 namespace envforge::sources {
 
@@ -10,9 +11,9 @@ namespace envforge::sources {
 /// that a client or a build script may read.
 Environ connection_variables(Environ env, const Locations& locations);
 /// The variables that give pip the site's indexes.
-Environ pip_index_variables(const site::Site& site);
+Environ pip_index_variables(const SearchOrder& order, const site::Site& site);
 /// The start of a uv.toml that gives uv the site's indexes.
-std::string uv_index_settings(const site::Site& site);
+std::string uv_index_settings(const SearchOrder& order, const site::Site& site);
 /// The lines of a .condarc that give micromamba the site's channels.
 std::string conda_settings(const Locations& locations);
 

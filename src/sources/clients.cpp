@@ -25,10 +25,6 @@ fs::path one_file_of(const site::Certificates& certificates, const Home& home) {
   return file;
 }
 
-bool replaces_default_index(const Strings& arguments) {
-  return has(arguments, "--no-index") || has(arguments, "--default-index") || has(arguments, "--index-url");
-}
-
 /// The text may hold a password. A client may run several times in one folder.
 fs::path write_settings(const fs::path& file, const std::string& text) {
   disk::remove(file);
@@ -96,6 +92,8 @@ ProcessResult Clients::run_shown(Command command) const {
 }
 
 std::string Clients::channel_address(const std::string& written) const {
+  if (written == "conda-forge" && !locations_.mirror.empty())
+    return fetch::as_url(fetch::locate(locations_.mirror, written));
   return contains(written, "://") || manifest::is_channel_folder(written)
              ? fetch::as_url(locations_.usable(written))
              : written;
@@ -113,15 +111,6 @@ Strings Clients::channel_urls(const std::string& written) const {
     throw failure("micromamba did not say where its channels are:\n" + conda_error(finished),
                   "set `channel_alias` in ~/.condarc");
   return {fetch::locate(answer["channel_alias"], written)};
-}
-
-Strings Clients::channel_arguments(const Strings& further) const {
-  Strings arguments{"--override-channels", "--channel",
-                    locations_.mirror.empty()
-                        ? "conda-forge"
-                        : fetch::as_url(fetch::locate(locations_.mirror, "conda-forge"))};
-  for (const std::string& channel : further) append(arguments, {"--channel", channel_address(channel)});
-  return arguments;
 }
 
 bool Clients::downloads_itself(const Package& package) const {
@@ -165,38 +154,42 @@ ProcessResult Clients::install_with(const fs::path& program, const Platform& pla
   arguments.insert(arguments.begin(),
                    {program, "install", "--yes", "--root-prefix", work, "--prefix", work / "prefix",
                     "--platform", platform.name(), "--no-pin",
-                    "--rc-file=" + write_settings(work / "condarc", conda_settings(locations_) +
-                                                                        "pkgs_dirs: [" + packages + "]\n")
+                    "--rc-file=" + write_settings(work / "condarc",
+                                                  conda_settings(locations_) +
+                                                      try_read_file(work / "channels.yaml").value_or("") +
+                                                      "pkgs_dirs: [" + packages + "]\n")
                                        .string()});
   if (locations_.network.offline && (locations_.mirror.empty() || fetch::is_url(locations_.mirror)))
     arguments.emplace_back("--offline");
   return run_shown({std::move(arguments), std::move(env), work, {}, std::move(on_tick)});
 }
 
-ProcessResult Clients::uv(Strings arguments, const fs::path& work, const Environ& extra,
-                          std::function<void()> on_tick) const {
-  const site::Site indexes = replaces_default_index(arguments) ? site::Site() : locations_.site;
+ProcessResult Clients::uv(Strings arguments, const fs::path& work, const SearchOrder& order,
+                          const Environ& extra, std::function<void()> on_tick) const {
   Environ env = extra;
   env.emplace("UV_CACHE_DIR", home_.cache() / "uv");
   env.merge(base_environ(work));
   // A build script may run pip itself.
-  env.merge(pip_index_variables(indexes));
-  env["UV_CONFIG_FILE"] = write_settings(
-      work / "site.toml", uv_index_settings(indexes) + try_read_file(work / "uv.toml").value_or(""));
+  env.merge(pip_index_variables(order, locations_.site));
+  env["UV_CONFIG_FILE"] =
+      write_settings(work / "site.toml", uv_index_settings(order, locations_.site) +
+                                             try_read_file(work / "uv.toml").value_or(""));
   env["UV_PYTHON_DOWNLOADS"] = "never";
   env["UV_NO_PROGRESS"] = "1";
   // The default of 30 s is too short for wheels of 700 MB.
   env.emplace("UV_HTTP_TIMEOUT", "300");
   arguments.insert(arguments.begin(), {other_uv_.empty() ? program("uv") : other_uv_, "pip"});
+  append(arguments, order.uv_options);
   if (locations_.network.offline) arguments.emplace_back("--offline");
   return run_shown({std::move(arguments), std::move(env), work, {}, std::move(on_tick)});
 }
 
 ProcessResult Clients::pip(const fs::path& python, Strings arguments, const fs::path& work,
-                           const Environ& extra, std::function<void()> on_tick) const {
+                           const SearchOrder& order, const Environ& extra,
+                           std::function<void()> on_tick) const {
   Environ env = extra;
   env.merge(base_environ(work));
-  if (!replaces_default_index(arguments)) env.merge(pip_index_variables(locations_.site));
+  env.merge(pip_index_variables(order, locations_.site));
   env.emplace("PIP_DEFAULT_TIMEOUT", "300");
   arguments.insert(arguments.begin(),
                    {python, "-s", "-m", "pip", "--quiet", "--disable-pip-version-check", "--no-cache-dir"});

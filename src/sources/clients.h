@@ -4,6 +4,7 @@
 #include "model/platform.h"
 #include "sources/client_programs.h"
 #include "sources/locations.h"
+#include "sources/search_order.h"
 #include "sources/unavailable.h"
 
 namespace envforge::sources {
@@ -18,7 +19,8 @@ class Clients {
   /// The same clients, with a uv that can choose packages for that platform. `python` runs on this machine.
   [[nodiscard]] Clients for_resolving(const Platform& platform, const fs::path& python) const;
 
-  /// `work` is a scratch folder. Packages that micromamba downloads land in work/pkgs.
+  /// `work` is a scratch folder. Packages that micromamba downloads land in work/pkgs. If `work` has a
+  /// channels.yaml, micromamba reads that too.
   [[nodiscard]] ProcessResult micromamba(const Platform& platform, Strings arguments, const fs::path& work,
                                          const Environ& extra = {}, std::function<void()> on_tick = {}) const;
   /// The same with a given micromamba, which may be an old one. It must be told to link nothing, as it would
@@ -26,18 +28,17 @@ class Clients {
   [[nodiscard]] ProcessResult install_with(const fs::path& program, const Platform& platform,
                                            Strings arguments, const fs::path& work, const Environ& extra,
                                            std::function<void()> on_tick) const;
-  /// If `work` has a uv.toml, uv reads that too. The site's indexes are used unless the arguments replace the
-  /// default index.
-  [[nodiscard]] ProcessResult uv(Strings arguments, const fs::path& work, const Environ& extra = {},
-                                 std::function<void()> on_tick = {}) const;
-  /// Runs the pip of a locked interpreter.
+  /// If `work` has a uv.toml, uv reads that too.
+  [[nodiscard]] ProcessResult uv(Strings arguments, const fs::path& work, const SearchOrder& order = {},
+                                 const Environ& extra = {}, std::function<void()> on_tick = {}) const;
+  /// Runs the pip of a locked interpreter. pip takes the highest version from any place, so give it several
+  /// only together with hashes.
   [[nodiscard]] ProcessResult pip(const fs::path& python, Strings arguments, const fs::path& work,
-                                  const Environ& extra = {}, std::function<void()> on_tick = {}) const;
+                                  const SearchOrder& order = {}, const Environ& extra = {},
+                                  std::function<void()> on_tick = {}) const;
   [[nodiscard]] fs::path program(const std::string& name) const { return programs_->find(name, *this); }
 
-  /// The arguments for conda-forge, on the mirror if there is one, and then for the manifest's channels.
-  [[nodiscard]] Strings channel_arguments(const Strings& further = {}) const;
-  /// The name or the URL by which micromamba knows one of the manifest's channels.
+  /// The name or the URL by which micromamba knows conda-forge, or one of the manifest's channels.
   [[nodiscard]] std::string channel_address(const std::string& written) const;
   /// The URLs at which a channel's files are, in the order to try them.
   [[nodiscard]] Strings channel_urls(const std::string& written) const;

@@ -4,11 +4,14 @@
 #include <nlohmann/json.hpp>
 
 #include "fetch/url.h"
+#include "manifest/location.h"
+#include "manifest/package_keys.h"
 #include "manifest/requirement.h"
 #include "os/conventions.h"
 #include "os/disk.h"
 #include "os/file_hash.h"
 #include "store/store.h"
+#include "util/yaml.h"
 
 namespace envforge::sources {
 namespace {
@@ -64,6 +67,24 @@ CondaRecord read_record(const json& record, const std::string& channel) {
 bool may_come_from_cache(const ProcessResult& finished) {
   return !finished.ok() && !contains(finished.out, "solver_problems") &&
          !contains(finished.out, "Download error");
+}
+
+/// It goes into files, since other users could read a channel's password among the arguments.
+void write_request(const Clients& clients, const Strings& specs, const Strings& channels, bool is_strict,
+                   const fs::path& work) {
+  Strings addresses;
+  for (const std::string& channel : channels) addresses.push_back(clients.channel_address(channel));
+  disk::write_new(work / "channels.yaml",
+                  fmt::format("channel_priority: {}\nchannels: {}\n", is_strict ? "strict" : "flexible",
+                              yaml::flow_list(addresses)),
+                  0600);
+  std::string lines;
+  for (const std::string& spec : specs) {
+    const std::string channel = manifest::conda_channel(spec);
+    lines += fmt::format("{}{}\n", channel.empty() ? "" : clients.channel_address(channel) + "::",
+                         manifest::without_channel(spec));
+  }
+  disk::write_new(work / "specs.txt", lines, 0600);
 }
 
 void require_channel_index(const Clients& clients) {
@@ -154,20 +175,13 @@ std::string line_for(const fs::path& archive, const fs::path& work) {
                      is_noarch ? "noarch" : Platform::of_this_program().name(), name, sha256_of_file(cached));
 }
 
-}  // namespace
-
-std::string exact_spec(const Package& package) {
-  const std::string stem = unpacked_beside(package.file_name()).string();
-  return fmt::format("{}=={}={}", package.name, package.version, stem.substr(stem.rfind('-') + 1));
-}
-
-std::vector<CondaRecord> solve_conda(const Clients& clients, const Strings& specs, const Platform& platform,
-                                     const Strings& channels) {
-  require_channel_index(clients);
+/// With `is_strict`, the first channel that has a name is the only one for it.
+std::vector<CondaRecord> solve_once(const Clients& clients, const Strings& specs, const Platform& platform,
+                                    const Channels& given, bool is_strict) {
   const Scratch work(clients.home().scratch());
-  Strings arguments = clients.channel_arguments(channels);
-  arguments.insert(arguments.end(), {"--dry-run", "--json"});
-  arguments.insert(arguments.end(), specs.begin(), specs.end());
+  const Strings& channels = given.own;
+  write_request(clients, specs, given.in_order, is_strict, work.path());
+  Strings arguments{"--dry-run", "--json", "--file", "specs.txt"};
   const auto solve = [&] {
     return clients.micromamba(platform, arguments, work.path(),
                               {{"CONDA_OVERRIDE_GLIBC", platform.glibc.text()}});
@@ -191,7 +205,7 @@ std::vector<CondaRecord> solve_conda(const Clients& clients, const Strings& spec
       throw CondaConflict(
           fmt::format("{} cannot supply {} (glibc {}):\n{}",
                       channels.empty() ? "conda-forge" : "conda-forge with " + redact(join(channels, ", ")),
-                      join(specs, ", "), platform.glibc.text(), why),
+                      redact(join(specs, ", ")), platform.glibc.text(), why),
           words(why, " \n=<>,;"));
     }
     if (!finished.ok())
@@ -207,6 +221,54 @@ std::vector<CondaRecord> solve_conda(const Clients& clients, const Strings& spec
     throw failure(fmt::format("micromamba's answer is not understood ({})", error.what()),
                   "use micromamba 2.9 or later");
   }
+}
+
+}  // namespace
+
+std::string exact_spec(const Package& package) {
+  const std::string stem = unpacked_beside(package.file_name()).string();
+  return fmt::format("{}=={}={}", package.name, package.version, stem.substr(stem.rfind('-') + 1));
+}
+
+Channels Channels::of(const manifest::Request& request) {
+  Channels channels{{}, manifest::all_channels(request)};
+  // A channel that is given by its address is a private one, wherever the manifest names it.
+  const auto is_address = [](const std::string& channel) {
+    return contains(channel, "://") || manifest::is_channel_folder(channel);
+  };
+  const auto is_later = [&](const std::string& channel) {
+    return has(request.later_channels, channel) && !is_address(channel);
+  };
+  std::ranges::copy_if(channels.own, std::back_inserter(channels.in_order), [&](const std::string& channel) {
+    return is_address(channel) || (has(request.channels, channel) && !is_later(channel));
+  });
+  channels.in_order.emplace_back("conda-forge");
+  std::ranges::copy_if(request.channels, std::back_inserter(channels.in_order), is_later);
+  return channels;
+}
+
+std::vector<CondaRecord> solve_conda(const Clients& clients, const Strings& specs, const Platform& platform,
+                                     const Channels& given) {
+  require_channel_index(clients);
+  const bool is_strict = given.in_order[0] != "conda-forge";
+  Strings private_first = specs;
+  std::erase_if(private_first, [](const std::string& spec) { return contains(spec, "::"); });
+  if (!is_strict || private_first == specs) return solve_once(clients, specs, platform, given, is_strict);
+  // Under strict priority, micromamba does not let a spec take its package from a later channel. So the
+  // private packages are found first, and are then held while the rest is solved.
+  std::ranges::copy_if(specs, std::back_inserter(private_first), [&](const std::string& spec) {
+    return manifest::conda_channel(spec) == given.in_order[0];
+  });
+  Strings all = specs;
+  for (const CondaRecord& record : solve_once(clients, private_first, platform, given, true)) {
+    const auto is_bound = [&](const std::string& spec) {
+      return contains(spec, "::") && manifest::conda_name(spec) == record.package.name;
+    };
+    if (record.package.is_from(Registry::channel) && std::ranges::none_of(specs, is_bound))
+      all.push_back(*std::ranges::find(given.own, record.package.file().index, redact) +
+                    "::" + record.package.name);
+  }
+  return solve_once(clients, all, platform, given, false);
 }
 
 std::vector<fs::path> download_conda(const Clients& clients, const Packages& packages, const fs::path& work,

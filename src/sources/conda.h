@@ -1,6 +1,7 @@
 // Solves, downloads and installs conda packages by running micromamba.
 #pragma once
 
+#include "manifest/manifest.h"
 #include "os/thread_pool.h"
 #include "sources/clients.h"
 #include "sources/unavailable.h"
@@ -22,10 +23,16 @@ class CondaConflict : public Unavailable {
   Strings words;  ///< those of micromamba's explanation, and so the names of the packages that it blames
 };
 
-/// `channels` are the manifest's, which come after conda-forge. Throws CondaConflict when there is no
-/// solution.
+struct Channels {
+  Strings in_order{"conda-forge"};  ///< those that are searched, as the manifest writes them
+  Strings own{};                    ///< all that the manifest names, also those that only a spec does
+
+  static Channels of(const manifest::Request& request);
+};
+
+/// Throws CondaConflict when there is no solution.
 std::vector<CondaRecord> solve_conda(const Clients& clients, const Strings& specs, const Platform& platform,
-                                     const Strings& channels = {});
+                                     const Channels& given = {});
 
 /// Has micromamba download and unpack `packages` under `work`, and checks each archive against the lock.
 /// Returns the archives, in order; each is unpacked beside itself, at unpacked_beside().

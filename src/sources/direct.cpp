@@ -69,7 +69,8 @@ Package direct_package(const Locations& locations, const manifest::Requirement& 
             GitCommit{redact(location.address), location.subdirectory, solved.commit, location.revision}};
   if (location.kind == Location::Kind::url)
     return {solved.name, version,
-            UrlFile{redact(location.address), location.subdirectory, solved.size, solved.sha256}};
+            UrlFile{redact(location.address), location.subdirectory, solved.files[0].size,
+                    solved.files[0].sha256}};
   const fs::path path = existing_path(locations, location.address);
   if (is_folder(path)) return {solved.name, version, LocalPath{location.address, requirement.editable, ""}};
   if (requirement.editable)

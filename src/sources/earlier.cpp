@@ -1,5 +1,6 @@
 #include "sources/earlier.h"
 
+#include "manifest/package_keys.h"
 #include "sources/interpreter.h"
 #include "sources/providers.h"
 
@@ -44,15 +45,16 @@ bool has_same_interpreter(const lock::Entry& earlier, const plan::PackageFacts& 
                           const manifest::Request& request) {
   const Packages& packages = earlier.interpreter;
   const auto python = std::ranges::find(packages, "python", &Package::name);
-  if (earlier.conda != request.conda || python == packages.end() ||
+  if (!std::ranges::equal(earlier.conda, request.conda, {}, {}, redact) || python == packages.end() ||
       !request.python.admits(Version::leading(python->version)) ||
       (request.toolchain && earlier.toolchain.empty()))
     return false;
+  const Strings channels = manifest::all_channels(request);
   return std::ranges::all_of(packages, [&](const Package& package) {
     // Format 1 does not say what its `conda` list was.
     if (request.conda.empty()) return has(facts.interpreter_packages, package.name);
-    return !package.is_from(Registry::channel) ||
-           std::ranges::find(request.channels, package.file().index, redact) != request.channels.end();
+    // A channel that has been added may have a package that came from conda-forge.
+    return channels.empty() && !package.is_from(Registry::channel);
   });
 }
 

@@ -149,11 +149,11 @@ void Extensions::build(const Package& package, const Clients& clients, const Bui
   Strings arguments{"install",     "--quiet",        "--no-deps", "--no-sources",     "--no-build-isolation",
                     "--no-binary", package.name,     "--python",  environment.python, "--target",
                     "installed",   "--requirements", "source.txt"};
-  append(arguments, Indexes{{}, request_.indexes, request_.find_links}.uv_arguments(clients));
+  const SearchOrder order = Indexes::of(request_).search_order(clients, work.path());
   Task task(clients.reporter(),
             fmt::format("Compiling {} against {} with {}", package.name, entry_.choice.stack.summary(),
                         counted(parse_number(env["MAX_JOBS"]).value_or(1), "job")));
-  const ProcessResult finished = clients.uv(arguments, work.path(), env, [&] { task.reached(0); });
+  const ProcessResult finished = clients.uv(arguments, work.path(), order, env, [&] { task.reached(0); });
   // uv cannot write the wheel of a package on an index to a folder, but it leaves the wheel in its cache.
   for (const std::string& file : finished.ok() ? files_under(work.path() / "uv") : Strings()) {
     if (file.ends_with(".whl") && !contains(file, "/src/") && !file.starts_with("git-") &&

@@ -9,39 +9,38 @@ namespace envforge::sources {
 /// Those that are used besides PyPI or its mirror.
 struct Indexes {
   std::optional<LibraryIndex> library{};
-  Strings indexes{};  ///< as the manifest writes them
+  Strings library_packages{};  ///< the names that the library's index has builds of
+  Strings indexes{};           ///< as the manifest writes them
   Strings find_links{};
-  bool is_alone = false;  ///< PyPI is not asked
+  StringMap index_of{};  ///< the packages that are bound to one index
+  bool without_pypi = false;
+  Strings from_pypi{};
+  /// Files of PyPI that take the place of all others of their package, by its name.
+  std::map<std::string, std::vector<PylockFile>> borrowed{};
 
+  static Indexes of(const manifest::Request& request);
   static Indexes of(const plan::Matrix& matrix, const plan::Candidate& candidate,
                     const manifest::Request& request);
 
-  /// The one of these that a locked package came from, or none of them for a package from PyPI.
-  [[nodiscard]] Indexes origin_of(const Clients& clients, const Package& package) const;
-  /// Puts together the packages that came from the same index.
-  [[nodiscard]] std::vector<std::pair<Indexes, Packages>> group_by_origin(const Clients& clients,
-                                                                          const Packages& packages) const;
+  /// Whether the manifest names a place of its own, or leaves PyPI out.
+  [[nodiscard]] bool are_private() const;
+  /// Whether the manifest lets the package come from PyPI, although one of its own places has the name.
+  [[nodiscard]] bool lets_fall_through(const std::string& name) const;
 
-  [[nodiscard]] Strings uv_arguments(const Clients& clients) const;
-  [[nodiscard]] Strings pip_arguments(const Clients& clients) const;
-  /// Says in `file` which of these it came from, given what uv reports.
-  void label(const Clients& clients, const PylockEntry& entry, IndexFile& file) const;
+  /// The order in which no name that a private place has can come from another. It may write pages into
+  /// `work`.
+  [[nodiscard]] SearchOrder search_order(const Clients& clients, const fs::path& work) const;
+  /// Says in `file` which of these it came from. `place` is the one of search_order() that has supplied it,
+  /// and is needed only if these are private.
+  void label(const Clients& clients, const PylockEntry& entry, const std::string& place,
+             IndexFile& file) const;
 
   bool operator==(const Indexes&) const = default;
 
  private:
   [[nodiscard]] bool is_from_library(const Clients& clients, const PylockEntry& entry) const;
-  [[nodiscard]] Strings own_arguments(const Locations& locations, const char* default_option,
-                                      const char* further_option) const;
+  [[nodiscard]] bool binds_library(const Clients& clients) const;
 };
-
-using FetchFrom = std::function<void(const Clients&, const Indexes&, const Packages&)>;
-
-/// Calls `fetch` with the packages of each index that they were locked from. A lock of format 1, or one that
-/// was made from a mirror or at another site, may not know that index. So if the files are not there, `fetch`
-/// gets `all` the indexes. The hashes keep this safe. If nothing works, the first error is thrown.
-void fetch_by_origin(const Clients& clients, const Indexes& all, const Packages& packages,
-                     const FetchFrom& fetch);
 
 constexpr const char* check_index_connection =
     "check the network; `envforge doctor` shows the proxy, the certificates and the indexes in force";

@@ -45,15 +45,16 @@ std::vector<PinMove> find_moves(const Clients& clients, manifest::Request reques
   Strings freed;
   for (std::string& spec : request.conda) {
     const std::string name = manifest::conda_name(spec);
-    if (name == spec || !has(blamed, name)) continue;
-    freed.push_back(spec = name);
+    if (name == manifest::without_channel(spec) || !has(blamed, name)) continue;
+    spec.resize(spec.size() - manifest::without_channel(spec).size() + name.size());
+    freed.push_back(name);
   }
   if (freed.empty() && python.size() > 2) freed.emplace_back("python");
   std::vector<PinMove> moves;
   if (freed.empty()) return moves;
   for (const CondaRecord& record :
        solve_conda(clients, specs_for(request, has(freed, "python") ? python.first(2) : python), platform,
-                   request.channels)) {
+                   Channels::of(request))) {
     if (has(freed, record.package.name))
       moves.push_back({true, record.package.name, record.package.version,
                        "conda has no such build that goes with the rest"});
@@ -72,14 +73,15 @@ std::vector<CondaRecord> solve_interpreter(const Clients& clients, const manifes
   try {
     records = solve_keeping(earlier, specs, [&](Strings pins) {
       pins.insert(pins.begin(), specs.begin(), specs.end());
-      return solve_conda(clients, pins, platform, request.channels);
+      return solve_conda(clients, pins, platform, Channels::of(request));
     });
   } catch (const CondaConflict& conflict) {
     Unavailable error(
         Unavailable::Reason::no_solution, conflict.what(),
         "correct the names and versions under `conda` and `python`, or add --relax to move the versions; if "
         "a "
-        "package is on another channel, add that to `channels`; if it is on PyPI, move it to `pip`");
+        "package is on another channel, add that to `channels`, or write conda-forge::NAME; if it is on "
+        "PyPI, move it to `pip`");
     if (relax) error.moves = find_moves(clients, request, python, platform, conflict.words);
     throw Unavailable(error);
   }

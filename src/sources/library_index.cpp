@@ -22,8 +22,8 @@ Unavailable LibraryIndex::unavailable(Unavailable::Reason reason, const std::str
       fmt::format("the {} build of {} is not on PyPI, and its own index did not supply it:\n{}", build,
                   library->title, said),
       fmt::format(
-          "add --relax to take the nearest build on PyPI; or set {} to a copy of that index that has it",
-          library->index->variable));
+          "add --relax to take the nearest build on PyPI{}; or set {} to a copy of that index that has it",
+          build == "cpu" ? ", which downloads several GB of CUDA" : "", library->index->variable));
   error.lacks_index_build = true;
   error.may_depend_on_glibc = false;
   return error;

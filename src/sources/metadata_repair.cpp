@@ -28,8 +28,9 @@ std::string download_metadata(const Clients& clients, const PipProblem& problem,
                     "--target",
                     "wheel",
                     blank.name + "==" + blank.version};
-  append(arguments, problem.indexes.uv_arguments(clients));
-  if (const ProcessResult finished = clients.uv(arguments, work.path()); !finished.ok())
+  if (const ProcessResult finished =
+          clients.uv(arguments, work.path(), problem.indexes.search_order(clients, work.path()));
+      !finished.ok())
     throw failure(fmt::format("the metadata of {} {} is invalid, and uv could not fetch it:\n{}", blank.name,
                               blank.version, error_output(finished)),
                   "ask for another version of it");

@@ -14,6 +14,13 @@ std::string with_asker(const UvFailure& failure, const std::string& name) {
                      dependent.empty() ? "the manifest" : dependent);
 }
 
+std::string if_public(const std::string& name) {
+  return fmt::format(
+      "if the {0} on PyPI is the package that you mean, and not a stranger's, add `from_pypi: [{0}]` to the "
+      "manifest",
+      name);
+}
+
 /// A long explanation ends with what matters, and a failed build with its error.
 std::string shortened(const UvFailure& failure) {
   return last_lines(failure.text, 25);
@@ -56,9 +63,20 @@ Unavailable explain_failure(const Clients& clients, const PipProblem& problem, c
         clients.locations().mirror.empty() ? "no index has" : "neither the mirror nor an index has";
     std::string asked = with_asker(failure, failure.not_found[0]);
     asked.pop_back();
+    const std::string& name = failure.not_found[0];
+    if (problem.indexes.index_of.contains(name) || problem.indexes.without_pypi)
+      return error(fmt::format("the manifest's own indexes lack {}, and PyPI was not asked", asked),
+                   if_public(name));
     return error(fmt::format("{} {}", where, asked),
                  "correct its name or take it out; if it is on another index, add that to `indexes`; if only "
                  "conda has it, move it to `conda`");
+  }
+  for (const std::string& name : failure.lacking()) {
+    const bool is_kept_private = has(failure.on_one_index, name) || problem.indexes.index_of.contains(name);
+    if (is_kept_private && !problem.indexes.lets_fall_through(name))
+      return error(fmt::format("{} comes only from the first place that has its name, and nothing there fits",
+                               with_asker(failure, name)),
+                   "ask for a version that is there. Or, " + if_public(name));
   }
   if (failure.kind == UvFailure::Kind::build_failed)
     return error(fmt::format("{} does not build",

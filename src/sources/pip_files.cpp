@@ -4,6 +4,7 @@
 
 #include "os/disk.h"
 #include "os/file_hash.h"
+#include "sources/origins.h"
 #include "sources/wheels.h"
 #include "util/hash.h"
 #include "util/markup.h"
@@ -12,16 +13,14 @@ namespace envforge::sources {
 
 namespace {
 
-void download_from(const Clients& clients, const Packages& packages, const Indexes& indexes,
+void download_from(const Clients& clients, const Packages& packages, const SearchOrder& order,
                    const fs::path& python, const fs::path& folder, const std::optional<Environ>& build_env,
                    const Strings& options) {
   const Scratch work(clients.home().scratch());
   Strings arguments{"download", "--no-deps",     "--require-hashes", "--dest",
                     folder,     "--requirement", "locked.txt"};
-  append(arguments, indexes.pip_arguments(clients));
   append(arguments, options);
   if (build_env) arguments.emplace_back("--no-build-isolation");
-  const std::optional<LibraryIndex>& index = indexes.library;
   std::string list;
   for (const Package& p : packages) {
     if (clients.locations().network.offline)
@@ -29,8 +28,6 @@ void download_from(const Clients& clients, const Packages& packages, const Index
                     "drop --offline, or give --mirror a folder");
     list += fmt::format("{}=={} --hash=sha256:{}\n", p.name, p.version, p.file().sha256);
     if (p.is_source()) arguments.insert(arguments.end(), {"--no-binary", p.name});
-    if (p.is_from(Registry::library_index) && index && index->address(clients).empty())
-      throw index->address_needed();
   }
   disk::write_new(work.path() / "locked.txt", list);
   Task task(clients.reporter(), label_of_wheels(packages), total_size(packages));
@@ -44,7 +41,7 @@ void download_from(const Clients& clients, const Packages& packages, const Index
     if (bytes > 0) task.reached(bytes);
   };
   const ProcessResult finished =
-      clients.pip(python, arguments, work.path(), build_env.value_or(Environ()), measure);
+      clients.pip(python, arguments, work.path(), order, build_env.value_or(Environ()), measure);
   task.reached(total_size(packages));
   if (!finished.ok())
     throw failure("pip could not download the locked packages:\n" + error_output(finished),
@@ -57,9 +54,15 @@ void download_from(const Clients& clients, const Packages& packages, const Index
 void download_pip(const Clients& clients, const Packages& packages, const Indexes& indexes,
                   const fs::path& python, const fs::path& folder, const std::optional<Environ>& build_env,
                   const Strings& options) {
-  fetch_by_origin(clients, indexes, packages,
-                  [&](const Clients& asked, const Indexes& chosen, const Packages& some) {
-                    download_from(asked, some, chosen, python, folder, build_env, options);
+  for (const Package& package : packages) {
+    if (package.is_from(Registry::library_index) && indexes.library &&
+        indexes.library->address(clients).empty())
+      throw indexes.library->address_needed();
+  }
+  const Scratch work(clients.home().scratch());
+  fetch_by_origin(clients, indexes, packages, work.path(),
+                  [&](const Clients& asked, const SearchOrder& order, const Packages& some) {
+                    download_from(asked, some, order, python, folder, build_env, options);
                   });
 }
 
@@ -82,10 +85,11 @@ fs::path build_wheel(const Clients& clients, const std::string& source, const fs
   const std::string name = fs::path(redact(source)).filename();
   const Task task(clients.reporter(), "Building " + name);
   Strings arguments{"wheel", "--no-deps", "--wheel-dir", folder, source};
-  if (!clients.locations().mirror.empty())
-    arguments.insert(arguments.end(), {"--no-index", "--find-links", file_url(tools.string())});
+  const SearchOrder order = clients.locations().mirror.empty()
+                                ? SearchOrder()
+                                : SearchOrder{{{file_url(tools.string()), true}}, false};
   const ProcessResult finished =
-      clients.pip(python, arguments, work.path(), pure ? Environ{{"CC", "false"}} : Environ());
+      clients.pip(python, arguments, work.path(), order, pure ? Environ{{"CC", "false"}} : Environ());
   if (!finished.ok() || names_in(folder).size() != 1)
     throw failure(fmt::format("pip could not build {}:\n{}", name, error_output(finished)),
                   "install the compiler and headers that it needs, or ask for a version that has a wheel");

@@ -115,10 +115,13 @@ PipProblem make_pip_problem(const plan::Matrix& matrix, const manifest::Request&
       problem.metadata.push_back({family.name, "", family.requirements});
   }
   problem.indexes = Indexes::of(matrix, candidate, request);
+  problem.hashes = request.hashes;
+  for (const Library& library : matrix.libraries.all()) append(problem.public_names, library.packages);
+  for (const plan::PackageFamily& family : matrix.gpu_packages().all())
+    problem.public_names.push_back(family.name);
   // The matrix trusts PyPI's packages of those names, and not those of an index that a stranger's manifest
   // adds.
-  if (request.indexes.empty() && request.find_links.empty())
-    problem.buildable = candidate.trusted_source_packages();
+  if (!request.names_indexes()) problem.buildable = candidate.trusted_source_packages();
   problem.as_of = request.as_of;
   if (request.as_of) lift_dates(matrix, candidate, *request.as_of, problem);
   return problem;

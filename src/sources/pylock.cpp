@@ -4,6 +4,7 @@
 #include <toml++/toml.h>
 
 #include "fetch/url.h"
+#include "sources/wheel_rank.h"
 #include "util/error.h"
 
 namespace envforge::sources {
@@ -15,40 +16,28 @@ std::string file_name_of(const toml::table& file) {
   return fetch::percent_decode(place.substr(place.rfind('/') + 1));
 }
 
-int specificity(const std::string& wheel) {
-  if (wheel.ends_with("-any.whl")) return 1;
-  if (contains(wheel, "-none-")) return 2;
-  return contains(wheel, "-abi3-") ? 3 : 4;
-}
-
-const toml::table* best_file(const toml::table& package) {
-  const toml::table* best = package["sdist"].as_table();
-  int best_score = 0;
-  const toml::array* wheels = package["wheels"].as_array();
-  if (wheels == nullptr) return best;
-  for (const toml::node& node : *wheels) {
-    const toml::table* wheel = node.as_table();
-    if (wheel == nullptr || specificity(file_name_of(*wheel)) < best_score) continue;
-    best = wheel;
-    best_score = specificity(file_name_of(*wheel));
-  }
-  return best;
+PylockFile read_file_of(const toml::table& file) {
+  return {file["url"].value_or(file["path"].value_or(std::string())), file_name_of(file),
+          static_cast<std::uint64_t>(file["size"].value_or(std::int64_t{0})),
+          file["hashes"]["sha256"].value_or(""), file.contains("upload-time")};
 }
 
 PylockEntry read_entry(const toml::table& package) {
   PylockEntry entry{package["name"].value_or(""), package["version"].value_or("")};
-  const toml::table* file = best_file(package);
-  for (const char* kind : {"archive", "vcs", "directory"}) {
-    if (package[kind].is_table()) file = package[kind].as_table();
-    entry.is_direct = entry.is_direct || package[kind].is_table();
+  if (const toml::array* wheels = package["wheels"].as_array()) {
+    for (const toml::node& wheel : *wheels) {
+      if (wheel.is_table()) entry.files.push_back(read_file_of(*wheel.as_table()));
+    }
   }
-  if (file == nullptr) return entry;
-  entry.index = package["index"].value_or("");
-  entry.url = (*file)["url"].value_or((*file)["path"].value_or(std::string()));
-  entry.file_name = file_name_of(*file);
-  entry.size = static_cast<std::uint64_t>((*file)["size"].value_or(std::int64_t{0}));
-  entry.sha256 = (*file)["hashes"]["sha256"].value_or("");
-  entry.commit = (*file)["commit-id"].value_or("");
+  std::ranges::stable_sort(entry.files, std::greater(),
+                           [](const PylockFile& wheel) { return rank_of_wheel(wheel.name); });
+  for (const std::string kind : {"sdist", "archive", "vcs", "directory"}) {
+    if (!package[kind].is_table()) continue;
+    entry.files.push_back(read_file_of(*package[kind].as_table()));
+    entry.is_direct = kind != "sdist";
+    entry.commit = package[kind]["commit-id"].value_or("");
+  }
+  if (entry.files.empty()) entry.files.emplace_back();
   return entry;
 }
 

@@ -5,6 +5,7 @@
 #include "os/disk.h"
 #include "os/interrupt.h"
 #include "sources/direct.h"
+#include "sources/origins.h"
 #include "sources/uv_compile.h"
 #include "util/hash.h"
 
@@ -35,10 +36,11 @@ class PipInstaller {
   }
 
   void from_indexes(const Packages& packages) {
-    fetch_by_origin(clients_, where_.indexes, packages,
-                    [&](const Clients& clients, const Indexes& indexes, const Packages& some) {
+    fetch_by_origin(clients_, where_.indexes, packages, work_.path(),
+                    [&](const Clients& clients, const SearchOrder& order, const Packages& some) {
                       asked_.emplace(clients);
-                      install_all(some, indexes.uv_arguments(clients));
+                      order_ = order;
+                      install_all(some, {});
                     });
   }
 
@@ -49,7 +51,8 @@ class PipInstaller {
       clients_.downloader().save(locations_.expected_file(packages[i]), files / packages[i].file().path,
                                  pool.stopping());
     });
-    install_all(packages, {"--no-index", "--find-links", "files"});
+    order_ = SearchOrder::nowhere();
+    install_all(packages, {"--find-links", "files"});
   }
 
   void from_place(const Package& package) {
@@ -60,8 +63,8 @@ class PipInstaller {
     if (remote != nullptr) line += " --hash=sha256:" + remote->sha256;
     // A mirror has the build tools, and is used where the manifest's own indexes may be out of reach.
     const Indexes for_tools = locations_.mirror.empty() ? where_.indexes : Indexes();
-    Strings arguments = package.is_source() ? for_tools.uv_arguments(clients_) : Strings{"--no-index"};
-    arguments.emplace_back("--no-sources");
+    order_ = package.is_source() ? for_tools.search_order(clients_, work_.path()) : SearchOrder::nowhere();
+    Strings arguments{"--no-sources"};
     if (remote != nullptr) arguments.emplace_back("--require-hashes");
     Environ env = with_build_variables();
     // uv would take a folder's last build from its cache, even if the code has changed.
@@ -104,13 +107,13 @@ class PipInstaller {
       where_.as_links ? where_.as_links->on_tick() : task_->reached(0);
       if (++ticks % 10 == 0 && is_large_) disk::sync_file_system(work_.path());
     };
-    ProcessResult finished = asked_->uv(arguments, work_.path(), env, on_tick);
+    ProcessResult finished = asked_->uv(arguments, work_.path(), order_, env, on_tick);
     if (finished.ok() || UvFailure::read(finished.err).invalid_metadata.empty() ||
         present(work_.path() / "uv.toml"))
       return finished;
     // Locking has dealt with the wheel's invalid requirement, and installing needs none of them.
     disk::write_new(work_.path() / "uv.toml", format_metadata(blank_metadata_));
-    return asked_->uv(arguments, work_.path(), env, on_tick);
+    return asked_->uv(arguments, work_.path(), order_, env, on_tick);
   }
 
   static void require_success(const ProcessResult& finished) {
@@ -171,6 +174,7 @@ class PipInstaller {
 
   const Clients& clients_;
   std::optional<Clients> asked_;  ///< `clients_`, or the same with fewer of the site's indexes
+  SearchOrder order_;
   const Locations& locations_;
   const PipInstall& where_;
   Scratch work_;
@@ -201,8 +205,8 @@ void install_pip(const Clients& clients, const Packages& packages, const PipInst
   if (!where.as_links) disk::remove(where.python.parent_path().parent_path() / ".lock");
 }
 
-void install_beside(const Clients& clients, const std::string& name, const Packages& locked,
-                    const fs::path& python, const Environ& variables) {
+void install_beside(const Clients& clients, const Indexes& indexes, const std::string& name,
+                    const Packages& locked, const fs::path& python, const Environ& variables) {
   const Scratch work(clients.home().scratch());
   std::string pins;
   for (const Package& package : locked) {
@@ -211,23 +215,26 @@ void install_beside(const Clients& clients, const std::string& name, const Packa
   disk::write_new(work.path() / "locked.txt", pins);
   Strings arguments{"install",       "--quiet",    "--only-binary", ":all:", "--link-mode", "copy",
                     "--constraints", "locked.txt", "--python",      python,  name};
-  append(arguments, Indexes().uv_arguments(clients));
-  if (const ProcessResult finished = clients.uv(arguments, work.path(), variables); !finished.ok())
+  if (const ProcessResult finished =
+          clients.uv(arguments, work.path(), indexes.search_order(clients, work.path()), variables);
+      !finished.ok())
     throw failure(fmt::format("uv could not install {}:\n{}", name, error_output(finished)),
                   fmt::format("add {} to `pip` in the manifest, and run `envforge create`", name));
 }
 
-void install_by_name(const Clients& clients, const Strings& requirements, const fs::path& python,
-                     const std::optional<Environ>& build_env) {
+void install_by_name(const Clients& clients, const Indexes& indexes, const Strings& requirements,
+                     const fs::path& python, const std::optional<Environ>& build_env) {
   const Scratch work(clients.home().scratch());
   Strings arguments{"install", "--quiet", "--no-deps", "--link-mode", "copy", "--python", python};
-  append(arguments, Indexes().uv_arguments(clients));
   for (const std::string& requirement : requirements) {
     append(arguments, requirement.starts_with("-e ") ? Strings{"--editable", requirement.substr(3)}
                                                      : Strings{requirement});
+    if (!build_env && requirement.find_first_of("@/") == std::string::npos)
+      append(arguments, {"--only-binary", manifest::package_name(requirement)});
   }
   if (build_env) append(arguments, {"--no-build-isolation", "--no-cache"});
-  const ProcessResult finished = clients.uv(arguments, work.path(), build_env.value_or(Environ()));
+  const ProcessResult finished = clients.uv(
+      arguments, work.path(), indexes.search_order(clients, work.path()), build_env.value_or(Environ()));
   if (!finished.ok()) throw Unavailable(Unavailable::Reason::not_listed, error_output(finished), "");
 }
 

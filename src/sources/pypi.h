@@ -39,13 +39,13 @@ struct InstallFailed : Error {
 void install_pip(const Clients& clients, const Packages& packages, const PipInstall& where, ThreadPool& pool);
 
 /// Installs a package and what it needs, without changing any of the `locked` ones.
-void install_beside(const Clients& clients, const std::string& name, const Packages& locked,
-                    const fs::path& python, const Environ& variables);
+void install_beside(const Clients& clients, const Indexes& indexes, const std::string& name,
+                    const Packages& locked, const fs::path& python, const Environ& variables);
 
 /// Installs the packages that a user once installed by hand. Their dependencies are in the list too, so no
 /// others are added. With `build_env`, they are built afresh against the environment's own packages.
-void install_by_name(const Clients& clients, const Strings& requirements, const fs::path& python,
-                     const std::optional<Environ>& build_env = std::nullopt);
+void install_by_name(const Clients& clients, const Indexes& indexes, const Strings& requirements,
+                     const fs::path& python, const std::optional<Environ>& build_env = std::nullopt);
 
 /// The conflicts that uv finds among an environment's packages, a line each.
 std::string find_conflicts(const Clients& clients, const fs::path& python);

@@ -68,6 +68,7 @@ class PythonResolver {
 
     follow_packages_that_pin_the_framework();
     date_what_the_framework_needs();
+    exempt_undated_packages();
     Packages packages = solve();
     hold_gpu_packages(packages);
     avoid_breakages(packages);
@@ -261,6 +262,17 @@ class PythonResolver {
       problem_.dates.emplace(package.name, limits_.framework_date);
   }
 
+  /// A plain index does not say when its files were published, and uv would take them all for too new. One
+  /// solve finds them all; the search would take several for each.
+  void exempt_undated_packages() {
+    const bool has_extra_indexes = !clients_.locations().site.value(site::Kind::extra_index).empty();
+    if (!problem_.as_of || !(problem_.indexes.are_private() || has_extra_indexes)) return;
+    PipProblem today = problem_;
+    today.as_of.reset();
+    undated_ = compile(clients_, today).undated;
+    for (const std::string& name : undated_) problem_.dates[name] = std::nullopt;
+  }
+
   [[noreturn]] void give_up(const PipProblem& problem, const UvFailure& failure) const {
     if (failure.not_found.empty()) try_other_framework_releases();
     Unavailable error = explain_failure(clients_, problem, failure);
@@ -274,6 +286,16 @@ class PythonResolver {
   /// A package whose wheels need a newer glibc looks like one that has none, but building it is seldom what
   /// is wanted.
   void require_consent_to_build() const {
+    for (const std::string& name : problem_.left_out) {
+      if (has(matrix_.facts().download_stubs, name))
+        throw Error(ErrorKind::no_stack,
+                    fmt::format("the source package of {} only downloads the real wheel, so a lock could not "
+                                "hold that wheel's hash",
+                                name),
+                    fmt::format("add `indexes: [{{url: ADDRESS, packages: [{}]}}]` to the manifest, with the "
+                                "package index that its maker's installation guide names",
+                                name));
+    }
     std::optional<Unavailable> for_glibc;
     for (const std::string& name : problem_.left_out) {
       PipProblem with_wheel = problem_;
@@ -417,7 +439,8 @@ class PythonResolver {
     const auto exempt = make_pip_problem(matrix_, request_, candidate_, {}).dates;
     Strings later;
     for (const Package& package : packages) {
-      if (problem_.dates.contains(package.name) && !exempt.contains(package.name) && !is_cuda_wheel(package))
+      if (problem_.dates.contains(package.name) && !exempt.contains(package.name) &&
+          !has(undated_, package.name) && !is_cuda_wheel(package))
         later.push_back(package.name + " " + package.version);
     }
     if (!later.empty())
@@ -434,6 +457,7 @@ class PythonResolver {
   ExtensionFinder extensions_{matrix_, candidate_, options_, clients_.locations()};
   PipProblem problem_;
   SearchLimits limits_;
+  Strings undated_;
   std::map<Version, Packages> interpreters_;
   std::vector<CondaRecord> conda_records_;  ///< those of the interpreter that was solved last
 };

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "manifest/hashes.h"
 #include "manifest/package_keys.h"
 #include "manifest/requirement.h"
 #include "model/v1.h"
@@ -37,7 +38,7 @@ class Resolver {
     entry_.choice = choice;
 
     entry_.platform = options.platform;
-    entry_.conda = request.conda;
+    std::ranges::transform(request.conda, std::back_inserter(entry_.conda), redact);
     if (options.previous != nullptr && options.platform.can_run(options.previous->platform) &&
         has_same_cuda(*options.previous, matrix, request, candidate_, prefer_wheels))
       same_cuda_ = options.previous;
@@ -57,6 +58,10 @@ class Resolver {
     if (request_.toolchain) add_toolchain();
     if (!stack().python.empty() || !cuda_wheels_.empty()) add_python_side();
     require_gpu_build();
+    if (const std::string fault = manifest::find_wrong_hash(request_, entry_.packages()); !fault.empty())
+      throw failure(fault,
+                    "this is not the file that the project means, so check where it has come from. If the "
+                    "project's hash is out of date, correct or remove it");
     return std::move(entry_);
   }
 
@@ -415,8 +420,8 @@ bool take_builds_from_pypi(const plan::Matrix& matrix, Stack& stack, Reporter& r
       stack.cuda.empty() ? library_index_for(matrix, plan::look_up(matrix, stack)) : std::nullopt;
   if (!index) return false;
   reporter.warn(
-      fmt::format("the index of {0} did not supply its build for the CPU, so PyPI's build is taken, which "
-                  "downloads CUDA; "
+      fmt::format("the index of {0} did not supply its build for the CPU, so --relax takes PyPI's build, "
+                  "which downloads CUDA; "
                   "to avoid that, set {1} to a copy of that index and run `envforge lock --upgrade`",
                   index->library->title, index->library->index->variable));
   std::ranges::find(stack.libraries, index->library->id, &StackLibrary::id)->build.clear();
@@ -451,7 +456,9 @@ lock::Entry resolve(Supplier& supplier, const plan::Matrix& matrix, manifest::Re
           std::exchange(prefer_wheels, true))
         throw;
     } catch (const Unavailable& refusal) {
-      if (!refusal.lacks_index_build || !take_builds_from_pypi(matrix, choice.stack, reporter)) throw;
+      if (!refusal.lacks_index_build || !options.relax ||
+          !take_builds_from_pypi(matrix, choice.stack, reporter))
+        throw;
     }
   }
 }
@@ -463,7 +470,8 @@ std::string inputs_digest(const manifest::Request& request, const Stack& stack) 
   return sha256_of(fmt::format("{}{}\n{}\n{}\n{}\n{}\n{}\n{}{}", request.toolchain ? "toolchain\n" : "",
                                v1::stack_text(stack), stack.own_wheels, name_of(request.source),
                                request.python.text(), join(request.components, " "),
-                               redact(join(request.pip, "\t")), join(request.conda, "\t"), later_keys))
+                               redact(join(request.pip, "\t")), redact(join(request.conda, "\t")),
+                               later_keys))
       .substr(0, 32);
 }
 

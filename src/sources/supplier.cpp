@@ -9,6 +9,7 @@
 #include "os/system.h"
 #include "sources/conda.h"
 #include "sources/interpreter.h"
+#include "sources/origins.h"
 
 namespace envforge::sources {
 
@@ -118,10 +119,11 @@ MissingPackages Supplier::find_missing(const lock::Entry& entry, const Packages&
                                            package.name, package.version));
   }
   const auto count_if_missing = [&](const Packages& prefix) {
-    if (!is_ready(store::key_of(prefix))) missing.bytes += total_size(prefix);
+    if (!is_ready(store::key_of(prefix))) missing.bytes_of_prefixes += total_size(prefix);
   };
   if (!entry.choice.stack.python.empty() || !missing.wheels.empty()) count_if_missing(entry.interpreter);
   if (!entry.toolchain.empty()) count_if_missing(entry.toolchain);
+  missing.bytes += missing.bytes_of_prefixes;
   return missing;
 }
 
@@ -300,8 +302,8 @@ void Supplier::take_by_index_from_uv(const lock::Entry& entry, const Packages& w
     target = {any_interpreter(entry.python_series()),
               {"--python-platform", entry.platform.uv_name(), "--python-version",
                entry.python_series().text() + ".99"}};
-  const auto groups = indexes.group_by_origin(clients_, wheels);
-  pool_.for_each(groups.size(), [&](std::size_t i) { take_from_uv(groups[i].second, indexes, target); });
+  const std::vector<Packages> groups = wheels_by_origin(clients_, indexes, wheels);
+  pool_.for_each(groups.size(), [&](std::size_t i) { take_from_uv(groups[i], indexes, target); });
 }
 
 }  // namespace envforge::sources

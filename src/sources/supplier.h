@@ -16,7 +16,8 @@ Strings store_keys(const lock::Entry& entry);
 struct MissingPackages {
   Packages archives;  ///< conda packages and NVIDIA's archives
   Packages wheels;
-  std::uint64_t bytes = 0;  ///< the download, with the interpreter and the compiler
+  std::uint64_t bytes = 0;              ///< the download, with the interpreter and the compiler
+  std::uint64_t bytes_of_prefixes = 0;  ///< that of those two alone
 };
 
 /// Fills the store. gc leaves the entries that it has looked at alone for as long as this object lives.

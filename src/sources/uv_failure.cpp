@@ -43,7 +43,7 @@ UvFailure::Kind kind_of(const std::string& line) {
   if (says({"error sending request", "Request failed after", "operation timed out", "Could not resolve host",
             "Failed to connect", "HTTP status server error", "dns error", "tunnel error"}))
     return Kind::network;
-  if (says({"HTTP status client error"})) return Kind::refused;
+  if (says({"HTTP status client error", "401 Unauthorized", "403 Forbidden"})) return Kind::refused;
   if (says({"Failed to build"})) return Kind::build_failed;
   return says({"No solution found"}) ? Kind::no_solution : Kind::other;
 }
@@ -65,11 +65,28 @@ UvFailure UvFailure::read(const std::string& output) {
     if (!has(failure.too_new, each)) failure.too_new.push_back(each);
   }
   failure.not_found = captures(line, package + " was not found in the");
+  failure.on_one_index = captures(line, "`" + name + "` was found on ");
+  failure.with_other_versions = captures(line, "only" + package + " (?:is|are) available");
+  append(failure.with_other_versions,
+         captures(line, "only the following versions of" + package + " are available"));
   failure.failed_build = join(captures(line, "Failed to (?:download and )?build `" + name), " ");
   failure.missing_module = join(captures(line, R"(No module named '(\w+))"), " ");
   const Strings invalid = captures(line, " ([a-z0-9-]+==[^ ]+) has invalid metadata");
   if (!invalid.empty()) failure.invalid_metadata = invalid[0];
   return failure;
+}
+
+bool UvFailure::lacks_version() const {
+  return kind == Kind::no_solution && contains(join(words(text), " "), "there is no version of");
+}
+
+Strings UvFailure::lacking() const {
+  Strings names;
+  for (const Strings* list : {&not_found, &on_one_index, &too_new, &without_wheel, &with_other_versions}) {
+    std::ranges::copy_if(*list, std::back_inserter(names),
+                         [&](const std::string& name) { return !has(names, name); });
+  }
+  return names;
 }
 
 bool UvFailure::build_needs(const Library& library) const {

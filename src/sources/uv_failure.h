@@ -22,6 +22,8 @@ struct UvFailure {
   Strings with_source;           ///< those of them that could be built
   Strings too_new;               ///< packages that lack a version, perhaps because of the date
   Strings not_found;             ///< names that no index has
+  Strings on_one_index;          ///< names for which uv has not looked past the first index that has them
+  Strings with_other_versions;   ///< names of which uv lists the versions that there are
   std::string failed_build;      ///< the package whose build failed
   std::string invalid_metadata;  ///< NAME==VERSION of a package whose requirements cannot be parsed
 
@@ -29,6 +31,10 @@ struct UvFailure {
 
   static UvFailure read(const std::string& output);
 
+  /// The packages for which another index might have what is needed.
+  [[nodiscard]] Strings lacking() const;
+  /// Whether an exact version that was asked for does not exist at all.
+  [[nodiscard]] bool lacks_version() const;
   /// Whether a build script has failed because it was kept apart from the installed library.
   [[nodiscard]] bool build_needs(const Library& library) const;
   [[nodiscard]] bool mentions(const std::string& name) const;

@@ -39,6 +39,17 @@ bool ends_a_pair(char16_t unit) {
   return (unit & 0xfc00U) == 0xdc00U;
 }
 
+/// Where bytes that have started as UTF-16 go on as UTF-8, or npos. In UTF-16, a letter of ASCII has a zero
+/// byte beside it, and other letters seldom give a long run of printable bytes.
+std::size_t start_of_utf8(std::string_view bytes) {
+  std::size_t run = 0;
+  for (std::size_t i = 0; i < bytes.size(); ++i) {
+    run = (bytes[i] >= ' ' && bytes[i] <= '~') || bytes[i] == '\n' || bytes[i] == '\r' ? run + 1 : 0;
+    if (run == 24 || (run >= 6 && bytes[i] == '\n' && i + 1 == bytes.size())) return (i + 2 - run) / 2 * 2;
+  }
+  return std::string_view::npos;
+}
+
 std::string from_utf16(std::string_view bytes, std::string_view file) {
   const std::u16string units = units_of(bytes, bytes);
   std::string text;
@@ -72,8 +83,10 @@ std::string StreamDecoder::decode(std::string_view bytes) {
   start_ += bytes.substr(0, 2 - start_.size());
   waiting_ += bytes;
   if (start_ == "\xff" || start_ == "\xfe") return {};
-  if (!is_utf16(start_)) return std::exchange(waiting_, {});
-  std::u16string units = units_of(waiting_, start_);
+  if (!is_utf16(start_) || has_become_utf8_) return std::exchange(waiting_, {});
+  const std::size_t end = start_of_utf8(waiting_);
+  has_become_utf8_ = end != std::string::npos;
+  std::u16string units = units_of(std::string_view(waiting_).substr(0, end), start_);
   if (!units.empty() && starts_a_pair(units.back())) units.pop_back();
   waiting_.erase(0, units.size() * 2);
   for (std::size_t i = 0; i < units.size(); ++i) {
@@ -83,7 +96,7 @@ std::string StreamDecoder::decode(std::string_view bytes) {
       units[i] = u'\ufffd';
     }
   }
-  return utf8::utf16to8(units);
+  return utf8::utf16to8(units) + (has_become_utf8_ ? std::exchange(waiting_, {}) : "");
 }
 
 std::string decode_text(std::string_view bytes, std::string_view file) {

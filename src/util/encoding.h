@@ -20,7 +20,8 @@ inline bool continues_a_character(char byte) {
 /// Each byte that is not UTF-8 becomes U+FFFD.
 std::string as_utf8(std::string_view bytes);
 
-/// Converts a stream that starts with UTF-16's byte-order mark to UTF-8. Any other stream passes unchanged.
+/// Converts a stream that starts with UTF-16's byte-order mark to UTF-8. Any other stream passes unchanged,
+/// and so does the UTF-8 that another program has added to the end of a log.
 class StreamDecoder {
  public:
   /// A character that `bytes` cuts in two comes out with the next call.
@@ -29,6 +30,7 @@ class StreamDecoder {
  private:
   std::string start_;  ///< the stream's first two bytes
   std::string waiting_;
+  bool has_become_utf8_ = false;
 };
 
 }  // namespace envforge

@@ -188,14 +188,35 @@ std::string printable(std::string_view text) {
   return result;
 }
 
+namespace {
+
+/// Where the path of a URL without its scheme starts. People paste passwords with their slashes unescaped, so
+/// that is not always at the first slash.
+std::size_t path_start(std::string_view url) {
+  const std::size_t slash = std::min(url.find('/'), url.size());
+  const std::size_t later_at = url.substr(0, url.find('?')).find('@', slash);
+  const std::string_view start = url.substr(0, slash);
+  const std::string_view server = start.substr(start.rfind('@') + 1);
+  // A port, unlike a password, is a number. And what follows an `@` inside a password seldom looks like a
+  // host.
+  const bool has_bad_port =
+      contains(server, ":") && !server.ends_with(']') && !parse_number(server.substr(server.rfind(':') + 1));
+  const bool has_bad_host = contains(start.substr(0, start.size() - server.size()), ":") &&
+                            server.find_first_of(".:") == std::string_view::npos && server != "localhost";
+  if (later_at == std::string_view::npos || !(has_bad_port || has_bad_host)) return slash;
+  return later_at + 1 + path_start(url.substr(later_at + 1));
+}
+
+}  // namespace
+
 std::size_t revision_start(std::string_view url) {
   const std::size_t server = contains(url, "://") ? url.find("://") + 3 : 0;
-  std::size_t path = std::min(url.find('/', server), url.size());
-  // In user:pass/word@host, the first slash is part of the password. A port, unlike a password, is a number.
-  const std::string_view start = url.substr(server, path - server);
-  if (contains(start, ":") && !contains(start, "@") && !parse_number(start.substr(start.rfind(':') + 1)))
-    path = url.find('/', url.find('@', path));
-  return url.find('@', path);
+  return url.find('@', server + path_start(url.substr(server)));
+}
+
+std::string_view credentials_of(std::string_view url) {
+  if (contains(url.substr(0, url.find('/') + 2), "://")) url.remove_prefix(url.find("://") + 3);
+  return url.substr(0, url.substr(0, path_start(url)).rfind('@') + 1);
 }
 
 std::string redact(std::string_view text) {
@@ -205,13 +226,9 @@ std::string redact(std::string_view text) {
     text.remove_prefix(at + 3);
     std::string url(text.substr(0, text.find_first_of(" \t\r\n")));
     text.remove_prefix(url.size());
-    // The last "@", not the first "/": people paste passwords with slashes unescaped.
-    const std::string scheme = result.substr(result.find_last_of(" \t\n`'\"") + 1);
-    const bool is_git = contains(scheme, "git+") || contains(url, ".git@");
-    const auto user = url.substr(0, is_git ? revision_start(url) : url.size()).rfind('@');
+    const std::string_view credentials = credentials_of(url);
     // ssh needs the user's name, and takes no password.
-    const bool keeps_user = scheme.ends_with("ssh://") && url.find(':') > user;
-    if (user != std::string::npos && !keeps_user) url.erase(0, user + 1);
+    if (!result.ends_with("ssh://") || contains(credentials, ":")) url.erase(0, credentials.size());
     if (const auto query = url.find('?'); query != std::string::npos)
       url.erase(query, url.find('#', query) - query);
     if (const auto token = url.find("/t/"); token != std::string::npos && token == url.find('/')) {

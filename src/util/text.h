@@ -78,6 +78,8 @@ std::string typed_path(std::string_view path);
 std::string printable(std::string_view text);
 /// The position of the `@` before the revision in a git URL, or npos if the URL has no revision.
 std::size_t revision_start(std::string_view url);
+/// The user and the password of a URL, with the `@` after them. The scheme may be left out.
+std::string_view credentials_of(std::string_view url);
 /// Removes passwords and tokens from every URL in `text`.
 std::string redact(std::string_view text);
 std::string last_lines(std::string_view text, std::size_t count);

@@ -139,6 +139,17 @@ std::string quote(std::string_view text) {
   return emitter.c_str();
 }
 
+std::string format(const Node& node, const std::string& indent) {
+  if (node.children.empty())
+    return node.kind == Node::Kind::text ? " " + quote(node.value)
+                                         : (node.kind == Node::Kind::list ? " []" : "");
+  std::string text;
+  for (const Node& child : node.children)
+    text += "\n" + indent + (node.kind == Node::Kind::list ? "-" : quote(child.key) + ":") +
+            yaml::format(child, indent + "  ");
+  return text;
+}
+
 std::string flow_list(const Strings& items) {
   Strings quoted;
   for (const std::string& item : items) quoted.push_back(quote(item));

@@ -50,5 +50,8 @@ Node parse(std::string_view bytes, const std::string& file);
 /// Quotes `text` so that it reads back unchanged, whether it stands on a line of its own or inside brackets.
 std::string quote(std::string_view text);
 std::string flow_list(const Strings& items);
+/// Writes a map or a list, so that it reads back the same. Comments are lost. Each line starts with a line
+/// break.
+std::string format(const Node& node, const std::string& indent = "");
 
 }  // namespace envforge::yaml

@@ -9,6 +9,7 @@ import fakes
 from daily import Project
 from harness import Envforge
 from server import Server
+from two_indexes import running_lab
 
 
 @pytest.fixture(scope="session")
@@ -60,3 +61,9 @@ def server(own_mirror):
 @pytest.fixture
 def project(envforge, python_mirror):
     return Project(envforge, python_mirror)
+
+
+@pytest.fixture
+def indexes(envforge):
+    with running_lab(envforge) as lab:
+        yield lab

@@ -29,7 +29,7 @@ def source(python_mirror, tmp_path_factory):
     return root, name, data
 
 
-@pytest.fixture(params=["39d9055"])
+@pytest.fixture(params=["39d9055", "e25acf6"])
 def upgraded(request, tmp_path, source, driver):
     """A home, a lock, consents and a step's results that the release wrote; then this program takes over."""
     envforge = Envforge(tmp_path, shutil.copytree(source[0], tmp_path / "upstream"), driver)
@@ -80,6 +80,7 @@ def test_an_environment_is_up_to_date_and_nothing_stored_is_rewritten(upgraded):
     assert steps_run(upgraded) == 1
 
 
+@pytest.mark.parametrize("upgraded", ["39d9055"], indirect=True)
 def test_a_lock_moves_to_format_2_only_when_its_content_changes(upgraded):
     lock = upgraded.folder / "demo.lock"
     before = lock.read_text()

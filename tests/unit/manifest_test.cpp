@@ -76,7 +76,7 @@ TEST_CASE("mistakes get the file, the line and the likely fix") {
       {"pip: ['a @ ftp://x/a.whl']", "2", "not a package"},
       {"pip: [\"a\\n-e .\"]", "2", "not a package"},
       {"pip: [requirements.txt]", "2", "not a package"},
-      {"conda: ['other::x']", "2", "not a package"},
+      {"conda: ['other:x']", "2", "not a package"},
       {"env: {'A;rm': 1}", "2", "variable name"},
       {"env: [A=1]", "2", "key: value"},
       {"env: {CUDA_HOME: /x}", "2", "itself"},

@@ -67,9 +67,10 @@ name = "b"
 version = "2"
 sdist = { path = "/x/b%2d2.tar.gz" })");
   REQUIRE(packages.size() == 2);
-  CHECK(packages[0].file_name == "a-1+cu126-cp38-cp38-linux_x86_64.whl");
-  CHECK((packages[0].version == "1+cu126" && packages[0].size == 7 && packages[0].sha256 == "ab"));
-  CHECK(packages[1].file_name == "b-2.tar.gz");
+  CHECK(packages[0].files[0].name == "a-1+cu126-cp38-cp38-linux_x86_64.whl");
+  CHECK((packages[0].version == "1+cu126" && packages[0].files[0].size == 7 &&
+         packages[0].files[0].sha256 == "ab"));
+  CHECK(packages[1].files[0].name == "b-2.tar.gz");
 }
 
 TEST_CASE("wheels get the names that linkers and cuDNN look for" * doctest::skip(on_windows)) {

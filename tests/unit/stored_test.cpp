@@ -116,7 +116,8 @@ TEST_CASE("stored: the texts that consent is remembered by") {
   CHECK(stored_texts(build::code_in_manifest(manifest, 0, "/p")) ==
         Strings{"the build step a, in /p:\n    true", "the build step b, in /p:\n    make\n    make install",
                 "a variable that can load code: LD_PRELOAD=a\n    b"});
-  CHECK(stored_texts(build::code_in_source_packages(golden_entry(), matrix(), {})) ==
+  CHECK(stored_texts(build::code_in_source_packages(golden_entry(), matrix(), {},
+                                                    [](const Package&) { return true; })) ==
         Strings{"the build script of homemade-1.0.tar.gz, which has no wheel (SHA-256 " +
                 sha256_of("homemade") + ")"});
   CHECK(build::code_for_resolving(manifest.rows[0]).text_v1() ==
@@ -148,7 +149,8 @@ TEST_CASE("stored: a generation's listing, launch file and machine") {
                                                       {{Mode::set, "A", "1"},
                                                        {Mode::fallback, "B", "2"},
                                                        {Mode::prepend, "C", "3"},
-                                                       {Mode::flag, "D", "4"}}});
+                                                       {Mode::flag, "D", "4"}}},
+                                                     false);
   CHECK(replace_all(launch, {"\0", 1}, "|") == "envforge-launch 1|n|/py|sA=1|dB=2|pC=3|fD=4|");
 
   host::Machine here;

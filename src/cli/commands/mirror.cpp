@@ -86,15 +86,36 @@ Exit fill(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& 
   return Exit::done;
 }
 
+/// Sums the files up by their first folder, so that a stray one stands out among thousands.
+std::string format_packed(const std::map<std::string, std::uint64_t>& files) {
+  std::map<std::string, std::pair<std::size_t, std::uint64_t>> tops;
+  for (const auto& [path, size] : files) {
+    auto& [count, bytes] = tops[contains(path, "/") ? path.substr(0, path.find('/') + 1) : path];
+    ++count;
+    bytes += size;
+  }
+  std::string text = files.empty() ? "" : "Packed from the project, besides the manifest and the lock:\n";
+  for (const auto& [top, sum] : tops)
+    text +=
+        fmt::format("  {}  ({}{})\n", printable(top),
+                    top.ends_with('/') ? counted(sum.first, "file") + ", " : "", format_bytes(sum.second));
+  return text;
+}
+
 Exit pack(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& terminal) {
   const fs::path bundle = arguments.get("FILE");
-  const std::uint64_t bytes =
+  const pipeline::Bundled bundled =
       pipeline::write_bundle(workspace, read_share_options(arguments, arguments.get("MANIFEST"), bundle));
+  if (!bundled.left_out.empty()) terminal.note("Left out:\n  " + join(bundled.left_out, "\n  "));
   terminal.print(arguments.has("--json")
-                     ? check::format_json({{"ok", true}, {"path", bundle.string()}, {"bytes", bytes}})
-                     : fmt::format("Wrote {} ({}).\nOn the other machine: envforge create --bundle {}\n",
-                                   bundle.string(), format_bytes(bytes),
-                                   typed_path(bundle.filename().string())));
+                     ? check::format_json({{"ok", true},
+                                           {"path", bundle.string()},
+                                           {"bytes", bundled.bytes},
+                                           {"project_files", bundled.project_files},
+                                           {"left_out", bundled.left_out}})
+                     : fmt::format("{}Wrote {} ({}).\nOn the other machine: envforge create --bundle {}\n",
+                                   format_packed(bundled.project_files), bundle.string(),
+                                   format_bytes(bundled.bytes), typed_path(bundle.filename().string())));
   return Exit::done;
 }
 

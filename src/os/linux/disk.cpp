@@ -4,6 +4,7 @@
 #include <linux/fs.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -32,6 +33,38 @@ void copy_time(const File& from, const File& to) {
   if (::fstat(from.descriptor(), &info) != 0) return;
   const std::array<timespec, 2> times{info.st_atim, info.st_mtim};
   ::futimens(to.descriptor(), times.data());
+}
+
+bool copy_ownership(const fs::path& from, const File& to) {
+  const Owner owner = owner_of(from);
+  struct stat now {};
+  const bool is_same =
+      ::fstat(to.descriptor(), &now) == 0 && now.st_uid == owner.user && now.st_gid == owner.group;
+  if (!is_same && ::fchown(to.descriptor(), owner.user, owner.group) != 0) return false;
+  // With an access list, the group's bits are the most that anyone on the list may do.
+  constexpr const char* list_name = "system.posix_acl_access";
+  std::array<char, 4096> list{};
+  const ssize_t size = ::getxattr(from.c_str(), list_name, list.data(), list.size());
+  if (size > 0) return ::fsetxattr(to.descriptor(), list_name, list.data(), size, 0) == 0;
+  ::fremovexattr(to.descriptor(), list_name);
+  // Some file systems have one mode for all files, and refuse to change it.
+  ::fchmod(to.descriptor(), static_cast<mode_t>(permissions_of(from)));
+  return true;
+}
+
+void overwrite(const fs::path& from, const fs::path& to) {
+  File target(::open(to.c_str(), O_WRONLY | O_CLOEXEC), to);
+  if (target.descriptor() < 0) throw system_failure("write", to.string(), errno);
+  const std::string data = read_file(from);
+  target.write(data);
+  must(::ftruncate(target.descriptor(), static_cast<off_t>(data.size())), "write", to);
+  target.sync();
+}
+
+void let_group_read(const fs::path& file, unsigned group) {
+  // A list that the file has inherited from its folder would let others in too.
+  ::removexattr(file.c_str(), "system.posix_acl_access");
+  if (::chown(file.c_str(), static_cast<uid_t>(-1), group) == 0) ::chmod(file.c_str(), 0640);
 }
 
 bool hard_link(const fs::path& from, const fs::path& to) {

@@ -1,8 +1,10 @@
 #include "os/file_lock.h"
 
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/sysmacros.h>
 
 #include <cerrno>
 
@@ -62,7 +64,13 @@ bool FileLock::is_held(const fs::path& path) {
   const File file = File::open(path);
   struct flock range = whole_file(Mode::exclusive);
   if (::fcntl(file.descriptor(), F_OFD_GETLK, &range) == 0 && range.l_type != F_UNLCK) return true;
-  return ::flock(file.descriptor(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+  // To ask flock is to take the lock, and a job that started at that moment would be turned away. So the
+  // kernel's list is read. It names a file by its device and its inode.
+  struct stat info {};
+  if (::fstat(file.descriptor(), &info) != 0) return false;
+  const std::string name =
+      fmt::format(" {:02x}:{:02x}:{} ", major(info.st_dev), minor(info.st_dev), info.st_ino);
+  return contains(try_read_file("/proc/locks").value_or(""), name);
 }
 
 FileLock FileLock::wait_for_folder(const fs::path& folder, Reporter& reporter, std::string_view activity) {

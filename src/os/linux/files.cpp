@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <glob.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -104,6 +105,18 @@ FileStatus status_of(const fs::path& path) {
   throw system_failure("read", path.string(), errno);
 }
 
+Owner owner_of(const fs::path& path) {
+  struct stat info {};
+  if (::stat(path.c_str(), &info) != 0) throw system_failure("read", path.string(), errno);
+  return {info.st_uid, info.st_gid};
+}
+
+bool is_own_or_administrators(const fs::path& path) {
+  struct stat link {};
+  const auto is_trusted = [](unsigned user) { return user == ::geteuid() || user == 0; };
+  return ::lstat(path.c_str(), &link) == 0 && is_trusted(link.st_uid) && is_trusted(owner_of(path).user);
+}
+
 bool is_file(const fs::path& path) {
   std::error_code absent;
   return fs::is_regular_file(path, absent);
@@ -129,6 +142,19 @@ fs::perms permissions_of(const fs::path& path) {
 Access access_to_read_and_write(const fs::path& path) {
   if (::access(path.c_str(), R_OK | W_OK) == 0) return Access::allowed;
   return errno == EPERM ? Access::withheld : Access::denied;
+}
+
+Readers readers_of(const fs::path& path) {
+  const fs::perms mode = permissions_of(path);
+  if ((mode & fs::perms::others_read) != fs::perms::none) return {};
+  // With an access list, the group's bits do not say that the group itself may read.
+  const bool has_list = ::getxattr(path.c_str(), "system.posix_acl_access", nullptr, 0) > 0;
+  const bool is_for_group = (mode & fs::perms::group_read) != fs::perms::none && !has_list;
+  return {false, is_for_group ? std::optional(owner_of(path).group) : std::nullopt};
+}
+
+bool is_private_to_others(const fs::path& file) {
+  return ::access(file.c_str(), R_OK) != 0 && errno == EACCES;
 }
 
 bool may_list(const fs::path& folder) {

@@ -90,6 +90,8 @@ void copy_time(const File& from, const File& to) {
     ::SetFileTime(handle_of(to), nullptr, nullptr, &written);
 }
 
+void let_group_read(const fs::path& /*file*/, unsigned /*group*/) {}
+
 bool hard_link(const fs::path& from, const fs::path& to) {
   return ::CreateHardLinkW(long_path(to).c_str(), long_path(from).c_str(), nullptr) != 0;
 }
@@ -124,6 +126,15 @@ void replace_link(const fs::path& target, const fs::path& link) {
 
 bool reflink(const fs::path& /*from*/, const fs::path& /*to*/) {
   return false;
+}
+
+// A file takes the permissions of its folder.
+bool copy_ownership(const fs::path& /*from*/, const File& /*to*/) {
+  return true;
+}
+
+void overwrite(const fs::path& from, const fs::path& to) {
+  disk::rename(from, to);
 }
 
 void set_permissions(const fs::path& path, fs::perms permissions) {

@@ -1,5 +1,6 @@
 #include "os/files.h"
 
+#include <aclapi.h>
 #include <shlwapi.h>
 
 #include "os/console.h"
@@ -178,6 +179,25 @@ bool is_same_file(const fs::path& a, const fs::path& b) {
          one->nFileIndexHigh == other->nFileIndexHigh && one->nFileIndexLow == other->nFileIndexLow;
 }
 
+Owner owner_of(const fs::path& /*path*/) {
+  return {};
+}
+
+bool is_own_or_administrators(const fs::path& path) {
+  PSID owner = nullptr;
+  PSECURITY_DESCRIPTOR security = nullptr;
+  // A file system without owners, such as FAT, has nobody to distrust.
+  if (::GetNamedSecurityInfoW(win32::wide(path.string()).c_str(), SE_FILE_OBJECT, OWNER_SECURITY_INFORMATION,
+                              &owner, nullptr, nullptr, nullptr, &security) != ERROR_SUCCESS)
+    return true;
+  BOOL is_own = FALSE;
+  const bool is_trusted = owner == nullptr || ::IsWellKnownSid(owner, WinBuiltinAdministratorsSid) != 0 ||
+                          ::IsWellKnownSid(owner, WinLocalSystemSid) != 0 ||
+                          (::CheckTokenMembership(nullptr, owner, &is_own) != 0 && is_own != 0);
+  ::LocalFree(security);
+  return is_trusted;
+}
+
 fs::perms permissions_of(const fs::path& path) {
   const DWORD attributes = attributes_of(path);
   if (attributes == INVALID_FILE_ATTRIBUTES) throw last_failure("read", path);
@@ -190,6 +210,14 @@ Access access_to_read_and_write(const fs::path& path) {
                      .descriptor() >= 0
              ? Access::allowed
              : Access::denied;
+}
+
+Readers readers_of(const fs::path& /*path*/) {
+  return {};
+}
+
+bool is_private_to_others(const fs::path& /*file*/) {
+  return false;
 }
 
 bool may_list(const fs::path& folder) {
