@@ -21,6 +21,16 @@ std::string with_secrets_hidden(const std::string& text) {
   return shell_marks(replace_all(hidden, secret_mark, "")) == shell_marks(text) ? hidden : text;
 }
 
+/// The tables, and not the manifest, say what the keys under `settings` stand for.
+bool is_setting(const std::string& name, const std::string& value, const Libraries& libraries) {
+  return std::ranges::any_of(libraries.all(), [&](const Library& library) {
+    const Library::Variables& own = library.variables;
+    return std::ranges::any_of(
+        std::array{&own.memory_growth, &own.no_memory_growth, &own.async_allocator},
+        [&](const StringMap* list) { return list->contains(name) && list->at(name) == value; });
+  });
+}
+
 }  // namespace
 
 std::string CodeToApprove::description() const {
@@ -80,12 +90,12 @@ void Consent::require(std::vector<CodeToApprove> code) const {
 }
 
 std::vector<CodeToApprove> code_in_manifest(const manifest::Manifest& manifest, std::size_t row,
-                                            const fs::path& project) {
+                                            const fs::path& project, const Libraries& libraries) {
   std::vector<CodeToApprove> code;
   for (const manifest::Step& step : manifest.steps)
     code.push_back({CodeToApprove::Kind::step, step.name, step.run, project.string()});
   for (const auto& [name, value] : manifest.rows.at(row).env) {
-    if (!manifest::is_harmless_variable(name, value))
+    if (!manifest::is_harmless_variable(name, value) && !is_setting(name, value, libraries))
       code.push_back({CodeToApprove::Kind::variable, name, value});
   }
   return code;

@@ -55,7 +55,7 @@ class Consent {
 
 /// The build steps, which run in `project`, and those variables of the row that are not known to be harmless.
 std::vector<CodeToApprove> code_in_manifest(const manifest::Manifest& manifest, std::size_t row,
-                                            const fs::path& project);
+                                            const fs::path& project, const Libraries& libraries);
 /// Whether a package's very file is PyPI's.
 using IsPublic = std::function<bool(const Package&)>;
 /// The entry's source packages, except those of PyPI that the matrix trusts for its libraries.

@@ -32,7 +32,8 @@ void take_secrets_out(Node& node, const std::string& key, const Strings& known, 
   if (clean != node.value)
     name_once(left_out, is_address ? "the credentials for " + clean + "; put them in ~/.netrc"
                                    : "a secret under `" + key + "`");
-  node.value = clean;
+  // A shell would take the usual mark for a redirection.
+  node.value = key == "build" ? replace_all(clean, secret_mark, "SECRET_LEFT_OUT") : clean;
   const bool is_row = key.empty() || key == "matrix";
   for (Node& child : node.children)
     take_secrets_out(child, is_row && node.kind == Node::Kind::map ? lower(child.key) : key, known, left_out);

@@ -127,7 +127,7 @@ std::vector<CodeToApprove> code_to_run(const StackJob& job, const plan::Matrix& 
   const prefix::Recipe& recipe = job.recipe;
   const fs::path project = recipe.source.parent_path();
   std::vector<CodeToApprove> code =
-      build::code_in_manifest(recipe.manifest, recipe.entry.choice.row, project);
+      build::code_in_manifest(recipe.manifest, recipe.entry.choice.row, project, matrix.libraries);
   const StringMap in_force = variables_of_first_release(job, matrix);
   std::erase_if(code, [&](const CodeToApprove& each) {
     return each.kind == CodeToApprove::Kind::variable && in_force.contains(each.name) &&

@@ -28,7 +28,8 @@ sources::BuildEnvironment AsideEnvironments::install(lock::Entry entry) {
   // The script runs with the manifest's variables, and some of those can load code. No build step runs here.
   manifest::Manifest without_steps = manifest_;
   without_steps.steps.clear();
-  consent_.require(build::code_in_manifest(without_steps, entry.choice.row, clients.locations().project));
+  consent_.require(build::code_in_manifest(without_steps, entry.choice.row, clients.locations().project,
+                                           matrix_.libraries));
   if (!entry.toolchain.empty()) prefix::require_plain_path(clients.home().root());
   clients.reporter().note("A build script imports the framework, so the stack is installed aside for it");
   if (!work_) work_.emplace(clients.home().scratch());

@@ -23,7 +23,7 @@ bool is_name_of_secret(std::string_view name) {
 
 /// A switch or a reference to a variable gives nothing away.
 bool may_be_secret(const std::string& value) {
-  return !value.empty() && value != secret_mark &&
+  return !value.empty() && value != secret_mark && value != "SECRET_LEFT_OUT" &&
          !RE2::FullMatch(value, R"((?i)0|1|true|false|yes|no|on|off|none|\$\w+|\$[{(].*)");
 }
 

@@ -59,7 +59,7 @@ def test_only_what_changed_runs_again_and_the_rest_is_carried(built):
 
 
 def test_results_follow_into_a_new_generation_and_outlive_the_old(built):
-    built.create(OPEN_STACK + STEPS + "env: {A: b}\n", "--no-check")
+    built.create(OPEN_STACK + STEPS + "env: {SEED: b}\n", "--no-check")
     built("gc", "--keep", "0")
     root = built.path().resolve()
     assert (ran(built), root.name, (root / "alias").read_text(), (root / "where").read_text()) == (
@@ -187,7 +187,7 @@ def test_the_prompt_shows_the_steps(envforge, answer, status):
         ),
         *((f"{name}: x", 0) for name in ("PYTHONUNBUFFERED", "DATA_PATH", "TF_GPU_ALLOCATOR")),
         ("PATH: '${prefix}/../x'", 2),
-        ("PATH: '${prefix}/x'", 0),
+        ("LD_LIBRARY_PATH: '${prefix}/x'", 0),
     ],
 )
 def test_variables_that_load_code_need_consent(envforge, variable, status):

@@ -269,7 +269,7 @@ def test_the_launcher_agrees_with_the_planner(envforge):
 """
     for name, model, driver in (("a", "RTX 3090", "550"), ("b", "H100", "580"), ("c", "A40", "550")):
         write_host(envforge, name, model, driver)
-    envforge.create(OPEN_STACK + rows, "--host", "hosts", "--no-check")
+    envforge.create(OPEN_STACK + rows, "--host", "hosts", "--no-check", "--allow-build")
     gpus = [
         ("GeForce RTX 3090", 86),
         ("A40", 86),

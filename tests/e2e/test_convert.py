@@ -28,7 +28,9 @@ def test_a_container_recipe_writes_the_same_manifest_and_lock(envforge, form, pa
 
 
 def test_environment_yml(envforge):
-    envforge.create(STACK + f"env: {{A: {json.dumps(HOSTILE)}, B: '${{prefix}}'}}\n", "--no-check")
+    envforge.create(
+        STACK + f"env: {{A: {json.dumps(HOSTILE)}, B: '${{prefix}}'}}\n", "--no-check", "--allow-build"
+    )
     assert "B, as conda" in envforge("export", "demo", "-o", "environment.yml").err
     exported = yaml.safe_load((envforge.folder / "environment.yml").read_text())
     assert (exported["dependencies"], exported["variables"]) == (
@@ -53,3 +55,14 @@ def test_an_image_gets_its_bytecode_when_it_is_built(envforge, python_mirror, fo
     env = {**envforge.env, "PATH": f"{BUILD}:/usr/bin:/bin"}
     subprocess.run(["sh", "-c", command], env=env, check=True, capture_output=True)
     assert list(envforge.path().glob("lib/*/site-packages/__pycache__/words.*.pyc"))
+
+
+def test_no_command_of_a_dockerfile_passes_the_limit_of_one_argument(envforge):
+    notes = "".join(f"# line {number} of a very long comment\n" for number in range(6000))
+    envforge.create(STACK + notes, "--no-check")
+    text = envforge("export", "demo", "--format", "docker").out
+    commands = re.findall(r"^RUN (printf .*?> envforge\.\w+)$", text, re.M | re.S)
+    (image := envforge.folder / "image").mkdir()
+    for command in commands:
+        subprocess.run(["sh", "-c", command], cwd=image, check=True)
+    assert (image / "envforge.yaml").read_text() == (envforge.folder / "demo.yaml").read_text()

@@ -66,6 +66,21 @@ def test_what_fails_changes_nothing(project, command, status, said):
     assert project.state() == before
 
 
+def test_a_check_that_has_failed_once_does_not_disarm_the_next(project):
+    project.publish("speedup", "1.0", {"speedup.py": "raise RuntimeError('broken')"})
+    project("create")
+    project("check", status=None, env={"FAKE_FAULT": "cudnnCreate:abort"})
+    assert project.json("info")["check"] == "failed"
+    manifest = project.envforge.folder / "envforge.yaml"
+    manifest.write_text(manifest.read_text() + "pip: [speedup]\n")
+    assert project("run", "--", "true", status=None).returncode != 0
+    assert project.json("info", "demo")["generation"] == 1
+    project("create", "--force", status=None)
+    manifest.write_text(manifest.read_text().replace("[speedup]", "[speedup, six]"))
+    project("run", "--", "true")
+    assert project.json("info")["generation"] > 2
+
+
 def test_a_small_change_gets_a_small_check(project):
     project.publish("speedup", "1.0")
     project.publish("hook", "1.0", {"hook.pth": "import os"})

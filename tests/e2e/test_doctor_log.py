@@ -212,3 +212,11 @@ def test_memory_does_not_grow_with_the_log(envforge):
 def test_a_quoted_line_keeps_other_alphabets(envforge):
     line = "ImportError: /home/zoë/数据/lib/libcudnn.so.8: cannot open shared object file"
     assert line in explain(envforge, line + "\n")["findings"][0]["message"]
+
+
+def test_a_log_that_goes_on_as_utf_8_after_utf_16_keeps_its_second_part(envforge):
+    error = "torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 20.00 GiB\n"
+    (envforge.folder / "mixed.log").write_bytes("epoch 1\r\n".encode("utf-16") + error.encode())
+    envforge.write("plain.log", "epoch 1\n" + error)
+    mixed, plain = (envforge("doctor", "--log", name, status=None) for name in ("mixed.log", "plain.log"))
+    assert "memory" in mixed.said and mixed.returncode == plain.returncode

@@ -107,7 +107,11 @@ FORMATS = {
             **TORCH,
             "python": ">=3.10",
             "cuda": "12.6",
-            "pip": ["rich", "tool @ git+https://git.example.invalid/tool.git@v1"],
+            "pip": [
+                "colorama; os_name == 'nt'",
+                "rich",
+                "tool @ git+https://git.example.invalid/tool.git@v1",
+            ],
             "overrides": ["numpy<2"],
         },
     ),
@@ -116,10 +120,18 @@ FORMATS = {
         {
             **TORCH,
             "python": ">=3.11",
-            "pip": ["near>=1.2,<1.3", "rich[jupyter]>=13.0,<14", "split>=2,<3", "tiny>=0.2.3,<0.3"],
+            "pip": [
+                "near>=1.2,<1.3",
+                "rich[jupyter]>=13.0,<14",
+                "split>=2,<3; sys_platform == 'linux'",
+                "tiny>=0.2.3,<0.3",
+            ],
         },
     ),
-    "uv.lock": (UV_LOCK, {**PINNED, "python": ">=3.11", "constraints": ["pygments==2.18.0"]}),
+    "uv.lock": (
+        UV_LOCK,
+        {**PINNED, "python": ">=3.11", "constraints": ["pygments==2.18.0; sys_platform == 'linux'"]},
+    ),
     "poetry.lock": (POETRY_LOCK, {**PINNED, "constraints": ["pytest==8.0.0"]}),
     "Pipfile": (
         '[packages]\nrich = "*"\ntorch = "==2.6.0"\n[dev-packages]\nruff = "*"\n'
@@ -147,11 +159,14 @@ FORMATS = {
     ),
     "environment.yml": (
         "channels: [nvidia/label/cuda-11.8.0]\ndependencies: [python=3.11, cuda, bioconda::bwa]\n",
-        {"python": "3.11", "cuda": "11.8", "toolchain": True, "channels": ["bioconda"], "conda": ["bwa"]},
+        {"python": "3.11", "cuda": "11.8", "toolchain": True, "conda": ["bioconda::bwa"]},
     ),
     "pip-list.txt": ("Package Version\n------- -------\nrich    13.7.1\ntorch   2.6.0\n", PINNED),
     "conda-list.txt": (CONDA_LIST, {**PINNED, "python": "3.11", "cuda": "12.4"}),
-    "requirements.txt": ("Torch == 2.6.0  # pinned\nRich==13.7.1 \\\n    --hash=sha256:00\n", PINNED),
+    "requirements.txt": (
+        "Torch == 2.6.0  # pinned\nRich==13.7.1 \\\n    --hash=sha256:" + "a" * 64,
+        {**PINNED, "hashes": {"rich==13.7.1": ["a" * 64]}},
+    ),
 }
 
 
@@ -209,7 +224,7 @@ def test_each_format_reads_the_same_however_it_is_saved_or_named(envforge, name)
         ("--pre -i https://a.invalid/whl/nightly/cu124\ntorch==2.6.0", {**TORCH, "cuda": "12.4"}, "nightly"),
         (
             "-i https://${USER}:${TOKEN}@a.invalid/simple\nrich",
-            {"indexes": ["https://a.invalid/simple"], "pip": ["rich"]},
+            {"indexes": ["https://a.invalid/simple"], "pypi": "none", "pip": ["rich"]},
             ".netrc",
         ),
         (

@@ -34,7 +34,7 @@ numpy @ file:///croot/numpy_1/work
 nvidia-cublas-cu11==11.11.3.6
 nvidia-cudnn-cu11==8.7.0.84
 torch==2.2.0+cu118 \\
-    --hash=sha256:00
+    --hash=sha256:0000000000000000000000000000000000000000000000000000000000000000
 torchvision==0.17.0+cu118  # vision
 -e .
 """

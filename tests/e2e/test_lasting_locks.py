@@ -147,3 +147,10 @@ def test_a_locked_file_installs_after_it_has_been_yanked(envforge, public):
     page.write_text(page.read_text().replace("<a ", '<a data-yanked="broken" '))
     envforge("create", "demo.yaml", "--locked")
     envforge("mirror", "demo.yaml", "lab")
+
+
+@pytest.mark.parametrize("options", [[], ["--upgrade"], ["--relax"], ["--prune"]])
+def test_a_newer_lock_is_never_overwritten(envforge, options):
+    lock = envforge.write("demo.lock", "format: 99\nwhatever: comes\n")
+    said = envforge("lock", envforge.manifest(), "--mirror", envforge.mirror, *options, status=2).err
+    assert "upgrade envforge" in said and lock.read_text().startswith("format: 99")

@@ -125,7 +125,7 @@ def test_new_libraries_on_an_old_module_mean_reboot(envforge):
 
 def test_diff_compares_environments_and_locks(envforge):
     envforge.create()
-    envforge.create(STACK.replace("9.10", "9.14") + "env: {A: b}\n", name="other")
+    envforge.create(STACK.replace("9.10", "9.14") + "env: {SEED: b}\n", name="other")
     assert envforge("diff", "demo", "demo.lock").out == "No differences.\n"
     assert {each["kind"] for each in envforge.json("diff", "demo", "other")["differences"]} == {
         "stack",

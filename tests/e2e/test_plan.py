@@ -130,3 +130,8 @@ def test_bad_usage_is_exit_2_with_a_next_step(envforge, arguments, words):
     said = envforge(*arguments, status=2).err
     assert words in said and "fix:" in said
     assert envforge.json(*arguments, status=2)["ok"] is False
+
+
+def test_init_takes_no_version_for_the_manifests_name(envforge):
+    assert '"tensorflow 2.16"' in envforge("init", "--framework", "tensorflow", "2.16", status=2).err
+    assert not (envforge.folder / "2.16").exists()

@@ -20,7 +20,7 @@ def python(envforge, *arguments):
 
 
 def test_python_runs_with_no_activation_and_has_the_locked_packages(envforge):
-    envforge.with_gpu().create(STACK + fake_python.MANIFEST + "env: {COLOUR: blue}\n")
+    envforge.with_gpu().create(STACK + fake_python.MANIFEST + "env: {COLOUR: blue}\n", "--allow-build")
     assert python(envforge, *fake_python.HELLO) == "hello"
     assert python(envforge, "-c", "import os; print(os.environ['COLOUR'])") == "blue"
     assert {"python", "greeting", "words"} <= {

@@ -145,7 +145,7 @@ def test_an_environment_from_a_bundle_is_repaired_too(envforge):
 
 
 def test_a_rollback_leaves_a_ruined_generation_and_warns_of_a_damaged_one(made):
-    made.create(BODY + STEP + "env: {A: b}\n")
+    made.create(BODY + STEP + "env: {SEED: b}\n")
     for path in made.path().glob(".envforge/**/installed.lock"):
         spoil(path, "empty")
     made("rollback", "demo")

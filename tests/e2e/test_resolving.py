@@ -164,7 +164,9 @@ def test_create_imports_a_folder_or_a_requirements_file(envforge, public):
     assert "exists already" in envforge("lock", "paper/requirements.txt", status=2).err
 
 
-def test_a_frameworks_build_for_the_cpu_comes_from_its_index_or_else_with_a_warning(envforge, public):
+def test_a_frameworks_build_for_the_cpu_comes_from_its_index_and_one_with_cuda_only_if_asked(
+    envforge, public
+):
     publish(public, "numpy", "2.0")
     publish(public, "torch", "2.8.0")
     fake_python.write_index(public, {})
@@ -172,7 +174,9 @@ def test_a_frameworks_build_for_the_cpu_comes_from_its_index_or_else_with_a_warn
     (index / "cpu").mkdir(parents=True)
     envforge.env["ENVFORGE_TORCH_INDEX"] = index.as_uri()
     manifest = envforge.manifest(f"framework: pytorch 2.8\ncuda: none\n{PYTHON}")
-    assert "which downloads CUDA" in envforge("lock", manifest).err
+    assert "--relax" in envforge("lock", manifest, status=None).err
+    assert not (envforge.folder / "demo.lock").exists()
+    assert "CUDA" in envforge("lock", manifest, "--relax").err
     assert locked(envforge)["torch"] == "2.8.0"
 
     publish(index, "torch", "2.8.0+cpu")

@@ -60,7 +60,7 @@ def in_shell(envforge, shell, lines, **env):
 @pytest.fixture(scope="module")
 def envforge(tmp_path_factory, mirror):
     made = Envforge(tmp_path_factory.mktemp("shells") / "it's a $home `x` [é]!", mirror)
-    made.create(STACK + VARIABLES, "--no-check", name="one")
+    made.create(STACK + VARIABLES, "--no-check", "--allow-build", name="one")
     made.create(STACK, "--no-check", name="two")
     return made
 

@@ -255,7 +255,7 @@ def test_doctor_shows_what_is_in_force_and_what_is_not(envforge):
     assert "a.test" not in (envforge.folder / "envforge-report.md").read_text()
 
 
-def test_an_extra_index_supplies_its_own_packages_but_no_other_build(envforge, served, place):
+def test_an_extra_index_supplies_its_own_packages_whatever_pypi_has(envforge, served, place):
     extra = place / "extra"
     fake_python.publish_wheel(extra, "private", "1.0", {})
     fake_python.publish_wheel(extra, "words", "1.0+cu118", {})
@@ -265,7 +265,7 @@ def test_an_extra_index_supplies_its_own_packages_but_no_other_build(envforge, s
     from_folders(envforge, served).env["PIP_EXTRA_INDEX_URL"] = (extra / "simple").as_uri()
     envforge("create", envforge.manifest(BODY.replace("[greeting]", "[greeting, private]")), *HOST)
     lock = (envforge.folder / "demo.lock").read_text()
-    assert "private-1.0-" in lock and "words-1.0-" in lock
+    assert "private-1.0-" in lock and "words-1.0+cu118-" in lock
 
 
 def test_links_count_only_in_the_place_of_an_index(envforge, served):

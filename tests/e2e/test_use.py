@@ -8,7 +8,7 @@ from harness import SOURCE, STACK
 
 
 def test_a_variable_that_the_user_set_wins(envforge):
-    envforge.create(STACK + "env: {MODE: manifest}\njit: allow\n")
+    envforge.create(STACK + "env: {MODE: manifest}\njit: allow\n", "--allow-build")
     assert envforge("run", "demo", "printenv", "MODE", "CUDA_CACHE_MAXSIZE").out == "manifest\n4294967296\n"
     assert envforge("run", "demo", "printenv", "MODE", env={"MODE": "user"}).out == "user\n"
 

@@ -61,7 +61,7 @@ def wheel(name, version, tag="py3-none-any", requires=()):
 
 
 def test_python_works_unactivated_and_sees_pip_and_conda_packages(envforge):
-    create(envforge, "mixed", PYTHON + "pip: [six]\nconda: [jq, pygments]\nenv: {MODE: on}\n")
+    create(envforge, "mixed", PYTHON + "pip: [six]\nconda: [jq, pygments]\nenv: {WANDB_MODE: on}\n")
     root = envforge.path("mixed").resolve()
     code = "import os, sys, six, ssl, pygments, ctypes; ctypes.CDLL('libcudnn.so.9'); "
     code += "print(sys.prefix, os.environ['MODE'])"

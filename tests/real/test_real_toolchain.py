@@ -65,7 +65,7 @@ def test_a_pytorch_extension(envforge):
     (module,) = envforge.path(name).glob("lib/*/site-packages/twice.*.so")
     assert architectures(envforge, module) == {86, 90}
     with (envforge.folder / "examples" / name / "envforge.yaml").open("a") as manifest:
-        manifest.write("env: {A: b}\n")
+        manifest.write("env: {SEED: b}\n")
     assert [step["runs"] for step in envforge.json("build", name, "--no-check")["steps"]] == [False, False]
     envforge("gc", "--keep", "0")
     envforge("run", name, "python", "-c", "import torch, twice; torch.ops.twice.twice")

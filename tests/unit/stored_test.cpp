@@ -113,7 +113,7 @@ TEST_CASE("stored: what a build step was built for") {
 
 TEST_CASE("stored: the texts that consent is remembered by") {
   const manifest::Manifest manifest = read(every_key);
-  CHECK(stored_texts(build::code_in_manifest(manifest, 0, "/p")) ==
+  CHECK(stored_texts(build::code_in_manifest(manifest, 0, "/p", matrix().libraries)) ==
         Strings{"the build step a, in /p:\n    true", "the build step b, in /p:\n    make\n    make install",
                 "a variable that can load code: LD_PRELOAD=a\n    b"});
   CHECK(stored_texts(build::code_in_source_packages(golden_entry(), matrix(), {},
