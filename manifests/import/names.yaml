@@ -28,7 +28,7 @@ images:
 
 # Patterns for the server of the default index, and for the paths of the frameworks' own indexes.
 default_index: '(www\.)?pypi\.(python\.)?org'
-framework_indexes: '[^/]*torch[^/]*/whl(/nightly|/test)?(/torch)?/?|[^/]+/whl(/(nightly|test|lts/[0-9.]+))?(/(cu[0-9]+|cpu)(/torch_\w+\.html|/torch)?|/torch_\w+\.html)/?|[^/]+/jax-releases/.*'
+framework_indexes: '[^/]*torch[^/]*/(whl(/.*)?|\$.*)|[^/]+/whl(/(nightly|test|lts/[0-9.]+))?(/(cu[0-9]+|cpu)(/torch_\w+\.html|/torch)?|/torch_\w+\.html)/?|[^/]+/jax-releases/.*'
 
 # envforge's own sources have what people take from these channels.
 replaced_channels: [defaults, main, free, anaconda, pytorch, pytorch-lts, pytorch-nightly, nvidia,

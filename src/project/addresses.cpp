@@ -35,12 +35,13 @@ std::string read_address(Dependencies& found, std::string address, const fs::pat
       manifest::is_index_address(address) ? absolute_address(address, folder) : std::nullopt;
   // If it were left out, PyPI would be asked for its packages.
   if (!absolute)
-    throw bad_input(
+    throw UnusablePlace(bad_input(
         fmt::format(
             "the project takes packages from `{}`, which is neither an http(s) URL nor a folder that exists",
             redact(address)),
         "make that folder, or write the address out in the project's file; if you do not need it, take it "
-        "out there");
+        "out there"));
+
   return *absolute;
 }
 
@@ -64,10 +65,12 @@ std::string read_channel(Dependencies& found, const std::string& written, const 
   }
   const auto address = is_name ? channel : absolute_address(channel, folder);
   if (!manifest::is_channel(channel) || !address)
-    throw bad_input(fmt::format("the project takes packages from the channel `{}`, which is not a name, a "
-                                "URL or a folder that exists",
-                                redact(channel)),
-                    "correct it in the project's file; if you do not need it, take it out there");
+    throw UnusablePlace(
+        bad_input(fmt::format("the project takes packages from the channel `{}`, which is not a name, a "
+                              "URL or a folder that exists",
+                              redact(channel)),
+                  "correct it in the project's file; if you do not need it, take it out there"));
+
   return *address;
 }
 

@@ -17,6 +17,12 @@ struct BaseImage {
   std::string python;
 };
 
+/// The project takes packages from a place that cannot be used. Without it, their names would be looked for
+/// on PyPI.
+struct UnusablePlace : Error {
+  explicit UnusablePlace(const Error& error) : Error(error) {}
+};
+
 /// Paths in here are absolute. The functions that add something check it, and name it under `left` if it
 /// cannot be carried.
 struct Dependencies {

@@ -125,6 +125,10 @@ Discovered discover(const fs::path& folder, const Strings& extras, const Librari
       files.push_back({path, reason,
                        read_dependency_file(read_input(folder / path, "dependency file", 16U << 20U),
                                             folder / path, extras)});
+    } catch (const UnusablePlace& error) {
+      // A lesser file would list the same packages without their place.
+      if (std::ranges::none_of(files, [](const ReadFile& file) { return file.found.has_packages(); })) throw;
+      unreadable.emplace_back(error.what());
     } catch (const Error& error) {
       unreadable.emplace_back(error.what());
     }

@@ -199,9 +199,9 @@ void add_from_place(const Node& package, const Strings& hashes, bool is_needed, 
     const auto placed = found.read_requirement(
         Requirement{name, asked.extras, "", place, editable, asked.marker}.text(), folder);
     if (!placed || placed->location.empty())
-      throw package.error(
-          fmt::format("{} is to come from {}, which has no such package", name, redact(place)),
-          "if it is a git submodule, fetch it; otherwise lock the project again");
+      throw UnusablePlace(
+          package.error(fmt::format("{} is to come from {}, which has no such package", name, redact(place)),
+                        "if it is a git submodule, fetch it; otherwise lock the project again"));
     asked = *placed;
     // An editable requirement is written without its name.
     asked.name = name;

@@ -105,10 +105,10 @@ void bind_packages(const Node& table, const char* key, const Node& sources, cons
       if (source != list.end() && !source->get()["url"].empty()) {
         found.bind(package.key, source->get()["url"].text(), folder);
       } else if (name != "pypi") {
-        throw entry.error(
-            fmt::format("{} is to come from the source `{}`, which the project does not describe",
-                        package.key, name),
-            "add that source to the file");
+        throw UnusablePlace(
+            entry.error(fmt::format("{} is to come from the source `{}`, which the project does not describe",
+                                    package.key, name),
+                        "add that source to the file"));
       }
     }
   }

@@ -103,9 +103,10 @@ void UvSettings::add_one(Requirement requirement, const Node& source, const fs::
         return found_.pip.push_back(requirement);
       }
     }
-    throw source.error(fmt::format("{} is to come from the index `{}`, which the project does not describe",
-                                   requirement.name, name),
-                       "add that index under [[tool.uv.index]]");
+    throw UnusablePlace(
+        source.error(fmt::format("{} is to come from the index `{}`, which the project does not describe",
+                                 requirement.name, name),
+                     "add that index under [[tool.uv.index]]"));
   }
   const bool is_member = source["workspace"].flag();
   requirement.location = is_member ? value_of(members_, requirement.name) : location_in(source);
@@ -115,9 +116,10 @@ void UvSettings::add_one(Requirement requirement, const Node& source, const fs::
   if (!is_member || !requirement.location.empty()) found_.add_requirement(requirement.text(), folder);
   // Another package may still ask for it by name, and would then get PyPI's.
   if (found_.pip.size() == before)
-    throw source.error(fmt::format("{} is to come from {}, which has no such package", requirement.name,
-                                   is_member ? "the workspace" : redact(requirement.location)),
-                       "if it is a git submodule, fetch it; otherwise correct [tool.uv.sources]");
+    throw UnusablePlace(
+        source.error(fmt::format("{} is to come from {}, which has no such package", requirement.name,
+                                 is_member ? "the workspace" : redact(requirement.location)),
+                     "if it is a git submodule, fetch it; otherwise correct [tool.uv.sources]"));
   // An editable requirement is written without its name.
   found_.pip.back().name = requirement.name;
 }

@@ -110,7 +110,8 @@ def test_an_index_that_only_another_file_of_the_project_names_is_kept(envforge, 
 @pytest.mark.parametrize("line", ["--extra-index-url ${LAB_INDEX}", "--find-links missing"])
 def test_a_place_that_cannot_be_used_is_not_traded_for_pypi(envforge, line):
     envforge.write("requirements.txt", f"{line}\nlabtool\n")
-    assert line.split()[1] in envforge("import", "requirements.txt", status=2).err
+    envforge.write("pyproject.toml", PROJECT)
+    assert line.split()[1] in envforge("import", ".", status=2).err
 
 
 def member(name, *needs):

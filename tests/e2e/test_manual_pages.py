@@ -14,6 +14,10 @@ every_page = pytest.mark.parametrize("page", manual.PAGES, ids=lambda page: page
 FOREIGN_OPTIONS = {
     "--check",
     "--explicit",
+    "--extra-index-url",
+    "--index-url",
+    "--no-index",
+    "--password",
     "--export",
     "--no-deps",
     "--no-pyc",

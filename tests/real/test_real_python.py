@@ -64,7 +64,7 @@ def test_python_works_unactivated_and_sees_pip_and_conda_packages(envforge):
     create(envforge, "mixed", PYTHON + "pip: [six]\nconda: [jq, pygments]\nenv: {WANDB_MODE: on}\n")
     root = envforge.path("mixed").resolve()
     code = "import os, sys, six, ssl, pygments, ctypes; ctypes.CDLL('libcudnn.so.9'); "
-    code += "print(sys.prefix, os.environ['MODE'])"
+    code += "print(sys.prefix, os.environ['WANDB_MODE'])"
     assert python(envforge, "mixed", code) == python(envforge, "mixed", code, "python3.11") == f"{root} on"
     assert "jq-" in envforge("run", "mixed", "jq", "--version").out
     assert "Pygments" in envforge("run", "mixed", "pygmentize", "-V").out

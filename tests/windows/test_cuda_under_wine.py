@@ -69,7 +69,7 @@ def variables_in(file):
 
 @pytest.mark.parametrize("expansion", ["/v:off", "/v:on"])
 def test_activation_in_cmd_keeps_values_as_text_and_can_be_undone(envforge, expansion):
-    envforge.create(STACK + f"env: {{AWKWARD: {json.dumps(AWKWARD)}}}\n")
+    envforge.create(STACK + f"env: {{AWKWARD: {json.dumps(AWKWARD)}}}\n", "--allow-build")
     envforge.create(STACK, name="other")
     script = """@echo off
 set >before

@@ -52,7 +52,7 @@ def small(linux, tmp_path_factory):
     prepared(linux, folder, body + "pip: [numpy<2, tabulate, six, ipykernel]\n")
     envforge = prepared(linux, folder, body + "pip: [numpy<2, tabulate]\n")
     envforge.env["ENVFORGE_MIRROR"] = on_z(envforge.mirror)
-    envforge("create", "--locked")
+    envforge("create", "--locked", "--allow-build")
     yield envforge
     shutil.rmtree(folder)
 
