@@ -224,7 +224,7 @@ class Drafter {
       draft_.left.push_back(line.text() + ": a GPU build takes the place of this CPU one");
     if (contains(line.versions, "dev") || contains(line.name, "nightly"))
       draft_.left.push_back(line.text() + ": a release takes the place of this nightly build");
-    draft_.framework_version.narrow(line.spec());
+    if (draft_.framework_version.text() != line.spec().text()) draft_.framework_version.narrow(line.spec());
     draft_.wish("cuda", manifest::cuda_named_by(line.text()), Strength::build);
     std::erase_if(line.extras,
                   [](const std::string& extra) { return manifest::is_cuda_extra(extra) || extra == "cpu"; });

@@ -37,6 +37,8 @@ bool has_line(const std::string& text, const std::string& pattern) {
 Format format_of(const std::string& text, const fs::path& file) {
   const std::string name = lower(file.filename().string());
   if (trim(text).starts_with('{') && contains(text, "\"_meta\"")) return Format::pipfile_lock;
+  // uv's lock may have a table called options too.
+  if (has_line(text, R"(\[\[package\]\])")) return Format::toml;
   if (name.ends_with(".cfg") || (!name.ends_with(".toml") && has_line(text, R"(\[options[\].])")))
     return Format::setup_cfg;
   if (name.ends_with(".toml") || name.ends_with("pipfile") ||

@@ -39,13 +39,26 @@ std::string place_of(const Node& source) {
          source["editable"].text();
 }
 
+/// uv marks what only one of two conflicting extras needs, as in extra == 'extra-4-demo-old'. This settles
+/// those conditions. `chosen` has names such as demo-old.
+std::string with_extras_settled(std::string marker, const Strings& chosen) {
+  for (const std::string& extra : chosen) {
+    const std::string value = R"( '(?:extra|group)-\d+-)" + RE2::QuoteMeta(extra) + "'";
+    RE2::GlobalReplace(&marker, "extra ==" + value, "os_name != ''");
+    RE2::GlobalReplace(&marker, "extra !=" + value, "os_name == ''");
+  }
+  RE2::GlobalReplace(&marker, R"(extra (..) '(?:extra|group)-\d[^']*')", R"(os_name \1 '')");
+  return replace_all(marker, " and os_name != ''", "");
+}
+
 /// A package is listed once for each range of Pythons or systems that gets another version.
-std::string marker_of(const Node& package) {
+std::string marker_of(const Node& package, const Strings& chosen = {}) {
   Strings alternatives = package["resolution-markers"].texts();
   const Node& markers = package["markers"];
   if (const std::string& own = (markers.kind == Node::Kind::map ? markers["main"] : markers).text();
       !own.empty())
     alternatives.push_back(own);
+  for (std::string& marker : alternatives) marker = with_extras_settled(marker, chosen);
   std::erase_if(alternatives, [](const std::string& marker) {
     return !manifest::marker_holds_everywhere(marker).value_or(true);
   });
@@ -96,18 +109,8 @@ void add_own_requirements(const Node& package, const Strings& extras, Dependenci
   }
 }
 
-/// uv marks what only one of two conflicting extras needs, as in extra == 'extra-4-demo-old'.
-bool may_apply(std::string marker, const Strings& extras) {
-  for (const std::string& extra : extras) {
-    RE2::GlobalReplace(&marker, "extra == '[^']*-" + RE2::QuoteMeta(extra) + "'", "os_name != ''");
-    RE2::GlobalReplace(&marker, "extra != '[^']*-" + RE2::QuoteMeta(extra) + "'", "os_name == ''");
-  }
-  RE2::GlobalReplace(&marker, "extra (..) '[^']*'", R"(os_name \1 '')");
-  return manifest::marker_holds_everywhere(marker).value_or(true);
-}
-
 /// The packages of uv's lock that the project needs with these extras.
-std::set<const Node*> reachable_in(const Node& root, const Strings& extras) {
+std::set<const Node*> reachable_in(const Node& root, const Strings& extras, const Strings& chosen) {
   std::multimap<std::string, const Node*> by_name;
   std::vector<std::pair<const Node*, Strings>> open;
   for (const Node& package : root["package"].items()) {
@@ -128,7 +131,10 @@ std::set<const Node*> reachable_in(const Node& root, const Strings& extras) {
     for (const Node* list : lists) {
       for (const Node& item : list->items()) {
         const auto [first, last] = by_name.equal_range(item["name"].text());
-        for (auto each = first; each != last && may_apply(item["marker"].text(), extras); ++each) {
+        for (auto each = first; each != last && manifest::marker_holds_everywhere(
+                                                    with_extras_settled(item["marker"].text(), chosen))
+                                                    .value_or(true);
+             ++each) {
           if (item["version"].empty() || item["version"].text() == (*each->second)["version"].text())
             open.emplace_back(each->second, item["extra"].texts());
         }
@@ -160,13 +166,14 @@ Strings hashes_of(const Node& package, const Node& root) {
   return usable.empty() ? all : usable;
 }
 
-void add_from_index(const Node& package, const Strings& hashes, const fs::path& folder, Dependencies& found) {
+void add_from_index(const Node& package, const std::string& marker, const Strings& hashes,
+                    const fs::path& folder, Dependencies& found) {
   const Requirement pin{manifest::package_name(package["name"].text()),
                         {},
                         "==" + package["version"].text(),
                         "",
                         false,
-                        marker_of(package)};
+                        marker};
   const std::string index = package["source"]["registry"].text() + package["source"]["url"].text();
   if (package["version"].empty()) return;
   found.add_constraint(pin.text());
@@ -185,15 +192,15 @@ void add_from_index(const Node& package, const Strings& hashes, const fs::path& 
   found.add_hashes(pin, hashes);
 }
 
-void add_from_place(const Node& package, const Strings& hashes, bool is_needed, const fs::path& folder,
-                    Dependencies& found) {
+void add_from_place(const Node& package, const std::string& marker, const Strings& hashes, bool is_needed,
+                    const fs::path& folder, Dependencies& found) {
   const std::string name = manifest::package_name(package["name"].text());
   const std::string place = place_of(package["source"]);
   const bool editable =
       !package["source"]["editable"].empty() || (package["develop"].flag() && !contains(place, "://"));
   // If only another package asks for it, the solver would look for its name on an index.
   if (is_needed && std::ranges::count(found.pip, name, &Requirement::name) == 0)
-    found.pip.push_back({name, {}, "", "", false, marker_of(package)});
+    found.pip.push_back({name, {}, "", "", false, marker});
   for (Requirement& asked : found.pip) {
     if (asked.name != name) continue;
     const auto placed = found.read_requirement(
@@ -218,19 +225,22 @@ void read_lock_file(const Node& root, const Strings& extras, const fs::path& fol
   if (found.python.empty())
     found.python =
         root["requires-python"].text() + replace_all(root["metadata"]["python-versions"].text(), "^", ">=");
-  const std::set<const Node*> reachable = reachable_in(root, extras);
+  Strings chosen;
+  for (const std::string& extra : extras) chosen.push_back(manifest::package_name(found.name) + "-" + extra);
+  const std::set<const Node*> reachable = reachable_in(root, extras, chosen);
   for (const Node& package : root["package"].items()) {
+    const std::string marker = marker_of(package, chosen);
     const bool is_needed = package["python-versions"].empty()
                                ? reachable.contains(&package)
                                : is_main(package) && !package["optional"].flag();
     // With conflicts, the lock has versions of one package that exclude each other.
     if (is_root(package) || !package["source"]["virtual"].empty() ||
-        !manifest::marker_holds_everywhere(marker_of(package)).value_or(true) ||
+        !manifest::marker_holds_everywhere(marker).value_or(true) ||
         (!is_needed && !root["conflicts"].empty()))
       continue;
     place_of(package["source"]).empty()
-        ? add_from_index(package, hashes_of(package, root), folder, found)
-        : add_from_place(package, hashes_of(package, root), is_needed, folder, found);
+        ? add_from_index(package, marker, hashes_of(package, root), folder, found)
+        : add_from_place(package, marker, hashes_of(package, root), is_needed, folder, found);
   }
 }
 

@@ -11,7 +11,8 @@ FILES = {
     "url.txt": f"six @ SERVER/pypi/{WHEEL}#sha256=HASH\n",
     "local.txt": f"./public/pypi/{WHEEL} --hash=sha256:HASH\n",
     "file.txt": f"six @ FOLDER/pypi/{WHEEL}#sha256=HASH\n",
-    "uv.lock": '[[package]]\nname = "demo"\nsource = {virtual = "."}\ndependencies = [{name = "six"}]\n'
+    "uv.lock": '[options]\nresolution-mode = "highest"\n'
+    '[[package]]\nname = "demo"\nsource = {virtual = "."}\ndependencies = [{name = "six"}]\n'
     '[[package]]\nname = "six"\nversion = "1.0"\nsource = {registry = "SERVER/simple"}\n'
     f'wheels = [{{url = "SERVER/pypi/{WHEEL}", hash = "sha256:HASH"}}]\n',
     "poetry.lock": '[[package]]\nname = "six"\nversion = "1.0"\npython-versions = "*"\n'

@@ -227,3 +227,25 @@ def test_scripts_are_installed_from_a_data_folder_that_is_spelt_otherwise(indexe
     indexes.create("pip: [my-tool]\n")
     assert indexes.envforge("run", "--", "my-tool").out == "ran\n"
     assert not list(indexes.envforge.path().glob(f"lib/python{fake_python.SERIES}/site-packages/*.data"))
+
+
+def test_a_version_for_some_pythons_keeps_that_condition_beside_conflicting_extras(envforge):
+    chosen, other = "extra == 'extra-3-app-gpu'", "extra != 'extra-3-app-gpu'"
+    rows = (
+        ("1", f"python_version < '3.11' and {chosen}"),
+        ("2", f"python_version >= '3.11' and {chosen}"),
+        ("3", other),
+    )
+    envforge.write(
+        "uv.lock",
+        '[[package]]\nname = "app"\nsource = {virtual = "."}\ndependencies = [{name = "six"}]\n'
+        "optional-dependencies = {gpu = []}\n"
+        + "".join(
+            f'[[package]]\nname = "idna"\nversion = "{version}"\nresolution-markers = ["{marker}"]\n'
+            for version, marker in rows
+        ),
+    )
+    assert imported(envforge, "uv.lock", "--extra", "gpu")["constraints"] == [
+        "idna==1; python_version < '3.11'",
+        "idna==2; python_version >= '3.11'",
+    ]

@@ -253,3 +253,10 @@ def test_a_colleague_who_lacks_the_authors_own_index_gets_no_stranger_for_its_pa
     shutil.rmtree(lab.envforge.home)
     assert "may be a stranger's" in lab.lock("pip: [labtool, words]\n", status=1).err
     lab.envforge("update", "labtool", "--no-check")
+
+
+def test_cuda_none_gets_no_build_for_cuda_through_another_package(lab):
+    lab.public.wheel("models", "1.0", ["torch"])
+    lab.public.wheel("torch", "2.8.0", ["nvidia-cudnn-cu12"])
+    lab.public.wheel("nvidia-cudnn-cu12", "9.10.2.21")
+    assert "`framework: pytorch`" in lab.lock("framework: none\npip: [models]\n", status=3).err
