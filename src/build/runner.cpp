@@ -11,6 +11,7 @@
 #include "os/disk.h"
 #include "os/interrupt.h"
 #include "os/thread_pool.h"
+#include "util/secrets.h"
 
 namespace envforge::build {
 namespace {
@@ -119,7 +120,7 @@ class Runner {
       disk::move_file(log, kept);
     }
     throw failure(fmt::format("the build step {} ended with {}, so the environment is as it was:\n{}",
-                              step.name, finished.exit_description(), last_lines(tail, 20)),
+                              step.name, finished.exit_description(), hide_secrets(last_lines(tail, 20))),
                   "its whole log is " + kept.string());
   }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "util/error.h"
+#include "util/secrets.h"
 
 namespace envforge::lab {
 namespace {
@@ -87,12 +88,18 @@ bool ProjectFiles::is_tracked(const fs::path& path) const {
   return all_tracked_->contains(path);
 }
 
-bool ProjectFiles::holds_secret(const fs::path& file) const {
-  if (is_named_like_secret(file) || is_named_like_secret(real_path(file))) return true;
+std::string ProjectFiles::secret_in(const fs::path& file) const {
+  if (is_named_like_secret(file) || is_named_like_secret(real_path(file)))
+    return "a file of this name usually holds secrets";
   const std::string start = File::open(file).read_at(0, 1U << 20U);
   const std::string first_line = start.substr(0, start.find('\n'));
-  return (first_line.starts_with("-----BEGIN ") && contains(first_line, "PRIVATE KEY")) ||
-         std::ranges::any_of(secrets_, [&](const std::string& secret) { return contains(start, secret); });
+  if (first_line.starts_with("-----BEGIN ") && contains(first_line, "PRIVATE KEY"))
+    return "it is a private key";
+  if (has({"pip.conf", "pip.ini", "uv.toml", ".condarc"}, file.filename().string()) &&
+      hide_secrets(start) != start)
+    return "it holds a password";
+  const auto is_in_it = [&](const std::string& secret) { return contains(start, secret); };
+  return std::ranges::any_of(secrets_, is_in_it) ? "it repeats a password or a token of the manifest" : "";
 }
 
 void ProjectFiles::require_inside(const fs::path& path) const {
@@ -111,7 +118,12 @@ void ProjectFiles::require_inside(const fs::path& path) const {
 }
 
 void ProjectFiles::add_file(const fs::path& path) {
-  if (is_file(project_ / path)) (holds_secret(project_ / path) ? left_out_ : chosen_).insert(path);
+  if (!is_file(project_ / path)) return;
+  if (const std::string why = secret_in(project_ / path); why.empty()) {
+    chosen_.insert(path);
+  } else {
+    left_out_[path] = why;
+  }
 }
 
 /// `within` has the folders that are being added already, to which a link may lead back.
@@ -126,7 +138,7 @@ void ProjectFiles::add_folder(const fs::path& path, const std::vector<fs::path>&
     const fs::path real = real_path(folder / file);
     if (real != folder / file &&
         (!is_tracked(real) || is_within(folder / file, real) || std::ranges::count(open, real) > 0)) {
-      left_out_.insert(inner);
+      left_out_[inner] = "it is a link to what git does not track, or to a folder that it lies in";
     } else {
       // A folder here is a submodule, or a link to one of the project's.
       is_folder(real) ? add_folder(inner, open) : add_file(inner);

@@ -23,14 +23,15 @@ class ProjectFiles {
 
   /// Their paths start at the project. Some may be links to others of its files.
   [[nodiscard]] const std::set<std::string>& chosen() const { return chosen_; }
-  /// The files that git would track, but that hold a secret or lead to an ignored file.
-  [[nodiscard]] const std::set<std::string>& left_out() const { return left_out_; }
+  /// The files that git would track, but that hold a secret or lead to an ignored file, each with the reason.
+  [[nodiscard]] const StringMap& left_out() const { return left_out_; }
 
  private:
   [[nodiscard]] std::optional<Strings> ask_git(const fs::path& folder, const Strings& options) const;
   [[nodiscard]] Strings tracked_in(const fs::path& folder) const;
   [[nodiscard]] bool is_tracked(const fs::path& path) const;
-  [[nodiscard]] bool holds_secret(const fs::path& file) const;
+  /// It is empty if the file shows no sign of one.
+  [[nodiscard]] std::string secret_in(const fs::path& file) const;
   void add_folder(const fs::path& path, const std::vector<fs::path>& within);
   void add_file(const fs::path& path);
   void require_inside(const fs::path& path) const;
@@ -40,7 +41,7 @@ class ProjectFiles {
   fs::path work_;
   Strings secrets_;
   std::set<std::string> chosen_;
-  std::set<std::string> left_out_;
+  StringMap left_out_;
   mutable std::optional<std::set<fs::path>> all_tracked_;
 };
 

@@ -120,8 +120,11 @@ Strings secrets_in(const Manifest& manifest) {
       add_password(value);
     }
   }
-  // A short one would also be found in ordinary words.
-  std::erase_if(secrets, [](const std::string& secret) { return secret.size() < 6; });
+  // A short one, or a plain word such as postgres, would also be found in ordinary text.
+  std::erase_if(secrets, [](const std::string& secret) {
+    return secret.size() < 6 ||
+           (secret.size() < 12 && lower(secret) == secret && std::ranges::all_of(secret, is_letter));
+  });
   return secrets;
 }
 

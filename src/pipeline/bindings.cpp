@@ -7,6 +7,44 @@
 
 namespace envforge::pipeline {
 
+void require_places_of_build_tools(const manifest::Request& request, const fs::path& project) {
+  project::Dependencies found;
+  for (manifest::Requirement each : manifest::parse_requirements(request.pip)) {
+    if (each.location.empty() || contains(each.location, "://")) continue;
+    each.location = real_path(project / each.location);
+    found.pip.push_back(each);
+  }
+  project::follow_folders(found);
+  for (const auto& [name, place] : found.build_tools) {
+    if (request.index_of.contains(name) || std::ranges::count(request.indexes, redact(place), redact) > 0 ||
+        request.without_pypi || (!contains(place, "://") && !request.find_links.empty()) ||
+        sources::Indexes::of(request).lets_fall_through(name))
+      continue;
+    throw bad_input(
+        fmt::format("a pyproject.toml under `pip` takes its build tool {} from {}, but this manifest would "
+                    "take it from PyPI",
+                    name, redact(place)),
+        fmt::format("{}; or, if you mean the one on PyPI, add `from_pypi: [{}]`",
+                    contains(place, "://")
+                        ? fmt::format("add `{{url: {}, packages: [{}]}}` to `indexes`", redact(place), name)
+                        : "put its wheel into a folder under `find_links`",
+                    name));
+  }
+}
+
+void warn_of_idle_indexes(const lock::Entry& entry, const manifest::Request& request, Reporter& reporter) {
+  Packages all = entry.packages();
+  all.insert(all.end(), entry.build_tools.begin(), entry.build_tools.end());
+  for (const std::string& index : request.without_pypi ? Strings() : request.indexes) {
+    const auto is_from_it = [&](const Package& package) {
+      return package.is_from(Registry::index) && package.file().index == redact(index);
+    };
+    if (std::ranges::none_of(all, is_from_it))
+      reporter.warn(fmt::format("no package comes from the index {}; if one should, check that address",
+                                redact(index)));
+  }
+}
+
 void require_bindings_kept(const lock::Entry& entry, const manifest::Request& request,
                            const fs::path& project, Reporter& reporter) {
   project::Dependencies found;

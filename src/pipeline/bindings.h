@@ -7,6 +7,14 @@
 
 namespace envforge::pipeline {
 
+/// Call this before any folder under `pip` is built. It throws if a folder binds one of its build tools to a
+/// place that the manifest lacks, since a stranger's package of that name would then run.
+void require_places_of_build_tools(const manifest::Request& request, const fs::path& project);
+
+/// An index that has none of the packages is often a mistyped one, and then PyPI has been asked for its
+/// names.
+void warn_of_idle_indexes(const lock::Entry& entry, const manifest::Request& request, Reporter& reporter);
+
 /// A folder under `pip` may say in its pyproject.toml where its own dependencies come from. The solver
 /// follows only the manifest, so this throws if it has taken one of those from PyPI. `project` is the
 /// manifest's folder.

@@ -18,7 +18,7 @@ std::optional<Staleness> find_staleness(lock::Lock lock, const plan::Matrix& mat
     return {{Reason::manifest_changed, "the manifest has changed since it was written"}};
   plan::require_complete(lock, matrix, manifest);
   if (const std::string fault = plan::find_wrong_hash(lock.entries, manifest); !fault.empty())
-    return {{Reason::manifest_changed, fault}};
+    return {{Reason::wrong_hash, fault}};
   for (const host::Host& host : hosts) {
     if (plan::entry_for(lock, matrix, manifest, host) == nullptr)
       return {{Reason::no_entry_for_host,
@@ -54,7 +54,10 @@ LockUpdate::LockUpdate(const fs::path& manifest_path, const manifest::Manifest& 
   throw Error(
       stale_->reason == Staleness::Reason::no_entry_for_host ? ErrorKind::no_stack : ErrorKind::bad_input,
       fmt::format("cannot use {} with --locked: {}", path_.string(), stale_->explanation),
-      "run `envforge lock` with this machine's host file, or drop --locked");
+      stale_->reason == Staleness::Reason::wrong_hash
+          ? "check where the locked file has come from, and which hash is right; `envforge lock` then looks "
+            "for a file that has it"
+          : "run `envforge lock` with this machine's host file, or drop --locked");
 }
 
 void LockUpdate::serve(const host::Hosts& hosts, const plan::Matrix& matrix,

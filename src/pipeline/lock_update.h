@@ -7,7 +7,7 @@ namespace envforge::pipeline {
 
 /// Why a lock cannot be used as it is.
 struct Staleness {
-  enum class Reason { missing, manifest_changed, no_entry_for_host, new_gpu };
+  enum class Reason { missing, manifest_changed, wrong_hash, no_entry_for_host, new_gpu };
 
   Reason reason;
   std::string explanation;

@@ -152,9 +152,8 @@ Bundled write_bundle(Workspace& workspace, const ShareOptions& options) {
     bundled.project_files[file] = status_of(project / file).size;
     is_private = is_private || !readers_of(source / file).are_everyone;
   }
-  for (const std::string& file : files.left_out()) {
-    if (!is_written_anew(file))
-      bundled.left_out.push_back(file + ", which may hold a secret, or is a link to what git does not track");
+  for (const auto& [file, why] : files.left_out()) {
+    if (!is_written_anew(file)) bundled.left_out.push_back(file + ": " + why);
   }
   lock::LockFile lock = collected.lock;
   lock::Lock content = lock.content();

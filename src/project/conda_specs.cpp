@@ -79,10 +79,13 @@ std::string pypi_name(const CondaSpec& spec, const Dependencies& found, const Li
   for (const Library& library : libraries.all()) {
     if (has(library.conda_packages, spec.name)) return library.packages.at(0);
   }
-  const std::string renamed = names["renamed"][spec.name].text();
-  const std::string name = renamed.empty() ? spec.name : renamed;
+  std::string renamed = names["renamed"][spec.name].text();
+  std::string name = renamed.empty() ? spec.name : renamed;
   if (libraries.in_package(name) != nullptr || libraries.needed_by(name) != nullptr) return name;
-  if (spec.is_bound()) return {};
+  const auto is_private = [](const std::string& channel) {
+    return contains(channel, "://") || is_full_path(channel);
+  };
+  if (spec.is_bound() || (spec.channel.empty() && std::ranges::any_of(found.channels, is_private))) return {};
   if (!renamed.empty()) return renamed;
   const bool is_python =
       (spec.build.starts_with("py") && (!spec.channel.empty() || !found.has_own_channels())) ||

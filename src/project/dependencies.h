@@ -35,6 +35,7 @@ struct Dependencies {
   Strings conda;
   Strings channels;  ///< with conda-forge in its place, if the project names it
   Places places;
+  StringMap build_tools;  ///< those of its folders that are to come from a place of their own, each with that
   StringMap variables;
   BaseImage image;
   std::string index_cuda;  ///< from the address of a framework's index, or from a channel's label

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "project/formats.h"
+#include "project/pip_reader.h"
 #include "project/uv_settings.h"
 #include "util/encoding.h"
 #include "util/toml_file.h"
@@ -177,6 +178,16 @@ Discovered discover(const fs::path& folder, const Strings& extras, const Librari
       found.leave(other.path, fmt::format("{} was taken in its place; to use it, run `envforge import` on it",
                                           taken.path));
     }
+  }
+  for (const char* name : {"pip.conf", "pip.ini"}) {
+    if (!is_file(folder / name)) continue;
+    Dependencies settings;
+    read_pip_settings(folder / name, settings);
+    settings.places.end_install(found.pip);
+    settings.leave_credentials();
+    found.places.merge(settings.places);
+    append(found.left, settings.left);
+    result.explanation.push_back(fmt::format("From {}, took the indexes", name));
   }
   add_project_itself(folder, result);
   return result;

@@ -3,6 +3,7 @@
 #include <re2/re2.h>
 
 #include "project/commands.h"
+#include "project/pip_reader.h"
 #include "project/script_words.h"
 #include "util/secrets.h"
 
@@ -38,7 +39,8 @@ void read_image(const std::string& image, Dependencies& found) {
 
 class DockerfileReader {
  public:
-  DockerfileReader(Dependencies& found, const fs::path& folder) : found_(found), commands_(found, folder) {}
+  DockerfileReader(Dependencies& found, const fs::path& folder)
+      : found_(found), folder_(folder), commands_(found, folder) {}
 
   void read(const Strings& lines) {
     for (std::size_t i = 0; i < lines.size(); ++i) {
@@ -73,6 +75,8 @@ class DockerfileReader {
       if (arguments.size() == 3) stages_.push_back(lower(arguments[2]));
     } else if (instruction == "arg" || instruction == "env") {
       read_variables(arguments, instruction == "env");
+    } else if (has({"copy", "add"}, instruction) && contains(rest, "pip.conf")) {
+      read_pip_settings(folder_ / arguments[0], found_);
     } else if (instruction == "workdir") {
       commands_.change_folder(arguments[0]);
     } else if (!has({"copy", "add", "cmd", "entrypoint", "label", "maintainer", "expose", "user", "volume",
@@ -107,6 +111,7 @@ class DockerfileReader {
   }
 
   Dependencies& found_;
+  fs::path folder_;
   CommandReader commands_;
   Strings stages_;
   Strings secrets_;

@@ -1,8 +1,17 @@
 #include "project/pip_reader.h"
 
 #include "project/script_words.h"
+#include "util/ini.h"
 
 namespace envforge::project {
+
+void read_pip_settings(const fs::path& file, Dependencies& found) {
+  for (const auto& [section, keys] : parse_ini(read_included(file, found).value_or(""))) {
+    for (const char* key : {"index_url", "extra_index_url", "find_links"}) {
+      if (keys.contains(key)) found.add_variable("PIP_" + upper(key), join(words(keys.at(key)), " "));
+    }
+  }
+}
 
 void PipReader::add(const std::string& text, const fs::path& folder, bool is_constraint) {
   if (is_constraint) return found_.add_constraint(text);

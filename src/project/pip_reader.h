@@ -7,6 +7,9 @@
 
 namespace envforge::project {
 
+/// Takes the indexes from a file of pip's settings.
+void read_pip_settings(const fs::path& file, Dependencies& found);
+
 class PipReader {
  public:
   /// `root` is where pip would be run. The paths of packages start there.

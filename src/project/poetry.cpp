@@ -114,21 +114,34 @@ void bind_packages(const Node& table, const char* key, const Node& sources, cons
   }
 }
 
-/// Pipenv asks only the first source for a package that names none. The others are searched here too, since
-/// what their packages need is often private as well.
+/// Pipenv asks only the first source for a package that names none. Its older releases asked them all, so one
+/// that no package names is searched too. Call this once the packages have been read.
 void read_pipenv_sources(const Node& sources, const fs::path& folder, Dependencies& found) {
   bool is_first = true;
   for (const Node& source : sources.items()) {
-    if (source["url"].empty()) continue;
-    std::exchange(is_first, false) ? found.replace_pypi(source["url"].text(), folder)
-                                   : found.add_index(source["url"].text(), folder);
+    const std::string& address = source["url"].text();
+    const auto is_bound_to_it = [&](const auto& package) {
+      return redact(package.second) == redact(address);
+    };
+    if (address.empty()) continue;
+    if (std::exchange(is_first, false)) {
+      found.replace_pypi(address, folder);
+    } else if (std::ranges::none_of(found.places.bound(), is_bound_to_it)) {
+      found.add_index(address, folder);
+    }
   }
 }
 
 void add_pipenv_table(const Node& table, const Node& sources, const fs::path& folder, Dependencies& found) {
   add_table(table, {}, folder, found);
   // With one source there is nothing to choose.
-  if (sources.items().size() > 1) bind_packages(table, "index", sources, folder, found);
+  if (sources.items().size() < 2) return;
+  // The first source needs no binding, and a lock names it for nearly every package.
+  Node others = table;
+  std::erase_if(others.children, [&](const Node& entry) {
+    return entry.kind == Node::Kind::map && entry["index"].text() == sources.items()[0].get()["name"].text();
+  });
+  bind_packages(others, "index", sources, folder, found);
 }
 
 void read_pipenv_python(const Node& requires_table, Dependencies& found) {
@@ -192,21 +205,21 @@ void read_poetry(const Node& poetry, const Strings& extras, const fs::path& fold
 
 void read_pipfile(const Node& root, const Strings& extras, const fs::path& folder, Dependencies& found) {
   read_pipenv_python(root["requires"], found);
-  read_pipenv_sources(root["source"], folder, found);
   for (const Node& table : root.entries()) {
     const std::string key = lower(table.key);
     if (has({"source", "requires", "pipenv", "scripts"}, key) || table.entries().empty()) continue;
     if (key == "packages" || offer(key == "dev-packages" ? "dev" : key, extras, found))
       add_pipenv_table(table, root["source"], folder, found);
   }
+  read_pipenv_sources(root["source"], folder, found);
 }
 
 void read_pipfile_lock(const Node& root, const Strings& extras, const fs::path& folder, Dependencies& found) {
   read_pipenv_python(root["_meta"]["requires"], found);
-  read_pipenv_sources(root["_meta"]["sources"], folder, found);
   add_pipenv_table(root["default"], root["_meta"]["sources"], folder, found);
   if (!root["develop"].entries().empty() && offer("dev", extras, found))
     add_pipenv_table(root["develop"], root["_meta"]["sources"], folder, found);
+  read_pipenv_sources(root["_meta"]["sources"], folder, found);
 }
 
 }  // namespace envforge::project

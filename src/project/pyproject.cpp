@@ -50,6 +50,7 @@ class PyprojectReader {
       add_group(extra);
     }
     read_uv_settings();
+    read_pdm_sources();
     read_poetry(root_["tool"]["poetry"], extras_, folder_, found_);
   }
 
@@ -94,6 +95,25 @@ class PyprojectReader {
       return;
     }
     if (!settings_.add_from_source(requirement, extras_)) found_.pip.push_back(requirement);
+  }
+
+  /// Rye's have the same form.
+  void read_pdm_sources() {
+    for (const Node* list : {&root_["tool"]["pdm"]["source"], &root_["tool"]["rye"]["sources"]}) {
+      for (const Node& source : list->items()) {
+        const std::string& address = source["url"].text();
+        if (address.empty()) continue;
+        if (contains(source["type"].text(), "links")) {
+          found_.add_find_links(address, folder_);
+          continue;
+        }
+        has({"pypi", "default"}, source["name"].text()) ? found_.replace_pypi(address, folder_)
+                                                        : found_.add_index(address, folder_);
+        for (const std::string& name : source["include_packages"].texts()) {
+          if (made_of(name, "._-")) found_.bind(name, address, folder_);
+        }
+      }
+    }
   }
 
   void read_uv_settings() {

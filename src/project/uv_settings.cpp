@@ -166,6 +166,15 @@ void follow_folders(Dependencies& found) {
       needed->marker = manifest::both_markers(folder.marker, needed->marker);
       std::ignore = settings.add_from_source(*needed, folder.extras);
     }
+    for (const std::string& text : root["build-system"]["requires"].texts()) {
+      // It is bound as any other package is, but is not installed.
+      const std::size_t before = found.pip.size();
+      const std::string name = manifest::package_name(text);
+      if (!settings.add_from_source({name}, {})) continue;
+      const std::string place = found.pip.back().location + value_of(found.places.bound(), name);
+      if (!place.empty()) found.build_tools[name] = place;
+      found.pip.resize(before);
+    }
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
+#include <re2/re2.h>
 
 #include "fetch/url.h"
 #include "manifest/location.h"
@@ -36,7 +37,10 @@ Strings depends_of(const json& record) {
 /// The one of the manifest's channels that the record is from. It is empty for conda-forge.
 std::string channel_of(const Clients& clients, const json& record, const Strings& channels) {
   const auto plain = [](const std::string& url) {
-    return join(words(fetch::percent_decode(redact(url)), "/"), "/");
+    // micromamba takes whatever follows /t/ for a token, and masks it.
+    std::string text = fetch::percent_decode(redact(url)) + "/";
+    RE2::GlobalReplace(&text, "/t/[^/]*", "");
+    return join(words(text, "/"), "/");
   };
   const std::string end = "/" + record.value("subdir", "") + "/" + record.value("fn", "");
   for (const std::string& written : channels) {
@@ -47,6 +51,12 @@ std::string channel_of(const Clients& clients, const json& record, const Strings
         return redact(written);
     }
   }
+  const std::string url = record.value("url", "");
+  const auto leads_to_it = [&](const std::string& address) { return plain(url).starts_with(plain(address)); };
+  if (!channels.empty() && !contains(url, "conda-forge") &&
+      std::ranges::none_of(clients.channel_urls("conda-forge"), leads_to_it))
+    throw failure(fmt::format("{} is from none of the manifest's channels", redact(url)),
+                  "write that channel's address under `channels`");
   return {};
 }
 

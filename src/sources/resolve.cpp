@@ -60,7 +60,7 @@ class Resolver {
     require_gpu_build();
     if (const std::string fault = manifest::find_wrong_hash(request_, entry_.packages()); !fault.empty())
       throw failure(fault,
-                    "this is not the file that the project means, so check where it has come from. If the "
+                    "check where the file has come from. If the "
                     "project's hash is out of date, correct or remove it");
     return std::move(entry_);
   }

@@ -114,8 +114,8 @@ bool fall_through(const Clients& clients, PipProblem& problem, const UvFailure& 
     return false;
   const auto is_allowed = [&](const std::string& name) {
     // envforge adds these by itself, so a manifest that leaves PyPI out cannot be expected to have them.
-    const bool is_tool =
-        has({"pip", "setuptools", "wheel"}, name) || failure.dependent_of(name).starts_with("wheel==");
+    const bool is_tool = has({"pip", "setuptools", "wheel"}, name) ||
+                         manifest::package_name(failure.dependent_of(name)) == "wheel";
     return problem.indexes.lets_fall_through(name) || (is_tool && has(failure.not_found, name)) ||
            (name == "pip" && is_pip_ours(problem) && !problem.indexes.without_pypi);
   };

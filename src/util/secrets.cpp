@@ -11,11 +11,18 @@ bool is_name_of_secret(std::string_view name) {
   // These say where a secret is, or how to treat it.
   if (parts.empty() || has({"file", "path", "dir", "length", "limit", "count", "size", "type"}, parts.back()))
     return false;
+  // A model has tokens and a table has keys.
+  const Strings ordinary{"pad",   "mask", "bos",     "eos",   "unk",    "sep",     "cls",       "start",
+                         "end",   "stop", "special", "sort",  "cache",  "primary", "partition", "public",
+                         "label", "text", "image",   "input", "target", "metric",  "column"};
+  if (parts.size() > 1 && has({"token", "key"}, parts.back()) && has(ordinary, parts[parts.size() - 2]))
+    return false;
   return std::ranges::any_of(parts, [&](const std::string& part) {
     const auto ends_with = [&](const std::string& end) { return part.ends_with(end); };
-    return std::ranges::any_of(Strings{"token", "secret", "password", "passwd", "passphrase", "apikey",
-                                       "credential", "credentials"},
-                               ends_with) ||
+    return std::ranges::any_of(
+               Strings{"token", "secret", "password", "passwd", "passphrase", "apikey", "accountkey",
+                       "accesskey", "secretkey", "privatekey", "credential", "credentials"},
+               ends_with) ||
            has({"auth", "authorization", "cookie", "dsn", "pat", "webhook"}, part) ||
            (parts.size() > 1 && has({"key", "pass", "pwd", "pw"}, part));
   });
@@ -62,6 +69,7 @@ std::string hide_secrets(std::string text) {
       "");
   hide(R"(((?:wandb|huggingface-cli|hf auth) login +)\w{16,})", "\\1");
   hide(R"((?s)-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*PRIVATE KEY-----|$))", "");
+  hide(R"((\b(?:mysql\w* [^\n;&|]*?-p|(?:sshpass|login)(?: [^\n;&|]*?)? -p ?))[^\s$]\S*)", "\\1");
   const auto hide_value = [](const std::string& name, const std::string& between, const std::string& value) {
     const bool is_quoted = value.starts_with('"') || value.starts_with('\'');
     const std::string inside = is_quoted ? value.substr(1, value.size() - 2) : value;
@@ -80,6 +88,7 @@ std::string hide_secrets(std::string text) {
 }
 
 bool is_secret(std::string_view name, const std::string& value) {
+  if (name.ends_with("_CREDENTIALS") && value.ends_with(".json")) return false;
   return (is_name_of_secret(name) && may_be_secret(value)) || hide_secrets(value) != value;
 }
 

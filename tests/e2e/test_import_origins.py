@@ -53,8 +53,10 @@ PLACES = [
         "Pipfile",
         f'[[source]]\nname = "pypi"\nurl = "{PYPI}"\n'
         f'[[source]]\nname = "lab"\nurl = "{LAB}"\n[packages]\nlabtool = {{index = "lab"}}',
-        {"indexes": [LAB, BOUND]},
+        {"indexes": [BOUND]},
     ),
+    ("pyproject.toml", f'{PROJECT}[[tool.pdm.source]]\nname = "lab"\nurl = "{LAB}"', {"indexes": [LAB]}),
+    ("environment.yml", f"channels: ['{LAB}']\ndependencies: [six]", {"channels": [LAB], "conda": ["six"]}),
     ("install.sh", f"pip install -U pip\npip install -i {LAB} labtool", ALONE),
     ("install.sh", f"pip install -i {LAB} labtool\npip install six", {"indexes": [LAB, BOUND]}),
     ("install.sh", f"pip config set global.index-url {LAB}\npip install labtool\npip install six", ALONE),
@@ -99,6 +101,7 @@ def test_each_tools_way_of_naming_a_place_means_the_same_in_the_manifest(envforg
     [
         ("Dockerfile", f"FROM python:3.11\nRUN pip install --extra-index-url {LAB} -r requirements.txt\n"),
         ("pyproject.toml", PROJECT + UV_INDEX),
+        ("pip.conf", f"[global]\nindex-url = {LAB}\n"),
     ],
 )
 def test_an_index_that_only_another_file_of_the_project_names_is_kept(envforge, name, text):

@@ -260,3 +260,32 @@ def test_cuda_none_gets_no_build_for_cuda_through_another_package(lab):
     lab.public.wheel("torch", "2.8.0", ["nvidia-cudnn-cu12"])
     lab.public.wheel("nvidia-cudnn-cu12", "9.10.2.21")
     assert "`framework: pytorch`" in lab.lock("framework: none\npip: [models]\n", status=3).err
+
+
+def test_a_build_tool_that_a_folder_binds_is_not_taken_from_pypi(lab):
+    lab.envforge.write(
+        "app/pyproject.toml",
+        '[project]\nname = "app"\nversion = "1"\ndependencies = ["wheel"]\n'
+        '[build-system]\nrequires = ["labtool"]\n[tool.uv.sources]\nlabtool = {index = "lab"}\n'
+        f'[[tool.uv.index]]\nname = "lab"\nurl = "{lab.private.url}"\nexplicit = true\n',
+    )
+    assert "its build tool labtool" in lab.lock("pip: [./app]\n", status=2).err
+    assert "packages: [labtool]" in lab.envforge("import", "app").out
+    assert not lab.public.was_asked_for("labtool")
+
+
+def test_what_envforge_itself_adds_may_come_from_pypi_where_that_is_left_out(lab):
+    lab.public.wheel("wheel", "100.0", ["packaging>=24"])
+    lab.public.wheel("packaging", "25.0")
+    lab.lock(PLAIN + "pypi: none\n")
+    assert "source: pypi" in lab.locked("packaging")[0]
+
+
+def test_an_index_that_supplies_nothing_is_named(lab):
+    assert "no package comes from the index" in lab.lock(PLAIN.replace("PRIVATE", "PRIVATE/typo")).err
+
+
+def test_a_channel_whose_path_looks_like_a_token_is_still_the_origin(lab):
+    fake_python.publish_channel(lab.envforge.folder / "t/lab/own", [("jq", "1.0", [])])
+    lab.create("channels: [./t/lab/own]\nconda: [jq]\n")
+    assert "source: channel" in lab.locked("jq")[0]

@@ -30,6 +30,7 @@ ENV PIP_EXTRA_INDEX_URL=https://me:{SECRET}g@one.example.invalid/simple
 RUN pip install six --extra-index-url https://me:$KEY@two.example.invalid/simple \\
     git+https://{SECRET}h@git.example.invalid/tool.git
 RUN conda install -c https://me:{SECRET}i@conda.example.invalid/lab jq && tool login $TOKEN
+RUN mysql -u root -p{SECRET}k && sshpass -p {SECRET}l ssh host
 RUN curl -H "Authorization: Bearer {SECRET}j" https://example.invalid
 """
 
@@ -84,6 +85,7 @@ env:
   DB_PASSWORD: {SECRET}
   MLFLOW_TRACKING_URI: 'https://me:{SECRET}@tracker.example.invalid'
   DATA_URL: 'https://data.example.invalid/set?sig={SECRET}'
+  AZURE_STORAGE_CONNECTION_STRING: 'AccountName=a;AccountKey={SECRET}==;'
   OMP_NUM_THREADS: '2'
 build: [{{name: login, run: 'API_KEY={SECRET} env'}}]
 """)
@@ -127,6 +129,12 @@ def test_a_manifest_from_a_dockerfile_has_no_secret_and_names_each(envforge):
         assert SECRET not in done.said and "OMP_NUM_THREADS" in done.out and "two.example.invalid" in done.out
         for name in ("HF_TOKEN", "WANDB_API_KEY", "COPY", "AWS_SECRET_ACCESS_KEY", "TRACKER", "one.example"):
             assert name in done.err
+
+
+@pytest.mark.parametrize("name", ["SORT_KEY", "PAD_TOKEN", "MAX_TOKENS", "GOOGLE_APPLICATION_CREDENTIALS"])
+def test_a_variable_that_only_sounds_like_a_secret_is_kept(envforge, name):
+    envforge.write("Dockerfile", f"FROM python:3.11\nENV {name}=some.json\nRUN pip install six\n")
+    assert name in envforge("import", "Dockerfile").out
 
 
 def test_a_manifest_that_needs_an_imported_password_is_private(envforge):
