@@ -199,3 +199,10 @@ def test_a_release_with_no_nvcc_is_refused_when_planning(envforge):
     (host,) = envforge.json("plan", manifest, status=3)["hosts"]
     assert causes(host) == {"toolchain"}
     assert [list(each["manifest"]) for each in host["suggestions"]] == [["cuda"], ["toolchain"]]
+
+
+def test_a_step_gets_no_temporary_folder_that_nvcc_would_split(envforge):
+    (awkward := envforge.folder / "my tmp").mkdir()
+    step = """build: [{name: a, run: 'echo "${TMPDIR-}" >seen'}]\n"""
+    envforge.create(STACK + step, "--allow-build", "--no-check", env={"TMPDIR": str(awkward)})
+    assert " " not in (envforge.folder / "seen").read_text()

@@ -289,3 +289,29 @@ def test_a_channel_whose_path_looks_like_a_token_is_still_the_origin(lab):
     fake_python.publish_channel(lab.envforge.folder / "t/lab/own", [("jq", "1.0", [])])
     lab.create("channels: [./t/lab/own]\nconda: [jq]\n")
     assert "source: channel" in lab.locked("jq")[0]
+
+
+def test_a_package_installed_by_hand_is_not_replaced_by_a_namesake(lab):
+    envforge = lab.envforge
+    lab.public.wheel("labtool", "1.0")
+    lab.public.wheel("words", "1.0")
+    lab.create("")
+    envforge(
+        "run", "--", "uv", "pip", "install", "--link-mode", "copy", "--index", lab.private.url, "labtool"
+    )
+    (metadata,) = envforge.path().glob("lib/*/site-packages/labtool-*.dist-info")
+    with (metadata / "METADATA").open("a") as file:
+        file.write("Author: The lab\n")
+    # With no list of its files it must be installed again, as it must for a new Python.
+    (metadata / "RECORD").unlink()
+    assert "another author" in envforge("add", "words", "--no-check", status=1).err
+    assert lab.origin_of("labtool") == "private"
+
+
+def test_the_space_for_conda_packages_covers_their_files_and_their_archives(lab):
+    """437 MB of real packages unpack to 1.7 GB."""
+    lab.lock("")
+    lab.envforge.write(
+        "envforge.lock", re.sub(r"(name: python,.*size: )\d+", r"\g<1>437000000", lab.lock_text())
+    )
+    assert "Disk: about 2.6 GB" in lab.create("", "--locked").err
