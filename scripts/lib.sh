@@ -115,7 +115,7 @@ build() {
 }
 
 # build_release COMMIT: builds a released commit, once, as build/releases/COMMIT/envforge.
-# It is hardly optimised, since compiling takes longer than the tests that run it.
+# It is not optimised, since compiling takes longer than the tests that run it.
 build_release() {
   local folder=$root/build/releases/$1
   [[ -x $folder/envforge ]] && return
@@ -126,7 +126,7 @@ build_release() {
   need_packages libyaml-dev
   mkdir -p "$folder/source"
   git -C "$root" archive "$1" | tar -x -C "$folder/source"
-  root=$folder/source configure "$folder" -DENVFORGE_TESTS=OFF -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS=-Og
+  root=$folder/source configure "$folder" -DENVFORGE_TESTS=OFF -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS=-O0
   build "$folder" envforge
 }
 
