@@ -73,7 +73,7 @@ Strings read_names(const yaml::Node& list, bool may_end_in_star) {
     for (const std::string& word : words(item.text(), ", ")) {
       const bool has_star = may_end_in_star && word.ends_with('*');
       const std::string name = has_star ? word.substr(0, word.size() - 1) + "x" : word;
-      if (!made_of(name, "._-") || !made_of(word.substr(0, 1), ""))
+      if (!made_of(name, "._-") || !made_of(name.substr(0, 1), ""))
         throw item.error(fmt::format("`{}` is not the name of a package", redact(word)),
                          "write only names here, with no versions");
       names.insert(has_star ? package_name(name).substr(0, package_name(name).size() - 1) + "*"

@@ -7,14 +7,46 @@
 
 namespace envforge::pipeline {
 
-void require_places_of_build_tools(const manifest::Request& request, const fs::path& project) {
+namespace {
+
+void require_indexes(const project::Places& places, const manifest::Request& request,
+                     const sources::Locations& locations) {
+  if (request.without_pypi || has(request.from_pypi, "*")) return;
+  const auto plain = [&](const std::string& address) {
+    return contains(address, "://") ? join(words(redact(address), "/"), "/")
+                                    : real_path(locations.project / address).string();
+  };
+  Strings known = request.indexes;
+  append(known, request.find_links);
+  for (const auto& bound : request.index_of) known.push_back(bound.second);
+  for (const site::Kind kind : {site::Kind::index, site::Kind::extra_index})
+    append(known, locations.site.values(kind));
+  for (const auto& [key, addresses] :
+       {std::pair{"indexes", places.indexes()}, {"find_links", places.find_links()}}) {
+    for (const std::string& address : addresses) {
+      if (std::ranges::find(known, plain(address), plain) == known.end())
+        throw bad_input(fmt::format("a pyproject.toml under `pip` takes packages from {}, but this manifest "
+                                    "would look for them on PyPI",
+                                    redact(address)),
+                        fmt::format("add that address to `{}`; or, if PyPI has every package that you mean, "
+                                    "add `from_pypi: ['*']`",
+                                    key));
+    }
+  }
+}
+
+}  // namespace
+
+void require_places_of_folders(const manifest::Request& request, const sources::Locations& locations) {
   project::Dependencies found;
   for (manifest::Requirement each : manifest::parse_requirements(request.pip)) {
     if (each.location.empty() || contains(each.location, "://")) continue;
-    each.location = real_path(project / each.location);
+    each.location = real_path(locations.project / each.location);
     found.pip.push_back(each);
   }
   project::follow_folders(found);
+  found.places.end_install({});
+  require_indexes(found.places, request, locations);
   for (const auto& [name, place] : found.build_tools) {
     if (request.index_of.contains(name) || std::ranges::count(request.indexes, redact(place), redact) > 0 ||
         request.without_pypi || (!contains(place, "://") && !request.find_links.empty()) ||
@@ -46,7 +78,7 @@ void warn_of_idle_indexes(const lock::Entry& entry, const manifest::Request& req
 }
 
 void require_bindings_kept(const lock::Entry& entry, const manifest::Request& request,
-                           const fs::path& project, Reporter& reporter) {
+                           const fs::path& project) {
   project::Dependencies found;
   for (const Package& package : entry.python) {
     const auto* local = std::get_if<LocalPath>(&package.origin);
@@ -79,11 +111,6 @@ void require_bindings_kept(const lock::Entry& entry, const manifest::Request& re
                         : fmt::format("`{} @ {}` to `pip`", package.name, place),
                     package.name));
   }
-  if (!found.places.indexes().empty() && !request.names_indexes() && request.from_pypi.empty())
-    reporter.warn(
-        fmt::format("a pyproject.toml under `pip` names the index {}, which envforge does not search; add it "
-                    "to `indexes` if packages come from there",
-                    redact(found.places.indexes()[0])));
 }
 
 }  // namespace envforge::pipeline

@@ -3,13 +3,15 @@
 #include "lock/lock.h"
 #include "manifest/manifest.h"
 #include "os/files.h"
+#include "sources/locations.h"
 #include "util/reporter.h"
 
 namespace envforge::pipeline {
 
-/// Call this before any folder under `pip` is built. It throws if a folder binds one of its build tools to a
-/// place that the manifest lacks, since a stranger's package of that name would then run.
-void require_places_of_build_tools(const manifest::Request& request, const fs::path& project);
+/// Call this before any folder under `pip` is built. It throws if a folder names an index, or binds a build
+/// tool to a place, that the manifest lacks, since a stranger's package of a private name could then be
+/// taken.
+void require_places_of_folders(const manifest::Request& request, const sources::Locations& locations);
 
 /// An index that has none of the packages is often a mistyped one, and then PyPI has been asked for its
 /// names.
@@ -19,6 +21,6 @@ void warn_of_idle_indexes(const lock::Entry& entry, const manifest::Request& req
 /// follows only the manifest, so this throws if it has taken one of those from PyPI. `project` is the
 /// manifest's folder.
 void require_bindings_kept(const lock::Entry& entry, const manifest::Request& request,
-                           const fs::path& project, Reporter& reporter);
+                           const fs::path& project);
 
 }  // namespace envforge::pipeline

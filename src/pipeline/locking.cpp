@@ -103,7 +103,7 @@ lock::Entry Locker::resolve_and_replan(Choice& choice, const std::vector<host::H
   Reporter& reporter = supplier_.clients().reporter();
   manifest::Request request = plan::with_implied(matrix_.for_platform(options.platform),
                                                  manifest_.rows.at(choice.row), &choice.stack);
-  require_places_of_build_tools(request, supplier_.clients().locations().project);
+  require_places_of_folders(request, supplier_.clients().locations());
   options.keep_framework = manifest_.rows.at(choice.row).without_framework;
   const Strings found = options.previous != nullptr ? options.previous->found_components : Strings();
   const auto plan_for = [&](const manifest::Manifest& narrowed) {
@@ -118,7 +118,7 @@ lock::Entry Locker::resolve_and_replan(Choice& choice, const std::vector<host::H
       lock::Entry entry = resolve_with_consent(whole, choice, options);
       if (!choice.stack.cuda.empty()) entry.found_components = found;
       warn_of_idle_indexes(entry, request, reporter);
-      require_bindings_kept(entry, request, supplier_.clients().locations().project, reporter);
+      require_bindings_kept(entry, request, supplier_.clients().locations().project);
       return entry;
     } catch (const sources::OtherLibraryNeeded& need) {
       manifest::Manifest narrowed = manifest_;

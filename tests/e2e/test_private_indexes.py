@@ -315,3 +315,17 @@ def test_the_space_for_conda_packages_covers_their_files_and_their_archives(lab)
         "envforge.lock", re.sub(r"(name: python,.*size: )\d+", r"\g<1>437000000", lab.lock_text())
     )
     assert "Disk: about 2.6 GB" in lab.create("", "--locked").err
+
+
+def test_a_folder_that_names_an_index_is_not_locked_without_it(lab):
+    lab.envforge.write(
+        "app/pyproject.toml",
+        '[project]\nname = "app"\nversion = "1"\ndependencies = ["labtool"]\n'
+        f'[[tool.uv.index]]\nurl = "{lab.private.url}/"\n',
+    )
+    assert "add that address to `indexes`" in lab.lock("pip: [./app]\n", status=2).err
+    assert not lab.public.was_asked_for("labtool")
+    lab.lock("pip: [./app]\nfrom_pypi: ['*']\n")
+    assert "source: pypi" in lab.locked("labtool")[0]
+    lab.lock("pip: [./app]\nindexes: [PRIVATE]\n")
+    assert "source: index" in lab.locked("labtool")[0]
