@@ -54,6 +54,21 @@ std::optional<Unavailable> explain_by_glibc(const Clients& clients, PipProblem p
   return error;
 }
 
+void require_builds_for_cpu(const Packages& packages, const Stack& stack, const Libraries& libraries) {
+  const auto is_cuda = [](const Package& package) { return package.name.starts_with("nvidia-cudnn"); };
+  if (std::ranges::none_of(packages, is_cuda)) return;
+  for (const Package& package : packages) {
+    const Library* library = libraries.in_package(package.name);
+    if (library != nullptr && library->fixes_cuda && stack.find(library->id) == nullptr &&
+        !package.version.ends_with("+cpu"))
+      throw Error(ErrorKind::no_stack,
+                  fmt::format("the packages under `pip` would bring {} {} with CUDA, although the manifest "
+                              "says `cuda: none`",
+                              library->title, package.version),
+                  fmt::format("write `framework: {}`, which takes its build for the CPU", library->id));
+  }
+}
+
 Unavailable explain_failure(const Clients& clients, const PipProblem& problem, const UvFailure& failure) {
   const auto error = [&](const std::string& message, const std::string& fix) {
     return Unavailable(Unavailable::Reason::no_solution, message + ":\n" + shortened(failure), fix);

@@ -10,6 +10,10 @@ namespace envforge::sources {
 std::optional<Unavailable> explain_by_glibc(const Clients& clients, PipProblem problem,
                                             const UvFailure& failure);
 
+/// For `cuda: none`. It throws if a package has brought a build for CUDA of a framework that is not in the
+/// stack, as it can with `framework: none`.
+void require_builds_for_cpu(const Packages& packages, const Stack& stack, const Libraries& libraries);
+
 Unavailable explain_failure(const Clients& clients, const PipProblem& problem, const UvFailure& failure);
 
 }  // namespace envforge::sources

@@ -321,7 +321,8 @@ class PythonResolver {
       const PipAnswer answer = search_with_builds(problem_);
       if (!answer.packages) give_up(options_.relax ? given : problem_, answer.failure);
       require_planned_framework(*answer.packages);
-      require_builds_for_cpu(*answer.packages);
+      if (request_.without_cuda)
+        require_builds_for_cpu(*answer.packages, candidate_.stack, matrix_.libraries);
       if (problem_.left_out.empty()) return *answer.packages;
       require_consent_to_build();
       for (const std::string& name : problem_.left_out) extensions_.notice(name, "");
@@ -341,22 +342,6 @@ class PythonResolver {
       if ((framework().id.empty() || library->fixes_cuda) && !matrix_.rows_of(library->id).empty() &&
           package.name == matrix_.rows_of(library->id).back().package)
         throw OtherLibraryNeeded{library->id, {}};
-    }
-  }
-
-  /// With `framework: none`, nothing else keeps a package from bringing a framework's build for CUDA.
-  void require_builds_for_cpu(const Packages& packages) const {
-    const auto is_cuda = [](const Package& package) { return package.name.starts_with("nvidia-cudnn"); };
-    if (!request_.without_cuda || std::ranges::none_of(packages, is_cuda)) return;
-    for (const Package& package : packages) {
-      const Library* library = matrix_.libraries.in_package(package.name);
-      if (library != nullptr && library->fixes_cuda && candidate_.stack.find(library->id) == nullptr &&
-          !package.version.ends_with("+cpu"))
-        throw Error(ErrorKind::no_stack,
-                    fmt::format("the packages under `pip` would bring {} {} with CUDA, although the manifest "
-                                "says `cuda: none`",
-                                library->title, package.version),
-                    fmt::format("write `framework: {}`, which takes its build for the CPU", library->id));
     }
   }
 
