@@ -179,6 +179,7 @@ def test_the_zip_has_a_program_that_needs_only_windows(envforge):
 def test_a_job_that_has_only_loaded_the_driver_is_not_on_the_gpu(envforge):
     envforge.with_gpu().create()
     driver = shutil.copy(windows.BUILD / "tests/doubles/inert.dll", envforge.folder / "nvcuda64.dll")
-    job = [windows.BUILD / "tests/with_dll.exe", driver, "ping", "-n", "4", "127.0.0.1"]
+    ping = ["C:/windows/system32/ping.exe", "-n", "4", "127.0.0.1"]
+    job = [windows.BUILD / "tests/with_dll.exe", windows.on_z(driver), *ping]
     watched = json.loads(envforge("watch", "demo", "--json", "--", *job).out)
     assert watched["verdict"] == "never-used"
