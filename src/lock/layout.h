@@ -7,7 +7,7 @@
 
 namespace envforge::lock {
 
-constexpr unsigned current_format = 2;
+constexpr unsigned current_format = 3;
 
 struct PackageList {
   const char* key;

@@ -43,6 +43,7 @@ std::optional<Origin> read_origin(const Node& node, const Stack& stack) {
   for (const auto& [name, registry] : {std::pair{"conda-forge", Registry::conda_forge},
                                        {"nvidia", Registry::nvidia},
                                        {"pypi", Registry::pypi},
+                                       {"extra-index", Registry::extra_index},
                                        {"index", Registry::index},
                                        {"channel", Registry::channel}}) {
     if (source == name) file.registry = registry;

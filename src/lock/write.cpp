@@ -106,6 +106,21 @@ std::string format_entry(Entry entry) {
   return text;
 }
 
+/// Format 3 only adds a source. A lock that does not use it stays readable for colleagues who have not
+/// upgraded.
+unsigned format_of(const Lock& lock) {
+  for (const auto* entries : {&lock.entries, &lock.outdated}) {
+    for (const Entry& entry : *entries) {
+      for (const PackageList& list : package_lists) {
+        if (std::ranges::any_of(entry.*list.packages,
+                                [](const Package& each) { return each.is_from(Registry::extra_index); }))
+          return 3;
+      }
+    }
+  }
+  return 2;
+}
+
 }  // namespace
 
 std::string format_lock(Lock lock) {
@@ -116,7 +131,7 @@ std::string format_lock(Lock lock) {
   });
   std::string text =
       fmt::format("# Written by envforge. Keep it with its manifest.\nformat: {}\nmanifest: {}\nentries:\n",
-                  current_format, yaml::quote(lock.manifest));
+                  format_of(lock), yaml::quote(lock.manifest));
   for (const Entry& entry : lock.entries) text += format_entry(entry);
   if (!lock.outdated.empty()) text += "outdated:\n";
   for (const Entry& entry : lock.outdated) text += format_entry(entry);

@@ -95,6 +95,7 @@ std::string Package::source_name() const {
     case Registry::conda_forge: return "conda-forge";
     case Registry::nvidia: return "nvidia";
     case Registry::pypi: return "pypi";
+    case Registry::extra_index: return "extra-index";
     case Registry::library_index: return file().index;
     case Registry::index: return "index";
     case Registry::channel: return "channel";

@@ -10,6 +10,7 @@ enum class Registry {
   conda_forge,
   nvidia,
   pypi,
+  extra_index,    ///< a further index in the settings of the machine that has locked it
   library_index,  ///< a library's own package index
   index,          ///< a package index or a page of links that the manifest names
   channel,        ///< a conda channel that the manifest names
@@ -72,6 +73,10 @@ struct Package {
   [[nodiscard]] std::string second_mirror_path() const { return "by-hash/" + file().sha256; }
 
   [[nodiscard]] bool is_from(Registry registry) const;
+  /// Whether it was found in the indexes that a machine asks by itself: PyPI, and its extra indexes.
+  [[nodiscard]] bool is_from_usual_indexes() const {
+    return is_from(Registry::pypi) || is_from(Registry::extra_index);
+  }
   /// Whether the manifest gives its place, so that no index or channel is asked for it.
   [[nodiscard]] bool is_direct() const { return !std::holds_alternative<IndexFile>(origin); }
   /// Whether pip or uv installs it. The others are conda packages and NVIDIA's archives.

@@ -93,7 +93,7 @@ void require_bindings_kept(const lock::Entry& entry, const manifest::Request& re
   found.places.end_install({});
   const StringMap bound = found.places.bound();
   for (const Package& package : entry.python) {
-    if (!package.is_from(Registry::pypi) || sources::Indexes::of(request).lets_fall_through(package.name))
+    if (!package.is_from_usual_indexes() || sources::Indexes::of(request).lets_fall_through(package.name))
       continue;
     const auto placed = std::ranges::find(found.pip, package.name, &manifest::Requirement::name);
     const std::string place =
@@ -102,9 +102,9 @@ void require_bindings_kept(const lock::Entry& entry, const manifest::Request& re
                    : (bound.contains(package.name) ? bound.at(package.name) : placed->location));
     if (place.empty()) continue;
     throw bad_input(
-        fmt::format(
-            "a pyproject.toml under `pip` takes {} from {}, but this manifest would take it from PyPI",
-            package.name, place),
+        fmt::format("a pyproject.toml under `pip` takes {} from {}, but this manifest would take it from {}",
+                    package.name, place,
+                    package.is_from(Registry::pypi) ? "PyPI" : "this machine's extra index"),
         fmt::format("add {}; or, if you mean the one on PyPI, add `from_pypi: [{}]`",
                     bound.contains(package.name)
                         ? fmt::format("`{{url: {}, packages: [{}]}}` to `indexes`", place, package.name)

@@ -93,7 +93,18 @@ void remove_distribution(const std::string& name, const prefix::Generation& gene
 }
 
 void rebuild_extension(const prefix::PackageChange& package, const prefix::Generation& generation,
-                       const sources::Indexes& indexes, const sources::Clients& clients) {
+                       const plan::Matrix& matrix, const sources::Indexes& indexes,
+                       const sources::Clients& clients) {
+  // pip does not record which index a package is from, so on PyPI its name may be a stranger's.
+  const bool is_known = !manifest::parse_requirements({package.requirement}).at(0).location.empty() ||
+                        matrix.gpu_packages().find(package.name) != nullptr;
+  if (!is_known) {
+    return clients.reporter().warn(fmt::format(
+        "{} was installed by hand for the old stack, from an index that pip has not recorded, so it is left "
+        "out. "
+        "To have it built for the new one, add `{}` to `pip`, and its index to `indexes` if that is private",
+        package.name, package.requirement));
+  }
   const sources::BuildEnvironment environment = build_environment_of(generation.root(), clients);
   try {
     const Task task(clients.reporter(),
@@ -201,7 +212,8 @@ void carry_packages(const std::vector<prefix::PackageChange>& packages, const pr
     }
   }
   carry_plain_packages(plain, from, to, indexes, clients);
-  for (const prefix::PackageChange& package : extensions) rebuild_extension(package, to, indexes, clients);
+  for (const prefix::PackageChange& package : extensions)
+    rebuild_extension(package, to, matrix, indexes, clients);
   if (!to.entry().platform.is_native()) return;
   if (const std::string conflicts = sources::find_conflicts(clients, python_of_venv(to.root()));
       !conflicts.empty())

@@ -153,6 +153,10 @@ void Indexes::label(const Clients& clients, const PylockEntry& entry, const std:
   } else if (is_from_library(clients, entry)) {
     file.registry = Registry::library_index;
     file.index = library->library->id;
+  } else if (std::ranges::any_of(
+                 clients.locations().site.values(site::Kind::extra_index),
+                 [&](const std::string& url) { return comparable(url) == comparable(place); })) {
+    file.registry = Registry::extra_index;
   }
 }
 

@@ -31,7 +31,7 @@ struct Indexes {
   /// `work`.
   [[nodiscard]] SearchOrder search_order(const Clients& clients, const fs::path& work) const;
   /// Says in `file` which of these it came from. `place` is the one of search_order() that has supplied it,
-  /// and is needed only if these are private.
+  /// and is needed only if these are private or the machine has extra indexes.
   void label(const Clients& clients, const PylockEntry& entry, const std::string& place,
              IndexFile& file) const;
 

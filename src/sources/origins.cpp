@@ -1,5 +1,7 @@
 #include "sources/origins.h"
 
+#include <fmt/format.h>
+
 #include "sources/pypi.h"
 
 namespace envforge::sources {
@@ -35,6 +37,22 @@ std::vector<Indexes> each_place(const Indexes& all, const Package& package) {
   std::ranges::transform(all.indexes, std::back_inserter(places), only_index);
   places.push_back({.library = all.library, .library_packages = all.library_packages});
   return places;
+}
+
+/// Explains a failure on a machine that has no extra index, if the lock's author had one.
+void require_extra_index(const Clients& clients, const Packages& packages, const Error& error) {
+  const Locations& locations = clients.locations();
+  if (!locations.mirror.empty() || !locations.site.value(site::Kind::extra_index).empty()) return;
+  Strings names;
+  for (const Package& package : packages) {
+    if (package.is_from(Registry::extra_index)) names.push_back(package.name);
+  }
+  if (names.empty()) return;
+  throw failure(
+      fmt::format("the lock takes {} from an extra index in its author's settings, and this machine "
+                  "has none:\n{}",
+                  join(names, ", "), error.what()),
+      "ask the author for that index, and add it to `indexes` in the manifest");
 }
 
 class Fetcher {
@@ -117,10 +135,15 @@ std::vector<Packages> wheels_by_origin(const Clients& clients, const Indexes& al
 void fetch_by_origin(const Clients& clients, const Indexes& all, const Packages& packages,
                      const fs::path& work, const FetchFrom& fetch) {
   const Fetcher fetcher(clients, all, work, fetch);
-  for (const Packages& wheels : wheels_by_origin(clients, all, packages))
-    fetcher.fetch_wheels(origin_of(clients, all, wheels[0]), wheels);
-  for (const Package& package : packages) {
-    if (package.is_source()) fetcher.build(origin_of(clients, all, package), package);
+  try {
+    for (const Packages& wheels : wheels_by_origin(clients, all, packages))
+      fetcher.fetch_wheels(origin_of(clients, all, wheels[0]), wheels);
+    for (const Package& package : packages) {
+      if (package.is_source()) fetcher.build(origin_of(clients, all, package), package);
+    }
+  } catch (const Error& error) {
+    if (error.fix() != check_index_connection) require_extra_index(clients, packages, error);
+    throw;
   }
 }
 

@@ -156,7 +156,7 @@ std::optional<plan::PackageWish> first_misfit(const plan::Matrix& matrix, const 
     const plan::PackageFamily* family = matrix.gpu_packages().find(package.name);
     const bool is_overridden =
         std::ranges::find(problem.overrides, package.name, &Requirement::name) != problem.overrides.end();
-    if (family == nullptr || !family->has_package(package.name) || !package.is_from(Registry::pypi) ||
+    if (family == nullptr || !family->has_package(package.name) || !package.is_from_usual_indexes() ||
         is_overridden)
       continue;
     auto wish = plan::wish_for(matrix, {package.name, {}, "==" + Version::leading(package.version).text()});

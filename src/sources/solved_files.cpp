@@ -57,6 +57,10 @@ Package with_file(const Clients& clients, const PipProblem& problem, const Pyloc
   const bool is_from_mirror = file.registry != Registry::index && !clients.locations().mirror.empty();
   const Package* locked = locked_with_file(problem, file.path);
   if (file.size == 0 && locked != nullptr && locked->file().sha256 == file.sha256) file.size = locked->size();
+  // A mirror does not say where its files came from.
+  if (is_from_mirror && locked != nullptr && locked->is_from(Registry::extra_index) &&
+      locked->file().sha256 == file.sha256)
+    file.registry = Registry::extra_index;
   if (!file.sha256.empty() && !is_from_mirror && file.size == 0)
     file.size = ask_size(clients, problem, listed, file);
   if (!file.sha256.empty() && (!is_from_mirror || file.size != 0)) return {entry.name, entry.version, file};

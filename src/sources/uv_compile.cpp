@@ -135,7 +135,7 @@ std::optional<PipProblem> without_other_builds(const Clients& clients, PipProble
   for (const Package& package : packages) {
     const std::size_t build = package.version.find('+');
     const std::string hold = package.name + "!=" + package.version;
-    if (!package.is_from(Registry::pypi) || build == std::string::npos || has(problem.holds, hold) ||
+    if (!package.is_from_usual_indexes() || build == std::string::npos || has(problem.holds, hold) ||
         contains(asked, package.version.substr(build)))
       continue;
     problem.holds.push_back(hold);
@@ -153,8 +153,8 @@ void require_private_indexes_asked(const Clients& clients, const PipProblem& pro
     return;
   for (const Package& package : packages) {
     const auto earlier = std::ranges::find(problem.preferred, package.name, &Package::name);
-    if (package.is_from(Registry::pypi) &&
-        (earlier == problem.preferred.end() || !earlier->is_from(Registry::pypi)))
+    if (package.is_from_usual_indexes() &&
+        (earlier == problem.preferred.end() || !earlier->is_from_usual_indexes()))
       throw failure(
           fmt::format("with --offline, envforge cannot ask whether one of `indexes` has {}", package.name),
           "lock without --offline");
@@ -167,12 +167,16 @@ void require_same_packages(const Clients& clients, const PipProblem& problem, co
   if (!clients.locations().mirror.empty()) return;
   for (const Package& package : packages) {
     const auto earlier = std::ranges::find(problem.preferred, package.name, &Package::name);
-    if (earlier == problem.preferred.end() || !earlier->is_from(Registry::pypi) ||
+    if (earlier == problem.preferred.end() || !earlier->is_from_usual_indexes() ||
         !package.is_from(Registry::pypi) || earlier->file().sha256.empty() ||
         earlier->file().sha256 == package.file().sha256 || problem.indexes.lets_fall_through(package.name))
       continue;
     bool is_another = earlier->file().path == package.file().path;
-    if (earlier->version != package.version) {
+    if (earlier->is_from(Registry::extra_index)) {
+      // That index may have been a mere copy of PyPI.
+      is_another = !is_on_pypi(clients.without_extra_indexes(), *earlier, about_only(problem, {}));
+    } else if (earlier->version != package.version) {
+      // Release 0.1.0 locked the packages of extra indexes as PyPI's.
       PipProblem alone = about_only(problem, {package.name + "===" + earlier->version});
       alone.as_of.reset();
       is_another = UvFailure::read(run_uv(clients, alone).finished.err).lacks_version();
@@ -190,7 +194,9 @@ void require_same_packages(const Clients& clients, const PipProblem& problem, co
 
 PipAnswer answer_of(const Clients& clients, const PipProblem& problem,
                     const std::vector<PylockEntry>& entries) {
-  const StringMap places = problem.indexes.are_private() ? places_of(clients, problem, entries) : StringMap();
+  const StringMap places = problem.indexes.are_private() || has_extra_indexes(clients)
+                               ? places_of(clients, problem, entries)
+                               : StringMap();
   Packages packages(entries.size());
   // Each may need a request to its server.
   ThreadPool(8).for_each(entries.size(), [&](std::size_t i) {

@@ -157,6 +157,20 @@ def test_an_extension_that_was_installed_by_hand_never_stops_create(envforge):
     assert "so it is left out" in create(envforge, 1, "greeting").err
 
 
+def test_an_extension_from_an_unknown_index_is_not_built_from_a_namesake(envforge):
+    create(envforge, 1, "greeting")
+    by_hand = ["pip", "install", "--no-build-isolation", "--no-deps", "--no-cache", "--offline", "--python"]
+    python = envforge.path() / "bin/python"
+    subprocess.run(
+        [CLIENTS / "uv", *by_hand, python, envforge.folder / "project"], env=envforge.env, check=True
+    )
+    # Without this file, it looks like a package from an index.
+    next(envforge.path().glob("lib/*/site-packages/fast-*.dist-info/direct_url.json")).unlink()
+    publish_source(envforge)
+    assert "an index that pip has not recorded" in create(envforge, 2, "greeting").err
+    assert builds(envforge) == ["1.0.0"]
+
+
 def test_a_variable_that_loads_code_needs_consent_before_a_build_script_sees_it(envforge):
     publish_source(envforge)
     body = "framework: quill 1\ncuda: none\npip: [fast]\n"

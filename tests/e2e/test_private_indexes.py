@@ -255,6 +255,18 @@ def test_a_colleague_who_lacks_the_authors_own_index_gets_no_stranger_for_its_pa
     lab.envforge("update", "labtool", "--no-check")
 
 
+def test_a_package_of_the_machines_extra_index_is_locked_as_such(lab):
+    site = {"PIP_EXTRA_INDEX_URL": lab.private.url}
+    lab.lock("pip: [labtool]\n", env=site)
+    assert "source: extra-index, file" in lab.locked("labtool")[0] and lab.private.url not in lab.lock_text()
+    assert "source: pypi" in lab.locked("setuptools")[0] and "format: 3" in lab.lock_text()
+    shutil.rmtree(lab.envforge.home)
+    said = lab.create("pip: [labtool]\n", "--locked", status=1).err
+    assert "takes labtool from an extra index in its author's settings" in said
+    lab.create("pip: [labtool]\nindexes: [PRIVATE]\n")
+    assert lab.origin_of("labtool") == "private" and "format: 2" in lab.lock_text()
+
+
 def test_cuda_none_gets_no_build_for_cuda_through_another_package(lab):
     lab.public.wheel("models", "1.0", ["torch"])
     lab.public.wheel("torch", "2.8.0", ["nvidia-cudnn-cu12"])

@@ -78,7 +78,7 @@ TEST_CASE("a lock with a password, an option or an unknown source in it is refus
                                  {"source: pytorch", "source: tensorflow"},
                                  {"commit: \"0", "commit: \"main"}})
     CHECK_HAS(refusal_of_lock(replace_all(full_lock(), from, to)), "malformed");
-  CHECK_HAS(refusal_of_lock(replace_all(full_lock(), "format: 2", "format: 3\nnew: 1")), "upgrade envforge");
+  CHECK_HAS(refusal_of_lock(replace_all(full_lock(), "format: 2", "format: 4\nnew: 1")), "upgrade envforge");
 }
 
 TEST_CASE("a host takes only an entry of its own platform, and format 1 is for linux-64") {
