@@ -49,7 +49,7 @@ function(envforge_helper name)
   set_target_properties(${name} PROPERTIES SKIP_BUILD_RPATH ON RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/helpers")
 endfunction()
 
-set(launcher_sources launcher/main activate/batch activate/choosing activate/drift activate/front activate/launch activate/shells activate/stack_table
+set(launcher_sources launcher/main activate/batch activate/choosing activate/drift activate/forwarding activate/front activate/launch activate/shells activate/stack_table
   host/detect host/gpu_catalog host/host host/nvml host/twins model/gpu_code
   model/platform os/disk os/file_lock os/files os/interrupt os/system_error os/thread_pool util/error util/text util/version)
 list(TRANSFORM launcher_sources REPLACE "(.+)" "src/\\1.cpp")
@@ -117,7 +117,7 @@ envforge_layer(store USES home model)
 envforge_layer(sources USES plan binary fetch store LINKS nlohmann_json::nlohmann_json PkgConfig::RE2)
 envforge_layer(audit USES plan binary LINKS nlohmann_json::nlohmann_json)
 envforge_layer(activate USES host)
-envforge_layer(prefix USES audit store activate LINKS nlohmann_json::nlohmann_json)
+envforge_layer(prefix USES audit store activate LINKS nlohmann_json::nlohmann_json PkgConfig::RE2)
 envforge_layer(build USES plan home LINKS nlohmann_json::nlohmann_json)
 envforge_layer(logs USES plan LINKS PkgConfig::RE2)
 envforge_layer(check USES audit logs home HEADERS smoke/protocol.h LINKS nlohmann_json::nlohmann_json)

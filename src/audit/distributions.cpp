@@ -80,6 +80,19 @@ void add_libraries_in(const fs::path& folder, Distribution& distribution) {
   }
 }
 
+std::string as_record_hash(const std::string& sha256) {
+  constexpr std::string_view letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
+  // Three hexadecimal digits make two letters, and the last letter is filled up with zeros.
+  const std::string digits = sha256 + "00";
+  std::string hash;
+  for (std::size_t at = 0; at < digits.size(); at += 3) {
+    const std::size_t bits = std::stoul(digits.substr(at, 3), nullptr, 16);
+    hash += {letters[bits / 64], letters[bits % 64]};
+  }
+  hash.pop_back();
+  return "sha256=" + hash;
+}
+
 bool is_windows_name(std::string_view path) {
   return binary::is_dll(path) || path.ends_with(".pyd");
 }

@@ -31,6 +31,9 @@ std::vector<Distribution> distributions_in_prefix(const fs::path& prefix);
 /// Adds the shared libraries of the package's modules in `folder`, for a package whose own list lacks them.
 void add_libraries_in(const fs::path& folder, Distribution& distribution);
 
+/// A SHA-256 as a RECORD file has it: after `sha256=`, in URL-safe Base64 with no padding.
+std::string as_record_hash(const std::string& sha256);
+
 /// Whether a file's name is that of a shared library.
 bool is_library_name(std::string_view path);
 /// Whether it is the name of a library or a Python module for Windows.

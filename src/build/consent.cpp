@@ -41,6 +41,7 @@ std::string CodeToApprove::description() const {
     case Kind::step: return fmt::format("the build step {}, in {}:\n    {}", name, folder, indented);
     case Kind::variable:
       return "a variable that could load code, or decide where your data and tokens go: " + indented;
+    case Kind::activation: return fmt::format("the activation script {} of {}", text, name);
     case Kind::replacement: return fmt::format("{} would take the place of {}", name, text);
     case Kind::source_package:
       return fmt::format("the build script of {}, which has no wheel (SHA-256 {})", name, text);
@@ -55,6 +56,7 @@ std::string CodeToApprove::description() const {
 std::string CodeToApprove::text_v1() const {
   const std::string lines = replace_all(trim(text), "\n", "\n    ");
   switch (kind) {
+    case Kind::activation: return "the activation scripts of " + name + ": " + text;
     // The folder is part of the text, because `make` in one folder is not `make` in another.
     case Kind::step: return "the build step " + name + ", in " + folder + ":\n    " + lines;
     case Kind::variable: return "a variable that can load code: " + name + "=" + lines;

@@ -18,6 +18,7 @@ struct CodeToApprove {
                 ///< ask for this
     build_script,  ///< that of the package, the folder or the URL in `text`
     replacement,   ///< the package `name` brings its own pip, or its own of the system's programs in `text`
+    activation,    ///< the conda package `name` has the activation scripts in `text`
   };
 
   Kind kind;

@@ -54,7 +54,8 @@ Options install_options() {
                   "How many build steps run side by side (default: one for each core)", "N"},
                  {"--no-check", Option::Kind::flag, "Skip the audit and the check"},
                  {"--force", Option::Kind::flag, "Switch to the new generation even if its check fails"},
-                 {"--drop-extras", Option::Kind::flag, "Leave out the packages that were installed by hand"}};
+                 {"--drop-extras", Option::Kind::flag,
+                  "Leave out the packages, files and edits that were added by hand"}};
 }
 
 Options locked_option() {

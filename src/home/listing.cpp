@@ -100,7 +100,7 @@ Listing read_listing(const fs::path& file) {
 
 bool looks_unchanged(const FileStatus& status, const FileRecord& record) {
   return status.kind == FileStatus::Kind::file && !record.is_link() && status.size == record.size &&
-         status.modified == record.modified && status.executable == record.executable;
+         status.modified == record.modified && (status.executable || !record.executable);
 }
 
 Damage inspect(const fs::path& path, const FileRecord& record, Depth depth) {
@@ -108,7 +108,7 @@ Damage inspect(const fs::path& path, const FileRecord& record, Depth depth) {
   if (status.kind == FileStatus::Kind::absent) return Damage::missing;
   if (record.is_link()) return link_target(path) == record.target ? Damage::none : Damage::changed;
   if (status.kind != FileStatus::Kind::file || status.size != record.size ||
-      status.executable != record.executable)
+      (record.executable && !status.executable))
     return Damage::changed;
   if (depth == Depth::quick && looks_unchanged(status, record)) return Damage::none;
   if (is_private_to_others(path)) return Damage::none;

@@ -31,7 +31,8 @@ Listing scan_files(const fs::path& root, const Strings& paths, const Listing& kn
 std::string format_listing(const Listing& listing);
 Listing read_listing(const fs::path& file);
 
-/// Whether it has the size, the time and the mode that were recorded.
+/// Whether it has the size and the time that were recorded, and can still be run if it could. A file that has
+/// become executable, as by `chmod -R`, is none the worse for it.
 bool looks_unchanged(const FileStatus& status, const FileRecord& record);
 
 enum class Depth { quick, full };

@@ -6,6 +6,7 @@
 #include "activate/batch.h"
 #include "activate/choosing.h"
 #include "activate/drift.h"
+#include "activate/forwarding.h"
 #include "activate/front.h"
 #include "activate/launch.h"
 #include "activate/shells.h"
@@ -66,7 +67,7 @@ int write_for_batch(const fs::path& own, const Strings& words, host::ThisMachine
   return static_cast<int>(process_id());
 }
 
-/// A program in the front hands over to the one of its name in the current generation.
+/// Hands over to a program of the current generation.
 void pass_on(const fs::path& program, const Strings& argv, const Environ& env) {
   throw failure(system_failure("start", program.string(), exec(program, argv, env)).what(),
                 "run `envforge verify NAME --repair`, with the environment's name");
@@ -89,12 +90,18 @@ fs::path python_of_other_venv(const fs::path& self, const fs::path& called) {
 
 void become_python(const fs::path& self, const fs::path& called, Strings argv, host::ThisMachine& machine) {
   const fs::path own = self.parent_path().parent_path();
+  // Another venv's packages were installed for this stack's Python.
+  const fs::path other = python_of_other_venv(self, called);
+  const bool is_python = has({"python", "python3"}, lower(self.stem().string()));
+  if (other.empty() && is_python) {
+    if (const fs::path newer = activate::python_to_forward_to(activate::generation_of(own), machine.env());
+        !newer.empty())
+      pass_on(newer, argv, machine.env());
+  }
   auto held = activate::hold(activate::generation_of(own));
   if (!held)
     throw failure(own.string() + " is being removed", "start Python again from the environment's path");
   held->keep_open_across_exec();
-  // Another venv's packages were installed for this stack's Python.
-  const fs::path other = python_of_other_venv(self, called);
   const activate::Chosen chosen =
       other.empty() ? activate::choose_stack(machine, own) : activate::Chosen{own};
   const activate::Launch launch = sound_launch(chosen);
@@ -107,8 +114,9 @@ void become_python(const fs::path& self, const fs::path& called, Strings argv, h
     // This is how Python learns on Windows which venv it is in.
     inside["__PYVENV_LAUNCHER__"] = native_text(argv[0]);
     // Windows has no #! line, so each script has a copy of this program beside it.
-    if (const std::string name = self.stem(); !has({"python", "python3"}, lower(name)))
-      argv.insert(argv.begin() + 1, native_text(chosen.stack / scripts_folder / (name + "-script.py")));
+    if (!is_python)
+      argv.insert(argv.begin() + 1,
+                  native_text(chosen.stack / scripts_folder / (self.stem().string() + "-script.py")));
   }
   const std::error_code code = exec(launch.interpreter, argv, inside);
   throw failure(system_failure("start", launch.interpreter.string(), code).what(),

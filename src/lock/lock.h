@@ -34,6 +34,11 @@ struct Entry {
   Strings found_components{};    ///< those that the audit has found to be needed
   std::vector<Capability> gpus;  ///< what builds compile for; sorted, and empty if nothing is built
 
+  /// The part of `inputs` after a dash, which stands for what the folders under `pip` need. Release 0.1.0
+  /// wrote none.
+  [[nodiscard]] std::string folder_inputs() const {
+    return inputs.find('-') == std::string::npos ? "" : inputs.substr(inputs.find('-') + 1);
+  }
   /// That of its interpreter, such as 3.12. A stack without Python has one too, if it takes wheels.
   [[nodiscard]] Version python_series() const;
   /// The packages of all the lists, each once.
@@ -50,6 +55,10 @@ struct Lock {
   std::vector<Entry> outdated{};
   bool has_counts = true;  ///< false for format 1, which does not say how many files each entry has
 };
+
+/// A lock with a merge conflict is read as the packages of both sides, with this in place of its digests. So
+/// it is never current, and resolving again prefers those versions.
+constexpr const char* merged_mark = "merge-conflict";
 
 /// envforge writes a lock, so every fault in one has the same fix.
 constexpr const char* restore_or_relock =

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "lock/conflict.h"
 #include "lock/layout.h"
 #include "model/v1.h"
 #include "util/yaml.h"
@@ -111,7 +112,7 @@ Platform read_platform(const Node& entry) {
   return *platform;
 }
 
-Entry read_entry(const Node& node, std::uint64_t format) {
+Entry read_entry(const Node& node, std::uint64_t format, bool is_merged) {
   Strings keys{"row",  "stack",       "inputs", "glibc",     "sources", "components",
                "cuda", "interpreter", "python", "toolchain", "gpus"};
   if (format > 1)
@@ -158,14 +159,15 @@ Entry read_entry(const Node& node, std::uint64_t format) {
   if (needs_python &&
       std::ranges::find(entry.interpreter, "python", &Package::name) == entry.interpreter.end())
     throw node.error("the entry has no Python interpreter", "");
-  if (format > 1 && node.required("files").number() != count_files(entry))
+  // A merge takes lines from both sides, and the count from one.
+  if (format > 1 && !is_merged && node.required("files").number() != count_files(entry))
     throw node["files"].error(fmt::format("the entry was written with {} files, but it now lists {}",
                                           node["files"].value, count_files(entry)),
                               "");
   return entry;
 }
 
-Lock read_document(const Node& root) {
+Lock read_document(const Node& root, bool is_merged) {
   const std::uint64_t format = root.required("format").number();
   require_format(format, current_format, *root.file);
   if (format == 0) throw root["format"].error("there is no format 0", "");
@@ -175,8 +177,9 @@ Lock read_document(const Node& root) {
     throw root.error("the lock is cut short: its last line, `end: true`, is missing", "");
   Lock lock{read_word(root, root.required("manifest").text()), {}};
   for (const Node& entry : root.required("entries").items())
-    lock.entries.push_back(read_entry(entry, format));
-  for (const Node& entry : root["outdated"].items()) lock.outdated.push_back(read_entry(entry, format));
+    lock.entries.push_back(read_entry(entry, format, is_merged));
+  for (const Node& entry : root["outdated"].items())
+    lock.outdated.push_back(read_entry(entry, format, is_merged));
   lock.has_counts = format > 1;
   if (lock.entries.empty() && lock.outdated.empty())
     throw root.error("the lock is cut short: it has no entry", "");
@@ -186,12 +189,18 @@ Lock read_document(const Node& root) {
 }  // namespace
 
 Lock parse_lock(std::string_view bytes, const std::string& file) {
+  const auto sides = sides_of_conflict(bytes);
   try {
-    return read_document(yaml::parse(bytes, file));
+    if (!sides) return read_document(yaml::parse(bytes, file), false);
+    return merge_sides(read_document(yaml::parse(sides->at(0), file), true),
+                       read_document(yaml::parse(sides->at(1), file), true));
   } catch (const NewerFormat&) {
     throw;
   } catch (const Error& error) {
-    throw bad_input(error.what(), restore_or_relock);
+    if (!sides) throw bad_input(error.what(), restore_or_relock);
+    throw bad_input(fmt::format("{} has a merge conflict, and its two sides cannot be read", file),
+                    fmt::format("take one side with `git checkout --theirs {}`, and run `envforge lock`",
+                                typed_path(file)));
   }
 }
 

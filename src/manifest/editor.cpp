@@ -33,13 +33,13 @@ std::string as_item(const std::string& item, Style style) {
 Editor::Editor(std::string_view bytes, std::string file)
     : file_(std::move(file)),
       text_(decode_text(bytes, file_)),
-      mark_(bytes.starts_with("\xef\xbb\xbf") ? "\xef\xbb\xbf" : ""),
+      start_(bytes.substr(0, 3)),
       line_end_(contains(bytes, "\r") ? "\r\n" : "\n") {
   if (!text_.ends_with('\n')) text_ += '\n';
 }
 
 std::string Editor::text() const {
-  return mark_ + replace_all(text_, "\n", line_end_);
+  return encode_like(replace_all(text_, "\n", line_end_), start_);
 }
 
 void Editor::require_same_except(const std::string& key, const std::string& before,
@@ -52,6 +52,28 @@ void Editor::require_same_except(const std::string& key, const std::string& befo
   }
   throw bad_input(fmt::format("{} is laid out in a way that envforge cannot edit", file_),
                   advice + " by hand");
+}
+
+/// A YAML parser must find the items that the text seems to have. With an alias, a tag or an item over
+/// several lines it finds others, and an edit would change the wrong thing.
+void Editor::require_plain_lists(const std::string& key, const std::string& advice) const {
+  const yaml::Node root = yaml::parse(text_, file_);
+  const auto letters = [](const std::string& text) { return join(words(text, " \t\n,"), ""); };
+  std::string parsed;
+  const auto add = [&](const yaml::Node& list) {
+    for (const yaml::Node& item : list.items()) parsed += letters(item.value);
+  };
+  add(root[key]);
+  for (const yaml::Node& row : root["matrix"].items()) add(row[key]);
+  std::string seen;
+  for (const ListLayout& list : find_lists(text_, key)) {
+    for (const ListLayout::Item& item : list.items) seen += letters(item.value);
+  }
+  std::ranges::sort(parsed);
+  std::ranges::sort(seen);
+  if (parsed != seen)
+    throw bad_input(fmt::format("{} is laid out in a way that envforge cannot edit", file_),
+                    advice + " by hand");
 }
 
 void Editor::add_key(const std::string& key) {
@@ -105,6 +127,13 @@ void Editor::append_to(const ListLayout& list, const std::string& item) {
 void Editor::put_item(const std::string& key, const Matcher& matches,
                       const std::function<std::string(const std::string&)>& change) {
   const std::string before = text_;
+  for (const ListLayout& list : find_lists(text_, key)) {
+    const bool is_null =
+        list.style == Style::lone_value && list.items.size() == 1 &&
+        has({"~", "null"}, lower(text_.substr(list.items[0].start, list.items[0].end - list.items[0].start)));
+    if (is_null) text_.erase(list.after_colon, list.items[0].end - list.after_colon);
+  }
+  require_plain_lists(key, fmt::format("put {} under `{}`", yaml::quote(change("")), key));
   const yaml::Node root = yaml::parse(text_, file_);
   const auto rows = root["matrix"].items();
   const bool uses_top =

@@ -30,6 +30,7 @@ class Editor {
   [[nodiscard]] std::string text() const;
 
  private:
+  void require_plain_lists(const std::string& key, const std::string& advice) const;
   void add_key(const std::string& key);
   void append_to(const ListLayout& list, const std::string& item);
   void remove_from(const ListLayout& list, std::size_t index);
@@ -37,8 +38,8 @@ class Editor {
                            const std::string& advice) const;
 
   std::string file_;
-  std::string text_;  ///< with plain line breaks
-  std::string mark_;  ///< the byte order mark, if the file has the one of UTF-8
+  std::string text_;   ///< with plain line breaks
+  std::string start_;  ///< the file's first bytes, which show its encoding
   std::string line_end_;
 };
 

@@ -34,6 +34,12 @@ struct GpuSelection {
 };
 
 /// What one row of a manifest asks for. The planner chooses whatever is left open.
+/// What the folders under `pip` say that they need. Like hashes, this only judges a lock.
+struct FolderNeeds {
+  std::string digest{};  ///< it is empty if there is no such folder, or if they have not been read
+  Strings names{};       ///< the packages that they are known to need on every system
+};
+
 struct Request {
   std::string framework;           ///< a library's id, or empty for CUDA alone
   bool without_framework = false;  ///< the manifest says `none`, so no package implies one
@@ -64,6 +70,7 @@ struct Request {
   /// The files that a package may have, as SHA-256, by NAME==VERSION or NAME. They only judge a lock, and so
   /// are no part of any digest.
   std::map<std::string, Strings> hashes;
+  FolderNeeds folders;
   Strings channels;
   Strings later_channels;  ///< those of `channels` that are written after conda-forge
   std::map<std::string, std::string> env;

@@ -7,6 +7,7 @@
 namespace envforge {
 
 bool input_is_terminal();
+bool output_is_terminal();
 bool error_output_is_terminal();
 /// The terminal's width, or 80 if that is unknown.
 std::size_t terminal_columns();

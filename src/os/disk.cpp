@@ -104,6 +104,32 @@ void copy_for_editing(const fs::path& from, const fs::path& to) {
   copy.close();
 }
 
+void copy_as_it_is(const fs::path& from, const fs::path& to) {
+  if (const fs::path target = link_target(from); !target.empty()) return make_link(target, to);
+  make_folders(folder_of(to));
+  File source = File::open(from);
+  File copy = File::create(to, static_cast<unsigned>(permissions_of(from) | fs::perms::owner_write));
+  copy_contents(source, copy);
+  copy_time(source, copy);
+  copy.close();
+}
+
+void link_or_copy(const fs::path& from, const fs::path& to) {
+  make_folders(folder_of(to));
+  if (!hard_link(from, to)) copy_as_it_is(from, to);
+}
+
+void make_folders_like(const fs::path& from, const fs::path& to, const fs::path& file) {
+  const fs::path folder = file.parent_path();
+  if (present(to / folder)) return;
+  if (!folder.empty()) make_folders_like(from, to, folder);
+  make_folders(to / folder);
+  if (on_windows || !is_folder(from / folder)) return;
+  const fs::perms mode = permissions_of(to / folder);
+  const fs::perms wanted = mode & (permissions_of(from / folder) | fs::perms::owner_all | fs::perms::set_gid);
+  if (wanted != mode) set_permissions(to / folder, wanted);
+}
+
 void copy_file(const fs::path& from, const fs::path& to) {
   make_folders(folder_of(to));
   File source = File::open(from);

@@ -30,6 +30,12 @@ void share_file(const fs::path& from, const fs::path& to);
 /// Makes a read-only copy.
 void copy_file(const fs::path& from, const fs::path& to);
 void copy_for_editing(const fs::path& from, const fs::path& to);
+/// Copies a file or a link of the user's own, and keeps its time and its permissions.
+void copy_as_it_is(const fs::path& from, const fs::path& to);
+/// Gives a file a second name, or else copies it as it is.
+void link_or_copy(const fs::path& from, const fs::path& to);
+/// Makes the missing folders above `to / file`, each no more open than the same one under `from`.
+void make_folders_like(const fs::path& from, const fs::path& to, const fs::path& file);
 /// Makes a read-only copy that takes no space, in a folder that exists. Returns false if the file system
 /// cannot.
 bool reflink(const fs::path& from, const fs::path& to);

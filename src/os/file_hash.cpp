@@ -28,4 +28,14 @@ std::string content_hash_of_file(const fs::path& path) {
   return hash_file<ContentHash>(path);
 }
 
+bool have_same_contents(const fs::path& a, const fs::path& b) {
+  const FileStatus one = status_of(a);
+  const FileStatus other = status_of(b);
+  if (one.kind != other.kind || one.size != other.size) return false;
+  if (one.kind == FileStatus::Kind::link) return link_target(a) == link_target(b);
+  return one.kind == FileStatus::Kind::file &&
+         (is_same_file(a, b) || (!is_private_to_others(a) && !is_private_to_others(b) &&
+                                 content_hash_of_file(a) == content_hash_of_file(b)));
+}
+
 }  // namespace envforge

@@ -58,6 +58,7 @@ struct FileStatus {
   std::uint64_t modified = 0;  ///< nanoseconds
   bool executable = false;     ///< never on Windows
   bool sole_name = true;       ///< true if no other hard link leads to this file
+  bool writable = false;       ///< by its owner
 };
 
 FileStatus status_of(const fs::path& path);

@@ -20,6 +20,9 @@ class OpenFolder {
   /// Gives a file of `source` a further name here. Returns false if that is not possible.
   [[nodiscard]] bool link_from(const OpenFolder& source, const std::string& from,
                                const std::string& to) const;
+  /// The same for a writable copy with the original's time. It is a reflink where the file system has those.
+  [[nodiscard]] bool copy_from(const OpenFolder& source, const std::string& from,
+                               const std::string& to) const;
 
  private:
   fs::path path_;

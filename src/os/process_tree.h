@@ -21,6 +21,9 @@ std::string process_name(const fs::path& proc, unsigned pid);
 /// Only for Linux.
 std::vector<unsigned> children_of(unsigned parent);
 
+/// This process's parent, that one's parent, and so on. On Windows there are none.
+std::vector<unsigned> own_ancestors();
+
 /// The variables that a process was started with. There are none if they cannot be read.
 StringMap variables_of_process(unsigned pid);
 

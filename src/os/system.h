@@ -21,7 +21,7 @@ std::uint64_t available_memory();
 /// From now on, everyone may read the files that this process and its children make, whatever the umask was.
 void make_new_files_readable();
 
-/// Raises this process's limit on open files as far as it may.
-void allow_many_open_files();
+/// Raises this process's limit on open files as far as it may, and returns the limit.
+std::size_t allow_many_open_files();
 
 }  // namespace envforge

@@ -9,6 +9,8 @@
 #include "manifest/requirement.h"
 #include "os/conventions.h"
 #include "pipeline/generations.h"
+#include "prefix/conda_packages.h"
+#include "prefix/conda_variables.h"
 #include "sources/uv_compile.h"
 
 namespace envforge::pipeline {
@@ -108,6 +110,27 @@ void add_conda_packages(const fs::path& stack, const StackJob& job, const source
   }
 }
 
+/// Building a stack runs them. As above, only conda-forge's are trusted.
+void add_activation_scripts(const StackJob& job, sources::Supplier& supplier,
+                            std::vector<CodeToApprove>& code) {
+  Packages foreign = job.recipe.entry.interpreter;
+  std::erase_if(foreign, [&](const Package& package) {
+    return package.is_from(Registry::conda_forge) || was_installed(package, job);
+  });
+  if (foreign.empty() || job.recipe.request().conda.empty()) return;
+  supplier.interpreter(job.recipe.entry.interpreter);
+  for (const prefix::CondaPackage& installed :
+       prefix::conda_packages_in(supplier.store().files(store::key_of(job.recipe.entry.interpreter)))) {
+    const auto package = std::ranges::find(foreign, installed.name, &Package::name);
+    Strings scripts;
+    std::ranges::copy_if(installed.files, std::back_inserter(scripts), prefix::is_activation_file);
+    if (package != foreign.end() && !scripts.empty())
+      code.push_back({CodeToApprove::Kind::activation,
+                      fmt::format("{} {} ({})", package->name, package->version, package->content_id()),
+                      join(scripts, ", ")});
+  }
+}
+
 }  // namespace
 
 build::IsPublic public_packages(const lock::Entry& entry, const manifest::Request& request,
@@ -139,6 +162,7 @@ std::vector<CodeToApprove> code_to_run(const StackJob& job, const plan::Matrix& 
                                                      return was_installed(package, job) || is_public(package);
                                                    }),
                     std::back_inserter(code));
+  add_activation_scripts(job, supplier, code);
   return code;
 }
 

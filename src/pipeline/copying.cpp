@@ -10,6 +10,7 @@
 namespace envforge::pipeline {
 
 void copy_distribution(const audit::Distribution& distribution, const fs::path& from, const fs::path& to) {
+  const bool may_link = prefix::Generation(from).has_own_files();
   for (const audit::OwnedFile& file : distribution.files) {
     if (!is_within(file.path, from) || !is_file(file.path) || is_bytecode(file.path)) continue;
     const fs::path relative = fs::path(file.path).lexically_relative(from);
@@ -19,6 +20,8 @@ void copy_distribution(const audit::Distribution& distribution, const fs::path& 
       const fs::path made_in = activate::former_place(from).empty() ? from : activate::former_place(from);
       disk::write_new(to / relative,
                       replace_all(read_file(file.path), made_in.string() + "/", to.string() + "/"), 0777);
+    } else if (may_link && status_of(file.path).writable) {
+      disk::link_or_copy(file.path, to / relative);
     } else {
       disk::copy_for_editing(file.path, to / relative);
     }

@@ -9,6 +9,7 @@
 #include "pipeline/generations.h"
 #include "pipeline/lock_update.h"
 #include "pipeline/manifests.h"
+#include "pipeline/names.h"
 #include "pipeline/relax.h"
 #include "pipeline/served_hosts.h"
 #include "plan/lock_entries.h"
@@ -61,6 +62,15 @@ plan::ServedStacks stacks_with_hosts(Workspace& workspace, const prefix::Generat
   return plan::arrange(matrix, installed, plan::with_others(installed, wanted));
 }
 
+/// A project whose own name is another's goes on with the one that it has been given with --name.
+std::string name_for(const Home& home, const prefix::Recipe& recipe, const CreateOptions& options) {
+  if (!options.name.empty()) return options.name;
+  const std::string& own = recipe.manifest.name;
+  if (recipe.source.empty() || options.install.take_over || !has(prefix::Environment::names(home), own))
+    return own;
+  return environment_of(home, recipe.source, own);
+}
+
 /// manifest + hosts -> plan -> lock, and then install() does the rest.
 Installed create_from(Workspace& workspace, const fs::path& path, const sources::Locations& locations,
                       const CreateOptions& options, InstallRequest request) {
@@ -75,15 +85,12 @@ Installed create_from(Workspace& workspace, const fs::path& path, const sources:
   if (!only_reads) only_writer = lock_project(workspace.home(), path, workspace.frontend());
   const manifest::Manifest manifest = request.recipe.manifest =
       only_reads ? load_manifest_as_locked(path, matrix) : load_manifest(path, matrix);
-  const prefix::Environment environment(workspace.home(),
-                                        options.name.empty() ? manifest.name : options.name);
   if (!is_within(path, workspace.home().scratch())) request.recipe.source = source_path(path);
-  if (const auto owner = other_owner(environment, path))
-    workspace.frontend().warn(
-        fmt::format("the environment {} was made from {}, and {} takes the name over. To have both, give one "
-                    "of them another `name`",
-                    environment.name(), owner->string(),
-                    options.bundle.empty() ? source_path(path).string() : "the bundle"));
+  const prefix::Environment environment(workspace.home(),
+                                        name_for(workspace.home(), request.recipe, options));
+  if (claim_name(workspace.home(), environment, request.recipe.source, manifest, request.options.take_over))
+    workspace.frontend().note(
+        fmt::format("Taking {} over from the project that it was made from", environment.name()));
 
   LockUpdate lock(path, manifest, matrix, request.hosts, only_reads);
   if (!only_reads)

@@ -79,9 +79,12 @@ void compare_own_files(const Home& home, const plan::Matrix& matrix, const prefi
       result.packages.push_back(change);
   }
   try {
-    for (const auto& [path, damage] : prefix::damaged_files(stack, depth, on_read))
-      result.damage[stack.root() / path] = damage;
-    for (const std::string& path : depth == Depth::full ? prefix::untracked_files(stack) : Strings())
+    const prefix::FileChanges changes = prefix::changed_files(stack, depth, on_read);
+    for (const auto& [path, damage] : changes.damaged) result.damage[stack.root() / path] = damage;
+    for (const std::string& path : changes.edited) result.edited.push_back(stack.root() / path);
+    for (const auto& [path, package] : changes.overwritten) result.overwritten[stack.root() / path] = package;
+    for (const std::string& path :
+         depth == Depth::full ? prefix::added_files(stack, stack.listing()) : Strings())
       result.untracked.push_back((stack.root() / path).lexically_relative(stack.whole().root()));
   } catch (const NewerFormat&) {
     throw;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "plan/serving.h"
-#include "prefix/contents.h"
+#include "prefix/edits.h"
 #include "prefix/environment.h"
 
 namespace envforge::pipeline {
@@ -10,12 +10,17 @@ namespace envforge::pipeline {
 struct Verification {
   std::size_t files = 0;                 ///< they are counted only if progress is shown
   std::map<std::string, Damage> damage;  ///< by absolute path, in the generation or in the store
-  Strings sharers;                       ///< the other environments that use a damaged store entry
+  Strings edited;                        ///< by absolute path; these are not in `damage`
+  StringMap overwritten;  ///< likewise, each with the package installed by hand that has written over it
+  Strings sharers;        ///< the other environments that use a damaged store entry
   std::vector<prefix::PackageChange> packages;
   Strings untracked;  ///< files that neither envforge nor pip made; they are looked for only at full depth
 
+  [[nodiscard]] bool has_locked_files() const {
+    return damage.empty() && edited.empty() && overwritten.empty();
+  }
   [[nodiscard]] bool ok() const {
-    return damage.empty() && std::ranges::none_of(packages, &prefix::PackageChange::breaks_lock);
+    return has_locked_files() && std::ranges::none_of(packages, &prefix::PackageChange::breaks_lock);
   }
 };
 

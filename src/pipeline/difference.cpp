@@ -82,6 +82,21 @@ std::vector<Difference> differences(const Snapshot& from, const Snapshot& to) {
   return found;
 }
 
+std::string summarise(const std::vector<Difference>& differences) {
+  constexpr std::size_t most = 4;
+  Strings parts;
+  for (const Difference& each : std::span(differences).first(std::min(most, differences.size()))) {
+    if (each.from.empty()) {
+      parts.push_back(fmt::format("added {} {}", each.name, each.to));
+    } else {
+      parts.push_back(each.to.empty() ? fmt::format("removed {} {}", each.name, each.from)
+                                      : fmt::format("{} {} -> {}", each.name, each.from, each.to));
+    }
+  }
+  return join(parts, ", ") +
+         (differences.size() > most ? fmt::format(" and {} more", differences.size() - most) : "");
+}
+
 std::vector<EntryChange> changes_between(const lock::Lock& from, const lock::Lock& to) {
   std::vector<lock::Entry> old = from.entries;
   old.insert(old.end(), from.outdated.begin(), from.outdated.end());

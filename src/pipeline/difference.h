@@ -24,6 +24,9 @@ void add_variables(const manifest::Request& request, Snapshot& snapshot);
 /// Differences in the stack come before those in packages.
 std::vector<Difference> differences(const Snapshot& from, const Snapshot& to);
 
+/// Gives a text such as "added six 1.17.0, numpy 1.26.4 -> 2.1.0", with only the first few.
+std::string summarise(const std::vector<Difference>& differences);
+
 /// What has become of one entry of a lock.
 struct EntryChange {
   std::string from;  ///< the summary of its stack; empty if the entry is new

@@ -7,10 +7,12 @@
 #include "pipeline/generations.h"
 #include "pipeline/importing.h"
 #include "pipeline/manifests.h"
+#include "pipeline/names.h"
 #include "pipeline/nearest.h"
 #include "pipeline/relax.h"
 #include "plan/keeping.h"
 #include "plan/lock_entries.h"
+#include "prefix/late_changes.h"
 #include "project/requirements_key.h"
 
 namespace envforge::pipeline {
@@ -41,6 +43,24 @@ class Replacement {
   std::optional<std::string> before_;
   bool is_written_ = false;
 };
+
+/// In every stack, with this machine's first, and in the generations that they have replaced.
+std::vector<prefix::PackageChange> changed_by_hand(Workspace& workspace,
+                                                   const prefix::Environment& environment) {
+  const std::optional<prefix::Generation> current = environment.current();
+  if (!current) return {};
+  std::vector<prefix::PackageChange> all = prefix::package_changes(own_stack(workspace, *current));
+  const auto add = [&](const std::vector<prefix::PackageChange>& more) {
+    for (const prefix::PackageChange& each : more) {
+      if (std::ranges::find(all, each.name, &prefix::PackageChange::name) == all.end()) all.push_back(each);
+    }
+  };
+  for (const prefix::Generation& stack : current->stacks()) {
+    add(prefix::package_changes(stack));
+    for (const prefix::Handover& late : prefix::late_packages(environment, stack)) add(late.packages);
+  }
+  return all;
+}
 
 unsigned current_number(const prefix::Environment& environment) {
   const auto current = environment.current();
@@ -80,7 +100,7 @@ void say_what_stays(const PackageEdit& edit, const manifest::Request& request, c
     if (edit.kind == PackageEdit::Kind::drop)
       reporter.note(
           fmt::format("{} {} stays installed, because another package needs it", name, package->version));
-    if (edit.kind != PackageEdit::Kind::update) continue;
+    if (edit.kind != PackageEdit::Kind::update || package->version == "local") continue;
     std::string limits = request.as_of ? " and `as_of`" : "";
     for (const Strings* list : {&request.pip, &request.constraints, &request.overrides}) {
       for (const manifest::Requirement& each : manifest::parse_requirements(*list)) {
@@ -105,11 +125,9 @@ Edited edit_project(Workspace& workspace, const PackageEdit& edit, const CreateO
   const prefix::Environment environment(workspace.home(), project.name);
   const std::optional<prefix::Generation> current = environment.current();
   const lock::Lock old = present(lock_path) ? lock::read_lock(lock_path) : lock::Lock();
-  PlannedEdit planned = plan_edit(edit,
-                                  {path, project.bytes, project.manifest, old,
-                                   current ? prefix::package_changes(own_stack(workspace, *current))
-                                           : std::vector<prefix::PackageChange>()},
-                                  matrix);
+  PlannedEdit planned = plan_edit(
+      edit, {path, project.bytes, project.manifest, old, changed_by_hand(workspace, environment)}, matrix);
+  if (planned.manifest_text != project.bytes && !options.install.dry_run) require_writable(path);
 
   InstallRequest request{
       {}, hosts_for(workspace, options.hosts, usual_host(workspace, current)), options.install};

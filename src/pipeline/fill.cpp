@@ -45,19 +45,6 @@ void announce_download(const sources::Clients& clients, const sources::MissingPa
   disk::require_space(clients.home().root(), space_for(missing, for_generation));
 }
 
-/// conda runs such scripts when it activates an environment, and they may set variables that the package
-/// needs.
-void warn_of_conda_scripts(const fs::path& interpreter, Reporter& reporter) {
-  Strings scripts = names_in(interpreter / "etc/conda/activate.d");
-  std::erase_if(scripts,
-                [](const std::string& name) { return !name.ends_with(on_windows ? ".bat" : ".sh"); });
-  if (!scripts.empty())
-    reporter.warn(
-        fmt::format("the packages under `conda` have activation scripts, which envforge does not run: {}. If "
-                    "a package misses a variable, find it in {} and add it to `env`",
-                    join(scripts, ", "), (interpreter / "etc/conda/activate.d").string()));
-}
-
 void install_sources(Packages packages, const sources::PipInstall& venv, const Stack& stack,
                      const Libraries& libraries, sources::Supplier& supplier) {
   // A folder's build may need a package from an index, but not the other way round.
@@ -140,8 +127,6 @@ Filled fill_generation(prefix::GenerationBuilder& builder, const prefix::Recipe&
   const plan::Candidate rows = plan::look_up(matrix, entry.choice.stack, entry.platform);
   const sources::Indexes indexes = sources::Indexes::of(matrix, rows, recipe.request());
   supplier.fetch(entry, missing, indexes);
-  if (!recipe.request().conda.empty())
-    warn_of_conda_scripts(supplier.store().files(store::key_of(entry.interpreter)), clients.reporter());
   {
     const Stage stage(clients.reporter(), "Linking the packages");
     builder.link_packages(matrix, wheels, clients.locations().project, supplier.pool());
@@ -155,7 +140,7 @@ Filled fill_generation(prefix::GenerationBuilder& builder, const prefix::Recipe&
                                    builder.compiler_variables(), matrix.facts().older_build_tools};
     install_sources(from_source, venv, entry.choice.stack, matrix.libraries, supplier);
   }
-  builder.make_runnable();
+  builder.make_runnable(clients.reporter());
   Filled filled{!from_source.empty() || !entry.extensions.empty(),
                 install_extensions(builder, recipe, matrix, supplier)};
   for (const Package& wheel : wheels) filled.keys.push_back(store::key_of(wheel));

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "pipeline/generations.h"
+#include "pipeline/names.h"
 #include "pipeline/served_hosts.h"
 #include "plan/keeping.h"
 #include "plan/lock_entries.h"
@@ -137,18 +138,6 @@ host::Host usual_host(Workspace& workspace, const std::optional<prefix::Generati
   return stored.platform.is_native() ? stored : own;
 }
 
-fs::path source_path(const fs::path& manifest_path) {
-  // If the manifest is a link, the project is where the link is.
-  return real_path(absolute_path(manifest_path).parent_path()) / manifest_path.filename();
-}
-
-std::optional<fs::path> other_owner(const prefix::Environment& environment, const fs::path& manifest_path) {
-  const std::optional<prefix::Generation> current = environment.current();
-  const fs::path owner = current ? current->record().manifest : "";
-  return !owner.empty() && owner != source_path(manifest_path) && is_file(owner) ? std::optional(owner)
-                                                                                 : std::nullopt;
-}
-
 Installed follow_lock(Workspace& workspace, sources::Supplier& supplier, const build::Consent& consent,
                       const prefix::Environment& environment, LockUpdate& lock, InstallRequest request) {
   const plan::Matrix& matrix = workspace.matrix();
@@ -161,6 +150,8 @@ Installed follow_lock(Workspace& workspace, sources::Supplier& supplier, const b
     try {
       std::optional<FileLock> only_writer;
       if (!request.options.dry_run) only_writer = environment.lock(workspace.frontend());
+      request.takes_over = claim_name(workspace.home(), environment, recipe.source, recipe.manifest,
+                                      request.options.take_over);
       request.stacks = stacks_from_lock(workspace, environment, request);
       return install(workspace, supplier, consent, environment, request);
     } catch (const LockLacks& lacks) {

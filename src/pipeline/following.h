@@ -14,12 +14,6 @@ std::vector<host::Host> hosts_for(Workspace& workspace, const HostOptions& optio
 /// This machine; or where it has no GPU, as on a login node, the host that the environment was planned for.
 host::Host usual_host(Workspace& workspace, const std::optional<prefix::Generation>& current);
 
-/// What a generation records as the file that it was made from.
-fs::path source_path(const fs::path& manifest_path);
-
-/// The manifest of another project, if the environment was made from that and it is still there.
-std::optional<fs::path> other_owner(const prefix::Environment& environment, const fs::path& manifest_path);
-
 /// The request's hosts, and those that only the environment has a stack for, if the manifest has changed.
 /// `regenerate` gives a node such a stack, which an edit on another node must not take away.
 host::Hosts hosts_to_lock(Workspace& workspace, const prefix::Environment& environment,

@@ -21,13 +21,16 @@ constexpr const char* keep_or_drop =
     "add them to `pip` in the manifest and run `envforge create`, or give --drop-extras to go on without "
     "them";
 
-Strings files_left_behind(const prefix::Generation& generation) {
+/// The packages that have written over files of a locked one, which a repair must restore.
+Strings overwriting_packages(const prefix::Generation& stack) {
+  Strings names;
   try {
-    return prefix::untracked_files(generation);
+    for (const auto& each : prefix::changed_files(stack, Depth::quick).overwritten)
+      names.push_back(each.second);
   } catch (const Error&) {
-    // Its listing is damaged, which may be why it is being replaced.
-    return {};
+    // Its listing is damaged, so the next `verify` tells.
   }
+  return names;
 }
 
 /// What a package says of itself, which is the same in all the files of one release.
@@ -120,11 +123,13 @@ void rebuild_extension(const prefix::PackageChange& package, const prefix::Gener
 
 }  // namespace
 
-std::vector<prefix::PackageChange> packages_to_carry(const prefix::Generation& current,
+std::vector<prefix::PackageChange> packages_to_carry(const prefix::Handover& handover,
                                                      const prefix::Recipe& recipe,
                                                      const InstallRequest& request,
                                                      const Libraries& libraries, Reporter& reporter) {
   const lock::Entry& entry = recipe.entry;
+  const prefix::Generation& current = handover.from;
+  const Strings in_the_way = request.is_repair ? overwriting_packages(current) : Strings();
   const Packages locked_before = current.site_packages().empty() ? Packages() : current.entry().python;
   const auto version_in = [](const Packages& packages, const std::string& name) {
     const auto found = std::ranges::find(packages, name, &Package::name);
@@ -132,7 +137,7 @@ std::vector<prefix::PackageChange> packages_to_carry(const prefix::Generation& c
   };
   std::vector<prefix::PackageChange> carried;
   Strings obstacles;
-  for (const prefix::PackageChange& change : prefix::package_changes(current)) {
+  for (const prefix::PackageChange& change : handover.packages) {
     const std::string locked = version_in(entry.python, change.name) + version_in(entry.cuda, change.name);
     // What a build step has installed is in no lock.
     const bool is_restored =
@@ -147,6 +152,11 @@ std::vector<prefix::PackageChange> packages_to_carry(const prefix::Generation& c
       continue;
     } else if (request.options.drop_extras) {
       reporter.warn(fmt::format("dropping {}", change.text()));
+    } else if (has(in_the_way, change.name) && !is_restored) {
+      reporter.warn(
+          fmt::format("dropping {}, which has written over the files of a locked package. To have it in "
+                      "that one's place, use `envforge drop` and `envforge add`",
+                      change.text()));
     } else if (request.restores_lock && is_restored) {
       if (locked != change.installed)
         reporter.warn(
@@ -170,10 +180,6 @@ std::vector<prefix::PackageChange> packages_to_carry(const prefix::Generation& c
                                                                 : "would replace part of the planned stack",
                               join(obstacles, ", ")),
                   keep_or_drop);
-  }
-  if (const Strings files = files_left_behind(current); !files.empty()) {
-    reporter.warn(fmt::format("{} that envforge did not make, such as {}, will stay behind in {}",
-                              counted(files.size(), "file"), files[0], current.root().string()));
   }
   return carried;
 }

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "pipeline/install.h"
-#include "prefix/contents.h"
-#include "prefix/generation.h"
+#include "prefix/late_changes.h"
 #include "prefix/recipe.h"
 #include "sources/indexes.h"
 
@@ -11,7 +10,7 @@ namespace envforge::pipeline {
 
 /// Those that the new generation must get too. It says what becomes of the others, and throws if one would
 /// replace a part of the planned stack.
-std::vector<prefix::PackageChange> packages_to_carry(const prefix::Generation& current,
+std::vector<prefix::PackageChange> packages_to_carry(const prefix::Handover& handover,
                                                      const prefix::Recipe& recipe,
                                                      const InstallRequest& request,
                                                      const Libraries& libraries, Reporter& reporter);

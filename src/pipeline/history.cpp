@@ -2,9 +2,13 @@
 
 #include <fmt/format.h>
 
+#include "os/file_hash.h"
 #include "os/interrupt.h"
 #include "pipeline/damage.h"
 #include "pipeline/generations.h"
+#include "pipeline/old_shell.h"
+#include "pipeline/rollback_hold.h"
+#include "pipeline/user_files.h"
 #include "prefix/contents.h"
 
 namespace envforge::pipeline {
@@ -95,7 +99,20 @@ RolledBack rollback(Workspace& workspace, const std::string& name, const std::st
       !compare_with_listings(workspace.home(), workspace.matrix(), environment, to, Depth::quick)
            .damage.empty();
   const std::vector<prefix::PackageChange> by_hand = prefix::package_changes(own_stack(workspace, from));
+  Strings edits;
+  for (const prefix::UserFile& file : readable_user_files(own_stack(workspace, from))) {
+    if (!have_same_contents(own_stack(workspace, from).root() / file.path, own.root() / file.path))
+      edits.push_back(file.path);
+  }
+  result.is_held = std::ranges::any_of(environment.generations(), [&](const prefix::Generation& each) {
+    return each.number() > to.number() && each.is_complete();
+  });
+  record_rollback(workspace, from, to, result.is_held);
   environment.switch_to(to);
+  warn_of_old_shell(workspace, environment);
+  if (!edits.empty())
+    workspace.frontend().warn(fmt::format("your changes to {}, such as {}, stay behind in generation {}",
+                                          counted(edits.size(), "file"), edits[0], from.number()));
 
   for (const prefix::PackageChange& change : by_hand) {
     if (!change.installed.empty() &&

@@ -15,6 +15,7 @@ struct RolledBack {
   unsigned to = 0;
   std::string stack_summary;
   std::vector<Difference> differences;
+  bool is_held = false;  ///< it is not the newest, so `run` leaves it behind its project
 };
 
 /// `generation` is a number, or empty for the one before the current.

@@ -8,6 +8,7 @@
 #include "os/disk.h"
 #include "os/system.h"
 #include "pipeline/manifests.h"
+#include "pipeline/names.h"
 #include "project/discover.h"
 #include "project/formats.h"
 #include "project/to_manifest.h"
@@ -36,7 +37,8 @@ void check_extras(const Strings& asked, project::Dependencies& found) {
                          ": `envforge import --extra NAME` adds one");
 }
 
-std::string name_for(const ImportOptions& options, const fs::path& folder, project::Dependencies& found) {
+std::string name_for(Workspace& workspace, const ImportOptions& options, const fs::path& folder,
+                     project::Dependencies& found) {
   const std::string wanted = found.name.empty() ? folder.filename().string() : found.name;
   const bool has_usable_part =
       std::ranges::any_of(wanted, [](char c) { return is_letter(c) || is_digit(c); });
@@ -44,7 +46,13 @@ std::string name_for(const ImportOptions& options, const fs::path& folder, proje
   if (options.name.empty() && name != wanted && (!found.name.empty() || name == "default"))
     found.leave("the name " + wanted,
                 fmt::format("an environment's name is plain ASCII, so it is {}; --name gives another", name));
-  return name;
+  if (!options.name.empty()) return name;
+  std::string free =
+      free_name(workspace.home(), options.output.empty() ? default_manifest : options.output, name);
+  if (free != name)
+    workspace.frontend().note(
+        fmt::format("There is an environment {} already, so this one is named {}", name, free));
+  return free;
 }
 
 std::optional<Date> date_for(Workspace& workspace, const ImportOptions& options) {
@@ -86,7 +94,7 @@ Document import_project(Workspace& workspace, const ImportOptions& options) {
   check_extras(extras, found);
   found.leave_secret_variables();
   const project::ManifestOptions target{
-      name_for(options, folder, found),
+      name_for(workspace, options, folder, found),
       real_path(absolute_path(options.output.empty() ? default_manifest : options.output).parent_path()),
       date_for(workspace, options)};
   const project::Imported imported = project::to_manifest(found, target, matrix);

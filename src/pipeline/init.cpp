@@ -5,6 +5,7 @@
 #include "os/disk.h"
 #include "pipeline/locking.h"
 #include "pipeline/manifests.h"
+#include "pipeline/names.h"
 #include "util/resources.h"
 
 namespace envforge::pipeline {
@@ -43,7 +44,8 @@ Initialised init(Workspace& workspace, const InitOptions& options) {
   if (present(path))
     throw bad_input(fmt::format("{} exists already", path.string()), "edit it, or give another path");
   const plan::Matrix& matrix = workspace.matrix();
-  const std::string name = choose_name(options.name, real_path(path).parent_path().filename());
+  std::string name = choose_name(options.name, real_path(path).parent_path().filename());
+  if (options.name.empty()) name = free_name(workspace.home(), path, name);
 
   const std::string framework =
       options.framework.empty() ? matrix.libraries.default_library().id : options.framework;

@@ -3,16 +3,19 @@
 #include <fmt/format.h>
 
 #include "activate/drift.h"
+#include "activate/forwarding.h"
 #include "check/report_json.h"
 #include "os/disk.h"
 #include "os/interrupt.h"
 #include "pipeline/approval.h"
 #include "pipeline/fill.h"
-#include "pipeline/hand_installed.h"
 #include "pipeline/hosts.h"
 #include "pipeline/install_check.h"
+#include "pipeline/old_shell.h"
+#include "pipeline/rollback_hold.h"
 #include "pipeline/served_hosts.h"
 #include "pipeline/stack_building.h"
+#include "pipeline/user_files.h"
 #include "prefix/launchers.h"
 
 namespace envforge::pipeline {
@@ -31,7 +34,10 @@ class Draft {
     try {
       environment.claim(prefix);
       generation_ = environment.begin_generation();
+      disk::write_new(activate::environment_record(generation_->root()),
+                      activate::format_environment_record(environment.path()));
     } catch (...) {
+      if (generation_) disk::try_remove(generation_->root());
       tidy();
       throw;
     }
@@ -93,6 +99,7 @@ void keep_generation(Workspace& workspace, const Environment& environment, const
   const prefix::Recipe& recipe = request.recipe;
   environment.claim(request.prefix);
   environment.link_prefix();
+  if (request.restores_lock) end_rollback(current);
   prefix::add_own_launcher(current);
   const bool has_drifted =
       activate::drift_notice(workspace.this_machine(), current.root(), environment.name()).has_value();
@@ -132,17 +139,32 @@ void save_report(const Generation& stack, const StackJob& job, const std::option
   }
 }
 
-void warn_of_lost_packages(const Generation& current, const Jobs& jobs, Reporter& reporter) {
+/// What the user has in the stacks that no job takes over from.
+std::vector<LeftBehind> leave_other_stacks(const Generation& current, const Jobs& jobs,
+                                           const InstallRequest& request, Reporter& reporter) {
+  std::vector<LeftBehind> left;
   for (const Generation& stack : current.stacks()) {
     const auto follows_it = [&](const StackJob& job) {
       return job.earlier && job.earlier->root() == stack.root();
     };
+    if (!request.takes_over && std::ranges::any_of(jobs, follows_it)) continue;
+    left.push_back(leave_behind(stack, request.takes_over ? "it belongs to the other project"
+                                                          : "no stack takes over from the one that has it"));
     // The user has been told already of a stack that is built afresh.
-    if (std::ranges::any_of(jobs, follows_it) || !stack.has_entry()) continue;
+    if (!stack.has_entry()) continue;
     for (const prefix::PackageChange& change : prefix::package_changes(stack))
       reporter.warn(fmt::format("{}, which was changed by hand, stays behind in {}", change.text(),
                                 stack.root().string()));
   }
+  return left;
+}
+
+/// One line for the list of generations.
+std::string describe_change(const InstallRequest& request, const Installed& installed, bool is_same_again) {
+  if (!installed.existed) return "created";
+  if (!installed.differences.empty()) return summarise(installed.differences);
+  if (request.is_repair) return "repaired";
+  return is_same_again ? "built again" : "the same versions, with other settings or sources";
 }
 
 /// What `rollback` will return to. A repair takes the place of the damaged generation in the history, since
@@ -179,15 +201,13 @@ void build_generation(Workspace& workspace, sources::Supplier& supplier, const b
   const plan::Matrix& matrix = workspace.matrix();
   Reporter& reporter = workspace.frontend();
   const std::optional<Generation> current = installed.existed ? environment.current() : std::nullopt;
-  std::vector<std::vector<prefix::PackageChange>> hand_installed(jobs.size());
-  for (std::size_t i = 0; i < jobs.size(); ++i) {
-    if (const auto& earlier = jobs[i].earlier)
-      hand_installed[i] = packages_to_carry(*earlier, jobs[i].recipe, request, matrix.libraries, reporter);
-  }
-  if (current) warn_of_lost_packages(*current, jobs, reporter);
-
   const Draft draft(environment, request.prefix);
   const Generation& generation = draft.generation();
+  std::vector<std::vector<prefix::Handover>> handovers;
+  for (const StackJob& job : jobs)
+    handovers.push_back(handovers_for(environment, job, request, matrix.libraries, reporter));
+  std::vector<LeftBehind> left;
+  if (current) left = leave_other_stacks(*current, jobs, request, reporter);
   const bool may_carry =
       options.check == Check::unless_done && !options.checking.require_gpu && !request.is_repair;
   std::vector<prefix::Record> records;
@@ -199,7 +219,8 @@ void build_generation(Workspace& workspace, sources::Supplier& supplier, const b
                                 job.recipe.entry.summary()));
     try {
       records.push_back(
-          build_stack(workspace, supplier, consent, environment, stack, job, request, hand_installed[i]));
+          build_stack(workspace, supplier, consent, environment, stack, job, request, handovers[i]));
+      std::ranges::move(carry_user_files(handovers[i], stack, request, reporter), std::back_inserter(left));
       if (options.check != Check::never)
         note_report(check_stack(workspace, stack, job, request, may_carry), job, i, request, installed);
     } catch (LockLacks& lacks) {
@@ -217,10 +238,12 @@ void build_generation(Workspace& workspace, sources::Supplier& supplier, const b
   }
   if (current && current->has_entry()) prefix::take_over_launchers(*current, generation);
   record_hosts(workspace, generation, request.recipe, request.stacks);
-  if (current)
-    records[0].previous = previous_of(
-        generation, *current, jobs, request,
-        request.is_repair || would_build_the_same(jobs, *current, matrix, supplier.clients().locations()));
+  const bool is_same_again =
+      current &&
+      (request.is_repair || would_build_the_same(jobs, *current, matrix, supplier.clients().locations()));
+  if (current) records[0].previous = previous_of(generation, *current, jobs, request, is_same_again);
+  records[0].change = describe_change(request, installed, is_same_again);
+  for (const LeftBehind& each : left) rescue_left_behind(workspace.home(), environment, each, reporter);
 
   const Stage stage(reporter, "Syncing and switching");
   complete_stacks(generation, std::move(records));
@@ -255,7 +278,7 @@ Installed install(Workspace& workspace, sources::Supplier& supplier, const build
   const Jobs jobs = jobs_for(workspace, environment, supplier.clients().locations(), request);
   const std::optional<Generation> current = environment.current();
   Installed installed = describe_request(environment, jobs, request);
-  if (current && !request.is_repair &&
+  if (current && !request.is_repair && !request.takes_over &&
       would_build_the_same(jobs, *current, workspace.matrix(), supplier.clients().locations()) &&
       is_as_built(workspace, environment, *current, request)) {
     installed.generation = current->number();
@@ -266,6 +289,7 @@ Installed install(Workspace& workspace, sources::Supplier& supplier, const build
     for (const StackJob& job : jobs) consent.require(code_to_run(job, workspace.matrix(), supplier));
     build_generation(workspace, supplier, consent, environment, jobs, request, installed);
   }
+  warn_of_old_shell(workspace, environment);
   return installed;
 }
 

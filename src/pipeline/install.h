@@ -23,6 +23,7 @@ struct InstallOptions {
   bool force_steps = false;
   unsigned jobs = 0;  ///< how many build steps run at once; zero for one on each core
   bool drop_extras = false;
+  bool take_over = false;  ///< go on although another project has the environment's name
 };
 
 /// What a use case asks of install().
@@ -36,7 +37,8 @@ struct InstallRequest {
   bool may_change_lock = false;   ///< throw LockLacks if the audit shows that the lock lacks a part of CUDA
   bool is_repair = false;         ///< build a generation even if nothing seems to have changed
   bool restores_lock = false;     ///< undo what has been done by hand to a locked package
-  Strings dropped_by_hand{};      ///< packages that were installed by hand, and are to be left out
+  bool takes_over = false;    ///< the environment was another project's, whose changes by hand stay behind
+  Strings dropped_by_hand{};  ///< packages that were installed by hand, and are to be left out
   std::function<void()> before_switch{};
   bool accepts_machine =
       false;  ///< the plan has been made again for this machine, so stop warning that it has changed

@@ -8,8 +8,10 @@
 #include "manifest/secrets.h"
 #include "os/conventions.h"
 #include "pipeline/damage.h"
+#include "pipeline/difference.h"
 #include "pipeline/generations.h"
 #include "pipeline/served_hosts.h"
+#include "pipeline/user_files.h"
 
 namespace envforge::pipeline {
 
@@ -17,8 +19,23 @@ namespace {
 
 GenerationSummary summarise(const prefix::Generation& stack) {
   const lock::Entry entry = stack.entry();
-  return {stack.number(), stack.record().stack, entry.choice.stack, entry.platform,
-          check::stored_verdict(stack.check_path())};
+  return {stack.number(),
+          stack.record().stack,
+          entry.choice.stack,
+          entry.platform,
+          check::stored_verdict(stack.check_path()),
+          time_of_file(status_of(activate::launch_path(stack.root())).modified),
+          stack.whole().record().change};
+}
+
+/// Release 0.1.0 did not record the change, but the generation before may still be there.
+std::string work_out_change(const prefix::Environment& environment, const prefix::Generation& generation) {
+  const unsigned previous = generation.record().previous;
+  for (const prefix::Generation& other : environment.generations()) {
+    if (other.number() == previous && other.is_complete() && other.has_entry())
+      return pipeline::summarise(differences(snapshot_of(other.entry()), snapshot_of(generation.entry())));
+  }
+  return generation.number() == 1 ? "created" : "";
 }
 
 std::optional<Time> last_use_of(const prefix::Environment& environment) {
@@ -101,12 +118,16 @@ EnvironmentInfo describe_environment(Workspace& workspace, const std::string& na
       upkeep};
   for (const prefix::Generation& generation : environment.generations()) {
     try {
-      if (generation.is_complete()) info.generations.push_back(summarise(own_stack(workspace, generation)));
+      if (!generation.is_complete()) continue;
+      GenerationSummary summary = summarise(own_stack(workspace, generation));
+      if (summary.change.empty()) summary.change = work_out_change(environment, generation);
+      info.generations.push_back(summary);
     } catch (const Error& error) {
       workspace.frontend().warn(
           fmt::format("generation {} is left out, as {}", generation.number(), error.what()));
     }
   }
+  info.files = readable_user_files(current);
   warn_of_machine(workspace, name, held.chosen);
   return info;
 }

@@ -5,7 +5,7 @@
 #include "home/config.h"
 #include "pipeline/workspace.h"
 #include "plan/serving.h"
-#include "prefix/contents.h"
+#include "prefix/edits.h"
 #include "prefix/sizes.h"
 
 namespace envforge::pipeline {
@@ -18,6 +18,8 @@ struct GenerationSummary {
   Stack stack;
   Platform platform;
   check::Verdict verdict = check::Verdict::unchecked;
+  Time made{};
+  std::string change{};  ///< from the generation that it was made from; it is empty if that is not known
 };
 
 /// What an administrator asks before deleting an environment.
@@ -62,6 +64,7 @@ struct EnvironmentInfo {
   std::size_t own_stack = 0;  ///< the place of the one that all the above describes
   Upkeep upkeep{};
   std::vector<GenerationSummary> generations{};
+  std::vector<prefix::UserFile> files{};
 };
 
 EnvironmentInfo describe_environment(Workspace& workspace, const std::string& name);

@@ -11,20 +11,27 @@ namespace envforge::pipeline {
 
 std::optional<Staleness> find_staleness(lock::Lock lock, const plan::Matrix& matrix,
                                         const manifest::Manifest& manifest,
-                                        const std::vector<host::Host>& hosts, bool count_gpus) {
+                                        const std::vector<host::Host>& hosts, bool may_change) {
   using Reason = Staleness::Reason;
   if (lock.entries.empty()) return {{Reason::missing, "it does not exist"}};
+  if (lock.manifest == lock::merged_mark) return {{Reason::merge_conflict, "it has a merge conflict"}};
   if (lock.manifest != manifest::digest(manifest))
     return {{Reason::manifest_changed, "the manifest has changed since it was written"}};
   plan::require_complete(lock, matrix, manifest);
   if (const std::string fault = plan::find_wrong_hash(lock.entries, manifest); !fault.empty())
     return {{Reason::wrong_hash, fault}};
+  for (const lock::Entry& entry : lock.entries) {
+    // For a lock of release 0.1.0 this is only a guess, which must not refuse it.
+    if ((may_change || !entry.folder_inputs().empty()) && plan::folders_need_more({entry}, manifest))
+      return {{Reason::manifest_changed,
+               "the dependencies of a folder under `pip` have changed since it was written"}};
+  }
   for (const host::Host& host : hosts) {
     if (plan::entry_for(lock, matrix, manifest, host) == nullptr)
       return {{Reason::no_entry_for_host,
                fmt::format("none of its entries fits {} ({})", host.name, host.summary())}};
   }
-  if (count_gpus && plan::add_gpus(lock, matrix, manifest, hosts))
+  if (may_change && plan::add_gpus(lock, matrix, manifest, hosts))
     return {{Reason::new_gpu, "there is a new kind of GPU to build for"}};
   return std::nullopt;
 }
@@ -57,6 +64,8 @@ LockUpdate::LockUpdate(const fs::path& manifest_path, const manifest::Manifest& 
       stale_->reason == Staleness::Reason::wrong_hash
           ? "check where the locked file has come from, and which hash is right; `envforge lock` then looks "
             "for a file that has it"
+      : stale_->reason == Staleness::Reason::merge_conflict
+          ? "run `envforge lock`, which resolves it and keeps the versions of both sides"
           : "run `envforge lock` with this machine's host file, or drop --locked");
 }
 

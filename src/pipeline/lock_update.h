@@ -7,17 +7,17 @@ namespace envforge::pipeline {
 
 /// Why a lock cannot be used as it is.
 struct Staleness {
-  enum class Reason { missing, manifest_changed, wrong_hash, no_entry_for_host, new_gpu };
+  enum class Reason { missing, merge_conflict, manifest_changed, wrong_hash, no_entry_for_host, new_gpu };
 
   Reason reason;
   std::string explanation;
 };
 
 /// Absent if the lock is current for the hosts. It throws if the lock lacks packages. A new kind of GPU to
-/// build for counts only with `count_gpus`.
+/// build for counts only with `may_change`.
 std::optional<Staleness> find_staleness(lock::Lock lock, const plan::Matrix& matrix,
                                         const manifest::Manifest& manifest,
-                                        const std::vector<host::Host>& hosts, bool count_gpus);
+                                        const std::vector<host::Host>& hosts, bool may_change);
 
 struct ProjectLock {
   FileLock folder;                         ///< it excludes every user on this node

@@ -3,9 +3,33 @@
 #include <fmt/format.h>
 
 #include "lock/lock_file.h"
+#include "os/disk.h"
 #include "project/requirements_key.h"
+#include "util/yaml.h"
 
 namespace envforge::pipeline {
+
+namespace {
+
+bool names_paths(const yaml::Node& node) {
+  if (has({"requirements", "build", "find_links"}, node.key)) return true;
+  const bool is_path =
+      !contains(node.value, "://") && (node.value.starts_with('.') || contains(node.value, " .") ||
+                                       node.value.starts_with("-e") || contains(node.value, "/"));
+  return !has({"notes", "env"}, node.key) && (is_path || std::ranges::any_of(node.children, names_paths));
+}
+
+}  // namespace
+
+fs::path follow_link(const fs::path& manifest) {
+  if (link_target(manifest).empty() || !is_file(manifest) || present(lock::lock_path_for(manifest)))
+    return manifest;
+  fs::path target = real_path(manifest);
+  if (!present(lock::lock_path_for(target)) && disk::is_read_only(target.parent_path())) return manifest;
+  const bool is_beside = is_same_file(target.parent_path(), absolute_path(manifest).parent_path());
+  return is_beside || !names_paths(yaml::parse(read_input(manifest, "manifest"), manifest)) ? target
+                                                                                            : manifest;
+}
 
 fs::path find_manifest(const fs::path& given) {
   fs::path path = given.empty() ? default_manifest : given;
@@ -16,7 +40,14 @@ fs::path find_manifest(const fs::path& given) {
                     "`envforge import .`");
   if (path.extension() == ".lock")
     throw bad_input(fmt::format("{} is named like a lock", path.string()), "give the manifest beside it");
-  return path;
+  return follow_link(path);
+}
+
+void require_writable(const fs::path& manifest) {
+  if (!status_of(real_path(manifest)).writable)
+    throw bad_input(fmt::format("{} is read-only, so envforge does not change it", manifest.string()),
+                    fmt::format("allow that with `{} {}`", on_windows ? "attrib -r" : "chmod u+w",
+                                typed_path(manifest.string())));
 }
 
 manifest::Manifest load_manifest(const fs::path& path, const plan::Matrix& matrix) {

@@ -18,4 +18,12 @@ manifest::Manifest load_manifest_as_locked(const fs::path& path, const plan::Mat
 /// `given` if it is not empty, or else the valid name that is nearest to `fallback`.
 std::string choose_name(const std::string& given, const std::string& fallback);
 
+/// A manifest and a link to it are one project, so this returns the manifest. But a link is a project of its
+/// own if it has a lock beside it, or if it is in another folder and the manifest has paths, which start at
+/// the link.
+fs::path follow_link(const fs::path& manifest);
+
+/// Throws if the user has made the manifest read-only. Renaming a new file over it would work all the same.
+void require_writable(const fs::path& manifest);
+
 }  // namespace envforge::pipeline

@@ -4,39 +4,19 @@
 
 #include "activate/launch.h"
 #include "os/disk.h"
-#include "pipeline/following.h"
+#include "pipeline/folders.h"
 #include "pipeline/generations.h"
 #include "pipeline/manifests.h"
+#include "pipeline/names.h"
+#include "pipeline/rollback_hold.h"
 #include "plan/completeness.h"
 #include "prefix/contents.h"
+#include "prefix/late_changes.h"
 #include "project/requirements_key.h"
-#include "util/yaml.h"
 
 namespace envforge::pipeline {
 
 namespace {
-
-/// A project may have made its environment with --name.
-std::string environment_of(const Home& home, const fs::path& path, const std::string& own_name) {
-  const auto is_from_here = [&](const std::string& name) {
-    const auto current = prefix::Environment(home, name).current();
-    return current && current->record().manifest == source_path(path).string();
-  };
-  if (is_from_here(own_name)) return own_name;
-  Strings names = prefix::Environment::names(home);
-  std::erase_if(names, [&](const std::string& name) {
-    try {
-      if (!is_from_here(name)) return true;
-      // One with another name in its copy of the manifest is from before `name` was edited.
-      const fs::path copy = prefix::Environment(home, name).require_current().manifest_path();
-      return yaml::parse(read_file(copy), copy)["name"].text() != own_name;
-    } catch (const Error&) {
-      // Another environment's damage is no concern here.
-      return true;
-    }
-  });
-  return names.size() == 1 ? names[0] : own_name;
-}
 
 bool follows_lock(const prefix::Generation& generation, const fs::path& lock) {
   if (present(lock) && try_read_file(lock) == try_read_file(generation.lock_path())) return true;
@@ -56,7 +36,10 @@ bool follows_project(Workspace& workspace, const prefix::Generation& generation,
       (manifest::digest(stored_manifest(generation, workspace.matrix())) ==
            manifest::digest(project.manifest) &&
        plan::find_wrong_hash(generation.whole_lock().content().entries, project.manifest).empty());
-  return same_manifest && follows_lock(generation, lock::lock_path_for(project.path));
+  const auto has_folders = [](const manifest::Request& row) { return !row.folders.digest.empty(); };
+  return same_manifest && follows_lock(generation, lock::lock_path_for(project.path)) &&
+         (std::ranges::none_of(project.manifest.rows, has_folders) ||
+          !plan::folders_need_more(generation.whole_lock().content().entries, project.manifest));
 } catch (const prefix::DamagedRecord&) {
   return false;
 }
@@ -66,6 +49,12 @@ bool follows_project(Workspace& workspace, const prefix::Generation& generation,
 bool is_built_from_project(const prefix::Record& record, const Project& project) {
   return !project.manifest.steps.empty() ||
          std::ranges::any_of(record.store, [](const std::string& key) { return contains(key, "-built-"); });
+}
+
+/// Whether the user has changed something outside the manifest that a new generation would follow.
+bool has_work_waiting(const prefix::Environment& environment, const prefix::Generation& stack) {
+  return std::ranges::any_of(prefix::package_changes(stack), &prefix::PackageChange::breaks_lock) ||
+         !prefix::late_packages(environment, stack).empty() || !changed_folders(stack).empty();
 }
 
 /// Whoever can write to /tmp or /scratch could otherwise run code as anyone who works below it.
@@ -86,8 +75,11 @@ void require_own(const fs::path& manifest) {
 std::optional<fs::path> nearest_manifest() {
   for (fs::path folder = real_path(".");; folder = folder.parent_path()) {
     if (const fs::path path = folder / default_manifest; is_file(path)) {
-      if (folder != real_path(".")) require_own(path);
-      return path;
+      const fs::path followed = follow_link(path);
+      for (const fs::path& each : {path, followed}) {
+        if (folder != real_path(".")) require_own(each);
+      }
+      return followed;
     }
     if (!folder.has_relative_path()) return std::nullopt;
   }
@@ -104,11 +96,8 @@ Project open_project(Workspace& workspace, const fs::path& path, const std::stri
   Project opened{path, read_input(path, "manifest"), {}, name};
   opened.manifest = project::parse_with_requirements(opened.bytes, path, workspace.matrix());
   if (name.empty()) opened.name = environment_of(workspace.home(), path, opened.manifest.name);
-  if (const auto owner = other_owner(prefix::Environment(workspace.home(), opened.name), path))
-    throw bad_input(
-        fmt::format("the environment {} belongs to {}, and not to {}", opened.name, owner->string(),
-                    path.string()),
-        "give this project another `name` in its manifest, or take the name over with `envforge create`");
+  claim_name(workspace.home(), prefix::Environment(workspace.home(), opened.name), source_path(path),
+             opened.manifest, false);
   return opened;
 }
 
@@ -119,7 +108,9 @@ std::string name_or_nearest(Workspace& workspace, const std::string& given) {
   if (!has(prefix::Environment::names(workspace.home()), project.name))
     throw bad_input(fmt::format("{} has no environment yet", project.path.string()),
                     "make it with `envforge create` in that folder");
-  if (!follows_project(workspace, environment.require_current(), project))
+  const prefix::Generation current = environment.require_current();
+  if (!follows_project(workspace, current, project) &&
+      !is_held_by_rollback(current, project.manifest, project.path))
     workspace.frontend().warn(
         fmt::format("{} or its lock has changed since {} was made; `envforge create` follows that",
                     project.path.string(), project.name));
@@ -128,14 +119,19 @@ std::string name_or_nearest(Workspace& workspace, const std::string& given) {
 
 UpToDate bring_up_to_date(Workspace& workspace, CreateOptions options) {
   const Project project = open_project(workspace, require_nearest_manifest(), "");
-  if (const auto current = prefix::Environment(workspace.home(), project.name).current()) {
-    const prefix::Record record = current->record();
-    if (record.manifest == source_path(project.path).string() && !is_built_from_project(record, project) &&
+  const prefix::Environment environment(workspace.home(), project.name);
+  if (const auto current = environment.current()) {
+    if (is_held_by_rollback(*current, project.manifest, project.path)) {
+      workspace.frontend().note(
+          fmt::format("{} has been rolled back to generation {}; `envforge create` brings it up to date",
+                      project.name, current->number()));
+      return {project.name};
+    }
+    if (is_made_from_file(*current, project.path) && !is_built_from_project(current->record(), project) &&
         activate::former_place(current->root()).empty() &&
         !activate::choose_stack(workspace.this_machine(), current->root()).is_foreign &&
         follows_project(workspace, *current, project) &&
-        std::ranges::none_of(prefix::package_changes(own_stack(workspace, *current)),
-                             &prefix::PackageChange::breaks_lock))
+        !has_work_waiting(environment, own_stack(workspace, *current)))
       return {project.name};
     keep_way_of_checking(*current, options.install);
   }

@@ -89,7 +89,13 @@ class EditPlanner {
   PlannedEdit finish(bool raise_all) {
     result_.relocking.raise_all = raise_all;
     const manifest::Manifest after = project::parse_with_requirements(editor_.text(), project_.path, matrix_);
+    const manifest::Manifest alone =
+        manifest::parse_manifest(editor_.text(), project_.path, matrix_.vocabulary());
     for (const Requirement& unwanted : dropped_) {
+      if (is_asked_for(alone, unwanted))
+        throw bad_input(
+            fmt::format("{} is laid out in a way that envforge cannot edit", project_.path.string()),
+            fmt::format("take {} out of `pip` by hand, and run `envforge create`", redact(unwanted.text())));
       if (is_asked_for(after, unwanted))
         throw bad_input(
             fmt::format("{} is asked for in a file under `requirements`, which envforge does not edit",

@@ -8,6 +8,7 @@
 #include "manifest/editor.h"
 #include "os/disk.h"
 #include "pipeline/locking.h"
+#include "pipeline/manifests.h"
 #include "plan/implied.h"
 #include "project/requirements_key.h"
 #include "sources/unavailable.h"
@@ -247,6 +248,7 @@ Relaxations relax_and_lock(Workspace& workspace, ManifestFile& file, const std::
   const Relaxed relaxed = relax_in_memory(workspace, file, hosts, choose_locations(workspace, options),
                                           consent_for(workspace, options), old, relocking);
   if (!relaxed.changes.empty()) {
+    require_writable(file.path);
     disk::rewrite_file(file.path, file.bytes);
     workspace.frontend().note("Wrote these changes to " + file.path.string());
   }

@@ -39,7 +39,8 @@ class Relocker {
         old_(old.entries),
         same_manifest_(old.manifest == lock_.manifest && old.outdated.empty()),
         is_as_it_was_(old.manifest == lock_.manifest && !options.moves_versions() &&
-                      plan::find_wrong_hash(old.entries, manifest_).empty()) {
+                      plan::find_wrong_hash(old.entries, manifest_).empty() &&
+                      !plan::folders_need_more(old.entries, manifest_)) {
     old_.insert(old_.end(), old.outdated.begin(), old.outdated.end());
     if (is_as_it_was_) lock_ = old;
   }
@@ -108,12 +109,14 @@ class Relocker {
 
   /// Whether the entry was resolved from what the row says now.
   [[nodiscard]] bool is_current(const lock::Entry& entry, std::size_t row) const {
-    if (!manifest::find_wrong_hash(manifest_.rows[row], entry.packages()).empty()) return false;
+    if (!manifest::find_wrong_hash(manifest_.rows[row], entry.packages()).empty() ||
+        plan::folders_need_more(entry, manifest_.rows[row]))
+      return false;
     std::vector<Stack> plans =
         plan::plans_leading_to(matrix_.for_platform(entry.platform), manifest_.rows[row], entry.choice.stack);
     if (!plans.empty()) plans.push_back(entry.choice.stack);
     return std::ranges::any_of(plans, [&](const Stack& stack) {
-      return sources::inputs_digest(manifest_.rows[row], stack) == entry.inputs;
+      return split(sources::inputs_digest(manifest_.rows[row], stack), '-')[0] == split(entry.inputs, '-')[0];
     });
   }
 
@@ -293,6 +296,8 @@ class Relocker {
 
 lock::Lock relock(const Locker& locker, const lock::Lock& old, const std::vector<host::Host>& hosts,
                   const RelockOptions& options) {
+  if (old.manifest == lock::merged_mark)
+    locker.reporter().note("The lock has a merge conflict. Resolving it, with the versions of both sides");
   Hosts all = hosts;
   for (const Platform& platform : locker.manifest().platforms) {
     if (std::ranges::none_of(all,

@@ -6,6 +6,7 @@
 #include "os/system.h"
 #include "pipeline/approval.h"
 #include "pipeline/fill.h"
+#include "pipeline/folders.h"
 #include "pipeline/hand_installed.h"
 #include "prefix/bytecode.h"
 #include "prefix/dependencies.h"
@@ -33,17 +34,31 @@ prefix::Record record_for(const prefix::Recipe& recipe, const sources::Supplier&
   return record;
 }
 
+/// The stacks with which a new one may share its editable files.
+std::vector<prefix::Generation> relatives_of(const prefix::Generation& stack, const StackJob& job,
+                                             const InstallRequest& request) {
+  std::vector<prefix::Generation> relatives;
+  // A step may patch a file in place, which must change no other stack.
+  if (!job.stale_steps.empty()) return relatives;
+  if (job.earlier && !request.is_repair && !request.takes_over) relatives.push_back(*job.earlier);
+  if (stack.place() > 0) relatives.push_back(stack.whole());
+  return relatives;
+}
+
 }  // namespace
 
 prefix::Record build_stack(Workspace& workspace, sources::Supplier& supplier, const build::Consent& consent,
                            const prefix::Environment& environment, const prefix::Generation& generation,
                            const StackJob& job, const InstallRequest& request,
-                           const std::vector<prefix::PackageChange>& hand_installed) {
+                           const std::vector<prefix::Handover>& handovers) {
   const plan::Matrix& matrix = workspace.matrix();
   const prefix::Recipe& recipe = job.recipe;
   const std::optional<prefix::Generation>& earlier = job.earlier;
   disk::make_folders(generation.records());
-  prefix::GenerationBuilder builder(generation, recipe, supplier.store());
+  prefix::GenerationBuilder builder(generation, recipe, supplier.store(),
+                                    relatives_of(generation, job, request));
+  if (const Strings changed = earlier ? changed_folders(*earlier) : Strings(); !changed.empty())
+    workspace.frontend().note("Building again, since its folder has changed: " + join(changed, ", "));
   const Filled filled = fill_generation(builder, recipe, matrix, supplier, earlier);
   consent.require(replacements_in(builder, job, supplier));
   if (!request.is_repair && !recipe.entry.choice.stack.python.empty())
@@ -59,6 +74,7 @@ prefix::Record build_stack(Workspace& workspace, sources::Supplier& supplier, co
                                    manifest::readers_of_copies(recipe.manifest)};
   build::run_steps(recipe.manifest.steps, job.stale_steps,
                    build::BuildTarget::of(recipe.entry, matrix.libraries), context, workspace.frontend());
+  record_folders(generation, recipe.entry, supplier.clients().locations());
   {
     const Stage stage(workspace.frontend(), "Sharing bytecode and listing the files");
     if (!recipe.entry.choice.stack.python.empty()) {
@@ -68,7 +84,8 @@ prefix::Record build_stack(Workspace& workspace, sources::Supplier& supplier, co
     builder.write_listing(filled.has_built || !recipe.manifest.steps.empty(), supplier.pool());
   }
   const sources::Indexes indexes = sources::Indexes::of(recipe.request());
-  if (earlier) carry_packages(hand_installed, *earlier, generation, matrix, indexes, supplier.clients());
+  for (const prefix::Handover& handover : handovers)
+    carry_packages(handover.packages, handover.from, generation, matrix, indexes, supplier.clients());
   if (earlier && recipe.entry.platform.is_native() && !generation.site_packages().empty() &&
       prefix::has_kernel(environment, workspace.env()))
     require_ipykernel(generation, indexes, workspace.env(), supplier.clients());

@@ -3,6 +3,7 @@
 
 #include "pipeline/stack_jobs.h"
 #include "prefix/contents.h"
+#include "prefix/late_changes.h"
 
 namespace envforge::pipeline {
 
@@ -11,6 +12,6 @@ namespace envforge::pipeline {
 prefix::Record build_stack(Workspace& workspace, sources::Supplier& supplier, const build::Consent& consent,
                            const prefix::Environment& environment, const prefix::Generation& generation,
                            const StackJob& job, const InstallRequest& request,
-                           const std::vector<prefix::PackageChange>& hand_installed);
+                           const std::vector<prefix::Handover>& handovers);
 
 }  // namespace envforge::pipeline

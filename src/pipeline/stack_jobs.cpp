@@ -6,8 +6,10 @@
 #include "build/runner.h"
 #include "manifest/secrets.h"
 #include "pipeline/damage.h"
+#include "pipeline/folders.h"
 #include "pipeline/hosts.h"
 #include "plan/lock_entries.h"
+#include "prefix/late_changes.h"
 #include "prefix/toolchain.h"
 #include "sources/extensions.h"
 
@@ -86,6 +88,11 @@ void choose_gpus_to_build_for(const plan::Matrix& matrix, const InstallRequest& 
   plan::add_gpus(recipe.entry, matrix, recipe.manifest, hosts);
 }
 
+bool has_changed_files(const prefix::Generation& stack) {
+  const prefix::FileChanges changes = prefix::changed_files(stack, Depth::full);
+  return !changes.damaged.empty() || !changes.edited.empty();
+}
+
 /// Says which code would have to run on the stack's own platform. It is empty if all of that can be copied
 /// from the earlier stack.
 std::string work_for_own_platform(const plan::Matrix& matrix, const sources::Locations& locations,
@@ -102,7 +109,7 @@ std::string work_for_own_platform(const plan::Matrix& matrix, const sources::Loc
     if (!package.is_source() || has(entry.extensions, package.name)) continue;
     if (!has_same_stack || std::ranges::find(before.python, package) == before.python.end() ||
         job.earlier->record().manifest != job.recipe.source.string() ||
-        (request.is_repair && !prefix::damaged_files(*job.earlier, Depth::full).empty()))
+        !changed_folders(*job.earlier).empty() || (request.is_repair && has_changed_files(*job.earlier)))
       return package.name + " must be built from source";
   }
   const bool carries =
@@ -182,7 +189,7 @@ bool would_build_the_same(const std::vector<StackJob>& jobs, const prefix::Gener
   for (std::size_t i = 0; i < jobs.size(); ++i) {
     const StackJob& job = jobs[i];
     if (!job.earlier || job.earlier->place() != i || !job.stale_steps.empty() ||
-        job.earlier->record().digest != job.recipe.digest() ||
+        job.earlier->record().digest != job.recipe.digest() || !changed_folders(*job.earlier).empty() ||
         !has_current_extensions(*job.earlier, job.recipe, matrix, locations))
       return false;
   }
@@ -198,7 +205,14 @@ bool is_as_built(Workspace& workspace, const prefix::Environment& environment,
         fmt::format("{} {} ({}); building it again", environment.name(),
                     state.damage.begin()->second == Damage::moved ? "has been moved" : "is damaged",
                     state.damage.begin()->first));
-  return state.damage.empty() && current.privacy_note() == manifest::privacy_note(request.recipe.manifest) &&
+  const auto lacks_something = [&](const prefix::Generation& stack) {
+    return stack.has_entry() && !prefix::late_changes(environment, stack).empty();
+  };
+  const auto has_extras = [](const prefix::Generation& stack) { return !prefix::user_files(stack).empty(); };
+  if (!state.damage.empty() || std::ranges::any_of(current.stacks(), lacks_something) ||
+      (request.options.drop_extras && std::ranges::any_of(current.stacks(), has_extras)))
+    return false;
+  return current.privacy_note() == manifest::privacy_note(request.recipe.manifest) &&
          std::ranges::none_of(state.packages, [&](const prefix::PackageChange& change) {
            return request.options.drop_extras || has(request.dropped_by_hand, change.name) ||
                   (request.restores_lock && change.breaks_lock());

@@ -66,8 +66,11 @@ Verified verify(Workspace& workspace, const VerifyOptions& options) {
         return change.breaks_lock() || options.install.drop_extras;
       });
   try {
-    if (options.repair && (!result.found.damage.empty() || restores_packages))
+    if (options.repair && (!result.found.has_locked_files() || restores_packages))
       result.repair = repair(workspace, environment, current, options);
+    if (result.repair && result.repair->result == Installed::Result::switched)
+      result.left = compare_with_listings(workspace.home(), workspace.matrix(), environment,
+                                          environment.require_current(), Depth::quick);
   } catch (const Error&) {
     result.repair_error = std::current_exception();
   }

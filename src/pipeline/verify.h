@@ -16,6 +16,7 @@ struct VerifyOptions {
 struct Verified {
   Verification found;
   std::optional<Installed> repair{};
+  Verification left{};                ///< what is still wrong after a repair
   std::exception_ptr repair_error{};  ///< an Error; what was found is worth showing all the same
 };
 

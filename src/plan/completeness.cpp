@@ -65,6 +65,22 @@ std::string find_wrong_hash(const std::vector<lock::Entry>& entries, const manif
   return {};
 }
 
+bool folders_need_more(const lock::Entry& entry, const manifest::Request& request) {
+  if (request.folders.digest.empty()) return false;
+  if (!entry.folder_inputs().empty()) return entry.folder_inputs() != request.folders.digest;
+  Strings locked;
+  for (const Package& package : entry.packages()) locked.push_back(manifest::package_name(package.name));
+  return !std::ranges::all_of(request.folders.names,
+                              [&](const std::string& name) { return has(locked, name); });
+}
+
+bool folders_need_more(const std::vector<lock::Entry>& entries, const manifest::Manifest& manifest) {
+  return std::ranges::any_of(entries, [&](const lock::Entry& entry) {
+    return entry.choice.row < manifest.rows.size() &&
+           folders_need_more(entry, manifest.rows[entry.choice.row]);
+  });
+}
+
 void require_complete(const lock::Lock& lock, const Matrix& matrix, const manifest::Manifest& manifest) {
   for (const lock::Entry& entry : lock.entries) {
     if (entry.choice.row >= manifest.rows.size()) continue;

@@ -8,9 +8,12 @@
 #include "os/open_folder.h"
 #include "plan/candidate.h"
 #include "prefix/bytecode.h"
+#include "prefix/conda_packages.h"
+#include "prefix/conda_variables.h"
 #include "prefix/contents.h"
 #include "prefix/cuda_layout.h"
 #include "prefix/launchers.h"
+#include "prefix/originals.h"
 #include "prefix/toolchain.h"
 #include "prefix/variables.h"
 #include "prefix/wheels.h"
@@ -20,37 +23,32 @@ namespace envforge::prefix {
 
 namespace {
 
-/// The files of `shared_folders` are linked even if they are small.
-Listing place(const fs::path& root, const Layout& layout, const fs::path& own_store,
+/// The headers of `shared_folders` are linked. The others are copied, since people patch them for a newer
+/// compiler.
+Listing place(const FilePlacer& files, const Layout& layout, const fs::path& own_store,
               const Strings& shared_folders) {
   Listing placed;
-  const OpenFolder generation(root);
+  StoredFiles source{OpenFolder(own_store)};
   std::string_view last_folder;
-  bool may_reflink = true;
   for (const auto& [path, placement] : layout) {
     throw_if_interrupted();
     const std::string& from = placement.from.native();
     const std::string_view folder = std::string_view(path).substr(0, path.rfind('/'));
-    if (std::exchange(last_folder, folder) != folder) disk::make_folders(root / folder);
+    if (std::exchange(last_folder, folder) != folder) disk::make_folders(files.root().path() / folder);
     if (placement.record.is_link()) {
-      disk::make_link(placement.record.target, root / path);
+      files.place_link(placement.record.target, path);
       continue;
     }
-    if (generation.status_of(path).kind != FileStatus::Kind::absent) continue;
-    if (!from.starts_with(own_store.native() + "/") && !path.ends_with("/nvcc")) {
-      // Another user's file cannot be hard-linked. nvcc is copied, as it looks for its parts beside its real
-      // self.
-      disk::make_link(placement.from, root / path);
+    if (files.root().status_of(path).kind != FileStatus::Kind::absent) continue;
+    source.is_borrowed = !from.starts_with(own_store.native() + "/");
+    // nvcc is copied, as it looks for its parts beside its real self.
+    if (source.is_borrowed && !path.ends_with("/nvcc") &&
+        (path.starts_with("licenses/") || !is_editable(path, placement.record.size))) {
+      files.place_link(placement.from, path);
       continue;
     }
-    // People edit headers and scripts, and those cost little to keep apart from the store.
-    const bool editable = placement.record.size < (1U << 20U) && !starts_with_any(from, shared_folders) &&
-                          !path.starts_with("licenses/") && !path.ends_with(".bc") &&
-                          !contains(std::string_view(path).substr(folder.size()), ".so") &&
-                          !path.ends_with(".dll");
-    if (!editable) may_reflink = may_reflink && disk::reflink(placement.from, root / path);
-    if (editable || (!may_reflink && !generation.link_from(generation, from, path)))
-      disk::copy_file(placement.from, root / path);
+    source.copies_headers = !starts_with_any(from, shared_folders);
+    files.place(source, from, path, placement.record);
     placed.emplace_hint(placed.end(), path, placement.record);
   }
   return placed;
@@ -75,12 +73,28 @@ void GenerationBuilder::link_wheels(const Packages& wheels, const fs::path& proj
                  direct_url(wheels[i], project),
                  store_.borrowed().contains(key)};
   });
-  // Build steps may patch a package, which must neither fail nor reach the store.
-  PlacedWheels placed = place_wheels(std::move(stored), venv_.value(), !recipe_.manifest.steps.empty(), pool);
+  // Build steps may patch a header, which must neither fail nor reach the store.
+  take(place_wheels(std::move(stored), venv_.value(), files_, !recipe_.manifest.steps.empty(), pool));
+}
+
+void GenerationBuilder::take(PlacedWheels placed) {
   placed.listing.merge(hashed_);
   hashed_ = std::move(placed.listing);
   append(written_, placed.written);
   commands_.merge(placed.commands);
+}
+
+std::vector<activate::Variable> GenerationBuilder::add_conda_packages(Reporter& reporter) {
+  const manifest::Request& request = recipe_.request();
+  if (request.conda.empty()) return {};
+  const std::string key = store::key_of(recipe_.entry.interpreter);
+  take(place_conda_packages(store_.files(key), store_.listing(key), store_.borrowed().contains(key),
+                            request.conda, venv_.value(), files_));
+  std::vector<activate::Variable> variables = conda_variables(root_, reporter);
+  std::erase_if(variables, [&](const activate::Variable& each) {
+    return each.mode != activate::Variable::Mode::prepend && request.env.contains(each.name);
+  });
+  return variables;
 }
 
 void GenerationBuilder::share_bytecode(const std::vector<Generation>& donors, ThreadPool& pool) const {
@@ -122,7 +136,7 @@ void GenerationBuilder::link_packages(const plan::Matrix& matrix, const Packages
           programs_of_wheels[each.package.name].push_back(path);
       }
     }
-    in_cuda = place(root_, layout, store_.root(), shared_folders);
+    in_cuda = place(files_, layout, store_.root(), shared_folders);
   };
   pool.for_each(2, [&](std::size_t job) { job == 0 ? fill_venv() : fill_cuda(); });
   hashed_.merge(in_cuda);
@@ -146,7 +160,7 @@ Environ GenerationBuilder::compiler_variables() const {
   return env;
 }
 
-void GenerationBuilder::make_runnable() {
+void GenerationBuilder::make_runnable(Reporter& reporter) {
   activate::Launch launch{
       recipe_.name, {}, variables_for(root_, recipe_.name, recipe_.request(), recipe_.wsl2)};
   // The manifest's own variables come first.
@@ -157,8 +171,9 @@ void GenerationBuilder::make_runnable() {
   launch.variables.insert(launch.variables.end(), toolchain_variables_.begin(), toolchain_variables_.end());
   write_launcher(generation_, recipe_.name, recipe_.has_foreign_stack);
   if (venv_) {
-    if (!recipe_.request().conda.empty())
-      written_.push_back(venv_->expose_conda_packages(recipe_.request().conda));
+    // envforge's own variables come after these, and so win.
+    const std::vector<activate::Variable> of_conda = add_conda_packages(reporter);
+    launch.variables.insert(launch.variables.begin(), of_conda.begin(), of_conda.end());
     venv_->start_through(activate::launcher_path(root_));
     launch.interpreter = venv_->real_python();
     // Its OpenSSL could not be told where its certificates are.
@@ -198,6 +213,7 @@ void GenerationBuilder::make_runnable() {
 void GenerationBuilder::write_listing(bool was_built_in, ThreadPool& pool) {
   remember_distributions(generation_);
   Listing listing;
+  Strings not_from_store;
   if (was_built_in) {
     // A build may have changed a file without changing its size.
     const OpenFolder folder(root_);
@@ -205,14 +221,18 @@ void GenerationBuilder::write_listing(bool was_built_in, ThreadPool& pool) {
       return !looks_unchanged(folder.status_of(file.first), file.second);
     });
     listing = scan_tree(root_, hashed_, pool);
+    for (const auto& file : listing) {
+      if (!hashed_.contains(file.first)) not_from_store.push_back(file.first);
+    }
   } else {
     // Nothing else has written to site-packages, so its many files need no second look.
-    Strings others = files_under(root_, venv_ ? venv_->site_packages() : "");
-    append(others, written_);
-    std::erase_if(others, [&](const std::string& path) { return hashed_.contains(path); });
+    not_from_store = files_under(root_, venv_ ? venv_->site_packages() : "");
+    append(not_from_store, written_);
+    std::erase_if(not_from_store, [&](const std::string& path) { return hashed_.contains(path); });
     listing = std::move(hashed_);
-    listing.merge(scan_files(root_, others, {}, pool));
+    listing.merge(scan_files(root_, not_from_store, {}, pool));
   }
+  keep_originals(generation_, not_from_store, listing);
   disk::write_new(generation_.listing_path(), format_listing(listing));
 }
 

@@ -14,8 +14,14 @@ namespace envforge::prefix {
 /// here.
 class GenerationBuilder {
  public:
-  GenerationBuilder(const Generation& generation, const Recipe& recipe, const store::Store& store)
-      : generation_(generation), root_(generation.root()), recipe_(recipe), store_(store) {}
+  /// It shares its editable files with `relatives`, which must be stacks of the same environment.
+  GenerationBuilder(const Generation& generation, const Recipe& recipe, const store::Store& store,
+                    const std::vector<Generation>& relatives = {})
+      : generation_(generation),
+        root_(generation.root()),
+        recipe_(recipe),
+        store_(store),
+        files_(root_, relatives) {}
 
   [[nodiscard]] const fs::path& root() const { return root_; }
 
@@ -32,21 +38,27 @@ class GenerationBuilder {
   /// The variables with which a source package finds CUDA and its compiler.
   [[nodiscard]] Environ compiler_variables() const;
 
-  /// Writes the launcher, the activation scripts and the records. The generation can then run programs.
-  void make_runnable();
+  /// Adds conda's packages, and writes the launcher, the activation scripts and the records. The generation
+  /// can then run programs.
+  void make_runnable(Reporter& reporter);
   /// Records every file, for `verify`. Set `was_built_in` if a build script has run in the generation.
   void write_listing(bool was_built_in, ThreadPool& pool);
 
  private:
+  void take(PlacedWheels placed);
+  /// Returns the variables that their activation scripts set.
+  std::vector<activate::Variable> add_conda_packages(Reporter& reporter);
+
   const Generation& generation_;
   const fs::path& root_;
   const Recipe& recipe_;
   const store::Store& store_;
+  FilePlacer files_;
   std::optional<Venv> venv_;
   std::vector<activate::Variable> toolchain_variables_;
   Commands commands_;
   Listing hashed_;
-  Strings written_;  ///< the files in site-packages that `hashed_` lacks
+  Strings written_;  ///< the files of packages that `hashed_` lacks
 };
 
 }  // namespace envforge::prefix

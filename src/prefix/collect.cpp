@@ -146,7 +146,7 @@ class Collector {
     for (const std::string& file : names_in(home_.locks())) {
       std::string_view subject = file;
       const std::string_view kind = take_until(subject, '-');
-      const bool is_useless = kind == "project" ||
+      const bool is_useless = kind == "project" || kind == "packages" ||
                               (kind == "env" && !present(home_.generations() / subject)) ||
                               ((kind == "pin" || kind == "fetch") && !store_.has(std::string(subject)));
       if (!is_useless) continue;
@@ -167,8 +167,10 @@ class Collector {
     const Claim idle = claim(environment.lock_path());
     if (!idle.is_ours || !environment.is_reachable()) return;
     const std::set<unsigned> kept = kept_numbers(environment, options_.keep);
+    unsigned highest = 0;
     for (const Generation& generation : environment.generations()) {
       throw_if_interrupted();
+      if (generation.is_complete()) highest = generation.number();
       if (kept.contains(generation.number())) continue;
       const std::string name = fmt::format("{}@{}", environment.name(), generation.number());
       const Claim unused = claim(activate::in_use_path(generation.root()));
@@ -194,6 +196,7 @@ class Collector {
       if (to_delete_.contains(generation.root())) disk::try_remove(generation.root());
     }
     environment.tidy();
+    unless_full([&] { environment.forward_to_current(highest); });
   }
 
   /// Absent when some environment cannot be read, and so might need anything.
@@ -231,6 +234,9 @@ class Collector {
   // generations read after: whatever it needs shows in the one or in the other.
   void collect_packages() {
     constexpr std::size_t batch = 256;  // each lock is an open file
+    const Claim all = claim(store_.pin_path_of_all());
+    if (!all.is_ours)
+      return reporter_.note("Keeping every package: another envforge is installing very many");
     Strings keys = store_.keys();
     std::erase_if(keys, [&](const std::string& key) {
       return options_.spared.contains(key) || (options_.only && !options_.only->contains(key));
@@ -247,7 +253,9 @@ class Collector {
         throw_if_interrupted();
         if (needed->contains(entry.first) || !store_.has(entry.first)) continue;
         garbage_.push_back({"package", entry.first, size_of(store_.files(entry.first), true)});
-        if (!options_.dry_run) store_.discard(entry.first);
+        if (options_.dry_run) continue;
+        store_.rescue_changes(entry.first, reporter_);
+        store_.discard(entry.first);
       }
     }
   }

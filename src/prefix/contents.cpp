@@ -5,7 +5,6 @@
 
 #include <set>
 
-#include "activate/launch.h"
 #include "manifest/requirement.h"
 #include "os/disk.h"
 
@@ -38,13 +37,17 @@ std::map<std::string, Distribution> distributions_in(const fs::path& folder) {
 }
 
 /// The paths in a RECORD file, relative to the generation.
-void add_recorded(const Generation& generation, const fs::path& record, std::set<std::string>& paths) {
-  const fs::path base = generation.site_packages().lexically_relative(generation.root());
+Strings recorded_in(const Generation& generation, const fs::path& record) {
+  const std::string base = generation.site_packages().lexically_relative(generation.root()).string() + "/";
+  Strings paths;
   for (const std::string& line : words(try_read_file(record).value_or(""), "\r\n")) {
     const std::string path =
         line.starts_with('"') ? line.substr(1, line.rfind('"') - 1) : line.substr(0, line.find(','));
-    paths.insert((base / path).lexically_normal());
+    paths.push_back(contains(path, "./") || contains(path, "\\")
+                        ? (fs::path(base) / path).lexically_normal().string()
+                        : base + path);
   }
+  return paths;
 }
 
 /// Empty for a package from an index.
@@ -92,7 +95,8 @@ std::vector<PackageChange> package_changes(const Generation& generation) {
              try_read_file(remembered(generation) / installed.entry)))
       continue;
     changes.push_back({name, locked == before.end() ? "" : locked->second.version, installed.version,
-                       direct.empty() ? name + "==" + installed.version : direct});
+                       direct.empty() ? name + "==" + installed.version : direct,
+                       generation.site_packages() / installed.entry});
   }
   for (const auto& [name, locked] : before) {
     if (!now.contains(name)) changes.push_back({name, locked.version, "", ""});
@@ -125,34 +129,27 @@ std::vector<InstalledPackage> installed_packages(const Generation& generation) {
   return {all.begin(), all.end()};
 }
 
-std::map<std::string, Damage> damaged_files(const Generation& generation, Depth depth,
-                                            const std::function<void(std::uint64_t)>& on_read) {
-  auto damage = find_damage(generation.root(), generation.listing(), depth, on_read);
-  if (damage.empty()) return damage;
-  const auto before = distributions_in(remembered(generation));
-  std::set<std::string> explained;
-  for (const PackageChange& change : package_changes(generation)) {
-    if (!change.locked.empty())
-      add_recorded(generation, remembered(generation) / before.at(change.name).entry, explained);
+StringMap versions_in_site_packages(const Generation& generation) {
+  StringMap versions;
+  for (const auto& [name, distribution] : distributions_in(generation.site_packages()))
+    versions[name] = distribution.version;
+  return versions;
+}
+
+StringMap files_of_python_packages(const Generation& generation) {
+  StringMap owners;
+  for (const auto& [name, distribution] : distributions_in(generation.site_packages())) {
+    for (std::string& path :
+         recorded_in(generation, generation.site_packages() / distribution.entry / "RECORD"))
+      owners.emplace(std::move(path), name);
   }
-  std::erase_if(damage, [&](const auto& entry) { return explained.contains(entry.first); });
-  return damage;
+  return owners;
 }
 
-Strings untracked_files(const Generation& generation) {
-  return untracked_files(generation, generation.listing());
-}
-
-Strings untracked_files(const Generation& generation, const Listing& listing) {
-  std::set<std::string> by_pip{".lock"};
-  for (const auto& entry : distributions_in(generation.site_packages()))
-    add_recorded(generation, generation.site_packages() / entry.second.entry / "RECORD", by_pip);
-  Strings files = files_under(generation.root());
-  std::erase_if(files, [&](const std::string& path) {
-    return listing.contains(path) || by_pip.contains(path) || is_bytecode(path) ||
-           path.starts_with(std::string(activate::records_folder) + "/");
-  });
-  return files;
+Strings files_as_locked(const Generation& generation, const std::string& package) {
+  const auto locked = distributions_in(remembered(generation));
+  if (!locked.contains(package)) return {};
+  return recorded_in(generation, remembered(generation) / locked.at(package).entry);
 }
 
 }  // namespace envforge::prefix

@@ -1,4 +1,4 @@
-// What is in a generation now, compared with what envforge put there.
+// The packages that a generation has now, compared with what envforge put there.
 #pragma once
 
 #include "prefix/generation.h"
@@ -11,6 +11,7 @@ struct PackageChange {
   std::string locked;       ///< empty if it was added
   std::string installed;    ///< empty if it was removed
   std::string requirement;  ///< installs it again; "-e PATH" for an editable one
+  fs::path metadata{};      ///< its .dist-info folder, or the like; empty if it was removed
 
   /// Whether a locked package has been replaced or removed.
   [[nodiscard]] bool breaks_lock() const { return !locked.empty(); }
@@ -26,13 +27,11 @@ std::vector<PackageChange> package_changes(const Generation& generation);
 /// Every package of one stack, sorted by name.
 std::vector<InstalledPackage> installed_packages(const Generation& generation);
 
-/// Returns the files that are missing or changed, unless installing a package by hand explains that.
-std::map<std::string, Damage> damaged_files(const Generation& generation, Depth depth,
-                                            const std::function<void(std::uint64_t)>& on_read = {});
-
-/// Files that neither envforge nor pip made.
-Strings untracked_files(const Generation& generation);
-/// The same, if `listing` is taken for what envforge made.
-Strings untracked_files(const Generation& generation, const Listing& listing);
+/// The version of each package in site-packages, by name.
+StringMap versions_in_site_packages(const Generation& generation);
+/// The files of the packages in site-packages, each with its package's name. Paths start at the generation.
+StringMap files_of_python_packages(const Generation& generation);
+/// The files that a locked package had when it was installed.
+Strings files_as_locked(const Generation& generation, const std::string& package);
 
 }  // namespace envforge::prefix

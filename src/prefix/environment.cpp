@@ -170,6 +170,14 @@ Generation Environment::begin_generation() const {
   return generation;
 }
 
+void Environment::forward_to_current(unsigned highest) const {
+  if (on_windows || !current()) return;
+  for (unsigned number = 1; number <= highest; ++number) {
+    if (const fs::path place = folder() / std::to_string(number); !present(place))
+      disk::make_link(prefix().empty() ? fs::path("../../envs") / name_ : path(), place);
+  }
+}
+
 void Environment::switch_to(const Generation& generation) const {
   disk::make_folders(home_.envs());
   for (const fs::path& folder : {home_.generations(), home_.root()}) disk::sync_folder(folder);
@@ -220,6 +228,9 @@ void Environment::tidy() const {
     }
   }
   if (!generations().empty()) return;
+  for (const std::string& name : names_in(folder())) {
+    if (parse_number(name) && !link_target(folder() / name).empty()) disk::remove(folder() / name);
+  }
   if (place.empty()) {
     disk::remove_if_empty(folder());
     return;

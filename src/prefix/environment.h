@@ -39,6 +39,9 @@ class Environment {
   /// Makes sure that envforge may write here, and sends new generations to `prefix` if one is given.
   void claim(const fs::path& prefix) const;
   [[nodiscard]] Generation begin_generation() const;
+  /// Gives each generation up to this number that is gone a link to the stable path, so that the paths which
+  /// people and programs have recorded still lead somewhere.
+  void forward_to_current(unsigned highest) const;
   void switch_to(const Generation& generation) const;
   /// Gives a --prefix folder its links into the current generation. On Windows, it brings envs/NAME up to
   /// date.

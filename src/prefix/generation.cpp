@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "activate/forwarding.h"
 #include "activate/launch.h"
 #include "manifest/secrets.h"
 #include "os/disk.h"
@@ -49,7 +50,8 @@ Record parse_record(const std::string& text, const fs::path& file) {
           root["shared"].texts(),
           root["manifest"].text(),
           Record::State::intact,
-          root["forced"].empty() ? std::nullopt : std::optional(root["forced"].flag())};
+          root["forced"].empty() ? std::nullopt : std::optional(root["forced"].flag()),
+          root["change"].text()};
 }
 
 unsigned Generation::number() const {
@@ -93,6 +95,15 @@ fs::path Generation::site_packages() const {
     if (name.starts_with("python3.")) return root_ / "lib" / name / "site-packages";
   }
   return {};
+}
+
+bool Generation::has_own_files() const {
+  return present(activate::environment_record(whole().root()));
+}
+
+std::uint64_t Generation::begun() const {
+  return status_of(has_own_files() ? activate::environment_record(whole().root()) : whole().listing_path())
+      .modified;
 }
 
 bool Generation::differs_from_listing(const fs::path& file) const {
@@ -240,10 +251,12 @@ void Generation::write_manifest(const manifest::Manifest& manifest) const {
 
 void Generation::complete(const Record& record) const {
   const std::string text = fmt::format(
-      "format: {}\nprevious: {}\ndigest: {}\nstack: {}\nmirror: {}\nstore: {}\nshared: {}\n{}manifest: {}\n",
+      "format: {}\nprevious: {}\ndigest: {}\nstack: {}\nmirror: {}\nstore: {}\nshared: {}\n{}change: "
+      "{}\nmanifest: {}\n",
       generation_format, record.previous, yaml::quote(record.digest), yaml::quote(record.stack),
       yaml::quote(record.mirror), yaml::flow_list(record.store), yaml::flow_list(record.shared),
-      record.was_forced ? fmt::format("forced: {}\n", *record.was_forced) : "", yaml::quote(record.manifest));
+      record.was_forced ? fmt::format("forced: {}\n", *record.was_forced) : "", yaml::quote(record.change),
+      yaml::quote(record.manifest));
   disk::sync_tree(root_);
   disk::replace_file(record_path(), text);
   write_record(record_path(), text);

@@ -25,6 +25,7 @@ struct Record {
   State state = State::intact;
   /// It was kept with --force, although its check had failed. Release 0.1.0 did not record this.
   std::optional<bool> was_forced{};
+  std::string change{};  ///< how it differs from the generation that it was made from; nor did it record this
 };
 
 Record parse_record(const std::string& text, const fs::path& file);
@@ -77,8 +78,14 @@ class Generation {
   [[nodiscard]] fs::path check_path() const { return records() / "check.json"; }
   [[nodiscard]] fs::path listing_path() const { return records() / "listing"; }
   [[nodiscard]] fs::path record_path() const { return records() / "generation.yaml"; }
+  /// It is there if `rollback` has made the generation current.
+  [[nodiscard]] fs::path rollback_path() const { return whole().records() / "rollback"; }
   /// Returns an empty path if the generation has no Python.
   [[nodiscard]] fs::path site_packages() const;
+  /// Whether its editable files are its environment's alone. Release 0.1.0 linked them from the store.
+  [[nodiscard]] bool has_own_files() const;
+  /// When its building began, as a file's time.
+  [[nodiscard]] std::uint64_t begun() const;
 
   /// Each record that nothing else could replace is kept twice.
   [[nodiscard]] fs::path spare_of(const fs::path& file) const {

@@ -1,55 +1,12 @@
 #include "prefix/removal.h"
 
-#include <fmt/format.h>
-
 #include "activate/launch.h"
 #include "os/disk.h"
 #include "os/file_in_use.h"
-#include "prefix/contents.h"
+#include "prefix/rescuing.h"
 #include "util/error.h"
 
 namespace envforge::prefix {
-namespace {
-
-/// The other generations' listings stand in for one that is damaged, since a repair makes the same files
-/// again.
-Strings guess_untracked_files(const Environment& environment, const Generation& generation) {
-  Listing ours;
-  for (const Generation& other : environment.generations()) {
-    try {
-      for (const Generation& stack : other.stacks()) ours.merge(stack.listing());
-    } catch (const Error&) {
-      // Then more is rescued than need be.
-    }
-  }
-  Strings files = untracked_files(generation, ours);
-  std::erase_if(files,
-                [&](const std::string& file) { return !status_of(generation.root() / file).sole_name; });
-  return files;
-}
-
-void rescue(const Home& home, const Environment& environment, const Generation& generation,
-            Reporter& reporter) {
-  Strings files;
-  try {
-    files = untracked_files(generation);
-  } catch (const NewerFormat&) {
-    throw;
-  } catch (const Error&) {
-    files = guess_untracked_files(environment, generation);
-  }
-  if (files.empty()) return;
-  std::string name = fmt::format("{}-{}", environment.name(), generation.number());
-  if (generation.place() > 0) name += fmt::format("-stack{}", generation.place() + 1);
-  fs::path folder = home.rescued() / name;
-  for (int copy = 2; present(folder); ++copy) folder = home.rescued() / fmt::format("{}.{}", name, copy);
-  for (const std::string& file : files) disk::move_file(generation.root() / file, folder / file);
-  disk::sync_tree(folder);
-  reporter.warn(fmt::format("moved {} that envforge did not make to {}", counted(files.size(), "file"),
-                            folder.string()));
-}
-
-}  // namespace
 
 std::optional<FileLock> lock_if_unused(const Generation& generation) {
   return FileLock::attempt(activate::in_use_path(generation.root()), FileLock::Mode::exclusive);
@@ -58,7 +15,8 @@ std::optional<FileLock> lock_if_unused(const Generation& generation) {
 void delete_generation(const Home& home, const Environment& environment, const Generation& generation,
                        Reporter& reporter) {
   if (generation.is_complete()) {
-    for (const Generation& stack : generation.stacks()) rescue(home, environment, stack, reporter);
+    for (const Generation& stack : generation.stacks())
+      rescue_before_deleting(home, environment, stack, reporter);
     disk::remove(generation.spare_of(generation.record_path()));
     disk::remove(generation.record_path());
     disk::sync_folder(generation.records());

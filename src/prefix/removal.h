@@ -7,7 +7,7 @@ namespace envforge::prefix {
 /// Locks a generation so that no job can start in it. Returns nothing if a job is using it.
 std::optional<FileLock> lock_if_unused(const Generation& generation);
 
-/// Deletes a generation. Files that envforge and pip did not make are moved under rescued/ first.
+/// Deletes a generation. What the user has changed or added there is saved under rescued/ first.
 void delete_generation(const Home& home, const Environment& environment, const Generation& generation,
                        Reporter& reporter);
 

@@ -16,6 +16,22 @@ std::uint64_t size_of(const fs::path& folder, bool with_linked) {
   return bytes;
 }
 
+namespace {
+
+/// The store's files are read-only, so a writable one is a copy, which only this environment's generations
+/// share.
+std::uint64_t size_of_copies(const Generation& generation) {
+  std::uint64_t bytes = 0;
+  const OpenFolder open(generation.root());
+  for (const std::string& file : files_under(generation.root())) {
+    const FileStatus status = open.status_of(file);
+    if (status.sole_name || (status.writable && !is_bytecode(file))) bytes += status.size;
+  }
+  return bytes;
+}
+
+}  // namespace
+
 DiskMeter::DiskMeter(const Home& home) : store_(home.store()) {
   for (const std::string& name : Environment::names(home)) {
     try {
@@ -40,7 +56,7 @@ std::uint64_t DiskMeter::size_of_entry(const fs::path& folder) {
 
 DiskUse DiskMeter::measure(const Generation& generation) {
   const Record record = generation.whole().record();
-  DiskUse use{size_of(generation.whole().root(), false)};
+  DiskUse use{size_of_copies(generation.whole())};
   for (const std::string& key : std::set<std::string>(record.store.begin(), record.store.end()))
     (users_[key] > 1 ? use.shared : use.own) += size_of_entry(store_ / key);
   for (const std::string& folder : std::set<std::string>(record.shared.begin(), record.shared.end()))

@@ -61,6 +61,8 @@ std::vector<activate::Variable> variables_for(const fs::path& root, const std::s
   if (!request.wants_python()) return variables;
   variables.push_back({Mode::set, "VIRTUAL_ENV", native_text(root)});
   variables.push_back({Mode::flag, "UV_CONSTRAINT", constraints_url(root)});
+  // uv would link files from its cache, and an edit to one would then reach every environment that has it.
+  variables.push_back({Mode::fallback, "UV_LINK_MODE", "copy"});
   return variables;
 }
 

@@ -27,9 +27,6 @@ class Venv {
   [[nodiscard]] Strings create() const;
   /// From now on, python is this program.
   void start_through(const fs::path& launcher) const;
-  /// Makes the modules and programs of the manifest's `conda` packages available in the venv.
-  /// Returns the path of the file that it writes into site-packages.
-  [[nodiscard]] std::string expose_conda_packages(const Strings& asked) const;
 
  private:
   [[nodiscard]] Strings create_on_windows() const;

@@ -9,7 +9,6 @@
 #include "manifest/requirement.h"
 #include "os/disk.h"
 #include "os/interrupt.h"
-#include "os/open_folder.h"
 #include "os/system.h"
 #include "prefix/wheel_scripts.h"
 #include "util/hash.h"
@@ -35,18 +34,8 @@ std::string csv_field(const std::string& text) {
   return text.find_first_of(",\"") == std::string::npos ? text : '"' + replace_all(text, "\"", "\"\"") + '"';
 }
 
-/// The hash and the size as RECORD has them. The hash is in URL-safe Base64, with no padding.
 std::string hash_and_size(const std::string& contents) {
-  constexpr std::string_view letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
-  // Three hexadecimal digits make two letters, and the last letter is filled up with zeros.
-  const std::string digits = sha256_of(contents) + "00";
-  std::string hash;
-  for (std::size_t at = 0; at < digits.size(); at += 3) {
-    const std::size_t bits = std::stoul(digits.substr(at, 3), nullptr, 16);
-    hash += {letters[bits / 64], letters[bits % 64]};
-  }
-  hash.pop_back();
-  return "sha256=" + hash + "," + std::to_string(contents.size());
+  return audit::as_record_hash(sha256_of(contents)) + "," + std::to_string(contents.size());
 }
 
 std::string metadata_folder_of(const Listing& listing) {
@@ -70,7 +59,8 @@ std::string data_folder_of(const Listing& listing, const std::string& metadata) 
 
 class WheelPlacer {
  public:
-  WheelPlacer(const Venv& venv, bool editable) : venv_(venv), editable_(editable) {}
+  WheelPlacer(const Venv& venv, const FilePlacer& files, bool copies_headers)
+      : venv_(venv), files_(files), copies_headers_(copies_headers) {}
 
   /// Decides where its files go. A path that an earlier wheel has taken stays that wheel's.
   void plan(const StoredWheel& wheel) {
@@ -127,13 +117,12 @@ class WheelPlacer {
   }
 
   PlacedWheels place(ThreadPool& pool) {
-    const OpenFolder root(venv_.root());
-    for (const std::string& folder : folders_) root.make_folder(folder);
+    for (const std::string& folder : folders_) files_.root().make_folder(folder);
     // The kernel does this work, and more threads than cores only wait for each other's locks there.
     std::atomic<std::size_t> next = 0;
     pool.for_each(usable_cores(), [&](std::size_t) {
       for (std::size_t i = next++; i <= batches_.size(); i = next++)
-        i == 0 ? write_texts() : place_batch(batches_[i - 1], root);
+        i == 0 ? write_texts() : place_batch(batches_[i - 1]);
     });
     for (const auto& file : texts_) result_.written.push_back(file.first);
     for (const std::string& link : links_) result_.listing.erase(link);
@@ -183,14 +172,10 @@ class WheelPlacer {
     if (!is_new) return;
     add_folders_of(placed->first);
     note_command(wheel, placed->first);
-    if (record.is_link() || (wheel.is_borrowed && is_library(*placed))) links_.push_back(placed->first);
+    if (FilePlacer::becomes_link(wheel.is_borrowed, placed->first, record)) links_.push_back(placed->first);
     if (batches_.empty() || batches_.back().wheel != &wheel || batches_.back().files.size() == 1000)
       batches_.push_back({&wheel});
     batches_.back().files.push_back({&from, &*placed});
-  }
-
-  static bool is_library(const Listing::value_type& file) {
-    return audit::is_library_name(file.first) || file.first.ends_with(".a");
   }
 
   /// The wheel's own RECORD, with the files that went elsewhere and those that were written here.
@@ -233,31 +218,15 @@ class WheelPlacer {
     }
   }
 
-  void place_batch(const Batch& batch, const OpenFolder& root) const {
+  void place_batch(const Batch& batch) const {
     throw_if_interrupted();
-    const OpenFolder store(batch.wheel->unpacked.folder);
-    bool may_reflink = true;
-    for (const Placing& file : batch.files) {
-      const std::string& to = file.to->first;
-      const FileRecord& record = file.to->second;
-      if (record.is_link()) {
-        disk::make_link(record.target, root.path() / to);
-      } else if (batch.wheel->is_borrowed && is_library(*file.to)) {
-        // Another user's file cannot be hard-linked. A library finds its neighbours by the path that it was
-        // opened with, so a symbolic link serves.
-        disk::make_link(store.path() / *file.from, root.path() / to);
-      } else if (editable_ && record.size < (1U << 20U) && !is_library(*file.to)) {
-        disk::copy_for_editing(store.path() / *file.from, root.path() / to);
-      } else {
-        may_reflink = may_reflink && disk::reflink(store.path() / *file.from, root.path() / to);
-        if (!may_reflink && (batch.wheel->is_borrowed || !root.link_from(store, *file.from, to)))
-          disk::copy_file(store.path() / *file.from, root.path() / to);
-      }
-    }
+    StoredFiles source{OpenFolder(batch.wheel->unpacked.folder), batch.wheel->is_borrowed, copies_headers_};
+    for (const Placing& file : batch.files) files_.place(source, *file.from, file.to->first, file.to->second);
   }
 
   const Venv& venv_;
-  bool editable_;
+  const FilePlacer& files_;
+  bool copies_headers_;
   std::string site_ = venv_.site_packages() + "/";
   std::string scripts_ = scripts_folder + std::string("/");
   std::set<std::string> in_lower_case_;  ///< the paths that are taken, on Windows
@@ -270,15 +239,15 @@ class WheelPlacer {
 
 }  // namespace
 
-PlacedWheels place_wheels(std::vector<StoredWheel> wheels, const Venv& venv, bool editable,
-                          ThreadPool& pool) {
+PlacedWheels place_wheels(std::vector<StoredWheel> wheels, const Venv& venv, const FilePlacer& files,
+                          bool copies_headers, ThreadPool& pool) {
   // Where two wheels have one file, the longer name is the more special build, such as one for the GPU or one
   // that needs no display. So that one comes first.
   std::ranges::sort(wheels, std::greater(), [](const StoredWheel& wheel) {
     const std::string& name = wheel.unpacked.package.name;
     return std::pair(name.size(), name);
   });
-  WheelPlacer placer(venv, editable);
+  WheelPlacer placer(venv, files, copies_headers);
   for (const StoredWheel& wheel : wheels) placer.plan(wheel);
   return placer.place(pool);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "prefix/cuda_layout.h"
+#include "prefix/placing.h"
 #include "prefix/venv.h"
 
 namespace envforge::prefix {
@@ -21,8 +22,8 @@ struct PlacedWheels {
   Commands commands;
 };
 
-/// Files are reflinks or read-only hard links, in real folders. With `editable`, all but large files and
-/// libraries are ordinary copies. Paths in the result start at the venv.
-PlacedWheels place_wheels(std::vector<StoredWheel> wheels, const Venv& venv, bool editable, ThreadPool& pool);
+/// Folders are never links. Paths in the result start at the venv.
+PlacedWheels place_wheels(std::vector<StoredWheel> wheels, const Venv& venv, const FilePlacer& files,
+                          bool copies_headers, ThreadPool& pool);
 
 }  // namespace envforge::prefix

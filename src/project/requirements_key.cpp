@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "manifest/marker.h"
+#include "project/folder_needs.h"
 #include "project/formats.h"
 #include "project/to_manifest.h"
 
@@ -117,6 +118,11 @@ void refuse_files_as_packages(const manifest::Manifest& manifest, const fs::path
   }
 }
 
+manifest::Manifest with_folder_needs(manifest::Manifest manifest, const fs::path& folder) {
+  for (manifest::Request& row : manifest.rows) row.folders = read_folder_needs(row, folder);
+  return manifest;
+}
+
 }  // namespace
 
 manifest::Manifest parse_with_requirements(std::string_view bytes, const fs::path& file,
@@ -124,9 +130,9 @@ manifest::Manifest parse_with_requirements(std::string_view bytes, const fs::pat
   manifest::Manifest manifest = manifest::parse_manifest(bytes, file, matrix.vocabulary());
   refuse_files_as_packages(manifest, file);
   Readers readers = manifest.readers = is_file(file) ? readers_of(file) : Readers();
-  if (!manifest.has_requirement_files) return manifest;
-  const Node root = yaml::parse(bytes, file);
   const fs::path folder = real_path(absolute_path(file).parent_path());
+  if (!manifest.has_requirement_files) return with_folder_needs(manifest, folder);
+  const Node root = yaml::parse(bytes, file);
   Strings remarks;
   const auto expand = [&](Node row, const manifest::Request& request) {
     Dependencies found =
@@ -155,7 +161,7 @@ manifest::Manifest parse_with_requirements(std::string_view bytes, const fs::pat
       matrix.vocabulary());
   manifest.remarks = remarks;
   manifest.readers = readers;
-  return manifest;
+  return with_folder_needs(manifest, folder);
 }
 
 }  // namespace envforge::project

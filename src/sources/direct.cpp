@@ -1,12 +1,13 @@
 #include "sources/direct.h"
 
 #include <fmt/format.h>
-#include <toml++/toml.h>
 
 #include "fetch/url.h"
 #include "manifest/location.h"
+#include "os/disk.h"
 #include "os/file_hash.h"
 #include "util/encoding.h"
+#include "util/toml_file.h"
 
 namespace envforge::sources {
 
@@ -93,20 +94,19 @@ std::string locked_url(const Locations& locations, const Package& package) {
   return fetch::as_url(path);
 }
 
+void keep_build_files_in(const fs::path& work, Environ& env) {
+  const fs::path folder = disk::make_private_folder(work, "setuptools");
+  env["DIST_EXTRA_CONFIG"] = folder / "setup.cfg";
+  disk::write_new(folder / "setup.cfg",
+                  fmt::format("[build]\nbuild_base = {0}/build\n[egg_info]\negg_base = {0}\n",
+                              replace_all(folder.string(), "%", "%%")));
+}
+
 Strings build_requirements(const fs::path& folder) {
   const fs::path file = folder / "pyproject.toml";
   if (!is_file(file)) return {};
-  Strings requirements;
-  try {
-    const toml::table root = toml::parse(decode_text(read_file(file), file.string()));
-    if (const toml::array* list = root["build-system"]["requires"].as_array()) {
-      for (const toml::node& item : *list) requirements.push_back(item.value_or(std::string()));
-    }
-  } catch (const toml::parse_error& error) {
-    throw bad_input(fmt::format("{}:{}: {}", file.string(), error.source().begin.line, error.description()),
-                    "correct that line");
-  }
-  return requirements;
+  const yaml::Node root = parse_toml(decode_text(read_file(file), file.string()), file.string());
+  return root["build-system"]["requires"].texts();
 }
 
 }  // namespace envforge::sources

@@ -21,4 +21,7 @@ std::string locked_url(const Locations& locations, const Package& package);
 /// What a folder's pyproject.toml asks for in order to build it. It is empty if the folder has no such list.
 Strings build_requirements(const fs::path& folder);
 
+/// Tells setuptools, through `env`, to build under `work` and not in the project's folder.
+void keep_build_files_in(const fs::path& work, Environ& env);
+
 }  // namespace envforge::sources

@@ -140,10 +140,7 @@ void Extensions::build(const Package& package, const Clients& clients, const Bui
                               : clients.variable("MAX_JOBS"));
   env["UV_CACHE_DIR"] = work.path() / "uv";
   // setuptools would leave its files in the project's folder, and use them again for another stack.
-  env["DIST_EXTRA_CONFIG"] = work.path() / "setup.cfg";
-  disk::write_new(work.path() / "setup.cfg",
-                  fmt::format("[build]\nbuild_base = {0}/build\n[egg_info]\negg_base = {0}\n",
-                              replace_all(work.path().string(), "%", "%%")));
+  keep_build_files_in(work.path(), env);
   disk::write_new(work.path() / "source.txt", source_line(locations_, package) + "\n", 0600);
 
   Strings arguments{"install",     "--quiet",        "--no-deps", "--no-sources",     "--no-build-isolation",

@@ -42,6 +42,9 @@ struct Indexes {
   [[nodiscard]] bool binds_library(const Clients& clients) const;
 };
 
+constexpr const char* raise_limits =
+    "raise the limits that `ulimit -a` shows, or run this in a job that has more memory";
+
 constexpr const char* check_index_connection =
     "check the network; `envforge doctor` shows the proxy, the certificates and the indexes in force";
 

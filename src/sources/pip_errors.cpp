@@ -99,12 +99,18 @@ Unavailable explain_failure(const Clients& clients, const PipProblem& problem, c
                  "ask for a version that has a wheel, or add --relax to have one found; or install what its "
                  "error asks for");
   Strings blamed;
+  std::string relax;
   for (const manifest::Requirements* list : {&problem.wanted, &problem.constraints}) {
     for (const manifest::Requirement& each : *list) {
-      if (failure.mentions(each.name) && !each.versions.empty()) blamed.push_back("`" + each.text() + "`");
+      if (!failure.mentions(each.name) || each.versions.empty()) continue;
+      blamed.push_back("`" + each.text() + "`");
+      const auto override = std::ranges::find(problem.overrides, each.name, &manifest::Requirement::name);
+      relax = override == problem.overrides.end()
+                  ? "add --relax to move as few pins as possible; or "
+                  : fmt::format("change `{}` under `overrides`, which --relax never moves; or ",
+                                override->text());
     }
   }
-  const std::string relax = blamed.empty() ? "" : "add --relax to move as few pins as possible; or ";
   if (failure.without_wheel.size() == 1 && failure.with_source.empty())
     return error(
         fmt::format("{} has no wheel for Python {} on {}", with_asker(failure, failure.without_wheel[0]),

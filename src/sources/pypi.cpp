@@ -69,6 +69,8 @@ class PipInstaller {
     Environ env = with_build_variables();
     // uv would take a folder's last build from its cache, even if the code has changed.
     if (local != nullptr && package.is_source()) env["UV_CACHE_DIR"] = work_.path() / "uv";
+    // setuptools would take modules that have been deleted from its last build, too.
+    if (local != nullptr && package.is_source() && !local->editable) keep_build_files_in(work_.path(), env);
     build(line + "\n", arguments, env);
   }
 
@@ -122,6 +124,7 @@ class PipInstaller {
     const char* fix =
         "check the free space; if a file has been changed or withdrawn, run `envforge lock --upgrade`";
     if (kind == UvFailure::Kind::network) fix = check_index_connection;
+    if (kind == UvFailure::Kind::out_of_resources) fix = raise_limits;
     if (kind == UvFailure::Kind::build_failed)
       fix = "install what the build's error asks for, or ask for a version that has a wheel";
     throw InstallFailed(

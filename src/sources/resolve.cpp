@@ -472,7 +472,8 @@ std::string inputs_digest(const manifest::Request& request, const Stack& stack) 
                                request.python.text(), join(request.components, " "),
                                redact(join(request.pip, "\t")), redact(join(request.conda, "\t")),
                                later_keys))
-      .substr(0, 32);
+             .substr(0, 32) +
+         (request.folders.digest.empty() ? "" : "-" + request.folders.digest);
 }
 
 }  // namespace envforge::sources

@@ -33,6 +33,11 @@ void require_contained_links(const fs::path& tree, const std::string& archive) {
   }
 }
 
+/// A package has a lock file open, and a second one while it is fetched. Downloads need files too.
+std::size_t most_locks() {
+  return allow_many_open_files() / 4;
+}
+
 /// Adds up the progress of several downloads.
 class SharedTask {
  public:
@@ -79,8 +84,10 @@ void Supplier::look_for(const Strings& keys) {
     if (ready_.contains(key)) continue;
     ready_[key] = store_.borrow(key, depth_, clients_.reporter());
     if (ready_[key]) continue;
-    pins_.emplace(key, FileLock::wait(store_.pin_path(key), FileLock::Mode::shared, clients_.reporter(),
-                                      "collecting garbage"));
+    const fs::path pin = pins_.size() < most_locks() ? store_.pin_path(key) : store_.pin_path_of_all();
+    if (!pins_.contains(pin))
+      pins_.emplace(pin,
+                    FileLock::wait(pin, FileLock::Mode::shared, clients_.reporter(), "collecting garbage"));
     own.push_back(key);
   }
   pool_.for_each(own.size(), [&](std::size_t i) { ready_.at(own[i]) = is_intact(own[i]); });
@@ -102,8 +109,6 @@ MissingPackages Supplier::find_missing(const lock::Entry& entry, const Packages&
   for (auto& [key, ready] : ready_) ready = ready || is_intact(key);
   Packages packages = entry.cuda;
   packages.insert(packages.end(), wheels.begin(), wheels.end());
-  // Each has a lock file open, and a second one while it is fetched.
-  if (packages.size() > 300) allow_many_open_files();
   std::ranges::sort(packages, std::greater(), &Package::size);
   Strings keys = store_keys(entry);
   for (const Package& package : packages) keys.push_back(store::key_of(package));
@@ -147,6 +152,7 @@ void Supplier::install_prefix(const Packages& packages, const std::string& label
                       std::back_inserter(archives));
   const Task task(clients_.reporter(), "Installing " + label);
   install_conda(clients_, archives, work.path(), store_.files(key));
+  store_.rescue_changes(key, clients_.reporter());
   store_.publish(key, work.path() / "prefix", {}, pool_);
 }
 
@@ -303,7 +309,14 @@ void Supplier::take_by_index_from_uv(const lock::Entry& entry, const Packages& w
               {"--python-platform", entry.platform.uv_name(), "--python-version",
                entry.python_series().text() + ".99"}};
   const std::vector<Packages> groups = wheels_by_origin(clients_, indexes, wheels);
-  pool_.for_each(groups.size(), [&](std::size_t i) { take_from_uv(groups[i], indexes, target); });
+  const auto at_once = static_cast<std::ptrdiff_t>(
+      std::max<std::size_t>(1, most_locks() / std::max<std::size_t>(1, groups.size())));
+  pool_.for_each(groups.size(), [&](std::size_t i) {
+    for (auto first = groups[i].begin(); first != groups[i].end();) {
+      const auto last = first + std::min(at_once, groups[i].end() - first);
+      take_from_uv({std::exchange(first, last), last}, indexes, target);
+    }
+  });
 }
 
 }  // namespace envforge::sources

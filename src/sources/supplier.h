@@ -67,7 +67,7 @@ class Supplier {
   store::Store store_;
   Depth depth_;
   std::map<Version, fs::path> native_interpreters_;
-  std::map<std::string, FileLock> pins_;
+  std::map<fs::path, FileLock> pins_;
   std::map<std::string, bool> ready_;  ///< by key, as found before any job started
   ThreadPool pool_{busy_threads()};    ///< last, so that its jobs end before the members that they use
 };

@@ -64,6 +64,9 @@ UvFailure read_failure(const Clients& clients, const PipProblem& problem, const 
                   "correct the address, or the password or token for it, which may have expired; ~/.netrc "
                   "can hold it. If an "
                   "index refuses every name that it lacks, list its `packages` under `indexes`");
+  if (why.kind == UvFailure::Kind::out_of_resources)
+    throw failure("uv has run out of memory, threads or open files:\n" + error_output(finished),
+                  raise_limits);
   if (why.kind == UvFailure::Kind::other)
     throw failure("uv could not resolve the Python packages:\n" + said,
                   "correct the item that it names, or the access to that file, index or repository");

@@ -37,6 +37,9 @@ UvFailure::Kind kind_of(const std::string& line) {
   const auto says = [&](const Strings& phrases) {
     return std::ranges::any_of(phrases, [&](const std::string& phrase) { return contains(line, phrase); });
   };
+  if (says({"memory allocation of", "Cannot allocate memory", "failed to spawn thread",
+            "can't spawn worker thread", "Too many open files"}))
+    return Kind::out_of_resources;
   if (says({"Building source distributions is disabled", "Building source distributions for"}))
     return Kind::needs_build;
   if (says({"The build backend returned an error"})) return Kind::build_failed;

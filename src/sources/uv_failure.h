@@ -12,7 +12,8 @@ struct UvFailure {
     network,
     refused,  ///< a server answered with an error, such as 403
     build_failed,
-    needs_build,  ///< a folder, a repository or an archive has to be built just to read its requirements
+    needs_build,       ///< a folder, a repository or an archive has to be built just to read its requirements
+    out_of_resources,  ///< memory, threads or open files
     other
   };
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "home/rescue.h"
 #include "os/disk.h"
 #include "os/system_error.h"
 #include "util/error.h"
@@ -145,6 +146,28 @@ void Store::publish(const std::string& key, const fs::path& tree, const Listing&
   }
   for (const fs::path& folder : {home_.store(), home_.store().parent_path(), home_.root()})
     disk::sync_folder(folder);
+}
+
+void Store::rescue_changes(const std::string& key, Reporter& reporter) const {
+  const fs::path root = files(key);
+  if (!is_folder(root / "conda-meta")) return;
+  Listing recorded;
+  try {
+    recorded = listing(key);
+  } catch (const Error&) {
+    // Nothing tells the user's files from the packages' own.
+    return;
+  }
+  Strings changed = files_under(root);
+  std::erase_if(changed, [&](const std::string& path) {
+    const auto record = recorded.find(path);
+    if (is_bytecode(path) || status_of(root / path).kind == FileStatus::Kind::other) return true;
+    if (record == recorded.end()) return path.starts_with("var/cache/");
+    return inspect(root / path, record->second, Depth::quick) == Damage::none;
+  });
+  if (const fs::path saved = rescue(home_, "store", key, root, changed); !saved.empty())
+    reporter.warn(fmt::format("saved {} that had been changed or added in the store, such as {}, in {}",
+                              counted(changed.size(), "file"), changed[0], saved.string()));
 }
 
 void Store::discard(const std::string& key) const {

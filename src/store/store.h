@@ -32,11 +32,16 @@ class Store {
   /// Moves `tree` from a scratch folder into the store, in place of any damaged entry.
   /// The files in `known` have been hashed and made read-only already.
   void publish(const std::string& key, const fs::path& tree, const Listing& known, ThreadPool& pool) const;
+  /// An interpreter or a compiler runs in the store itself, so people edit its files there and programs write
+  /// beside them. This saves those files. Call it before such an entry is replaced or discarded.
+  void rescue_changes(const std::string& key, Reporter& reporter) const;
   void discard(const std::string& key) const;
 
   /// A command holds a shared lock on this file from before it looks for the entry until a generation refers
   /// to the entry. gc deletes an entry only while it holds the exclusive lock.
   [[nodiscard]] fs::path pin_path(const std::string& key) const { return home_.lock("pin-" + key); }
+  /// The same for all entries at once, for a command that may not open as many files as it has packages.
+  [[nodiscard]] fs::path pin_path_of_all() const { return home_.lock("packages"); }
   /// A command holds an exclusive lock on this file while it fetches the entry, so that others do not fetch
   /// it too.
   [[nodiscard]] fs::path fetch_path(const std::string& key) const { return home_.lock("fetch-" + key); }

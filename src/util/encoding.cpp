@@ -64,6 +64,19 @@ std::string from_utf16(std::string_view bytes, std::string_view file) {
 
 }  // namespace
 
+std::string encode_like(const std::string& text, std::string_view start) {
+  const bool is_big_endian = start.starts_with("\xfe\xff");
+  if (!is_big_endian && !start.starts_with("\xff\xfe"))
+    return (start.starts_with("\xef\xbb\xbf") ? "\xef\xbb\xbf" : "") + text;
+  std::string bytes(start.substr(0, 2));
+  for (const char16_t unit : utf8::utf8to16(text)) {
+    const auto high = static_cast<char>(unit / 256);
+    const auto low = static_cast<char>(unit % 256);
+    bytes += {is_big_endian ? high : low, is_big_endian ? low : high};
+  }
+  return bytes;
+}
+
 bool is_utf8(std::string_view bytes) {
   return utf8::is_valid(bytes.begin(), bytes.end());
 }

@@ -47,6 +47,12 @@ std::string sha256_of(std::string_view data) {
   return hash.finish();
 }
 
+std::string content_hash_of(std::string_view data) {
+  ContentHash hash;
+  hash.add(data);
+  return hash.finish();
+}
+
 bool is_sha256(std::string_view text) {
   return text.size() == 64 && text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
 }

@@ -33,6 +33,7 @@ class ContentHash {
 };
 
 std::string sha256_of(std::string_view data);
+std::string content_hash_of(std::string_view data);
 bool is_sha256(std::string_view text);
 
 }  // namespace envforge

@@ -173,6 +173,9 @@ void screen(const Strings& lines, const std::string& file) {
     if (lines[i].starts_with("```"))
       throw bad_input(fmt::format("{}:{}: this is a Markdown code fence", file, i + 1),
                       "remove the lines of backticks");
+    if (lines[i].starts_with("<<<<<<< "))
+      throw bad_input(fmt::format("{}:{}: this file has a merge conflict", file, i + 1),
+                      "keep the lines that you want from both sides, and remove the three lines of markers");
     const std::string_view key = content.substr(0, content.find(":\u00a0"));
     if (lines[i].starts_with("\u00a0") ||
         (key != content && made_of(key, "_") && lines[i].starts_with(key))) {

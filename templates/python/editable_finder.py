@@ -6,14 +6,15 @@ envforge copies this file into an environment, and a .pth file beside it calls i
 import os
 import sys
 from importlib.machinery import ExtensionFileLoader, ModuleSpec, PathFinder
-from typing import Any, Dict, Optional
+from typing import Any, Dict, List, Optional
 
 SITE_PACKAGES = os.path.dirname(os.path.abspath(__file__))
 
 
 class Finder:
-    def __init__(self, folders: Dict[str, str]) -> None:
+    def __init__(self, folders: Dict[str, str], loaders: List[str]) -> None:
         self.folders = folders
+        self.loaders = set(loaders)
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> Optional[ModuleSpec]:
         *parents, _ = parts = name.split(".")
@@ -23,9 +24,22 @@ class Finder:
         # A compiled module that lies in the project was built for some other environment.
         if built and isinstance(built.loader, ExtensionFileLoader):
             return built
-        return PathFinder.find_spec(name, [os.path.join(self.folders[parts[0]], *parents)]) or built
+        folder = self.folders[parts[0]]
+        spec = PathFinder.find_spec(name, [os.path.join(folder, *parents)])
+        if (
+            spec
+            and spec.origin
+            and spec.has_location
+            and os.path.relpath(spec.origin, folder) in self.loaders
+        ):
+            # This only sets __file__. The spec's loader still reads the project's file.
+            spec.origin = os.path.join(SITE_PACKAGES, os.path.relpath(spec.origin, folder))
+        return spec or built
 
 
-def install(folders: Dict[str, str]) -> None:
-    """`folders` gives, for each top-level module, the folder of the project that holds it."""
-    sys.meta_path.insert(0, Finder(folders))
+def install(folders: Dict[str, str], loaders: List[str]) -> None:
+    """`folders` gives, for each top-level module, the folder of the project that holds it.
+
+    `loaders` are the modules that look for a compiled file beside their own.
+    """
+    sys.meta_path.insert(0, Finder(folders, loaders))

@@ -120,6 +120,9 @@ ssize_t write(int descriptor, const void* data, size_t count) {
              : REAL(write)(descriptor, data, count);
 }
 
+ssize_t copy_file_range(int from, off64_t* from_at, int to, off64_t* to_at, size_t count, unsigned flags) {
+  return step("write", path_of(to)) ? -1 : REAL(copy_file_range)(from, from_at, to, to_at, count, flags);
+}
 int open(const char* path, int flags, ...) {
   if ((flags & O_CREAT) == 0) return REAL(open)(path, flags);
   va_list rest;

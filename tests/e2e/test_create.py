@@ -47,10 +47,10 @@ def test_nothing_is_written_outside_home_and_lock(envforge):
     assert not list((envforge.folder / "user").iterdir())
 
 
-def test_files_are_read_only_and_never_setuid(envforge):
-    envforge.create()
-    assert (envforge.path() / "cuda/bin/ptxas").stat().st_mode & 0o7777 == 0o555
-    assert (envforge.path() / "cuda/include/cuda.h").stat().st_mode & 0o7777 == 0o444
+def test_shared_files_are_read_only_and_none_is_setuid(envforge):
+    envforge.create(umask=0o022)
+    assert (envforge.path() / "cuda/bin/ptxas").stat().st_mode & 0o7777 == 0o755
+    assert not (envforge.path() / "cuda/lib64/libcudnn.so.9").stat().st_mode & 0o7222
 
 
 def test_a_second_create_changes_nothing_and_says_so(envforge):
@@ -77,7 +77,7 @@ def test_the_lock_gives_the_same_files_in_another_home(envforge, server, tmp_pat
     other("create", envforge.folder / "demo.yaml", "--locked", "--mirror", server.url)
     assert tree(other.path() / "cuda") == tree(envforge.path() / "cuda")
     assert not [path for path, _ in server.requests if path.endswith(".json")]
-    other.create(mirror=server.url)
+    other.create(STACK, "--take-over", mirror=server.url)
     assert (other.folder / "demo.lock").read_text() == lock
 
 

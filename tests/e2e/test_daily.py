@@ -123,18 +123,6 @@ def test_run_follows_the_manifest_from_any_folder_below_it(project):
     assert "`envforge run -- python a.py`" in project("run", "python", "a.py", status=2).err
 
 
-def test_two_projects_with_one_name_are_kept_apart(project):
-    project("create")
-    other = project.envforge.write("other/envforge.yaml", MANIFEST)
-    assert "takes the name over" in project("create", other).err
-    before = project.state()
-    for command in (["run", "--", "true"], ["shell"], ["check"], ["info"], ["add", "six"], ["update"]):
-        assert str(other) in project(*command, status=2).err
-    assert project.state() == before
-    other.unlink()
-    project("run", "--", "true")
-
-
 def test_commands_at_one_time_lose_nothing(project):
     project("create")
     names = [f"part{number}" for number in range(3)]

@@ -157,6 +157,20 @@ def test_an_extension_that_was_installed_by_hand_never_stops_create(envforge):
     assert "so it is left out" in create(envforge, 1, "greeting").err
 
 
+@pytest.mark.parametrize("here", ["Path(__file__).parent", "Path(__file__).resolve().parent"])
+def test_an_editable_extension_finds_its_compiled_file_beside_its_module(envforge, here):
+    source = f"from pathlib import Path\n(found,) = {here}.glob('lib*.so')\n"
+    source += f"text = ({here} / 'built.py').read_text()\n"
+    envforge.write("project/fast/__init__.py", source)
+    envforge.write("project/fast/libkernel.so", "from an earlier build")
+    create(envforge, 1, "-e project")
+    create(envforge, 2, "-e project", name="second")
+    envforge.write("project/fast/__init__.py", source + "text += ' edited'")
+    for name, version in (("demo", "1.0.0"), ("second", "2.0.0")):
+        assert shown(envforge, name) == f"against = '{version}' edited {version}"
+        envforge("verify", name)
+
+
 def test_an_extension_from_an_unknown_index_is_not_built_from_a_namesake(envforge):
     create(envforge, 1, "greeting")
     by_hand = ["pip", "install", "--no-build-isolation", "--no-deps", "--no-cache", "--offline", "--python"]

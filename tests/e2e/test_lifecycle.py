@@ -227,7 +227,7 @@ def test_what_envforge_did_not_make_is_never_deleted(envforge):
     envforge.write("home/envs/demo/data/results.csv", "mine")
     assert "did not make it" in envforge.create(name="own", status=2).err
     envforge("remove", "own", status=2)
-    assert "moved 1 file" in envforge("remove", "demo").err
+    assert "saved 1 file" in envforge("remove", "demo").err
     envforge("gc", "--keep", "0")
     assert [path.read_text() for path in [*mine, envforge.home / "rescued/demo-1/data/results.csv"]] == [
         "mine"

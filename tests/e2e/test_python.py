@@ -1,6 +1,5 @@
 """Environments with Python, made by the real micromamba and uv from made-up packages."""
 
-import shutil
 import subprocess
 
 import pytest
@@ -51,17 +50,3 @@ def test_a_removed_package_file_is_found_and_repaired(envforge):
     assert "words.py" in envforge("verify", "demo", status=4).out
     envforge("verify", "demo", "--repair")
     assert python(envforge, *fake_python.HELLO) == "hello"
-
-
-def test_a_conda_packages_pth_file_is_followed_and_its_activation_script_is_named(envforge, python_mirror):
-    mirror = shutil.copytree(python_mirror, envforge.folder / "mirror")
-    packages = f"lib/python{fake_python.SERIES}/site-packages"
-    files = {
-        f"{packages}/tool.pth": b"inner\n",
-        f"{packages}/inner/tool.py": b"print('found')",
-        "etc/conda/activate.d/tool.sh": b"export TOOL_DATA=x",
-    }
-    fake_python.add_to_channel(mirror / "conda-forge", [("tool", "1.0", files)])
-    said = envforge.with_clients().create(STACK + fake_python.MANIFEST + "conda: [tool]\n", mirror=mirror).err
-    assert "which envforge does not run: tool.sh" in said
-    assert envforge("run", "demo", "python", "-c", "import tool").out == "found\n"

@@ -12,6 +12,7 @@ import pytest
 import fake_python
 import fakes
 from cluster import write_host
+from daily import append_by_replacing
 from harness import OPEN_STACK, Envforge
 
 HOST = ["--driver", "580", "--gpu", "3090"]
@@ -92,6 +93,10 @@ class Bench:
         for command in preparation:
             self.envforge(*command)
         self.saved = folder / "saved"
+        self.save()
+
+    def save(self):
+        shutil.rmtree(self.saved, ignore_errors=True)
         subprocess.run(["cp", "-a", self.envforge.folder, self.saved], check=True)
 
     def run_afresh(self, command, **env):
@@ -177,21 +182,55 @@ def test_the_environment_is_wholly_old_or_wholly_new(tmp_path, small_mirror, nam
             bench.envforge("gc", "--keep", "0")
             assert bench.cuda() == new, where
             assert bench.envforge.store() == store, where
-            assert (
-                len(
-                    [
-                        *bench.envforge.home.glob("generations/demo/*"),
-                        *bench.envforge.home.glob("store/tmp/work-*"),
-                    ]
-                )
-                == 1
-            ), where
+            assert len(bench.envforge.generations()) == 1, where
+            assert not list(bench.envforge.home.glob("store/tmp/work-*")), where
         assert seen == {old, new}
         return count
 
     with ThreadPoolExecutor() as pool:
         steps, _ = pool.map(sweep, ["kill", str(errno.EIO)])
     print(f"{name}: {steps} steps")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["update", "words", *OLD_HOST],
+        ["verify", "demo", "--repair", "--no-check"],
+        ["gc", "--keep", "0"],
+        ["remove", "demo"],
+    ],
+    ids=lambda command: command[0],
+)
+def test_no_fault_loses_an_edit(tmp_path, small_mirror, command):
+    def sweep(fault):
+        bench = Bench(tmp_path / fault, small_mirror, [*OLD_WORDS[:2]])
+        envforge, texts = bench.envforge, []
+        places = [*envforge.home.glob("generations/demo/*/lib/*/site-packages")]
+        for file in (site / name for site in places for name in ("words.py", "greeting.py", "mine.txt")):
+            texts.append(f"\n# edit {len(texts)}\n")
+            file.touch()
+            append_by_replacing(file, texts[-1])
+        bench.save()
+
+        def lost():
+            files = [*envforge.home.glob("generations/demo/*/lib/*/site-packages/*.*")]
+            kept = b"".join(envforge.rescued() + [file.read_bytes() for file in files if file.is_file()])
+            return [text for text in texts if text.encode() not in kept]
+
+        count = len(bench.trace(command))
+        saving = [step for step, call in enumerate(bench.calls(), 1) if "/rescued" in call[1]]
+        stride = 1 if os.environ.get("ENVFORGE_EVERY_STEP") else 5
+        assert saving and len(places) == 2
+        for step in sorted({*steps_to_try(count)[::stride], *saving[::stride]}):
+            done = bench.run_afresh(command, DISK_FAULT=f"{step}:{fault}")
+            assert not lost(), f"step {step} ({fault}): {done.said}"
+            envforge("remove", "demo", status=None)
+            envforge("gc")
+            assert not lost() and not envforge.generations(), f"step {step} ({fault}): {done.said}"
+
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(sweep, ["kill", str(errno.EIO)]))
 
 
 def test_a_full_disk_is_called_that(tmp_path, small_mirror):

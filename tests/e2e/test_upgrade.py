@@ -7,6 +7,7 @@ import pytest
 
 import fake_python
 import fakes
+from daily import append_by_replacing, append_in_place
 from harness import BINARY, OPEN_STACK, RELEASES, Envforge
 
 # Between them, these keys reach every stored hash. The framework is a made-up wheel with a real one's name.
@@ -185,3 +186,26 @@ def test_results_of_both_releases_show_no_drift(upgraded):
     for lock in ([], ["--lock", "demo.lock"]):
         hosts = upgraded.json("report", "old.json", "new.json", *lock)["hosts"]
         assert [(each["verdict"], each["drift"]) for each in hosts] == [("passed", [])] * 2
+
+
+@pytest.mark.parametrize("edit", [append_in_place, append_by_replacing])
+def test_an_old_environment_keeps_its_edits_and_then_has_its_own_files(upgraded, edit):
+    files = {f"lib/python{fake_python.SERIES}/site-packages/tool/__init__.py": b""}
+    fake_python.add_to_channel(upgraded.mirror / "conda-forge", [("tool", "1.0", files)])
+    fake_python.publish_wheel(upgraded.mirror, "six", "1.0", {"six.py": ""})
+    for name in ("one", "two"):
+        manifest = upgraded.manifest(OPEN_STACK + fake_python.MANIFEST + "conda: [tool]\n", name)
+        as_release(upgraded, "create", manifest, "--mirror", upgraded.mirror, "--no-check")
+    site = f"lib/python{fake_python.SERIES}/site-packages"
+    edit(upgraded.path("one") / site / "words.py", "\ntext = 'edited'\n")
+    next(upgraded.home.glob(f"store/v1/*/files/{site}/tool")).joinpath("weights").write_text("trained")
+    assert upgraded.json("info", "one")["edits"] == [f"{site}/words.py"]
+
+    for name in ("one", "two"):
+        upgraded("add", "six", "--manifest", f"{name}.yaml", "--no-check")
+    upgraded("gc", "--keep", "0")
+    code = "import words, tool; print(words.text, open(tool.__path__[0] + '/weights').read())"
+    assert upgraded("run", "one", "--", "python", "-c", code).out == "edited trained\n"
+    append_in_place(upgraded.path("one") / site / "greeting.py", "\n# mine\n")
+    assert "mine" not in (upgraded.path("two") / site / "greeting.py").read_text()
+    assert (upgraded.home / "generations/one/1/bin/python").exists()

@@ -98,15 +98,14 @@ def test_a_wheel_whose_path_leads_outside_is_refused(project):
     assert not list(project.envforge.folder.rglob("outside.py")) and not project.lock.exists()
 
 
-def test_a_second_environment_shares_files_and_bytecode_and_needs_no_source(project):
+def test_a_second_environment_shares_bytecode_and_needs_no_source(project):
     project("add", "six")
     assert project.installed("six") == "1.0"
     shutil.rmtree(project.mirror / "pypi")
     project("create", "--name", "second", "--no-check")
     for pattern in ("six.py", "__pycache__/six.*.pyc", "__pycache__/quill.*.pyc"):
         (first,), (second,) = (list(project.site(name).glob(pattern)) for name in ("demo", "second"))
-        assert first.samefile(second)
-    assert not (project.site() / "six.py").stat().st_mode & 0o222
+        assert first.samefile(second) == pattern.endswith(".pyc")
     assert not [path for path in project.site("second").rglob("*") if path.is_symlink()]
     project("remove", "demo")
     project("gc")
@@ -125,7 +124,10 @@ def test_wheels_that_uv_downloads_enter_the_store_too(project):
     project.edit("indexes: [./index/simple]\n")
     assert "pip install" in project("add", "kit", "--no-check", "-v").err
     (stored,) = project.envforge.home.glob("store/v1/kit-1.0-*/files/kit/helper")
-    assert stored.samefile(project.site() / "kit/helper") and stored.stat().st_mode & 0o777 == 0o555
+    assert (
+        stored.read_bytes() == (project.site() / "kit/helper").read_bytes()
+        and stored.stat().st_mode & 0o777 == 0o555
+    )
     project("verify", "demo")
 
 
@@ -139,15 +141,16 @@ def test_pip_and_editors_harm_no_other_environment_unnoticed(project):
     project("verify", "second")
     assert project.installed("six", "second") == "1.0"
 
-    edited = project.site() / "quill.py"
-    edited.chmod(0o644)
-    edited.write_text("version = 'edited'")
+    edited = project.envforge.path() / "cuda/lib64/libcudnn.so.9"
+    edited.chmod(0o755)
+    with edited.open("ab") as library:
+        library.write(b"more")
     assert project.json("verify", "demo", status=4)["shared_with"] == ["second"]
     for name in ("demo", "second"):
         project("verify", name, status=4)
         project("verify", name, "--repair")
         project("verify", name)
-        assert (project.installed("quill", name), project.installed("six", name)) == ("2.0.0", "1.0")
+        assert project.installed("six", name) == "1.0"
 
 
 def test_a_build_step_may_patch_a_package(project):

@@ -43,6 +43,21 @@ MANIFEST = "# Our paper.\nname: demo  # short\nframework: quill\nsource: nvidia\
 OLD_HOST = ("--driver", "550", "--gpu", "GTX 1080 Ti")
 
 
+def append_in_place(file, text):
+    """As vim's :w! does, which makes a read-only file writable and keeps its inode."""
+    file.chmod(file.stat().st_mode | 0o200)
+    with file.open("a") as stream:
+        stream.write(text)
+
+
+def append_by_replacing(file, text):
+    """As `sed -i` does."""
+    draft = file.with_name("draft")
+    draft.write_text(file.read_text() + text)
+    draft.chmod(file.stat().st_mode)
+    draft.rename(file)
+
+
 class Project:
     def __init__(self, envforge, python_mirror):
         self.envforge = envforge.with_clients().with_gpu()
@@ -90,7 +105,9 @@ class Project:
         return self.envforge.path(name) / f"lib/python{fake_python.SERIES}/site-packages"
 
     def python(self, *arguments, name="demo", env=None):
-        command = [self.envforge.path(name) / "bin/python", *arguments]
+        """With ENVFORGE_PREFIX in `env` it is that generation's, as in an activated shell."""
+        root = Path((env or {}).get("ENVFORGE_PREFIX", self.envforge.path(name)))
+        command = [root / "bin/python", *arguments]
         return subprocess.run(command, env=env or {}, text=True, capture_output=True, check=False)
 
     def installed(self, module, name="demo"):

@@ -86,6 +86,15 @@ class Envforge:
     def cuda(self, name="demo"):
         return self.json("info", name)["stack"]["cuda"]
 
+    def generations(self, name="demo"):
+        """Their numbers. One that gc has freed leaves a link, which does not count."""
+        folders = (self.home / "generations" / name).glob("[0-9]*")
+        return sorted(int(folder.name) for folder in folders if not folder.is_symlink())
+
+    def rescued(self):
+        """The contents of every file under rescued/."""
+        return [path.read_bytes() for path in (self.home / "rescued").rglob("*") if path.is_file()]
+
     def store(self):
         return sorted(path.name for path in self.home.glob("store/v1/*"))
 

@@ -47,6 +47,7 @@ Exit create_environment(const Arguments& arguments, pipeline::Workspace& workspa
   pipeline::CreateOptions options = read_create_options(arguments);
 
   options.manifest = arguments.get("MANIFEST");
+  options.install.take_over = arguments.has("--take-over");
   options.bundle = arguments.get("--bundle");
   return show_installed(pipeline::create(workspace, options), arguments, terminal);
 }
@@ -62,7 +63,9 @@ Exit build_steps(const Arguments& arguments, pipeline::Workspace& workspace, Ter
 
 Command create_command() {
   const Options own{{"--bundle", Option::Kind::value,
-                     "Install from this file of `envforge bundle`, with no network", "FILE"}};
+                     "Install from this file of `envforge bundle`, with no network", "FILE"},
+                    {"--take-over", Option::Kind::flag,
+                     "Replace the environment of this name, although it is another project's"}};
   return {"create", "Make an environment from a manifest, and check it",
           "envforge create manifests/{framework}.yaml",
           project_options() + locked_option() + environment_options() + own + making_options(),

@@ -4,10 +4,28 @@
 #include "cli/output/installed.h"
 #include "cli/output/upkeep.h"
 #include "pipeline/nearest.h"
+#include "pipeline/patch.h"
 
 namespace envforge::cli {
 
 namespace {
+
+using Kind = prefix::UserFile::Kind;
+
+Strings paths_of(const std::vector<prefix::UserFile>& files, Kind kind) {
+  Strings paths;
+  for (const prefix::UserFile& file : files) {
+    if (file.kind == kind) paths.push_back(file.path);
+  }
+  return paths;
+}
+
+std::string first_lines(Strings lines, std::size_t most) {
+  const std::size_t count = lines.size();
+  lines.resize(std::min(count, most));
+  if (count > most) lines.push_back(fmt::format("and {} more (--json lists them all)", count - most));
+  return join(lines, "\n");
+}
 
 Json info_json(const std::string& name, const pipeline::EnvironmentInfo& info) {
   Json generations = Json::array();
@@ -15,7 +33,9 @@ Json info_json(const std::string& name, const pipeline::EnvironmentInfo& info) {
     generations.push_back({{"generation", each.number},
                            {"current", each.number == info.current.number},
                            {"stack", check::to_json(each.stack, each.platform)},
-                           {"check", name_of(each.verdict)}});
+                           {"check", name_of(each.verdict)},
+                           {"made", format_time(each.made)},
+                           {"change", text_or_null(each.change)}});
   Json packages = Json::array();
   for (const Packages* group :
        {&info.entry.cuda, &info.entry.interpreter, &info.entry.python, &info.entry.toolchain}) {
@@ -36,6 +56,8 @@ Json info_json(const std::string& name, const pipeline::EnvironmentInfo& info) {
             {"planned_for", info.planned_for.summary()},
             {"notes", text_or_null(info.notes)},
             {"generations", generations},
+            {"edits", paths_of(info.files, Kind::edited)},
+            {"added_files", paths_of(info.files, Kind::added)},
             {"packages", packages}};
   json.update(upkeep_json(info.stacks, info.upkeep));
   return json;
@@ -49,8 +71,9 @@ std::string format_info(const std::string& name, const pipeline::EnvironmentInfo
   for (const prefix::PackageChange& change : info.by_hand) by_hand.push_back(change.text());
   Strings history;
   for (const pipeline::GenerationSummary& each : info.generations)
-    history.push_back(fmt::format(
-        "{}{}: {}", each.number, each.number == info.current.number ? " (current)" : "", each.stack_summary));
+    history.push_back(fmt::format("{}{}: {}; {}{}", each.number,
+                                  each.number == info.current.number ? " (current)" : "", each.stack_summary,
+                                  readable_time(each.made), each.change.empty() ? "" : ": " + each.change));
   Strings stacks;
   for (const plan::ServedStack& each : info.stacks)
     stacks.push_back(fmt::format("{}{}: {}, for {}", stacks.size() + 1,
@@ -79,6 +102,8 @@ std::string format_info(const std::string& name, const pipeline::EnvironmentInfo
       {"Prefix", info.prefix},
       {"Generations", join(history, "\n")},
       {"By hand", join(by_hand, "\n")},
+      {"Edited", first_lines(paths_of(info.files, Kind::edited), 30)},
+      {"Added files", first_lines(paths_of(info.files, Kind::added), 10)},
       {"Notes", info.notes}};
   std::erase_if(rows, [](const Strings& row) { return row[1].empty(); });
   return format_table(rows);
@@ -86,6 +111,13 @@ std::string format_info(const std::string& name, const pipeline::EnvironmentInfo
 
 Exit info(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& terminal) {
   const std::string name = pipeline::name_or_nearest(workspace, arguments.get("NAME"));
+  if (arguments.has("--patch")) {
+    const std::string patch = pipeline::patch_of(workspace, name);
+    arguments.has("--json")
+        ? terminal.print(check::format_json({{"ok", true}, {"name", name}, {"patch", patch}}))
+        : terminal.print_exactly(patch);
+    return Exit::done;
+  }
   const pipeline::EnvironmentInfo info = pipeline::describe_environment(workspace, name);
   terminal.print(arguments.has("--json") ? check::format_json(info_json(name, info))
                                          : format_info(name, info));
@@ -95,8 +127,11 @@ Exit info(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& 
 }  // namespace
 
 Command info_command() {
-  return {"info", "Show an environment's stack, paths and generations", "envforge info vision",
-          optional_name_option() + json_option(), info};
+  return {"info", "Show an environment's stack, paths, generations and edits", "envforge info vision",
+          optional_name_option() +
+              Options{{"--patch", Option::Kind::flag, "Print your edits to installed files as a patch"}} +
+              json_option(),
+          info};
 }
 
 }  // namespace envforge::cli

@@ -18,8 +18,11 @@ Exit rollback(const Arguments& arguments, pipeline::Workspace& workspace, Termin
                                 {"from", result.from},
                                 {"generation", result.to},
                                 {"differences", differences_json(result.differences)}})
-          : fmt::format("{0} is now generation {1}: {2}\n`envforge rollback {0} --to {3}` undoes this.\n",
-                        name, result.to, result.stack_summary, result.from));
+          : fmt::format("{0} is now generation {1}: {2}\n`envforge rollback {0} --to {3}` undoes this.\n{4}",
+                        name, result.to, result.stack_summary, result.from,
+                        result.is_held ? "`envforge run` stays with it until the manifest or its lock "
+                                         "changes, or you run `envforge create`.\n"
+                                       : ""));
   return Exit::done;
 }
 

@@ -3,6 +3,7 @@
 #include "cli/options.h"
 #include "cli/output/installed.h"
 #include "pipeline/inventory.h"
+#include "pipeline/names.h"
 #include "pipeline/nearest.h"
 #include "pipeline/running.h"
 
@@ -22,6 +23,7 @@ Exit run_inside(const Arguments& arguments, pipeline::Workspace& workspace, Term
     throw bad_input("there is no command to run",
                     fmt::format("write it after `--`, as in `envforge run {}-- python train.py`",
                                 name.empty() ? "" : name + " "));
+  if (!name.empty()) pipeline::warn_of_other_project(workspace, name);
   if (name.empty() && !arguments.has("--no-update")) {
     const auto [own_name, installed] = pipeline::bring_up_to_date(workspace, read_create_options(arguments));
     name = own_name;

@@ -37,6 +37,20 @@ std::string format_verification(const std::string& name, const pipeline::Verific
                 name, found.files)
           : fmt::format("{} is damaged:\n{}", name, first_of(damage));
   if (damage.empty() && !found.ok()) text = name + " no longer has the packages of its lock.\n";
+  if (!found.edited.empty())
+    text +=
+        "Files that have been edited:\n" + first_of(found.edited) +
+        fmt::format(
+            "`envforge info {} --patch` shows the edits. They stay until you repair, which saves them under "
+            "rescued/ first.\n",
+            name);
+  std::map<std::string, Strings> overwritten;
+  for (const auto& [path, package] : found.overwritten) overwritten[package].push_back(path);
+  for (const auto& [package, paths] : overwritten)
+    text += fmt::format(
+        "{0}, which was installed by hand, has written over these files of a locked package:\n{1}"
+        "`envforge drop {0}` undoes that, and so does a repair.\n",
+        package, first_of(paths));
   if (!found.sharers.empty())
     text +=
         fmt::format("These share the damaged packages, so verify them too: {}\n", join(found.sharers, ", "));
@@ -51,18 +65,18 @@ Json verification_json(const std::string& name, const pipeline::Verification& fo
   Json damage = Json::array();
   for (const auto& [path, kind] : found.damage)
     damage.push_back({{"path", path}, {"problem", name_of(kind)}});
+  for (const std::string& path : found.edited) damage.push_back({{"path", path}, {"problem", "changed"}});
+  for (const auto& [path, package] : found.overwritten)
+    damage.push_back({{"path", path}, {"problem", "changed"}, {"by", package}});
   Json packages = Json::array();
   for (const prefix::PackageChange& change : found.packages)
     packages.push_back({{"name", change.name},
                         {"locked", text_or_null(change.locked)},
                         {"installed", text_or_null(change.installed)}});
-  return {{"ok", found.ok()},
-          {"name", name},
-          {"files", found.files},
-          {"damage", damage},
-          {"shared_with", found.sharers},
-          {"packages", packages},
-          {"foreign_files", found.untracked},
+  return {{"ok", found.ok()},       {"name", name},
+          {"files", found.files},   {"damage", damage},
+          {"edited", found.edited}, {"shared_with", found.sharers},
+          {"packages", packages},   {"foreign_files", found.untracked},
           {"repaired", false}};
 }
 
@@ -75,15 +89,18 @@ Exit verify(const Arguments& arguments, pipeline::Workspace& workspace, Terminal
   if (!as_json) terminal.print(format_verification(name, result.found));
   if (result.repair_error) std::rethrow_exception(result.repair_error);
 
-  const bool ok = result.repair ? result.repair->ok() : result.found.ok();
+  const bool ok = result.repair ? result.repair->ok() && result.left.ok() : result.found.ok();
   if (as_json) {
     Json json = verification_json(name, result.found);
     json.update({{"ok", ok}, {"repaired", ok && result.repair}});
     terminal.print(check::format_json(json));
+  } else if (!result.left.ok()) {
+    terminal.print("The repair has not mended everything. " + format_verification(name, result.left));
   } else if (result.repair) {
     terminal.print(format_installed(*result.repair));
   } else if (!ok) {
-    terminal.print(fmt::format("Run `envforge verify {} --repair` to fix it.\n", name));
+    terminal.print(fmt::format("Run `envforge verify {} --repair` to {}.\n", name,
+                               result.found.damage.empty() ? "restore what is locked" : "fix it"));
   }
   return exit_for_check(ok);
 }

@@ -76,6 +76,11 @@ void Terminal::print(const std::string& text) {
   put(stdout, printable(text));
 }
 
+void Terminal::print_exactly(const std::string& text) {
+  const std::lock_guard lock(mutex_);
+  put(stdout, output_is_terminal() ? printable(text) : text);
+}
+
 void Terminal::note(const std::string& text) {
   const std::lock_guard lock(mutex_);
   draw(printable(text) + "\n");

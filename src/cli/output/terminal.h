@@ -16,6 +16,8 @@ class Terminal : public pipeline::Frontend {
 
   /// Control characters in `text` are escaped.
   void print(const std::string& text);
+  /// The same only on a terminal. A file or a pipe gets every byte as it is.
+  void print_exactly(const std::string& text);
   void note(const std::string& text) override;
   void warn(const std::string& text) override;
   void detail(const std::string& text) override;

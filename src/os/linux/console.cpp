@@ -21,6 +21,10 @@ bool input_is_terminal() {
   return ::isatty(STDIN_FILENO) != 0;
 }
 
+bool output_is_terminal() {
+  return ::isatty(STDOUT_FILENO) != 0;
+}
+
 bool error_output_is_terminal() {
   return ::isatty(STDERR_FILENO) != 0;
 }

@@ -92,10 +92,13 @@ FileStatus to_status(const struct stat& info) {
   if (S_ISREG(info.st_mode)) kind = Kind::file;
   if (S_ISDIR(info.st_mode)) kind = Kind::folder;
   if (S_ISLNK(info.st_mode)) kind = Kind::link;
-  return {kind, static_cast<std::uint64_t>(info.st_size),
+  return {kind,
+          static_cast<std::uint64_t>(info.st_size),
           static_cast<std::uint64_t>(info.st_mtim.tv_sec) * 1'000'000'000 +
               static_cast<std::uint64_t>(info.st_mtim.tv_nsec),
-          (info.st_mode & S_IXUSR) != 0, info.st_nlink == 1};
+          (info.st_mode & S_IXUSR) != 0,
+          info.st_nlink == 1,
+          (info.st_mode & S_IWUSR) != 0};
 }
 
 FileStatus status_of(const fs::path& path) {

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
 #include <memory>
 
 #include "os/linux/status.h"
@@ -42,6 +43,22 @@ void OpenFolder::make_folder(const std::string& folder) const {
 
 bool OpenFolder::link_from(const OpenFolder& source, const std::string& from, const std::string& to) const {
   return ::linkat(source.file_.descriptor(), from.c_str(), file_.descriptor(), to.c_str(), 0) == 0;
+}
+
+bool OpenFolder::copy_from(const OpenFolder& source, const std::string& from, const std::string& to) const {
+  const File original(::openat(source.file_.descriptor(), from.c_str(), O_RDONLY | O_CLOEXEC), {});
+  struct stat info {};
+  if (::fstat(original.descriptor(), &info) != 0) return false;
+  const int copy = ::openat(file_.descriptor(), to.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                            (info.st_mode & S_IXUSR) != 0 ? 0777 : 0666);
+  if (copy < 0) return false;
+  const std::array<timespec, 2> times{info.st_atim, info.st_mtim};
+  const bool is_whole = ::copy_file_range(original.descriptor(), nullptr, copy, nullptr,
+                                          static_cast<std::size_t>(info.st_size), 0) == info.st_size &&
+                        ::futimens(copy, times.data()) == 0;
+  if (::close(copy) == 0 && is_whole) return true;
+  ::unlinkat(file_.descriptor(), to.c_str(), 0);
+  return false;
 }
 
 }  // namespace envforge

@@ -64,6 +64,14 @@ std::vector<unsigned> children_of(unsigned parent) {
   return children;
 }
 
+std::vector<unsigned> own_ancestors() {
+  std::vector<unsigned> ancestors;
+  for (auto pid = static_cast<std::uint64_t>(::getppid()); pid != 0 && ancestors.size() < 100;
+       pid = parse_number(stat_fields("/proc/" + std::to_string(pid))[1]).value_or(0))
+    ancestors.push_back(static_cast<unsigned>(pid));
+  return ancestors;
+}
+
 StringMap variables_of_process(unsigned pid) {
   StringMap variables;
   for (const std::string& entry :

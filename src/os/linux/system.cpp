@@ -75,11 +75,12 @@ void make_new_files_readable() {
   ::umask(::umask(022) & 022U);
 }
 
-void allow_many_open_files() {
-  rlimit limit{};
-  if (::getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
-  limit.rlim_cur = std::max<rlim_t>(limit.rlim_cur, std::min<rlim_t>(limit.rlim_max, 16384));
-  ::setrlimit(RLIMIT_NOFILE, &limit);
+std::size_t allow_many_open_files() {
+  rlimit limit{1024, 1024};
+  ::getrlimit(RLIMIT_NOFILE, &limit);
+  const rlim_t before = limit.rlim_cur;
+  limit.rlim_cur = std::max<rlim_t>(before, std::min<rlim_t>(limit.rlim_max, 16384));
+  return ::setrlimit(RLIMIT_NOFILE, &limit) == 0 ? limit.rlim_cur : before;
 }
 
 }  // namespace envforge

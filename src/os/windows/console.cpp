@@ -31,6 +31,13 @@ bool input_is_terminal() {
 }
 
 // The progress line needs escape sequences, which a console takes only when it has been asked to.
+bool output_is_terminal() {
+  HANDLE output = ::GetStdHandle(STD_OUTPUT_HANDLE);
+  DWORD mode = 0;
+  return ::GetConsoleMode(output, &mode) != 0 &&
+         ::SetConsoleMode(output, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING) != 0;
+}
+
 bool error_output_is_terminal() {
   HANDLE output = ::GetStdHandle(STD_ERROR_HANDLE);
   DWORD mode = 0;

@@ -24,4 +24,9 @@ bool OpenFolder::link_from(const OpenFolder& source, const std::string& from, co
   return disk::hard_link(source.path_ / from, path_ / to);
 }
 
+bool OpenFolder::copy_from(const OpenFolder& source, const std::string& from, const std::string& to) const {
+  disk::copy_for_editing(source.path_ / from, path_ / to);
+  return true;
+}
+
 }  // namespace envforge

@@ -80,6 +80,10 @@ std::string process_name(const fs::path& /*proc*/, unsigned pid) {
 }
 
 // Windows has no supported way to read them.
+std::vector<unsigned> own_ancestors() {
+  return {};
+}
+
 StringMap variables_of_process(unsigned /*pid*/) {
   return {};
 }

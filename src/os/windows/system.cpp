@@ -42,6 +42,8 @@ std::uint64_t available_memory() {
 
 // Windows has no umask, and no low limit on open files.
 void make_new_files_readable() {}
-void allow_many_open_files() {}
+std::size_t allow_many_open_files() {
+  return 16384;
+}
 
 }  // namespace envforge

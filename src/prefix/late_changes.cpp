@@ -1,0 +1,84 @@
+#include "prefix/late_changes.h"
+
+#include "activate/launch.h"
+#include "os/file_hash.h"
+
+namespace envforge::prefix {
+namespace {
+
+/// What was changed before that has been taken over already, or was left behind on purpose.
+std::uint64_t current_since(const Generation& stack) {
+  return std::max(stack.begun(), status_of(stack.rollback_path()).modified);
+}
+
+/// The stack in the same place of each other generation.
+std::vector<Generation> others_like(const Environment& environment, const Generation& stack) {
+  std::vector<Generation> others;
+  for (const Generation& generation : environment.generations()) {
+    if (generation.number() != stack.number() && generation.stack(stack.place()).is_complete())
+      others.push_back(generation.stack(stack.place()));
+  }
+  return others;
+}
+
+bool is_same_project(const Generation& other, const Generation& stack) {
+  const std::string manifest = other.record().manifest;
+  return (manifest == stack.record().manifest || !is_file(manifest)) && other.has_entry() &&
+         other.entry().platform.is_same_kind(stack.entry().platform);
+}
+
+std::vector<PackageChange> packages_since(std::uint64_t time, const Generation& other,
+                                          const Generation& stack) {
+  if (other.site_packages().empty() || status_of(other.site_packages()).modified <= time) return {};
+  const StringMap versions = versions_in_site_packages(stack);
+  std::vector<PackageChange> packages = package_changes(other);
+  std::erase_if(packages, [&](const PackageChange& each) {
+    return each.metadata.empty() || status_of(each.metadata).modified <= time ||
+           value_of(versions, each.name) == each.installed;
+  });
+  return packages;
+}
+
+std::vector<UserFile> files_since(std::uint64_t time, const Generation& other, const Generation& stack) {
+  std::vector<UserFile> files = user_files(other);
+  std::erase_if(files, [&](const UserFile& each) {
+    const fs::path file = other.root() / each.path;
+    return each.kind == UserFile::Kind::damaged ||
+           status_of(file).modified <= std::max(time, status_of(stack.root() / each.path).modified) ||
+           have_same_contents(file, stack.root() / each.path);
+  });
+  return files;
+}
+
+std::vector<Handover> find_changes(const Environment& environment, const Generation& stack, bool with_files) {
+  const std::uint64_t time = current_since(stack);
+  const unsigned previous = with_files ? stack.whole().record().previous : 0;
+  std::vector<Handover> found;
+  for (const Generation& other : others_like(environment, stack)) {
+    try {
+      Handover late{other, packages_since(time, other, stack)};
+      // Looking at every file of every generation would make each `add` slower than the last.
+      const fs::path mark = activate::in_use_path(other.whole().root());
+      if (with_files && (other.number() == previous || !late.packages.empty() ||
+                         status_of(mark).modified > time || FileLock::is_held(mark)))
+        late.files = files_since(time, other, stack);
+      if ((!late.packages.empty() || !late.files.empty()) && is_same_project(other, stack))
+        found.push_back(std::move(late));
+    } catch (const Error&) {
+      // Its records are damaged. What it has is saved when it is deleted.
+    }
+  }
+  return found;
+}
+
+}  // namespace
+
+std::vector<Handover> late_packages(const Environment& environment, const Generation& stack) {
+  return find_changes(environment, stack, false);
+}
+
+std::vector<Handover> late_changes(const Environment& environment, const Generation& stack) {
+  return find_changes(environment, stack, true);
+}
+
+}  // namespace envforge::prefix
