@@ -49,9 +49,12 @@ bool is_bookkeeping(const std::string& name) {
 }
 
 /// `with_marker` is what the scripts have made of a value that was there already.
-Mode mode_for(const std::string& with_marker) {
+Mode mode_for(const std::string& with_marker, const fs::path& root) {
   if (with_marker == marker) return Mode::fallback;
-  if (!contains(with_marker, marker)) return Mode::set;
+  // A path from elsewhere, such as the system's JAVA_HOME, would not fit these packages. Any other value is
+  // the user's choice.
+  if (!contains(with_marker, marker))
+    return contains(with_marker, root.string()) ? Mode::set : Mode::fallback;
   const bool is_search_path =
       contains(with_marker, std::string(":") + marker) || contains(with_marker, std::string(marker) + ":");
   return is_search_path ? Mode::prepend : Mode::flag;
@@ -66,7 +69,7 @@ void add_variables_of(const Strings& scripts, const fs::path& root, const Enviro
   std::string said;
   const Environ again = source(scripts, root, marked, said).value_or(after);
   for (const auto& each : marked) {
-    const Mode mode = mode_for(value_of(again, each.first));
+    const Mode mode = mode_for(value_of(again, each.first), root);
     const std::string& value = after.at(each.first);
     variables.push_back({mode, each.first, mode == Mode::flag ? std::string(trim(value)) : value});
   }
@@ -89,7 +92,7 @@ std::vector<activate::Variable> conda_variables(const fs::path& root, Reporter& 
     const auto values = nlohmann::json::parse(read_file(file), nullptr, false);
     for (const auto& [name, value] : values.items()) {
       if (value.is_string() && made_of(name, "_"))
-        variables.push_back({Mode::set, name, value.get<std::string>()});
+        variables.push_back({Mode::fallback, name, value.get<std::string>()});
     }
   }
   Strings scripts = files_in(root / scripts_place, on_windows ? ".bat" : ".sh");

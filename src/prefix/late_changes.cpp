@@ -2,6 +2,7 @@
 
 #include "activate/launch.h"
 #include "os/file_hash.h"
+#include "os/open_folder.h"
 
 namespace envforge::prefix {
 namespace {
@@ -39,6 +40,28 @@ std::vector<PackageChange> packages_since(std::uint64_t time, const Generation& 
   return packages;
 }
 
+/// A quick look, at the folders alone. Adding or replacing a file changes its folder, and a write in place
+/// shows in `stack` too if the two share their files.
+bool may_have_changed(std::uint64_t time, const Generation& other, const Generation& stack) {
+  const Listing listing = other.listing();
+  const auto module =
+      std::ranges::find_if(listing, [](const auto& file) { return file.first.ends_with("/__init__.py"); });
+  if (module == listing.end() || !other.has_own_files() ||
+      !is_same_file(other.root() / module->first, stack.root() / module->first))
+    return true;
+  const OpenFolder root(other.root());
+  std::string_view last;
+  for (const auto& file : listing) {
+    const std::string_view folder = std::string_view(file.first).substr(0, file.first.rfind('/') + 1);
+    for (std::string_view up = folder; !last.starts_with(up);
+         up = up.substr(0, up.rfind('/', up.size() - 2) + 1)) {
+      if (!up.starts_with('.') && root.status_of(std::string(up)).modified > time) return true;
+    }
+    last = folder;
+  }
+  return status_of(other.root()).modified > time;
+}
+
 std::vector<UserFile> files_since(std::uint64_t time, const Generation& other, const Generation& stack) {
   std::vector<UserFile> files = user_files(other);
   std::erase_if(files, [&](const UserFile& each) {
@@ -59,8 +82,9 @@ std::vector<Handover> find_changes(const Environment& environment, const Generat
       Handover late{other, packages_since(time, other, stack)};
       // Looking at every file of every generation would make each `add` slower than the last.
       const fs::path mark = activate::in_use_path(other.whole().root());
-      if (with_files && (other.number() == previous || !late.packages.empty() ||
-                         status_of(mark).modified > time || FileLock::is_held(mark)))
+      if (with_files &&
+          (!late.packages.empty() || status_of(mark).modified > time || FileLock::is_held(mark) ||
+           (other.number() == previous && may_have_changed(time, other, stack))))
         late.files = files_since(time, other, stack);
       if ((!late.packages.empty() || !late.files.empty()) && is_same_project(other, stack))
         found.push_back(std::move(late));

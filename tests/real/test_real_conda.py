@@ -32,7 +32,7 @@ def test_maps_and_java_find_their_data(new_home):
         "Hello.java", 'class Hello { public static void main(String[] a) { System.out.print("hi"); } }'
     )
     envforge("create")
-    code = "import pyproj, rasterio; print(pyproj.CRS(4326).name, rasterio.crs.CRS.from_epsg(4326).is_geographic)"
+    code = "import pyproj, rasterio; print(pyproj.CRS(4326).name, rasterio.CRS.from_epsg(4326).is_geographic)"
     for command in (["add", "six"], ["gc", "--keep", "0"]):
         envforge(*command)
         assert envforge("run", "--", "python", "-c", code).out == "WGS 84 True\n"
