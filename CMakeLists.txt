@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(envforge VERSION 0.1.0 LANGUAGES CXX)
+project(envforge VERSION 0.2.0 LANGUAGES CXX)
 
 option(ENVFORGE_TESTS "Build the tests and their doubles" ON)
 option(ENVFORGE_WERROR "Treat warnings as errors" OFF)
@@ -102,7 +102,7 @@ function(envforge_layer name)
   target_link_libraries(envforge_${name} PUBLIC ${ARG_USES} ${ARG_LINKS})
 endfunction()
 
-envforge_layer(util LINKS envforge_options fmt::fmt ${CRYPTO_LIBRARY} PkgConfig::YAML PkgConfig::XXHASH PkgConfig::RE2 tomlplusplus::tomlplusplus)
+envforge_layer(util LINKS envforge_options fmt::fmt ${CRYPTO_LIBRARY} PkgConfig::YAML PkgConfig::XXHASH PkgConfig::RE2 PkgConfig::URIPARSER tomlplusplus::tomlplusplus)
 envforge_layer(os USES util LINKS Threads::Threads ${SYSTEM_LIBRARIES})
 envforge_layer(model USES util)
 envforge_layer(home USES os)

@@ -1,10 +1,10 @@
 # Run as `cmake -DSOURCE=DIR -DLAYERS=FILE -P Layers.cmake`. It fails if a file under DIR/src breaks a rule of
-# docs/architecture.md. FILE is written by CMakeLists.txt, and says which folders each folder may include.
+# docs/contributing.md. FILE is written by CMakeLists.txt, and says which folders each folder may include.
 cmake_minimum_required(VERSION 3.20)
 include("${LAYERS}")
 
 # Libraries whose headers end in .h, as the system's do.
-set(library_headers "^(fmt|yaml-cpp|openssl|curl|isa-l|re2|toml\\+\\+)/|^(archive|archive_entry|lzma|utf8|xxhash)\\.h$")
+set(library_headers "^(fmt|yaml-cpp|openssl|curl|isa-l|re2|uriparser|toml\\+\\+)/|^(archive|archive_entry|lzma|utf8|xxhash)\\.h$")
 # The global namespace is where the C library's calls are. std::filesystem's functions are system calls too.
 set(system_call "(^|[^A-Za-z0-9_>])::[a-z_0-9]+\\(|fs::(recursive_)?directory_iterator|fs::[a-z_]+\\(|[^_]errno[^_]")
 set(not_system_calls "fs::(path|perms)\\(")
@@ -55,5 +55,5 @@ foreach(file IN LISTS files)
 endforeach()
 
 if(faults)
-  message(FATAL_ERROR "These files break the rules in docs/architecture.md:\n${faults}")
+  message(FATAL_ERROR "These files break the rules in docs/contributing.md:\n${faults}")
 endif()

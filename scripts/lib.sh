@@ -3,7 +3,7 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 library_packages=(doctest-dev libarchive-dev libcli11-dev libcurl4-openssl-dev libfmt-dev libisal-dev liblzma-dev libre2-dev libssl-dev
-  libtomlplusplus-dev libxxhash-dev libutfcpp-dev libyaml-cpp-dev nlohmann-json3-dev)
+  libtomlplusplus-dev liburiparser-dev libxxhash-dev libutfcpp-dev libyaml-cpp-dev nlohmann-json3-dev)
 
 # Installs the Debian or Ubuntu packages that are missing. Other systems are told what is needed.
 need_packages() {

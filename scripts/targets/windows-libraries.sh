@@ -3,7 +3,7 @@
 # shellcheck disable=SC2154
 
 # libarchive needs the compressors, so it comes after them.
-windows_sources=(bzip2 curl fmtlib libisal libzstd openssl re2 xxhash xz-utils yaml-cpp zlib libarchive)
+windows_sources=(bzip2 curl fmtlib libisal libzstd openssl re2 uriparser xxhash xz-utils yaml-cpp zlib libarchive)
 
 # fetch_sources FOLDER: unpacks each source package into FOLDER/NAME, from wherever this machine gets its packages.
 fetch_sources() {
@@ -45,6 +45,7 @@ build_zlib() {
   cp zconf.h "$prefix/include"
 }
 build_fmtlib() { with_cmake . -DFMT_TEST=OFF -DFMT_DOC=OFF; }
+build_uriparser() { with_cmake . -DURIPARSER_BUILD_{DOCS,TESTS,TOOLS,WCHAR_T}=OFF; }
 build_yaml-cpp() { with_cmake . -DYAML_CPP_BUILD_{TESTS,TOOLS,CONTRIB}=OFF; }
 build_re2() {
   # Debian leaves out the files that are generated.

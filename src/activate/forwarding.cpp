@@ -20,18 +20,22 @@ std::string format_environment_record(const fs::path& stable_path) {
   return std::string(environment_heading) + stable_path.string();
 }
 
+fs::path stable_path_of(const fs::path& stack) {
+  const fs::path generation = generation_of(stack);
+  const std::string record = try_read_file(environment_record(generation)).value_or("");
+  if (!record.starts_with(environment_heading)) return stack;
+  return record.substr(environment_heading.size()) + stack.string().substr(generation.string().size());
+}
+
 bool is_inside(const Environ& env, const fs::path& generation) {
   const fs::path active = value_of(env, "ENVFORGE_PREFIX");
   return !active.empty() && is_same_file(generation_of(active), generation);
 }
 
 fs::path python_to_forward_to(const fs::path& generation, const Environ& env) {
-  const std::string record = try_read_file(environment_record(generation)).value_or("");
+  const fs::path stable = stable_path_of(generation);
   // A generation that is still being built has no generation.yaml.
-  if (!record.starts_with(environment_heading) || is_inside(env, generation) ||
-      !present(generation / records_folder / "generation.yaml"))
-    return {};
-  const fs::path stable = record.substr(environment_heading.size());
+  if (is_inside(env, generation) || !present(generation / records_folder / "generation.yaml")) return {};
   const fs::path current = on_windows ? generation_behind(stable) : real_path(stable);
   if (current.filename() == generation.filename() ||
       !is_same_file(current.parent_path(), generation.parent_path()) || !is_file(python_of_venv(current)))

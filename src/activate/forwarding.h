@@ -10,6 +10,10 @@ namespace envforge::activate {
 fs::path environment_record(const fs::path& generation);
 std::string format_environment_record(const fs::path& stable_path);
 
+/// Where envs/NAME leads to this stack, while its generation is current. For one of no environment, that is
+/// itself.
+fs::path stable_path_of(const fs::path& stack);
+
 /// Whether these variables are those of a program in the generation.
 bool is_inside(const Environ& env, const fs::path& generation);
 

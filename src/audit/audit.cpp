@@ -55,11 +55,13 @@ Audit::Audit(Subject subject, const plan::Matrix& matrix, host::Host host)
       list_needs(package, result.findings);
     }
     judge_host_fit(matrix, package, host_, advice_, result.findings);
+    for (Finding& finding : result.findings) finding.packages = {result.name};
   }
   for (const Clash& clash : find_clashes(subject_.distributions)) {
     std::vector on_gpu{clash.first, clash.second};
     std::erase_if(on_gpu, [&](const Distribution* owner) { return parts_of(*owner).cuda == 0; });
     report_.shared.push_back(describe(clash, on_gpu, subject_.commands));
+    report_.shared.back().packages = {clash.first->name, clash.second->name};
   }
   std::ranges::stable_sort(report_.packages, {}, &PackageReport::name);
 }

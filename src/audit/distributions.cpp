@@ -21,26 +21,15 @@ std::string text_in(const json& object, const char* key) {
   return object.contains(key) && object[key].is_string() ? object[key].get<std::string>() : "";
 }
 
-/// A line is a path, a hash and a size. The path is in quotes if it has a comma.
-OwnedFile read_record_line(const fs::path& site_packages, const std::string& line) {
-  const std::size_t end = line.starts_with('"') ? line.rfind('"') + 1 : std::min(line.find(','), line.size());
-  const std::string path =
-      line.starts_with('"') ? replace_all(line.substr(1, end - 2), "\"\"", "\"") : line.substr(0, end);
-  Strings rest = split(line.substr(end), ',');
-  rest.resize(3);
-  return {(site_packages / path).lexically_normal(), rest[1], parse_number(rest[2])};
-}
-
 Distribution read_distribution(const fs::path& site_packages, const fs::path& metadata) {
   const Strings parts = split(metadata.stem().string(), '-');
   Distribution distribution{manifest::package_name(parts[0]), parts.size() > 1 ? parts[1] : ""};
-  for (const std::string& line : words(try_read_file(metadata / "METADATA").value_or(""), "\r\n")) {
-    if (line.starts_with("Requires-Dist:"))
-      distribution.requirements.push_back(line.substr(line.find(':') + 1));
-  }
+  distribution.requirements =
+      metadata_values(try_read_file(metadata / "METADATA").value_or(""), "Requires-Dist");
   distribution.has_requirements = !distribution.requirements.empty();
-  for (const std::string& line : words(try_read_file(metadata / "RECORD").value_or(""), "\r\n"))
-    distribution.files.push_back(read_record_line(site_packages, line));
+  for (RecordRow& row : parse_record_file(try_read_file(metadata / "RECORD").value_or("")))
+    distribution.files.push_back(
+        {(site_packages / row.path).lexically_normal(), std::move(row.hash), row.size});
   distribution.modules = words(try_read_file(metadata / "top_level.txt").value_or(""));
   if (distribution.files.empty()) add_libraries_in(site_packages, distribution);
   const json origin = read_json(metadata / "direct_url.json");
@@ -78,19 +67,6 @@ void add_libraries_in(const fs::path& folder, Distribution& distribution) {
       if (is_library_name(file)) distribution.files.push_back({folder / module / file});
     }
   }
-}
-
-std::string as_record_hash(const std::string& sha256) {
-  constexpr std::string_view letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
-  // Three hexadecimal digits make two letters, and the last letter is filled up with zeros.
-  const std::string digits = sha256 + "00";
-  std::string hash;
-  for (std::size_t at = 0; at < digits.size(); at += 3) {
-    const std::size_t bits = std::stoul(digits.substr(at, 3), nullptr, 16);
-    hash += {letters[bits / 64], letters[bits % 64]};
-  }
-  hash.pop_back();
-  return "sha256=" + hash;
 }
 
 bool is_windows_name(std::string_view path) {

@@ -1,15 +1,13 @@
 // The installed packages of a Python environment or a conda prefix, and the files that each one owns.
 #pragma once
 
+#include "model/wheel_metadata.h"
 #include "os/files.h"
 
 namespace envforge::audit {
 
-struct OwnedFile {
-  std::string path;    ///< absolute
-  std::string hash{};  ///< as the package's own list gives it; it may be empty
-  std::optional<std::uint64_t> size{};
-};
+/// Here its path is absolute.
+using OwnedFile = RecordRow;
 
 struct Distribution {
   std::string name;  ///< in the index's normal form
@@ -30,9 +28,6 @@ std::vector<Distribution> distributions_in_prefix(const fs::path& prefix);
 
 /// Adds the shared libraries of the package's modules in `folder`, for a package whose own list lacks them.
 void add_libraries_in(const fs::path& folder, Distribution& distribution);
-
-/// A SHA-256 as a RECORD file has it: after `sha256=`, in URL-safe Base64 with no padding.
-std::string as_record_hash(const std::string& sha256);
 
 /// Whether a file's name is that of a shared library.
 bool is_library_name(std::string_view path);

@@ -41,8 +41,13 @@ class LoadJudge {
     return *std::ranges::find(all_, binary.owner, &PackageParts::distribution);
   }
 
-  void add(Cause cause, Severity severity, const std::string& message, const std::string& fix) {
-    add_new(report_.findings, {{cause, severity, package_.label() + " " + message, fix}});
+  void add(Cause cause, Severity severity, const std::string& message, const std::string& fix,
+           const Strings& libraries = {}) {
+    add_new(report_.findings, {{.cause = cause,
+                                .severity = severity,
+                                .message = package_.label() + " " + message,
+                                .fix = fix,
+                                .libraries = libraries}});
   }
 
   bool judge_linked_packages() {
@@ -107,7 +112,7 @@ class LoadJudge {
     if (!others.empty())
       add(Cause::missing_library, Severity::error,
           fmt::format("needs {}, which neither the environment nor this machine has", short_list(others)),
-          system_fix);
+          system_fix, others);
     if (optional.empty() || has_error(report_.findings)) return;
     const auto loads = [](const Part& part) {
       return is_python_module(*part.binary) && part.missing.empty();
@@ -117,7 +122,7 @@ class LoadJudge {
     };
     if (std::ranges::any_of(package_.parts, fails) && std::ranges::none_of(package_.parts, loads)) {
       add(Cause::missing_library, Severity::warning,
-          fmt::format("needs {}, which this machine lacks", short_list(optional)), system_fix);
+          fmt::format("needs {}, which this machine lacks", short_list(optional)), system_fix, optional);
     } else if (package_.cuda != 0 && !package_.is_from_nvidia) {
       add(Cause::harmless, Severity::info,
           fmt::format("has parts that load only with {}", short_list(optional)), "");
@@ -130,7 +135,7 @@ class LoadJudge {
       return add(Cause::missing_library, Severity::error,
                  fmt::format("{}: it was built for CUDA {}, and the environment has CUDA {}", needs,
                              package_.cuda, advice_.cuda()),
-                 advice_.other_build(package_));
+                 advice_.other_build(package_), names);
     Strings fixes;
     for (const std::string& name : names) {
       const bool has_other_version = binaries_.has_library(binary::library_stem(name) + ".so");
@@ -142,7 +147,8 @@ class LoadJudge {
       if (component != nullptr && !has_other_version && !has(report_.missing_components, component->name))
         report_.missing_components.push_back(component->name);
     }
-    add(Cause::missing_library, Severity::error, needs + ", which the environment lacks", join(fixes, "; "));
+    add(Cause::missing_library, Severity::error, needs + ", which the environment lacks", join(fixes, "; "),
+        names);
   }
 
   /// Some frameworks have GPU code, but open CUDA only once they run, and use the CPU if that fails.
@@ -162,7 +168,7 @@ class LoadJudge {
       add(Cause::missing_library, Severity::warning,
           fmt::format("opens CUDA {} when it starts, and {} is not here, so it would use only the CPU",
                       package_.cuda, runtime),
-          "install it together with its CUDA; `envforge init` writes a manifest for that");
+          "install it together with its CUDA; `envforge init` writes a manifest for that", {runtime});
   }
 
   static void remove_defined(const Binary& binary, Symbols& symbols) {
@@ -247,10 +253,12 @@ class LoadJudge {
 void judge_damage(const PackageParts& package, const Advice& advice, Findings& findings) {
   for (const Binary* each : package.all) {
     if (!each->damage.empty())
-      findings.push_back(
-          {Cause::wrong_library, Severity::error,
-           fmt::format("{} of {} is damaged: {}", each->path.string(), package.label(), each->damage),
-           advice.reinstall(*package.distribution)});
+      findings.push_back({.cause = Cause::wrong_library,
+                          .severity = Severity::error,
+                          .message = fmt::format("{} of {} is damaged: {}", each->path.string(),
+                                                 package.label(), each->damage),
+                          .fix = advice.reinstall(*package.distribution),
+                          .libraries = {each->name()}});
   }
 }
 

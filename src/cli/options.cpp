@@ -105,7 +105,7 @@ Options environment_options() {
           {"--prefix", Option::Kind::value, "Keep the environment in this new or empty folder", "DIR"}};
 }
 
-pipeline::CreateOptions read_create_options(const Arguments& arguments) {
+pipeline::SyncOptions read_create_options(const Arguments& arguments) {
   if (arguments.has("--relax") && arguments.has("--locked"))
     throw bad_input("--relax changes the manifest and its lock, which --locked forbids",
                     "give only one of them");

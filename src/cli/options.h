@@ -2,10 +2,10 @@
 #pragma once
 
 #include "cli/command.h"
-#include "pipeline/create.h"
 #include "pipeline/fetching.h"
 #include "pipeline/hosts.h"
 #include "pipeline/install.h"
+#include "pipeline/sync.h"
 
 namespace envforge::cli {
 
@@ -36,6 +36,6 @@ Options install_options();
 pipeline::InstallOptions read_install_options(const Arguments& arguments);
 
 /// Reads all the options that `create` shares with other commands.
-pipeline::CreateOptions read_create_options(const Arguments& arguments);
+pipeline::SyncOptions read_create_options(const Arguments& arguments);
 
 }  // namespace envforge::cli

@@ -5,6 +5,7 @@
 #include "manifest/package_keys.h"
 #include "manifest/requirement.h"
 #include "util/resources.h"
+#include "util/url.h"
 #include "util/yaml.h"
 
 namespace envforge::convert {
@@ -86,7 +87,7 @@ Exported container(const Exportable& source, const std::string& file) {
   for (const auto& entry : source.by_hand)
     exported.left.push_back(entry.first + " was changed by hand, and the image follows the lock");
   for (const std::string& address : manifest::addresses_in(source.manifest)) {
-    if (!contains(address, "://") && !has(request_of(source).channels, address))
+    if (!has_scheme(address) && !has(request_of(source).channels, address))
       exported.left.push_back(
           address + " is beside the manifest; copy it into the image before `envforge create` runs");
   }

@@ -19,6 +19,11 @@ bool is_about_loading(Cause cause) {
          cause == Cause::version_conflict;
 }
 
+bool names_library(const Finding& finding, const std::string& start) {
+  return std::ranges::any_of(finding.libraries,
+                             [&](const std::string& name) { return name.starts_with(start); });
+}
+
 logs::Evidence confirmed(const std::string& says, const std::string& fix) {
   return {says, fix, audit::is_one_command(fix)};
 }
@@ -93,8 +98,9 @@ logs::Evidence EnvironmentEvidence::about(const logs::Suspicion& suspicion) cons
   if (values.contains("module")) found = about_module(values.at("module"), value_of(values, "package"));
   if (values.contains("symbol")) found = about_symbol(values.at("symbol"), values);
   if (!found && contains(library, ".so")) {
-    found =
-        audited_where([&](const Finding& each) { return contains(each.message, "/" + library + " of "); });
+    found = audited_where([&](const Finding& each) {
+      return each.cause == Cause::wrong_library && has(each.libraries, library);
+    });
     if (!found && suspicion.cause == Cause::missing_library) found = about_missing_library(library);
   }
   if (!found && has(suspicion.packages, "cudnn"))
@@ -155,7 +161,7 @@ EnvironmentEvidence::Found EnvironmentEvidence::about_missing_library(const std:
     return confirmed(fmt::format("{} has it in {}, where the loader did not look", label_of(*present->owner),
                                  present->path.parent_path().string()),
                      put_first_on_path(*present));
-  if (Found found = audited_where([&](const Finding& each) { return contains(each.message, name); }))
+  if (Found found = audited_where([&](const Finding& each) { return names_library(each, name); }))
     return found;
 
   // A package that opens the library by name often carries the main part of the same product.
@@ -222,7 +228,7 @@ EnvironmentEvidence::Found EnvironmentEvidence::about_cudnn(Cause cause, const l
   if (own == nullptr) return std::nullopt;
   if (Found unmet = misfit_where([&](const Misfit& each) { return each.needed.name == own->owner->name; }))
     return unmet;
-  if (Found fault = audited_where([](const Finding& each) { return contains(each.message, "libcudnn"); }))
+  if (Found fault = audited_where([](const Finding& each) { return names_library(each, "libcudnn"); }))
     return fault;
   if (cause == Cause::missing_library) return ruled_out(label_of(*own->owner) + " is whole");
   const Version loaded = Version::leading(value_of(values, "loaded"));
@@ -235,11 +241,8 @@ EnvironmentEvidence::Found EnvironmentEvidence::about_cudnn(Cause cause, const l
 
 EnvironmentEvidence::Found EnvironmentEvidence::about_packages(const Strings& names) const {
   Found fault = audited_where([&](const Finding& each) {
-    const auto is_named = [&](const std::string& name) {
-      return each.message.starts_with(name + " ") || contains(each.message, " and " + name + " ");
-    };
     return each.severity == Severity::error && is_about_loading(each.cause) &&
-           std::ranges::any_of(names, is_named);
+           std::ranges::find_first_of(each.packages, names) != each.packages.end();
   });
   if (fault && fault->fix_is_exact) return fault;
   Found unmet = misfit_where(
@@ -290,7 +293,9 @@ EnvironmentEvidence::Found EnvironmentEvidence::misfit_where(
 EnvironmentEvidence::Found EnvironmentEvidence::audited_where(
     const std::function<bool(const Finding&)>& matters) const {
   const auto found = std::ranges::find_if(audited_, matters);
-  return found == audited_.end() ? Found() : confirmed(found->message, found->fix);
+  if (found == audited_.end()) return {};
+  quoted_.push_back(found->message);
+  return confirmed(found->message, found->fix);
 }
 
 const Binary* EnvironmentEvidence::binary_where(const std::function<bool(const Binary&)>& matters) const {
@@ -302,7 +307,7 @@ Findings EnvironmentEvidence::further_faults(const Findings& findings) const {
   Findings further;
   for (const Finding& fault : audited_) {
     const auto covers_it = [&](const Finding& each) {
-      return contains(each.message, fault.message) || each.fix == fault.fix;
+      return each.fix == fault.fix || has(quoted_, fault.message);
     };
     if (fault.severity == Severity::error && std::ranges::none_of(findings, covers_it))
       further.push_back(

@@ -36,7 +36,8 @@ class EnvironmentEvidence {
   const audit::Audit& audit_;
   std::vector<audit::Misfit> misfits_;
   Findings audited_;
-  Strings raisers_;  ///< the packages that the log's errors came from
+  mutable Strings quoted_;  ///< the messages of those that have been given as evidence
+  Strings raisers_;         ///< the packages that the log's errors came from
   Strings library_path_;
   bool driver_works_;
 };

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "fetch/http.h"
-#include "fetch/url.h"
 #include "os/interrupt.h"
+#include "util/url.h"
 
 namespace envforge::fetch {
 namespace {

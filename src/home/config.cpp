@@ -4,6 +4,7 @@
 
 #include "os/conventions.h"
 #include "os/system.h"
+#include "util/url.h"
 #include "util/yaml.h"
 
 namespace envforge {
@@ -23,7 +24,7 @@ std::string read_setting(const fs::path& file, const std::string& name, const En
   value = replace_all(value, "${user}", contains(value, "${user}") ? login_name() : "");
   if (value.starts_with("~/")) return user_folder(env) + value.substr(1);
   if (value.empty() || value == "none" || fs::path(value).is_absolute() ||
-      (name == "mirror" && contains(value, "://")))
+      (name == "mirror" && has_scheme(value)))
     return value;
   throw root[name].error(
       fmt::format("`{}` is not a full path", redact(value)),

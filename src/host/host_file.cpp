@@ -64,13 +64,10 @@ std::string format_host(const Host& host, const GpuCatalog& catalog) {
       gpus.push_back(fmt::format("{{name: {}, capability: {}}}", yaml::quote(gpu.name), capability));
     }
   }
-  // Leaving the default out keeps the file readable by releases that do not know the key.
-  const std::string arch = host.platform.processor == Platform().processor && !catalog.implies_arm(host)
-                               ? ""
-                               : "arch: " + host.platform.processor_name() + "\n";
   return fmt::format(
-      "format: {}\nname: {}\nos: {}\n{}driver: {}\n{}gpus: [{}]\n", host_format, yaml::quote(host.name),
-      system_name(host), arch, host.driver.empty() ? "none" : yaml::quote(host.driver.text()),
+      "format: {}\nname: {}\nos: {}\narch: {}\ndriver: {}\n{}gpus: [{}]\n", host_format,
+      yaml::quote(host.name), system_name(host), host.platform.processor_name(),
+      host.driver.empty() ? "none" : yaml::quote(host.driver.text()),
       host.platform.is_windows() ? "" : "glibc: " + yaml::quote(host.platform.glibc.text()) + "\n",
       join(gpus, ", "));
 }

@@ -5,7 +5,6 @@
 #include <mutex>
 #include <set>
 
-#include "fetch/url.h"
 #include "lab/mirror_indexes.h"
 #include "os/disk.h"
 #include "os/file_hash.h"
@@ -14,6 +13,7 @@
 #include "sources/direct.h"
 #include "sources/pip_files.h"
 #include "util/hash.h"
+#include "util/url.h"
 
 namespace envforge::lab {
 namespace {
@@ -257,13 +257,12 @@ class MirrorFiller {
         sources::prefer_built(clients_.locations(), package, python, entry.platform, clients_.reporter());
     fs::path wheel;
     if (const auto* file = std::get_if<UrlFile>(&upstream.origin)) {
-      wheel = incoming_ / fs::path(fetch::percent_decode(redact(file->url))).filename();
+      wheel = incoming_ / fs::path(percent_decode(redact(file->url))).filename();
       clients_.downloader().save(
           {clients_.locations().usable(file->url), package.name, file->size, file->sha256}, wheel, false);
     }
     if (upstream.is_source()) {
-      std::string source =
-          wheel.empty() ? sources::locked_url(clients_.locations(), package) : fetch::as_url(wheel);
+      std::string source = wheel.empty() ? sources::locked_url(clients_.locations(), package) : as_url(wheel);
       if (const auto* file = std::get_if<UrlFile>(&package.origin);
           file != nullptr && !file->subdirectory.empty())
         source += "#subdirectory=" + file->subdirectory;

@@ -152,8 +152,12 @@ std::vector<Ranked> explain(const Sighting& sighting, const TableEvidence& table
     }
     if (!evidence.fix.empty())
       fix = evidence.fix_is_exact ? evidence.fix : evidence.fix + ". Otherwise: " + fix;
-    ranked.push_back({{each.cause, mild ? std::max(each.severity, Severity::warning) : each.severity,
-                       explanation + "\n" + line_text(sighting.line), fix},
+    ranked.push_back({{each.cause,
+                       mild ? std::max(each.severity, Severity::warning) : each.severity,
+                       explanation + "\n" + line_text(sighting.line),
+                       fix,
+                       {},
+                       explanation + "\n" + sighting.line.text},
                       each.weight,
                       explanation,
                       each.is_of_host,
@@ -253,8 +257,7 @@ std::optional<ExplainedError> explain_error(const std::string& text, const plan:
   if (!has_error(verdict.findings)) return std::nullopt;
   Finding found = verdict.findings[0];
   // The text is no file that the user could look a line up in.
-  const std::size_t quote = found.message.rfind("\nline ") + 1;
-  found.message.erase(quote, found.message.find(": ", quote) + 2 - quote);
+  if (!found.brief.empty()) found.message = found.brief;
   return ExplainedError{found, verdict.blames_host, verdict.is_clear};
 }
 

@@ -1,5 +1,6 @@
 #include "manifest/harmless.h"
 
+#include "util/url.h"
 #include "util/yaml_tables.h"
 
 namespace envforge::manifest {
@@ -36,7 +37,7 @@ bool is_harmless_variable(const std::string& name, const std::string& value) {
            std::ranges::none_of(Strings{"dir", "ptx", "file", "path", "dump"},
                                 [&](const std::string& word) { return contains(value, word); });
   if (is_listed("data_folders", name))
-    return !contains(value, "://") && made_of(replace_all(value, "${prefix}", "/"), " /_.:~-");
+    return !has_scheme(value) && made_of(replace_all(value, "${prefix}", "/"), " /_.:~-");
   return is_listed("harmless_variables", name) && is_plain(value);
 }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "util/url.h"
+
 namespace envforge::manifest {
 
 namespace {
@@ -13,9 +15,9 @@ bool is_plain(std::string_view text) {
 
 /// uv would replace ${NAME} with a variable of the user's, and so send its value to a stranger's server.
 bool is_url_with(std::string_view text, const Strings& schemes) {
-  const auto mark = text.find("://");
-  return is_plain(text) && mark != std::string_view::npos && has(schemes, lower(text.substr(0, mark))) &&
-         mark + 3 < text.size() && text[mark + 3] != '-' &&
+  const std::optional<Url> url = Url::parse(text);
+  return is_plain(text) && url && has(schemes, url->scheme) && !(url->server + url->rest).empty() &&
+         !(url->credentials + url->server).starts_with('-') &&
          text.find_first_of(" $\"<>`") == std::string_view::npos;
 }
 
@@ -27,7 +29,7 @@ bool is_path(std::string_view text) {
 
 std::optional<Location> parse_location(std::string_view text) {
   Location location;
-  if (!contains(text, "://")) {
+  if (!has_scheme(text)) {
     location.address = text;
     return is_path(text) ? std::optional(location) : std::nullopt;
   }
@@ -64,7 +66,7 @@ bool is_channel_folder(std::string_view text) {
 }
 
 bool is_channel(std::string_view text) {
-  if (contains(text, "://") || is_channel_folder(text)) return is_index_address(text);
+  if (has_scheme(text) || is_channel_folder(text)) return is_index_address(text);
   return made_of(text, "._-/") && made_of(text.substr(0, 1), "");
 }
 

@@ -8,6 +8,7 @@
 #include "manifest/location.h"
 #include "manifest/requirement.h"
 #include "util/hash.h"
+#include "util/url.h"
 
 namespace envforge::manifest {
 
@@ -15,7 +16,7 @@ namespace {
 
 bool is_pip_item(std::string_view text) {
   const auto requirement = parse_requirement(text);
-  return requirement && !(requirement->editable && contains(requirement->location, "://"));
+  return requirement && !(requirement->editable && has_scheme(requirement->location));
 }
 
 bool is_version_rule(std::string_view text) {

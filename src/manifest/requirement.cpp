@@ -7,6 +7,7 @@
 
 #include "manifest/location.h"
 #include "manifest/marker.h"
+#include "util/url.h"
 
 namespace envforge::manifest {
 
@@ -140,7 +141,7 @@ std::optional<Requirement> parse_requirement(std::string_view text) {
     text = trim(text.substr(option.size()));
   }
   // A URL may have a `;` of its own, so its marker is set apart by a space.
-  const auto mark = contains(text, "://") ? std::min(text.find(" ;"), text.find("; ")) : text.find(';');
+  const auto mark = has_scheme(text) ? std::min(text.find(" ;"), text.find("; ")) : text.find(';');
   if (mark != std::string_view::npos) {
     requirement.marker = trim(text.substr(text.find(';', mark) + 1));
     text = trim(text.substr(0, mark));

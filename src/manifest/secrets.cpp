@@ -4,6 +4,7 @@
 #include "manifest/package_keys.h"
 #include "util/encoding.h"
 #include "util/secrets.h"
+#include "util/url.h"
 #include "util/yaml.h"
 
 namespace envforge::manifest {
@@ -108,7 +109,7 @@ Strings secrets_in(const Manifest& manifest) {
   Strings secrets;
   const auto add_password = [&](std::string_view url) {
     const std::string_view credentials =
-        contains(url, "://") ? credentials_of(url.substr(url.find("://") + 3)) : "";
+        has_scheme(url) ? credentials_of(url.substr(url.find("://") + 3)) : "";
     if (credentials.empty() || contains(redact(url), credentials)) return;
     const std::string_view password = credentials.substr(credentials.find(':') + 1);
     secrets.emplace_back(password.substr(0, password.size() - 1));

@@ -4,6 +4,7 @@
 
 #include "util/error.h"
 #include "util/hash.h"
+#include "util/url.h"
 
 namespace envforge {
 
@@ -18,11 +19,10 @@ bool is_plain_text(std::string_view text) {
 
 /// ssh needs a user's name, as in git@host. Anywhere else, what stands before the `@` may be a secret.
 bool is_safe_address(std::string_view address) {
-  const auto scheme = address.find("://");
-  if (scheme == std::string_view::npos) return is_plain_text(address);
-  const std::string_view server = address.substr(scheme + 3, address.find('/', scheme + 3) - scheme - 3);
-  const std::string_view user = server.substr(0, contains(server, "@") ? server.rfind('@') : 0);
-  return is_plain_text(address) && (user.empty() || (address.starts_with("ssh://") && !contains(user, ":")));
+  const std::optional<Url> url = Url::parse(address);
+  if (!url) return is_plain_text(address) && !has_scheme(address);
+  return is_plain_text(address) &&
+         (url->credentials.empty() || (url->scheme == "ssh" && !contains(url->credentials, ":")));
 }
 
 bool is_safe_subdirectory(const std::string& path) {

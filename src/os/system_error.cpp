@@ -8,13 +8,17 @@ namespace envforge {
 
 namespace {
 
-const char* next_step(int code) {
-  switch (code) {
-    case ENOSPC:
+bool means_full(int code) {
 #ifdef EDQUOT
-    case EDQUOT:
+  if (code == EDQUOT) return true;
 #endif
-    case EFBIG: return "free some space (`envforge gc` may help), or set ENVFORGE_HOME to a larger disk";
+  return code == ENOSPC || code == EFBIG;
+}
+
+const char* next_step(int code) {
+  if (means_full(code))
+    return "free some space (`envforge gc` may help), or set ENVFORGE_HOME to a larger disk";
+  switch (code) {
     case EACCES:
     case EPERM:
     case EROFS: return "check its owner and permissions, or choose a folder of your own";
@@ -28,12 +32,9 @@ const char* next_step(int code) {
 }  // namespace
 
 Error system_failure(std::string_view action, std::string_view subject, std::error_code code) {
-  return failure(fmt::format("cannot {} {}: {}", action, subject, code.message()),
-                 next_step(code.default_error_condition().value()));
-}
-
-bool is_disk_full(const Error& error) {
-  return error.fix() == next_step(ENOSPC);
+  const int usual = code.default_error_condition().value();
+  return failure(fmt::format("cannot {} {}: {}", action, subject, code.message()), next_step(usual),
+                 means_full(usual) ? Fault::disk_full : Fault::other);
 }
 
 Error system_failure(std::string_view action, std::string_view subject, int code) {

@@ -11,7 +11,4 @@ Error system_failure(std::string_view action, std::string_view subject, std::err
 /// The same, for a value of errno.
 Error system_failure(std::string_view action, std::string_view subject, int code);
 
-/// Whether system_failure() made the error for a full disk or quota.
-bool is_disk_full(const Error& error);
-
 }  // namespace envforge

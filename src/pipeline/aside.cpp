@@ -5,11 +5,12 @@
 #include "os/disk.h"
 #include "os/system.h"
 #include "pipeline/fill.h"
+#include "pipeline/no_stack.h"
 #include "prefix/toolchain.h"
 
 namespace envforge::pipeline {
 
-sources::BuildEnvironment AsideEnvironments::install(lock::Entry entry) {
+sources::BuildEnvironment AsideEnvironments::install(lock::Entry entry, const manifest::Manifest& manifest) {
   std::erase_if(entry.python, [&](const Package& package) {
     return has(entry.extensions, package.name) ||
            (package.is_source() && std::holds_alternative<LocalPath>(package.origin));
@@ -26,18 +27,19 @@ sources::BuildEnvironment AsideEnvironments::install(lock::Entry entry) {
                   "run this command on a machine of that kind");
   const sources::Clients& clients = supplier_.clients();
   // The script runs with the manifest's variables, and some of those can load code. No build step runs here.
-  manifest::Manifest without_steps = manifest_;
+  manifest::Manifest without_steps = manifest;
   without_steps.steps.clear();
   consent_.require(build::code_in_manifest(without_steps, entry.choice.row, clients.locations().project,
                                            matrix_.libraries));
   if (!entry.toolchain.empty()) prefix::require_plain_path(clients.home().root());
-  clients.reporter().note("A build script imports the framework, so the stack is installed aside for it");
+  clients.reporter().note(
+      "A build script imports the framework, so the stack is installed in a temporary folder for it");
   if (!work_) work_.emplace(clients.home().scratch());
   const prefix::Generation generation(work_->path() / std::to_string(installed_.size() + 1));
   disk::make_folders(generation.records());
-  const prefix::Recipe recipe{"build", manifest_, {}, entry};
+  const prefix::Recipe recipe{"build", manifest, {}, entry};
   prefix::GenerationBuilder builder(generation, recipe, supplier_.store());
-  fill_generation(builder, recipe, matrix_, supplier_);
+  value_or_raise(fill_generation(builder, recipe, matrix_, supplier_));
   return installed_[digest] = build_environment_of(generation.root(), clients);
 }
 

@@ -10,17 +10,15 @@ namespace envforge::pipeline {
 /// being made. They are removed with this object.
 class AsideEnvironments {
  public:
-  AsideEnvironments(const plan::Matrix& matrix, const manifest::Manifest& manifest,
-                    sources::Supplier& supplier, const build::Consent& consent)
-      : matrix_(matrix), manifest_(manifest), supplier_(supplier), consent_(consent) {}
+  AsideEnvironments(const plan::Matrix& matrix, sources::Supplier& supplier, const build::Consent& consent)
+      : matrix_(matrix), supplier_(supplier), consent_(consent) {}
 
   /// Installs the entry without its extensions and its folders. A second call for the same entry costs
   /// nothing.
-  sources::BuildEnvironment install(lock::Entry entry);
+  sources::BuildEnvironment install(lock::Entry entry, const manifest::Manifest& manifest);
 
  private:
   const plan::Matrix& matrix_;
-  const manifest::Manifest& manifest_;
   sources::Supplier& supplier_;
   const build::Consent& consent_;
   std::optional<Scratch> work_;

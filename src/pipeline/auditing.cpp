@@ -5,13 +5,13 @@
 #include "activate/front.h"
 #include "activate/launch.h"
 #include "fetch/unpack.h"
-#include "fetch/url.h"
 #include "home/scratch.h"
 #include "os/conventions.h"
 #include "os/interrupt.h"
 #include "pipeline/generations.h"
 #include "prefix/contents.h"
 #include "prefix/cuda_layout.h"
+#include "util/url.h"
 
 namespace envforge::pipeline {
 namespace {
@@ -108,7 +108,7 @@ std::vector<audit::Distribution> installed_in(const fs::path& prefix) {
   std::vector<audit::Distribution> distributions = audit::distributions_in_prefix(prefix);
   for (audit::Distribution& distribution : distributions) {
     if (!distribution.editable_url.starts_with("file://")) continue;
-    const fs::path project = fetch::as_location(distribution.editable_url);
+    const fs::path project = as_location(distribution.editable_url);
     for (const fs::path& folder : {project, project / "src"}) audit::add_libraries_in(folder, distribution);
   }
   return distributions;

@@ -4,6 +4,7 @@
 
 #include "project/uv_settings.h"
 #include "sources/indexes.h"
+#include "util/url.h"
 
 namespace envforge::pipeline {
 
@@ -13,8 +14,8 @@ void require_indexes(const project::Places& places, const manifest::Request& req
                      const sources::Locations& locations) {
   if (request.without_pypi || has(request.from_pypi, "*")) return;
   const auto plain = [&](const std::string& address) {
-    return contains(address, "://") ? join(words(redact(address), "/"), "/")
-                                    : real_path(locations.project / address).string();
+    return has_scheme(address) ? join(words(redact(address), "/"), "/")
+                               : real_path(locations.project / address).string();
   };
   Strings known = request.indexes;
   append(known, request.find_links);
@@ -40,7 +41,7 @@ void require_indexes(const project::Places& places, const manifest::Request& req
 void require_places_of_folders(const manifest::Request& request, const sources::Locations& locations) {
   project::Dependencies found;
   for (manifest::Requirement each : manifest::parse_requirements(request.pip)) {
-    if (each.location.empty() || contains(each.location, "://")) continue;
+    if (each.location.empty() || has_scheme(each.location)) continue;
     each.location = real_path(locations.project / each.location);
     found.pip.push_back(each);
   }
@@ -49,7 +50,7 @@ void require_places_of_folders(const manifest::Request& request, const sources::
   require_indexes(found.places, request, locations);
   for (const auto& [name, place] : found.build_tools) {
     if (request.index_of.contains(name) || std::ranges::count(request.indexes, redact(place), redact) > 0 ||
-        request.without_pypi || (!contains(place, "://") && !request.find_links.empty()) ||
+        request.without_pypi || (!has_scheme(place) && !request.find_links.empty()) ||
         sources::Indexes::of(request).lets_fall_through(name))
       continue;
     throw bad_input(
@@ -57,7 +58,7 @@ void require_places_of_folders(const manifest::Request& request, const sources::
                     "take it from PyPI",
                     name, redact(place)),
         fmt::format("{}; or, if you mean the one on PyPI, add `from_pypi: [{}]`",
-                    contains(place, "://")
+                    has_scheme(place)
                         ? fmt::format("add `{{url: {}, packages: [{}]}}` to `indexes`", redact(place), name)
                         : "put its wheel into a folder under `find_links`",
                     name));

@@ -37,7 +37,7 @@ check::Json check_json(const check::Report& report, const host::Host& host,
   for (const InstalledPackage& package : prefix::installed_packages(*generation))
     packages.push_back({{"name", package.name}, {"version", package.version}, {"source", package.source}});
   Strings borrowed;
-  for (const fs::path folder : generation->whole().record().shared) borrowed.push_back(folder.filename());
+  for (const fs::path folder : generation->record_of_all().shared) borrowed.push_back(folder.filename());
   json["environment"] = {{"name", activate::read_launch(generation->root()).name},
                          {"stack", check::to_json(entry.choice.stack, entry.platform)},
                          {"summary", entry.summary()},

@@ -19,7 +19,7 @@ Strings users_of(const Home& home, const Strings& keys, const std::string& excep
     const auto generation = prefix::Environment(home, name).current();
     if (name == except || !generation) continue;
     try {
-      if (std::ranges::any_of(generation->record().store,
+      if (std::ranges::any_of(generation->record_of_all().store,
                               [&](const std::string& key) { return has(keys, key); }))
         users.push_back(name);
     } catch (const NewerFormat&) {
@@ -131,7 +131,7 @@ Strings damage_in_use(const Home& home, const plan::Matrix& matrix, const prefix
   Verification found;
   for (const prefix::Generation& stack : generation.stacks())
     compare_own_files(home, matrix, stack, Depth::quick, {}, found);
-  const prefix::Record record = generation.record();
+  const prefix::Record record = generation.record_of_all();
   std::set<fs::path> entries(record.shared.begin(), record.shared.end());
   for (const plan::ServedStack& stack : stacks) {
     for (const Packages* packages : {&stack.entry.interpreter, &stack.entry.toolchain}) {

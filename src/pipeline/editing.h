@@ -1,8 +1,7 @@
 // `add`, `drop` and `update`: the manifest, its lock and the environment change together, or not at all.
 #pragma once
 
-#include "pipeline/create.h"
-#include "pipeline/package_edits.h"
+#include "pipeline/sync.h"
 
 namespace envforge::pipeline {
 
@@ -14,6 +13,6 @@ struct Edited {
 };
 
 /// `options.manifest` is empty for the nearest one.
-Edited edit_project(Workspace& workspace, const PackageEdit& edit, const CreateOptions& options);
+Edited edit_project(Workspace& workspace, const PackageEdit& edit, SyncOptions options);
 
 }  // namespace envforge::pipeline

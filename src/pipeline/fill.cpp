@@ -45,8 +45,8 @@ void announce_download(const sources::Clients& clients, const sources::MissingPa
   disk::require_space(clients.home().root(), space_for(missing, for_generation));
 }
 
-void install_sources(Packages packages, const sources::PipInstall& venv, const Stack& stack,
-                     const Libraries& libraries, sources::Supplier& supplier) {
+sources::Stop install_sources(Packages packages, const sources::PipInstall& venv, const Stack& stack,
+                              const Libraries& libraries, sources::Supplier& supplier) {
   // A folder's build may need a package from an index, but not the other way round.
   std::ranges::stable_sort(packages, {}, &Package::is_direct);
   for (const Package& package : packages) {
@@ -57,13 +57,14 @@ void install_sources(Packages packages, const sources::PipInstall& venv, const S
         return failed.why.build_needs(libraries.at(library.id));
       };
       if (std::ranges::none_of(stack.libraries, needs_it)) throw;
-      throw LockLacks(
+      return sources::Refusal{
           failure(fmt::format("{} has to be built against the framework, and the lock does not say so",
                               package.name),
                   "run `envforge create` without --locked, which adds that and a compiler to the lock"),
-          {}, {package.name});
+          {{sources::Need::Kind::extension, package.name}}};
     }
   }
+  return {};
 }
 
 /// Returns the keys of the store's entries that hold their wheels, packed and unpacked.
@@ -104,9 +105,9 @@ Environ variables_for_building(const fs::path& root, const Environ& env) {
   return inside;
 }
 
-Filled fill_generation(prefix::GenerationBuilder& builder, const prefix::Recipe& recipe,
-                       const plan::Matrix& matrix, sources::Supplier& supplier,
-                       const std::optional<prefix::Generation>& earlier) {
+sources::Result<Filled> fill_generation(prefix::GenerationBuilder& builder, const prefix::Recipe& recipe,
+                                        const plan::Matrix& matrix, sources::Supplier& supplier,
+                                        const std::optional<prefix::Generation>& earlier) {
   const lock::Entry& entry = recipe.entry;
   const sources::Clients& clients = supplier.clients();
   Packages wheels;
@@ -138,7 +139,9 @@ Filled fill_generation(prefix::GenerationBuilder& builder, const prefix::Recipe&
   } else if (!from_source.empty()) {
     const sources::PipInstall venv{python_of_venv(builder.root()), indexes, rows.trusted_source_packages(),
                                    builder.compiler_variables(), matrix.facts().older_build_tools};
-    install_sources(from_source, venv, entry.choice.stack, matrix.libraries, supplier);
+    if (sources::Stop stop =
+            install_sources(from_source, venv, entry.choice.stack, matrix.libraries, supplier))
+      return *stop;
   }
   builder.make_runnable(clients.reporter());
   Filled filled{!from_source.empty() || !entry.extensions.empty(),

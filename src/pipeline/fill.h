@@ -1,19 +1,10 @@
 #pragma once
 
-#include "plan/serving.h"
 #include "prefix/builder.h"
 #include "sources/extensions.h"
+#include "sources/need.h"
 
 namespace envforge::pipeline {
-
-/// Installing has shown that the lock lacks something. `create` adds it and starts again.
-struct LockLacks : Error {
-  LockLacks(const Error& error, Strings missing_components, Strings found_extensions)
-      : Error(error), components(std::move(missing_components)), extensions(std::move(found_extensions)) {}
-  Strings components;
-  Strings extensions;         ///< source packages that have to be built against the environment
-  plan::ServedStack stack{};  ///< the one whose entry lacks them
-};
 
 struct Filled {
   bool has_built = false;  ///< a package had to be built from source
@@ -22,9 +13,10 @@ struct Filled {
 
 /// Fetches what the store lacks, and installs every package of the recipe into the new generation. On another
 /// platform than this machine's, source packages are copied from `earlier`.
-Filled fill_generation(prefix::GenerationBuilder& builder, const prefix::Recipe& recipe,
-                       const plan::Matrix& matrix, sources::Supplier& supplier,
-                       const std::optional<prefix::Generation>& earlier = std::nullopt);
+/// It refuses if a source package turns out to be an extension.
+sources::Result<Filled> fill_generation(prefix::GenerationBuilder& builder, const prefix::Recipe& recipe,
+                                        const plan::Matrix& matrix, sources::Supplier& supplier,
+                                        const std::optional<prefix::Generation>& earlier = std::nullopt);
 
 /// The generation at `root`, with none of the caller's own settings for compilers.
 sources::BuildEnvironment build_environment_of(const fs::path& root, const sources::Clients& clients);

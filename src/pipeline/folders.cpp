@@ -2,8 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "os/disk.h"
 #include "os/file_hash.h"
+#include "prefix/contents.h"
 #include "prefix/placing.h"
 
 namespace envforge::pipeline {
@@ -25,12 +28,17 @@ bool is_code(const fs::path& file) {
 }
 
 /// A project also holds its data sets and its results, which a build does not read. So outside Python's
-/// packages only code counts.
+/// packages a file counts only if it is code, or has the name of an installed file, or is named in the
+/// settings.
 class FolderHash {
  public:
   explicit FolderHash(fs::path root) : root_(std::move(root)) {}
 
-  std::string of_sources() {
+  /// `installed` are the package's files in the environment.
+  std::string of_sources(const Strings& installed) {
+    for (const fs::path file : installed) installed_.insert(file.filename());
+    for (const char* name : {"pyproject.toml", "setup.cfg", "setup.py"})
+      settings_ += try_read_file(root_ / name).value_or("");
     for (const std::string& name : names_in(root_)) {
       patience_ = most_without_code;
       if (!has({"build", "dist", "target", "wandb"}, name)) add(name, name == "src");
@@ -62,7 +70,9 @@ class FolderHash {
       return;
     }
     patience_ = is_code(path) ? most_without_code : patience_ - 1;
-    if ((!is_code(path) && !is_in_package) || !is_file(file) || is_private_to_others(file)) return;
+    const bool is_used = is_code(path) || is_in_package || installed_.contains(name) ||
+                         (!path.has_parent_path() && contains(settings_, name));
+    if (!is_used || name.starts_with("envforge.") || !is_file(file) || is_private_to_others(file)) return;
     const FileStatus status = status_of(real_path(file));
     hash_.add(fmt::format("{} {}\n", path.string(),
                           status.size > (1U << 20U) ? fmt::format("{} {}", status.size, status.modified)
@@ -70,12 +80,16 @@ class FolderHash {
   }
 
   fs::path root_;
+  std::set<std::string> installed_;
+  std::string settings_;
   ContentHash hash_;
   int patience_ = most_without_code;
 };
 
-std::string state_of(const fs::path& folder, bool is_editable) {
-  return is_editable ? FolderHash(folder).of_settings() : FolderHash(folder).of_sources();
+std::string state_of(const fs::path& folder, bool is_editable, const prefix::Generation& stack,
+                     const std::string& package) {
+  return is_editable ? FolderHash(folder).of_settings()
+                     : FolderHash(folder).of_sources(prefix::files_as_locked(stack, package));
 }
 
 }  // namespace
@@ -88,7 +102,7 @@ void record_folders(const prefix::Generation& stack, const lock::Entry& entry,
     if (local == nullptr || !local->sha256.empty() || has(entry.extensions, package.name)) continue;
     const fs::path folder = real_path(locations.usable(local->path));
     append(fields, {package.name, folder, local->editable ? "editable" : "copied",
-                    state_of(folder, local->editable)});
+                    state_of(folder, local->editable, stack, package.name)});
   }
   if (fields.size() > 1) disk::write_new(record_of(stack), join(fields, {"\0", 1}) + '\0');
 }
@@ -97,7 +111,8 @@ Strings changed_folders(const prefix::Generation& stack) {
   const Strings fields = split(try_read_file(record_of(stack)).value_or(""), '\0');
   Strings changed;
   for (std::size_t i = 1; fields[0] == folders_heading && i + 4 < fields.size(); i += 4) {
-    if (may_list(fields[i + 1]) && state_of(fields[i + 1], fields[i + 2] == "editable") != fields[i + 3])
+    if (may_list(fields[i + 1]) &&
+        state_of(fields[i + 1], fields[i + 2] == "editable", stack, fields[i]) != fields[i + 3])
       changed.push_back(fields[i]);
   }
   return changed;

@@ -4,7 +4,7 @@
 
 #include "pipeline/generations.h"
 #include "pipeline/locked_subject.h"
-#include "pipeline/locking.h"
+#include "pipeline/no_stack.h"
 #include "pipeline/replanning.h"
 #include "pipeline/served_hosts.h"
 #include "plan/lock_entries.h"

@@ -11,6 +11,7 @@
 #include "pipeline/fill.h"
 #include "pipeline/generations.h"
 #include "prefix/contents.h"
+#include "prefix/dependencies.h"
 #include "sources/pypi.h"
 
 namespace envforge::pipeline {
@@ -35,16 +36,11 @@ Strings overwriting_packages(const prefix::Generation& stack) {
 
 /// What a package says of itself, which is the same in all the files of one release.
 Strings identity_of(const std::string& name, const prefix::Generation& generation) {
+  const fs::path folder = prefix::metadata_folders(generation)[name];
+  const std::string metadata = folder.empty() ? "" : try_read_file(folder / "METADATA").value_or("");
   Strings lines;
-  for (const std::string& folder : names_in(generation.site_packages())) {
-    if (!folder.ends_with(".dist-info") || manifest::package_name(folder.substr(0, folder.find('-'))) != name)
-      continue;
-    lines = words(try_read_file(generation.site_packages() / folder / "METADATA").value_or(""), "\r\n");
-  }
-  std::erase_if(lines, [](const std::string& line) {
-    return !starts_with_any(line, {"Summary:", "Author:", "Author-email:"});
-  });
-  std::ranges::sort(lines);
+  for (const char* header : {"Summary", "Author", "Author-email"})
+    append(lines, metadata_values(metadata, header));
   return lines;
 }
 
@@ -57,24 +53,22 @@ void carry_plain_packages(const Strings& requirements, const prefix::Generation&
   if (requirements.empty()) return;
   const std::string list = redact(join(requirements, ", "));
   const Task task(clients.reporter(), "Installing for the new Python: " + list);
-  try {
-    sources::install_by_name(clients, indexes, requirements, python_of_venv(generation.root()));
-    for (const manifest::Requirement& each : manifest::parse_requirements(requirements)) {
-      const Strings before = identity_of(each.name, from);
-      if (each.location.empty() && !before.empty() && before != identity_of(each.name, generation))
-        throw sources::Unavailable(sources::Unavailable::Reason::not_listed,
-                                   fmt::format("the index has a {} of another author or summary; if yours is "
-                                               "private, add its index to `indexes`",
-                                               each.name),
-                                   "");
-    }
-  } catch (const sources::Unavailable& refusal) {
-    throw failure(
-        fmt::format(
-            "packages that were installed by hand ({}) cannot be carried over, so nothing was changed:\n{}",
-            list, refusal.what()),
-        keep_or_drop);
+  std::string fault =
+      sources::install_by_name(clients, indexes, requirements, python_of_venv(generation.root()));
+  for (const manifest::Requirement& each : manifest::parse_requirements(requirements)) {
+    const Strings before = identity_of(each.name, from);
+    if (fault.empty() && each.location.empty() && !before.empty() &&
+        before != identity_of(each.name, generation))
+      fault = fmt::format(
+          "the index has a {} of another author or summary; if yours is private, add its index to `indexes`",
+          each.name);
   }
+  if (fault.empty()) return;
+  throw failure(
+      fmt::format(
+          "packages that were installed by hand ({}) cannot be carried over, so nothing was changed:\n{}",
+          list, fault),
+      keep_or_drop);
 }
 
 /// Makes room for another version of a package, if the generation has it.
@@ -109,16 +103,15 @@ void rebuild_extension(const prefix::PackageChange& package, const prefix::Gener
         package.name, package.requirement));
   }
   const sources::BuildEnvironment environment = build_environment_of(generation.root(), clients);
-  try {
-    const Task task(clients.reporter(),
-                    fmt::format("Building {}, which was installed by hand, for the new stack", package.name));
-    sources::install_by_name(clients, indexes, {package.requirement}, environment.python, environment.env);
-  } catch (const sources::Unavailable& refusal) {
-    clients.reporter().warn(fmt::format(
-        "{} was installed by hand for the old stack, and does not build for the new one, so it is left out. "
-        "To have it built with the right compiler, add `{}` to `pip`.\n{}",
-        package.name, redact(package.requirement), last_lines(refusal.what(), 5)));
-  }
+  const Task task(clients.reporter(),
+                  fmt::format("Building {}, which was installed by hand, for the new stack", package.name));
+  const std::string fault =
+      sources::install_by_name(clients, indexes, {package.requirement}, environment.python, environment.env);
+  if (fault.empty()) return;
+  clients.reporter().warn(fmt::format(
+      "{} was installed by hand for the old stack, and does not build for the new one, so it is left out. "
+      "To have it built with the right compiler, add `{}` to `pip`.\n{}",
+      package.name, redact(package.requirement), last_lines(fault, 5)));
 }
 
 }  // namespace
@@ -129,7 +122,7 @@ std::vector<prefix::PackageChange> packages_to_carry(const prefix::Handover& han
                                                      const Libraries& libraries, Reporter& reporter) {
   const lock::Entry& entry = recipe.entry;
   const prefix::Generation& current = handover.from;
-  const Strings in_the_way = request.is_repair ? overwriting_packages(current) : Strings();
+  const Strings in_the_way = request.is_repair() ? overwriting_packages(current) : Strings();
   const Packages locked_before = current.site_packages().empty() ? Packages() : current.entry().python;
   const auto version_in = [](const Packages& packages, const std::string& name) {
     const auto found = std::ranges::find(packages, name, &Package::name);
@@ -157,7 +150,7 @@ std::vector<prefix::PackageChange> packages_to_carry(const prefix::Handover& han
           fmt::format("dropping {}, which has written over the files of a locked package. To have it in "
                       "that one's place, use `envforge drop` and `envforge add`",
                       change.text()));
-    } else if (request.restores_lock && is_restored) {
+    } else if (request.restores_lock() && is_restored) {
       if (locked != change.installed)
         reporter.warn(
             fmt::format("{} {} was installed by hand; the lock's {} takes its place. To lock yours, run "

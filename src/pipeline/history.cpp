@@ -101,8 +101,7 @@ RolledBack rollback(Workspace& workspace, const std::string& name, const std::st
   const std::vector<prefix::PackageChange> by_hand = prefix::package_changes(own_stack(workspace, from));
   Strings edits;
   for (const prefix::UserFile& file : readable_user_files(own_stack(workspace, from))) {
-    if (!have_same_contents(own_stack(workspace, from).root() / file.path, own.root() / file.path))
-      edits.push_back(file.path);
+    if (!have_same_file(own_stack(workspace, from), own, file.path)) edits.push_back(file.path);
   }
   result.is_held = std::ranges::any_of(environment.generations(), [&](const prefix::Generation& each) {
     return each.number() > to.number() && each.is_complete();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "pipeline/documents.h"
+#include "pipeline/relax.h"
 
 namespace envforge::pipeline {
 
@@ -15,12 +16,6 @@ struct ImportOptions {
 };
 
 Document import_project(Workspace& workspace, const ImportOptions& options);
-
-/// A manifest's text and its place, where it may not have been saved yet.
-struct ManifestFile {
-  fs::path path;
-  std::string bytes;
-};
 
 /// Finds the manifest as find_manifest does. A folder that has none, or another tool's file, is imported
 /// first. With `save`, the result is written beside the project's files.

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "os/disk.h"
-#include "pipeline/locking.h"
 #include "pipeline/manifests.h"
 #include "pipeline/names.h"
+#include "pipeline/no_stack.h"
 #include "util/resources.h"
 
 namespace envforge::pipeline {

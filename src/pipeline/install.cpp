@@ -15,6 +15,7 @@
 #include "pipeline/rollback_hold.h"
 #include "pipeline/served_hosts.h"
 #include "pipeline/stack_building.h"
+#include "pipeline/up_to_date.h"
 #include "pipeline/user_files.h"
 #include "prefix/launchers.h"
 
@@ -26,44 +27,6 @@ using prefix::Environment;
 using prefix::Generation;
 using Check = InstallOptions::Check;
 using Jobs = std::vector<StackJob>;
-
-/// A new generation, which is removed again unless it has become the current one.
-class Draft {
- public:
-  Draft(const Environment& environment, const fs::path& prefix) : environment_(environment) {
-    try {
-      environment.claim(prefix);
-      generation_ = environment.begin_generation();
-      disk::write_new(activate::environment_record(generation_->root()),
-                      activate::format_environment_record(environment.path()));
-    } catch (...) {
-      if (generation_) disk::try_remove(generation_->root());
-      tidy();
-      throw;
-    }
-  }
-  Draft(const Draft&) = delete;
-  Draft& operator=(const Draft&) = delete;
-  ~Draft() {
-    if (environment_.links_to(*generation_)) return;
-    disk::try_remove(generation_->root());
-    tidy();
-  }
-
-  [[nodiscard]] const Generation& generation() const { return *generation_; }
-
- private:
-  void tidy() const noexcept {
-    try {
-      environment_.tidy();
-    } catch (...) {
-      // The first failure is the one to report, and gc removes what is left.
-    }
-  }
-
-  const Environment& environment_;
-  std::optional<Generation> generation_;
-};
 
 /// The place of the stack that the result describes.
 std::size_t shown_stack(const InstallRequest& request) {
@@ -94,12 +57,13 @@ bool is_check_due(Workspace& workspace, const Generation& stack, const InstallOp
 }
 
 /// Brings the records of an unchanged generation up to date, and checks it if that is due.
-void keep_generation(Workspace& workspace, const Environment& environment, const Generation& current,
-                     const Jobs& jobs, const InstallRequest& request, Installed& installed) {
+std::optional<Built::Gap> keep_generation(Workspace& workspace, const Environment& environment,
+                                          const Generation& current, const Jobs& jobs,
+                                          const InstallRequest& request, Installed& installed) {
   const prefix::Recipe& recipe = request.recipe;
   environment.claim(request.prefix);
   environment.link_prefix();
-  if (request.restores_lock) end_rollback(current);
+  if (request.restores_lock()) end_rollback(current);
   prefix::add_own_launcher(current);
   const bool has_drifted =
       activate::drift_notice(workspace.this_machine(), current.root(), environment.name()).has_value();
@@ -115,17 +79,20 @@ void keep_generation(Workspace& workspace, const Environment& environment, const
     const bool is_due = jobs[i].runs_here ? has_drifted || is_check_due(workspace, stack, request.options)
                                           : has_other_hosts || !present(stack.check_path());
     if (!is_due || request.options.check == Check::never) continue;
-    const check::Report report = check_stack(workspace, stack, jobs[i], request, false);
+    sources::Result<check::Report> checked = check_stack(workspace, stack, jobs[i], request, false);
+    if (!checked) return Built::Gap{request.stacks[i], checked.refusal()};
+    const check::Report& report = *checked;
     // An audit says less than what a check on the stack's own machines has saved.
     if (jobs[i].runs_here || !present(stack.check_path()))
       disk::replace_file(stack.check_path(), check::format_json(to_json(report)));
     note_report(report, jobs[i], i, request, installed);
   }
   // A changed machine must go on being noticed until a check has passed on it.
-  const bool accepts_hosts =
-      request.accepts_machine || (has_other_hosts && (request.only_these_hosts || !has_drifted));
+  const bool accepts_hosts = request.reason == InstallRequest::Reason::regenerate ||
+                             (has_other_hosts && (request.only_these_hosts || !has_drifted));
   if (installed.report ? installed.report->ok() : accepts_hosts)
     record_hosts(workspace, current, recipe, request.stacks);
+  return std::nullopt;
 }
 
 /// Another node's verdict still holds if its stack has been built again from the same recipe.
@@ -163,7 +130,7 @@ std::vector<LeftBehind> leave_other_stacks(const Generation& current, const Jobs
 std::string describe_change(const InstallRequest& request, const Installed& installed, bool is_same_again) {
   if (!installed.existed) return "created";
   if (!installed.differences.empty()) return summarise(installed.differences);
-  if (request.is_repair) return "repaired";
+  if (request.is_repair()) return "repaired";
   return is_same_again ? "built again" : "the same versions, with other settings or sources";
 }
 
@@ -181,35 +148,24 @@ unsigned previous_of(const Generation& generation, const Generation& current, co
   return is_same_again ? current.record().previous : current.number();
 }
 
-/// The first record is written last, and names what all the stacks need, since that is the one that gc reads.
-void complete_stacks(const Generation& generation, std::vector<prefix::Record> records) {
-  for (std::size_t i = 1; i < records.size(); ++i) {
-    generation.stack(i).complete(records[i]);
-    for (const auto list : {&prefix::Record::store, &prefix::Record::shared}) {
-      std::ranges::copy_if(records[i].*list, std::back_inserter(records[0].*list),
-                           [&](const std::string& key) { return !has(records[0].*list, key); });
-    }
-  }
-  generation.complete(records[0]);
-}
-
-/// fetch -> store -> stack -> check, for each stack, and then one switch.
-void build_generation(Workspace& workspace, sources::Supplier& supplier, const build::Consent& consent,
-                      const Environment& environment, const Jobs& jobs, const InstallRequest& request,
-                      Installed& installed) {
+/// fetch -> store -> stack -> check, for each stack.
+void build_stacks(Workspace& workspace, sources::Supplier& supplier, const build::Consent& consent,
+                  const Environment& environment, const Jobs& jobs, const InstallRequest& request,
+                  Built& built) {
+  Installed& installed = built.installed;
   const InstallOptions& options = request.options;
   const plan::Matrix& matrix = workspace.matrix();
   Reporter& reporter = workspace.frontend();
   const std::optional<Generation> current = installed.existed ? environment.current() : std::nullopt;
-  const Draft draft(environment, request.prefix);
-  const Generation& generation = draft.generation();
+  auto draft = std::make_unique<Draft>(environment, request.prefix);
+  const Generation& generation = draft->generation();
   std::vector<std::vector<prefix::Handover>> handovers;
   for (const StackJob& job : jobs)
     handovers.push_back(handovers_for(environment, job, request, matrix.libraries, reporter));
   std::vector<LeftBehind> left;
   if (current) left = leave_other_stacks(*current, jobs, request, reporter);
   const bool may_carry =
-      options.check == Check::unless_done && !options.checking.require_gpu && !request.is_repair;
+      options.check == Check::unless_done && !options.checking.require_gpu && !request.is_repair();
   std::vector<prefix::Record> records;
   for (std::size_t i = 0; i < jobs.size(); ++i) {
     const StackJob& job = jobs[i];
@@ -217,15 +173,15 @@ void build_generation(Workspace& workspace, sources::Supplier& supplier, const b
     if (jobs.size() > 1)
       reporter.note(fmt::format("Stack {} of {}, for {}: {}", i + 1, jobs.size(), names_of(job.hosts),
                                 job.recipe.entry.summary()));
-    try {
-      records.push_back(
-          build_stack(workspace, supplier, consent, environment, stack, job, request, handovers[i]));
-      std::ranges::move(carry_user_files(handovers[i], stack, request, reporter), std::back_inserter(left));
-      if (options.check != Check::never)
-        note_report(check_stack(workspace, stack, job, request, may_carry), job, i, request, installed);
-    } catch (LockLacks& lacks) {
-      lacks.stack = request.stacks[i];
-      throw;
+    sources::Result<prefix::Record> record =
+        build_stack(workspace, supplier, consent, environment, stack, job, request, handovers[i]);
+    if (!record) return void(built.gap = {request.stacks[i], record.refusal()});
+    records.push_back(*record);
+    std::ranges::move(carry_user_files(handovers[i], stack, request, reporter), std::back_inserter(left));
+    if (options.check != Check::never) {
+      sources::Result<check::Report> report = check_stack(workspace, stack, job, request, may_carry);
+      if (!report) return void(built.gap = {request.stacks[i], report.refusal()});
+      note_report(*report, job, i, request, installed);
     }
     if (job.earlier && i == shown_stack(request))
       installed.differences = differences(snapshot_of(*job.earlier), snapshot_of(stack));
@@ -238,20 +194,16 @@ void build_generation(Workspace& workspace, sources::Supplier& supplier, const b
   }
   if (current && current->has_entry()) prefix::take_over_launchers(*current, generation);
   record_hosts(workspace, generation, request.recipe, request.stacks);
-  const bool is_same_again =
-      current &&
-      (request.is_repair || would_build_the_same(jobs, *current, matrix, supplier.clients().locations()));
+  const bool is_same_again = current && (request.is_repair() || would_build_the_same(jobs, *current, matrix));
   if (current) records[0].previous = previous_of(generation, *current, jobs, request, is_same_again);
   records[0].change = describe_change(request, installed, is_same_again);
   for (const LeftBehind& each : left) rescue_left_behind(workspace.home(), environment, each, reporter);
 
-  const Stage stage(reporter, "Syncing and switching");
-  complete_stacks(generation, std::move(records));
+  // The first stack's record comes last, since it marks the whole generation as complete.
+  const Stage stage(reporter, "Syncing");
+  for (std::size_t i = records.size(); i-- > 0;) generation.stack(i).complete(records[i]);
   throw_if_interrupted();
-  if (request.before_switch) request.before_switch();
-  environment.switch_to(generation);
-  installed.result = Installed::Result::switched;
-  installed.generation = generation.number();
+  built.draft = std::move(draft);
 }
 
 Installed describe_request(const Environment& environment, const Jobs& jobs, const InstallRequest& request) {
@@ -273,24 +225,62 @@ Installed describe_request(const Environment& environment, const Jobs& jobs, con
 
 }  // namespace
 
-Installed install(Workspace& workspace, sources::Supplier& supplier, const build::Consent& consent,
-                  const Environment& environment, InstallRequest request) {
+Draft::Draft(const Environment& environment, const fs::path& prefix) : environment_(environment) {
+  try {
+    environment.claim(prefix);
+    generation_ = environment.begin_generation();
+    disk::write_new(activate::environment_record(generation_->root()),
+                    activate::format_environment_record(environment.path()));
+  } catch (...) {
+    discard();
+    throw;
+  }
+}
+
+Draft::~Draft() {
+  if (!environment_.links_to(*generation_)) discard();
+}
+
+void Draft::discard() const noexcept try {
+  if (generation_) disk::try_remove(generation_->root());
+  environment_.tidy();
+} catch (...) {
+  // The first failure is the one to report, and gc removes what is left.
+}
+
+Built build_generation(Workspace& workspace, sources::Supplier& supplier, const build::Consent& consent,
+                       const Environment& environment, InstallRequest request) {
   const Jobs jobs = jobs_for(workspace, environment, supplier.clients().locations(), request);
   const std::optional<Generation> current = environment.current();
-  Installed installed = describe_request(environment, jobs, request);
-  if (current && !request.is_repair && !request.takes_over &&
-      would_build_the_same(jobs, *current, workspace.matrix(), supplier.clients().locations()) &&
-      is_as_built(workspace, environment, *current, request)) {
-    installed.generation = current->number();
-    if (!request.options.dry_run) keep_generation(workspace, environment, *current, jobs, request, installed);
+  Built built{describe_request(environment, jobs, request)};
+  if (current && serves_request(workspace, environment, *current, jobs, request)) {
+    built.installed.generation = current->number();
+    if (!request.options.dry_run)
+      built.gap = keep_generation(workspace, environment, *current, jobs, request, built.installed);
   } else if (request.options.dry_run) {
-    installed.result = Installed::Result::pending;
+    built.installed.result = Installed::Result::pending;
   } else {
     for (const StackJob& job : jobs) consent.require(code_to_run(job, workspace.matrix(), supplier));
-    build_generation(workspace, supplier, consent, environment, jobs, request, installed);
+    build_stacks(workspace, supplier, consent, environment, jobs, request, built);
+  }
+  return built;
+}
+
+void switch_to(Workspace& workspace, const Environment& environment, Built& built) {
+  if (built.draft) {
+    environment.switch_to(built.draft->generation());
+    built.installed.result = Installed::Result::switched;
+    built.installed.generation = built.draft->generation().number();
   }
   warn_of_old_shell(workspace, environment);
-  return installed;
+}
+
+Installed install(Workspace& workspace, sources::Supplier& supplier, const build::Consent& consent,
+                  const Environment& environment, InstallRequest request) {
+  Built built = build_generation(workspace, supplier, consent, environment, std::move(request));
+  if (built.gap) raise(built.gap->refusal);
+  switch_to(workspace, environment, built);
+  return built.installed;
 }
 
 void keep_way_of_checking(const Generation& current, InstallOptions& options) {

@@ -5,6 +5,7 @@
 #include "build/consent.h"
 #include "check/check.h"
 #include "pipeline/difference.h"
+#include "pipeline/no_stack.h"
 #include "pipeline/workspace.h"
 #include "plan/serving.h"
 #include "prefix/environment.h"
@@ -26,22 +27,24 @@ struct InstallOptions {
   bool take_over = false;  ///< go on although another project has the environment's name
 };
 
-/// What a use case asks of install().
 struct InstallRequest {
+  enum class Reason { sync, build_steps, regenerate, repair };
+
   prefix::Recipe recipe;  ///< its entry is not used, since each of `stacks` has its own
   host::Hosts hosts;      ///< those that the command is about; the result describes the first one's stack
   InstallOptions options;
   plan::ServedStacks stacks{};  ///< for these hosts, and for the others that the environment serves
+  Reason reason = Reason::sync;
   fs::path prefix{};
   bool only_these_hosts = false;  ///< do not also serve those of the lock and of the last generation
-  bool may_change_lock = false;   ///< throw LockLacks if the audit shows that the lock lacks a part of CUDA
-  bool is_repair = false;         ///< build a generation even if nothing seems to have changed
-  bool restores_lock = false;     ///< undo what has been done by hand to a locked package
+  bool may_change_lock = false;   ///< stop if the audit shows that the lock lacks a part of CUDA
   bool takes_over = false;    ///< the environment was another project's, whose changes by hand stay behind
   Strings dropped_by_hand{};  ///< packages that were installed by hand, and are to be left out
-  std::function<void()> before_switch{};
-  bool accepts_machine =
-      false;  ///< the plan has been made again for this machine, so stop warning that it has changed
+
+  /// A repair builds a generation even if nothing seems to have changed.
+  [[nodiscard]] bool is_repair() const { return reason == Reason::repair; }
+  /// Whether it undoes what has been done by hand to a locked package.
+  [[nodiscard]] bool restores_lock() const { return reason == Reason::sync || is_repair(); }
 };
 
 struct Installed {
@@ -83,8 +86,42 @@ struct Installed {
   [[nodiscard]] bool ok() const { return !failed_check() || result == Result::switched; }
 };
 
-/// Makes the environment match the request. Whatever happens, it is then wholly the old one or wholly the new
-/// one. The caller must hold the environment's lock.
+/// A new generation, which is removed again unless it has become the current one.
+class Draft {
+ public:
+  Draft(const prefix::Environment& environment, const fs::path& prefix);
+  Draft(const Draft&) = delete;
+  Draft& operator=(const Draft&) = delete;
+  ~Draft();
+
+  [[nodiscard]] const prefix::Generation& generation() const { return *generation_; }
+
+ private:
+  void discard() const noexcept;
+
+  const prefix::Environment& environment_;
+  std::optional<prefix::Generation> generation_;
+};
+
+struct Built {
+  /// Something that the lock lacks, which has shown only while a stack was built or audited.
+  struct Gap {
+    plan::ServedStack stack;
+    sources::Refusal refusal;  ///< all its needs have to be met
+  };
+
+  Installed installed;
+  std::unique_ptr<Draft> draft{};  ///< it is there if a whole new generation waits for the switch
+  std::optional<Gap> gap{};
+};
+
+/// Builds and checks a generation for the request, unless the current one is up to date. The caller must hold
+/// the environment's lock until after the switch.
+Built build_generation(Workspace& workspace, sources::Supplier& supplier, const build::Consent& consent,
+                       const prefix::Environment& environment, InstallRequest request);
+/// Whatever happens, the environment is then wholly the old one or wholly the new one.
+void switch_to(Workspace& workspace, const prefix::Environment& environment, Built& built);
+/// Both, for a command that does not change the lock.
 Installed install(Workspace& workspace, sources::Supplier& supplier, const build::Consent& consent,
                   const prefix::Environment& environment, InstallRequest request);
 

@@ -3,7 +3,6 @@
 #include "check/check.h"
 #include "pipeline/auditing.h"
 #include "pipeline/coverage.h"
-#include "pipeline/fill.h"
 #include "pipeline/generations.h"
 
 namespace envforge::pipeline {
@@ -18,8 +17,10 @@ audit::Report audit_changed(Workspace& workspace, const prefix::Generation& gene
   return audit::run_audit(std::move(subject), workspace.matrix(), host);
 }
 
-Findings audit_packages(Workspace& workspace, const prefix::Generation& generation, const StackJob& job,
-                        const InstallRequest& request, const std::optional<SmallCheck>& small) {
+sources::Result<Findings> audit_packages(Workspace& workspace, const prefix::Generation& generation,
+                                         const StackJob& job, const InstallRequest& request,
+                                         const std::optional<SmallCheck>& small) {
+  if (generation.site_packages().empty() || request.is_repair()) return Findings();
   const Stack& stack = job.recipe.entry.choice.stack;
   host::Host host = stack.cuda.empty() ? host::Host() : plan::merged(job.hosts);
   host.platform =
@@ -38,22 +39,26 @@ Findings audit_packages(Workspace& workspace, const prefix::Generation& generati
         missing.push_back(component);
     }
   }
-  if (request.may_change_lock && !missing.empty() && !stack.cuda.empty() && has_error(findings))
-    throw LockLacks(failure("the packages need parts of CUDA that the lock lacks: " + join(missing, ", "),
-                            "add them to `components`"),
-                    missing, {});
-  return findings;
+  if (!request.may_change_lock || missing.empty() || stack.cuda.empty() || !has_error(findings))
+    return findings;
+  sources::Refusal gap{failure("the packages need parts of CUDA that the lock lacks: " + join(missing, ", "),
+                               "add them to `components`")};
+  for (const std::string& component : missing)
+    gap.needs.push_back({sources::Need::Kind::component, component});
+  return gap;
 }
 
 }  // namespace
 
-check::Report check_stack(Workspace& workspace, const prefix::Generation& generation, const StackJob& job,
-                          const InstallRequest& request, bool may_carry) {
+sources::Result<check::Report> check_stack(Workspace& workspace, const prefix::Generation& generation,
+                                           const StackJob& job, const InstallRequest& request,
+                                           bool may_carry) {
   const Stage stage(workspace.frontend(), "The whole check");
   if (!job.runs_here) {
     check::Report report;
-    if (!generation.site_packages().empty() && !request.is_repair)
-      report.faults.environment = audit_packages(workspace, generation, job, request, std::nullopt);
+    auto audited = audit_packages(workspace, generation, job, request, std::nullopt);
+    if (!audited) return audited.refusal();
+    report.faults.environment = *audited;
     return report;
   }
   check::Installation installation = installation_of(workspace, generation);
@@ -63,14 +68,15 @@ check::Report check_stack(Workspace& workspace, const prefix::Generation& genera
 
   if (small) installation.carried_over = small->carried_over;
   // A repair restores what the lock has, so a fault in the choice of packages must not stop it.
-  if (request.is_repair) installation.packages.clear();
-  if (!installation.python.empty() && !request.is_repair)
-    installation.audited = audit_packages(workspace, generation, job, request, small);
+  if (request.is_repair()) installation.packages.clear();
+  auto audited = audit_packages(workspace, generation, job, request, small);
+  if (!audited) return audited.refusal();
+  installation.audited = *audited;
   check::Options options = request.options.checking;
   options.is_for_install = true;
   check::Report report =
       check::run_check(installation, workspace.machine(), options, workspace.home(), workspace.frontend());
-  if (report.ok() && !request.is_repair) save_coverage(generation, coverage, report);
+  if (report.ok() && !request.is_repair()) save_coverage(generation, coverage, report);
   return report;
 }
 

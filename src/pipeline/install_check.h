@@ -5,9 +5,10 @@
 
 namespace envforge::pipeline {
 
-/// With `may_carry`, it leaves out what has passed in the job's earlier stack and cannot have changed. This
-/// may throw LockLacks.
-check::Report check_stack(Workspace& workspace, const prefix::Generation& generation, const StackJob& job,
-                          const InstallRequest& request, bool may_carry);
+/// With `may_carry`, it leaves out what has passed in the job's earlier stack and cannot have changed. It
+/// refuses if the lock lacks parts of CUDA, and may still get them.
+sources::Result<check::Report> check_stack(Workspace& workspace, const prefix::Generation& generation,
+                                           const StackJob& job, const InstallRequest& request,
+                                           bool may_carry);
 
 }  // namespace envforge::pipeline

@@ -5,6 +5,7 @@
 #include "lock/lock_file.h"
 #include "os/disk.h"
 #include "project/requirements_key.h"
+#include "util/url.h"
 #include "util/yaml.h"
 
 namespace envforge::pipeline {
@@ -14,8 +15,8 @@ namespace {
 bool names_paths(const yaml::Node& node) {
   if (has({"requirements", "build", "find_links"}, node.key)) return true;
   const bool is_path =
-      !contains(node.value, "://") && (node.value.starts_with('.') || contains(node.value, " .") ||
-                                       node.value.starts_with("-e") || contains(node.value, "/"));
+      !has_scheme(node.value) && (node.value.starts_with('.') || contains(node.value, " .") ||
+                                  node.value.starts_with("-e") || contains(node.value, "/"));
   return !has({"notes", "env"}, node.key) && (is_path || std::ranges::any_of(node.children, names_paths));
 }
 
@@ -41,13 +42,6 @@ fs::path find_manifest(const fs::path& given) {
   if (path.extension() == ".lock")
     throw bad_input(fmt::format("{} is named like a lock", path.string()), "give the manifest beside it");
   return follow_link(path);
-}
-
-void require_writable(const fs::path& manifest) {
-  if (!status_of(real_path(manifest)).writable)
-    throw bad_input(fmt::format("{} is read-only, so envforge does not change it", manifest.string()),
-                    fmt::format("allow that with `{} {}`", on_windows ? "attrib -r" : "chmod u+w",
-                                typed_path(manifest.string())));
 }
 
 manifest::Manifest load_manifest(const fs::path& path, const plan::Matrix& matrix) {

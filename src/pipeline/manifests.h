@@ -23,7 +23,4 @@ std::string choose_name(const std::string& given, const std::string& fallback);
 /// the link.
 fs::path follow_link(const fs::path& manifest);
 
-/// Throws if the user has made the manifest read-only. Renaming a new file over it would work all the same.
-void require_writable(const fs::path& manifest);
-
 }  // namespace envforge::pipeline

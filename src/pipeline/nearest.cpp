@@ -3,59 +3,16 @@
 #include <fmt/format.h>
 
 #include "activate/launch.h"
-#include "os/disk.h"
-#include "pipeline/folders.h"
 #include "pipeline/generations.h"
 #include "pipeline/manifests.h"
 #include "pipeline/names.h"
 #include "pipeline/rollback_hold.h"
-#include "plan/completeness.h"
-#include "prefix/contents.h"
-#include "prefix/late_changes.h"
+#include "pipeline/up_to_date.h"
 #include "project/requirements_key.h"
 
 namespace envforge::pipeline {
 
 namespace {
-
-bool follows_lock(const prefix::Generation& generation, const fs::path& lock) {
-  if (present(lock) && try_read_file(lock) == try_read_file(generation.lock_path())) return true;
-  if (!present(lock)) return disk::is_read_only(absolute_path(lock).parent_path());
-  // `regenerate` adds to the generation's own copy.
-  const lock::Lock wanted = lock::read_lock(lock);
-  const lock::Lock own = generation.whole_lock().content();
-  return wanted.manifest == own.manifest && wanted.entries.size() < own.entries.size() &&
-         std::ranges::all_of(wanted.entries, [&](const lock::Entry& entry) {
-           return std::ranges::find(own.entries, entry) != own.entries.end();
-         });
-}
-
-bool follows_project(Workspace& workspace, const prefix::Generation& generation, const Project& project) try {
-  const bool same_manifest =
-      try_read_file(generation.manifest_path()) == project.manifest.text ||
-      (manifest::digest(stored_manifest(generation, workspace.matrix())) ==
-           manifest::digest(project.manifest) &&
-       plan::find_wrong_hash(generation.whole_lock().content().entries, project.manifest).empty());
-  const auto has_folders = [](const manifest::Request& row) { return !row.folders.digest.empty(); };
-  return same_manifest && follows_lock(generation, lock::lock_path_for(project.path)) &&
-         (std::ranges::none_of(project.manifest.rows, has_folders) ||
-          !plan::folders_need_more(generation.whole_lock().content().entries, project.manifest));
-} catch (const prefix::DamagedRecord&) {
-  return false;
-}
-
-/// Whether only the whole of `create` can tell if it is up to date, because it is built from the project's
-/// files.
-bool is_built_from_project(const prefix::Record& record, const Project& project) {
-  return !project.manifest.steps.empty() ||
-         std::ranges::any_of(record.store, [](const std::string& key) { return contains(key, "-built-"); });
-}
-
-/// Whether the user has changed something outside the manifest that a new generation would follow.
-bool has_work_waiting(const prefix::Environment& environment, const prefix::Generation& stack) {
-  return std::ranges::any_of(prefix::package_changes(stack), &prefix::PackageChange::breaks_lock) ||
-         !prefix::late_packages(environment, stack).empty() || !changed_folders(stack).empty();
-}
 
 /// Whoever can write to /tmp or /scratch could otherwise run code as anyone who works below it.
 void require_own(const fs::path& manifest) {
@@ -109,15 +66,15 @@ std::string name_or_nearest(Workspace& workspace, const std::string& given) {
     throw bad_input(fmt::format("{} has no environment yet", project.path.string()),
                     "make it with `envforge create` in that folder");
   const prefix::Generation current = environment.require_current();
-  if (!follows_project(workspace, current, project) &&
+  if (!has_same_manifest_and_lock(current, project.manifest, project.path, workspace.matrix()) &&
       !is_held_by_rollback(current, project.manifest, project.path))
     workspace.frontend().warn(
-        fmt::format("{} or its lock has changed since {} was made; `envforge create` follows that",
+        fmt::format("{} or its lock has changed since {} was made; run `envforge create` to update it",
                     project.path.string(), project.name));
   return project.name;
 }
 
-UpToDate bring_up_to_date(Workspace& workspace, CreateOptions options) {
+UpToDate bring_up_to_date(Workspace& workspace, SyncOptions options) {
   const Project project = open_project(workspace, require_nearest_manifest(), "");
   const prefix::Environment environment(workspace.home(), project.name);
   if (const auto current = environment.current()) {
@@ -127,18 +84,17 @@ UpToDate bring_up_to_date(Workspace& workspace, CreateOptions options) {
                       project.name, current->number()));
       return {project.name};
     }
-    if (is_made_from_file(*current, project.path) && !is_built_from_project(current->record(), project) &&
-        activate::former_place(current->root()).empty() &&
+    if (is_made_from_file(*current, project.path) && activate::former_place(current->root()).empty() &&
         !activate::choose_stack(workspace.this_machine(), current->root()).is_foreign &&
-        follows_project(workspace, *current, project) &&
-        !has_work_waiting(environment, own_stack(workspace, *current)))
+        is_up_to_date(environment, own_stack(workspace, *current), project.manifest,
+                      source_path(project.path), workspace.matrix()))
       return {project.name};
     keep_way_of_checking(*current, options.install);
   }
   options.manifest = project.path;
   options.name = project.name;
   options.is_implicit = true;
-  return {project.name, create(workspace, options)};
+  return {project.name, sync_project(workspace, options).installed};
 }
 
 }  // namespace envforge::pipeline

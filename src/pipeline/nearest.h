@@ -1,7 +1,7 @@
 // The project that a command means if it is given no name: that of the nearest envforge.yaml, here or above.
 #pragma once
 
-#include "pipeline/create.h"
+#include "pipeline/sync.h"
 
 namespace envforge::pipeline {
 
@@ -29,6 +29,6 @@ struct UpToDate {
 };
 
 /// Makes the nearest project's environment, or has it follow the manifest and the lock.
-UpToDate bring_up_to_date(Workspace& workspace, CreateOptions options);
+UpToDate bring_up_to_date(Workspace& workspace, SyncOptions options);
 
 }  // namespace envforge::pipeline

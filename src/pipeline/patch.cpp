@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "os/conventions.h"
 #include "os/disk.h"
 #include "pipeline/generations.h"
 #include "pipeline/running.h"

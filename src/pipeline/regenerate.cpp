@@ -6,8 +6,10 @@
 
 #include "activate/drift.h"
 #include "os/interrupt.h"
+#include "pipeline/client_solver.h"
 #include "pipeline/generations.h"
-#include "pipeline/locking.h"
+#include "pipeline/locker.h"
+#include "pipeline/no_stack.h"
 #include "pipeline/served_hosts.h"
 
 namespace envforge::pipeline {
@@ -69,8 +71,9 @@ lock::Entry entry_after(const Replan& plan, const plan::ServedStacks& installed,
   lock::Lock lock = recipe.lock.content();
   if (const auto locked = std::ranges::find_if(lock.entries, is_usable); locked != lock.entries.end())
     return *locked;
-  lock.entries.push_back(locker.resolve(
-      plan.after, {plan.host}, installed_entry(installed, plan.before, plan.host), Interpreter::is_right));
+  lock.entries.push_back(value_or_raise(locker.resolve(plan.after, {plan.host},
+                                                       installed_entry(installed, plan.before, plan.host),
+                                                       sources::Interpreter::is_right)));
   recipe.lock.update(lock);
   return lock.entries.back();
 }
@@ -98,18 +101,18 @@ void regenerate_one(Workspace& workspace, const RegenerateOptions& options, Rege
   const build::Consent consent = consent_for(workspace, options.sources);
   if (!first.keeps_stack())
     workspace.frontend().note(fmt::format("Rebuilding {} with {}", result.name, first.after.stack.summary()));
+  ClientSolver solver(matrix, supplier, consent);
   std::deque<lock::Entry> entries;
   std::vector<plan::Assignment> wanted;
   for (const Replan& plan : result.replans) {
-    entries.push_back(
-        entry_after(plan, installed, recipe, Locker(matrix, recipe.manifest, supplier, consent)));
+    entries.push_back(entry_after(plan, installed, recipe, Locker(matrix, recipe.manifest, solver, consent)));
     wanted.push_back({plan.host, &entries.back()});
     request.hosts.push_back(plan.host);
   }
   result.differences = differences(snapshot_of(*installed_entry(installed, first.before, first.host)),
                                    snapshot_of(entries[0]));
   request.stacks = plan::arrange(matrix, installed, plan::with_others(installed, wanted));
-  request.accepts_machine = true;
+  request.reason = InstallRequest::Reason::regenerate;
   if (request.options.check != InstallOptions::Check::never)
     request.options.check = InstallOptions::Check::always;
   result.installed = install(workspace, supplier, consent, environment, request);

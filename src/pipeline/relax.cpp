@@ -4,14 +4,10 @@
 
 #include <algorithm>
 
-#include "lock/lock_file.h"
 #include "manifest/editor.h"
-#include "os/disk.h"
-#include "pipeline/locking.h"
-#include "pipeline/manifests.h"
 #include "plan/implied.h"
 #include "project/requirements_key.h"
-#include "sources/unavailable.h"
+#include "util/url.h"
 
 namespace envforge::pipeline {
 
@@ -44,12 +40,21 @@ class Relaxer {
       if (change && change->keys[0].first == "framework")
         change = nearest(matrix_.without_index_builds(), refused->host).value_or(*change);
       if (!change) return;
-      // The last finding is about the framework, if any is. Its list of architectures is left out.
-      const std::string& why = refused->findings.back().message;
-      apply(*change, why.substr(0, why.find(": its ")));
+      // The last finding is about the framework, if any is.
+      const Finding& why = refused->findings.back();
+      apply(*change, why.brief.empty() ? why.message : why.brief);
     }
   }
 
+  /// Returns false if no change to the manifest is known to help.
+  bool mend(const sources::Refusal& refusal) {
+    if (!refusal.moves.empty()) return apply(refusal.moves), true;
+    return std::ranges::find(refusal.needs, sources::Need::Kind::pypi_build, &sources::Need::kind) !=
+               refusal.needs.end() &&
+           move_to_pypi_build("the build that fits is not on PyPI, and its own index did not supply it");
+  }
+
+ private:
   /// Returns false if there is no such build.
   bool move_to_pypi_build(const std::string& reason) {
     const plan::Matrix on_pypi = matrix_.without_index_builds();
@@ -90,7 +95,6 @@ class Relaxer {
     save(editor);
   }
 
- private:
   [[nodiscard]] const manifest::Request& request() const { return manifest_.rows[0]; }
 
   void reload() { manifest_ = project::parse_with_requirements(file_.bytes, file_.path, matrix_); }
@@ -146,7 +150,7 @@ class Relaxer {
       for (const std::string& item : *list) {
         Requirement moved = manifest::parse_requirements({item})[0];
         // A folder's own metadata may repeat the pin.
-        if (!moved.location.empty() && !contains(moved.location, "://")) needs_override = true;
+        if (!moved.location.empty() && !has_scheme(moved.location)) needs_override = true;
         if (moved.name != name || moved.versions.empty()) continue;
         moved.versions = "==" + version;
         const bool is_replaced = editor.replace_item(key, item, moved.text());
@@ -208,52 +212,28 @@ void show(const Relaxations& changes, Reporter& reporter) {
 
 }  // namespace
 
-Relaxations relax_plan(Workspace& workspace, ManifestFile& file, const std::vector<host::Host>& hosts) {
-  Relaxer relaxer(workspace.matrix(), file, hosts);
+Relaxations relax_plan(const plan::Matrix& matrix, ManifestFile& file, const host::Hosts& hosts,
+                       Reporter& reporter) {
+  Relaxer relaxer(matrix, file, hosts);
   relaxer.make_plannable();
-  show(relaxer.changes(), workspace.frontend());
+  show(relaxer.changes(), reporter);
   return relaxer.changes();
 }
 
-Relaxed relax_in_memory(Workspace& workspace, ManifestFile& file, const std::vector<host::Host>& hosts,
-                        const sources::Locations& locations, const build::Consent& consent,
-                        const lock::Lock& old, const RelockOptions& relocking) {
-  Relaxer relaxer(workspace.matrix(), file, hosts);
-  sources::Supplier supplier =
-      open_supplier(workspace, with_manifest(locations, relaxer.manifest(), file.path));
-  lock::LockFile lock;
-  for (int round = 0; lock.text().empty(); ++round) {
+Relaxed relax_and_lock(const plan::Matrix& matrix, ManifestFile& file, const host::Hosts& hosts,
+                       sources::Solver& solver, const build::Consent& consent, const lock::Lock& old,
+                       const RelockOptions& relocking) {
+  Relaxer relaxer(matrix, file, hosts);
+  for (int round = 0;; ++round) {
     relaxer.make_plannable();
-    try {
-      lock.update(relock(Locker(workspace.matrix(), relaxer.manifest(), supplier, consent, true), old, hosts,
-                         relocking));
-    } catch (const sources::Unavailable& refusal) {
-      if (round == max_rounds) throw;
-      if (!refusal.moves.empty()) {
-        relaxer.apply(refusal.moves);
-      } else if (!refusal.lacks_index_build ||
-                 !relaxer.move_to_pypi_build(
-                     "the build that fits is not on PyPI, and its own index did not supply it")) {
-        throw;
-      }
+    sources::Result<lock::Lock> lock =
+        relock(Locker(matrix, relaxer.manifest(), solver, consent, true), old, hosts, relocking);
+    if (lock) {
+      show(relaxer.changes(), solver.reporter());
+      return {relaxer.changes(), *lock};
     }
+    if (round == max_rounds || !relaxer.mend(lock.refusal())) raise(lock.refusal());
   }
-  show(relaxer.changes(), workspace.frontend());
-  return {relaxer.changes(), lock};
-}
-
-Relaxations relax_and_lock(Workspace& workspace, ManifestFile& file, const std::vector<host::Host>& hosts,
-                           const SourceOptions& options, const lock::Lock& old,
-                           const RelockOptions& relocking) {
-  const Relaxed relaxed = relax_in_memory(workspace, file, hosts, choose_locations(workspace, options),
-                                          consent_for(workspace, options), old, relocking);
-  if (!relaxed.changes.empty()) {
-    require_writable(file.path);
-    disk::rewrite_file(file.path, file.bytes);
-    workspace.frontend().note("Wrote these changes to " + file.path.string());
-  }
-  disk::rewrite_file(lock::lock_path_for(file.path), relaxed.lock.text());
-  return relaxed.changes;
 }
 
 }  // namespace envforge::pipeline

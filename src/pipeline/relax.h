@@ -1,9 +1,6 @@
 // --relax moves as few of a manifest's pins as possible, as little as possible, until it has a stack.
 #pragma once
 
-#include "lock/lock_file.h"
-#include "pipeline/fetching.h"
-#include "pipeline/importing.h"
 #include "pipeline/relocking.h"
 
 namespace envforge::pipeline {
@@ -16,22 +13,24 @@ struct Relaxation {
 };
 using Relaxations = std::vector<Relaxation>;
 
-/// Changes `file.bytes` until a stack fits every host. It uses only the tables, and saves nothing.
-Relaxations relax_plan(Workspace& workspace, ManifestFile& file, const std::vector<host::Host>& hosts);
+/// A manifest's text and its place, where it may not have been saved yet.
+struct ManifestFile {
+  fs::path path;
+  std::string bytes;
+};
 
-/// Changes it until it can also be locked. Only then does it save the manifest, and its lock.
-Relaxations relax_and_lock(Workspace& workspace, ManifestFile& file, const std::vector<host::Host>& hosts,
-                           const SourceOptions& options, const lock::Lock& old,
-                           const RelockOptions& relocking);
+/// Changes `file.bytes` until a stack fits every host. It uses only the tables.
+Relaxations relax_plan(const plan::Matrix& matrix, ManifestFile& file, const host::Hosts& hosts,
+                       Reporter& reporter);
 
 struct Relaxed {
   Relaxations changes;
-  lock::LockFile lock;
+  lock::Lock lock;
 };
 
-/// The same, but it changes only `file`, and writes nothing.
-Relaxed relax_in_memory(Workspace& workspace, ManifestFile& file, const std::vector<host::Host>& hosts,
-                        const sources::Locations& locations, const build::Consent& consent,
-                        const lock::Lock& old, const RelockOptions& relocking);
+/// Changes it until it can also be locked. Neither function writes anything.
+Relaxed relax_and_lock(const plan::Matrix& matrix, ManifestFile& file, const host::Hosts& hosts,
+                       sources::Solver& solver, const build::Consent& consent, const lock::Lock& old,
+                       const RelockOptions& relocking);
 
 }  // namespace envforge::pipeline

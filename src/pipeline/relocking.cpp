@@ -9,13 +9,14 @@
 #include "plan/implied.h"
 #include "plan/keeping.h"
 #include "plan/lock_entries.h"
-#include "sources/unavailable.h"
 
 namespace envforge::pipeline {
 
 namespace {
 
-using Hosts = std::vector<host::Host>;
+using host::Hosts;
+using sources::Interpreter;
+using sources::Stop;
 
 /// Gives a text such as "compute capability 6.1 or 7.0 with driver 525.60.13".
 std::string describe_stand_ins(const Hosts& hosts) {
@@ -38,21 +39,21 @@ class Relocker {
         lock_{manifest::digest(manifest_), {}},
         old_(old.entries),
         same_manifest_(old.manifest == lock_.manifest && old.outdated.empty()),
-        is_as_it_was_(old.manifest == lock_.manifest && !options.moves_versions() &&
-                      plan::find_wrong_hash(old.entries, manifest_).empty() &&
-                      !plan::folders_need_more(old.entries, manifest_)) {
+        keeps_old_entries_(old.manifest == lock_.manifest && !options.moves_versions() &&
+                           plan::find_wrong_hash(old.entries, manifest_).empty() &&
+                           !plan::folders_need_more(old.entries, manifest_)) {
     old_.insert(old_.end(), old.outdated.begin(), old.outdated.end());
-    if (is_as_it_was_) lock_ = old;
+    if (keeps_old_entries_) lock_ = old;
   }
 
-  lock::Lock run() {
+  sources::Result<lock::Lock> run() {
     // The hosts at hand come first, so that a mistake in the manifest is an error and not a row of warnings.
     const plan::Plan plan = require_plan(matrix_, manifest_, unserved(hosts_));
     if (!plan.hosts.empty() && !manifest_.remarks.empty())
-      locker_.reporter().note("Not carried from `requirements`:\n  " + join(manifest_.remarks, "\n  "));
-    serve_hosts(plan);
+      locker_.reporter().note("Not imported from `requirements`:\n  " + join(manifest_.remarks, "\n  "));
+    if (Stop stop = serve_hosts(plan)) return *stop;
     for (const lock::Entry& entry : old_) {
-      if (!is_as_it_was_ && !options_.prune) serve_absent(entry);
+      if (!keeps_old_entries_ && !options_.prune) serve_absent(entry);
     }
     std::erase_if(lock_.outdated,
                   [&](const lock::Entry& entry) { return options_.prune || has_entry_like(entry); });
@@ -162,8 +163,8 @@ class Relocker {
     return similar == old_.end() ? nullptr : &*similar;
   }
 
-  [[nodiscard]] lock::Entry resolve(const Choice& choice, const Hosts& hosts,
-                                    const lock::Entry* earlier) const {
+  sources::Result<lock::Entry> resolve(const Choice& choice, const Hosts& hosts,
+                                       const lock::Entry* earlier) const {
     for (const std::string& sentence : plan::describe_implied(matrix_, manifest_.rows.at(choice.row)))
       locker_.reporter().note(sentence);
     if (earlier == nullptr || options_.raise_all)
@@ -184,27 +185,33 @@ class Relocker {
     return locker_.resolve(choice, all, &loose, interpreter);
   }
 
-  void add(const Choice& choice, const Hosts& hosts, const lock::Entry* earlier) {
-    lock::Entry entry = resolve(choice, hosts, earlier);
+  Stop add(const Choice& choice, const Hosts& hosts, const lock::Entry* earlier) {
+    sources::Result<lock::Entry> resolved = resolve(choice, hosts, earlier);
+    if (!resolved) return resolved.refusal();
+    lock::Entry& entry = *resolved;
     entry.choice.row = choice.row;
     entry.gpus.clear();
     for (const Capability gpu :
-         earlier != nullptr && !is_as_it_was_ ? earlier->gpus : std::vector<Capability>())
+         earlier != nullptr && !keeps_old_entries_ ? earlier->gpus : std::vector<Capability>())
       plan::add_gpus(entry, matrix_, manifest_, {{.name = "", .driver = {}, .gpus = {{"", gpu}}}});
     // An entry for an older glibc serves the newer one too.
     std::erase_if(lock_.entries, [&](const lock::Entry& e) {
       return e.choice == entry.choice && e.platform.is_same_kind(entry.platform);
     });
     lock_.entries.push_back(std::move(entry));
+    return {};
   }
 
-  void add_planned(const plan::Plan& plan, const lock::Entry* earlier) {
-    for (const auto& [choice, takers] : plan.groups())
-      add(choice, takers, earlier != nullptr ? earlier : similar_to(choice.stack));
+  Stop add_planned(const plan::Plan& plan, const lock::Entry* earlier) {
+    for (const auto& [choice, takers] : plan.groups()) {
+      if (Stop stop = add(choice, takers, earlier != nullptr ? earlier : similar_to(choice.stack)))
+        return stop;
+    }
+    return {};
   }
 
   /// `fresh` is what the hosts would get if there were no lock.
-  void serve_hosts(const plan::Plan& fresh) {
+  Stop serve_hosts(const plan::Plan& fresh) {
     Hosts newcomers;
     std::map<const lock::Entry*, std::pair<Hosts, Hosts>> staying_and_moving;
     for (const plan::HostPlan& each : fresh.hosts) {
@@ -222,13 +229,15 @@ class Relocker {
       (stays ? staying_and_moving[earlier].first : staying_and_moving[earlier].second).push_back(each.host);
     }
     for (const auto& [earlier, hosts] : staying_and_moving) {
-      if (!hosts.first.empty())
-        add({row_allowing(*earlier).value(), earlier->choice.stack}, hosts.first, earlier);
-      if (!hosts.second.empty()) add_planned(plan_from(*earlier, hosts.second), earlier);
+      Stop stop = hosts.first.empty()
+                      ? Stop()
+                      : add({row_allowing(*earlier).value(), earlier->choice.stack}, hosts.first, earlier);
+      if (!stop && !hosts.second.empty()) stop = add_planned(plan_from(*earlier, hosts.second), earlier);
+      if (stop) return stop;
     }
-    add_planned(require_plan(matrix_, manifest_, unserved(newcomers)), nullptr);
+    if (Stop stop = add_planned(require_plan(matrix_, manifest_, unserved(newcomers)), nullptr)) return stop;
     // A plan that has followed the packages elsewhere may have left a host out.
-    add_planned(require_plan(matrix_, manifest_, unserved(hosts_)), nullptr);
+    return add_planned(require_plan(matrix_, manifest_, unserved(hosts_)), nullptr);
   }
 
   void serve_absent(const lock::Entry& entry) {
@@ -239,19 +248,17 @@ class Relocker {
     const Hosts stand_ins = plan::stand_ins_for(matrix_, manifest_, old_, entry);
     const std::size_t entries_before = lock_.entries.size();
     std::string reason;
-    try {
-      if (row && !taken_.contains(&entry)) return add(kept.choice, stand_ins, &entry);
-      const Hosts left = unserved(stand_ins);
-      if (left.empty()) return;
-      const plan::Plan plan = plan_from(entry, left);
-      if (!plan.ok()) reason = NoStack(plan).findings().at(0).message;
-      add_planned(plan, &entry);
-    } catch (const sources::Unavailable& refusal) {
-      reason = refusal.what();
-    } catch (const Error& error) {
-      if (error.kind() != ErrorKind::no_stack) throw;
-      reason = error.what();
+    Stop stop;
+    if (row && !taken_.contains(&entry)) {
+      stop = add(kept.choice, stand_ins, &entry);
+      if (!stop) return;
+    } else {
+      if (unserved(stand_ins).empty()) return;
+      const plan::Plan plan = plan_from(entry, unserved(stand_ins));
+      if (!plan.ok()) reason = refusals_in(plan).at(0).message;
+      stop = add_planned(plan, &entry);
     }
+    if (stop) reason = stop->error.what();
     report_absent(entry, stand_ins, lock_.entries.size() > entries_before, reason);
   }
 
@@ -288,14 +295,14 @@ class Relocker {
   lock::Lock lock_;
   std::vector<lock::Entry> old_;
   bool same_manifest_;                  ///< every old entry was resolved from this manifest
-  bool is_as_it_was_;                   ///< the old entries stay, and only new ones are added
+  bool keeps_old_entries_;              ///< the old entries stay, and only new ones are added
   std::set<const lock::Entry*> taken_;  ///< the old entries of the hosts at hand
 };
 
 }  // namespace
 
-lock::Lock relock(const Locker& locker, const lock::Lock& old, const std::vector<host::Host>& hosts,
-                  const RelockOptions& options) {
+sources::Result<lock::Lock> relock(const Locker& locker, const lock::Lock& old,
+                                   const std::vector<host::Host>& hosts, const RelockOptions& options) {
   if (old.manifest == lock::merged_mark)
     locker.reporter().note("The lock has a merge conflict. Resolving it, with the versions of both sides");
   Hosts all = hosts;

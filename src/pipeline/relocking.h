@@ -1,7 +1,7 @@
 // Brings a whole lock up to date, and moves it only as far as the manifest and the user demand.
 #pragma once
 
-#include "pipeline/locking.h"
+#include "pipeline/locker.h"
 
 namespace envforge::pipeline {
 
@@ -16,7 +16,7 @@ struct RelockOptions {
 
 /// Returns a lock that is current for `hosts`, and for the machines that could use `old`. An entry that
 /// cannot be locked again for those is named in a warning, and set aside as outdated.
-lock::Lock relock(const Locker& locker, const lock::Lock& old, const std::vector<host::Host>& hosts,
-                  const RelockOptions& options = {});
+sources::Result<lock::Lock> relock(const Locker& locker, const lock::Lock& old,
+                                   const std::vector<host::Host>& hosts, const RelockOptions& options = {});
 
 }  // namespace envforge::pipeline

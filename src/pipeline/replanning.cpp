@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "pipeline/locking.h"
+#include "pipeline/no_stack.h"
 #include "plan/lock_entries.h"
 
 namespace envforge::pipeline {

@@ -128,30 +128,34 @@ host::Hosts all_hosts(const plan::ServedStacks& stacks) {
 bool has_same_hosts(Workspace& workspace, const prefix::Generation& generation,
                     const plan::ServedStacks& stacks) {
   const host::GpuCatalog& catalog = workspace.matrix().gpus;
-  const std::string text = format_served_hosts(stacks, catalog);
-  if (present(generation.hosts_path())) return try_read_file(generation.hosts_path()) == text;
-  return format_served_hosts(what_is_left_of_stacks(workspace, generation), catalog) == text;
+  // Reading a host gives each GPU the name that the tables have for it.
+  plan::ServedStacks as_read = stacks;
+  for (plan::ServedStack& stack : as_read) {
+    for (host::Host& host : stack.hosts)
+      host = host::parse_host(host::format_host(host, catalog), "", catalog);
+  }
+  return format_served_hosts(what_is_left_of_stacks(workspace, generation), catalog) ==
+         format_served_hosts(as_read, catalog);
 }
 
 void record_hosts(Workspace& workspace, const prefix::Generation& generation, const prefix::Recipe& recipe,
                   const plan::ServedStacks& stacks) {
   const plan::Matrix& matrix = workspace.matrix();
-  // An earlier release's generation gets no new file while its own records say as much.
-  if (!generation.is_complete() || present(generation.hosts_path()) || all_hosts(stacks).size() > 1) {
-    activate::StackTable table = make_stack_table(matrix, recipe, stacks, workspace.machine().host);
-    if (const auto fingerprint = host::fingerprint(workspace.env());
-        fingerprint && workspace.machine().findings.empty()) {
-      table.fingerprint = *fingerprint;
-      table.writer = matrix.gpus.with_models(workspace.machine().host);
-    }
-    // The table comes first: if envforge is killed in between, the next command finds the hosts changed, and
-    // writes both again.
-    write_if_changed(generation, activate::table_path(generation.root()), activate::format_table(table));
-    generation.write_record(generation.hosts_path(), format_served_hosts(stacks, matrix.gpus));
+  activate::StackTable table = make_stack_table(matrix, recipe, stacks, workspace.machine().host);
+  if (const auto fingerprint = host::fingerprint(workspace.env());
+      fingerprint && workspace.machine().findings.empty()) {
+    table.fingerprint = *fingerprint;
+    table.writer = matrix.gpus.with_models(workspace.machine().host);
   }
-  for (std::size_t i = 0; i < stacks.size(); ++i)
-    generation.stack(i).write_record(generation.stack(i).host_path(),
-                                     host::format_host(stacks[i].hosts.at(0), matrix.gpus));
+  // The table comes first: if envforge is killed in between, the next command finds the hosts changed, and
+  // writes both again.
+  write_if_changed(generation, activate::table_path(generation.root()), activate::format_table(table));
+  if (!present(generation.hosts_path()) || !has_same_hosts(workspace, generation, stacks)) {
+    generation.write_record(generation.hosts_path(), format_served_hosts(stacks, matrix.gpus));
+    for (std::size_t i = 0; i < stacks.size(); ++i)
+      generation.stack(i).write_record(generation.stack(i).host_path(),
+                                       host::format_host(stacks[i].hosts.at(0), matrix.gpus));
+  }
   host::Hosts planned = all_hosts(stacks);
   // Where other machines use the environment too, one without a GPU is their login node.
   for (const plan::ServedStack& stack : planned.size() > 1 ? stacks : plan::ServedStacks())

@@ -11,12 +11,12 @@
 #include "manifest/secrets.h"
 #include "os/disk.h"
 #include "pipeline/approval.h"
-#include "pipeline/aside.h"
-#include "pipeline/lock_update.h"
 #include "pipeline/locked_subject.h"
 #include "pipeline/manifests.h"
 #include "pipeline/stack_users.h"
+#include "pipeline/update_lock.h"
 #include "plan/lock_entries.h"
+#include "util/url.h"
 
 namespace envforge::pipeline {
 
@@ -31,22 +31,22 @@ struct Collected {
 Collected collect_files(Workspace& workspace, const fs::path& folder, const ShareOptions& options) {
   const plan::Matrix& matrix = workspace.matrix();
   const fs::path path = find_manifest(options.manifest);
-  std::optional<ProjectLock> only_writer = lock_project(workspace.home(), path, workspace.frontend());
-  const manifest::Manifest manifest =
-      options.locked ? load_manifest_as_locked(path, matrix) : load_manifest(path, matrix);
+  ProjectFiles files(workspace, {path, ""},
+                     options.locked ? ProjectFiles::Access::read : ProjectFiles::Access::write);
+  if (options.locked) files.read_as_locked();
+  const manifest::Manifest& manifest = files.manifest();
   // The machine that serves a lab need not be one that the lab's lock is for.
-  const bool takes_any_lock =
-      !options.hosts.any() && !options.only_these_hosts && present(lock::lock_path_for(path)) &&
-      lock::read_lock(lock::lock_path_for(path)).manifest == manifest::digest(manifest);
-  const auto hosts = takes_any_lock ? std::vector<host::Host>()
-                                    : choose_hosts(options.hosts, matrix, workspace.machine().host);
-  LockUpdate lock_update(path, manifest, matrix, hosts, options.locked);
-
+  const bool takes_any_lock = !options.hosts.any() && !options.only_these_hosts &&
+                              files.lock().content().manifest == manifest::digest(manifest);
+  const auto hosts =
+      takes_any_lock ? host::Hosts() : choose_hosts(options.hosts, matrix, workspace.machine().host);
   sources::Supplier supplier = open_supplier(
       workspace, with_manifest(choose_locations(workspace, options.sources, {}, folder), manifest, path));
   const build::Consent consent = consent_for(workspace, options.sources);
-  lock::LockFile lock = lock_update.finish(Locker(matrix, manifest, supplier, consent));
-  only_writer.reset();
+  ClientSolver solver(matrix, supplier, consent);
+  update_lock(matrix, files, solver, consent, {.hosts = hosts, .locked = options.locked});
+  files.release();
+  lock::LockFile lock = files.lock();
   if (options.only_these_hosts)
     lock.update({lock.content().manifest, plan::entries_taken(lock.content(), matrix, manifest, hosts)});
   for (lock::Entry entry : lock.content().entries) {
@@ -59,10 +59,10 @@ Collected collect_files(Workspace& workspace, const fs::path& folder, const Shar
   workspace.frontend().note(
       "CUDA and cuDNN are NVIDIA's. Their licences limit passing them on beyond your own organisation: "
       "https://docs.nvidia.com/cuda/eula/");
-  AsideEnvironments aside(matrix, manifest, supplier, consent);
   return {manifest, lock,
-          lab::fill_mirror(folder, manifest, lock.content(), matrix, supplier,
-                           [&](const lock::Entry& entry) { return aside.install(entry); })};
+          lab::fill_mirror(folder, manifest, lock.content(), matrix, supplier, [&](const lock::Entry& entry) {
+            return solver.install_for_building(entry, manifest);
+          })};
 }
 
 /// The files of the folders and archives under `pip`, and the inputs of the build steps.
@@ -82,7 +82,7 @@ lab::ProjectFiles files_to_pack(const Collected& collected, const fs::path& proj
 
 fs::path mirror_folder(const fs::path& target) {
   fs::path folder = real_path(target);
-  if (contains(target.string(), "://") || (present(folder) && !is_folder(folder)))
+  if (has_scheme(target.string()) || (present(folder) && !is_folder(folder)))
     throw bad_input(redact(target.string()) + " is not a folder",
                     "give the folder that your web server or file server shares");
   return folder;

@@ -40,17 +40,19 @@ std::vector<prefix::Generation> relatives_of(const prefix::Generation& stack, co
   std::vector<prefix::Generation> relatives;
   // A step may patch a file in place, which must change no other stack.
   if (!job.stale_steps.empty()) return relatives;
-  if (job.earlier && !request.is_repair && !request.takes_over) relatives.push_back(*job.earlier);
+  if (job.earlier && !request.is_repair() && !request.takes_over) relatives.push_back(*job.earlier);
   if (stack.place() > 0) relatives.push_back(stack.whole());
   return relatives;
 }
 
 }  // namespace
 
-prefix::Record build_stack(Workspace& workspace, sources::Supplier& supplier, const build::Consent& consent,
-                           const prefix::Environment& environment, const prefix::Generation& generation,
-                           const StackJob& job, const InstallRequest& request,
-                           const std::vector<prefix::Handover>& handovers) {
+sources::Result<prefix::Record> build_stack(Workspace& workspace, sources::Supplier& supplier,
+                                            const build::Consent& consent,
+                                            const prefix::Environment& environment,
+                                            const prefix::Generation& generation, const StackJob& job,
+                                            const InstallRequest& request,
+                                            const std::vector<prefix::Handover>& handovers) {
   const plan::Matrix& matrix = workspace.matrix();
   const prefix::Recipe& recipe = job.recipe;
   const std::optional<prefix::Generation>& earlier = job.earlier;
@@ -59,9 +61,10 @@ prefix::Record build_stack(Workspace& workspace, sources::Supplier& supplier, co
                                     relatives_of(generation, job, request));
   if (const Strings changed = earlier ? changed_folders(*earlier) : Strings(); !changed.empty())
     workspace.frontend().note("Building again, since its folder has changed: " + join(changed, ", "));
-  const Filled filled = fill_generation(builder, recipe, matrix, supplier, earlier);
+  sources::Result<Filled> filled = fill_generation(builder, recipe, matrix, supplier, earlier);
+  if (!filled) return filled.refusal();
   consent.require(replacements_in(builder, job, supplier));
-  if (!request.is_repair && !recipe.entry.choice.stack.python.empty())
+  if (!request.is_repair() && !recipe.entry.choice.stack.python.empty())
     prefix::require_dependencies(generation, recipe, matrix);
 
   const build::StepContext context{generation.root(),
@@ -74,14 +77,15 @@ prefix::Record build_stack(Workspace& workspace, sources::Supplier& supplier, co
                                    manifest::readers_of_copies(recipe.manifest)};
   build::run_steps(recipe.manifest.steps, job.stale_steps,
                    build::BuildTarget::of(recipe.entry, matrix.libraries), context, workspace.frontend());
+  prefix::remember_distributions(generation);
   record_folders(generation, recipe.entry, supplier.clients().locations());
   {
     const Stage stage(workspace.frontend(), "Sharing bytecode and listing the files");
     if (!recipe.entry.choice.stack.python.empty()) {
       prefix::limit_installers(generation, recipe, matrix);
-      builder.share_bytecode(prefix::generations_with(workspace.home(), filled.keys), supplier.pool());
+      builder.share_bytecode(prefix::generations_with(workspace.home(), filled->keys), supplier.pool());
     }
-    builder.write_listing(filled.has_built || !recipe.manifest.steps.empty(), supplier.pool());
+    builder.write_listing(filled->has_built || !recipe.manifest.steps.empty(), supplier.pool());
   }
   const sources::Indexes indexes = sources::Indexes::of(recipe.request());
   for (const prefix::Handover& handover : handovers)
@@ -90,7 +94,7 @@ prefix::Record build_stack(Workspace& workspace, sources::Supplier& supplier, co
       prefix::has_kernel(environment, workspace.env()))
     require_ipykernel(generation, indexes, workspace.env(), supplier.clients());
   generation.write_record(generation.lock_path(), recipe.lock.text());
-  return record_for(recipe, supplier, filled.keys);
+  return record_for(recipe, supplier, filled->keys);
 }
 
 }  // namespace envforge::pipeline

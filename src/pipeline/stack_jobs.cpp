@@ -4,14 +4,12 @@
 
 #include "activate/launch.h"
 #include "build/runner.h"
-#include "manifest/secrets.h"
 #include "pipeline/damage.h"
 #include "pipeline/folders.h"
 #include "pipeline/hosts.h"
+#include "pipeline/up_to_date.h"
 #include "plan/lock_entries.h"
-#include "prefix/late_changes.h"
 #include "prefix/toolchain.h"
-#include "sources/extensions.h"
 
 namespace envforge::pipeline {
 
@@ -38,7 +36,7 @@ std::optional<prefix::Generation> stack_to_follow(const prefix::Generation& stac
 bool must_run_steps_again(const prefix::Generation& current, const InstallRequest& request) {
   const bool can_follow_move =
       !activate::former_place(current.root()).empty() && is_folder(request.recipe.source.parent_path());
-  return can_follow_move || has_damaged_steps(current, request.is_repair ? Depth::full : Depth::quick);
+  return can_follow_move || has_damaged_steps(current, request.is_repair() ? Depth::full : Depth::quick);
 }
 
 void require_installable(Workspace& workspace, const prefix::Environment& environment,
@@ -61,23 +59,10 @@ void require_installable(Workspace& workspace, const prefix::Environment& enviro
     prefix::require_plain_path(folder);
 }
 
-/// Whether the generation has the wheels of its extensions' sources as they are now.
-bool has_current_extensions(const prefix::Generation& current, const prefix::Recipe& recipe,
-                            const plan::Matrix& matrix, const sources::Locations& locations) {
-  const sources::Extensions extensions(matrix, recipe.entry, recipe.request(), locations);
-  const prefix::Record record = current.record();
-  return std::ranges::all_of(extensions.packages(), [&](const Package& package) {
-    const std::string key = extensions.key_of(package);
-    return has(record.store, key) || std::ranges::any_of(record.shared, [&](const std::string& folder) {
-             return folder.ends_with(key);
-           });
-  });
-}
-
 /// A stack goes on serving the GPUs that it has been built for.
 void choose_gpus_to_build_for(const plan::Matrix& matrix, const InstallRequest& request, StackJob& job) {
   prefix::Recipe& recipe = job.recipe;
-  if (request.is_repair || (recipe.manifest.steps.empty() && recipe.entry.toolchain.empty())) return;
+  if (request.is_repair() || (recipe.manifest.steps.empty() && recipe.entry.toolchain.empty())) return;
   host::Hosts hosts = job.hosts;
   // An extension's wheel is shared by all the lock's GPUs, and building it again for fewer may take hours.
   if (request.only_these_hosts) {
@@ -109,7 +94,7 @@ std::string work_for_own_platform(const plan::Matrix& matrix, const sources::Loc
     if (!package.is_source() || has(entry.extensions, package.name)) continue;
     if (!has_same_stack || std::ranges::find(before.python, package) == before.python.end() ||
         job.earlier->record().manifest != job.recipe.source.string() ||
-        !changed_folders(*job.earlier).empty() || (request.is_repair && has_changed_files(*job.earlier)))
+        !changed_folders(*job.earlier).empty() || (request.is_repair() && has_changed_files(*job.earlier)))
       return package.name + " must be built from source";
   }
   const bool carries =
@@ -181,42 +166,6 @@ std::vector<StackJob> jobs_for(Workspace& workspace, const prefix::Environment& 
   for (StackJob& job : jobs) job.recipe.has_foreign_stack = has_foreign;
   choose_where_to_train(workspace, request, jobs);
   return jobs;
-}
-
-bool would_build_the_same(const std::vector<StackJob>& jobs, const prefix::Generation& current,
-                          const plan::Matrix& matrix, const sources::Locations& locations) {
-  if (jobs.size() != current.stacks().size()) return false;
-  for (std::size_t i = 0; i < jobs.size(); ++i) {
-    const StackJob& job = jobs[i];
-    if (!job.earlier || job.earlier->place() != i || !job.stale_steps.empty() ||
-        job.earlier->record().digest != job.recipe.digest() || !changed_folders(*job.earlier).empty() ||
-        !has_current_extensions(*job.earlier, job.recipe, matrix, locations))
-      return false;
-  }
-  return true;
-}
-
-bool is_as_built(Workspace& workspace, const prefix::Environment& environment,
-                 const prefix::Generation& current, const InstallRequest& request) {
-  const Verification state =
-      compare_with_listings(workspace.home(), workspace.matrix(), environment, current, Depth::quick);
-  if (!state.damage.empty())
-    workspace.frontend().warn(
-        fmt::format("{} {} ({}); building it again", environment.name(),
-                    state.damage.begin()->second == Damage::moved ? "has been moved" : "is damaged",
-                    state.damage.begin()->first));
-  const auto lacks_something = [&](const prefix::Generation& stack) {
-    return stack.has_entry() && !prefix::late_changes(environment, stack).empty();
-  };
-  const auto has_extras = [](const prefix::Generation& stack) { return !prefix::user_files(stack).empty(); };
-  if (!state.damage.empty() || std::ranges::any_of(current.stacks(), lacks_something) ||
-      (request.options.drop_extras && std::ranges::any_of(current.stacks(), has_extras)))
-    return false;
-  return current.privacy_note() == manifest::privacy_note(request.recipe.manifest) &&
-         std::ranges::none_of(state.packages, [&](const prefix::PackageChange& change) {
-           return request.options.drop_extras || has(request.dropped_by_hand, change.name) ||
-                  (request.restores_lock && change.breaks_lock());
-         });
 }
 
 }  // namespace envforge::pipeline

@@ -1,4 +1,4 @@
-// What installing means for each stack, and whether anything has to be done at all.
+// What installing means for each stack.
 #pragma once
 
 #include "pipeline/install.h"
@@ -17,12 +17,5 @@ struct StackJob {
 /// out of the request, with a warning.
 std::vector<StackJob> jobs_for(Workspace& workspace, const prefix::Environment& environment,
                                const sources::Locations& locations, InstallRequest& request);
-
-/// Whether the jobs would build just the stacks that `current` has, as they were before any damage.
-bool would_build_the_same(const std::vector<StackJob>& jobs, const prefix::Generation& current,
-                          const plan::Matrix& matrix, const sources::Locations& locations);
-/// Whether `current` is also intact, and has nothing by hand that the request would undo.
-bool is_as_built(Workspace& workspace, const prefix::Environment& environment,
-                 const prefix::Generation& current, const InstallRequest& request);
 
 }  // namespace envforge::pipeline

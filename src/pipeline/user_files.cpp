@@ -24,7 +24,7 @@ std::string names_of_files(const Strings& paths) {
 /// Says why the user does not want the file in the new generation. It is empty if they do.
 std::string reason_to_leave(const prefix::UserFile& file, const InstallRequest& request) {
   if (request.options.drop_extras) return "--drop-extras was given";
-  return request.is_repair && file.kind != Kind::added ? "a repair restores the original" : "";
+  return request.is_repair() && file.kind != Kind::added ? "a repair restores the original" : "";
 }
 
 }  // namespace
@@ -51,7 +51,7 @@ std::vector<prefix::Handover> handovers_for(const prefix::Environment& environme
   }
   handovers.insert(handovers.begin(),
                    {*job.earlier, prefix::package_changes(*job.earlier),
-                    readable_user_files(*job.earlier, request.is_repair ? Depth::full : Depth::quick)});
+                    readable_user_files(*job.earlier, request.is_repair() ? Depth::full : Depth::quick)});
   for (prefix::Handover& each : handovers)
     each.packages = packages_to_carry(each, job.recipe, request, libraries, reporter);
   return handovers;

@@ -32,8 +32,7 @@ Installed repair(Workspace& workspace, const prefix::Environment& environment,
   if (damaged.record().state != prefix::Record::State::intact && options.sources.mirror.empty())
     workspace.frontend().warn(
         "the record of where its packages came from is lost; if that was a mirror, give --mirror");
-  request.is_repair = true;
-  request.restores_lock = true;
+  request.reason = InstallRequest::Reason::repair;
   keep_way_of_checking(damaged, request.options);
   sources::Supplier supplier =
       open_supplier(workspace,
@@ -54,7 +53,7 @@ Verified verify(Workspace& workspace, const VerifyOptions& options) {
     if (options.repair || !workspace.home().is_read_only())
       only_writer = environment.lock_existing(workspace.frontend());
   } catch (const Error& error) {
-    if (options.repair || !is_disk_full(error)) throw;
+    if (options.repair || error.fault() != Fault::disk_full) throw;
   }
   const prefix::Generation current = environment.require_current();
   const std::optional<File> in_use = activate::hold(current.root());

@@ -20,9 +20,10 @@ void explain_part(const Part& part, const Stack& stack, const host::Gpu& gpu, co
   if (support <= Support::partly_native) return;
   std::string message = fmt::format("{} has {} for {}", part.label,
                                     support == Support::none ? "no code" : "only PTX", gpu.label());
+  const std::string brief = message;
   if (detail == Detail::full) message += ": its machine code is for " + describe_native(*part.code);
   if (support == Support::none) {
-    add_new(findings, {{Cause::gpu_unsupported, Severity::error, message, ""}});
+    add_new(findings, {{Cause::gpu_unsupported, Severity::error, message, "", {}, brief}});
     return;
   }
   const bool risky = part.is_from_nvidia && !ptx_is_supported(stack.cuda, stack.cudnn);
@@ -31,8 +32,12 @@ void explain_part(const Part& part, const Stack& stack, const host::Gpu& gpu, co
     message += fmt::format(". The driver would compile it at first use, which takes minutes{}",
                            risky ? " and can give wrong results" : "");
   add_new(findings,
-          {{Cause::ptx_jit, refused ? Severity::error : Severity::warning, message,
-            refused ? "" : "`jit: allow` enlarges the driver's cache, so that the wait comes only once"}});
+          {{Cause::ptx_jit,
+            refused ? Severity::error : Severity::warning,
+            message,
+            refused ? "" : "`jit: allow` enlarges the driver's cache, so that the wait comes only once",
+            {},
+            brief}});
 }
 
 /// Whether the build has machine code that runs on the GPU, but fails to compile further kernels for it.

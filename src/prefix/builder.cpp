@@ -1,5 +1,6 @@
 #include "prefix/builder.h"
 
+#include "activate/forwarding.h"
 #include "activate/scripts.h"
 #include "manifest/secrets.h"
 #include "os/conventions.h"
@@ -17,7 +18,7 @@
 #include "prefix/toolchain.h"
 #include "prefix/variables.h"
 #include "prefix/wheels.h"
-#include "util/markup.h"
+#include "util/url.h"
 
 namespace envforge::prefix {
 
@@ -57,10 +58,10 @@ Listing place(const FilePlacer& files, const Layout& layout, const fs::path& own
 /// Where pip says that a wheel came from. It is empty for one from an index.
 std::string direct_url(const Package& wheel, const fs::path& project) {
   if (const auto* local = std::get_if<LocalPath>(&wheel.origin))
-    return file_url(real_path(project / local->path).string());
+    return as_url(real_path(project / local->path).string());
   const auto* remote = std::get_if<UrlFile>(&wheel.origin);
   if (remote == nullptr) return {};
-  return fs::path(remote->url).is_absolute() ? file_url(fs::path(remote->url).string()) : redact(remote->url);
+  return fs::path(remote->url).is_absolute() ? as_url(fs::path(remote->url).string()) : redact(remote->url);
 }
 
 }  // namespace
@@ -89,7 +90,7 @@ std::vector<activate::Variable> GenerationBuilder::add_conda_packages(Reporter& 
   if (request.conda.empty()) return {};
   const std::string key = store::key_of(recipe_.entry.interpreter);
   take(place_conda_packages(store_.files(key), store_.listing(key), store_.borrowed().contains(key),
-                            request.conda, venv_.value(), files_));
+                            request.conda, venv_.value(), activate::stable_path_of(root_), files_));
   std::vector<activate::Variable> variables = conda_variables(root_, reporter);
   std::erase_if(variables, [&](const activate::Variable& each) {
     return each.mode != activate::Variable::Mode::prepend && request.env.contains(each.name);
@@ -211,7 +212,6 @@ void GenerationBuilder::make_runnable(Reporter& reporter) {
 }
 
 void GenerationBuilder::write_listing(bool was_built_in, ThreadPool& pool) {
-  remember_distributions(generation_);
   Listing listing;
   Strings not_from_store;
   if (was_built_in) {

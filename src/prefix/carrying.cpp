@@ -19,14 +19,6 @@ bool is_package_metadata(const std::string& path) {
          path.ends_with(".egg-link") || path.ends_with("/easy-install.pth");
 }
 
-/// Whether writing there would stay in the stack, and replace no folder.
-bool has_plain_folders(const fs::path& root, const fs::path& path) {
-  for (fs::path up = path.parent_path(); !up.empty(); up = up.parent_path()) {
-    if (present(root / up) && status_of(root / up).kind != FileStatus::Kind::folder) return false;
-  }
-  return status_of(root / path).kind != FileStatus::Kind::folder;
-}
-
 class Carrier {
  public:
   Carrier(const Generation& from, const Generation& to)
@@ -36,7 +28,9 @@ class Carrier {
         old_versions_(versions_of_owners(from)),
         new_versions_(versions_of_owners(to)),
         old_files_(from.listing()),
-        new_files_(to.listing()) {}
+        new_files_(to.listing()) {
+    for (const PackageChange& package : package_changes(from)) by_hand_.push_back(package.name);
+  }
 
   /// Returns why that could not be done, or an empty text.
   [[nodiscard]] std::string carry(const UserFile& file) const {
@@ -47,16 +41,25 @@ class Carrier {
     // A package that was installed by hand has brought it along.
     if (have_same_contents(source, target)) return {};
     if (std::string change = change_of_owner(file.path); !change.empty()) return change;
-    if (!has_plain_folders(to_.root(), place) || (file.kind == Kind::added && present(target)))
+    if (!first_link_above(to_.root(), place).empty())
+      return "the new generation has something else in its place";
+    // A link to the user's own clone takes the place of a package's folder again.
+    if (!link_target(source).empty() && status_of(target).kind == FileStatus::Kind::folder &&
+        !owners_.of(file.path).name.empty())
+      disk::remove(target);
+    if (is_folder(target) || (file.kind == Kind::added && present(target)))
       return "the new generation has something else in its place";
     if (file.kind == Kind::added && is_package_metadata(file.path)) return "it describes an earlier install";
     if (file.kind == Kind::edited) {
-      if (!old_files_.contains(file.path) || !new_files_.contains(place))
+      // A package that was installed by hand has no listed original. If it is locked now, it has the same
+      // version.
+      const bool was_by_hand = has(by_hand_, owners_.of(file.path).name);
+      if ((!was_by_hand && !old_files_.contains(file.path)) || !new_files_.contains(place))
         return "its package was installed again";
       if (inspect(target, new_files_.at(place), Depth::quick) != Damage::none)
         return "it has been edited in another generation too";
-      const FileRecord& original = old_files_.at(file.path);
-      if (original.hash != new_files_.at(place).hash) return carry_script(source, target, original);
+      if (!was_by_hand && old_files_.at(file.path).hash != new_files_.at(place).hash)
+        return carry_script(source, target, old_files_.at(file.path));
       disk::remove(target);
     }
     if (place == file.path) disk::make_folders_like(from_.root(), to_.root(), place);
@@ -108,6 +111,7 @@ class Carrier {
   std::map<FileOwner, std::string> new_versions_;
   Listing old_files_;
   Listing new_files_;
+  Strings by_hand_;
 };
 
 }  // namespace
@@ -131,7 +135,7 @@ Strings carry_files_from_store(const Generation& from, const Generation& to) {
   for (const std::string& inner : files_under(interpreter / modules)) {
     const std::string place = place_of_conda_file(modules + inner);
     if (stored.contains(modules + inner) || is_bytecode(inner) || !is_file(interpreter / modules / inner) ||
-        present(to.root() / place) || !has_plain_folders(to.root(), place))
+        present(to.root() / place) || !first_link_above(to.root(), place).empty())
       continue;
     disk::copy_as_it_is(interpreter / modules / inner, to.root() / place);
     carried.push_back(place);

@@ -41,15 +41,8 @@ std::set<unsigned> kept_numbers(const Environment& environment, unsigned keep) {
 
 std::optional<Strings> keys_needed_by(const Generation& generation) {
   try {
-    Strings keys;
-    for (const Generation& stack : generation.stacks()) {
-      const Record record = stack.record();
-      if (record.state == Record::State::lost) return std::nullopt;
-      append(keys, record.store);
-      // Only a record that had to be worked out again lacks the keys of the further stacks.
-      if (stack.place() == 0 && record.state == Record::State::intact) break;
-    }
-    return keys;
+    const Record record = generation.record_of_all();
+    return record.state == Record::State::lost ? std::nullopt : std::optional(record.store);
   } catch (const NewerFormat&) {
     return std::nullopt;
   }
@@ -102,7 +95,7 @@ class Collector {
       return {lock.has_value(), std::move(lock)};
     } catch (const Error& error) {
       // If there is no room to make the lock's file, nobody else can have made it.
-      if (!is_disk_full(error) || present(file)) throw;
+      if (error.fault() != Fault::disk_full || present(file)) throw;
       return {true};
     }
   }
@@ -111,7 +104,7 @@ class Collector {
     try {
       work();
     } catch (const Error& error) {
-      if (!is_disk_full(error)) throw;
+      if (error.fault() != Fault::disk_full) throw;
       disk_full_ = std::current_exception();
     }
   }
@@ -187,8 +180,8 @@ class Collector {
         reporter_.note(fmt::format("Keeping part of {} for the next gc: {}", name, error.what()));
       } catch (const Error& error) {
         // One generation that cannot be deleted must not keep everything else.
-        if (is_disk_full(error)) disk_full_ = std::current_exception();
-        if (!first_failure_ && !is_disk_full(error)) first_failure_ = std::current_exception();
+        if (error.fault() == Fault::disk_full) disk_full_ = std::current_exception();
+        if (!first_failure_ && error.fault() != Fault::disk_full) first_failure_ = std::current_exception();
       }
     }
     if (options_.dry_run) return;

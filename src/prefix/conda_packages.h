@@ -19,7 +19,8 @@ struct CondaPackage {
   std::string name;
   std::string version;
   Strings needs;
-  Strings files;  ///< their paths start at the interpreter's folder
+  Strings files;        ///< their paths start at the interpreter's folder
+  Strings relocated{};  ///< those of them into which conda has written that folder
 };
 
 std::vector<CondaPackage> conda_packages_in(const fs::path& interpreter);
@@ -27,6 +28,7 @@ std::vector<CondaPackage> conda_packages_in(const fs::path& interpreter);
 /// `interpreter` is the store's entry that has them, and `asked` is the manifest's list. A path that the
 /// generation has already stays as it is.
 PlacedWheels place_conda_packages(const fs::path& interpreter, const Listing& listing, bool is_borrowed,
-                                  const Strings& asked, const Venv& venv, const FilePlacer& files);
+                                  const Strings& asked, const Venv& venv, const fs::path& stable_root,
+                                  const FilePlacer& files);
 
 }  // namespace envforge::prefix

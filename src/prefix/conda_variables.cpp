@@ -45,7 +45,7 @@ std::optional<Environ> source(const Strings& scripts, const fs::path& root, Envi
 /// The shell's own variables, and those in which scripts keep old values for their undoing.
 bool is_bookkeeping(const std::string& name) {
   return name.starts_with('_') || !made_of(name, "_") || contains(name, "BACKUP") ||
-         has({"CONDA_PREFIX", "OLDPWD", "PATH", "PWD", "SHLVL"}, name);
+         name.ends_with("_PREV") || has({"CONDA_PREFIX", "OLDPWD", "PATH", "PWD", "SHLVL"}, name);
 }
 
 /// `with_marker` is what the scripts have made of a value that was there already.

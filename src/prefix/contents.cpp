@@ -6,6 +6,7 @@
 #include <set>
 
 #include "manifest/requirement.h"
+#include "model/wheel_metadata.h"
 #include "os/disk.h"
 
 namespace envforge::prefix {
@@ -40,9 +41,7 @@ std::map<std::string, Distribution> distributions_in(const fs::path& folder) {
 Strings recorded_in(const Generation& generation, const fs::path& record) {
   const std::string base = generation.site_packages().lexically_relative(generation.root()).string() + "/";
   Strings paths;
-  for (const std::string& line : words(try_read_file(record).value_or(""), "\r\n")) {
-    const std::string path =
-        line.starts_with('"') ? line.substr(1, line.rfind('"') - 1) : line.substr(0, line.find(','));
+  for (const auto& [path, hash, size] : parse_record_file(try_read_file(record).value_or(""))) {
     paths.push_back(contains(path, "./") || contains(path, "\\")
                         ? (fs::path(base) / path).lexically_normal().string()
                         : base + path);

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "model/wheel_metadata.h"
+
 namespace envforge::prefix {
 
 std::map<std::string, fs::path> metadata_folders(const Generation& generation) {
@@ -15,13 +17,10 @@ std::map<std::string, fs::path> metadata_folders(const Generation& generation) {
 }
 
 manifest::Requirements needs_of(const fs::path& metadata, const manifest::MarkerTarget& target) {
-  constexpr std::string_view key = "Requires-Dist:";
-  const std::string text = try_read_file(metadata / "METADATA").value_or("");
   manifest::Requirements needs;
-  for (std::string_view rest = text, line = "."; !trim(line).empty() || line.starts_with(' ');
-       line = take_until(rest, '\n')) {
-    const auto need =
-        line.starts_with(key) ? manifest::parse_requirement(trim(line.substr(key.size()))) : std::nullopt;
+  for (const std::string& line :
+       metadata_values(try_read_file(metadata / "METADATA").value_or(""), "Requires-Dist")) {
+    const auto need = manifest::parse_requirement(line);
     if (need && need->location.empty() && !contains(need->marker, "extra") &&
         manifest::marker_holds(need->marker, target).value_or(false))
       needs.push_back(*need);

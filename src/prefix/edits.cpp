@@ -79,7 +79,7 @@ Strings edits_in(const PackageChange& package, const Generation& stack) {
                                 ? status.modified > carried
                                 : status.modified > installed || status.size != file.size;
     if (status.kind == FileStatus::Kind::file && is_suspect &&
-        audit::as_record_hash(sha256_of_file(file.path)) != file.hash)
+        as_record_hash(sha256_of_file(file.path)) != file.hash)
       edited.push_back(path);
   }
   return edited;
@@ -92,6 +92,12 @@ FileChanges compare(const Generation& stack, const Listing& listing, Depth depth
   if (found.empty()) return changes;
   const std::vector<PackageChange> by_hand = package_changes(stack);
   forget_replaced_conda_packages(stack, by_hand, found);
+  // People put a link to their own clone in the place of a package's folder. That link counts as an added
+  // file.
+  std::erase_if(found, [&](const auto& file) {
+    const fs::path link = first_link_above(stack.root(), file.first);
+    return !link.empty() && is_folder(link) && contains(link.string(), "-packages/");
+  });
   for (const PackageChange& package : by_hand) {
     for (const std::string& path : files_as_locked(stack, package.name)) found.erase(path);
   }
@@ -115,6 +121,24 @@ FileChanges compare(const Generation& stack, const Listing& listing, Depth depth
 
 }  // namespace
 
+fs::path first_link_above(const fs::path& root, const fs::path& path) {
+  for (fs::path up = path.parent_path(); !up.empty(); up = up.parent_path()) {
+    if (present(root / up) && status_of(root / up).kind != FileStatus::Kind::folder) return root / up;
+  }
+  return {};
+}
+
+bool have_same_file(const Generation& one, const Generation& other, const std::string& path) {
+  const fs::path a = one.root() / path;
+  const fs::path b = other.root() / path;
+  const auto is_small = [](const fs::path& file) {
+    return is_file(file) && status_of(file).size < (1U << 20U) && !is_private_to_others(file);
+  };
+  return have_same_contents(a, b) ||
+         (is_small(a) && is_small(b) &&
+          replace_all(read_file(a), one.root().string(), other.root().string()) == read_file(b));
+}
+
 Strings files_of(const PackageChange& package, const Generation& stack) {
   Strings files;
   if (package.metadata.empty()) return files;
@@ -134,8 +158,8 @@ Strings added_files(const Generation& stack, const Listing& listing) {
   Strings files = files_under(stack.root(), activate::records_folder);
   std::erase_if(files, [&](const std::string& path) {
     // NFS gives such a name to a deleted file that is still open.
-    return listing.contains(path) || path == ".lock" || is_bytecode(path) || contains(path, "/.nfs0") ||
-           status_of(stack.root() / path).kind == FileStatus::Kind::other;
+    return listing.contains(path) || path == ".lock" || path.starts_with("var/cache/") || is_bytecode(path) ||
+           contains(path, "/.nfs0") || status_of(stack.root() / path).kind == FileStatus::Kind::other;
   });
   const StringMap by_pip = files.empty() ? StringMap() : files_of_python_packages(stack);
   std::erase_if(files, [&](const std::string& path) { return by_pip.contains(path); });

@@ -34,6 +34,11 @@ struct UserFile {
 /// Everything in a stack that nothing could make again, sorted by path. It throws if the listing is damaged.
 std::vector<UserFile> user_files(const Generation& stack, Depth depth = Depth::quick);
 
+/// What stands in the place of a folder above `path`, if a link or a file does.
+fs::path first_link_above(const fs::path& root, const fs::path& path);
+/// Whether two stacks have the same in this file, apart from their own folders, which scripts name.
+bool have_same_file(const Generation& one, const Generation& other, const std::string& path);
+
 /// The files of a package that was installed by hand.
 Strings files_of(const PackageChange& package, const Generation& stack);
 

@@ -14,19 +14,18 @@ Footprint read_footprint(const fs::path& metadata) {
   if (!record) return {"unknown", {"*"}, {}, true};
   Footprint footprint;
   ContentHash hash;
-  std::set<std::string_view> modules;
-  for (std::string_view rest = *record; !rest.empty();) {
-    const std::string_view line = trim(take_until(rest, '\n'));
-    const std::string_view path = line.substr(0, line.find(',')).substr(line.starts_with('"') ? 1 : 0);
+  std::set<std::string> modules;
+  for (const RecordRow& row : parse_record_file(*record)) {
+    const std::string_view path = row.path;
     const std::string_view top = path.substr(0, path.find('/'));
     const bool is_library = (on_windows || contains(path, ".so")) && audit::is_library_name(path);
     // Scripts name their own generation.
     if (top.empty() || top.ends_with(".dist-info") || path.ends_with(".pyc") || (top == ".." && !is_library))
       continue;
-    hash.add(line);
+    hash.add(format_record_row(row));
     footprint.has_libraries = footprint.has_libraries || is_library;
     const bool acts_at_start = top == ".." || top.ends_with(".pth") || top.starts_with("sitecustomize");
-    modules.insert(acts_at_start ? "*" : top.substr(0, top.find('.')));
+    modules.emplace(acts_at_start ? "*" : top.substr(0, top.find('.')));
   }
   const std::string entry_points = try_read_file(metadata / "entry_points.txt").value_or("");
   hash.add(entry_points);

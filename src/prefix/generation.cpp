@@ -202,6 +202,21 @@ Record Generation::record() const {
   }
 }
 
+Record Generation::record_of_all() const {
+  Record all = whole().record();
+  for (const Generation& each : stacks()) {
+    const Record record = each.record();
+    append(all.store, record.store);
+    append(all.shared, record.shared);
+    all.state = std::max(all.state, record.state);
+  }
+  for (Strings* list : {&all.store, &all.shared}) {
+    std::ranges::sort(*list);
+    list->erase(std::unique(list->begin(), list->end()), list->end());
+  }
+  return all;
+}
+
 lock::Lock Generation::installed_lock() const {
   lock::Lock installed;
   read_either_copy(entry_path(), [&](const fs::path& file) { installed = lock::read_lock(file); });
@@ -230,14 +245,15 @@ lock::LockFile Generation::whole_lock() const {
 }
 
 void Generation::write_record(const fs::path& file, const std::string& text) const {
+  // Commands that change nothing must also work where they cannot write.
+  if (try_read_file(file) == text && try_read_file(spare_of(file)).value_or(text) == text &&
+      file != record_path())
+    return;
+  disk::make_folders(spare_of(file).parent_path());
+  // A generation that is still being built gets synced as a whole.
   for (const fs::path& copy : {file, spare_of(file)}) {
-    // A generation that is still being built gets synced as a whole.
-    if (!is_complete()) {
-      disk::write_new(copy, text);
-    } else if (is_folder(copy.parent_path()) && try_read_file(copy) != text) {
-      // An earlier release's generation has no folder for spares, and is left as it is.
-      disk::replace_file(copy, text);
-    }
+    if (try_read_file(copy) != text)
+      is_complete() ? disk::replace_file(copy, text) : disk::write_new(copy, text);
   }
 }
 

@@ -19,7 +19,7 @@ struct Record {
   std::string digest;      ///< the digest of its Recipe
   std::string stack;       ///< the stack's summary, so that `list` need not read locks
   std::string mirror;      ///< the mirror that it was made from, without credentials
-  Strings store;           ///< the keys of the store entries that it needs; the first stack has those of all
+  Strings store;           ///< the keys of the store entries that it needs
   Strings shared{};        ///< the folders of the entries that it takes from a shared store
   std::string manifest{};  ///< the file that it was made from
   State state = State::intact;
@@ -97,6 +97,8 @@ class Generation {
   }
   /// This throws only for a newer format.
   [[nodiscard]] Record record() const;
+  /// The first stack's record, with the store's entries of all the stacks.
+  [[nodiscard]] Record record_of_all() const;
   /// A lock of the one entry that is installed.
   [[nodiscard]] lock::Lock installed_lock() const;
   [[nodiscard]] lock::Entry entry() const { return installed_lock().entries.at(0); }

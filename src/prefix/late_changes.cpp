@@ -64,11 +64,14 @@ bool may_have_changed(std::uint64_t time, const Generation& other, const Generat
 
 std::vector<UserFile> files_since(std::uint64_t time, const Generation& other, const Generation& stack) {
   std::vector<UserFile> files = user_files(other);
+  const Listing listing = files.empty() ? Listing() : stack.listing();
   std::erase_if(files, [&](const UserFile& each) {
-    const fs::path file = other.root() / each.path;
-    return each.kind == UserFile::Kind::damaged ||
-           status_of(file).modified <= std::max(time, status_of(stack.root() / each.path).modified) ||
-           have_same_contents(file, stack.root() / each.path);
+    const std::uint64_t written = status_of(other.root() / each.path).modified;
+    const fs::path own = stack.root() / each.path;
+    const bool is_undone = status_of(own).modified >= written && listing.contains(each.path) &&
+                           inspect(own, listing.at(each.path), Depth::quick) == Damage::none;
+    return each.kind == UserFile::Kind::damaged || written <= time || is_undone ||
+           have_same_file(other, stack, each.path);
   });
   return files;
 }

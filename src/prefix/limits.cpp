@@ -10,7 +10,7 @@
 #include "os/disk.h"
 #include "plan/candidate.h"
 #include "prefix/dependencies.h"
-#include "util/markup.h"
+#include "util/url.h"
 
 namespace envforge::prefix {
 
@@ -73,7 +73,7 @@ manifest::Requirements limits_of(const Generation& generation, const Recipe& rec
 }  // namespace
 
 std::string constraints_url(const fs::path& root) {
-  return file_url(constraints_path(root).string());
+  return as_url(constraints_path(root).string());
 }
 
 void limit_installers(const Generation& generation, const Recipe& recipe, const plan::Matrix& matrix) {

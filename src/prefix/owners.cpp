@@ -26,8 +26,7 @@ Owners::Owners(const Generation& stack) {
 FileOwner Owners::of(const std::string& path) const {
   if (files_.contains(path)) return files_.at(path);
   if (path.starts_with("cuda/")) return {"CUDA"};
-  for (fs::path up = fs::path(path).parent_path(); contains(up.string(), "-packages/");
-       up = up.parent_path()) {
+  for (fs::path up = path; contains(up.string(), "-packages/"); up = up.parent_path()) {
     const std::string folder = up.string() + "/";
     if (const auto inside = files_.lower_bound(folder);
         inside != files_.end() && inside->first.starts_with(folder))

@@ -1,7 +1,9 @@
 #include "prefix/placing.h"
 
+#include "activate/forwarding.h"
 #include "audit/distributions.h"
 #include "os/disk.h"
+#include "prefix/owners.h"
 
 namespace envforge::prefix {
 namespace {
@@ -32,7 +34,11 @@ bool is_editable(std::string_view path, std::uint64_t size) {
 FilePlacer::FilePlacer(const fs::path& root, const std::vector<Generation>& relatives) : root_(root) {
   for (const Generation& stack : relatives) {
     try {
-      if (stack.has_own_files()) relatives_.push_back({OpenFolder(stack.root()), stack.listing()});
+      if (stack.has_own_files())
+        relatives_.push_back({OpenFolder(stack.root()), stack.listing(),
+                              activate::stable_path_of(stack.root()) == activate::stable_path_of(root)
+                                  ? interpreter_folder(stack)
+                                  : ""});
     } catch (const Error&) {
       // Its listing is damaged, so nothing is taken from it.
     }
@@ -49,6 +55,17 @@ bool FilePlacer::reuse(const std::string& to, const FileRecord& record) const {
     if (theirs == relative.files.end() || theirs->second.hash != record.hash) return false;
     const FileStatus status = relative.folder.status_of(to);
     return status.writable && looks_unchanged(status, record) && root_.link_from(relative.folder, to, to);
+  });
+}
+
+bool FilePlacer::reuse_relocated(const std::string& to, const fs::path& entry, Listing& listing) const {
+  return std::ranges::any_of(relatives_, [&](const Relative& relative) {
+    const auto theirs = relative.files.find(to);
+    // A text names its own generation.
+    return relative.interpreter == entry && theirs != relative.files.end() &&
+           is_file(relative.folder.path() / to) &&
+           contains(File::open(relative.folder.path() / to).read_at(0, 4096), {"\0", 1}) &&
+           reuse(to, theirs->second) && listing.insert(*theirs).second;
   });
 }
 

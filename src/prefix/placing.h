@@ -39,11 +39,15 @@ class FilePlacer {
   void place_link(const fs::path& target, const std::string& to) const;
   /// Returns false unless a relative has a copy of just this file.
   [[nodiscard]] bool reuse(const std::string& to, const FileRecord& record) const;
+  /// The same for a binary of this entry of the store, into which the stable path has been written. It adds
+  /// the file to `listing`.
+  [[nodiscard]] bool reuse_relocated(const std::string& to, const fs::path& entry, Listing& listing) const;
 
  private:
   struct Relative {
     OpenFolder folder;
     Listing files;
+    fs::path interpreter;  ///< its folder; it is empty if that stack has another stable path
   };
 
   OpenFolder root_;

@@ -97,9 +97,7 @@ void rescue_before_deleting(const Home& home, const Environment& environment, co
     lost.push_back(redact(package.requirement));
     std::ranges::copy(files_of(package, stack), std::inserter(files, files.end()));
   }
-  std::erase_if(files, [&](const std::string& file) {
-    return kept && have_same_contents(stack.root() / file, kept->root() / file);
-  });
+  std::erase_if(files, [&](const std::string& file) { return kept && have_same_file(stack, *kept, file); });
   const fs::path folder = rescue_files(home, environment, stack, {files.begin(), files.end()});
   if (folder.empty()) return;
   reporter.warn(

@@ -1,7 +1,5 @@
 #include "prefix/sizes.h"
 
-#include <set>
-
 #include "os/open_folder.h"
 
 namespace envforge::prefix {
@@ -35,8 +33,8 @@ std::uint64_t size_of_copies(const Generation& generation) {
 DiskMeter::DiskMeter(const Home& home) : store_(home.store()) {
   for (const std::string& name : Environment::names(home)) {
     try {
-      const Strings keys = Environment(home, name).require_current().record().store;
-      for (const std::string& key : std::set<std::string>(keys.begin(), keys.end())) ++users_[key];
+      const Strings keys = Environment(home, name).require_current().record_of_all().store;
+      for (const std::string& key : keys) ++users_[key];
     } catch (const Error&) {
       // `list` shows what is wrong with it.
     }
@@ -55,12 +53,11 @@ std::uint64_t DiskMeter::size_of_entry(const fs::path& folder) {
 }
 
 DiskUse DiskMeter::measure(const Generation& generation) {
-  const Record record = generation.whole().record();
+  const Record record = generation.record_of_all();
   DiskUse use{size_of_copies(generation.whole())};
-  for (const std::string& key : std::set<std::string>(record.store.begin(), record.store.end()))
+  for (const std::string& key : record.store)
     (users_[key] > 1 ? use.shared : use.own) += size_of_entry(store_ / key);
-  for (const std::string& folder : std::set<std::string>(record.shared.begin(), record.shared.end()))
-    use.shared += size_of_entry(folder);
+  for (const std::string& folder : record.shared) use.shared += size_of_entry(folder);
   return use;
 }
 

@@ -30,14 +30,6 @@ struct Batch {
   std::vector<Placing> files{};
 };
 
-std::string csv_field(const std::string& text) {
-  return text.find_first_of(",\"") == std::string::npos ? text : '"' + replace_all(text, "\"", "\"\"") + '"';
-}
-
-std::string hash_and_size(const std::string& contents) {
-  return audit::as_record_hash(sha256_of(contents)) + "," + std::to_string(contents.size());
-}
-
 std::string metadata_folder_of(const Listing& listing) {
   for (const auto& file : listing) {
     const std::string_view top = std::string_view(file.first).substr(0, file.first.find('/'));
@@ -182,26 +174,20 @@ class WheelPlacer {
   [[nodiscard]] std::string record_text(std::string_view own, const std::string& metadata,
                                         const std::string& data, const StringMap& moved,
                                         const StringMap& generated) const {
-    const auto field_for = [&](const std::string& place) {
-      return csv_field(fs::path(place).lexically_relative(site_));
-    };
     std::string text;
-    while (!own.empty()) {
-      const std::string_view line = trim(take_until(own, '\n'));
-      const bool is_quoted = line.starts_with('"');
-      const std::size_t end = is_quoted ? line.rfind('"') + 1 : std::min(line.find(','), line.size());
-      const std::string_view path = is_quoted ? line.substr(1, end - 2) : line.substr(0, end);
-      if (path.starts_with(data)) {
-        const std::string place = value_of(moved, replace_all(path, "\"\"", "\""));
-        if (!place.empty()) text.append(field_for(place)).append(line.substr(end)) += '\n';
-      } else if (!path.empty() &&
-                 !(path.starts_with(metadata) && generated.contains(site_ + std::string(path)))) {
-        text.append(line) += '\n';
-      }
+    for (RecordRow row : parse_record_file(own)) {
+      const bool is_replaced = row.path.starts_with(data)
+                                   ? !moved.contains(row.path)
+                                   : row.path.starts_with(metadata) && generated.contains(site_ + row.path);
+      if (moved.contains(row.path)) row.path = fs::path(moved.at(row.path)).lexically_relative(site_);
+      if (!is_replaced) text += format_record_row(row);
     }
-    for (const auto& [place, contents] : generated)
-      text += field_for(place) + "," +
-              (place.ends_with(metadata + "RECORD") ? "," : hash_and_size(contents)) + "\n";
+    for (const auto& [place, contents] : generated) {
+      const std::string path = fs::path(place).lexically_relative(site_);
+      text += format_record_row(place.ends_with(metadata + "RECORD")
+                                    ? RecordRow{path}
+                                    : RecordRow{path, as_record_hash(sha256_of(contents)), contents.size()});
+    }
     return text;
   }
 

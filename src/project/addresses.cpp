@@ -4,13 +4,14 @@
 #include <re2/re2.h>
 
 #include "manifest/location.h"
+#include "util/url.h"
 
 namespace envforge::project {
 namespace {
 
 /// Absent if it is a folder that does not exist.
 std::optional<std::string> absolute_address(const std::string& address, const fs::path& folder) {
-  if (contains(address, "://")) return address;
+  if (has_scheme(address)) return address;
   const fs::path path = real_path(folder / address);
   return present(path) ? std::optional(path.string()) : std::nullopt;
 }
@@ -50,7 +51,7 @@ std::string read_address(Dependencies& found, std::string address, const fs::pat
 std::string read_channel(Dependencies& found, const std::string& written, const fs::path& folder) {
   const std::string channel = without_variable_credentials(written, found);
   const Strings parts = words(lower(channel), "/");
-  const bool is_name = !contains(channel, "://") && !manifest::is_channel_folder(channel);
+  const bool is_name = !has_scheme(channel) && !manifest::is_channel_folder(channel);
   if (parts.empty() || has({"conda-forge", "nodefaults"}, parts[0]) ||
       (!is_name && parts.back() == "conda-forge"))
     return "conda-forge";

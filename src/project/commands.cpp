@@ -6,6 +6,7 @@
 
 #include "project/conda_files.h"
 #include "project/script_words.h"
+#include "util/url.h"
 
 namespace envforge::project {
 
@@ -80,7 +81,7 @@ void CommandReader::change_folder(const std::string& path) {
 /// In an image, the project's files lie at other paths. They are found by the longest ending that the project
 /// has.
 std::string CommandReader::find_in_project(const std::string& path) const {
-  if (contains(path, "://") || contains(current_.string(), "(a clone)") ||
+  if (has_scheme(path) || contains(current_.string(), "(a clone)") ||
       (!path.starts_with('/') && present(current_ / path)))
     return path;
   for (Strings parts = words(path, "/"); !parts.empty(); parts.erase(parts.begin())) {

@@ -2,6 +2,8 @@
 
 #include <re2/re2.h>
 
+#include "util/url.h"
+
 namespace envforge::project {
 
 namespace {
@@ -83,7 +85,7 @@ std::string pypi_name(const CondaSpec& spec, const Dependencies& found, const Li
   std::string name = renamed.empty() ? spec.name : renamed;
   if (libraries.in_package(name) != nullptr || libraries.needed_by(name) != nullptr) return name;
   const auto is_private = [](const std::string& channel) {
-    return contains(channel, "://") || is_full_path(channel);
+    return has_scheme(channel) || is_full_path(channel);
   };
   if (spec.is_bound() || (spec.channel.empty() && std::ranges::any_of(found.channels, is_private))) return {};
   if (!renamed.empty()) return renamed;

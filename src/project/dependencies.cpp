@@ -8,6 +8,7 @@
 #include "util/encoding.h"
 #include "util/hash.h"
 #include "util/secrets.h"
+#include "util/url.h"
 
 namespace envforge::project {
 
@@ -19,7 +20,7 @@ std::string corrected(std::string text) {
   RE2::Replace(&text, R"re(^([^;@]*[<>=]) *["']([0-9][^"' ]*)["'])re", R"(\1\2)");
   RE2::Replace(&text, R"re(^([\w.\[\],-]+)=([0-9][\w.*+]*)$)re", R"(\1==\2)");
   // Older releases of pip took >=1.0.* for >=1.0.
-  if (!contains(text, "://")) RE2::GlobalReplace(&text, R"re(([<>]=? *[0-9][0-9.]*?)\.?\*)re", R"(\1)");
+  if (!has_scheme(text)) RE2::GlobalReplace(&text, R"re(([<>]=? *[0-9][0-9.]*?)\.?\*)re", R"(\1)");
   RE2::Replace(&text, R"re((^|[ @])git://)re", R"(\1git+git://)");
   RE2::Replace(&text, R"re(git\+git@([\w.-]+):)re", R"(git+ssh://git@\1/)");
   return text;

@@ -6,6 +6,7 @@
 #include "project/pip_reader.h"
 #include "project/script_words.h"
 #include "util/secrets.h"
+#include "util/url.h"
 
 namespace envforge::project {
 
@@ -103,7 +104,7 @@ class DockerfileReader {
       commands_.define(assignment.substr(0, equals), assignment.substr(equals + 1));
       // Another variable or a command may repeat it. A short one would also be found in ordinary words.
       if (const std::string value = assignment.substr(equals + 1);
-          value.size() >= 6 && is_secret(assignment.substr(0, equals), value) && !contains(value, "://"))
+          value.size() >= 6 && is_secret(assignment.substr(0, equals), value) && !has_scheme(value))
         secrets_.push_back(value);
       if (is_kept || RE2::PartialMatch(assignment, R"(^(PIP|UV)_\w*INDEX(_URL)?=.)"))
         found_.add_variable(assignment.substr(0, equals), assignment.substr(equals + 1));

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "manifest/marker.h"
+#include "util/url.h"
 
 namespace envforge::project {
 
@@ -184,7 +185,7 @@ void add_from_index(const Node& package, const std::string& marker, const String
   } else if (found.is_framework_index(index)) {
     return found.add_index(index, folder);
   } else if (!has(found.places.find_links(),
-                  contains(index, "://") ? index : real_path(folder / index).string())) {
+                  has_scheme(index) ? index : real_path(folder / index).string())) {
     // A lock that was made behind a copy of PyPI names that for every package, and its hashes say enough.
     hashes.empty() || found.places.bound().contains(pin.name) ? found.bind(pin.name, index, folder)
                                                               : found.add_index(index, folder);
@@ -197,7 +198,7 @@ void add_from_place(const Node& package, const std::string& marker, const String
   const std::string name = manifest::package_name(package["name"].text());
   const std::string place = place_of(package["source"]);
   const bool editable =
-      !package["source"]["editable"].empty() || (package["develop"].flag() && !contains(place, "://"));
+      !package["source"]["editable"].empty() || (package["develop"].flag() && !has_scheme(place));
   // If only another package asks for it, the solver would look for its name on an index.
   if (is_needed && std::ranges::count(found.pip, name, &Requirement::name) == 0)
     found.pip.push_back({name, {}, "", "", false, marker});

@@ -2,6 +2,7 @@
 
 #include "project/script_words.h"
 #include "util/ini.h"
+#include "util/url.h"
 
 namespace envforge::project {
 
@@ -36,7 +37,7 @@ void PipReader::read_arguments(const std::vector<Argument>& arguments, const fs:
                    option)) {
       // conda's older examples write file:requirements.txt.
       const std::string file = value.starts_with("file:") ? value.substr(5) : value;
-      if (contains(file, "://")) {
+      if (has_scheme(file)) {
         found_.leave(option + " " + value, "importing uses no network; download that file and include it");
       } else {
         include(folder / file, are_constraints || option == "-c" || option.starts_with("--c"));

@@ -2,6 +2,7 @@
 
 #include "os/conventions.h"
 #include "site/readers.h"
+#include "util/url.h"
 
 namespace envforge::site {
 
@@ -35,7 +36,7 @@ std::string without_final_slash(const std::string& url) {
 
 void add_conda_proxies(const yaml::Node& proxies, const std::string& origin, Found& found) {
   for (const yaml::Node& proxy : proxies.entries()) {
-    if (contains(proxy.key, "://"))
+    if (has_scheme(proxy.key))
       found.settings.push_back({Kind::channel_proxy, proxy.text(), origin, proxy.key});
   }
   for (const auto& [kind, scheme] : {std::pair{Kind::https_proxy, "https"}, {Kind::http_proxy, "http"}})
@@ -100,7 +101,7 @@ bool add_conda_setting(const std::string& key, const yaml::Node& value, const st
     for (const std::string& item : value.texts()) {
       for (const std::string& written : words(item, ", ")) {
         const std::string url = without_final_slash(written);
-        if (contains(url, "://") && url.ends_with("/conda-forge"))
+        if (has_scheme(url) && url.ends_with("/conda-forge"))
           is_used = add(Kind::channel, url, "conda-forge");
       }
     }
@@ -116,7 +117,7 @@ bool add_conda_setting(const std::string& key, const yaml::Node& value, const st
     // The members of any other multichannel are different channels, and not copies of one.
     if (key == "custom_multichannels" && channel.key != "conda-forge") continue;
     for (const std::string& url : channel.texts()) {
-      if (contains(url, "://") || fs::path(url).is_absolute())
+      if (has_scheme(url) || fs::path(url).is_absolute())
         add(Kind::channel, without_final_slash(url) + (key == "custom_channels" ? "/" + channel.key : ""),
             channel.key);
     }

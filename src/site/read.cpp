@@ -4,7 +4,7 @@
 #include "os/conventions.h"
 #include "site/readers.h"
 #include "util/encoding.h"
-#include "util/markup.h"
+#include "util/url.h"
 
 namespace envforge::site {
 
@@ -80,10 +80,10 @@ std::string with_credentials(const Setting& index, const Environ& env) {
     variable += is_letter(c) || is_digit(c) ? static_cast<char>(std::toupper(c)) : '_';
   const std::string user = value_of(env, variable + "_USERNAME");
   const std::string password = value_of(env, variable + "_PASSWORD");
-  const auto start = index.value.find("://");
-  if (index.name.empty() || password.empty() || start == std::string::npos) return index.value;
-  return fmt::format("{}://{}:{}@{}", index.value.substr(0, start), percent_encode(user),
-                     percent_encode(password), redact(index.value).substr(start + 3));
+  std::optional<Url> url = Url::parse(index.value);
+  if (index.name.empty() || password.empty() || !url) return index.value;
+  url->credentials = percent_encode(user) + ":" + percent_encode(password) + "@";
+  return url->text();
 }
 
 /// Gives each value the one form that every client takes.
@@ -93,7 +93,7 @@ void normalise(Setting& setting, const Environ& env) {
     case Kind::http_proxy:
     case Kind::https_proxy:
     case Kind::channel_proxy:
-      if (!contains(value, "://")) value = "http://" + value;
+      if (!has_scheme(value)) value = "http://" + value;
       return;
     case Kind::certificates:
     case Kind::client_certificate:
@@ -106,8 +106,7 @@ void normalise(Setting& setting, const Environ& env) {
     case Kind::channel:
     case Kind::channel_alias:
       if (value.starts_with("~/")) value = user_folder(env) + value.substr(1);
-      value =
-          contains(value, "://") ? with_credentials(setting, env) : file_url(absolute_path(value).string());
+      value = has_scheme(value) ? with_credentials(setting, env) : as_url(absolute_path(value).string());
       return;
     default: return;
   }

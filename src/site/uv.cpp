@@ -1,5 +1,6 @@
 #include "site/readers.h"
 #include "util/toml_file.h"
+#include "util/url.h"
 
 namespace envforge::site {
 
@@ -7,8 +8,7 @@ namespace {
 
 /// A relative path in a file starts at that file's folder.
 std::string from_folder_of(const fs::path& file, const std::string& address) {
-  return contains(address, "://") || address.starts_with('~') ? address
-                                                              : (file.parent_path() / address).string();
+  return has_scheme(address) || address.starts_with('~') ? address : (file.parent_path() / address).string();
 }
 
 void add_uv_indexes(const yaml::Node& indexes, const fs::path& file, Found& found) {

@@ -19,14 +19,14 @@ manifest::Requirements tools_for_folder(const plan::Matrix& matrix, const fs::pa
   return tools;
 }
 
-Packages lock_build_tools(const Clients& clients, const plan::Matrix& matrix, const PipProblem& problem,
+Packages lock_build_tools(Solver& solver, const plan::Matrix& matrix, const PipProblem& problem,
                           const Packages& packages) {
   PipProblem tools;
   for (const Package& package : packages) {
     const auto* local = std::get_if<LocalPath>(&package.origin);
     // An extension's tools are installed in the environment itself.
     if (local != nullptr && !has(problem.not_isolated, package.name))
-      std::ranges::copy(tools_for_folder(matrix, clients.locations().usable(local->path)),
+      std::ranges::copy(tools_for_folder(matrix, solver.locations().usable(local->path)),
                         std::back_inserter(tools.wanted));
   }
   if (tools.wanted.empty()) return {};
@@ -34,9 +34,9 @@ Packages lock_build_tools(const Clients& clients, const plan::Matrix& matrix, co
   tools.python = problem.python;
   tools.platform = problem.platform;
   tools.interpreter = problem.interpreter;
-  const PipAnswer answer = compile(clients, tools);
+  const PipAnswer answer = solver.solve_pip(tools);
   if (!answer.packages)
-    clients.reporter().warn(
+    solver.warn(
         "the build tools of a folder under `pip` could not be locked, so a mirror or a bundle will lack "
         "them:\n" +
         answer.failure.text);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "plan/matrix.h"
-#include "sources/uv_compile.h"
+#include "sources/solver.h"
 
 namespace envforge::sources {
 
@@ -11,7 +11,7 @@ manifest::Requirements tools_for_folder(const plan::Matrix& matrix, const fs::pa
 
 /// Locks the tools of each folder among `packages`, which solve `problem`. A mirror needs them, since it is
 /// used with no other index.
-Packages lock_build_tools(const Clients& clients, const plan::Matrix& matrix, const PipProblem& problem,
+Packages lock_build_tools(Solver& solver, const plan::Matrix& matrix, const PipProblem& problem,
                           const Packages& packages);
 
 }  // namespace envforge::sources

@@ -5,13 +5,13 @@
 #include "binary/cuda_libraries.h"
 #include "binary/headers.h"
 #include "fetch/unpack.h"
-#include "fetch/url.h"
 #include "os/conventions.h"
 #include "os/disk.h"
 #include "os/interrupt.h"
 #include "os/utf8_program.h"
 #include "sources/clients.h"
 #include "util/hash.h"
+#include "util/url.h"
 #include "util/yaml_tables.h"
 
 namespace envforge::sources {
@@ -69,7 +69,7 @@ fs::path uv_from_pypi(const Clients& clients, Strings options, const fs::path& w
   for (const char* file : {"uv/bin/uv", "uv/bin/uv.exe", "uv/Scripts/uv.exe"}) {
     if (finished.ok() && is_file(work / file)) return work / file;
   }
-  throw failure(error_output(finished), "");
+  throw failure("uv could not fetch a newer uv:\n" + error_output(finished), "put the newest uv on PATH");
 }
 
 /// Each way of getting a private copy leaves the program at `file`, or throws.
@@ -179,7 +179,7 @@ class PrivateCopy {
   [[nodiscard]] fs::path from_channel(const std::string& channel, const fs::path& work) const {
     const Task task(clients_.reporter(), "Fetching " + name_);
     const std::string& package = facts_["package"].text();
-    const std::string location = fetch::locate(fetch::as_location(channel), platform_.name() + "/" + package);
+    const std::string location = fetch::locate(as_location(channel), platform_.name() + "/" + package);
     fetch::Options network = clients_.locations().network;
     network.retries = std::min(network.retries, 1U);
     const auto stream = fetch::open_stream(location, 0, network, clients_.reporter(), throw_if_interrupted);
@@ -229,31 +229,20 @@ fs::path ClientPrograms::find(const std::string& name, const Clients& clients) {
   return found_[name] = std::move(program);
 }
 
-fs::path ClientPrograms::uv_for_windows(const Clients& clients, const fs::path& python) {
+void ClientPrograms::require_uv_for_windows(const Clients& clients, const fs::path& python) {
   const std::lock_guard lock(mutex_);
-  const std::string name = "uv-for-windows";
-  if (found_.contains(name)) return found_.at(name);
   const Version oldest = facts_of("uv")["oldest_for_windows"].version();
-  const fs::path usual = find("uv", clients);
-  const fs::path own = clients.home().tools() / (on_windows ? name + ".exe" : name);
-  for (const fs::path& program : {usual, own}) {
-    if (is_file(program) && version_of(program, clients.variables()) >= oldest) return found_[name] = program;
+  if (version_of(find("uv", clients), clients.variables()) >= oldest) return;
+  const fs::path own = clients.home().tools() / program_name("uv");
+  if (!is_file(own) || version_of(own, clients.variables()) < oldest) {
+    if (!clients.locations().mirror.empty())
+      throw failure("this uv would leave packages out of a lock for Windows",
+                    fmt::format("put uv {} or later on PATH", oldest.text()));
+    const Scratch work(clients.home().scratch());
+    disk::make_folders(own.parent_path());
+    disk::replace_file(own, read_file(uv_from_pypi(clients, {"--python", python}, work.path())), 0755);
   }
-  if (clients.locations().mirror.empty()) {
-    try {
-      const Scratch work(clients.home().scratch());
-      disk::make_folders(own.parent_path());
-      disk::replace_file(own, read_file(uv_from_pypi(clients, {"--python", python}, work.path())), 0755);
-      return found_[name] = own;
-    } catch (const Error& error) {
-      clients.reporter().detail(error.what());
-    }
-  }
-  clients.reporter().warn(
-      fmt::format("this uv can leave packages out of a lock for Windows; put uv {} or later on PATH, and run "
-                  "`envforge lock --upgrade`",
-                  oldest.text()));
-  return found_[name] = usual;
+  found_["uv"] = own;
 }
 
 fs::path portable_program(const std::string& name, const Platform& platform, const Clients& clients) {

@@ -15,8 +15,8 @@ class ClientPrograms {
  public:
   /// The first on PATH that starts and is new enough, or else the private copy.
   fs::path find(const std::string& name, const Clients& clients);
-  /// A uv that knows the markers of Windows. If none can be had, it warns and returns the usual one.
-  fs::path uv_for_windows(const Clients& clients, const fs::path& python);
+  /// From now on find() gives a uv that knows the markers of Windows. It may renew the private copy for that.
+  void require_uv_for_windows(const Clients& clients, const fs::path& python);
 
  private:
   std::recursive_mutex mutex_;  ///< fetching uv needs micromamba

@@ -5,8 +5,8 @@
 
 #include <sstream>
 
-#include "fetch/url.h"
 #include "os/conventions.h"
+#include "util/url.h"
 #include "util/yaml.h"
 
 namespace envforge::sources {

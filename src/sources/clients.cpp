@@ -3,13 +3,13 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "fetch/url.h"
 #include "manifest/location.h"
 #include "os/conventions.h"
 #include "os/disk.h"
 #include "site/certificates.h"
 #include "sources/client_settings.h"
 #include "util/hash.h"
+#include "util/url.h"
 #include "util/yaml.h"
 
 namespace envforge::sources {
@@ -51,12 +51,6 @@ Clients Clients::without_extra_indexes() const {
   return others;
 }
 
-Clients Clients::for_resolving(const Platform& platform, const fs::path& python) const {
-  Clients others = *this;
-  if (platform.is_windows()) others.other_uv_ = programs_->uv_for_windows(*this, python);
-  return others;
-}
-
 /// The file may name the one index or proxy that the site allows, so nothing is fetched without it.
 void Clients::require_readable_settings() const {
   if (locations_.site.unreadable().empty() || !locations_.mirror.empty() || locations_.network.offline)
@@ -93,14 +87,13 @@ ProcessResult Clients::run_shown(Command command) const {
 
 std::string Clients::channel_address(const std::string& written) const {
   if (written == "conda-forge" && !locations_.mirror.empty())
-    return fetch::as_url(fetch::locate(locations_.mirror, written));
-  return contains(written, "://") || manifest::is_channel_folder(written)
-             ? fetch::as_url(locations_.usable(written))
-             : written;
+    return as_url(fetch::locate(locations_.mirror, written));
+  return has_scheme(written) || manifest::is_channel_folder(written) ? as_url(locations_.usable(written))
+                                                                     : written;
 }
 
 Strings Clients::channel_urls(const std::string& written) const {
-  if (const std::string address = channel_address(written); contains(address, "://")) return {address};
+  if (const std::string address = channel_address(written); has_scheme(address)) return {address};
   if (Strings moved = locations_.site.channel_addresses(written); !moved.empty()) return moved;
   const ProcessResult finished =
       run_shown({{program("micromamba"), "config", "list", "channel_alias", "--json", "--no-rc", "--no-env"},
@@ -159,8 +152,7 @@ ProcessResult Clients::install_with(const fs::path& program, const Platform& pla
                                                       try_read_file(work / "channels.yaml").value_or("") +
                                                       "pkgs_dirs: [" + packages + "]\n")
                                        .string()});
-  if (locations_.network.offline && (locations_.mirror.empty() || fetch::is_url(locations_.mirror)))
-    arguments.emplace_back("--offline");
+  if (is_uv_offline()) arguments.emplace_back("--offline");
   return run_shown({std::move(arguments), std::move(env), work, {}, std::move(on_tick)});
 }
 
@@ -178,7 +170,7 @@ ProcessResult Clients::uv(Strings arguments, const fs::path& work, const SearchO
   env["UV_NO_PROGRESS"] = "1";
   // The default of 30 s is too short for wheels of 700 MB.
   env.emplace("UV_HTTP_TIMEOUT", "300");
-  arguments.insert(arguments.begin(), {other_uv_.empty() ? program("uv") : other_uv_, "pip"});
+  arguments.insert(arguments.begin(), {program("uv"), "pip"});
   append(arguments, order.uv_options);
   if (locations_.network.offline) arguments.emplace_back("--offline");
   return run_shown({std::move(arguments), std::move(env), work, {}, std::move(on_tick)});

@@ -5,9 +5,15 @@
 #include "sources/client_programs.h"
 #include "sources/locations.h"
 #include "sources/search_order.h"
-#include "sources/unavailable.h"
+#include "util/error.h"
 
 namespace envforge::sources {
+
+/// An installed stack that a build script can run in.
+struct BuildEnvironment {
+  fs::path python;
+  Environ env;
+};
 
 /// Runs micromamba, uv and pip with the site's addresses and credentials, and with none of its other
 /// settings. All that they write is kept under ENVFORGE_HOME.
@@ -16,8 +22,6 @@ class Clients {
   Clients(Home home, Environ env, Locations locations, Reporter& reporter);
   /// The same clients, which ask only the site's main index for Python packages.
   [[nodiscard]] Clients without_extra_indexes() const;
-  /// The same clients, with a uv that can choose packages for that platform. `python` runs on this machine.
-  [[nodiscard]] Clients for_resolving(const Platform& platform, const fs::path& python) const;
 
   /// `work` is a scratch folder. Packages that micromamba downloads land in work/pkgs. If `work` has a
   /// channels.yaml, micromamba reads that too.
@@ -38,6 +42,9 @@ class Clients {
                                   std::function<void()> on_tick = {}) const;
   [[nodiscard]] fs::path program(const std::string& name) const { return programs_->find(name, *this); }
 
+  void require_uv_for_windows(const fs::path& python) const {
+    programs_->require_uv_for_windows(*this, python);
+  }
   /// The name or the URL by which micromamba knows conda-forge, or one of the manifest's channels.
   [[nodiscard]] std::string channel_address(const std::string& written) const;
   /// The URLs at which a channel's files are, in the order to try them.
@@ -49,6 +56,10 @@ class Clients {
   [[nodiscard]] std::string variable(const std::string& name) const { return value_of(env_, name); }
   [[nodiscard]] const Environ& variables() const { return env_; }
   [[nodiscard]] const Home& home() const { return home_; }
+  /// A mirror in a folder needs no network.
+  [[nodiscard]] bool is_uv_offline() const {
+    return locations_.network.offline && (locations_.mirror.empty() || fetch::is_url(locations_.mirror));
+  }
   [[nodiscard]] const Locations& locations() const { return locations_; }
   [[nodiscard]] Reporter& reporter() const { return reporter_; }
   [[nodiscard]] fetch::Downloader downloader() const {
@@ -65,7 +76,6 @@ class Clients {
   Locations locations_;
   Reporter& reporter_;
   std::shared_ptr<FileLock> cache_in_use_;
-  fs::path other_uv_;  ///< empty for the usual one
   std::shared_ptr<ClientPrograms> programs_ = std::make_shared<ClientPrograms>();
 };
 

@@ -4,7 +4,6 @@
 #include <nlohmann/json.hpp>
 #include <re2/re2.h>
 
-#include "fetch/url.h"
 #include "manifest/location.h"
 #include "manifest/package_keys.h"
 #include "manifest/requirement.h"
@@ -12,6 +11,7 @@
 #include "os/disk.h"
 #include "os/file_hash.h"
 #include "store/store.h"
+#include "util/url.h"
 #include "util/yaml.h"
 
 namespace envforge::sources {
@@ -38,7 +38,7 @@ Strings depends_of(const json& record) {
 std::string channel_of(const Clients& clients, const json& record, const Strings& channels) {
   const auto plain = [](const std::string& url) {
     // micromamba takes whatever follows /t/ for a token, and masks it.
-    std::string text = fetch::percent_decode(redact(url)) + "/";
+    std::string text = percent_decode(redact(url)) + "/";
     RE2::GlobalReplace(&text, "/t/[^/]*", "");
     return join(words(text, "/"), "/");
   };
@@ -97,18 +97,16 @@ void write_request(const Clients& clients, const Strings& specs, const Strings& 
   disk::write_new(work / "specs.txt", lines, 0600);
 }
 
-void require_channel_index(const Clients& clients) {
+/// It is empty unless there is a mirror that lacks one.
+std::string missing_channel_index(const Clients& clients) try {
   const Locations& locations = clients.locations();
-  if (locations.mirror.empty()) return;
-  try {
-    fetch::open_stream(fetch::locate(locations.mirror, "conda-forge/noarch/repodata.json"), 0,
-                       locations.network, clients.reporter(), [] {})
-        ->next();
-  } catch (const fetch::NotFound& absent) {
-    throw Unavailable(Unavailable::Reason::not_listed,
-                      fmt::format("the mirror has no conda-forge index to lock from: {}", absent.what()),
-                      "lock without --mirror, then create with --locked");
-  }
+  if (locations.mirror.empty()) return {};
+  fetch::open_stream(fetch::locate(locations.mirror, "conda-forge/noarch/repodata.json"), 0,
+                     locations.network, clients.reporter(), [] {})
+      ->next();
+  return {};
+} catch (const fetch::NotFound& absent) {
+  return fmt::format("the mirror has no conda-forge index to lock from: {}", absent.what());
 }
 
 /// micromamba's layout of its cache has changed between versions, so files are found by name.
@@ -186,8 +184,8 @@ std::string line_for(const fs::path& archive, const fs::path& work) {
 }
 
 /// With `is_strict`, the first channel that has a name is the only one for it.
-std::vector<CondaRecord> solve_once(const Clients& clients, const Strings& specs, const Platform& platform,
-                                    const Channels& given, bool is_strict) {
+CondaAnswer solve_once(const Clients& clients, const Strings& specs, const Platform& platform,
+                       const Channels& given, bool is_strict) {
   const Scratch work(clients.home().scratch());
   const Strings& channels = given.own;
   write_request(clients, specs, given.in_order, is_strict, work.path());
@@ -212,11 +210,12 @@ std::vector<CondaRecord> solve_once(const Clients& clients, const Strings& specs
       // explains.
       std::erase(arguments, "--json");
       const std::string why = error_output(solve());
-      throw CondaConflict(
+      return {
+          std::nullopt,
           fmt::format("{} cannot supply {} (glibc {}):\n{}",
                       channels.empty() ? "conda-forge" : "conda-forge with " + redact(join(channels, ", ")),
                       redact(join(specs, ", ")), platform.glibc.text(), why),
-          words(why, " \n=<>,;"));
+          words(why, " \n=<>,;")};
     }
     if (!finished.ok())
       throw failure(
@@ -226,7 +225,7 @@ std::vector<CondaRecord> solve_once(const Clients& clients, const Strings& specs
     std::vector<CondaRecord> records;
     for (const json& record : answer.at("actions").at("LINK"))
       records.push_back(read_record(record, channel_of(clients, record, channels)));
-    return records;
+    return {records};
   } catch (const json::exception& error) {
     throw failure(fmt::format("micromamba's answer is not understood ({})", error.what()),
                   "use micromamba 2.9 or later");
@@ -244,7 +243,7 @@ Channels Channels::of(const manifest::Request& request) {
   Channels channels{{}, manifest::all_channels(request)};
   // A channel that is given by its address is a private one, wherever the manifest names it.
   const auto is_address = [](const std::string& channel) {
-    return contains(channel, "://") || manifest::is_channel_folder(channel);
+    return has_scheme(channel) || manifest::is_channel_folder(channel);
   };
   const auto is_later = [&](const std::string& channel) {
     return has(request.later_channels, channel) && !is_address(channel);
@@ -257,9 +256,22 @@ Channels Channels::of(const manifest::Request& request) {
   return channels;
 }
 
-std::vector<CondaRecord> solve_conda(const Clients& clients, const Strings& specs, const Platform& platform,
-                                     const Channels& given) {
-  require_channel_index(clients);
+Packages CondaAnswer::packages() const {
+  Packages all;
+  for (const CondaRecord& record : records.value()) all.push_back(record.package);
+  return all;
+}
+
+std::string python_spec(const Version& python, const std::string& bounds) {
+  // Not PyPy, nor the free-threaded build, for which frameworks have no wheels.
+  return fmt::format("python {}.*{} *_{}", python.text(), bounds,
+                     python >= Version("3.13") ? fmt::format("cp{}{}", python[0], python[1]) : "cpython");
+}
+
+CondaAnswer solve_with_micromamba(const Clients& clients, const Strings& specs, const Platform& platform,
+                                  const Channels& given) {
+  if (const std::string why = missing_channel_index(clients); !why.empty())
+    return {std::nullopt, why, {}, true};
   const bool is_strict = given.in_order[0] != "conda-forge";
   Strings private_first = specs;
   std::erase_if(private_first, [](const std::string& spec) { return contains(spec, "::"); });
@@ -270,7 +282,9 @@ std::vector<CondaRecord> solve_conda(const Clients& clients, const Strings& spec
     return manifest::conda_channel(spec) == given.in_order[0];
   });
   Strings all = specs;
-  for (const CondaRecord& record : solve_once(clients, private_first, platform, given, true)) {
+  CondaAnswer first = solve_once(clients, private_first, platform, given, true);
+  if (!first.records) return first;
+  for (const CondaRecord& record : *first.records) {
     const auto is_bound = [&](const std::string& spec) {
       return contains(spec, "::") && manifest::conda_name(spec) == record.package.name;
     };

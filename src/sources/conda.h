@@ -4,7 +4,6 @@
 #include "manifest/manifest.h"
 #include "os/thread_pool.h"
 #include "sources/clients.h"
-#include "sources/unavailable.h"
 
 namespace envforge::sources {
 
@@ -13,14 +12,14 @@ struct CondaRecord {
   Strings depends;  ///< the names of its dependencies, without versions
 };
 
-class CondaConflict : public Unavailable {
- public:
-  CondaConflict(const std::string& message, Strings named)
-      : Unavailable(Reason::no_solution, message,
-                    "check the names and versions in the manifest, or leave `source` out"),
-        words(std::move(named)) {}
+struct CondaAnswer {
+  std::optional<std::vector<CondaRecord>> records;  ///< absent if there is no solution
+  std::string why{};
+  Strings
+      blamed{};  ///< the words of micromamba's explanation, and so the names of the packages that it blames
+  bool lacks_index = false;  ///< the mirror has no channel to solve from
 
-  Strings words;  ///< those of micromamba's explanation, and so the names of the packages that it blames
+  [[nodiscard]] Packages packages() const;
 };
 
 struct Channels {
@@ -30,9 +29,10 @@ struct Channels {
   static Channels of(const manifest::Request& request);
 };
 
-/// Throws CondaConflict when there is no solution.
-std::vector<CondaRecord> solve_conda(const Clients& clients, const Strings& specs, const Platform& platform,
-                                     const Channels& given = {});
+CondaAnswer solve_with_micromamba(const Clients& clients, const Strings& specs, const Platform& platform,
+                                  const Channels& given = {});
+/// The spec of an interpreter of this version. `bounds` are further ones, each after a comma.
+std::string python_spec(const Version& python, const std::string& bounds = {});
 
 /// Has micromamba download and unpack `packages` under `work`, and checks each archive against the lock.
 /// Returns the archives, in order; each is unpacked beside itself, at unpacked_beside().

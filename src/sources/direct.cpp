@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "fetch/url.h"
 #include "manifest/location.h"
 #include "os/disk.h"
 #include "os/file_hash.h"
 #include "util/encoding.h"
 #include "util/toml_file.h"
+#include "util/url.h"
 
 namespace envforge::sources {
 
@@ -47,7 +47,7 @@ std::string line_for_solving(const Locations& locations, const manifest::Require
   line.editable = false;
   line.location = location.address;
   if (location.kind == Location::Kind::path)
-    line.location = fetch::as_url(existing_path(locations, location.address));
+    line.location = as_url(existing_path(locations, location.address));
   if (location.kind == Location::Kind::git)
     line.location = "git+" + location.address + (location.revision.empty() ? "" : "@" + location.revision);
   line.location = with_subdirectory(line.location, location.subdirectory);
@@ -84,14 +84,14 @@ std::string locked_url(const Locations& locations, const Package& package) {
   if (const auto* git = std::get_if<GitCommit>(&package.origin))
     return with_subdirectory("git+" + locations.usable(git->url) + "@" + git->commit, git->subdirectory);
   if (const auto* file = std::get_if<UrlFile>(&package.origin))
-    return with_subdirectory(fetch::as_url(locations.usable(file->url)), file->subdirectory);
+    return with_subdirectory(as_url(locations.usable(file->url)), file->subdirectory);
   const auto& local = std::get<LocalPath>(package.origin);
   const fs::path path = existing_path(locations, local.path);
   if (!local.sha256.empty() && sha256_of_file(path) != local.sha256)
     throw failure(
         fmt::format("{} has changed since it was locked: its SHA-256 hash does not match", path.string()),
         "if you expected that, run `envforge lock --upgrade`");
-  return fetch::as_url(path);
+  return as_url(path);
 }
 
 void keep_build_files_in(const fs::path& work, Environ& env) {

@@ -67,12 +67,13 @@ Packages versions_to_keep(const lock::Entry& earlier) {
   return packages;
 }
 
-std::vector<CondaRecord> solve_keeping(const Packages& earlier, const Strings& asked,
-                                       const std::function<std::vector<CondaRecord>(const Strings&)>& solve) {
-  std::vector<CondaRecord> newest = solve({});
+CondaAnswer solve_keeping(const Packages& earlier, const Strings& asked,
+                          const std::function<CondaAnswer(const Strings&)>& solve) {
+  CondaAnswer newest = solve({});
+  if (!newest.records) return newest;
   Strings pins;
   bool moves = false;
-  for (const CondaRecord& record : newest) {
+  for (const CondaRecord& record : *newest.records) {
     const auto before = std::ranges::find(earlier, record.package.name, &Package::name);
     if (before == earlier.end()) continue;
     pins.push_back(exact_spec(*before));
@@ -80,18 +81,16 @@ std::vector<CondaRecord> solve_keeping(const Packages& earlier, const Strings& a
   }
   // Each round lets go of the pins that micromamba blames, beginning with those that contradict a spec.
   for (int round = 0; moves && round < 4 && !pins.empty(); ++round) {
-    try {
-      return solve(pins);
-    } catch (const CondaConflict& conflict) {
-      const auto is_blamed = [&](const std::string& pin) {
-        return has(conflict.words, manifest::conda_name(pin));
-      };
-      const auto is_contradicted = [&](const std::string& pin) {
-        return is_blamed(pin) &&
-               std::ranges::find(asked, manifest::conda_name(pin), manifest::conda_name) != asked.end();
-      };
-      if (std::erase_if(pins, is_contradicted) == 0 && std::erase_if(pins, is_blamed) == 0) break;
-    }
+    CondaAnswer answer = solve(pins);
+    if (answer.records) return answer;
+    const auto is_blamed = [&](const std::string& pin) {
+      return has(answer.blamed, manifest::conda_name(pin));
+    };
+    const auto is_contradicted = [&](const std::string& pin) {
+      return is_blamed(pin) &&
+             std::ranges::find(asked, manifest::conda_name(pin), manifest::conda_name) != asked.end();
+    };
+    if (std::erase_if(pins, is_contradicted) == 0 && std::erase_if(pins, is_blamed) == 0) break;
   }
   return newest;
 }

@@ -20,7 +20,7 @@ Packages versions_to_keep(const lock::Entry& earlier);
 
 /// Calls `solve` with further specs, which hold the packages of `earlier` at their builds as far as that has
 /// a solution. `asked` are the specs that must hold.
-std::vector<CondaRecord> solve_keeping(const Packages& earlier, const Strings& asked,
-                                       const std::function<std::vector<CondaRecord>(const Strings&)>& solve);
+CondaAnswer solve_keeping(const Packages& earlier, const Strings& asked,
+                          const std::function<CondaAnswer(const Strings&)>& solve);
 
 }  // namespace envforge::sources

@@ -3,6 +3,7 @@
 #include "manifest/location.h"
 #include "sources/build_tools.h"
 #include "sources/direct.h"
+#include "sources/providers.h"
 
 namespace envforge::sources {
 namespace {
@@ -15,18 +16,23 @@ bool is_extension_folder(const fs::path& folder, const Library& library) {
          });
 }
 
+Refusal as_extension(const std::string& name_or_place) {
+  return asking_for({Need::Kind::extension, name_or_place},
+                    redact(name_or_place) + " has to be built against the framework");
+}
+
 }  // namespace
 
 bool ExtensionFinder::is_known(const std::string& name_or_place) const {
-  return is_among(options_.extensions, name_or_place);
+  return is_among(conditions_.learnt.extensions, name_or_place);
 }
 
 /// A lock knows a package by its name, and the manifest may give only its place.
 bool ExtensionFinder::is_among(const Strings& extensions, const std::string& name_or_place) const {
   if (has(extensions, name_or_place)) return true;
   const auto place = manifest::parse_location(name_or_place);
-  if (options_.previous == nullptr || !place) return false;
-  return std::ranges::any_of(options_.previous->python, [&](const Package& package) {
+  if (conditions_.previous == nullptr || !place) return false;
+  return std::ranges::any_of(conditions_.previous->python, [&](const Package& package) {
     const auto* local = std::get_if<LocalPath>(&package.origin);
     return has(extensions, package.name) && package.is_direct() &&
            (local != nullptr ? local->path == place->address
@@ -43,10 +49,10 @@ fs::path ExtensionFinder::folder_at(const std::string& place) const {
 }
 
 void ExtensionFinder::add_tools(PipProblem& problem) const {
-  if (options_.extensions.empty()) return;
+  if (conditions_.learnt.extensions.empty()) return;
   for (const StackLibrary& library : candidate_.stack.libraries)
     append(problem.planned, matrix_.libraries.at(library.id).extension_tools);
-  for (const std::string& extension : options_.extensions) {
+  for (const std::string& extension : conditions_.learnt.extensions) {
     if (manifest::package_name(extension) == extension) {
       problem.not_isolated.push_back(extension);
     } else if (const fs::path folder = folder_at(extension); !folder.empty()) {
@@ -55,39 +61,43 @@ void ExtensionFinder::add_tools(PipProblem& problem) const {
   }
 }
 
-void ExtensionFinder::found(const std::string& name_or_place, const Library& library) const {
-  if (candidate_.stack.find(library.id) != nullptr) throw CompilerNeeded(name_or_place, true);
-  if (!options_.keep_framework) throw OtherLibraryNeeded{library.id, {}};
+Stop ExtensionFinder::found(const std::string& name_or_place, const Library& library) const {
+  if (candidate_.stack.find(library.id) != nullptr) return as_extension(name_or_place);
+  if (conditions_.keep_framework) return {};
+  return asking_for({Need::Kind::framework, library.id},
+                    fmt::format("{} is built against {}", redact(name_or_place), library.title));
 }
 
-void ExtensionFinder::notice(const std::string& name, const std::string& place) const {
-  if (is_known(name) || is_known(place)) return;
+Stop ExtensionFinder::notice(const std::string& name, const std::string& place) const {
+  if (is_known(name) || is_known(place)) return {};
   // uv remembers a package's requirements, so its build script may not run again to show what it needs.
-  if (options_.previous != nullptr && !candidate_.stack.libraries.empty() &&
-      is_among(options_.previous->extensions, place.empty() ? name : place))
-    throw CompilerNeeded(place.empty() ? name : place, true);
+  if (conditions_.previous != nullptr && !candidate_.stack.libraries.empty() &&
+      is_among(conditions_.previous->extensions, place.empty() ? name : place))
+    return as_extension(place.empty() ? name : place);
   const plan::PackageFamily* family = matrix_.gpu_packages().find(name);
   const fs::path folder = folder_at(place);
   for (const Library& library : matrix_.libraries.all()) {
     const bool is_listed = family != nullptr && family->is_extension && family->library == library.id;
-    if (is_listed || (!folder.empty() && is_extension_folder(folder, library)))
-      found(place.empty() ? name : place, library);
+    if (!is_listed && (folder.empty() || !is_extension_folder(folder, library))) continue;
+    if (Stop stop = found(place.empty() ? name : place, library)) return stop;
   }
+  return {};
 }
 
-void ExtensionFinder::notice_failure(const std::string& name_or_place, const UvFailure& failure) const {
+Stop ExtensionFinder::notice_failure(const std::string& name_or_place, const UvFailure& failure) const {
   for (const Library& library : matrix_.libraries.all()) {
-    if (failure.build_needs(library)) found(name_or_place, library);
+    if (Stop stop = failure.build_needs(library) ? found(name_or_place, library) : Stop()) return stop;
   }
+  return {};
 }
 
-Strings ExtensionFinder::names_among(const Packages& packages, const PipProblem& problem,
-                                     bool has_toolchain) const {
+Result<Strings> ExtensionFinder::names_among(const Packages& packages, const PipProblem& problem) const {
   Strings names;
   for (const Package& package : packages) {
     const plan::PackageFamily* family = matrix_.gpu_packages().find(package.name);
-    if (family != nullptr && family->needs_toolchain && !has_toolchain && can_have_toolchain(candidate_))
-      throw CompilerNeeded(package.name, false);
+    if (family != nullptr && family->needs_toolchain && !conditions_.request.toolchain &&
+        can_have_toolchain(candidate_))
+      return asking_for({Need::Kind::compiler, package.name}, package.name + " compiles code while it runs");
     if (package.is_source() && has(problem.not_isolated, package.name)) names.push_back(package.name);
   }
   std::ranges::sort(names);

@@ -83,10 +83,6 @@ std::string source_line(const Locations& locations, const Package& package) {
 
 }  // namespace
 
-bool can_have_toolchain(const plan::Candidate& candidate) {
-  return !candidate.stack.cuda.empty() && !candidate.cuda->gcc.empty();
-}
-
 Packages Extensions::packages() const {
   Packages packages = entry_.python;
   std::erase_if(packages, [&](const Package& package) { return !has(entry_.extensions, package.name); });

@@ -9,15 +9,6 @@
 
 namespace envforge::sources {
 
-/// An installed stack that a build script can run in.
-struct BuildEnvironment {
-  fs::path python;
-  Environ env;
-};
-
-/// Whether a source has nvcc for the stack's CUDA.
-bool can_have_toolchain(const plan::Candidate& candidate);
-
 /// The wheels of one lock entry's extensions.
 class Extensions {
  public:

@@ -2,28 +2,28 @@
 
 #include <fmt/format.h>
 
-#include "fetch/url.h"
 #include "manifest/requirement.h"
 #include "os/disk.h"
 #include "util/markup.h"
+#include "util/url.h"
 
 namespace envforge::sources {
 
 namespace {
 
 std::string comparable(const std::string& location) {
-  const std::string url = fetch::percent_decode(redact(fetch::as_url(location)));
+  const std::string url = percent_decode(redact(as_url(location)));
   return url.ends_with('/') ? url : url + "/";
 }
 
 /// A copy of an index's page for one package, whose links still lead to that index. It has no link if the
 /// index lacks the package.
 std::string copy_of_page(const Clients& clients, const std::string& index, const std::string& name) {
-  const std::string place = fetch::locate(fetch::as_location(index), name + "/");
+  const std::string place = fetch::locate(as_location(index), name + "/");
   try {
     const std::string page = fetch::read_all(fetch::is_url(place) ? place : place + "index.html",
                                              clients.locations().network, clients.reporter(), 64U << 20U);
-    const std::string base = fetch::locate(fetch::as_url(index), name + "/");
+    const std::string base = fetch::locate(as_url(index), name + "/");
     return contains(lower(page), "<base ") ? page
                                            : fmt::format("<base href=\"{}\">\n{}", html_text(base), page);
   } catch (const fetch::NotFound&) {
@@ -34,7 +34,7 @@ std::string copy_of_page(const Clients& clients, const std::string& index, const
 std::string page_of(const std::vector<PylockFile>& files) {
   std::string page;
   for (const PylockFile& file : files)
-    page += fmt::format("<a href=\"{}{}\">{}</a>\n", html_text(fetch::as_url(file.url)),
+    page += fmt::format("<a href=\"{}{}\">{}</a>\n", html_text(as_url(file.url)),
                         file.sha256.empty() ? "" : "#sha256=" + file.sha256, html_text(file.name));
   return page;
 }
@@ -105,14 +105,12 @@ SearchOrder Indexes::search_order(const Clients& clients, const fs::path& work) 
   for (const auto& [name, files] : borrowed) pages[name] = page_of(files);
   disk::remove(work / "bound");
   for (const auto& [name, page] : pages) disk::write_new(work / "bound" / name / "index.html", page, 0600);
-  if (!pages.empty()) order.places.push_back({fetch::as_url(work / "bound")});
+  if (!pages.empty()) order.places.push_back({as_url(work / "bound")});
 
-  for (const std::string& page : find_links)
-    order.places.push_back({fetch::as_url(locations.usable(page)), true});
-  for (const std::string& index : indexes) order.places.push_back({fetch::as_url(locations.usable(index))});
+  for (const std::string& page : find_links) order.places.push_back({as_url(locations.usable(page)), true});
+  for (const std::string& index : indexes) order.places.push_back({as_url(locations.usable(index))});
   if (!locations.mirror.empty()) {
-    if (!without_pypi)
-      order.places.push_back({fetch::as_url(fetch::locate(locations.mirror, "pypi/")), true});
+    if (!without_pypi) order.places.push_back({as_url(fetch::locate(locations.mirror, "pypi/")), true});
   } else if (library && library->address(clients).empty()) {
     if (library->library->index->uv_option.empty()) throw library->address_needed();
     order.uv_options = {library->library->index->uv_option, library->build};

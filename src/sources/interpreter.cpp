@@ -6,41 +6,27 @@
 
 #include "manifest/requirement.h"
 #include "sources/earlier.h"
-#include "sources/unavailable.h"
 
 namespace envforge::sources {
 
 namespace {
 
 Strings specs_for(const manifest::Request& request, const Version& python) {
-  std::string spec = "python " + python.text() + ".*";
+  std::string bounds;
   // The plan names a series; bounds inside it, as in ">=3.10.4", are the solver's to keep.
   for (const VersionSpec::Clause& clause : request.python.clauses()) {
     if (clause.version.size() > 2 && clause.op != VersionSpec::Op::equal)
-      spec += "," + VersionSpec::text_of(clause);
+      bounds += "," + VersionSpec::text_of(clause);
   }
-  // Not PyPy, nor the free-threaded build, for which frameworks have no wheels.
-  Strings specs{spec +
-                (python >= Version("3.13") ? fmt::format(" *_cp{}{}", python[0], python[1]) : " *_cpython")};
+  Strings specs{python_spec(python, bounds)};
   // An extension needs the C++ runtime of the compiler that built it, which may be newer than the system's.
   if (request.toolchain) specs.emplace_back("libstdcxx-ng");
   append(specs, request.conda);
   return specs;
 }
 
-void refuse_second_cuda(const std::vector<CondaRecord>& records) {
-  for (const CondaRecord& record : records) {
-    if (!has({"cudatoolkit", "cudnn", "libcudnn", "libcublas"}, record.package.name)) continue;
-    throw Error(ErrorKind::no_stack,
-                fmt::format("the packages under `conda` bring {} {}, a second copy of a planned library",
-                            record.package.name, record.package.version),
-                "choose CUDA with `cuda` and `cudnn`; take such packages from `pip`, or ask conda for their "
-                "CPU builds");
-  }
-}
-
 /// Frees the pins that micromamba's explanation names, and sees what it then takes.
-std::vector<PinMove> find_moves(const Clients& clients, manifest::Request request, const Version& python,
+std::vector<PinMove> find_moves(Solver& solver, manifest::Request request, const Version& python,
                                 const Platform& platform, const Strings& blamed) {
   Strings freed;
   for (std::string& spec : request.conda) {
@@ -52,9 +38,9 @@ std::vector<PinMove> find_moves(const Clients& clients, manifest::Request reques
   if (freed.empty() && python.size() > 2) freed.emplace_back("python");
   std::vector<PinMove> moves;
   if (freed.empty()) return moves;
-  for (const CondaRecord& record :
-       solve_conda(clients, specs_for(request, has(freed, "python") ? python.first(2) : python), platform,
-                   Channels::of(request))) {
+  const CondaAnswer answer = solver.solve_conda(
+      specs_for(request, has(freed, "python") ? python.first(2) : python), platform, Channels::of(request));
+  for (const CondaRecord& record : answer.records.value_or(std::vector<CondaRecord>())) {
     if (has(freed, record.package.name))
       moves.push_back({true, record.package.name, record.package.version,
                        "conda has no such build that goes with the rest"});
@@ -64,29 +50,34 @@ std::vector<PinMove> find_moves(const Clients& clients, manifest::Request reques
 
 }  // namespace
 
-std::vector<CondaRecord> solve_interpreter(const Clients& clients, const manifest::Request& request,
-                                           const Version& python, const Platform& platform,
-                                           const Strings& more, bool relax, const Packages& earlier) {
+Result<std::vector<CondaRecord>> solve_interpreter(Solver& solver, const manifest::Request& request,
+                                                   const Version& python, const Platform& platform,
+                                                   const Strings& more, bool relax, const Packages& earlier) {
   Strings specs = specs_for(request, python);
   append(specs, more);
-  std::vector<CondaRecord> records;
-  try {
-    records = solve_keeping(earlier, specs, [&](Strings pins) {
-      pins.insert(pins.begin(), specs.begin(), specs.end());
-      return solve_conda(clients, pins, platform, Channels::of(request));
-    });
-  } catch (const CondaConflict& conflict) {
-    Unavailable error(
-        Unavailable::Reason::no_solution, conflict.what(),
-        "correct the names and versions under `conda` and `python`, or add --relax to move the versions; if "
-        "a "
-        "package is on another channel, add that to `channels`, or write conda-forge::NAME; if it is on "
-        "PyPI, move it to `pip`");
-    if (relax) error.moves = find_moves(clients, request, python, platform, conflict.words);
-    throw Unavailable(error);
+  const CondaAnswer answer = solve_keeping(earlier, specs, [&](Strings pins) {
+    pins.insert(pins.begin(), specs.begin(), specs.end());
+    return solver.solve_conda(pins, platform, Channels::of(request));
+  });
+  if (answer.lacks_index) return refusal_of(answer);
+  if (!answer.records) {
+    Refusal refusal = no_solution(answer.why,
+                                  "correct the names and versions under `conda` and `python`, or add --relax "
+                                  "to move the versions; if a "
+                                  "package is on another channel, add that to `channels`, or write "
+                                  "conda-forge::NAME; if it is on PyPI, move it to `pip`");
+    if (relax) refusal.moves = find_moves(solver, request, python, platform, answer.blamed);
+    return refusal;
   }
-  refuse_second_cuda(records);
-  return records;
+  for (const Package& package : answer.packages()) {
+    if (has({"cudatoolkit", "cudnn", "libcudnn", "libcublas"}, package.name))
+      return does_not_fit(
+          fmt::format("the packages under `conda` bring {} {}, a second copy of a planned library",
+                      package.name, package.version),
+          "choose CUDA with `cuda` and `cudnn`; take such packages from `pip`, or ask conda for their CPU "
+          "builds");
+  }
+  return *answer.records;
 }
 
 std::vector<CondaRecord> records_of(const Packages& locked) {

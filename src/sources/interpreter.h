@@ -2,16 +2,16 @@
 #pragma once
 
 #include "manifest/manifest.h"
-#include "sources/conda.h"
+#include "sources/solver.h"
 
 namespace envforge::sources {
 
 /// The packages of `earlier` keep their builds where they can. `more` are further specs. With `relax`, a
 /// failure carries the pins that would have to move.
-std::vector<CondaRecord> solve_interpreter(const Clients& clients, const manifest::Request& request,
-                                           const Version& python, const Platform& platform,
-                                           const Strings& more = {}, bool relax = false,
-                                           const Packages& earlier = {});
+Result<std::vector<CondaRecord>> solve_interpreter(Solver& solver, const manifest::Request& request,
+                                                   const Version& python, const Platform& platform,
+                                                   const Strings& more = {}, bool relax = false,
+                                                   const Packages& earlier = {});
 
 /// Records for packages that were locked earlier. Of their dependencies, only the one on Python is known.
 std::vector<CondaRecord> records_of(const Packages& locked);

@@ -16,19 +16,6 @@ Error LibraryIndex::address_needed() const {
                                library->index->variable, library->title));
 }
 
-Unavailable LibraryIndex::unavailable(Unavailable::Reason reason, const std::string& said) const {
-  Unavailable error(
-      reason,
-      fmt::format("the {} build of {} is not on PyPI, and its own index did not supply it:\n{}", build,
-                  library->title, said),
-      fmt::format(
-          "add --relax to take the nearest build on PyPI{}; or set {} to a copy of that index that has it",
-          build == "cpu" ? ", which downloads several GB of CUDA" : "", library->index->variable));
-  error.lacks_index_build = true;
-  error.may_depend_on_glibc = false;
-  return error;
-}
-
 std::optional<LibraryIndex> library_index_for(const plan::Matrix& matrix, const plan::Candidate& candidate) {
   for (std::size_t i = 0; i < candidate.libraries.size(); ++i) {
     const StackLibrary& chosen = candidate.stack.libraries[i];

@@ -3,7 +3,6 @@
 
 #include "plan/candidate.h"
 #include "sources/clients.h"
-#include "sources/unavailable.h"
 
 namespace envforge::sources {
 
@@ -16,8 +15,6 @@ struct LibraryIndex {
   [[nodiscard]] std::string address(const Clients& clients) const;
   /// The error for a command that cannot do without that address.
   [[nodiscard]] Error address_needed() const;
-  /// The error for when this index cannot supply the build. `said` is uv's output.
-  [[nodiscard]] Unavailable unavailable(Unavailable::Reason reason, const std::string& said) const;
 
   bool operator==(const LibraryIndex&) const = default;
 };

@@ -2,14 +2,14 @@
 
 #include <fmt/format.h>
 
-#include "fetch/url.h"
+#include "util/url.h"
 
 namespace envforge::sources {
 
 Locations Locations::from(const Environ& env, std::string mirror, bool offline) {
-  if (mirror.starts_with("file://")) mirror = on_windows ? fetch::as_location(mirror) : mirror.substr(7);
+  if (mirror.starts_with("file://")) mirror = on_windows ? as_location(mirror) : mirror.substr(7);
   if (!mirror.empty() && !fetch::is_url(mirror)) {
-    if (contains(mirror, "://") || !is_folder(mirror)) {
+    if (has_scheme(mirror) || !is_folder(mirror)) {
       throw bad_input(fmt::format("the mirror {} is neither a folder nor an http(s) URL", redact(mirror)),
                       "check the address; `--mirror` overrides ENVFORGE_MIRROR");
     }
@@ -22,7 +22,7 @@ Locations Locations::from(const Environ& env, std::string mirror, bool offline) 
 }
 
 std::string Locations::usable(const std::string& written) const {
-  if (!contains(written, "://")) return real_path(project / written);
+  if (!has_scheme(written)) return real_path(project / written);
   const auto own = std::ranges::find(addresses, written, redact);
   return own == addresses.end() ? written : *own;
 }

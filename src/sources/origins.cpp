@@ -65,7 +65,7 @@ class Fetcher {
       fetch_(clients_, by_hash(clients_, origin), wheels);
     } catch (const Error& error) {
       const bool has_other_places = origin != all_ || has_extra_indexes();
-      if (error.fix() == check_index_connection || !has_other_places) throw;
+      if (error.fault() == Fault::network || !has_other_places) throw;
       if (!works(clients_, all_, wheels) &&
           !std::ranges::all_of(wheels, [&](const Package& each) { return is_found_somewhere(each); }))
         throw;
@@ -142,7 +142,7 @@ void fetch_by_origin(const Clients& clients, const Indexes& all, const Packages&
       if (package.is_source()) fetcher.build(origin_of(clients, all, package), package);
     }
   } catch (const Error& error) {
-    if (error.fix() != check_index_connection) require_extra_index(clients, packages, error);
+    if (error.fault() != Fault::network) require_extra_index(clients, packages, error);
     throw;
   }
 }

@@ -1,7 +1,7 @@
 // For --relax: which pins must move so that there is a solution, and how little.
 #pragma once
 
-#include "sources/unavailable.h"
+#include "sources/need.h"
 #include "sources/uv_compile.h"
 
 namespace envforge::sources {

@@ -28,13 +28,12 @@ std::string shortened(const UvFailure& failure) {
 
 }  // namespace
 
-std::optional<Unavailable> explain_by_glibc(const Clients& clients, PipProblem problem,
-                                            const UvFailure& failure) {
+Stop explain_by_glibc(Solver& solver, PipProblem problem, const UvFailure& failure) {
   if (failure.without_wheel.empty()) return std::nullopt;
   const Version assumed = problem.platform.glibc;
   const auto works_with = [&](const char* glibc) {
     problem.platform.glibc = Version(glibc);
-    return problem.platform.glibc > assumed && compile(clients, problem).packages.has_value();
+    return problem.platform.glibc > assumed && solver.solve_pip(problem).packages.has_value();
   };
   // These are the releases that wheels are built for. Asking for the last one first saves the rest in most
   // cases.
@@ -42,40 +41,58 @@ std::optional<Unavailable> explain_by_glibc(const Clients& clients, PipProblem p
   for (const char* glibc : {"2.24", "2.28", "2.31", "2.34", "2.35", "2.36", "2.38", "2.39", "2.40"}) {
     if (works_with(glibc)) break;
   }
-  Unavailable error(
-      Unavailable::Reason::no_solution,
+  Refusal refusal = no_solution(
       fmt::format("the wheels of {} need glibc {}, which is newer than the {} that was given or assumed",
                   join(failure.without_wheel, ", "), problem.platform.glibc.text(), assumed.text()),
       fmt::format(
           "if `ldd --version` shows {0} or later on them, lock there, or give a host file with `glibc: {0}`; "
           "otherwise ask for an older release, or add --allow-build to build from source",
           problem.platform.glibc.text()));
-  error.glibc = problem.platform.glibc;
-  return error;
+  refusal.needs[0].version = problem.platform.glibc;
+  return refusal;
 }
 
-void require_builds_for_cpu(const Packages& packages, const Stack& stack, const Libraries& libraries) {
+Stop require_builds_for_cpu(const Packages& packages, const Stack& stack, const Libraries& libraries) {
   const auto is_cuda = [](const Package& package) { return package.name.starts_with("nvidia-cudnn"); };
-  if (std::ranges::none_of(packages, is_cuda)) return;
+  if (std::ranges::none_of(packages, is_cuda)) return {};
   for (const Package& package : packages) {
     const Library* library = libraries.in_package(package.name);
     if (library != nullptr && library->fixes_cuda && stack.find(library->id) == nullptr &&
         !package.version.ends_with("+cpu"))
-      throw Error(ErrorKind::no_stack,
-                  fmt::format("the packages under `pip` would bring {} {} with CUDA, although the manifest "
-                              "says `cuda: none`",
-                              library->title, package.version),
-                  fmt::format("write `framework: {}`, which takes its build for the CPU", library->id));
+      return does_not_fit(
+          fmt::format("the packages under `pip` would bring {} {} with CUDA, although the manifest "
+                      "says `cuda: none`",
+                      library->title, package.version),
+          fmt::format("write `framework: {}`, which takes its build for the CPU", library->id));
   }
+  return {};
 }
 
-Unavailable explain_failure(const Clients& clients, const PipProblem& problem, const UvFailure& failure) {
+Refusal missing_index_build(const LibraryIndex& index, const UvFailure& failure) {
+  const bool is_down = failure.kind == UvFailure::Kind::library_index_down;
+  return {
+      {is_down ? ErrorKind::failed : ErrorKind::no_stack,
+       fmt::format("the {} build of {} is not on PyPI, and its own index did not supply it:\n{}", index.build,
+                   index.library->title, shortened(failure)),
+       fmt::format(
+           "add --relax to take the nearest build on PyPI{}; or set {} to a copy of that index that has it",
+           index.build == "cpu" ? ", which downloads several GB of CUDA" : "",
+           index.library->index->variable)},
+      {{Need::Kind::pypi_build}}};
+}
+
+Refusal explain_failure(const Solver& solver, const PipProblem& problem, const UvFailure& failure) {
   const auto error = [&](const std::string& message, const std::string& fix) {
-    return Unavailable(Unavailable::Reason::no_solution, message + ":\n" + shortened(failure), fix);
+    return (failure.without_wheel.empty() ? does_not_fit : no_solution)(message + ":\n" + shortened(failure),
+                                                                        fix);
   };
+  if (failure.kind == UvFailure::Kind::library_index_down)
+    return missing_index_build(problem.indexes.library.value(), failure);
+  if (failure.lacks_network)
+    return error("uv's cache is not enough to resolve the packages", "drop --offline");
   if (!failure.not_found.empty()) {
     const std::string where =
-        clients.locations().mirror.empty() ? "no index has" : "neither the mirror nor an index has";
+        solver.locations().mirror.empty() ? "no index has" : "neither the mirror nor an index has";
     std::string asked = with_asker(failure, failure.not_found[0]);
     asked.pop_back();
     const std::string& name = failure.not_found[0];

@@ -7,7 +7,7 @@
 #include "sources/origins.h"
 #include "sources/wheels.h"
 #include "util/hash.h"
-#include "util/markup.h"
+#include "util/url.h"
 
 namespace envforge::sources {
 
@@ -87,7 +87,7 @@ fs::path build_wheel(const Clients& clients, const std::string& source, const fs
   Strings arguments{"wheel", "--no-deps", "--wheel-dir", folder, source};
   const SearchOrder order = clients.locations().mirror.empty()
                                 ? SearchOrder()
-                                : SearchOrder{{{file_url(tools.string()), true}}, false};
+                                : SearchOrder{{{as_url(tools.string()), true}}, false};
   const ProcessResult finished =
       clients.pip(python, arguments, work.path(), order, pure ? Environ{{"CC", "false"}} : Environ());
   if (!finished.ok() || names_in(folder).size() != 1)

@@ -1,6 +1,6 @@
 #include "sources/pip_search.h"
 
-#include <algorithm>
+#include <fmt/format.h>
 
 #include "sources/metadata_repair.h"
 
@@ -12,25 +12,38 @@ using std::chrono::days;
 
 class Search {
  public:
-  Search(const Clients& clients, const plan::PackageFacts& facts, const SearchLimits& limits,
-         PipProblem& problem)
-      : clients_(clients), facts_(facts), limits_(limits), problem_(problem) {}
+  Search(Solver& solver, const plan::PackageFacts& facts, const SearchLimits& limits, PipProblem& problem)
+      : solver_(solver), facts_(facts), limits_(limits), problem_(problem) {}
 
-  PipAnswer run() {
-    PipAnswer answer = compile(clients_, problem_);
+  Result<PipAnswer> run() {
+    PipAnswer answer = solver_.solve_pip(problem_);
     // Each step changes one package, so this is enough for any real project.
-    for (int step = 0; step < 200 && !answer.packages && adapt_to(answer.failure); ++step)
-      answer = compile(clients_, problem_);
+    for (int step = 0; step < 200 && !answer.packages; ++step) {
+      if (can_repair(answer.failure)) {
+        Result<FixedMetadata> fixed = repair_metadata(solver_, problem_, answer.failure.invalid_metadata);
+        if (!fixed) return fixed.refusal();
+        problem_.metadata.push_back(*fixed);
+      } else if (!adapt_to(answer.failure)) {
+        break;
+      }
+      answer = solver_.solve_pip(problem_);
+    }
     if (answer.packages) forget_needless_sources(answer);
     return answer;
   }
 
  private:
+  /// A quick search says this only with -v. Returns true, for the step that calls it.
+  bool trying(const std::string& what) {
+    constexpr int quiet_steps = 3;
+    ++steps_ > quiet_steps ? solver_.note("Trying " + what) : solver_.reporter().detail("Trying " + what);
+    return true;
+  }
+
   /// Returns whether the problem was changed.
   bool adapt_to(const UvFailure& failure) {
     if (failure.kind == UvFailure::Kind::build_failed) return use_older_build_tools(failure);
     if (failure.kind != UvFailure::Kind::no_solution) return false;
-    if (repair(failure)) return true;
     bool changed = false;
     for (const std::string& name : failure.too_new) changed = move_date(name) || changed;
     if (changed) return true;
@@ -53,7 +66,7 @@ class Search {
       // Later dates were tried only to find a wheel.
       if (has(dated_for_wheel_, name)) problem_.dates.erase(name);
       problem_.left_out.push_back(name);
-      return true;
+      return trying(fmt::format("the source package of {}, which has no wheel that fits", name));
     }
     return failure.not_found.empty() && move_every_date();
   }
@@ -69,19 +82,16 @@ class Search {
     if (has(problem_.not_isolated, failure.failed_build) || has(problem_.not_isolated, ":all:")) return false;
     if (build_attempts_ == facts_.older_build_tools.size()) return false;
     problem_.build_constraints = facts_.older_build_tools[build_attempts_++];
-    return true;
+    return trying(fmt::format("older build tools for {}: {}", failure.failed_build,
+                              join(problem_.build_constraints, ", ")));
   }
 
   /// Only for a release that is asked for exactly. For any other, uv can take a neighbour.
-  bool repair(const UvFailure& failure) {
-    const std::string& release = failure.invalid_metadata;
-    const std::string name = manifest::package_name(release);
-    if (release.empty() || failure.requirement_on(name) != release ||
-        std::ranges::find(problem_.metadata, name, &FixedMetadata::name) != problem_.metadata.end())
-      return false;
-    problem_.metadata.push_back(
-        repair_metadata(clients_, problem_, release, limits_.interpreter(problem_.python)));
-    return true;
+  [[nodiscard]] bool can_repair(const UvFailure& failure) const {
+    const std::string name = manifest::package_name(failure.invalid_metadata);
+    return failure.kind == UvFailure::Kind::no_solution && !name.empty() &&
+           failure.requirement_on(name) == failure.invalid_metadata &&
+           std::ranges::find(problem_.metadata, name, &FixedMetadata::name) == problem_.metadata.end();
   }
 
   [[nodiscard]] std::optional<Date> date_of(const std::string& name) const {
@@ -98,8 +108,9 @@ class Search {
 
   bool move_date(const std::string& name) {
     const std::optional<Date> date = date_of(name);
-    if (date) problem_.dates[name] = date_after(*date);
-    return date.has_value();
+    if (!date) return false;
+    const std::optional<Date> later = problem_.dates[name] = date_after(*date);
+    return trying(fmt::format("{} as of {}", name, later ? format_date(*later) : "today"));
   }
 
   /// The last resort, for a conflict that uv does not trace to one package's date.
@@ -107,11 +118,11 @@ class Search {
     if (!problem_.as_of) return false;
     PipProblem later = problem_;
     later.as_of.reset();
-    if (!compile(clients_, later).packages) return false;
-    for (later.as_of = date_after(*problem_.as_of); later.as_of && !compile(clients_, later).packages;)
+    if (!solver_.solve_pip(later).packages) return false;
+    for (later.as_of = date_after(*problem_.as_of); later.as_of && !solver_.solve_pip(later).packages;)
       later.as_of = date_after(*later.as_of);
     problem_ = later;
-    return true;
+    return trying("every package as of " + (later.as_of ? format_date(*later.as_of) : "today"));
   }
 
   /// Asks about one package alone, which takes far less time than a whole solve.
@@ -126,13 +137,7 @@ class Search {
     probe.as_of = date;
     probe.dates.clear();
     std::erase_if(probe.constraints, [&](const manifest::Requirement& each) { return each.name != name; });
-    const std::string question =
-        fmt::format("{} {} {} {} {} {}", probe.planned[0], join(texts_of(probe.wanted), " "),
-                    join(texts_of(probe.constraints), " "), join(probe.holds, " "), python.text(),
-                    date ? format_date(*date) : "");
-    const auto [known, is_new] = limits_.known_wheels.try_emplace(question);
-    if (is_new) known->second = compile(clients_, probe).packages.has_value();
-    return known->second;
+    return solver_.solve_pip(probe).packages.has_value();
   }
 
   bool change_python(const UvFailure& failure, const std::string& name) {
@@ -142,12 +147,12 @@ class Search {
       if (python == problem_.python || !has_wheel(failure, name, python, date_of(name))) continue;
       PipProblem other = problem_;
       other.python = python;
-      const Strings lacking = compile(clients_, other).failure.without_wheel;
+      const Strings lacking = solver_.solve_pip(other).failure.without_wheel;
       if (has(lacking, name) || std::ranges::find_first_of(lacking, served_by_python_) != lacking.end())
         continue;
       served_by_python_.push_back(name);
       problem_ = other;
-      return true;
+      return trying(fmt::format("Python {}, for which {} has a wheel", python.text(), name));
     }
     return false;
   }
@@ -167,18 +172,19 @@ class Search {
       if (problem_.left_out.size() == 1 || has(left_out_at_start_, name)) continue;
       PipProblem fewer = problem_;
       std::erase(fewer.left_out, name);
-      if (PipAnswer other = compile(clients_, fewer); other.packages) {
+      if (PipAnswer other = solver_.solve_pip(fewer); other.packages) {
         problem_ = fewer;
         answer = std::move(other);
       }
     }
   }
 
-  const Clients& clients_;
+  Solver& solver_;
   const plan::PackageFacts& facts_;
   const SearchLimits& limits_;
   PipProblem& problem_;
   Strings left_out_at_start_ = problem_.left_out;
+  int steps_ = 0;
   std::size_t build_attempts_ = 0;
   Strings asked_about_python_;
   Strings dated_for_wheel_;
@@ -187,9 +193,9 @@ class Search {
 
 }  // namespace
 
-PipAnswer search(const Clients& clients, const plan::PackageFacts& facts, const SearchLimits& limits,
-                 PipProblem& problem) {
-  return Search(clients, facts, limits, problem).run();
+Result<PipAnswer> search_for_solution(Solver& solver, const plan::PackageFacts& facts,
+                                      const SearchLimits& limits, PipProblem& problem) {
+  return Search(solver, facts, limits, problem).run();
 }
 
 }  // namespace envforge::sources

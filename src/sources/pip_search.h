@@ -3,7 +3,7 @@
 #pragma once
 
 #include "plan/package_facts.h"
-#include "sources/uv_compile.h"
+#include "sources/solver.h"
 
 namespace envforge::sources {
 
@@ -13,16 +13,12 @@ struct SearchLimits {
   /// If a package has wheels only for one of these, the search fails and does not offer to build it.
   std::vector<Version> pythons_against_building{};
   std::optional<Date> framework_date{};  ///< the first date to try for a package that `as_of` rules out
-  /// Returns an interpreter of that version, which it may have to download.
-  std::function<fs::path(const Version&)> interpreter{};
-  /// What earlier searches have learnt about which packages have wheels. --relax asks the same again and
-  /// again.
-  mutable std::map<std::string, bool> known_wheels{};
 };
 
 /// Changes `problem` until uv solves it, or nothing more helps. It runs no build script that `problem` does
 /// not allow. Packages that would have to be built go into `problem.left_out`, and so the answer lacks them.
-PipAnswer search(const Clients& clients, const plan::PackageFacts& facts, const SearchLimits& limits,
-                 PipProblem& problem);
+/// It refuses only a wheel whose metadata cannot be repaired.
+Result<PipAnswer> search_for_solution(Solver& solver, const plan::PackageFacts& facts,
+                                      const SearchLimits& limits, PipProblem& problem);
 
 }  // namespace envforge::sources

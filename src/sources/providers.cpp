@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "sources/conda.h"
 #include "sources/nvidia_index.h"
 
 namespace envforge::sources {
@@ -17,8 +16,10 @@ bool is_cuda_package(const std::string& name) {
 }
 
 /// `roots` and what they depend on, as far as `wanted` says.
-Packages closure(const std::vector<CondaRecord>& records, Strings roots,
-                 const std::function<bool(const std::string&)>& wanted) {
+Result<Packages> closure(const CondaAnswer& answer, Strings roots,
+                         const std::function<bool(const std::string&)>& wanted) {
+  if (!answer.records) return refusal_of(answer);
+  const std::vector<CondaRecord>& records = *answer.records;
   Packages packages;
   while (!roots.empty()) {
     const std::string name = roots.back();
@@ -34,21 +35,20 @@ Packages closure(const std::vector<CondaRecord>& records, Strings roots,
   return packages;
 }
 
-NvidiaIndex read_index(const Clients& clients, const std::string& product, const Strings& paths,
-                       const Platform& platform) {
+Result<NvidiaIndex> read_index(Solver& solver, const std::string& product, const Strings& paths,
+                               const Platform& platform) {
   std::string missing;
   for (const std::string& path : paths) {
-    const std::string location = clients.locations().nvidia_location(path);
+    const std::string location = solver.locations().nvidia_location(path);
     try {
-      return {
-          fetch::read_all(location, clients.locations().network, clients.reporter(), std::size_t{8} << 20U),
+      return NvidiaIndex{
+          fetch::read_all(location, solver.locations().network, solver.reporter(), std::size_t{8} << 20U),
           product, platform, redact(location)};
     } catch (const fetch::NotFound& absent) {
       missing += std::string("\n") + absent.what();
     }
   }
-  throw Unavailable(Unavailable::Reason::not_listed,
-                    fmt::format("NVIDIA's index for this {} release was not found:{}", product, missing),
+  return not_listed(fmt::format("NVIDIA's index for this {} release was not found:{}", product, missing),
                     "add the index to the mirror, or set the version in the manifest to one that it has");
 }
 
@@ -66,15 +66,15 @@ Strings conda_nvcc_names(const Platform& platform) {
 }
 
 /// NVIDIA's names for nvcc and the parts that it needs. The index has renamed one of them.
-Packages nvcc_archives(const NvidiaIndex& index, const Version& cuda) {
+Result<Packages> nvcc_archives(Result<NvidiaIndex> index, const Version& cuda) {
+  if (!index) return index.refusal();
   Packages packages;
   for (const char* name : {"cuda_nvcc", "cuda_crt", "libnvvm", "libnvptxcompiler", "cuda_culibos",
                            "cuda_cccl", "cccl", "cuda_cudart"}) {
-    if (const auto package = index.find(name, cuda[0])) packages.push_back(*package);
+    if (const auto package = index->find(name, cuda[0])) packages.push_back(*package);
   }
   if (packages.empty() || packages[0].name != "cuda_nvcc")
-    throw Unavailable(Unavailable::Reason::not_listed,
-                      fmt::format("NVIDIA's index for CUDA {} has no cuda_nvcc", cuda.text()),
+    return not_listed(fmt::format("NVIDIA's index for CUDA {} has no cuda_nvcc", cuda.text()),
                       "copy the whole index to the mirror");
   return packages;
 }
@@ -85,10 +85,10 @@ std::string any_patch(const Version& version) {
 
 }  // namespace
 
-Packages toolkit_from_conda(const Clients& clients, const ToolkitNeed& need, const Platform& platform) {
+Result<Packages> toolkit_from_conda(Solver& solver, const ToolkitNeed& need, const Platform& platform) {
   // Before 12 the toolkit is one package, libdevice included.
   if (need.cuda[0] < 12)
-    return closure(solve_conda(clients, {"cudatoolkit=" + need.cuda.text()}, platform), {"cudatoolkit"},
+    return closure(solver.solve_conda({"cudatoolkit=" + need.cuda.text()}, platform), {"cudatoolkit"},
                    is_cuda_package);
   Strings names;
   for (const plan::Component* component : need.components) names.push_back(component->conda);
@@ -102,16 +102,16 @@ Packages toolkit_from_conda(const Clients& clients, const ToolkitNeed& need, con
   specs.push_back("cuda-version=" + need.cuda.first(2).text());
   // This metapackage pins each library to one patch release. It steers the solver and is not installed.
   if (need.cuda.size() > 2) specs.push_back("cuda-libraries=" + need.cuda.text());
-  return closure(solve_conda(clients, specs, platform), names, is_cuda_package);
+  return closure(solver.solve_conda(specs, platform), names, is_cuda_package);
 }
 
-Packages library_from_conda(const Clients& clients, const std::string& spec, const Version& cuda,
-                            const Platform& platform) {
+Result<Packages> library_from_conda(Solver& solver, const std::string& spec, const Version& cuda,
+                                    const Platform& platform) {
   const std::string name = spec.substr(0, spec.find('='));
   // From CUDA 11 on, one build serves the whole major version.
   const std::string toolkit = fmt::format("{}={}", cuda[0] < 12 ? "cudatoolkit" : "cuda-version",
                                           cuda.first(cuda[0] < 11 ? 2 : 1).text());
-  return closure(solve_conda(clients, {spec, toolkit}, platform), {name},
+  return closure(solver.solve_conda({spec, toolkit}, platform), {name},
                  [&](const std::string& other) { return contains(other, name); });
 }
 
@@ -134,9 +134,10 @@ Strings cudnn_index_paths(const Version& cudnn) {
   return paths;
 }
 
-Packages toolkit_from_nvidia(const Clients& clients, const ToolkitNeed& need, const plan::CudaRow& releases,
-                             const Platform& platform) {
-  const NvidiaIndex index = read_index(clients, "cuda", cuda_index_paths(need.cuda, releases), platform);
+Result<Packages> toolkit_from_nvidia(Solver& solver, const ToolkitNeed& need, const plan::CudaRow& releases,
+                                     const Platform& platform) {
+  Result<NvidiaIndex> index = read_index(solver, "cuda", cuda_index_paths(need.cuda, releases), platform);
+  if (!index) return index.refusal();
   Strings names;
   for (const plan::Component* component : need.components) names.push_back(component->nvidia);
   if (need.ptxas || need.cuda[0] < 13) names.emplace_back("cuda_nvcc");
@@ -144,7 +145,7 @@ Packages toolkit_from_nvidia(const Clients& clients, const ToolkitNeed& need, co
   Packages packages;
   Strings missing;
   for (const std::string& name : names) {
-    if (const auto package = index.find(name, need.cuda[0])) {
+    if (const auto package = index->find(name, need.cuda[0])) {
       packages.push_back(*package);
     } else {
       missing.push_back(name);
@@ -152,53 +153,52 @@ Packages toolkit_from_nvidia(const Clients& clients, const ToolkitNeed& need, co
   }
   const std::string lack =
       fmt::format("NVIDIA's index for CUDA {} has no {}", need.cuda.text(), join(missing, ", "));
-  if (packages.empty())
-    throw Unavailable(Unavailable::Reason::not_listed, lack, "copy the whole index to the mirror");
-  if (!missing.empty()) clients.reporter().warn(lack);
+  if (packages.empty()) return not_listed(lack, "copy the whole index to the mirror");
+  if (!missing.empty()) solver.warn(lack);
   return packages;
 }
 
-Packages cudnn_from_nvidia(const Clients& clients, const Version& cudnn, const Version& cuda,
-                           const Platform& platform) {
-  const auto package =
-      read_index(clients, "cudnn", cudnn_index_paths(cudnn), platform).find("cudnn", cuda[0]);
+Result<Packages> cudnn_from_nvidia(Solver& solver, const Version& cudnn, const Version& cuda,
+                                   const Platform& platform) {
+  Result<NvidiaIndex> index = read_index(solver, "cudnn", cudnn_index_paths(cudnn), platform);
+  if (!index) return index.refusal();
+  const auto package = index->find("cudnn", cuda[0]);
   if (!package || !Version::leading(package->version).starts_with(cudnn)) {
-    throw Unavailable(Unavailable::Reason::not_listed,
-                      fmt::format("NVIDIA's index has no cuDNN {} for CUDA {}{}", cudnn.text(), cuda[0],
+    return not_listed(fmt::format("NVIDIA's index has no cuDNN {} for CUDA {}{}", cudnn.text(), cuda[0],
                                   package ? ", only " + package->version : ""),
                       "set `cudnn` to a version that it has");
   }
-  return {*package};
+  return Packages{*package};
 }
 
-Packages nvcc_from_conda(const Clients& clients, const Version& cuda, const Platform& platform) {
+Result<Packages> nvcc_from_conda(Solver& solver, const Version& cuda, const Platform& platform) {
   Strings specs = conda_nvcc_names(platform);
   specs.push_back("cuda-version=" + cuda.first(2).text());
   // The shared runtime has its provider already.
   return closure(
-      solve_conda(clients, specs, platform), conda_nvcc_names(platform), [&](const std::string& name) {
+      solver.solve_conda(specs, platform), conda_nvcc_names(platform), [&](const std::string& name) {
         return is_cuda_package(name) && !has({"cuda-cudart", "cuda-cudart_" + platform.name()}, name);
       });
 }
 
-Packages nvcc_from_nvidia(const Clients& clients, const Version& cuda, const plan::CudaRow& releases,
-                          const Platform& platform) {
-  return nvcc_archives(read_index(clients, "cuda", cuda_index_paths(cuda, releases), platform), cuda);
+Result<Packages> nvcc_from_nvidia(Solver& solver, const Version& cuda, const plan::CudaRow& releases,
+                                  const Platform& platform) {
+  return nvcc_archives(read_index(solver, "cuda", cuda_index_paths(cuda, releases), platform), cuda);
 }
 
 std::string nvcc_wheels(const Version& cuda) {
   return "cuda-toolkit[nvcc,nvvm,crt,cccl,cudart]==" + any_patch(cuda.first(2));
 }
 
-Packages host_compiler(const Clients& clients, const Version& gcc, const Platform& platform) {
+Result<Packages> host_compiler(Solver& solver, const Version& gcc, const Platform& platform) {
   // What it builds then runs on every host of the lock.
   const Strings specs{"gxx_impl_" + platform.name() + "=" + gcc.text(),
                       platform.glibc >= Version("2.28") ? "sysroot_" + platform.name() + "=2.28"
                                                         : "sysroot_" + platform.name() + "=2.17",
                       "libzlib", "libstdcxx-ng"};
-  Packages packages;
-  for (const CondaRecord& record : solve_conda(clients, specs, platform)) packages.push_back(record.package);
-  return packages;
+  const CondaAnswer answer = solver.solve_conda(specs, platform);
+  if (!answer.records) return refusal_of(answer);
+  return answer.packages();
 }
 
 Strings toolkit_wheels(const ToolkitNeed& need, const plan::CudaRow& releases) {

@@ -1,8 +1,9 @@
-// How each source supplies each part of CUDA. Each function throws Unavailable if its source cannot.
+// How each source supplies each part of CUDA.
 #pragma once
 
+#include "plan/candidate.h"
 #include "plan/matrix.h"
-#include "sources/clients.h"
+#include "sources/solver.h"
 
 namespace envforge::sources {
 
@@ -17,28 +18,33 @@ struct ToolkitNeed {
   bool toolchain = false;  ///< nvcc, and the components' headers
 };
 
-Packages toolkit_from_conda(const Clients& clients, const ToolkitNeed& need, const Platform& platform);
+Result<Packages> toolkit_from_conda(Solver& solver, const ToolkitNeed& need, const Platform& platform);
 /// cuDNN or NCCL without the toolkit that it depends on. `spec` is a conda spec.
-Packages library_from_conda(const Clients& clients, const std::string& spec, const Version& cuda,
-                            const Platform& platform);
+Result<Packages> library_from_conda(Solver& solver, const std::string& spec, const Version& cuda,
+                                    const Platform& platform);
 
 /// `releases` are tried newest first. Components that the index lacks are reported and left out.
-Packages toolkit_from_nvidia(const Clients& clients, const ToolkitNeed& need, const plan::CudaRow& releases,
-                             const Platform& platform);
-Packages cudnn_from_nvidia(const Clients& clients, const Version& cudnn, const Version& cuda,
-                           const Platform& platform);
+Result<Packages> toolkit_from_nvidia(Solver& solver, const ToolkitNeed& need, const plan::CudaRow& releases,
+                                     const Platform& platform);
+Result<Packages> cudnn_from_nvidia(Solver& solver, const Version& cudnn, const Version& cuda,
+                                   const Platform& platform);
 
 /// Returns the paths of NVIDIA's index files for a release, in the order in which to try them.
 Strings cuda_index_paths(const Version& cuda, const plan::CudaRow& releases);
 Strings cudnn_index_paths(const Version& cudnn);
 
 /// nvcc and the runtime's development files, beside libraries that come from elsewhere.
-Packages nvcc_from_conda(const Clients& clients, const Version& cuda, const Platform& platform);
-Packages nvcc_from_nvidia(const Clients& clients, const Version& cuda, const plan::CudaRow& releases,
-                          const Platform& platform);
+Result<Packages> nvcc_from_conda(Solver& solver, const Version& cuda, const Platform& platform);
+Result<Packages> nvcc_from_nvidia(Solver& solver, const Version& cuda, const plan::CudaRow& releases,
+                                  const Platform& platform);
 /// This works only from CUDA 13 on. Earlier wheels of that name have only ptxas.
 std::string nvcc_wheels(const Version& cuda);
-Packages host_compiler(const Clients& clients, const Version& gcc, const Platform& platform);
+Result<Packages> host_compiler(Solver& solver, const Version& gcc, const Platform& platform);
+
+/// Whether a source has nvcc for the stack's CUDA.
+inline bool can_have_toolchain(const plan::Candidate& candidate) {
+  return !candidate.stack.cuda.empty() && !candidate.cuda->gcc.empty();
+}
 
 /// These give pip requirements, which are solved together with the rest.
 Strings toolkit_wheels(const ToolkitNeed& need, const plan::CudaRow& releases);

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 #include <toml++/toml.h>
 
-#include "fetch/url.h"
 #include "sources/wheel_rank.h"
 #include "util/error.h"
+#include "util/url.h"
 
 namespace envforge::sources {
 namespace {
@@ -13,7 +13,7 @@ namespace {
 std::string file_name_of(const toml::table& file) {
   std::string place = file["name"].value_or(file["url"].value_or(file["path"].value_or(std::string())));
   place = place.substr(0, place.find_first_of("?#"));
-  return fetch::percent_decode(place.substr(place.rfind('/') + 1));
+  return percent_decode(place.substr(place.rfind('/') + 1));
 }
 
 PylockFile read_file_of(const toml::table& file) {

@@ -120,16 +120,18 @@ class PipInstaller {
 
   static void require_success(const ProcessResult& finished) {
     if (finished.ok()) return;
-    const UvFailure::Kind kind = UvFailure::read(finished.err).kind;
+    const UvFailure why = UvFailure::read(finished.err);
+    const UvFailure::Kind kind = why.kind;
     const char* fix =
         "check the free space; if a file has been changed or withdrawn, run `envforge lock --upgrade`";
     if (kind == UvFailure::Kind::network) fix = check_index_connection;
     if (kind == UvFailure::Kind::out_of_resources) fix = raise_limits;
     if (kind == UvFailure::Kind::build_failed)
       fix = "install what the build's error asks for, or ask for a version that has a wheel";
-    throw InstallFailed(
-        failure("uv could not install the locked Python packages:\n" + error_output(finished), fix),
-        UvFailure::read(finished.err));
+    if (why.lacks_network) fix = "drop --offline";
+    throw InstallFailed(failure("uv could not install the locked Python packages:\n" + error_output(finished),
+                                fix, kind == UvFailure::Kind::network ? Fault::network : Fault::other),
+                        why);
   }
 
   /// If no attempt works, the first one's error is the one to show.
@@ -225,8 +227,8 @@ void install_beside(const Clients& clients, const Indexes& indexes, const std::s
                   fmt::format("add {} to `pip` in the manifest, and run `envforge create`", name));
 }
 
-void install_by_name(const Clients& clients, const Indexes& indexes, const Strings& requirements,
-                     const fs::path& python, const std::optional<Environ>& build_env) {
+std::string install_by_name(const Clients& clients, const Indexes& indexes, const Strings& requirements,
+                            const fs::path& python, const std::optional<Environ>& build_env) {
   const Scratch work(clients.home().scratch());
   Strings arguments{"install", "--quiet", "--no-deps", "--link-mode", "copy", "--python", python};
   for (const std::string& requirement : requirements) {
@@ -238,7 +240,7 @@ void install_by_name(const Clients& clients, const Indexes& indexes, const Strin
   if (build_env) append(arguments, {"--no-build-isolation", "--no-cache"});
   const ProcessResult finished = clients.uv(
       arguments, work.path(), indexes.search_order(clients, work.path()), build_env.value_or(Environ()));
-  if (!finished.ok()) throw Unavailable(Unavailable::Reason::not_listed, error_output(finished), "");
+  return finished.ok() ? "" : error_output(finished);
 }
 
 std::string find_conflicts(const Clients& clients, const fs::path& python) {

@@ -44,8 +44,10 @@ void install_beside(const Clients& clients, const Indexes& indexes, const std::s
 
 /// Installs the packages that a user once installed by hand. Their dependencies are in the list too, so no
 /// others are added. With `build_env`, they are built afresh against the environment's own packages.
-void install_by_name(const Clients& clients, const Indexes& indexes, const Strings& requirements,
-                     const fs::path& python, const std::optional<Environ>& build_env = std::nullopt);
+/// Returns what uv has said if it failed, or else an empty text.
+[[nodiscard]] std::string install_by_name(const Clients& clients, const Indexes& indexes,
+                                          const Strings& requirements, const fs::path& python,
+                                          const std::optional<Environ>& build_env = std::nullopt);
 
 /// The conflicts that uv finds among an environment's packages, a line each.
 std::string find_conflicts(const Clients& clients, const fs::path& python);

@@ -13,16 +13,12 @@ struct PythonSide {
   Strings extensions;
 };
 
-/// `cuda_wheels` are the requirements for the parts of CUDA that come as wheels. This may throw
-/// OtherLibraryNeeded, OtherStackNeeded and CompilerNeeded. `aside` gives the stack alone, with the given
-/// Python.
-PythonSide resolve_python(Supplier& supplier, const plan::Matrix& matrix, const manifest::Request& request,
-                          const plan::Candidate& candidate, const Strings& cuda_wheels,
-                          const ResolveOptions& options,
-                          const std::function<BuildEnvironment(const Version&)>& aside);
+/// `cuda_wheels` are the requirements for the parts of CUDA that come as wheels.
+Result<PythonSide> resolve_python(Solver& solver, const plan::Matrix& matrix, const Conditions& conditions,
+                                  const plan::Candidate& candidate, const Strings& cuda_wheels);
 
-/// Throws Unavailable unless the index has wheels for these requirements.
-void require_wheels(Supplier& supplier, const plan::Matrix& matrix, const Stack& stack,
+/// Refuses unless the index has wheels for these requirements.
+Stop require_wheels(Solver& solver, const plan::Matrix& matrix, const Stack& stack,
                     const Strings& requirements, const Platform& platform);
 
 }  // namespace envforge::sources

@@ -7,9 +7,7 @@
 #include "manifest/requirement.h"
 #include "model/v1.h"
 #include "plan/package_wishes.h"
-#include "sources/conda.h"
 #include "sources/earlier.h"
-#include "sources/extension_finder.h"
 #include "sources/providers.h"
 #include "sources/python_side.h"
 #include "util/hash.h"
@@ -19,49 +17,28 @@ namespace {
 
 using manifest::Source;
 
-/// A package brings NVIDIA's wheel of a library that has another provider already.
-struct SecondCopy : Error {
-  using Error::Error;
-};
-
 class Resolver {
  public:
-  Resolver(Supplier& supplier, const plan::Matrix& matrix, const manifest::Request& request,
-           const Choice& choice, const ResolveOptions& options, bool prefer_wheels)
-      : supplier_(supplier),
-        clients_(supplier.clients()),
-        matrix_(matrix),
-        request_(request),
-        options_(options),
-        candidate_(plan::look_up(matrix, choice.stack)),
-        prefer_wheels_(prefer_wheels) {
-    entry_.choice = choice;
-
-    entry_.platform = options.platform;
-    std::ranges::transform(request.conda, std::back_inserter(entry_.conda), redact);
-    if (options.previous != nullptr && options.platform.can_run(options.previous->platform) &&
-        has_same_cuda(*options.previous, matrix, request, candidate_, prefer_wheels))
-      same_cuda_ = options.previous;
+  Resolver(Solver& solver, const plan::Matrix& matrix, const Conditions& conditions)
+      : solver_(solver), matrix_(matrix), conditions_(conditions) {
+    entry_.choice = conditions.choice;
+    entry_.platform = platform_;
+    std::ranges::transform(request_.conda, std::back_inserter(entry_.conda), redact);
+    if (previous_ != nullptr && platform_.can_run(previous_->platform) &&
+        has_same_cuda(*previous_, matrix, request_, candidate_, conditions.learnt.prefers_wheels))
+      same_cuda_ = previous_;
   }
 
-  lock::Entry run() {
-    if (candidate_.pinning_library()) {
-      take_pinned_wheels();
-      add_second_cudnn();
-    } else if (!stack().cuda.empty()) {
-      add_toolkit();
-      if (!stack().cudnn.empty()) add_cudnn();
-      if (!stack().cudnn.empty() && !candidate_.cudnn->conda_need.empty())
-        add_need_of_cudnn(candidate_.cudnn->conda_need);
+  Result<lock::Entry> run() {
+    for (const auto step : {&Resolver::add_toolkit, &Resolver::add_cudnn, &Resolver::add_second_cudnn,
+                            &Resolver::add_separate_components, &Resolver::add_toolchain,
+                            &Resolver::add_python_side, &Resolver::require_gpu_build}) {
+      if (Stop stop = (this->*step)()) return *stop;
     }
-    add_separate_components();
-    if (request_.toolchain) add_toolchain();
-    if (!stack().python.empty() || !cuda_wheels_.empty()) add_python_side();
-    require_gpu_build();
     if (const std::string fault = manifest::find_wrong_hash(request_, entry_.packages()); !fault.empty())
-      throw failure(fault,
-                    "check where the file has come from. If the "
-                    "project's hash is out of date, correct or remove it");
+      throw failure(
+          fault,
+          "check where the file has come from. If the project's hash is out of date, correct or remove it");
     return std::move(entry_);
   }
 
@@ -91,29 +68,22 @@ class Resolver {
   }
 
   /// Tries the sources in order, and notes the first that has the part.
-  Source provide(const std::string& part, const std::vector<Source>& order,
-                 const std::function<void(Source)>& take) {
+  Stop provide(const std::string& part, const std::vector<Source>& order,
+               const std::function<Stop(Source)>& take) {
     if (same_cuda_ != nullptr && same_cuda_->sources.contains(part)) {
-      const Source source =
-          manifest::parse_source(entry_.sources[part] = same_cuda_->sources.at(part)).value();
-      source == Source::wheels ? take(source) : add_archives(earlier_archives(false));
-      return source;
+      entry_.sources[part] = same_cuda_->sources.at(part);
+      return entry_.sources[part] == "wheels" ? take(Source::wheels) : add_archives(earlier_archives(false));
     }
     std::string refusals;
     for (const Source source : order) {
-      try {
-        take(source);
-        entry_.sources[part] = name_of(source);
-        return source;
-      } catch (const Unavailable& refusal) {
-        if (order.size() == 1) throw;
-        refusals += std::string("\n") + refusal.what();
-      }
+      Stop stop = take(source);
+      if (!stop) entry_.sources[part] = name_of(source);
+      if (!stop || order.size() == 1) return stop;
+      refusals += std::string("\n") + stop->error.what();
     }
-    throw Unavailable(clients_.locations().mirror.empty() ? Unavailable::Reason::no_solution
-                                                          : Unavailable::Reason::not_listed,
-                      fmt::format("no source has {} for {}:{}", part, stack().summary(), refusals),
-                      "ask for another version; `envforge matrix` shows where each is found");
+    return (solver_.locations().mirror.empty() ? no_solution : not_listed)(
+        fmt::format("no source has {} for {}:{}", part, stack().summary(), refusals),
+        "ask for another version; `envforge matrix` shows where each is found");
   }
 
   [[nodiscard]] std::vector<Source> order_for(const Strings& from) const {
@@ -122,34 +92,40 @@ class Resolver {
     std::vector<Source> order{Source::conda_forge};
     for (const Source source : {Source::wheels, Source::nvidia}) {
       if (plan::offers(from, name_of(source), stack().cuda[0]))
-        order.insert(source == Source::wheels && prefer_wheels_ ? order.begin() : order.end(), source);
+        order.insert(
+            source == Source::wheels && conditions_.learnt.prefers_wheels ? order.begin() : order.end(),
+            source);
     }
     return order;
   }
 
-  void add_archives(const Packages& packages) {
-    for (const Package& package : packages) {
+  Stop add_archives(Result<Packages> packages) {
+    if (!packages) return packages.refusal();
+    for (const Package& package : *packages) {
       if (std::ranges::find(entry_.cuda, package.name, &Package::name) == entry_.cuda.end())
         entry_.cuda.push_back(earlier_build_of(package));
     }
+    return {};
   }
 
   /// conda-forge builds one release again and again, which is no reason to change a lock.
   [[nodiscard]] Package earlier_build_of(const Package& package) const {
-    if (options_.previous == nullptr || options_.previous->choice.stack.cuda != stack().cuda ||
-        !options_.previous->platform.is_same_kind(options_.platform))
+    if (previous_ == nullptr || previous_->choice.stack.cuda != stack().cuda ||
+        !previous_->platform.is_same_kind(platform_))
       return package;
-    const auto earlier = std::ranges::find_if(options_.previous->cuda, [&](const Package& each) {
+    const auto earlier = std::ranges::find_if(previous_->cuda, [&](const Package& each) {
       return each.name == package.name && each.version == package.version &&
              each.source_name() == package.source_name();
     });
-    return earlier == options_.previous->cuda.end() ? package : *earlier;
+    return earlier == previous_->cuda.end() ? package : *earlier;
   }
 
   /// Solved alone first, so that a wheel that does not exist lets the next source be tried.
-  void add_wheels(const Strings& requirements) {
-    if (same_cuda_ == nullptr) require_wheels(supplier_, matrix_, stack(), requirements, options_.platform);
-    append(cuda_wheels_, requirements);
+  Stop add_wheels(const Strings& requirements) {
+    Stop stop =
+        same_cuda_ == nullptr ? require_wheels(solver_, matrix_, stack(), requirements, platform_) : Stop();
+    if (!stop) append(cuda_wheels_, requirements);
+    return stop;
   }
 
   void take_pinned_wheels() {
@@ -167,151 +143,166 @@ class Resolver {
 
   /// One release may be a GPU build on one platform and a CPU build on another, which only its requirements
   /// show.
-  void require_gpu_build() const {
+  Stop require_gpu_build() {
     const auto pinning = candidate_.pinning_library();
     const auto is_runtime = [](const Package& package) {
       return package.name.starts_with("nvidia-cuda-runtime");
     };
-    if (pinning && std::ranges::none_of(entry_.cuda, is_runtime))
-      throw Error(ErrorKind::no_stack,
-                  fmt::format("the wheel of {} for {} asks for no CUDA, so it runs on the CPU only",
-                              stack().libraries[*pinning].label(), options_.platform.name()),
-                  "ask for another release; or add `cuda: none`, to take it for the CPU");
+    if (!pinning || std::ranges::any_of(entry_.cuda, is_runtime)) return {};
+    return does_not_fit(fmt::format("the wheel of {} for {} asks for no CUDA, so it runs on the CPU only",
+                                    stack().libraries[*pinning].label(), platform_.name()),
+                        "ask for another release; or add `cuda: none`, to take it for the CPU");
   }
 
-  void add_second_cudnn() {
+  Stop add_second_cudnn() {
+    if (!candidate_.pinning_library()) return {};
     plan::Candidate planned = candidate_;
     plan::choose_builds(plan::wishes_in(matrix_, request_), planned);
     for (const plan::PlannedPackage& package : planned.packages) {
       if (package.second_cudnn.empty()) continue;
       const Packages earlier = same_cuda_ == nullptr ? Packages() : earlier_archives(true);
-      add_archives(!earlier.empty() ? earlier
-                                    : library_from_conda(clients_, "cudnn=" + package.second_cudnn.text(),
-                                                         stack().cuda, options_.platform));
+      if (Stop stop = add_archives(!earlier.empty()
+                                       ? earlier
+                                       : library_from_conda(solver_, "cudnn=" + package.second_cudnn.text(),
+                                                            stack().cuda, platform_)))
+        return stop;
       entry_.sources["second-cudnn"] = name_of(Source::conda_forge);
     }
+    return {};
   }
 
-  void add_toolkit() {
+  Stop add_toolkit() {
+    if (candidate_.pinning_library()) take_pinned_wheels();
+    if (candidate_.pinning_library() || stack().cuda.empty()) return {};
     const ToolkitNeed need{stack().cuda, toolkit_components(), needs_xla(), request_.toolchain};
     std::vector<Source> order = order_for(candidate_.cuda->from);
     // conda-forge's CUDA 11 has no headers.
     if (need.toolchain && stack().cuda[0] < 12 && order[0] == Source::conda_forge)
       order.assign(1, Source::nvidia);
-    const Source source = provide("cuda", order, [&](Source from) {
-      if (from == Source::conda_forge) add_archives(toolkit_from_conda(clients_, need, options_.platform));
-      if (from == Source::wheels) add_wheels(toolkit_wheels(need, *candidate_.cuda));
-      if (from == Source::nvidia)
-        add_archives(toolkit_from_nvidia(clients_, need, *candidate_.cuda, options_.platform));
+    Stop stop = provide("cuda", order, [&](Source from) {
+      if (from == Source::wheels) return add_wheels(toolkit_wheels(need, *candidate_.cuda));
+      return add_archives(from == Source::nvidia
+                              ? toolkit_from_nvidia(solver_, need, *candidate_.cuda, platform_)
+                              : toolkit_from_conda(solver_, need, platform_));
     });
-    entry_.sources["libdevice"] = name_of(source);
+    if (stop) return stop;
+    const std::string source = entry_.sources["libdevice"] = entry_.sources.at("cuda");
     for (const plan::Component* part : need.components) entry_.components.push_back(part->name);
-    if (!need.ptxas) return;
-    entry_.sources["ptxas"] = name_of(source);
+    if (need.ptxas) entry_.sources["ptxas"] = source;
     // conda-forge has no ptxas for CUDA 11. This one's code runs on every driver of that major version.
-    if (source == Source::conda_forge && stack().cuda[0] == 11) {
+    if (need.ptxas && source == "conda-forge" && stack().cuda[0] == 11) {
       cuda_wheels_.emplace_back("nvidia-cuda-nvcc-cu11");
       entry_.sources["ptxas"] = "wheels";
     }
+    return {};
   }
 
-  void add_cudnn() {
+  Stop add_cudnn() {
+    const Stack& planned = stack();
+    if (candidate_.pinning_library() || planned.cuda.empty() || planned.cudnn.empty()) return {};
     const bool named_in_pip = std::ranges::any_of(request_.pip, [](const std::string& item) {
       return manifest::package_name(item).starts_with("nvidia-cudnn-cu");
     });
-    provide("cudnn", named_in_pip ? std::vector{Source::wheels} : order_for(candidate_.cudnn->from),
-            [&](Source from) {
-              if (from == Source::conda_forge)
-                add_archives(library_from_conda(clients_, "cudnn=" + stack().cudnn.text(), stack().cuda,
-                                                options_.platform));
-              if (from == Source::wheels) add_wheels({cudnn_wheel(stack().cudnn, stack().cuda)});
-              if (from == Source::nvidia)
-                add_archives(cudnn_from_nvidia(clients_, stack().cudnn, stack().cuda, options_.platform));
-            });
+    const std::vector<Source> order =
+        named_in_pip ? std::vector{Source::wheels} : order_for(candidate_.cudnn->from);
+    Stop stop = provide("cudnn", order, [&](Source from) {
+      if (from == Source::wheels) return add_wheels({cudnn_wheel(planned.cudnn, planned.cuda)});
+      return add_archives(
+          from == Source::nvidia
+              ? cudnn_from_nvidia(solver_, planned.cudnn, planned.cuda, platform_)
+              : library_from_conda(solver_, "cudnn=" + planned.cudnn.text(), planned.cuda, platform_));
+    });
+    return stop || candidate_.cudnn->conda_need.empty() ? stop
+                                                        : add_need_of_cudnn(candidate_.cudnn->conda_need);
   }
 
-  void add_need_of_cudnn(const std::string& name) {
-    Packages earlier = same_cuda_ == nullptr ? Packages() : same_cuda_->cuda;
-    std::erase_if(earlier, [&](const Package& package) { return package.name != name; });
-    if (!earlier.empty()) return add_archives(earlier);
-    try {
-      for (const CondaRecord& record : solve_conda(clients_, {name}, options_.platform)) {
-        if (record.package.name == name) add_archives({record.package});
-      }
-    } catch (const Unavailable&) {
-      clients_.reporter().warn(
-          fmt::format("conda-forge did not supply {}, so cuDNN {} may fail at its first convolution; "
-                      "`envforge check` shows whether it does",
-                      name, stack().cudnn.text()));
-    }
+  Stop add_need_of_cudnn(const std::string& name) {
+    const auto only_it = [&](Packages packages) {
+      std::erase_if(packages, [&](const Package& package) { return package.name != name; });
+      return packages;
+    };
+    if (same_cuda_ != nullptr && !only_it(same_cuda_->cuda).empty())
+      return add_archives(only_it(same_cuda_->cuda));
+    if (const CondaAnswer answer = solver_.solve_conda({name}, platform_); answer.records)
+      return add_archives(only_it(answer.packages()));
+    solver_.warn(
+        fmt::format("conda-forge did not supply {}, so cuDNN {} may fail at its first convolution; "
+                    "`envforge check` shows whether it does",
+                    name, stack().cudnn.text()));
+    return {};
   }
 
   /// nvcc comes from where the libraries do, if that source has one.
-  void add_toolchain() {
+  Stop add_toolchain() {
+    if (!request_.toolchain) return {};
     const Version& cuda = stack().cuda;
     std::vector<Source> order{manifest::parse_source(entry_.sources["cuda"]).value()};
-    for (const Source source : {Source::conda_forge, Source::wheels, Source::nvidia}) {
-      if (order[0] == Source::wheels && source != Source::wheels) order.push_back(source);
-    }
+    if (order[0] == Source::wheels) order.insert(order.end(), {Source::conda_forge, Source::nvidia});
     std::erase_if(order, [&](Source source) {
       return (source == Source::wheels && cuda[0] < 13) || (source == Source::conda_forge && cuda[0] < 12);
     });
-    provide("nvcc", order, [&](Source from) {
-      if (from == Source::conda_forge && entry_.sources["cuda"] != "conda-forge")
-        add_archives(nvcc_from_conda(clients_, cuda, options_.platform));
-      if (from == Source::wheels) add_wheels({nvcc_wheels(cuda)});
+    Stop stop = provide("nvcc", order, [&](Source from) {
+      if (from == Source::wheels) return add_wheels({nvcc_wheels(cuda)});
       if (from == Source::nvidia)
-        add_archives(nvcc_from_nvidia(clients_, cuda, *candidate_.cuda, options_.platform));
+        return add_archives(nvcc_from_nvidia(solver_, cuda, *candidate_.cuda, platform_));
+      return entry_.sources["cuda"] == "conda-forge"
+                 ? Stop()
+                 : add_archives(nvcc_from_conda(solver_, cuda, platform_));
     });
-    entry_.toolchain = same_cuda_ != nullptr
-                           ? same_cuda_->toolchain
-                           : host_compiler(clients_, candidate_.cuda->gcc, options_.platform);
+    if (stop) return stop;
+    Result<Packages> compiler = same_cuda_ != nullptr
+                                    ? same_cuda_->toolchain
+                                    : host_compiler(solver_, candidate_.cuda->gcc, platform_);
+    if (!compiler) return compiler.refusal();
+    entry_.toolchain = *compiler;
+    return {};
   }
 
   /// NVIDIA's indexes do not have these, so with that source they come from another.
-  void add_separate_components() {
+  Stop add_separate_components() {
     for (const plan::Component& part : matrix_.components) {
       if (!part.separate || !has(request_.components, part.name)) continue;
-      const bool wheels = entry_.sources["cuda"] == "wheels";
-      provide(part.name,
-              wheels ? std::vector{Source::wheels} : std::vector{Source::conda_forge, Source::wheels},
-              [&](Source from) {
-                if (from == Source::conda_forge)
-                  add_archives(library_from_conda(clients_, part.conda, stack().cuda, options_.platform));
-                if (from == Source::wheels) add_wheels({component_wheel(part, stack().cuda)});
-              });
+      const std::vector<Source> order = entry_.sources["cuda"] == "wheels"
+                                            ? std::vector{Source::wheels}
+                                            : std::vector{Source::conda_forge, Source::wheels};
+      Stop stop = provide(part.name, order, [&](Source from) {
+        return from == Source::wheels
+                   ? add_wheels({component_wheel(part, stack().cuda)})
+                   : add_archives(library_from_conda(solver_, part.conda, stack().cuda, platform_));
+      });
+      if (stop) return stop;
       entry_.components.push_back(part.name);
     }
+    return {};
   }
 
-  void add_python_side() {
-    PythonSide side = resolve_python(supplier_, matrix_, request_, candidate_, cuda_wheels_, options_,
-                                     [this](const Version& python) { return install_stack_aside(python); });
-    entry_.extensions = std::move(side.extensions);
-    if (!stack().python.empty()) entry_.choice.stack.python = side.python;
-    entry_.interpreter = std::move(side.interpreter);
-    entry_.build_tools = std::move(side.build_tools);
-    add_solved(side.packages);
+  Stop add_python_side() {
+    if (stack().python.empty() && cuda_wheels_.empty()) return {};
+    Result<PythonSide> side = resolve_python(solver_, matrix_, conditions_, candidate_, cuda_wheels_);
+    if (!side) return side.refusal();
+    entry_.extensions = std::move(side->extensions);
+    if (!stack().python.empty()) entry_.choice.stack.python = side->python;
+    entry_.interpreter = std::move(side->interpreter);
+    entry_.build_tools = std::move(side->build_tools);
+    for (const Package& package : side->packages) {
+      const Library* library = matrix_.libraries.in_package(package.name);
+      if (Stop stop = library == nullptr ? Stop() : check_library_package(package, *library)) return stop;
+      if (Stop stop = is_cuda_wheel(package) ? add_cuda_wheel(package) : Stop()) return stop;
+      if (!is_cuda_wheel(package) && !stack().python.empty()) entry_.python.push_back(package);
+    }
+    return {};
   }
 
-  /// The stack with the tools for building extensions, but with none of the manifest's own packages.
-  BuildEnvironment install_stack_aside(const Version& python) const {
-    manifest::Request bare = request_;
-    bare.pip.clear();
-    bare.python = VersionSpec(python);
-    Choice choice = entry_.choice;
-    choice.stack.python = python;
-    return options_.install_aside(Resolver(supplier_, matrix_, bare, choice, options_, prefer_wheels_).run());
+  /// There may be only one copy if all of CUDA comes from wheels.
+  static Refusal second_copy(const Package& package, std::string_view of) {
+    return {{ErrorKind::no_stack,
+             fmt::format("a requirement in `pip` brings {} {}, which would replace or shadow {}",
+                         package.name, package.version, of),
+             "take that requirement out, or set `framework`, `cuda` and `cudnn` to what it needs"},
+            {{Need::Kind::cuda_from_wheels}}};
   }
 
-  static SecondCopy second_copy(const Package& package, std::string_view of) {
-    return {ErrorKind::no_stack,
-            fmt::format("a requirement in `pip` brings {} {}, which would replace or shadow {}", package.name,
-                        package.version, of),
-            "take that requirement out, or set `framework`, `cuda` and `cudnn` to what it needs"};
-  }
-
-  void add_cuda_wheel(const Package& package) {
+  Stop add_cuda_wheel(const Package& package) {
     const std::string family = without_cuda_suffix(package.name);
     const auto part = std::ranges::find(matrix_.components, family, &plan::Component::wheel);
     const bool known = part != matrix_.components.end();
@@ -322,13 +313,13 @@ class Resolver {
       // cuDNN's wheel asks for cuBLAS and NVRTC, which the toolkit provides already.
       if (entry_.sources.contains("cudnn") && entry_.sources["cudnn"] == "wheels" &&
           has({"nvidia-cublas", "nvidia-cuda-nvrtc"}, family))
-        return;
-      throw second_copy(package, "the one from " + entry_.sources[key]);
+        return {};
+      return second_copy(package, "the one from " + entry_.sources[key]);
     }
     for (const Package& other : entry_.cuda) {
       if (!other.is_python() || without_cuda_suffix(other.name) != family) continue;
       const bool planned = package.name.ends_with(fmt::format("-cu{}", stack().cuda[0]));
-      throw planned ? second_copy(other, package.name) : second_copy(package, other.name);
+      return planned ? second_copy(other, package.name) : second_copy(package, other.name);
     }
     entry_.cuda.push_back(package);
     if (known && !has(entry_.components, part->name)) entry_.components.push_back(part->name);
@@ -339,6 +330,7 @@ class Resolver {
         Version::leading(package.version).first(2) != stack().cuda.first(2)) {
       follow_wheel(&Stack::cuda, Version::leading(package.version).first(2));
     }
+    return {};
   }
 
   /// Uses the wheel's version if the matrix has another.
@@ -347,44 +339,33 @@ class Resolver {
   }
 
   /// Refuses a second build of a planned library, and warns of a library that was not planned.
-  void check_library_package(const Package& package, const Library& library) const {
+  [[nodiscard]] Stop check_library_package(const Package& package, const Library& library) const {
     for (std::size_t i = 0; i < stack().libraries.size(); ++i) {
       const StackLibrary& planned = stack().libraries[i];
       const bool is_its_part =
           std::ranges::any_of(candidate_.libraries[i]->bare,
                               [&](const std::string& each) { return each.starts_with(package.name + "=="); });
       if (planned.id == library.id && package.name != candidate_.libraries[i]->package && !is_its_part)
-        throw second_copy(package, "the planned " + planned.label());
-      if (planned.id == library.id || has(matrix_.libraries.at(planned.id).brings, library.id)) return;
+        return second_copy(package, "the planned " + planned.label());
+      if (planned.id == library.id || has(matrix_.libraries.at(planned.id).brings, library.id)) return {};
     }
     const bool is_asked_for = std::ranges::any_of(
         request_.pip, [&](const std::string& item) { return manifest::package_name(item) == package.name; });
-    if (is_asked_for || stack().cuda.empty()) return;
-    clients_.reporter().warn(
+    if (is_asked_for || stack().cuda.empty()) return {};
+    solver_.warn(
         fmt::format("a requirement in `pip` brings {} {}, which was not planned for the GPU and is not "
                     "checked; to use it there, add {} to `framework`",
                     package.name, package.version, library.id));
+    return {};
   }
 
-  void add_solved(const Packages& packages) {
-    for (const Package& package : packages) {
-      if (const Library* library = matrix_.libraries.in_package(package.name))
-        check_library_package(package, *library);
-      if (is_cuda_wheel(package)) {
-        add_cuda_wheel(package);
-      } else if (!stack().python.empty()) {
-        entry_.python.push_back(package);
-      }
-    }
-  }
-
-  Supplier& supplier_;
-  const Clients& clients_;
+  Solver& solver_;
   const plan::Matrix& matrix_;
-  const manifest::Request& request_;
-  const ResolveOptions& options_;
-  plan::Candidate candidate_;
-  bool prefer_wheels_;
+  const Conditions& conditions_;
+  const manifest::Request& request_ = conditions_.request;
+  const lock::Entry* previous_ = conditions_.previous;
+  Platform platform_ = conditions_.platform();
+  plan::Candidate candidate_ = plan::look_up(matrix_, conditions_.choice.stack);
   const lock::Entry* same_cuda_ = nullptr;  ///< an earlier entry whose archives can all stay
   lock::Entry entry_;
   Strings cuda_wheels_;  ///< requirements, which are solved together with the Python packages
@@ -406,61 +387,35 @@ bool add_needs_of_gpu_packages(const plan::Matrix& matrix, const Stack& stack, m
   return prefer_wheels;
 }
 
-void require_compiler(const plan::Matrix& matrix, const std::string& package) {
-  if (!matrix.lacks_compiler.empty())
-    throw Error(ErrorKind::no_stack,
-                fmt::format("{} has to be compiled for {}, and {}", package, matrix.platform().name(),
-                            matrix.lacks_compiler),
-                std::string("name a wheel of it under `pip`, or ") + plan::compile_under_wsl2);
-}
-
-/// Returns false if no library of the stack has its build for the CPU on its own index.
-bool take_builds_from_pypi(const plan::Matrix& matrix, Stack& stack, Reporter& reporter) {
-  const auto index =
-      stack.cuda.empty() ? library_index_for(matrix, plan::look_up(matrix, stack)) : std::nullopt;
-  if (!index) return false;
-  reporter.warn(
-      fmt::format("the index of {0} did not supply its build for the CPU, so --relax takes PyPI's build, "
-                  "which downloads CUDA; "
-                  "to avoid that, set {1} to a copy of that index and run `envforge lock --upgrade`",
-                  index->library->title, index->library->index->variable));
-  std::ranges::find(stack.libraries, index->library->id, &StackLibrary::id)->build.clear();
-  return true;
+Refusal lacks_compiler(const plan::Matrix& matrix, const std::string& package) {
+  return does_not_fit(fmt::format("{} has to be compiled for {}, and {}", package, matrix.platform().name(),
+                                  matrix.lacks_compiler),
+                      std::string("name a wheel of it under `pip`, or ") + plan::compile_under_wsl2);
 }
 
 }  // namespace
 
-lock::Entry resolve(Supplier& supplier, const plan::Matrix& matrix, manifest::Request request, Choice choice,
-                    ResolveOptions options) {
-  Reporter& reporter = supplier.clients().reporter();
-  const Task task(reporter, "Resolving " + choice.stack.summary());
-  bool prefer_wheels = add_needs_of_gpu_packages(matrix, choice.stack, request);
-  const bool has_nvcc = can_have_toolchain(plan::look_up(matrix, choice.stack));
-  if (!options.extensions.empty() && has_nvcc) request.toolchain = true;
-  // Some needs show only while the packages are solved. Each starts the work again, and none can come twice.
-  for (;;) {
-    try {
-      lock::Entry entry = Resolver(supplier, matrix, request, choice, options, prefer_wheels).run();
-      if (!entry.extensions.empty()) require_compiler(matrix, entry.extensions[0]);
-      if (!entry.extensions.empty() && !has_nvcc && !choice.stack.cuda.empty())
-        reporter.warn(fmt::format(
-            "no source has the nvcc of CUDA {}, so {} can be built only with an nvcc of your own on PATH",
-            choice.stack.cuda.text(), join(entry.extensions, ", ")));
-      return entry;
-    } catch (const CompilerNeeded& need) {
-      require_compiler(matrix, need.package);
-      if (need.is_extension) options.extensions.push_back(need.package);
-      request.toolchain = has_nvcc;
-    } catch (const SecondCopy&) {
-      if (request.source != Source::automatic || choice.stack.own_wheels ||
-          std::exchange(prefer_wheels, true))
-        throw;
-    } catch (const Unavailable& refusal) {
-      if (!refusal.lacks_index_build || !options.relax ||
-          !take_builds_from_pypi(matrix, choice.stack, reporter))
-        throw;
-    }
+Result<lock::Entry> attempt_to_resolve(Solver& solver, const plan::Matrix& matrix, Conditions conditions) {
+  manifest::Request& request = conditions.request;
+  Learnt& learnt = conditions.learnt;
+  const Stack& stack = conditions.choice.stack;
+  if (!stack.cuda.empty()) append(request.components, conditions.components);
+  if (add_needs_of_gpu_packages(matrix, stack, request)) learnt.prefers_wheels = true;
+  const bool has_nvcc = can_have_toolchain(plan::look_up(matrix, stack));
+  if (has_nvcc && (learnt.needs_compiler || !learnt.extensions.empty())) request.toolchain = true;
+
+  Result<lock::Entry> entry = Resolver(solver, matrix, conditions).run();
+  Strings compiled = entry ? entry->extensions : Strings();
+  for (const Need& need : entry ? std::vector<Need>() : entry.refusal().needs) {
+    if (need.kind == Need::Kind::extension || need.kind == Need::Kind::compiler)
+      compiled.push_back(need.subject);
   }
+  if (!compiled.empty() && !matrix.lacks_compiler.empty()) return lacks_compiler(matrix, compiled[0]);
+  if (entry && !compiled.empty() && !has_nvcc && !stack.cuda.empty())
+    solver.warn(fmt::format(
+        "no source has the nvcc of CUDA {}, so {} can be built only with an nvcc of your own on PATH",
+        stack.cuda.text(), join(compiled, ", ")));
+  return entry;
 }
 
 std::string inputs_digest(const manifest::Request& request, const Stack& stack) {

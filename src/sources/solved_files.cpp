@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "fetch/url.h"
 #include "manifest/hashes.h"
 #include "os/interrupt.h"
 #include "sources/direct.h"
 #include "util/hash.h"
+#include "util/url.h"
 
 namespace envforge::sources {
 
@@ -33,8 +33,8 @@ std::string location_of(const Clients& clients, const PipProblem& problem, const
   for (const site::Kind kind : {site::Kind::index, site::Kind::extra_index, site::Kind::links})
     append(addresses, locations.site.values(kind));
   std::string url = listed.url;
-  for (const std::string& address : addresses) url = fetch::with_credentials_of(address, url);
-  return fetch::as_location(url);
+  for (const std::string& address : addresses) url = with_credentials_of(address, url);
+  return as_location(url);
 }
 
 /// PyPI states each file's size, but most other indexes do not. The lock should be the same behind a copy of

@@ -8,7 +8,6 @@
 #include "os/disk.h"
 #include "os/system.h"
 #include "sources/conda.h"
-#include "sources/interpreter.h"
 #include "sources/origins.h"
 
 namespace envforge::sources {
@@ -158,10 +157,10 @@ void Supplier::install_prefix(const Packages& packages, const std::string& label
 
 fs::path Supplier::native_interpreter(const Version& python) {
   if (native_interpreters_.contains(python)) return native_interpreters_.at(python);
-  Packages packages;
-  for (const CondaRecord& record : solve_interpreter(clients_, {}, python, Platform::of_this_program()))
-    packages.push_back(record.package);
-  return native_interpreters_[python] = interpreter(packages);
+  const CondaAnswer answer =
+      solve_with_micromamba(clients_, {python_spec(python)}, Platform::of_this_program());
+  if (!answer.records) throw failure(answer.why, "run this on a machine of the lock's own platform");
+  return native_interpreters_[python] = interpreter(answer.packages());
 }
 
 fs::path Supplier::interpreter_to_run(const lock::Entry& entry) {

@@ -2,10 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "fetch/url.h"
+#include "home/scratch.h"
+#include "os/disk.h"
 #include "os/thread_pool.h"
 #include "sources/solved_files.h"
-#include "sources/unavailable.h"
+#include "util/url.h"
 
 namespace envforge::sources {
 
@@ -51,12 +52,10 @@ UvFailure read_failure(const Clients& clients, const PipProblem& problem, const 
       error_output(finished) +
       clients.locations().site.explain({site::Kind::https_proxy, site::Kind::index, site::Kind::extra_index});
   const bool is_unanswered = why.kind == UvFailure::Kind::network || why.kind == UvFailure::Kind::refused;
-  const auto is_blamed = [&](const std::string& address) {
-    return contains(why.text, fetch::server_of(address));
-  };
+  const auto is_blamed = [&](const std::string& address) { return contains(why.text, server_of(address)); };
   if (is_unanswered && problem.indexes.library && clients.locations().mirror.empty() &&
       std::ranges::none_of(problem.indexes.indexes, is_blamed))
-    throw problem.indexes.library->unavailable(Unavailable::Reason::not_listed, error_output(finished));
+    why.kind = UvFailure::Kind::library_index_down;
   if (why.kind == UvFailure::Kind::network)
     throw failure("uv could not reach a server:\n" + said, check_index_connection);
   if (why.kind == UvFailure::Kind::refused)
@@ -240,10 +239,30 @@ PipAnswer solve(const Clients& clients, PipProblem problem) {
 
 }  // namespace
 
-PipAnswer compile(const Clients& usual, const PipProblem& problem) {
-  const Clients clients = usual.for_resolving(problem.platform, problem.interpreter);
+PipAnswer solve_with_uv(const Clients& clients, const PipProblem& problem) {
+  if (problem.platform.is_windows()) clients.require_uv_for_windows(problem.interpreter);
   if (auto packages = compile_from_cache(clients, problem)) return {packages};
   return solve(clients, problem);
+}
+
+std::string download_metadata(const Clients& clients, const PipProblem& problem,
+                              const FixedMetadata& release) {
+  const Scratch work(clients.home().scratch());
+  disk::write_new(work.path() / "uv.toml", format_metadata({release}));
+  Strings arguments{"install", "--quiet", "--no-deps", "--only-binary=:all:", "--target=wheel"};
+  append(arguments,
+         {"--python", problem.interpreter, "--python-version", problem.python.first(2).text() + ".99"});
+  append(arguments, {"--python-platform", problem.platform.uv_name(), release.name + "==" + release.version});
+  if (const ProcessResult finished =
+          clients.uv(arguments, work.path(), problem.indexes.search_order(clients, work.path()));
+      !finished.ok())
+    throw failure(fmt::format("the metadata of {} {} is invalid, and uv could not fetch it:\n{}",
+                              release.name, release.version, error_output(finished)),
+                  "ask for another version of it");
+  for (const std::string& name : names_in(work.path() / "wheel")) {
+    if (name.ends_with(".dist-info")) return read_file(work.path() / "wheel" / name / "METADATA");
+  }
+  return {};
 }
 
 bool is_on_pypi(const Clients& clients, const Package& package, PipProblem problem) try {
@@ -251,7 +270,7 @@ bool is_on_pypi(const Clients& clients, const Package& package, PipProblem probl
   problem = about_only(problem, {package.name + "===" + package.version});
   problem.hashes = {{package.name, {package.file().sha256}}};
   if (package.is_source()) problem.buildable = {package.name};
-  const PipAnswer answer = compile(clients, problem);
+  const PipAnswer answer = solve_with_uv(clients, problem);
   return answer.packages && answer.packages->at(0).file().sha256 == package.file().sha256;
 } catch (const Error&) {
   return false;

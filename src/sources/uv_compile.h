@@ -13,7 +13,11 @@ struct PipAnswer {
 };
 
 /// Throws only for a fault of the network, of an index, or of uv itself.
-PipAnswer compile(const Clients& usual, const PipProblem& problem);
+PipAnswer solve_with_uv(const Clients& clients, const PipProblem& problem);
+
+/// The METADATA of a wheel that uv cannot parse. Unpacking a wheel runs none of its code.
+std::string download_metadata(const Clients& clients, const PipProblem& problem,
+                              const FixedMetadata& release);
 
 /// Whether PyPI, or what stands for it here, has the very file of a locked package. A lock may claim
 /// anything.

@@ -60,6 +60,7 @@ UvFailure UvFailure::read(const std::string& output) {
   const std::string name = name_pattern;
   const std::string package = " " + name + after_name;
   failure.kind = kind_of(line);
+  failure.lacks_network = contains(line, "the network was disabled");
   failure.with_source = captures(line, package + " ha(?:s|ve) no usable wheels");
   failure.without_wheel =
       captures(line, package + " (?:ha(?:s|ve) no (?:usable )?wheels|depends? on Python|requires? Python)");

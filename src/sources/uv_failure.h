@@ -10,7 +10,8 @@ struct UvFailure {
   enum class Kind {
     no_solution,
     network,
-    refused,  ///< a server answered with an error, such as 403
+    refused,             ///< a server answered with an error, such as 403
+    library_index_down,  ///< one of those two, from the index of a framework
     build_failed,
     needs_build,       ///< a folder, a repository or an archive has to be built just to read its requirements
     out_of_resources,  ///< memory, threads or open files
@@ -28,6 +29,7 @@ struct UvFailure {
   std::string failed_build;      ///< the package whose build failed
   std::string invalid_metadata;  ///< NAME==VERSION of a package whose requirements cannot be parsed
 
+  bool lacks_network = false;  ///< --offline has kept uv from a package
   std::string missing_module;  ///< what a build script could not import
 
   static UvFailure read(const std::string& output);

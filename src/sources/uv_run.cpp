@@ -6,13 +6,13 @@
 
 #include <sstream>
 
-#include "fetch/url.h"
 #include "home/scratch.h"
 #include "os/disk.h"
 #include "os/interrupt.h"
 #include "sources/direct.h"
 #include "util/hash.h"
 #include "util/markup.h"
+#include "util/url.h"
 
 namespace envforge::sources {
 
@@ -70,7 +70,7 @@ Strings date_arguments(const PipProblem& problem) {
 Strings links_in_mirror(const Clients& clients, const std::string& folder) {
   Strings links;
   if (!fetch::is_url(folder)) {
-    for (const std::string& name : names_in(folder)) links.push_back(fetch::as_url(folder + name));
+    for (const std::string& name : names_in(folder)) links.push_back(as_url(folder + name));
     return links;
   }
   fetch::Options once = clients.locations().network;
@@ -93,7 +93,7 @@ Strings links_in_mirror(const Clients& clients, const std::string& folder) {
 }
 
 std::string file_name_in(const std::string& link) {
-  return fetch::percent_decode(fs::path(link.substr(0, link.find('?'))).filename());
+  return percent_decode(fs::path(link.substr(0, link.find('?'))).filename());
 }
 
 /// uv downloads and unpacks each wheel whose hash its page does not state, which for a framework takes a
@@ -113,7 +113,7 @@ void list_mirror_for_uv(const Clients& clients, const PipProblem& problem, const
   }
   if (page.empty()) return;
   disk::write_new(work / "mirror.html", page, 0600);
-  order.places.back().url = fetch::as_url(work / "mirror.html");
+  order.places.back().url = as_url(work / "mirror.html");
 }
 
 Strings write_inputs(const Clients& clients, const PipProblem& problem, const fs::path& work) {
@@ -154,6 +154,12 @@ ProcessResult run_solver(const Clients& clients, const PipProblem& problem, cons
   Strings arguments = write_inputs(clients, problem, work);
   append(arguments, more);
   SearchOrder order = problem.indexes.search_order(clients, work);
+  // uv refuses to refresh while it is offline.
+  if (!problem.refreshed.empty() && clients.is_uv_offline()) {
+    arguments.emplace_back("--no-cache");
+  } else {
+    for (const std::string& name : problem.refreshed) append(arguments, {"--refresh-package", name});
+  }
   list_mirror_for_uv(clients, problem, work, order);
   return clients.uv(arguments, work, order, problem.build_env);
 }

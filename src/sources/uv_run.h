@@ -12,6 +12,8 @@ struct FixedMetadata {
   std::string version;  ///< empty for every version
   Strings requirements{};
   Strings extras{};
+
+  bool operator==(const FixedMetadata&) const = default;
 };
 
 struct PipProblem {
@@ -39,7 +41,10 @@ struct PipProblem {
   Platform platform;
   fs::path interpreter;  ///< any Python will do, unless something is built
   bool without_dependencies = false;
+  Strings refreshed{};  ///< packages whose metadata uv is not to take from its cache
   bool lowest = false;  ///< take the lowest version of what is asked for by name
+
+  bool operator==(const PipProblem&) const = default;
 };
 
 struct UvRun {

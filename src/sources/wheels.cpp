@@ -128,16 +128,12 @@ Listing unpack_locked_wheel(const Clients& clients, const Package& wheel, const 
 std::vector<UnpackedWheel> unpack_with_uv(const Clients& clients, const Packages& wheels,
                                           const Indexes& indexes, const WheelTarget& target,
                                           const fs::path& work, ThreadPool& pool) {
-  // With no network, the one hope is the cache that an earlier release of envforge has filled.
-  const bool uses_old_cache =
-      !on_windows && clients.locations().network.offline && clients.locations().mirror.empty();
   CacheWatcher watcher(wheels, work / "uv", clients.reporter(), pool);
   install_pip(clients, wheels,
               {.python = target.python,
                .indexes = indexes,
-               .as_links = PipInstall::AsLinks{work / "links",
-                                               uses_old_cache ? clients.home().cache() / "uv" : work / "uv",
-                                               [&] { watcher.look(); }, target.uv_options}},
+               .as_links = PipInstall::AsLinks{work / "links", work / "uv", [&] { watcher.look(); },
+                                               target.uv_options}},
               pool);
   std::vector<UnpackedWheel> unpacked;
   // Hard links do not say where they lead. And the store syncs only files that have no other name.
@@ -153,11 +149,7 @@ std::vector<UnpackedWheel> unpack_with_uv(const Clients& clients, const Packages
     if (link_target(link).empty())
       throw failure(fmt::format("uv did not leave {} in its cache", wheel.name),
                     "put ENVFORGE_HOME on a file system that has symbolic links");
-    fs::path folder = real_path(link).parent_path().parent_path();
-    if (uses_old_cache) {
-      const fs::path cached = std::exchange(folder, work / "copies" / wheel.name);
-      for (const std::string& file : files_under(cached)) disk::copy_file(cached / file, folder / file);
-    }
+    const fs::path folder = real_path(link).parent_path().parent_path();
     unpacked.push_back({folder, watcher.protect(folder)});
   }
   watcher.finish();

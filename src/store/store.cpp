@@ -176,7 +176,7 @@ void Store::discard(const std::string& key) const {
     work.emplace(home_.scratch());
     disk::rename(home_.store() / key, work->path() / "entry");
   } catch (const Error& error) {
-    if (!is_disk_full(error)) throw;
+    if (error.fault() != Fault::disk_full) throw;
     // There is no room even for a folder. Without its listing, nobody takes what is left of the entry for a
     // whole one.
     disk::remove(home_.store() / key / "listing");

@@ -4,8 +4,8 @@
 
 namespace envforge {
 
-Error failure(const std::string& message, std::string fix) {
-  return {ErrorKind::failed, message, std::move(fix)};
+Error failure(const std::string& message, std::string fix, Fault fault) {
+  return {ErrorKind::failed, message, std::move(fix), fault};
 }
 
 Error bad_input(const std::string& message, std::string fix) {

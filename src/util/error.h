@@ -10,18 +10,23 @@ namespace envforge {
 /// The command line turns each kind into an exit status.
 enum class ErrorKind { failed, bad_input, no_stack, program_not_found, program_not_runnable };
 
+/// What a caller may want to know of a failure, beyond its kind.
+enum class Fault { other, disk_full, network };
+
 /// Every failure that users see: what went wrong, and what they should do next.
 class Error : public std::runtime_error {
  public:
-  Error(ErrorKind kind, const std::string& message, std::string fix)
-      : std::runtime_error(message), kind_(kind), fix_(std::move(fix)) {}
+  Error(ErrorKind kind, const std::string& message, std::string fix, Fault fault = Fault::other)
+      : std::runtime_error(message), kind_(kind), fix_(std::move(fix)), fault_(fault) {}
 
   [[nodiscard]] ErrorKind kind() const { return kind_; }
   [[nodiscard]] const std::string& fix() const { return fix_; }
+  [[nodiscard]] Fault fault() const { return fault_; }
 
  private:
   ErrorKind kind_;
   std::string fix_;
+  Fault fault_;
 };
 
 /// A later release of envforge wrote the file. It is not damaged, so nothing may repair or delete it.
@@ -30,7 +35,7 @@ class NewerFormat : public Error {
   using Error::Error;
 };
 
-Error failure(const std::string& message, std::string fix);
+Error failure(const std::string& message, std::string fix, Fault fault = Fault::other);
 Error bad_input(const std::string& message, std::string fix);
 
 /// Throws NewerFormat if `found` is above `supported`.

@@ -28,18 +28,4 @@ std::string html_text(std::string_view text) {
   return result;
 }
 
-std::string percent_encode(std::string_view text, std::string_view kept) {
-  std::string encoded;
-  for (const char c : text)
-    encoded +=
-        made_of({&c, 1}, kept) ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));
-  return encoded;
-}
-
-std::string file_url(std::string_view path) {
-  // On Windows, a drive follows a third slash, and a server takes the place of that slash.
-  if (on_windows) return (path.starts_with("//") ? "file:" : "file:///") + percent_encode(path, "/._-+:");
-  return "file://" + percent_encode(path, "/._-+");
-}
-
 }  // namespace envforge

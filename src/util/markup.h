@@ -12,9 +12,4 @@ std::string markdown_text(std::string_view text);
 /// Quotes text for an element or a quoted attribute.
 std::string html_text(std::string_view text);
 
-/// Writes each byte as %XX, apart from letters, digits and those in `kept`.
-std::string percent_encode(std::string_view text, std::string_view kept = "._-");
-/// The file:// URL of an absolute path.
-std::string file_url(std::string_view path);
-
 }  // namespace envforge

@@ -234,8 +234,10 @@ def test_damage_to_any_stack_is_found_and_has_a_way_out(lab, path):
     assert lab.json("list")["environments"][0]["damaged"]
     assert path in lab("verify", "demo", status=4).out
     done = lab.python("-c", "import quill; print(quill.version)", env=on(lab, "pascal"))
-    assert done.stdout == "1.0.0\n" or "--repair" in done.stderr
-    repair = lab("verify", "demo", "--repair", status=None)
+    # Python either runs in the right stack or says how to repair it, and the damaged file decides which.
+    stops = path not in ("hosts.yaml", "stacks/2/.envforge/installed.lock")
+    assert (done.stdout, "--repair" in done.stderr) == ("" if stops else "1.0.0\n", stops)
+    repair = lab("verify", "demo", "--repair", status=1 if path == "stacks" else 0)
     if path == "stacks":
         assert "run `envforge create" in repair.err
         lab("create", "--no-check")
@@ -243,20 +245,19 @@ def test_damage_to_any_stack_is_found_and_has_a_way_out(lab, path):
     assert (seen_on(lab, on(lab, "pascal")), seen_on(lab, on(lab, "ampere"))) == (OLD, NEW)
 
 
-def test_the_first_release_and_this_one_share_an_environment(envforge):
+@pytest.mark.releases
+def test_an_environment_of_the_first_release_goes_on_serving_its_other_hosts(envforge):
     envforge.env["ENVFORGE_MIRROR"] = str(envforge.mirror)
     envforge.manifest(OPEN_STACK + "matrix: [{cuda: 13.0}, {cuda: 12.9}]\n")
     hosts = [write_host(envforge, f"n{driver}", "A100", driver) for driver in ("580.95.05", "590.44.01")]
     ours, envforge.binary = envforge.binary, RELEASES / "39d9055/envforge"
     envforge("create", "demo.yaml", "--no-check", *(f"--host={file}" for file in hosts))
-    first, envforge.binary = envforge.binary, ours
+    envforge.binary = ours
     # The first release has noted the second host only by its kind, and that host still needs CUDA 13.
     envforge("regenerate", "demo", "--no-check", "--host", write_host(envforge, "n580.95.05", "A100", "550"))
     assert [each["stack"]["cuda"] for each in envforge.json("info", "demo")["stacks"]] == ["13.0", "12.9"]
     assert (envforge.path() / "cuda/lib64/libcudart.so.13").exists()
-    envforge.binary = first
     envforge("gc", "--keep", "0")
-    envforge.binary = ours
     envforge("verify", "demo")
 
 

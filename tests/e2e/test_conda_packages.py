@@ -101,3 +101,21 @@ def test_the_activation_script_of_another_channel_needs_consent(project):
     assert "activation script" in project("create", "--no-check", status=2).err and not mark.exists()
     project("create", "--no-check", "--allow-build")
     assert mark.exists()
+
+
+def test_a_program_with_its_folder_compiled_in_names_the_environment(project):
+    room = "/opt/" + "placeholder_" * 20
+    binary = b"\0ELF" + f"{room}/share/tool\0".encode() + b"rest"
+    channel = project.mirror / "conda-forge"
+    fake_python.add_to_channel(
+        channel, [("compiled", "1.0", {"bin/compiled": fakes.WithPrefix(binary, room)})]
+    )
+    project("add", "--conda", "compiled", "--no-check")
+    placed = (project.envforge.path() / "bin/compiled").read_bytes()
+    assert (
+        placed
+        == b"\0ELF" + f"{project.envforge.path()}/share/tool".encode().ljust(len(binary) - 8, b"\0") + b"rest"
+    )
+    before = project.envforge.path().resolve()
+    project("add", "six", "--no-check")
+    assert (project.envforge.path() / "bin/compiled").samefile(before / "bin/compiled")

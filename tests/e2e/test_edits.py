@@ -201,3 +201,37 @@ def test_files_that_uv_installs_by_hand_are_not_those_of_its_cache(project):
         "words",
     )
     assert (project.site() / "words.py").stat().st_nlink == 1
+
+
+def test_adopting_a_package_that_was_installed_by_hand_keeps_its_edit(project):
+    project.pip("install", "words")
+    append_by_replacing(project.site() / "words.py", PATCH)
+    project("add", "words", "--no-check")
+    assert project.installed("words") == "patched"
+
+
+def test_a_package_folder_that_is_a_link_to_a_clone_stays_one(project):
+    clone = shutil.move(project.site() / "kit", project.envforge.folder / "clone")
+    (project.site() / "kit").symlink_to(clone)
+    before = sorted(path.name for path in clone.iterdir())
+    project("add", "words", "--no-check")
+    project("gc", "--keep", "0")
+    assert (project.site() / "kit").readlink() == clone
+    assert sorted(path.name for path in clone.iterdir()) == before
+
+
+def test_of_two_edits_to_one_file_in_two_generations_neither_is_lost(project):
+    old = project.site().resolve()
+    project("add", "words", "--no-check")
+    append_by_replacing(project.site() / "six.py", "\n# in the new one\n")
+    append_by_replacing(old / "six.py", "\n# in the old one\n")
+    assert "six.py" in project("drop", "words", "--no-check").err
+    assert "in the new one" in (project.site() / "six.py").read_text()
+    assert is_rescued(project, "in the old one")
+
+
+def test_verify_and_rollback_take_the_nearest_project(project):
+    project("add", "words", "--no-check")
+    assert project.json("verify")["name"] == "demo"
+    project("rollback")
+    assert project.installed("six") and not (project.site() / "words.py").exists()

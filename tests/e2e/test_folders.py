@@ -85,3 +85,10 @@ def test_a_copied_folder_is_built_again_when_its_code_changes_and_only_then(proj
     project.envforge.write("app/__init__.py", "version = 'second'")
     assert "its folder has changed: app" in project(command[0], "--no-check", *command[1:]).err
     assert project.python("-I", "-c", "import app; print(app.version)").stdout == "second\n"
+
+
+def test_a_new_dependency_is_seen_although_uv_has_cached_the_old_ones(project):
+    start(project, ".", DYNAMIC)
+    project.envforge.write("requirements.txt", "words\nsix\n")
+    project("lock")
+    assert project.locked("six") == ["1.0"]

@@ -117,7 +117,11 @@ def test_a_sites_extra_index_does_not_hide_a_locked_file(envforge, public):
 
 
 @pytest.mark.parametrize("body", [STACK, BODY])
-@pytest.mark.parametrize("writer", [BINARY, RELEASES / "39d9055/envforge"], ids=["now", "39d9055"])
+@pytest.mark.parametrize(
+    "writer",
+    [BINARY, pytest.param(RELEASES / "39d9055/envforge", marks=pytest.mark.releases)],
+    ids=["now", "39d9055"],
+)
 def test_a_lock_that_is_cut_at_any_line_installs_nothing_less(envforge, python_mirror, writer, body):
     envforge.with_clients().mirror = python_mirror
     envforge.binary = writer

@@ -157,6 +157,7 @@ def test_a_conda_package_comes_from_the_first_channel_that_has_its_name(lab, bod
         "indexes: ['SERVER/feed@Release/simple']\npip: [words]\n",
     ],
 )
+@pytest.mark.releases
 def test_a_lock_of_the_last_release_still_installs_whatever_origin_it_names(lab, body):
     lab.public.wheel("words", "1.0")
     lines = [f"--index-url {lab.private.url}", "labtool", "words; os_name == 'posix'", "six; os_name == 'nt'"]

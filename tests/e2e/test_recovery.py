@@ -102,6 +102,7 @@ def test_there_is_a_way_out_when_both_copies_of_a_record_are_lost(made, record, 
 
 
 @pytest.mark.parametrize("record", [*RECORDS, "listing"])
+@pytest.mark.releases
 def test_the_records_of_a_released_version_are_recovered_too(envforge, python_mirror, record):
     envforge.with_clients().with_gpu().mirror = python_mirror
     envforge.binary = RELEASES / "39d9055/envforge"
@@ -139,8 +140,12 @@ def test_one_ruined_environment_stops_no_command_on_another(made):
 def test_an_environment_from_a_bundle_is_repaired_too(envforge):
     envforge("bundle", envforge.manifest(), "demo.tar", "--mirror", envforge.mirror)
     envforge("create", "--bundle", "demo.tar")
+    whole = (envforge.path() / "activate").read_text()
     spoil(envforge.path() / "activate", "half")
-    envforge("verify", "demo", "--repair")
+    assert envforge.json("verify", "demo", "--repair")["repaired"]
+    assert (envforge.path() / "activate").read_text() == whole.replace(
+        "generations/demo/1", "generations/demo/2"
+    )
     envforge("regenerate", "demo")
 
 

@@ -67,7 +67,7 @@ def test_python_steps_down_to_one_that_has_the_wheels(envforge, public):
 def test_a_known_breakage_is_avoided_only_where_it_applies(envforge, public):
     publish(public, "protobuf", "3.20.3 5.0.0")
     publish(public, "onnx", "1.10.0 1.16.0", ["protobuf"])
-    assert "Holding protobuf<3.21" in lock(envforge, public, PYTHON + "pip: [onnx==1.10.0]\n")
+    assert "Using protobuf<3.21" in lock(envforge, public, PYTHON + "pip: [onnx==1.10.0]\n")
     assert locked(envforge)["protobuf"] == "3.20.3"
     lock(envforge, public, PYTHON + "pip: [onnx]\n", "--upgrade")
     assert locked(envforge)["protobuf"] == "5.0.0"

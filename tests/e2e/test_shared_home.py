@@ -52,11 +52,11 @@ def test_a_job_holds_both_kinds_of_lock(envforge, python_mirror, start):
         with (envforge.path() / ".envforge/in-use").open("w") as other_node, pytest.raises(BlockingIOError):
             record_lock(other_node, fcntl.F_WRLCK)
         envforge.create(OTHER)
-        envforge.binary = RELEASES / "39d9055/envforge"
         assert "Keeping demo@1" in envforge("gc", "--keep", "0").err
         job.communicate(b"\n")
 
 
+@pytest.mark.releases
 def test_a_job_of_the_released_version_is_seen(envforge):
     envforge.binary = RELEASES / "39d9055/envforge"
     envforge.create()

@@ -39,7 +39,7 @@ SCENARIOS = {
     "regenerate": ([CREATE], REGENERATE, "13.0", "12.9"),
     "rollback": ([CREATE, REGENERATE], ["rollback", "demo", "--to", "1"], "12.9", "13.0"),
     "gc": ([CREATE, REGENERATE], ["gc", "--keep", "0"], "12.9", "12.9"),
-    "python": (WITHOUT_PYTHON, CREATE_WITH_PYTHON, "12.9", "12.9 hi"),
+    "python": (WITHOUT_PYTHON, [*CREATE_WITH_PYTHON, "--take-over"], "12.9", "12.9 hi"),
     "add": ([DROP, ["gc", "--keep", "0"]], ["add", "greeting", *OLD_HOST], "12.9", "12.9 hi"),
     "drop": ([CREATE_WITH_PYTHON], DROP, "12.9 hi", "12.9"),
     "update": (OLD_WORDS, ["update", "words", *OLD_HOST], "12.9 hello", "12.9 hi"),

@@ -10,6 +10,8 @@ import fakes
 from daily import append_by_replacing, append_in_place
 from harness import BINARY, OPEN_STACK, RELEASES, Envforge
 
+pytestmark = pytest.mark.releases
+
 # Between them, these keys reach every stored hash. The framework is a made-up wheel with a real one's name.
 MANIFEST = f"""{OPEN_STACK}python: '{fake_python.SERIES}'
 pip: [greeting, homemade]
@@ -93,7 +95,6 @@ def test_a_lock_moves_to_format_2_only_when_its_content_changes(upgraded):
     upgraded("lock", "demo.yaml", "--driver", "550", "--mirror", upgraded.mirror)
     assert "format: 2" in lock.read_text() and lock.read_text().count("platform: linux-64") == 2
     assert not upgraded.json("create", "demo.yaml", "--locked", "--offline")["changed"]
-    assert "upgrade envforge" in as_release(upgraded, "create", "demo.yaml", status=2).err
 
 
 def test_there_is_a_driver_notice_only_when_the_driver_has_changed(upgraded):

@@ -40,6 +40,7 @@ def conda_package(channel, name, version, build, files, depends=()):
             "path_type": "hardlink",
             "size_in_bytes": len(content),
             "sha256": hashlib.sha256(content).hexdigest(),
+            **getattr(content, "keys", {}),
         }
         for path, content in files.items()
     ]

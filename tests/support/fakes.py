@@ -28,6 +28,15 @@ class Link(str):
     """The target of a symbolic link, in a dict of files."""
 
 
+class WithPrefix(bytes):
+    """A binary of a conda package, with the folder that it was built for."""
+
+    def __new__(cls, content, prefix):
+        file = super().__new__(cls, content)
+        file.keys = {"prefix_placeholder": prefix, "file_mode": "binary"}
+        return file
+
+
 def fatbin(sass, ptx, isa=(0, 0)):
     images = b"".join(
         struct.pack("<HHIQQHHIQQ", kind, 0, 48, 0, 0, isa[1], isa[0], arch, 0, 0)

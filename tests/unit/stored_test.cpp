@@ -7,6 +7,7 @@
 #include "prefix/recipe.h"
 #include "sources/pip_files.h"
 #include "sources/resolve.h"
+#include "sources/supplier.h"
 #include "support.h"
 #include "util/hash.h"
 

@@ -6,6 +6,7 @@
 #include "cli/options.h"
 #include "cli/output/installed.h"
 #include "cli/output/render.h"
+#include "pipeline/build_steps.h"
 
 namespace envforge::cli {
 
@@ -44,16 +45,18 @@ Exit create_environment(const Arguments& arguments, pipeline::Workspace& workspa
     throw bad_input(
         "--relax changes the manifest and its lock, which --locked, --bundle and --dry-run forbid",
         "give only one of them; `envforge plan --relax` changes nothing");
-  pipeline::CreateOptions options = read_create_options(arguments);
+  pipeline::SyncOptions options = read_create_options(arguments);
 
   options.manifest = arguments.get("MANIFEST");
   options.install.take_over = arguments.has("--take-over");
-  options.bundle = arguments.get("--bundle");
-  return show_installed(pipeline::create(workspace, options), arguments, terminal);
+  return show_installed(arguments.has("--bundle")
+                            ? pipeline::create_from_bundle(workspace, arguments.get("--bundle"), options)
+                            : pipeline::create(workspace, options),
+                        arguments, terminal);
 }
 
 Exit build_steps(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& terminal) {
-  pipeline::CreateOptions options = read_create_options(arguments);
+  pipeline::SyncOptions options = read_create_options(arguments);
   options.name = arguments.get("NAME");
   options.install.force_steps = arguments.has("--all");
   return show_installed(pipeline::run_build_steps(workspace, options), arguments, terminal);

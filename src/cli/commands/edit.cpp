@@ -28,7 +28,7 @@ Exit edit(EditKind kind, const Arguments& arguments, pipeline::Workspace& worksp
     throw bad_input("no package is named", fmt::format("write it as in `envforge {} pandas`",
                                                        kind == EditKind::add ? "add" : "drop"));
   if (has(edit.packages, "")) throw bad_input("a package's name is empty", "is a shell variable unset?");
-  pipeline::CreateOptions options = read_create_options(arguments);
+  pipeline::SyncOptions options = read_create_options(arguments);
   options.manifest = arguments.get("--manifest");
   const pipeline::Edited edited = pipeline::edit_project(workspace, edit, options);
   const pipeline::Installed& installed = edited.installed;

@@ -3,13 +3,14 @@
 #include "cli/options.h"
 #include "cli/output/render.h"
 #include "pipeline/history.h"
+#include "pipeline/nearest.h"
 
 namespace envforge::cli {
 
 namespace {
 
 Exit rollback(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& terminal) {
-  const std::string name = arguments.get("NAME");
+  const std::string name = pipeline::name_or_nearest(workspace, arguments.get("NAME"));
   const pipeline::RolledBack result = pipeline::rollback(workspace, name, arguments.get("--to"));
   terminal.print(
       arguments.has("--json")
@@ -31,7 +32,7 @@ Exit rollback(const Arguments& arguments, pipeline::Workspace& workspace, Termin
 Command rollback_command() {
   return {"rollback", "Return an environment to its previous generation, with no download",
           "envforge rollback vision",
-          name_option() +
+          optional_name_option() +
               Options{{"--to", Option::Kind::value, "Go to this generation, earlier or later", "N"}} +
               json_option(),
           rollback};

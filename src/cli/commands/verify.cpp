@@ -5,6 +5,7 @@
 #include "cli/options.h"
 #include "cli/output/installed.h"
 #include "cli/output/render.h"
+#include "pipeline/nearest.h"
 
 namespace envforge::cli {
 
@@ -36,14 +37,13 @@ std::string format_verification(const std::string& name, const pipeline::Verific
                 "{}: no damage found. Its {} files and links, and its store entries, are as recorded.\n",
                 name, found.files)
           : fmt::format("{} is damaged:\n{}", name, first_of(damage));
-  if (damage.empty() && !found.ok()) text = name + " no longer has the packages of its lock.\n";
+  if (damage.empty() && !found.ok()) text = name + " differs from what was installed.\n";
   if (!found.edited.empty())
-    text +=
-        "Files that have been edited:\n" + first_of(found.edited) +
-        fmt::format(
-            "`envforge info {} --patch` shows the edits. They stay until you repair, which saves them under "
-            "rescued/ first.\n",
-            name);
+    text += "Files that have been edited:\n" + first_of(found.edited) +
+            fmt::format(
+                "`envforge info {} --patch` shows the edits. A repair saves them under rescued/, and undoes "
+                "them.\n",
+                name);
   std::map<std::string, Strings> overwritten;
   for (const auto& [path, package] : found.overwritten) overwritten[package].push_back(path);
   for (const auto& [package, paths] : overwritten)
@@ -81,7 +81,7 @@ Json verification_json(const std::string& name, const pipeline::Verification& fo
 }
 
 Exit verify(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& terminal) {
-  const std::string name = arguments.get("NAME");
+  const std::string name = pipeline::name_or_nearest(workspace, arguments.get("NAME"));
   const pipeline::Verified result = pipeline::verify(
       workspace,
       {name, arguments.has("--repair"), read_source_options(arguments), read_install_options(arguments)});
@@ -110,7 +110,7 @@ Exit verify(const Arguments& arguments, pipeline::Workspace& workspace, Terminal
 Command verify_command() {
   return {"verify", "Look for damaged files in an environment, and repair them if asked",
           "envforge verify vision --repair",
-          name_option() +
+          optional_name_option() +
               Options{{"--repair", Option::Kind::flag,
                        "Fetch what is damaged, and build the environment again"}} +
               source_options() + install_options() + json_option(),

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "cli/output/deep.h"
-#include "pipeline/locking.h"
+#include "pipeline/no_stack.h"
 
 namespace envforge::cli {
 namespace {

@@ -24,9 +24,9 @@ struct flock whole_file(FileLock::Mode mode) {
   return range;
 }
 
-/// Takes two kinds of lock. Only a record lock crosses the nodes of GPFS, and only flock is seen by earlier
-/// releases. Both belong to the open file, so where a file system turns one into the other, they do not
-/// exclude each other.
+/// Takes two kinds of lock. Only a record lock crosses the nodes of GPFS. flock works where record locks do
+/// not, and it is all that the launcher in an environment of the first release takes. Both belong to the open
+/// file, so where a file system turns one into the other, they do not exclude each other.
 Outcome lock_both_ways(int descriptor, FileLock::Mode mode) {
   const bool has_flock =
       ::flock(descriptor, (mode == FileLock::Mode::shared ? LOCK_SH : LOCK_EX) | LOCK_NB) == 0;

@@ -1,10 +1,8 @@
-// From a manifest's lock to an environment. `create`, `add`, `drop`, `update` and `run` share this.
+// Which hosts an environment is to serve after a sync, and with which entries of the lock.
 #pragma once
 
 #include "pipeline/hosts.h"
 #include "pipeline/install.h"
-#include "pipeline/lock_update.h"
-#include "pipeline/workspace.h"
 
 namespace envforge::pipeline {
 
@@ -19,9 +17,8 @@ host::Host usual_host(Workspace& workspace, const std::optional<prefix::Generati
 host::Hosts hosts_to_lock(Workspace& workspace, const prefix::Environment& environment,
                           const InstallRequest& request, const lock::Lock& lock);
 
-/// Installs the lock's entries for the request's hosts and for those that the environment serves already. It
-/// completes the lock if that shows a gap in it. The request has the recipe's manifest and source already.
-Installed follow_lock(Workspace& workspace, sources::Supplier& supplier, const build::Consent& consent,
-                      const prefix::Environment& environment, LockUpdate& lock, InstallRequest request);
+/// The lock's entries for the request's hosts, and for those that the environment serves already.
+plan::ServedStacks stacks_from_lock(Workspace& workspace, const prefix::Environment& environment,
+                                    const InstallRequest& request);
 
 }  // namespace envforge::pipeline

@@ -1,13 +1,11 @@
-#include "pipeline/following.h"
+#include "pipeline/stacks_to_serve.h"
 
 #include <fmt/format.h>
 
 #include "pipeline/generations.h"
-#include "pipeline/names.h"
 #include "pipeline/served_hosts.h"
 #include "plan/keeping.h"
 #include "plan/lock_entries.h"
-#include "sources/unavailable.h"
 
 namespace envforge::pipeline {
 
@@ -64,6 +62,8 @@ void assign_hosts_at_hand(const plan::Matrix& matrix, const InstallRequest& requ
   }
 }
 
+}  // namespace
+
 plan::ServedStacks stacks_from_lock(Workspace& workspace, const prefix::Environment& environment,
                                     const InstallRequest& request) {
   const plan::Matrix& matrix = workspace.matrix();
@@ -98,8 +98,6 @@ plan::ServedStacks stacks_from_lock(Workspace& workspace, const prefix::Environm
                         : "no entry of the lock fits; `envforge plan` with their host files says why"));
   return stacks;
 }
-
-}  // namespace
 
 host::Hosts hosts_to_lock(Workspace& workspace, const prefix::Environment& environment,
                           const InstallRequest& request, const lock::Lock& lock) {
@@ -136,40 +134,6 @@ host::Host usual_host(Workspace& workspace, const std::optional<prefix::Generati
   if (!own.gpus.empty() || !current) return own;
   const host::Host stored = stored_host_or_own(workspace, own_stack(workspace, *current));
   return stored.platform.is_native() ? stored : own;
-}
-
-Installed follow_lock(Workspace& workspace, sources::Supplier& supplier, const build::Consent& consent,
-                      const prefix::Environment& environment, LockUpdate& lock, InstallRequest request) {
-  const plan::Matrix& matrix = workspace.matrix();
-  prefix::Recipe& recipe = request.recipe;
-  recipe.name = environment.name();
-  recipe.wsl2 = workspace.machine().host.wsl2;
-  request.restores_lock = true;
-  for (;;) {
-    recipe.lock = lock.lock();
-    try {
-      std::optional<FileLock> only_writer;
-      if (!request.options.dry_run) only_writer = environment.lock(workspace.frontend());
-      request.takes_over = claim_name(workspace.home(), environment, recipe.source, recipe.manifest,
-                                      request.options.take_over);
-      request.stacks = stacks_from_lock(workspace, environment, request);
-      return install(workspace, supplier, consent, environment, request);
-    } catch (const LockLacks& lacks) {
-      if (!request.may_change_lock) throw;
-      workspace.frontend().note(fmt::format("Completing the lock, because {}", lacks.what()));
-      const plan::ServedStack& stack = lacks.stack;
-      lock::Entry whole = stack.entry;
-      try {
-        whole = Locker(matrix, recipe.manifest, supplier, consent).complete(stack.entry, lacks, stack.hosts);
-      } catch (const sources::Unavailable& refusal) {
-        workspace.frontend().warn(refusal.what());
-      }
-      // If nothing could be added, the next try reports the fault as it is.
-      request.may_change_lock = whole.components.size() > stack.entry.components.size() ||
-                                whole.extensions.size() > stack.entry.extensions.size();
-      lock.replace(stack.entry, whole, workspace.home(), workspace.frontend());
-    }
-  }
 }
 
 }  // namespace envforge::pipeline
