@@ -1,7 +1,7 @@
 #include "activate/forwarding.h"
 
-#include "activate/front.h"
 #include "activate/launch.h"
+#include "activate/redirect_folder.h"
 #include "os/conventions.h"
 #include "os/process_tree.h"
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "host/gpu_catalog.h"
-#include "host/twins.h"
+#include "host/identical_hosts.h"
 #include "os/files.h"
 
 namespace envforge::activate {

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "binary/cuda_libraries.h"
-#include "plan/package_wishes.h"
+#include "plan/gpu_requirements.h"
 #include "plan/rules.h"
 
 namespace envforge::audit {

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "home/listing.h"
-#include "model/v1.h"
+#include "model/hash_text.h"
 #include "os/disk.h"
 #include "os/file_hash.h"
 

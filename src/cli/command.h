@@ -3,7 +3,7 @@
 
 #include "cli/exit.h"
 #include "cli/output/terminal.h"
-#include "pipeline/workspace.h"
+#include "workspace/workspace.h"
 
 namespace envforge::cli {
 
@@ -38,7 +38,7 @@ struct Command {
   std::string summary;
   std::string example;
   Options options;
-  Exit (*run)(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& terminal);
+  Exit (*run)(const Arguments& arguments, Workspace& workspace, Terminal& terminal);
 };
 
 /// The arguments have the program that follows `--`, and its own arguments, under this name.

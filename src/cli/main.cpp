@@ -6,7 +6,7 @@
 #include "cli/output/render.h"
 #include "os/console.h"
 #include "os/interrupt.h"
-#include "pipeline/hosts.h"
+#include "workspace/hosts.h"
 
 namespace envforge::cli {
 namespace {
@@ -52,7 +52,7 @@ Strings with_one_value_each(const Strings& given) {
     if ((option != "--host" && option != "--users") || word == given.end()) continue;
     auto end =
         std::find_if(word + 1, given.end(), [](const std::string& each) { return each.starts_with('-'); });
-    while (option == "--host" && end > word + 1 && !pipeline::looks_like_hosts(*(end - 1))) --end;
+    while (option == "--host" && end > word + 1 && !looks_like_hosts(*(end - 1))) --end;
     const std::string name = option;
     for (words.push_back(*word++); word != end; ++word) append(words, {name, *word});
   }
@@ -100,7 +100,7 @@ std::optional<Arguments> parse(const Command& command, Strings words, Terminal& 
   return Arguments(std::move(given));
 }
 
-Exit dispatch(Strings words, pipeline::Workspace& workspace, Terminal& terminal) {
+Exit dispatch(Strings words, Workspace& workspace, Terminal& terminal) {
   const std::vector<Command> commands = all_commands();
   if (words.size() > 1 && has(split(verbose_option, ','), words[0])) std::swap(words[0], words[1]);
   if (words.size() == 2 && words[0] == "help") words = {words[1], "--help"};
@@ -129,7 +129,7 @@ Exit dispatch(Strings words, pipeline::Workspace& workspace, Terminal& terminal)
 Exit run_reporting(const Strings& words) {
   const Environ env = current_environ();
   Terminal terminal(env);
-  pipeline::Workspace workspace(env, terminal);
+  Workspace workspace(env, terminal);
   const auto report = [&](const Error& error) {
     report_error(error, terminal);
     if (has({words.begin(), std::ranges::find(words, "--")}, "--json"))

@@ -67,12 +67,12 @@ Options users_option() {
            "Also look for users in these home folders, or in these results of `check --json`", "PATH"}};
 }
 
-pipeline::HostOptions read_host_options(const Arguments& arguments) {
+HostOptions read_host_options(const Arguments& arguments) {
   return {arguments.all("--host"), arguments.get("--driver"), arguments.all("--gpu"), arguments.get("--os"),
           arguments.get("--arch")};
 }
 
-pipeline::SourceOptions read_source_options(const Arguments& arguments) {
+SourceOptions read_source_options(const Arguments& arguments) {
   return {arguments.get("--mirror"), arguments.has("--offline"), arguments.has("--allow-build")};
 }
 
@@ -83,11 +83,11 @@ check::Options read_check_options(const Arguments& arguments) {
   return options;
 }
 
-pipeline::InstallOptions read_install_options(const Arguments& arguments) {
+InstallOptions read_install_options(const Arguments& arguments) {
   if (arguments.has("--no-check") && arguments.has("--require-gpu"))
     throw bad_input("--no-check and --require-gpu exclude each other", "drop one of them");
-  pipeline::InstallOptions options;
-  if (arguments.has("--no-check")) options.check = pipeline::InstallOptions::Check::never;
+  InstallOptions options;
+  if (arguments.has("--no-check")) options.check = InstallOptions::Check::never;
   options.checking = read_check_options(arguments);
   options.force = arguments.has("--force");
   options.dry_run = arguments.has("--dry-run");
@@ -105,7 +105,7 @@ Options environment_options() {
           {"--prefix", Option::Kind::value, "Keep the environment in this new or empty folder", "DIR"}};
 }
 
-pipeline::SyncOptions read_create_options(const Arguments& arguments) {
+SyncOptions read_create_options(const Arguments& arguments) {
   if (arguments.has("--relax") && arguments.has("--locked"))
     throw bad_input("--relax changes the manifest and its lock, which --locked forbids",
                     "give only one of them");

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "cli/command.h"
-#include "pipeline/fetching.h"
-#include "pipeline/hosts.h"
-#include "pipeline/install.h"
-#include "pipeline/sync.h"
+#include "install/install.h"
+#include "sync/sync.h"
+#include "workspace/fetching.h"
+#include "workspace/hosts.h"
 
 namespace envforge::cli {
 
@@ -22,20 +22,20 @@ Options locked_option();
 Options users_option();
 
 Options host_options();
-pipeline::HostOptions read_host_options(const Arguments& arguments);
+HostOptions read_host_options(const Arguments& arguments);
 
 Options mirror_options();
 Options source_options();
-pipeline::SourceOptions read_source_options(const Arguments& arguments);
+SourceOptions read_source_options(const Arguments& arguments);
 
 Options check_options();
 check::Options read_check_options(const Arguments& arguments);
 
 /// For the commands that may build a generation. They include check_options().
 Options install_options();
-pipeline::InstallOptions read_install_options(const Arguments& arguments);
+InstallOptions read_install_options(const Arguments& arguments);
 
 /// Reads all the options that `create` shares with other commands.
-pipeline::SyncOptions read_create_options(const Arguments& arguments);
+SyncOptions read_create_options(const Arguments& arguments);
 
 }  // namespace envforge::cli

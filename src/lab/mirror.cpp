@@ -5,13 +5,13 @@
 #include <mutex>
 #include <set>
 
+#include "clients/conda.h"
+#include "clients/direct.h"
 #include "lab/mirror_indexes.h"
 #include "os/disk.h"
 #include "os/file_hash.h"
 #include "os/thread_pool.h"
-#include "sources/conda.h"
-#include "sources/direct.h"
-#include "sources/pip_files.h"
+#include "supply/pip_files.h"
 #include "util/hash.h"
 #include "util/url.h"
 
@@ -20,7 +20,7 @@ namespace {
 
 class MirrorFiller {
  public:
-  MirrorFiller(const fs::path& folder, sources::Supplier& supplier)
+  MirrorFiller(const fs::path& folder, Supplier& supplier)
       : folder_(folder),
         supplier_(supplier),
         clients_(supplier.clients()),
@@ -53,7 +53,7 @@ class MirrorFiller {
     if (!by_micromamba.empty()) add_conda(by_micromamba);
 
     const plan::Candidate rows = plan::look_up(matrix, entry.choice.stack, entry.platform);
-    const sources::Indexes indexes = sources::Indexes::of(matrix, rows, request);
+    const Indexes indexes = Indexes::of(matrix, rows, request);
     Packages extensions;
     Packages others;
     for (const Package& package : by_pip)
@@ -62,7 +62,7 @@ class MirrorFiller {
     if (!entry.platform.is_native() && !entry.extensions.empty()) {
       warn_of_missing(entry, "the wheels of " + join(entry.extensions, ", "));
     } else if (!extensions.empty()) {
-      const sources::BuildEnvironment environment = install_aside(entry);
+      const BuildEnvironment environment = install_aside(entry);
       add_pip(extensions, indexes, environment.python, environment.env, {});
     }
     for (const Package& package : entry.python) {
@@ -154,8 +154,7 @@ class MirrorFiller {
 
   void add_conda(const Packages& packages) {
     const Scratch work(clients_.home().scratch());
-    const std::vector<fs::path> archives =
-        sources::download_conda(clients_, packages, work.path(), supplier_.pool());
+    const std::vector<fs::path> archives = download_conda(clients_, packages, work.path(), supplier_.pool());
     for (std::size_t i = 0; i < packages.size(); ++i) publish(archives[i], packages[i].mirror_path());
   }
 
@@ -172,7 +171,7 @@ class MirrorFiller {
     return false;
   }
 
-  void add_indexed(const Packages& packages, const lock::Entry& entry, const sources::Indexes& indexes) {
+  void add_indexed(const Packages& packages, const lock::Entry& entry, const Indexes& indexes) {
     Packages usual;
     Packages foreign;
     for (const Package& package : packages)
@@ -180,12 +179,12 @@ class MirrorFiller {
     if (!usual.empty()) add_pip(usual, indexes, supplier_.interpreter_to_run(entry), std::nullopt, {});
     if (!foreign.empty())
       add_pip(foreign, indexes, supplier_.interpreter_to_run(entry), std::nullopt,
-              sources::options_for_foreign(foreign, entry.python_series()));
+              options_for_foreign(foreign, entry.python_series()));
   }
 
-  void add_pip(const Packages& packages, const sources::Indexes& indexes, const fs::path& python,
+  void add_pip(const Packages& packages, const Indexes& indexes, const fs::path& python,
                const std::optional<Environ>& build_env, const Strings& options) {
-    sources::download_pip(clients_, packages, indexes, python, incoming_, build_env, options);
+    download_pip(clients_, packages, indexes, python, incoming_, build_env, options);
     for (const Package& package : packages) {
       fetch::verify_file(incoming_ / package.file().path, clients_.locations().expected_file(package));
       publish_package(incoming_ / package.file().path, package);
@@ -194,18 +193,17 @@ class MirrorFiller {
 
   void add_built(const Package& source, const lock::Entry& entry, bool pure) {
     const Version& python = entry.choice.stack.python;
-    sources::Locations own;
+    Locations own;
     own.mirror = folder_;
-    const Package known = sources::prefer_built(own, source, python, entry.platform, clients_.reporter());
+    const Package known = prefer_built(own, source, python, entry.platform, clients_.reporter());
     if (!known.is_source() && is_there(known.mirror_path(), known.file().sha256)) return;
     const Package upstream =
-        sources::prefer_built(clients_.locations(), source, python, entry.platform, clients_.reporter());
+        prefer_built(clients_.locations(), source, python, entry.platform, clients_.reporter());
     fs::path wheel = incoming_ / upstream.file().path;
     if (upstream.is_source()) {
       disk::remove(incoming_ / "built");
-      wheel =
-          sources::build_wheel(clients_, folder_ / source.mirror_path(), supplier_.interpreter_to_run(entry),
-                               incoming_ / "built", folder_ / "pypi", pure);
+      wheel = build_wheel(clients_, folder_ / source.mirror_path(), supplier_.interpreter_to_run(entry),
+                          incoming_ / "built", folder_ / "pypi", pure);
       if (!serves(wheel, source, entry)) return;
     } else {
       clients_.downloader().save(clients_.locations().expected_file(upstream), wheel, false);
@@ -218,26 +216,25 @@ class MirrorFiller {
 
   /// One that lies beside the manifest is not built for a mirror, but its wheel is copied if the store has
   /// it.
-  void add_extension(const Package& package, const sources::Extensions& extensions,
-                     const std::function<sources::BuildEnvironment()>& environment) {
+  void add_extension(const Package& package, const Extensions& extensions,
+                     const std::function<BuildEnvironment()>& environment) {
     const std::string key = extensions.key_of(package);
-    const fs::path note = folder_ / sources::extension_note_path(key);
+    const fs::path note = folder_ / extension_note_path(key);
     if (const Strings known = words(try_read_file(note).value_or(""));
-        known.size() == 2 &&
-        is_there(sources::extension_wheel_path(key, fs::path(known[1]).filename()), known[0]))
+        known.size() == 2 && is_there(extension_wheel_path(key, fs::path(known[1]).filename()), known[0]))
       return;
     if (std::holds_alternative<LocalPath>(package.origin) && !supplier_.store().has(key)) return;
     const fs::path wheel = extensions.wheel_of(package, supplier_, environment);
-    const std::string path = sources::extension_wheel_path(key, wheel.filename());
+    const std::string path = extension_wheel_path(key, wheel.filename());
     disk::copy_file(wheel, incoming_ / wheel.filename());
     publish(incoming_ / wheel.filename(), path);
-    disk::replace_file(note, sources::format_built_note(folder_, path));
+    disk::replace_file(note, format_built_note(folder_, path));
   }
 
   void write_note(const Package& source, const lock::Entry& entry, const std::string& wheel_path) {
     disk::make_folders(folder_ / "built");
-    disk::replace_file(folder_ / sources::built_note_path(source, entry.choice.stack.python, entry.platform),
-                       sources::format_built_note(folder_, wheel_path));
+    disk::replace_file(folder_ / built_note_path(source, entry.choice.stack.python, entry.platform),
+                       format_built_note(folder_, wheel_path));
   }
 
   /// A package from a URL or a repository is kept as a wheel. One beside the manifest travels with the
@@ -245,16 +242,15 @@ class MirrorFiller {
   void add_remote(const Package& package, const lock::Entry& entry) {
     if (std::holds_alternative<LocalPath>(package.origin)) return;
     const Version& python = entry.choice.stack.python;
-    sources::Locations own;
+    Locations own;
     own.mirror = folder_;
-    if (const Package known =
-            sources::prefer_built(own, package, python, entry.platform, clients_.reporter());
+    if (const Package known = prefer_built(own, package, python, entry.platform, clients_.reporter());
         known != package) {
       const auto& file = std::get<UrlFile>(known.origin);
       if (is_there(fs::path(file.url).lexically_relative(folder_), file.sha256)) return;
     }
     const Package upstream =
-        sources::prefer_built(clients_.locations(), package, python, entry.platform, clients_.reporter());
+        prefer_built(clients_.locations(), package, python, entry.platform, clients_.reporter());
     fs::path wheel;
     if (const auto* file = std::get_if<UrlFile>(&upstream.origin)) {
       wheel = incoming_ / fs::path(percent_decode(redact(file->url))).filename();
@@ -262,42 +258,40 @@ class MirrorFiller {
           {clients_.locations().usable(file->url), package.name, file->size, file->sha256}, wheel, false);
     }
     if (upstream.is_source()) {
-      std::string source = wheel.empty() ? sources::locked_url(clients_.locations(), package) : as_url(wheel);
+      std::string source = wheel.empty() ? locked_url(clients_.locations(), package) : as_url(wheel);
       if (const auto* file = std::get_if<UrlFile>(&package.origin);
           file != nullptr && !file->subdirectory.empty())
         source += "#subdirectory=" + file->subdirectory;
       disk::remove(incoming_ / "built");
-      wheel = sources::build_wheel(clients_, source, supplier_.interpreter_to_run(entry), incoming_ / "built",
-                                   folder_ / "pypi", false);
+      wheel = build_wheel(clients_, source, supplier_.interpreter_to_run(entry), incoming_ / "built",
+                          folder_ / "pypi", false);
       if (!serves(wheel, package, entry)) return;
     }
-    const std::string path = sources::built_wheel_path(package, python, wheel.filename());
+    const std::string path = built_wheel_path(package, python, wheel.filename());
     publish(wheel, path);
     write_note(package, entry, path);
   }
 
   void add_tool(const std::string& name, const lock::Entry& entry) {
-    const std::string path = "tools/" + sources::tool_file_name(name, entry.platform);
+    const std::string path = "tools/" + tool_file_name(name, entry.platform);
     if (!seen_.insert(path).second ||
         is_there(path, try_read_file(folder_ / (path + ".sha256")).value_or("").substr(0, 64)))
       return;
     try {
-      disk::write_new(incoming_ / name, read_file(sources::portable_program(name, entry.platform, clients_)),
-                      0777);
+      disk::write_new(incoming_ / name, read_file(portable_program(name, entry.platform, clients_)), 0777);
     } catch (const Error& error) {
       // Those machines may have their own copy on PATH.
       if (entry.platform.is_native()) throw;
       return clients_.reporter().warn(fmt::format("{}; so those machines need their own", error.what()));
     }
     publish(incoming_ / name, path);
-    disk::replace_file(folder_ / (path + ".sha256"),
-                       fmt::format("{}  {}\n", sha256_of_file(folder_ / path),
-                                   sources::tool_file_name(name, entry.platform)));
+    disk::replace_file(folder_ / (path + ".sha256"), fmt::format("{}  {}\n", sha256_of_file(folder_ / path),
+                                                                 tool_file_name(name, entry.platform)));
   }
 
   fs::path folder_;
-  sources::Supplier& supplier_;
-  const sources::Clients& clients_;
+  Supplier& supplier_;
+  const Clients& clients_;
   FileLock only_writer_;
   fs::path incoming_;
   std::set<std::string> seen_;
@@ -309,8 +303,7 @@ class MirrorFiller {
 }  // namespace
 
 MirrorChanges fill_mirror(const fs::path& folder, const manifest::Manifest& manifest, const lock::Lock& lock,
-                          const plan::Matrix& matrix, sources::Supplier& supplier,
-                          const InstallAside& install_aside) {
+                          const plan::Matrix& matrix, Supplier& supplier, const InstallAside& install_aside) {
   const bool is_new = !present(folder);
   MirrorFiller filler(folder, supplier);
   if (is_new) disk::let_everyone_read(folder);

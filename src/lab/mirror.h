@@ -1,8 +1,8 @@
 #pragma once
 
 #include "plan/matrix.h"
-#include "sources/extensions.h"
-#include "sources/supplier.h"
+#include "supply/extensions.h"
+#include "supply/supplier.h"
 
 namespace envforge::lab {
 
@@ -13,13 +13,12 @@ struct MirrorChanges {
   Strings replaced;  ///< files that were there already, but had the wrong contents
 };
 
-using InstallAside = std::function<sources::BuildEnvironment(const lock::Entry&)>;
+using InstallAside = std::function<BuildEnvironment(const lock::Entry&)>;
 
 /// Adds the files that the lock needs to `folder`, and checks the hashes of those that are there. No file is
 /// ever seen half written. The caller must have consent for the lock's source packages. `install_aside` is
 /// called for an entry whose extensions have to be built.
 MirrorChanges fill_mirror(const fs::path& folder, const manifest::Manifest& manifest, const lock::Lock& lock,
-                          const plan::Matrix& matrix, sources::Supplier& supplier,
-                          const InstallAside& install_aside);
+                          const plan::Matrix& matrix, Supplier& supplier, const InstallAside& install_aside);
 
 }  // namespace envforge::lab

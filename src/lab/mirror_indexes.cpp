@@ -5,10 +5,10 @@
 
 #include <set>
 
+#include "clients/nvidia_index.h"
 #include "fetch/unpack.h"
 #include "os/disk.h"
 #include "os/interrupt.h"
-#include "sources/providers.h"
 #include "util/markup.h"
 
 namespace envforge::lab {
@@ -59,13 +59,13 @@ void write_links(const fs::path& mirror, const Strings& names) {
 }  // namespace
 
 void copy_nvidia_indexes(const fs::path& mirror, const lock::Entry& entry, const plan::Candidate& rows,
-                         const sources::Clients& clients) {
+                         const Clients& clients) {
   for (const std::string product : {"cuda", "cudnn"}) {
     if (value_of(entry.sources, product) != "nvidia" &&
         (product != "cuda" || value_of(entry.sources, "nvcc") != "nvidia"))
       continue;
-    const Strings paths = product == "cuda" ? sources::cuda_index_paths(rows.stack.cuda, *rows.cuda)
-                                            : sources::cudnn_index_paths(rows.stack.cudnn);
+    const Strings paths = product == "cuda" ? cuda_index_paths(rows.stack.cuda, *rows.cuda)
+                                            : cudnn_index_paths(rows.stack.cudnn);
     for (const std::string& path : paths) {
       const auto is_whole = [](const std::string& text) { return json::accept(text); };
       try {

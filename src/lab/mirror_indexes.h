@@ -1,9 +1,9 @@
 // The index files that let a manifest be locked from a mirror. Installing from a mirror does not need them.
 #pragma once
 
+#include "clients/clients.h"
 #include "lock/lock.h"
 #include "plan/candidate.h"
-#include "sources/clients.h"
 
 namespace envforge::lab {
 
@@ -13,7 +13,7 @@ constexpr std::array package_folders{"built",  "by-hash", "channels", "conda-for
 constexpr const char* list_of_hashes = "by-hash/known";
 
 void copy_nvidia_indexes(const fs::path& mirror, const lock::Entry& entry, const plan::Candidate& rows,
-                         const sources::Clients& clients);
+                         const Clients& clients);
 /// Writes conda's repodata.json for the lock's packages, and a page of links for pypi/.
 void write_listings(const fs::path& mirror, const lock::Lock& lock, Reporter& reporter);
 /// Makes those indexes forget the files, which are given by their paths in the mirror.

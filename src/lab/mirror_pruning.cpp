@@ -3,8 +3,8 @@
 #include "lab/mirror_indexes.h"
 #include "os/disk.h"
 #include "os/file_lock.h"
-#include "sources/extensions.h"
-#include "sources/pip_files.h"
+#include "supply/extensions.h"
+#include "supply/pip_files.h"
 
 namespace envforge::lab {
 
@@ -27,9 +27,9 @@ std::set<std::string> files_for(const fs::path& mirror, const lock::Entry& entry
       paths.insert(present(mirror / package.second_mirror_path()) ? package.second_mirror_path()
                                                                   : package.mirror_path());
     if (package.is_direct() || package.is_source())
-      notes.push_back(sources::built_note_path(package, entry.choice.stack.python, entry.platform));
+      notes.push_back(built_note_path(package, entry.choice.stack.python, entry.platform));
   }
-  for (const std::string& key : extension_keys) notes.push_back(sources::extension_note_path(key));
+  for (const std::string& key : extension_keys) notes.push_back(extension_note_path(key));
   for (const std::string& note : notes) {
     const Strings hash_and_wheel = words(try_read_file(mirror / note).value_or(""));
     if (hash_and_wheel.size() == 2)

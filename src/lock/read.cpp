@@ -2,7 +2,7 @@
 
 #include "lock/conflict.h"
 #include "lock/layout.h"
-#include "model/v1.h"
+#include "model/hash_text.h"
 #include "util/yaml.h"
 
 namespace envforge::lock {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "model/v1.h"
+#include "model/hash_text.h"
 
 namespace envforge::manifest {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "manifest/marker.h"
 #include "manifest/requirement.h"
+#include "plan/gpu_requirements.h"
 #include "plan/implied.h"
-#include "plan/package_wishes.h"
 #include "plan/picks.h"
 #include "plan/ranking.h"
 

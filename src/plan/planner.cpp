@@ -4,8 +4,8 @@
 
 #include "plan/candidates.h"
 #include "plan/cover.h"
+#include "plan/gpu_requirements.h"
 #include "plan/implied.h"
-#include "plan/package_wishes.h"
 #include "plan/ranking.h"
 
 namespace envforge::plan {

@@ -5,7 +5,7 @@
 #include <functional>
 
 #include "plan/candidates.h"
-#include "plan/package_wishes.h"
+#include "plan/gpu_requirements.h"
 #include "plan/ranking.h"
 
 namespace envforge::plan {

@@ -1,7 +1,7 @@
 // The stacks of one environment, and the hosts that each of them serves.
 #pragma once
 
-#include "host/twins.h"
+#include "host/identical_hosts.h"
 #include "lock/lock.h"
 #include "plan/rules.h"
 

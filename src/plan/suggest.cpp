@@ -6,7 +6,7 @@
 #include <set>
 
 #include "plan/candidates.h"
-#include "plan/package_wishes.h"
+#include "plan/gpu_requirements.h"
 #include "plan/ranking.h"
 
 namespace envforge::plan {

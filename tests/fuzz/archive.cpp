@@ -4,7 +4,7 @@
 #include "fetch/unpack.h"
 #include "fetch/wheel.h"
 #include "home/home.h"
-#include "prefix/cuda_layout.h"
+#include "layout/cuda_layout.h"
 
 namespace {
 
@@ -49,8 +49,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
     lock::Entry locked;
     locked.choice.stack.cudnn = Version("9.1.0");
     locked.toolchain.emplace_back();
-    for (const auto& entry :
-         prefix::lay_out_cuda({{Package{"fuzz", "", IndexFile()}, tree, listing}}, locked)) {
+    for (const auto& entry : lay_out_cuda({{Package{"fuzz", "", IndexFile()}, tree, listing}}, locked)) {
       if (!is_contained_path(entry.first)) std::abort();
     }
   } catch (const Error&) {

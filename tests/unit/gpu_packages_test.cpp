@@ -1,4 +1,4 @@
-#include "plan/package_wishes.h"
+#include "plan/gpu_requirements.h"
 #include "support.h"
 
 using namespace envforge;

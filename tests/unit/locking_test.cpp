@@ -1,7 +1,7 @@
 #include "home/scratch.h"
+#include "locking/relax.h"
 #include "os/conventions.h"
 #include "os/process.h"
-#include "pipeline/relax.h"
 #include "scripted_solver.h"
 #include "support.h"
 
@@ -11,10 +11,10 @@ namespace {
 
 /// A project that is locked again and again, each time with a new solver, as by separate commands.
 struct LockedProject {
-  lock::Lock lock_for(const std::string& keys, const pipeline::RelockOptions& options = {}) {
+  lock::Lock lock_for(const std::string& keys, const RelockOptions& options = {}) {
     const manifest::Manifest manifest = read(head + keys);
-    const pipeline::Locker locker(matrix(), manifest, new_solver(), consent);
-    return lock = pipeline::value_or_raise(pipeline::relock(locker, lock, hosts, options));
+    const Locker locker(matrix(), manifest, new_solver(), consent);
+    return lock = value_or_raise(relock(locker, lock, hosts, options));
   }
 
   ScriptedSolver& new_solver() {
@@ -32,7 +32,7 @@ struct LockedProject {
   std::string head = "name: demo\npython: '3.12'\ncuda: none\n";
   host::Hosts hosts{machine("580.95", {"A100"})};
   std::vector<Release> releases;
-  sources::Locations locations;
+  Locations locations;
   Transcript transcript;
   Strings asked_consent;
   Scratch consents{temporary_folder(current_environ()) / "envforge-tests"};
@@ -90,7 +90,7 @@ TEST_CASE_FIXTURE(LockedProject,
 
   hosts[0].platform.glibc = Version("2.39");
   CHECK(lock_for("pip: [app]").entries.at(0).platform.glibc == Version("2.34"));
-  for (const sources::PipProblem& question : solver->pip_questions)
+  for (const PipProblem& question : solver->pip_questions)
     CHECK(std::ranges::count(solver->pip_questions, question) == 1);
 }
 
@@ -98,7 +98,7 @@ TEST_CASE_FIXTURE(LockedProject, "no build script runs before the user has agree
   releases = {{"app", "1.0", {}, "2.17", true}};
   CHECK_HAS(refusal([&] { lock_for("pip: [app]"); }), "--allow-build");
   CHECK(asked_consent.size() == 1);
-  for (const sources::PipProblem& question : solver->pip_questions) CHECK(question.buildable.empty());
+  for (const PipProblem& question : solver->pip_questions) CHECK(question.buildable.empty());
 
   consent = {consents.path(), true, {}};
   lock_for("pip: [app]");
@@ -120,9 +120,8 @@ TEST_CASE_FIXTURE(LockedProject, "--relax moves the pin at fault to the nearest 
               {"base", "3.0"},
               {"other", "1.0"},
               {"other", "2.0"}};
-  pipeline::ManifestFile file{"m.yaml", head + "pip: [app==1.0, base==1.0, other==1.0]  # mine\n"};
-  const pipeline::Relaxed relaxed =
-      pipeline::relax_and_lock(matrix(), file, hosts, new_solver(), consent, {}, {});
+  ManifestFile file{"m.yaml", head + "pip: [app==1.0, base==1.0, other==1.0]  # mine\n"};
+  const Relaxed relaxed = relax_and_lock(matrix(), file, hosts, new_solver(), consent, {}, {});
   CHECK(file.bytes == head + "pip: [app==1.0, \"base==2.0\", other==1.0]  # mine\n");
   REQUIRE(relaxed.changes.size() == 1);
   CHECK(relaxed.changes[0].subject == "base");

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "manifest/requirement.h"
-#include "sources/solver.h"
+#include "resolve/solver.h"
 #include "util/hash.h"
 
 namespace envforge::test {
@@ -28,17 +28,16 @@ struct Release {
   bool is_source = false;
 };
 
-class ScriptedSolver : public sources::Solver {
+class ScriptedSolver : public Solver {
  public:
   using Solver::Solver;
 
   /// The oldest release of each package comes first. A package that is not listed has every version.
   std::vector<Release> releases;
-  std::vector<sources::PipProblem> pip_questions;
+  std::vector<PipProblem> pip_questions;
   std::vector<Strings> conda_questions;
 
-  std::string wheel_metadata(const sources::PipProblem& /*problem*/,
-                             const sources::FixedMetadata& /*release*/) override {
+  std::string wheel_metadata(const PipProblem& /*problem*/, const FixedMetadata& /*release*/) override {
     throw std::logic_error("every scripted release has metadata that can be read");
   }
   fs::path any_python(const Version& /*version*/) override { return "/python"; }
@@ -46,8 +45,8 @@ class ScriptedSolver : public sources::Solver {
                                const Platform& /*platform*/) override {
     return "/python";
   }
-  sources::BuildEnvironment install_for_building(const lock::Entry& /*entry*/,
-                                                 const manifest::Manifest& /*manifest*/) override {
+  BuildEnvironment install_for_building(const lock::Entry& /*entry*/,
+                                        const manifest::Manifest& /*manifest*/) override {
     throw std::logic_error("no scripted release imports the framework to be built");
   }
 
@@ -59,7 +58,7 @@ class ScriptedSolver : public sources::Solver {
   }
 
   /// The releases that all the requirements on `name` admit, with the best one first.
-  [[nodiscard]] std::vector<Release> candidates(const sources::PipProblem& problem, const std::string& name,
+  [[nodiscard]] std::vector<Release> candidates(const PipProblem& problem, const std::string& name,
                                                 const manifest::Requirements& all) const {
     std::vector<Release> found;
     std::ranges::copy_if(releases, std::back_inserter(found),
@@ -83,7 +82,7 @@ class ScriptedSolver : public sources::Solver {
   }
 
   /// It takes the requirements one by one. None may lead back to itself.
-  sources::PipAnswer ask_uv(const sources::PipProblem& problem) override {
+  PipAnswer ask_uv(const PipProblem& problem) override {
     pip_questions.push_back(problem);
     manifest::Requirements all = problem.wanted;
     std::ranges::copy(manifest::parse_requirements(problem.planned), std::back_inserter(all));
@@ -108,15 +107,15 @@ class ScriptedSolver : public sources::Solver {
     return {packages};
   }
 
-  static sources::PipAnswer failed(const std::string& why) {
-    return {std::nullopt, sources::UvFailure::read("No solution found: " + why)};
+  static PipAnswer failed(const std::string& why) {
+    return {std::nullopt, UvFailure::read("No solution found: " + why)};
   }
 
   /// Every spec has one build, with no dependencies.
-  sources::CondaAnswer ask_micromamba(const Strings& specs, const Platform& /*platform*/,
-                                      const sources::Channels& /*channels*/) override {
+  CondaAnswer ask_micromamba(const Strings& specs, const Platform& /*platform*/,
+                             const Channels& /*channels*/) override {
     conda_questions.push_back(specs);
-    std::vector<sources::CondaRecord> records;
+    std::vector<CondaRecord> records;
     for (const std::string& spec : specs) {
       const std::size_t digit = spec.find_first_of("0123456789", manifest::conda_name(spec).size());
       const std::string version =

@@ -1,12 +1,12 @@
+#include "clients/nvidia_index.h"
+#include "clients/pylock.h"
 #include "fetch/pack.h"
 #include "fetch/unpack.h"
 #include "home/home.h"
+#include "layout/cuda_layout.h"
 #include "lock/lock.h"
 #include "os/conventions.h"
 #include "os/disk.h"
-#include "prefix/cuda_layout.h"
-#include "sources/nvidia_index.h"
-#include "sources/pylock.h"
 #include "support.h"
 
 using namespace envforge;
@@ -21,7 +21,7 @@ TEST_CASE("all of NVIDIA's index files parse" *
       ++files;
       Stack stack;
       stack.cuda = stack.cudnn = Version::leading(name.substr(name.find('_') + 1));
-      const sources::NvidiaIndex index(read_file(folder / name), product, Platform(), name);
+      const NvidiaIndex index(read_file(folder / name), product, Platform(), name);
       if (product == "cudnn") {
         for (const Version& cuda : plan::look_up(test::matrix(), stack).cudnn->cuda)
           CHECK_HAS(index.find("cudnn", cuda[0]).value().file().path, "_cuda" + cuda.first(1).text());
@@ -56,7 +56,7 @@ TEST_CASE("a lock that could not be written again is refused") {
 }
 
 TEST_CASE("of uv's files for a package, the most specific wheel is locked") {
-  const auto packages = sources::parse_pylock(R"(
+  const auto packages = parse_pylock(R"(
 [[packages]]
 name = "a"
 version = "1+cu126"
@@ -83,8 +83,7 @@ TEST_CASE("wheels get the names that linkers and cuDNN look for" * doctest::skip
   Strings paths;
   lock::Entry locked;
   locked.choice.stack.cudnn = Version("9.10.2.21");
-  for (const auto& entry : prefix::lay_out_cuda({{wheel, "/store", files}}, locked))
-    paths.push_back(entry.first);
+  for (const auto& entry : lay_out_cuda({{wheel, "/store", files}}, locked)) paths.push_back(entry.first);
   CHECK(join(paths, " ") ==
         "cuda/bin/ptxas cuda/lib cuda/lib64/libcudnn_ops.so cuda/lib64/libcudnn_ops.so.9 "
         "cuda/lib64/libcudnn_ops.so.9.10 cuda/lib64/libcudnn_ops.so.9.10.2 licenses/w/License.txt");
@@ -124,7 +123,6 @@ TEST_CASE("a second cuDNN shows only its libraries, in a folder of its own" * do
   lock::Entry locked;
   locked.sources["second-cudnn"] = "conda-forge";
   Strings paths;
-  for (const auto& entry : prefix::lay_out_cuda({{second, "/store", files}}, locked))
-    paths.push_back(entry.first);
+  for (const auto& entry : lay_out_cuda({{second, "/store", files}}, locked)) paths.push_back(entry.first);
   CHECK(join(paths, " ") == "cuda/lib cuda/second-cudnn/libcudnn.so.8 cuda/second-cudnn/libcudnn.so.8.9.7");
 }

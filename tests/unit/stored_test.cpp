@@ -4,10 +4,10 @@
 #include "activate/launch.h"
 #include "build/consent.h"
 #include "build/state.h"
-#include "prefix/recipe.h"
-#include "sources/pip_files.h"
-#include "sources/resolve.h"
-#include "sources/supplier.h"
+#include "generation/recipe.h"
+#include "resolve/resolve.h"
+#include "supply/pip_files.h"
+#include "supply/supplier.h"
 #include "support.h"
 #include "util/hash.h"
 
@@ -85,10 +85,10 @@ TEST_CASE("stored: the digests of a lock entry") {
   const manifest::Manifest manifest = read(every_key);
   const lock::Entry entry = golden_entry();
   CHECK(lock::digest(entry) == "c01174902faed8d864c31730b8e402442109e56647341c6f86a9382b2fb10755");
-  CHECK(sources::inputs_digest(manifest.rows[1], entry.choice.stack) == "ceaf5d5184fb87051983333f9a9938bd");
-  CHECK(sources::inputs_digest(manifest.rows[3], entry_with("build: ''").choice.stack) ==
+  CHECK(inputs_digest(manifest.rows[1], entry.choice.stack) == "ceaf5d5184fb87051983333f9a9938bd");
+  CHECK(inputs_digest(manifest.rows[3], entry_with("build: ''").choice.stack) ==
         "2fdf586d1ac4e4005992841cc63e11a5");
-  prefix::Recipe recipe;
+  Recipe recipe;
   recipe.manifest = manifest;
   recipe.entry = entry;
   CHECK(recipe.digest() == "b6b981ebf023d91d306aab4c0cbf0d128c9213b5a5f4226e46b73723740cc21a");
@@ -127,13 +127,13 @@ TEST_CASE("stored: the texts that consent is remembered by") {
 
 TEST_CASE("stored: store keys and paths in a mirror") {
   const lock::Entry entry = golden_entry();
-  CHECK(join(sources::store_keys(entry), " ") ==
+  CHECK(join(store_keys(entry), " ") ==
         "libcublas-1.0+x-6c98d71b59f181dca6e99e7a56b80d95 python-1.0+x-20b0899ed033ee374dd27c3b4f670343 "
         "gcc-1.0+x-92d02f39efec2d40c95c43351cf0c1a5");
   CHECK(entry.cuda[0].mirror_path() == "nvidia/cuda/redist/libcublas.tar.xz");
   CHECK(entry.interpreter[0].mirror_path() == "conda-forge/linux-64/python-1.conda");
   CHECK(entry.python[0].mirror_path() == "pypi/torch-1.0+x.whl");
-  CHECK(sources::built_note_path(entry.python[1], Version("3.11.2"), {}) ==
+  CHECK(built_note_path(entry.python[1], Version("3.11.2"), {}) ==
         "built/eada3e9ab4711c38e854bfec51d026b9-python3.11.sha256");
 }
 

@@ -1,11 +1,11 @@
-#include "prefix/toolchain.h"
+#include "layout/toolchain.h"
 
 #include "support.h"
 
 namespace envforge::test {
 
 TEST_CASE("a GPU that nvcc does not know gets its family's code, or else PTX") {
-  const GpuCode code = prefix::code_for({61, 86, 89, 90, 120}, {52, 60, 61, 80, 86, 87});
+  const GpuCode code = code_for({61, 86, 89, 90, 120}, {52, 60, 61, 80, 86, 87});
   CHECK(arch_list(code.sass) == "6.1 8.6");
   CHECK(arch_list(code.ptx) == "8.6");
 }

@@ -1,14 +1,13 @@
 #include "check/report_json.h"
 #include "cli/options.h"
 #include "cli/output/render.h"
-#include "pipeline/auditing.h"
+#include "workspace/auditing.h"
 
 namespace envforge::cli {
 namespace {
 
-Exit audit_packages(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& terminal) {
-  const pipeline::Audited audited =
-      pipeline::audit_target(workspace, arguments.get("TARGET"), read_host_options(arguments));
+Exit audit_packages(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
+  const Audited audited = audit_target(workspace, arguments.get("TARGET"), read_host_options(arguments));
   terminal.print(arguments.has("--json") ? check::format_json(check::to_json(audited.report))
                                          : format_audit(audited.report, audited.host));
   return exit_for_check(audited.report.ok());

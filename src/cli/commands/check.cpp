@@ -1,9 +1,10 @@
+#include "commands/check.h"
+
 #include <fmt/format.h>
 
 #include "cli/options.h"
 #include "cli/output/render.h"
-#include "pipeline/checking.h"
-#include "pipeline/nearest.h"
+#include "sync/nearest.h"
 
 namespace envforge::cli {
 
@@ -30,16 +31,16 @@ check::Options read_depth(const Arguments& arguments) {
   return options;
 }
 
-Exit run_checks(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& terminal) {
+Exit run_checks(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
   const bool is_foreign = arguments.has("--cuda-home");
   if (is_foreign ? arguments.has("NAME") : arguments.has("--python")) {
     throw bad_input("say what to check: an environment, or another CUDA",
                     "write `envforge check NAME`, or `envforge check --cuda-home DIR [--python EXE]`");
   }
-  const pipeline::Checked checked = pipeline::check_installation(
-      workspace, {is_foreign ? "" : pipeline::name_or_nearest(workspace, arguments.get("NAME")),
-                  arguments.all("--cuda-home"), arguments.get("--python"), read_host_options(arguments),
-                  read_depth(arguments)});
+  const Checked checked =
+      check_installation(workspace, {is_foreign ? "" : name_or_nearest(workspace, arguments.get("NAME")),
+                                     arguments.all("--cuda-home"), arguments.get("--python"),
+                                     read_host_options(arguments), read_depth(arguments)});
   terminal.print(arguments.has("--json") ? check::format_json(checked.json) : format_report(checked.report));
   return exit_for_check(checked.report.ok());
 }

@@ -1,13 +1,13 @@
 #include "cli/options.h"
 #include "cli/output/render.h"
-#include "pipeline/inventory.h"
+#include "commands/list_info_config.h"
 
 namespace envforge::cli {
 
 namespace {
 
-Exit show_config(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& terminal) {
-  const pipeline::Configuration configuration = pipeline::read_configuration(workspace);
+Exit show_config(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
+  const Configuration configuration = read_configuration(workspace);
   if (const std::string wanted = arguments.get("SETTING"); !wanted.empty()) {
     const auto found =
         std::ranges::find(configuration.settings, wanted, [](const auto& each) { return each.first; });

@@ -1,13 +1,14 @@
+#include "commands/diff.h"
+
 #include "cli/options.h"
 #include "cli/output/render.h"
-#include "pipeline/history.h"
 
 namespace envforge::cli {
 
 namespace {
 
-Exit diff(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& terminal) {
-  const auto changes = pipeline::diff(workspace, arguments.get("A"), arguments.get("B"));
+Exit diff(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
+  const auto changes = diff(workspace, arguments.get("A"), arguments.get("B"));
   if (arguments.has("--json")) {
     terminal.print(check::format_json(
         {{"ok", true}, {"same", changes.empty()}, {"differences", differences_json(changes)}}));

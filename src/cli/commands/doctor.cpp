@@ -1,18 +1,19 @@
+#include "commands/doctor.h"
+
 #include <fmt/format.h>
 
 #include <utility>
 
 #include "cli/options.h"
 #include "cli/output/render.h"
+#include "commands/list_info_config.h"
 #include "os/conventions.h"
-#include "pipeline/diagnosis.h"
-#include "pipeline/inventory.h"
 
 namespace envforge::cli {
 
 namespace {
 
-std::string format_builds(const pipeline::Diagnosis& diagnosis, const std::string& name) {
+std::string format_builds(const Diagnosis& diagnosis, const std::string& name) {
   std::vector<Strings> rows{{"Host", diagnosis.host.summary()}};
   if (diagnosis.stack) rows.push_back({name, diagnosis.stack->summary()});
   for (const doctor::FrameworkBuild& build : diagnosis.frameworks) {
@@ -50,7 +51,7 @@ Json site_json(const site::Site& site) {
   return json;
 }
 
-std::string format_diagnosis(const pipeline::Diagnosis& diagnosis, bool of_log, bool of_environment) {
+std::string format_diagnosis(const Diagnosis& diagnosis, bool of_log, bool of_environment) {
   std::string text = format_findings(diagnosis.findings);
   if (!diagnosis.unexplained.empty())
     text += "Not recognised; no rule knows these errors:\n  " + join(diagnosis.unexplained, "\n  ") + "\n";
@@ -72,7 +73,7 @@ std::string format_diagnosis(const pipeline::Diagnosis& diagnosis, bool of_log, 
                      : "No error was found in the host. Give a name, --python or --log to examine more.\n");
 }
 
-Json diagnosis_json(const pipeline::Diagnosis& diagnosis) {
+Json diagnosis_json(const Diagnosis& diagnosis) {
   Json frameworks = Json::array();
   for (const doctor::FrameworkBuild& build : diagnosis.frameworks) {
     Json libraries = Json::object();
@@ -93,21 +94,21 @@ Json diagnosis_json(const pipeline::Diagnosis& diagnosis) {
           {"environment", text_or_null(diagnosis.audit ? diagnosis.environment.string() : "")}};
 }
 
-Exit diagnose(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& terminal) {
-  pipeline::DoctorOptions options{arguments.get("NAME"), arguments.get("--python"), arguments.get("--log"),
-                                  read_host_options(arguments)};
+Exit diagnose(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
+  DoctorOptions options{arguments.get("NAME"), arguments.get("--python"), arguments.get("--log"),
+                        read_host_options(arguments)};
   std::string report = arguments.get("--report");
   // In `doctor --report vision`, the word is the environment.
-  if (options.name.empty() && !report.empty() && has(pipeline::environment_names(workspace), report))
+  if (options.name.empty() && !report.empty() && has(environment_names(workspace), report))
     std::swap(options.name, report);
   if (!options.name.empty() && !options.python.empty())
     throw bad_input("a name and --python exclude each other", "give one of them");
   const bool is_path =
       contains(options.name, "/") || (!options.name.empty() && present(python_of_venv(options.name)) &&
-                                      !has(pipeline::environment_names(workspace), options.name));
+                                      !has(environment_names(workspace), options.name));
   if (is_path) options.python = absolute_path(std::exchange(options.name, {}));
 
-  const pipeline::Diagnosis diagnosis = pipeline::diagnose(workspace, options);
+  const Diagnosis diagnosis = diagnose(workspace, options);
   const std::string builds = format_builds(diagnosis, options.name);
   const std::string downloads = options.hosts.any() ? "" : format_site(diagnosis.site);
   const std::string verdict = format_diagnosis(diagnosis, !options.log.empty(), options.has_installation());
@@ -115,10 +116,9 @@ Exit diagnose(const Arguments& arguments, pipeline::Workspace& workspace, Termin
                                          : (options.is_log_alone() ? "" : builds + downloads) + verdict);
   if (arguments.has("--report")) {
     const fs::path file = report.empty() ? "envforge-report.md" : report;
-    pipeline::write_forum_report(
-        workspace, file,
-        {(options.is_log_alone() ? format_findings(diagnosis.host_findings) : "") + verdict, builds,
-         diagnosis.audit ? format_audit(*diagnosis.audit, diagnosis.host) : ""});
+    write_forum_report(workspace, file,
+                       {(options.is_log_alone() ? format_findings(diagnosis.host_findings) : "") + verdict,
+                        builds, diagnosis.audit ? format_audit(*diagnosis.audit, diagnosis.host) : ""});
     terminal.note(fmt::format(
         "Wrote {}. Read it before you post it: only names and secrets of known shapes are removed.",
         file.string()));

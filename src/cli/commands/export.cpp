@@ -5,9 +5,9 @@ namespace envforge::cli {
 
 namespace {
 
-Exit export_environment(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& terminal) {
+Exit export_environment(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
   const std::string format = arguments.get("--format", arguments.get(output_option, "-"));
-  deliver(pipeline::export_environment(workspace, arguments.get("NAME"), format), arguments, terminal);
+  deliver(export_environment(workspace, arguments.get("NAME"), format), arguments, terminal);
   return Exit::done;
 }
 

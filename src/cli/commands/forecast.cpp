@@ -1,4 +1,4 @@
-#include "pipeline/forecast.h"
+#include "commands/forecast.h"
 
 #include <fmt/format.h>
 
@@ -9,8 +9,8 @@ namespace envforge::cli {
 
 namespace {
 
-using Outcome = pipeline::Forecast::Outcome;
-using Forecasts = std::vector<pipeline::Forecast>;
+using Outcome = Forecast::Outcome;
+using Forecasts = std::vector<Forecast>;
 
 const char* outcome_name(Outcome outcome) {
   return outcome == Outcome::kept ? "kept" : (outcome == Outcome::rebuilt ? "rebuilt" : "broken");
@@ -21,7 +21,7 @@ std::string format_outcomes(const Forecasts& forecasts) {
   std::vector<Strings> rows{{"HOST", "WILL HAVE"}};
   std::map<Strings, std::size_t> places;
   std::map<Strings, unsigned> namesakes;
-  for (const pipeline::Forecast& each : forecasts) {
+  for (const Forecast& each : forecasts) {
     if (rows[0].size() == 2 || rows[0].back() != each.environment) rows[0].push_back(each.environment);
     Strings host{each.host.name, each.host.summary()};
     const unsigned number = namesakes[{host[0], host[1], each.environment}]++;
@@ -37,7 +37,7 @@ std::string format_outcomes(const Forecasts& forecasts) {
 /// Hosts for which there is the same to say share a paragraph.
 std::string format_reasons(const Forecasts& forecasts) {
   std::map<Strings, host::Hosts> alike;
-  for (const pipeline::Forecast& each : forecasts) {
+  for (const Forecast& each : forecasts) {
     Findings findings = each.findings;
     if (each.outcome == Outcome::kept)
       std::erase_if(findings, [](const Finding& finding) { return finding.severity == Severity::info; });
@@ -48,19 +48,18 @@ std::string format_reasons(const Forecasts& forecasts) {
   }
   std::string text;
   for (const auto& [key, hosts] : alike)
-    text += fmt::format("\n{} on {}: {}\n{}", key[1], pipeline::names_of(hosts), key[0], key[2]);
+    text += fmt::format("\n{} on {}: {}\n{}", key[1], names_of(hosts), key[0], key[2]);
   return text;
 }
 
-Exit show_forecast(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& terminal) {
-  const Forecasts forecasts =
-      pipeline::forecast(workspace, arguments.all("NAME"), read_host_options(arguments));
+Exit show_forecast(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
+  const Forecasts forecasts = forecast(workspace, arguments.all("NAME"), read_host_options(arguments));
   const auto count = [&](Outcome outcome) {
-    return std::ranges::count(forecasts, outcome, &pipeline::Forecast::outcome);
+    return std::ranges::count(forecasts, outcome, &Forecast::outcome);
   };
   if (arguments.has("--json")) {
     Json rows = Json::array();
-    for (const pipeline::Forecast& each : forecasts)
+    for (const Forecast& each : forecasts)
       rows.push_back({{"host", each.host.name},
                       {"environment", each.environment},
                       {"outcome", outcome_name(each.outcome)},

@@ -2,21 +2,21 @@
 
 #include "cli/options.h"
 #include "cli/output/render.h"
-#include "pipeline/removal.h"
+#include "commands/remove_gc.h"
 
 namespace envforge::cli {
 
 namespace {
 
-Exit collect(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& terminal) {
-  const prefix::CollectOptions options{arguments.number("--keep", 1), arguments.has("--dry-run"),
-                                       arguments.has("--force")};
-  const pipeline::CollectedGarbage result = pipeline::collect_garbage(
+Exit collect(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
+  const CollectOptions options{arguments.number("--keep", 1), arguments.has("--dry-run"),
+                               arguments.has("--force")};
+  const CollectedGarbage result = collect_garbage(
       workspace, {options, arguments.get("--stack"), read_host_options(arguments), arguments.all("--users")});
   std::vector<Strings> rows;
   Json items = Json::array();
   std::uint64_t total = 0;
-  for (const prefix::Garbage& garbage : result.garbage) {
+  for (const Garbage& garbage : result.garbage) {
     rows.push_back({garbage.kind, garbage.name, format_bytes(garbage.bytes)});
     items.push_back({{"kind", garbage.kind}, {"name", garbage.name}, {"bytes", garbage.bytes}});
     total += garbage.bytes;

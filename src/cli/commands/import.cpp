@@ -1,16 +1,17 @@
+#include "commands/import.h"
+
 #include "cli/options.h"
 #include "cli/output/document.h"
 #include "cli/output/render.h"
-#include "pipeline/importing.h"
 
 namespace envforge::cli {
 
 namespace {
 
-Exit import_file(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& terminal) {
-  const pipeline::Document manifest = pipeline::import_project(
-      workspace, {arguments.get("FILE"), arguments.get("--name"), arguments.get("--as-of"),
-                  arguments.all("--extra"), output_file(arguments)});
+Exit import_file(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
+  const Document manifest =
+      import_project(workspace, {arguments.get("FILE"), arguments.get("--name"), arguments.get("--as-of"),
+                                 arguments.all("--extra"), output_file(arguments)});
   deliver(manifest, arguments, terminal);
   if (!manifest.conflicts.empty()) {
     terminal.warn("these versions do not go together, so edit the manifest, or create it with --relax");

@@ -3,18 +3,18 @@
 #include "cli/options.h"
 #include "cli/output/installed.h"
 #include "cli/output/upkeep.h"
-#include "pipeline/nearest.h"
-#include "pipeline/patch.h"
+#include "commands/info_patch.h"
+#include "sync/nearest.h"
 
 namespace envforge::cli {
 
 namespace {
 
-using Kind = prefix::UserFile::Kind;
+using Kind = UserFile::Kind;
 
-Strings paths_of(const std::vector<prefix::UserFile>& files, Kind kind) {
+Strings paths_of(const std::vector<UserFile>& files, Kind kind) {
   Strings paths;
-  for (const prefix::UserFile& file : files) {
+  for (const UserFile& file : files) {
     if (file.kind == kind) paths.push_back(file.path);
   }
   return paths;
@@ -27,9 +27,9 @@ std::string first_lines(Strings lines, std::size_t most) {
   return join(lines, "\n");
 }
 
-Json info_json(const std::string& name, const pipeline::EnvironmentInfo& info) {
+Json info_json(const std::string& name, const EnvironmentInfo& info) {
   Json generations = Json::array();
-  for (const pipeline::GenerationSummary& each : info.generations)
+  for (const GenerationSummary& each : info.generations)
     generations.push_back({{"generation", each.number},
                            {"current", each.number == info.current.number},
                            {"stack", check::to_json(each.stack, each.platform)},
@@ -63,14 +63,14 @@ Json info_json(const std::string& name, const pipeline::EnvironmentInfo& info) {
   return json;
 }
 
-std::string format_info(const std::string& name, const pipeline::EnvironmentInfo& info) {
+std::string format_info(const std::string& name, const EnvironmentInfo& info) {
   Strings sources;
   for (const auto& [part, source] : info.entry.sources)
     sources.push_back(fmt::format("{} from {}", part, source));
   Strings by_hand;
-  for (const prefix::PackageChange& change : info.by_hand) by_hand.push_back(change.text());
+  for (const PackageChange& change : info.by_hand) by_hand.push_back(change.text());
   Strings history;
-  for (const pipeline::GenerationSummary& each : info.generations)
+  for (const GenerationSummary& each : info.generations)
     history.push_back(fmt::format("{}{}: {}; {}{}", each.number,
                                   each.number == info.current.number ? " (current)" : "", each.stack_summary,
                                   readable_time(each.made), each.change.empty() ? "" : ": " + each.change));
@@ -78,8 +78,8 @@ std::string format_info(const std::string& name, const pipeline::EnvironmentInfo
   for (const plan::ServedStack& each : info.stacks)
     stacks.push_back(fmt::format("{}{}: {}, for {}", stacks.size() + 1,
                                  stacks.size() == info.own_stack ? " (here)" : "", each.entry.summary(),
-                                 pipeline::names_of(each.hosts)));
-  const pipeline::Upkeep& upkeep = info.upkeep;
+                                 names_of(each.hosts)));
+  const Upkeep& upkeep = info.upkeep;
   std::vector<Strings> rows{
       {"Stack", info.current.stack.summary()},
       {"All stacks", stacks.size() > 1 ? join(stacks, "\n") : ""},
@@ -109,16 +109,16 @@ std::string format_info(const std::string& name, const pipeline::EnvironmentInfo
   return format_table(rows);
 }
 
-Exit info(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& terminal) {
-  const std::string name = pipeline::name_or_nearest(workspace, arguments.get("NAME"));
+Exit info(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
+  const std::string name = name_or_nearest(workspace, arguments.get("NAME"));
   if (arguments.has("--patch")) {
-    const std::string patch = pipeline::patch_of(workspace, name);
+    const std::string patch = patch_of(workspace, name);
     arguments.has("--json")
         ? terminal.print(check::format_json({{"ok", true}, {"name", name}, {"patch", patch}}))
         : terminal.print_exactly(patch);
     return Exit::done;
   }
-  const pipeline::EnvironmentInfo info = pipeline::describe_environment(workspace, name);
+  const EnvironmentInfo info = describe_environment(workspace, name);
   terminal.print(arguments.has("--json") ? check::format_json(info_json(name, info))
                                          : format_info(name, info));
   return Exit::done;

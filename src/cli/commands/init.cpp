@@ -1,4 +1,4 @@
-#include "pipeline/init.h"
+#include "commands/init.h"
 
 #include <fmt/format.h>
 
@@ -9,10 +9,9 @@ namespace envforge::cli {
 
 namespace {
 
-Exit init(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& terminal) {
-  const pipeline::Initialised written =
-      pipeline::init(workspace, {arguments.get("MANIFEST"), arguments.get("--name"),
-                                 arguments.get("--framework"), read_host_options(arguments)});
+Exit init(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
+  const Initialised written = init(workspace, {arguments.get("MANIFEST"), arguments.get("--name"),
+                                               arguments.get("--framework"), read_host_options(arguments)});
   terminal.show(written.findings);
   terminal.print(fmt::format("Wrote {}: {}\nNext: envforge create{}\n", written.path.string(),
                              written.stack.summary(),

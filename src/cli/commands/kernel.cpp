@@ -1,4 +1,4 @@
-#include "pipeline/kernel.h"
+#include "commands/kernel.h"
 
 #include <fmt/format.h>
 
@@ -9,16 +9,16 @@ namespace envforge::cli {
 
 namespace {
 
-Exit kernel(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& terminal) {
+Exit kernel(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
   const bool as_json = arguments.has("--json");
   if (arguments.has("--remove")) {
-    const Strings removed = pipeline::remove_kernels(workspace, arguments.get("NAME"));
+    const Strings removed = remove_kernels(workspace, arguments.get("NAME"));
     terminal.print(as_json ? check::format_json({{"ok", true}, {"removed", removed}})
                            : fmt::format("Removed {}.\n", counted(removed.size(), "kernel")));
     return Exit::done;
   }
-  const fs::path folder = pipeline::register_kernel(workspace, arguments.get("NAME"), arguments.has("--cpu"),
-                                                    read_source_options(arguments));
+  const fs::path folder = register_kernel(workspace, arguments.get("NAME"), arguments.has("--cpu"),
+                                          read_source_options(arguments));
   terminal.print(
       as_json
           ? check::format_json(

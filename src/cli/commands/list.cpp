@@ -7,13 +7,13 @@ namespace envforge::cli {
 
 namespace {
 
-Exit list(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& terminal) {
-  const pipeline::EnvironmentList list = pipeline::list_environments(workspace);
+Exit list(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
+  const EnvironmentList list = list_environments(workspace);
   std::vector<Strings> rows{
       {"NAME", "GENERATION", "GPU CHECK", "OWN", "SHARED", "MADE", "LAST USED", "STACK"}};
   Json environments = Json::array();
   Strings notices;
-  for (const pipeline::ListedEnvironment& each : list.environments) {
+  for (const ListedEnvironment& each : list.environments) {
     Json& json = environments.emplace_back(Json{{"name", each.name}, {"path", each.path.string()}});
     if (each.error) {
       rows.push_back({each.name, "?", each.is_damaged ? "damaged" : "?", "?", "?", "?", "?", *each.error});
@@ -21,7 +21,7 @@ Exit list(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& 
       continue;
     }
     const std::string verdict(name_of(each.current.verdict));
-    const pipeline::Upkeep& upkeep = each.upkeep;
+    const Upkeep& upkeep = each.upkeep;
     rows.push_back({each.name, std::to_string(each.current.number), each.is_damaged ? "damaged" : verdict,
                     format_bytes(upkeep.size.own), format_bytes(upkeep.size.shared), day_of(upkeep.made),
                     upkeep.last_use ? day_of(*upkeep.last_use) : "-",
@@ -44,7 +44,7 @@ Exit list(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& 
   } else {
     terminal.print(format_table(rows));
   }
-  for (const pipeline::ListedEnvironment& each : list.environments) {
+  for (const ListedEnvironment& each : list.environments) {
     if (each.is_damaged && !each.error)
       terminal.warn(fmt::format("{0} is damaged; run `envforge verify {0} --repair`", each.name));
   }

@@ -1,15 +1,16 @@
+#include "commands/lock.h"
+
 #include "cli/options.h"
 #include "cli/output/relaxed.h"
 #include "cli/output/render.h"
-#include "pipeline/planning.h"
 
 namespace envforge::cli {
 
 namespace {
 
-std::string format_moves(const std::vector<pipeline::EntryChange>& moves) {
+std::string format_moves(const std::vector<EntryChange>& moves) {
   std::string text;
-  for (const pipeline::EntryChange& move : moves) {
+  for (const EntryChange& move : moves) {
     if (move.to.empty()) text += fmt::format("Dropped: {}\n", move.from);
     if (move.from.empty()) text += fmt::format("New: {}\n", move.to);
     if (!move.differences.empty())
@@ -18,16 +19,16 @@ std::string format_moves(const std::vector<pipeline::EntryChange>& moves) {
   return text;
 }
 
-Json moves_json(const std::vector<pipeline::EntryChange>& moves) {
+Json moves_json(const std::vector<EntryChange>& moves) {
   Json list = Json::array();
-  for (const pipeline::EntryChange& move : moves)
+  for (const EntryChange& move : moves)
     list.push_back({{"from", text_or_null(move.from)},
                     {"to", text_or_null(move.to)},
                     {"differences", differences_json(move.differences)}});
   return list;
 }
 
-Exit write_lock(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& terminal) {
+Exit write_lock(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
   const bool dry_run = arguments.has("--dry-run");
   if (dry_run && arguments.has("--relax"))
     throw bad_input("--relax changes the manifest, which --dry-run forbids",
@@ -35,7 +36,7 @@ Exit write_lock(const Arguments& arguments, pipeline::Workspace& workspace, Term
   if (arguments.has("--users") && !arguments.has("--prune"))
     throw bad_input("--users says who has the entries that --prune drops",
                     "add --prune, or leave --users out");
-  const pipeline::Locked locked = pipeline::lock_manifest(
+  const Locked locked = lock_manifest(
       workspace, {arguments.get("MANIFEST"), arguments.has("--upgrade"), read_host_options(arguments),
                   read_source_options(arguments), arguments.has("--relax"), arguments.has("--prune"), dry_run,
                   arguments.all("--users")});

@@ -1,18 +1,19 @@
+#include "commands/matrix.h"
+
 #include <fmt/format.h>
 
 #include "cli/options.h"
 #include "cli/output/render.h"
-#include "pipeline/tables.h"
 
 namespace envforge::cli {
 
 namespace {
 
-Exit show_matrix(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& terminal) {
+Exit show_matrix(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
   Json json = Json::object();
   Strings texts;
-  for (const auto& [name, table] : pipeline::matrix_tables(
-           workspace, arguments.get("TABLE"), arguments.get("FILTER"), read_host_options(arguments))) {
+  for (const auto& [name, table] : matrix_tables(workspace, arguments.get("TABLE"), arguments.get("FILTER"),
+                                                 read_host_options(arguments))) {
     json[name] = Json::array();
     for (std::size_t i = 1; i < table.size(); ++i) {
       Json& row = json[name].emplace_back();

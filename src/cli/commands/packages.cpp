@@ -1,15 +1,16 @@
+#include "commands/packages.h"
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "cli/options.h"
 #include "cli/output/render.h"
-#include "pipeline/package_search.h"
 
 namespace envforge::cli {
 
 namespace {
 
-std::string format_found(const std::vector<pipeline::FoundPackage>& packages) {
+std::string format_found(const std::vector<FoundPackage>& packages) {
   const bool has_hosts = std::ranges::any_of(packages, [](const auto& each) { return !each.host.empty(); });
   const bool has_stacks =
       std::ranges::any_of(packages, [](const auto& each) { return !each.stacks.empty(); });
@@ -24,9 +25,8 @@ std::string format_found(const std::vector<pipeline::FoundPackage>& packages) {
   return format_table(rows);
 }
 
-Exit show_packages(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& terminal) {
-  const pipeline::FoundPackages found =
-      pipeline::find_packages(workspace, arguments.all("NAME"), arguments.all("--find"));
+Exit show_packages(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
+  const FoundPackages found = find_packages(workspace, arguments.all("NAME"), arguments.all("--find"));
   if (arguments.has("--json")) {
     Json packages = Json::array();
     for (const auto& [host, environment, package, stacks] : found.packages)

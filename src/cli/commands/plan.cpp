@@ -1,9 +1,10 @@
+#include "commands/plan.h"
+
 #include <fmt/format.h>
 
 #include "cli/options.h"
 #include "cli/output/relaxed.h"
 #include "cli/output/render.h"
-#include "pipeline/planning.h"
 
 namespace envforge::cli {
 
@@ -56,7 +57,7 @@ std::string format_lab(const plan::Plan& plan) {
   std::string text = format_table(rows) + fmt::format("{} for {}", counted(groups.size(), "stack"),
                                                       counted(plan.hosts.size() - unfit.size(), "host"));
   if (!unfit.empty())
-    text += fmt::format("; nothing fits {}: {}", counted(unfit.size(), "host"), pipeline::names_of(unfit));
+    text += fmt::format("; nothing fits {}: {}", counted(unfit.size(), "host"), names_of(unfit));
   text += "\n";
   for (const plan::HostPlan& each : plan.hosts) {
     if (const auto group = alike.extract(each.host.summary()))
@@ -65,9 +66,9 @@ std::string format_lab(const plan::Plan& plan) {
   return text;
 }
 
-Exit show_plan(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& terminal) {
-  const auto [plan, changes] = pipeline::plan_manifest(
-      workspace, arguments.get("MANIFEST"), read_host_options(arguments), arguments.has("--relax"));
+Exit show_plan(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
+  const auto [plan, changes] = plan_manifest(workspace, arguments.get("MANIFEST"),
+                                             read_host_options(arguments), arguments.has("--relax"));
   if (arguments.has("--json")) {
     Json hosts = Json::array();
     for (const plan::HostPlan& each : plan.hosts) hosts.push_back(host_json(each));

@@ -1,13 +1,14 @@
+#include "commands/probe.h"
+
 #include "cli/options.h"
 #include "cli/output/render.h"
-#include "pipeline/planning.h"
 
 namespace envforge::cli {
 
 namespace {
 
-Exit probe(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& terminal) {
-  const auto [machine, host_file] = pipeline::probe(workspace);
+Exit probe(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
+  const auto [machine, host_file] = envforge::probe(workspace);
   const host::Host& host = machine.host;
   if (!arguments.has("--json")) {
     terminal.print(host_file);

@@ -1,4 +1,4 @@
-#include "pipeline/regenerate.h"
+#include "commands/regenerate.h"
 
 #include <fmt/format.h>
 
@@ -10,12 +10,12 @@ namespace envforge::cli {
 
 namespace {
 
-std::string format_regenerated(const pipeline::Regenerated& result) {
+std::string format_regenerated(const Regenerated& result) {
   if (result.replans.empty()) return {};
-  const pipeline::Replan& plan = result.replans[0];
+  const Replan& plan = result.replans[0];
   std::string text;
   Strings shown;
-  for (const pipeline::Replan& each : result.replans) {
+  for (const Replan& each : result.replans) {
     const std::string line =
         fmt::format("{}: {} {} {}\n", result.name, each.before.stack.summary(),
                     each.broken.empty() ? "still fits" : "does not fit", each.host.summary());
@@ -23,22 +23,21 @@ std::string format_regenerated(const pipeline::Regenerated& result) {
     shown.push_back(line);
     text += line + format_findings(each.broken) + format_findings(each.findings);
     if (!each.keeps_stack())
-      text +=
-          format_differences(&each == &plan ? result.differences
-                                            : pipeline::differences(pipeline::snapshot_of(each.before.stack),
-                                                                    pipeline::snapshot_of(each.after.stack)));
+      text += format_differences(
+          &each == &plan ? result.differences
+                         : differences(snapshot_of(each.before.stack), snapshot_of(each.after.stack)));
   }
   if (result.error) return text;
   if (!result.installed)
     return text + (plan.keeps_stack() ? "It would be kept, and checked again.\n"
                                       : "It would be rebuilt with these changes.\n");
   text += format_installed(*result.installed, false);
-  if (!plan.keeps_stack() && result.installed->result == pipeline::Installed::Result::switched)
+  if (!plan.keeps_stack() && result.installed->result == Installed::Result::switched)
     text += fmt::format("`envforge rollback {}` undoes this.\n", result.name);
   return text;
 }
 
-std::string summary_of(const pipeline::Regenerated& result) {
+std::string summary_of(const Regenerated& result) {
   const bool keeps = result.replans[0].keeps_stack();
   if (!result.installed)
     return keeps ? "would be kept" : "would become " + result.replans[0].after.stack.summary();
@@ -46,8 +45,8 @@ std::string summary_of(const pipeline::Regenerated& result) {
   return keeps ? "kept" : "now " + result.installed->stack.summary();
 }
 
-Json regenerated_json(const pipeline::Regenerated& result) {
-  const pipeline::Replan& plan = result.replans[0];
+Json regenerated_json(const Regenerated& result) {
+  const Replan& plan = result.replans[0];
   Findings findings = plan.broken;
   add_new(findings, plan.findings);
   Json json{{"name", result.name},
@@ -62,13 +61,13 @@ Json regenerated_json(const pipeline::Regenerated& result) {
   return json;
 }
 
-Exit regenerate(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& terminal) {
+Exit regenerate(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
   const bool all = arguments.has("--all");
   if (all == arguments.has("NAME"))
     throw bad_input("say what to regenerate", "give one environment's name, or --all");
-  const pipeline::RegenerateOptions options{arguments.get("NAME"),          arguments.has("--if-changed"),
-                                            arguments.has("--upgrade"),     read_host_options(arguments),
-                                            read_source_options(arguments), read_install_options(arguments)};
+  const RegenerateOptions options{arguments.get("NAME"),          arguments.has("--if-changed"),
+                                  arguments.has("--upgrade"),     read_host_options(arguments),
+                                  read_source_options(arguments), read_install_options(arguments)};
   const auto show = [&](const std::string& text) {
     if (!arguments.has("--json")) terminal.print(text);
   };
@@ -76,7 +75,7 @@ Exit regenerate(const Arguments& arguments, pipeline::Workspace& workspace, Term
   Exit worst = Exit::done;
   Json results = Json::array();
   std::vector<Strings> summaries;
-  for (const pipeline::Regenerated& result : pipeline::regenerate(workspace, options)) {
+  for (const Regenerated& result : regenerate(workspace, options)) {
     if (result.replans.empty() && !result.error) {
       summaries.push_back({result.name, "its driver and GPUs have not changed"});
       continue;

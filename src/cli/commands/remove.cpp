@@ -2,15 +2,15 @@
 
 #include "cli/options.h"
 #include "cli/output/render.h"
-#include "pipeline/removal.h"
+#include "commands/remove_gc.h"
 
 namespace envforge::cli {
 
 namespace {
 
-Exit remove(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& terminal) {
+Exit remove(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
   const std::string name = arguments.get("NAME");
-  const auto [in_use, kernels] = pipeline::remove_environment(workspace, name);
+  const auto [in_use, kernels] = remove_environment(workspace, name);
   for (const std::string& kernel : kernels) terminal.note("Removed the Jupyter kernel " + kernel);
   if (in_use > 0)
     terminal.note(

@@ -2,7 +2,7 @@
 
 #include "cli/options.h"
 #include "cli/output/render.h"
-#include "pipeline/reporting.h"
+#include "commands/report.h"
 
 namespace envforge::cli {
 
@@ -51,7 +51,7 @@ Json results_json(const std::vector<lab::Compared>& results) {
   return {{"ok", std::ranges::all_of(results, &lab::Result::ok, &lab::Compared::result)}, {"hosts", hosts}};
 }
 
-Exit report_results(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& terminal) {
+Exit report_results(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
   Strings given = arguments.all("FILE");
   std::string page = arguments.get("--html");
   // In `report --html a.json b.json`, both are results.
@@ -60,8 +60,8 @@ Exit report_results(const Arguments& arguments, pipeline::Workspace& workspace, 
     throw bad_input("there is no result to report",
                     "give the files that `envforge check NAME --json` wrote on each machine");
   const std::vector<lab::Compared> results =
-      pipeline::report_results(workspace, {given, arguments.get("--lock"), page, arguments.all("--host"),
-                                           std::chrono::hours(arguments.number("--max-age", 24))});
+      report_results(workspace, {given, arguments.get("--lock"), page, arguments.all("--host"),
+                                 std::chrono::hours(arguments.number("--max-age", 24))});
   if (arguments.has("--json")) {
     terminal.print(check::format_json(results_json(results)));
   } else if (arguments.has("--html") && page.empty()) {

@@ -1,17 +1,18 @@
+#include "commands/rollback.h"
+
 #include <fmt/format.h>
 
 #include "cli/options.h"
 #include "cli/output/render.h"
-#include "pipeline/history.h"
-#include "pipeline/nearest.h"
+#include "sync/nearest.h"
 
 namespace envforge::cli {
 
 namespace {
 
-Exit rollback(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& terminal) {
-  const std::string name = pipeline::name_or_nearest(workspace, arguments.get("NAME"));
-  const pipeline::RolledBack result = pipeline::rollback(workspace, name, arguments.get("--to"));
+Exit rollback(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
+  const std::string name = name_or_nearest(workspace, arguments.get("NAME"));
+  const RolledBack result = rollback(workspace, name, arguments.get("--to"));
   terminal.print(
       arguments.has("--json")
           ? check::format_json({{"ok", true},

@@ -2,19 +2,19 @@
 
 #include "cli/options.h"
 #include "cli/output/installed.h"
-#include "pipeline/inventory.h"
-#include "pipeline/names.h"
-#include "pipeline/nearest.h"
-#include "pipeline/running.h"
+#include "commands/list_info_config.h"
+#include "commands/run_shell.h"
+#include "sync/nearest.h"
+#include "workspace/names.h"
 
 namespace envforge::cli {
 
 namespace {
 
-Exit run_inside(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& terminal) {
+Exit run_inside(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
   const Strings command = arguments.all(trailing_command);
   std::string name = arguments.get("NAME");
-  if (!name.empty() && !has(pipeline::environment_names(workspace), name) && pipeline::nearest_manifest())
+  if (!name.empty() && !has(environment_names(workspace), name) && nearest_manifest())
     throw bad_input(fmt::format("there is no environment `{}`", name),
                     fmt::format("to run it in this project's environment, put `--` first: `envforge run -- "
                                 "{}`; `envforge list` shows the names",
@@ -23,17 +23,16 @@ Exit run_inside(const Arguments& arguments, pipeline::Workspace& workspace, Term
     throw bad_input("there is no command to run",
                     fmt::format("write it after `--`, as in `envforge run {}-- python train.py`",
                                 name.empty() ? "" : name + " "));
-  if (!name.empty()) pipeline::warn_of_other_project(workspace, name);
+  if (!name.empty()) warn_of_other_project(workspace, name);
   if (name.empty() && !arguments.has("--no-update")) {
-    const auto [own_name, installed] = pipeline::bring_up_to_date(workspace, read_create_options(arguments));
+    const auto [own_name, installed] = bring_up_to_date(workspace, read_create_options(arguments));
     name = own_name;
     // The standard output is the command's.
-    if (installed && (installed->result != pipeline::Installed::Result::unchanged || !installed->ok()))
+    if (installed && (installed->result != Installed::Result::unchanged || !installed->ok()))
       terminal.note(std::string(trim(format_installed(*installed))));
-    if (installed && installed->result == pipeline::Installed::Result::rejected) return Exit::check_failed;
+    if (installed && installed->result == Installed::Result::rejected) return Exit::check_failed;
   }
-  pipeline::run_inside(workspace, pipeline::name_or_nearest(workspace, name), command,
-                       arguments.has("--cpu"));
+  run_inside(workspace, name_or_nearest(workspace, name), command, arguments.has("--cpu"));
 }
 
 }  // namespace

@@ -6,9 +6,9 @@ namespace envforge::cli {
 
 namespace {
 
-Exit write_runbook(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& terminal) {
-  deliver(pipeline::write_runbook(workspace, arguments.get("MANIFEST"), read_host_options(arguments)),
-          arguments, terminal);
+Exit write_runbook(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
+  deliver(write_runbook(workspace, arguments.get("MANIFEST"), read_host_options(arguments)), arguments,
+          terminal);
   return Exit::done;
 }
 

@@ -1,14 +1,14 @@
 #include "cli/options.h"
-#include "pipeline/nearest.h"
-#include "pipeline/running.h"
+#include "commands/run_shell.h"
+#include "sync/nearest.h"
 
 namespace envforge::cli {
 
 namespace {
 
-Exit start_shell(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& /*terminal*/) {
-  pipeline::start_shell(workspace, pipeline::name_or_nearest(workspace, arguments.get("NAME")),
-                        arguments.get("--shell"), arguments.has("--cpu"));
+Exit start_shell(const Arguments& arguments, Workspace& workspace, Terminal& /*terminal*/) {
+  start_shell(workspace, name_or_nearest(workspace, arguments.get("NAME")), arguments.get("--shell"),
+              arguments.has("--cpu"));
 }
 
 }  // namespace

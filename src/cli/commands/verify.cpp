@@ -1,11 +1,11 @@
-#include "pipeline/verify.h"
+#include "commands/verify.h"
 
 #include <fmt/format.h>
 
 #include "cli/options.h"
 #include "cli/output/installed.h"
 #include "cli/output/render.h"
-#include "pipeline/nearest.h"
+#include "sync/nearest.h"
 
 namespace envforge::cli {
 
@@ -26,11 +26,11 @@ std::string first_of(Strings lines) {
   return "  " + join(lines, "\n  ") + "\n";
 }
 
-std::string format_verification(const std::string& name, const pipeline::Verification& found) {
+std::string format_verification(const std::string& name, const Verification& found) {
   Strings damage;
   for (const auto& [path, kind] : found.damage) damage.push_back(fmt::format("{}: {}", name_of(kind), path));
   Strings packages;
-  for (const prefix::PackageChange& change : found.packages) packages.push_back(change.text());
+  for (const PackageChange& change : found.packages) packages.push_back(change.text());
   std::string text =
       damage.empty()
           ? fmt::format(
@@ -61,7 +61,7 @@ std::string format_verification(const std::string& name, const pipeline::Verific
   return text;
 }
 
-Json verification_json(const std::string& name, const pipeline::Verification& found) {
+Json verification_json(const std::string& name, const Verification& found) {
   Json damage = Json::array();
   for (const auto& [path, kind] : found.damage)
     damage.push_back({{"path", path}, {"problem", name_of(kind)}});
@@ -69,7 +69,7 @@ Json verification_json(const std::string& name, const pipeline::Verification& fo
   for (const auto& [path, package] : found.overwritten)
     damage.push_back({{"path", path}, {"problem", "changed"}, {"by", package}});
   Json packages = Json::array();
-  for (const prefix::PackageChange& change : found.packages)
+  for (const PackageChange& change : found.packages)
     packages.push_back({{"name", change.name},
                         {"locked", text_or_null(change.locked)},
                         {"installed", text_or_null(change.installed)}});
@@ -80,11 +80,10 @@ Json verification_json(const std::string& name, const pipeline::Verification& fo
           {"repaired", false}};
 }
 
-Exit verify(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& terminal) {
-  const std::string name = pipeline::name_or_nearest(workspace, arguments.get("NAME"));
-  const pipeline::Verified result = pipeline::verify(
-      workspace,
-      {name, arguments.has("--repair"), read_source_options(arguments), read_install_options(arguments)});
+Exit verify(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
+  const std::string name = name_or_nearest(workspace, arguments.get("NAME"));
+  const Verified result = verify(workspace, {name, arguments.has("--repair"), read_source_options(arguments),
+                                             read_install_options(arguments)});
   const bool as_json = arguments.has("--json");
   if (!as_json) terminal.print(format_verification(name, result.found));
   if (result.repair_error) std::rethrow_exception(result.repair_error);

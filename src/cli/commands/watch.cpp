@@ -1,4 +1,4 @@
-#include "pipeline/watch.h"
+#include "commands/watch.h"
 
 #include <fmt/format.h>
 
@@ -70,23 +70,22 @@ Json watch_json(const doctor::Observation& seen, const doctor::WatchVerdict& ver
           {"samples", samples}};
 }
 
-Exit watch(const Arguments& arguments, pipeline::Workspace& workspace, Terminal& terminal) {
+Exit watch(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
   const Strings command = arguments.all(trailing_command);
   if (command.empty() != arguments.has("--pid") || (arguments.has("--duration") && !command.empty()))
     throw bad_input("say what to watch: a command, or a running process",
                     "write `envforge watch [NAME] -- python train.py`, or `envforge watch --pid PID "
                     "[--duration SECONDS]`");
-  pipeline::WatchOptions options{
-      arguments.get("NAME"),
-      command,
-      arguments.number("--pid", 0),
-      std::chrono::seconds(arguments.number("--duration", 0)),
-      std::chrono::milliseconds(std::max(20U, arguments.number("--interval", 500))),
-      arguments.has("--json")};
+  WatchOptions options{arguments.get("NAME"),
+                       command,
+                       arguments.number("--pid", 0),
+                       std::chrono::seconds(arguments.number("--duration", 0)),
+                       std::chrono::milliseconds(std::max(20U, arguments.number("--interval", 500))),
+                       arguments.has("--json")};
   options.on_sample = [&](const doctor::Observation& seen) {
     terminal.show_live(format_charts(seen.samples, seen.gpu));
   };
-  const auto [seen, verdict, status] = pipeline::watch(workspace, options);
+  const auto [seen, verdict, status] = watch(workspace, options);
   terminal.show_live("");
   terminal.print(arguments.has("--json")
                      ? check::format_json(watch_json(seen, verdict, status))

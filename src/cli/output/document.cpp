@@ -15,10 +15,10 @@ std::string output_file(const Arguments& arguments) {
   return arguments.get(output_option, "-");
 }
 
-void deliver(const pipeline::Document& document, const Arguments& arguments, Terminal& terminal) {
+void deliver(const Document& document, const Arguments& arguments, Terminal& terminal) {
   const std::string file = output_file(arguments);
   if (file != "-") {
-    pipeline::save_document(document, file, arguments.has("--force"));
+    save_document(document, file, arguments.has("--force"));
     terminal.note("Wrote " + file);
   }
   if (arguments.has("--json")) {

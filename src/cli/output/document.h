@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "pipeline/documents.h"
+#include "commands/export_runbook.h"
 
 namespace envforge::cli {
 
@@ -13,6 +13,6 @@ Options output_options();
 std::string output_file(const Arguments& arguments);
 
 /// Prints the document or saves it, as the options say, and lists what was left out of it.
-void deliver(const pipeline::Document& document, const Arguments& arguments, Terminal& terminal);
+void deliver(const Document& document, const Arguments& arguments, Terminal& terminal);
 
 }  // namespace envforge::cli

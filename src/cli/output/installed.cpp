@@ -3,16 +3,16 @@
 #include <fmt/format.h>
 
 #include "cli/output/render.h"
-#include "pipeline/hosts.h"
+#include "workspace/hosts.h"
 
 namespace envforge::cli {
 
 namespace {
 
-std::string format_served(const std::vector<pipeline::Installed::Served>& stacks) {
+std::string format_served(const std::vector<Installed::Served>& stacks) {
   if (stacks.size() == 1 && !stacks[0].was_only_audited) return {};
   std::vector<Strings> rows{{"STACK", "HOSTS", "CHECK"}};
-  for (const pipeline::Installed::Served& each : stacks) {
+  for (const Installed::Served& each : stacks) {
     std::string verdict = "-";
     if (each.report)
       verdict = !each.report->ok()      ? "FAILED"
@@ -21,31 +21,31 @@ std::string format_served(const std::vector<pipeline::Installed::Served>& stacks
                     ? "passed"
                     : "passed with no GPU; run `envforge check` there";
     rows.push_back({fmt::format("{}: {}", rows.size(), lock::summary_on(each.stack, each.platform)),
-                    pipeline::names_of(each.hosts), verdict});
+                    names_of(each.hosts), verdict});
   }
   return format_table(rows);
 }
 
-Json served_json(const std::vector<pipeline::Installed::Served>& stacks) {
+Json served_json(const std::vector<Installed::Served>& stacks) {
   Json list = Json::array();
-  for (const pipeline::Installed::Served& each : stacks)
+  for (const Installed::Served& each : stacks)
     list.push_back({{"stack", check::to_json(each.stack, each.platform)},
                     {"hosts", host_names_json(each.hosts)},
                     {"check", each.report ? to_json(*each.report) : Json()}});
   return list;
 }
 
-std::string format_main_report(const pipeline::Installed& installed) {
+std::string format_main_report(const Installed& installed) {
   if (!installed.report) return {};
   return installed.was_only_audited ? format_findings(installed.report->findings())
                                     : format_report(*installed.report);
 }
 
 /// The warnings about the other stacks, which the one report that is shown in full does not have.
-std::string format_other_warnings(const pipeline::Installed& installed) {
+std::string format_other_warnings(const Installed& installed) {
   Findings all = installed.report ? installed.report->findings() : Findings();
   const std::ptrdiff_t shown = std::ssize(all);
-  for (const pipeline::Installed::Served& each : installed.stacks) {
+  for (const Installed::Served& each : installed.stacks) {
     if (each.report) add_new(all, each.report->findings());
   }
   all.erase(all.begin(), all.begin() + shown);
@@ -55,8 +55,8 @@ std::string format_other_warnings(const pipeline::Installed& installed) {
 
 }  // namespace
 
-std::string format_installed(const pipeline::Installed& installed, bool with_differences) {
-  using Result = pipeline::Installed::Result;
+std::string format_installed(const Installed& installed, bool with_differences) {
+  using Result = Installed::Result;
   const std::string& name = installed.name;
   const std::string report = (with_differences ? format_differences(installed.differences) : "") +
                              format_main_report(installed) + format_other_warnings(installed) +
@@ -74,8 +74,8 @@ std::string format_installed(const pipeline::Installed& installed, bool with_dif
   return report + fmt::format("{} is ready (generation {}{}).\n", name, installed.generation, state);
 }
 
-Json installed_json(const pipeline::Installed& installed) {
-  using Result = pipeline::Installed::Result;
+Json installed_json(const Installed& installed) {
+  using Result = Installed::Result;
   Json steps = Json::array();
   for (const auto& [step, reason] : installed.steps)
     steps.push_back(

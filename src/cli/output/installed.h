@@ -2,12 +2,12 @@
 #pragma once
 
 #include "check/report_json.h"
-#include "pipeline/install.h"
+#include "install/install.h"
 
 namespace envforge::cli {
 
-std::string format_installed(const pipeline::Installed& installed, bool with_differences = true);
-check::Json installed_json(const pipeline::Installed& installed);
+std::string format_installed(const Installed& installed, bool with_differences = true);
+check::Json installed_json(const Installed& installed);
 
 /// What to type in order to activate the environment at `path`.
 std::string activation_command(const fs::path& path);

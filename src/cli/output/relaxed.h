@@ -1,13 +1,13 @@
 #pragma once
 
 #include "cli/output/render.h"
-#include "pipeline/relax.h"
+#include "locking/relax.h"
 
 namespace envforge::cli {
 
-inline Json relaxations_json(const pipeline::Relaxations& changes) {
+inline Json relaxations_json(const Relaxations& changes) {
   Json list = Json::array();
-  for (const pipeline::Relaxation& change : changes)
+  for (const Relaxation& change : changes)
     list.push_back(
         {{"name", change.subject}, {"from", change.from}, {"to", change.to}, {"reason", change.reason}});
   return list;

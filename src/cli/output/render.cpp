@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "cli/output/deep.h"
-#include "pipeline/no_stack.h"
+#include "locking/no_stack.h"
 
 namespace envforge::cli {
 namespace {
@@ -82,7 +82,7 @@ std::string verdict_of(const check::Report& report) {
 }
 
 const Findings* findings_of(const Error& error) {
-  const auto* refusal = dynamic_cast<const pipeline::NoStack*>(&error);
+  const auto* refusal = dynamic_cast<const NoStack*>(&error);
   return refusal != nullptr ? &refusal->findings() : nullptr;
 }
 
@@ -186,9 +186,9 @@ std::string format_audit(const audit::Report& report, const host::Host& host) {
   return text;
 }
 
-std::string format_differences(const std::vector<pipeline::Difference>& differences) {
+std::string format_differences(const std::vector<Difference>& differences) {
   std::vector<Strings> rows;
-  for (const pipeline::Difference& d : differences) {
+  for (const Difference& d : differences) {
     if (d.from.empty() || d.to.empty()) {
       rows.push_back({(d.from.empty() ? "+ " : "- ") + d.kind, d.name, d.from + d.to});
     } else {
@@ -198,9 +198,9 @@ std::string format_differences(const std::vector<pipeline::Difference>& differen
   return format_table(rows);
 }
 
-Json differences_json(const std::vector<pipeline::Difference>& differences) {
+Json differences_json(const std::vector<Difference>& differences) {
   Json list = Json::array();
-  for (const pipeline::Difference& d : differences)
+  for (const Difference& d : differences)
     list.push_back(
         {{"kind", d.kind}, {"name", d.name}, {"from", text_or_null(d.from)}, {"to", text_or_null(d.to)}});
   return list;

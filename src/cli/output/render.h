@@ -3,8 +3,8 @@
 
 #include "check/report_json.h"
 #include "cli/output/terminal.h"
-#include "pipeline/difference.h"
 #include "util/error.h"
+#include "workspace/difference.h"
 
 namespace envforge::cli {
 
@@ -17,12 +17,12 @@ std::string format_table(const std::vector<Strings>& rows, std::string_view inde
 std::string format_findings(const Findings& findings);
 std::string format_report(const check::Report& report);
 std::string format_audit(const audit::Report& report, const host::Host& host);
-std::string format_differences(const std::vector<pipeline::Difference>& differences);
+std::string format_differences(const std::vector<Difference>& differences);
 /// Those who still use what is being retired. It is empty if there are none.
 std::string format_users(const Strings& users);
 std::string sparkline(const std::vector<double>& values, double bottom, double top);
 
-Json differences_json(const std::vector<pipeline::Difference>& differences);
+Json differences_json(const std::vector<Difference>& differences);
 Json host_names_json(const host::Hosts& hosts);
 Json error_json(const Error& error);
 

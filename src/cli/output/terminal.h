@@ -4,13 +4,13 @@
 #include <mutex>
 
 #include "os/process.h"
-#include "pipeline/frontend.h"
+#include "workspace/frontend.h"
 
 namespace envforge::cli {
 
 /// Prints results to stdout, and everything else to stderr. Progress is drawn as bars on a terminal, and as
 /// plain lines elsewhere.
-class Terminal : public pipeline::Frontend {
+class Terminal : public Frontend {
  public:
   explicit Terminal(const Environ& env);
 

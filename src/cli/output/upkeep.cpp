@@ -6,7 +6,7 @@ std::string day_of(Time time) {
   return format_date(std::chrono::floor<std::chrono::days>(time));
 }
 
-Json upkeep_json(const plan::ServedStacks& stacks, const pipeline::Upkeep& upkeep) {
+Json upkeep_json(const plan::ServedStacks& stacks, const Upkeep& upkeep) {
   Json list = Json::array();
   for (const plan::ServedStack& stack : stacks)
     list.push_back({{"stack", check::to_json(stack.entry.choice.stack, stack.entry.platform)},

@@ -2,12 +2,12 @@
 #pragma once
 
 #include "cli/output/render.h"
-#include "pipeline/inventory.h"
+#include "commands/list_info_config.h"
 
 namespace envforge::cli {
 
 std::string day_of(Time time);
 /// The fields for its stacks, its size, its times and its damage.
-Json upkeep_json(const plan::ServedStacks& stacks, const pipeline::Upkeep& upkeep);
+Json upkeep_json(const plan::ServedStacks& stacks, const Upkeep& upkeep);
 
 }  // namespace envforge::cli

@@ -1,0 +1,31 @@
+#include "activate/redirect_folder.h"
+
+#include "activate/launch.h"
+
+namespace envforge::activate {
+namespace {
+
+constexpr std::string_view marker_start = "current-";
+
+}  // namespace
+
+fs::path current_marker(const fs::path& front) {
+  for (const std::string& name : on_windows ? names_in(front / records_folder) : Strings()) {
+    if (name.starts_with(marker_start) && parse_number(name.substr(marker_start.size())))
+      return front / records_folder / name;
+  }
+  return {};
+}
+
+fs::path marker_for(const fs::path& front, const fs::path& generation) {
+  return front / records_folder / (std::string(marker_start) + generation.filename().string());
+}
+
+fs::path generation_behind(const fs::path& front) {
+  const std::string marker = current_marker(front).filename();
+  if (marker.empty()) return {};
+  return front.parent_path().parent_path() / "generations" / front.filename() /
+         marker.substr(marker_start.size());
+}
+
+}  // namespace envforge::activate

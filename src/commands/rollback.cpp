@@ -1,0 +1,80 @@
+#include "commands/rollback.h"
+
+#include <fmt/format.h>
+
+#include "generation/contents.h"
+#include "install/user_files.h"
+#include "os/file_hash.h"
+#include "os/interrupt.h"
+#include "workspace/damage.h"
+#include "workspace/generations.h"
+#include "workspace/old_shell.h"
+#include "workspace/rollback_hold.h"
+
+namespace envforge {
+
+namespace {
+
+Generation destination(const Environment& environment, const Generation& current, const std::string& number) {
+  if (!number.empty()) return environment.require(number);
+  for (const Generation& generation : environment.generations()) {
+    if (generation.number() == current.record().previous && generation.is_complete()) return generation;
+  }
+  throw failure(fmt::format("{} has no earlier generation to roll back to", environment.name()),
+                fmt::format("`envforge info {}` lists its generations, and --to goes to any of them",
+                            environment.name()));
+}
+
+}  // namespace
+
+RolledBack rollback(Workspace& workspace, const std::string& name, const std::string& generation) {
+  const Environment environment(workspace.home(), name);
+  defer_interrupts();
+  const FileLock only_writer = environment.lock_existing(workspace.frontend());
+  const Generation from = environment.require_current();
+  const Generation to = destination(environment, from, generation);
+  const Generation own = own_stack(workspace, to);
+  RolledBack result{from.number(), to.number(), own.record().stack, {}};
+  try {
+    result.differences = differences(snapshot_of(own_stack(workspace, from)), snapshot_of(own));
+  } catch (const DamagedRecord& damage) {
+    workspace.frontend().warn(fmt::format("{}, so the differences are not shown", damage.what()));
+  }
+  const bool is_damaged =
+      !compare_with_listings(workspace.home(), workspace.matrix(), environment, to, Depth::quick)
+           .damage.empty();
+  const std::vector<PackageChange> by_hand = package_changes(own_stack(workspace, from));
+  Strings edits;
+  for (const UserFile& file : readable_user_files(own_stack(workspace, from))) {
+    if (!have_same_file(own_stack(workspace, from), own, file.path)) edits.push_back(file.path);
+  }
+  result.is_held = std::ranges::any_of(environment.generations(), [&](const Generation& each) {
+    return each.number() > to.number() && each.is_complete();
+  });
+  record_rollback(workspace, from, to, result.is_held);
+  environment.switch_to(to);
+  warn_of_old_shell(workspace, environment);
+  if (!edits.empty())
+    workspace.frontend().warn(fmt::format("your changes to {}, such as {}, stay behind in generation {}",
+                                          counted(edits.size(), "file"), edits[0], from.number()));
+
+  for (const PackageChange& change : by_hand) {
+    if (!change.installed.empty() &&
+        std::ranges::find(result.differences, change.name, &Difference::name) != result.differences.end())
+      workspace.frontend().warn(fmt::format("{} {} (installed by hand) stays behind in generation {}",
+                                            change.name, change.installed, from.number()));
+  }
+  if (is_damaged)
+    workspace.frontend().warn(fmt::format(
+        "generation {} is damaged or has been moved; run `envforge verify {} --repair`", to.number(), name));
+  if (to.stacks().size() < from.stacks().size())
+    workspace.frontend().warn(fmt::format(
+        "generation {} has {}, and generation {} had {}; `envforge info {}` shows the hosts that it serves",
+        to.number(), counted(to.stacks().size(), "stack"), from.number(), from.stacks().size(), name));
+  warn_of_machine(
+      workspace, name,
+      is_damaged ? activate::Chosen{to.root()} : activate::choose_stack(workspace.this_machine(), to.root()));
+  return result;
+}
+
+}  // namespace envforge

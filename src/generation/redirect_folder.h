@@ -1,0 +1,18 @@
+// Writes the folder envs/NAME on Windows, which activate/redirect_folder.h explains. The caller must hold the
+// environment's lock.
+#pragma once
+
+#include "os/files.h"
+
+namespace envforge {
+
+/// Whether envforge has made the folder, or has begun to.
+bool is_front(const fs::path& folder);
+/// Makes the generation current in one step.
+void switch_front(const fs::path& front, const fs::path& generation);
+/// Gives the front the current generation's programs and its cuda folder, and repairs what is damaged there.
+void refresh_front(const fs::path& front);
+/// Removes what envforge has put there. A program that is running stays until the next call.
+void remove_front(const fs::path& front);
+
+}  // namespace envforge

@@ -1,0 +1,105 @@
+#include "resolve/interpreter.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "manifest/requirement.h"
+#include "resolve/earlier.h"
+
+namespace envforge {
+
+namespace {
+
+Strings specs_for(const manifest::Request& request, const Version& python) {
+  std::string bounds;
+  // The plan names a series; bounds inside it, as in ">=3.10.4", are the solver's to keep.
+  for (const VersionSpec::Clause& clause : request.python.clauses()) {
+    if (clause.version.size() > 2 && clause.op != VersionSpec::Op::equal)
+      bounds += "," + VersionSpec::text_of(clause);
+  }
+  Strings specs{python_spec(python, bounds)};
+  // An extension needs the C++ runtime of the compiler that built it, which may be newer than the system's.
+  if (request.toolchain) specs.emplace_back("libstdcxx-ng");
+  append(specs, request.conda);
+  return specs;
+}
+
+/// Frees the pins that micromamba's explanation names, and sees what it then takes.
+std::vector<PinMove> find_moves(Solver& solver, manifest::Request request, const Version& python,
+                                const Platform& platform, const Strings& blamed) {
+  Strings freed;
+  for (std::string& spec : request.conda) {
+    const std::string name = manifest::conda_name(spec);
+    if (name == manifest::without_channel(spec) || !has(blamed, name)) continue;
+    spec.resize(spec.size() - manifest::without_channel(spec).size() + name.size());
+    freed.push_back(name);
+  }
+  if (freed.empty() && python.size() > 2) freed.emplace_back("python");
+  std::vector<PinMove> moves;
+  if (freed.empty()) return moves;
+  const CondaAnswer answer = solver.solve_conda(
+      specs_for(request, has(freed, "python") ? python.first(2) : python), platform, Channels::of(request));
+  for (const CondaRecord& record : answer.records.value_or(std::vector<CondaRecord>())) {
+    if (has(freed, record.package.name))
+      moves.push_back({true, record.package.name, record.package.version,
+                       "conda has no such build that goes with the rest"});
+  }
+  return moves;
+}
+
+}  // namespace
+
+Result<std::vector<CondaRecord>> solve_interpreter(Solver& solver, const manifest::Request& request,
+                                                   const Version& python, const Platform& platform,
+                                                   const Strings& more, bool relax, const Packages& earlier) {
+  Strings specs = specs_for(request, python);
+  append(specs, more);
+  const CondaAnswer answer = solve_keeping(earlier, specs, [&](Strings pins) {
+    pins.insert(pins.begin(), specs.begin(), specs.end());
+    return solver.solve_conda(pins, platform, Channels::of(request));
+  });
+  if (answer.lacks_index) return refusal_of(answer);
+  if (!answer.records) {
+    Refusal refusal = no_solution(answer.why,
+                                  "correct the names and versions under `conda` and `python`, or add --relax "
+                                  "to move the versions; if a "
+                                  "package is on another channel, add that to `channels`, or write "
+                                  "conda-forge::NAME; if it is on PyPI, move it to `pip`");
+    if (relax) refusal.moves = find_moves(solver, request, python, platform, answer.blamed);
+    return refusal;
+  }
+  for (const Package& package : answer.packages()) {
+    if (has({"cudatoolkit", "cudnn", "libcudnn", "libcublas"}, package.name))
+      return does_not_fit(
+          fmt::format("the packages under `conda` bring {} {}, a second copy of a planned library",
+                      package.name, package.version),
+          "choose CUDA with `cuda` and `cudnn`; take such packages from `pip`, or ask conda for their CPU "
+          "builds");
+  }
+  return *answer.records;
+}
+
+std::vector<CondaRecord> records_of(const Packages& locked) {
+  std::vector<CondaRecord> records;
+  for (const Package& package : locked) {
+    const std::string file = package.file_name();
+    const bool is_for_python = file.substr(file.rfind('-') + 1).starts_with("py") ||
+                               contains(file.substr(file.rfind('-') + 1), "py3");
+    records.push_back({package, is_for_python ? Strings{"python"} : Strings()});
+  }
+  return records;
+}
+
+std::map<std::string, Package> python_packages_in(const std::vector<CondaRecord>& records) {
+  std::map<std::string, Package> packages;
+  // conda adds pip and what pip needs to every Python. The environment has its own copies of those.
+  for (const CondaRecord& record : records) {
+    if (has(record.depends, "python") &&
+        !has({"pip", "setuptools", "wheel", "packaging"}, record.package.name))
+      packages.emplace(manifest::package_name(record.package.name), record.package);
+  }
+  return packages;
+}
+
+}  // namespace envforge

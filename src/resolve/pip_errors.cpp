@@ -1,0 +1,143 @@
+#include "resolve/pip_errors.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace envforge {
+
+namespace {
+
+std::string with_asker(const UvFailure& failure, const std::string& name) {
+  const std::string dependent = failure.dependent_of(name);
+  return fmt::format("`{}`, which {} asks for,", failure.requirement_on(name),
+                     dependent.empty() ? "the manifest" : dependent);
+}
+
+std::string if_public(const std::string& name) {
+  return fmt::format(
+      "if the {0} on PyPI is the package that you mean, and not a stranger's, add `from_pypi: [{0}]` to the "
+      "manifest",
+      name);
+}
+
+/// A long explanation ends with what matters, and a failed build with its error.
+std::string shortened(const UvFailure& failure) {
+  return last_lines(failure.text, 25);
+}
+
+}  // namespace
+
+Stop explain_by_glibc(Solver& solver, PipProblem problem, const UvFailure& failure) {
+  if (failure.without_wheel.empty()) return std::nullopt;
+  const Version assumed = problem.platform.glibc;
+  const auto works_with = [&](const char* glibc) {
+    problem.platform.glibc = Version(glibc);
+    return problem.platform.glibc > assumed && solver.solve_pip(problem).packages.has_value();
+  };
+  // These are the releases that wheels are built for. Asking for the last one first saves the rest in most
+  // cases.
+  if (!works_with("2.40")) return std::nullopt;
+  for (const char* glibc : {"2.24", "2.28", "2.31", "2.34", "2.35", "2.36", "2.38", "2.39", "2.40"}) {
+    if (works_with(glibc)) break;
+  }
+  Refusal refusal = no_solution(
+      fmt::format("the wheels of {} need glibc {}, which is newer than the {} that was given or assumed",
+                  join(failure.without_wheel, ", "), problem.platform.glibc.text(), assumed.text()),
+      fmt::format(
+          "if `ldd --version` shows {0} or later on them, lock there, or give a host file with `glibc: {0}`; "
+          "otherwise ask for an older release, or add --allow-build to build from source",
+          problem.platform.glibc.text()));
+  refusal.needs[0].version = problem.platform.glibc;
+  return refusal;
+}
+
+Stop require_builds_for_cpu(const Packages& packages, const Stack& stack, const Libraries& libraries) {
+  const auto is_cuda = [](const Package& package) { return package.name.starts_with("nvidia-cudnn"); };
+  if (std::ranges::none_of(packages, is_cuda)) return {};
+  for (const Package& package : packages) {
+    const Library* library = libraries.in_package(package.name);
+    if (library != nullptr && library->fixes_cuda && stack.find(library->id) == nullptr &&
+        !package.version.ends_with("+cpu"))
+      return does_not_fit(
+          fmt::format("the packages under `pip` would bring {} {} with CUDA, although the manifest "
+                      "says `cuda: none`",
+                      library->title, package.version),
+          fmt::format("write `framework: {}`, which takes its build for the CPU", library->id));
+  }
+  return {};
+}
+
+Refusal missing_index_build(const LibraryIndex& index, const UvFailure& failure) {
+  const bool is_down = failure.kind == UvFailure::Kind::library_index_down;
+  return {
+      {is_down ? ErrorKind::failed : ErrorKind::no_stack,
+       fmt::format("the {} build of {} is not on PyPI, and its own index did not supply it:\n{}", index.build,
+                   index.library->title, shortened(failure)),
+       fmt::format(
+           "add --relax to take the nearest build on PyPI{}; or set {} to a copy of that index that has it",
+           index.build == "cpu" ? ", which downloads several GB of CUDA" : "",
+           index.library->index->variable)},
+      {{Need::Kind::pypi_build}}};
+}
+
+Refusal explain_failure(const Solver& solver, const PipProblem& problem, const UvFailure& failure) {
+  const auto error = [&](const std::string& message, const std::string& fix) {
+    return (failure.without_wheel.empty() ? does_not_fit : no_solution)(message + ":\n" + shortened(failure),
+                                                                        fix);
+  };
+  if (failure.kind == UvFailure::Kind::library_index_down)
+    return missing_index_build(problem.indexes.library.value(), failure);
+  if (failure.lacks_network)
+    return error("uv's cache is not enough to resolve the packages", "drop --offline");
+  if (!failure.not_found.empty()) {
+    const std::string where =
+        solver.locations().mirror.empty() ? "no index has" : "neither the mirror nor an index has";
+    std::string asked = with_asker(failure, failure.not_found[0]);
+    asked.pop_back();
+    const std::string& name = failure.not_found[0];
+    if (problem.indexes.index_of.contains(name) || problem.indexes.without_pypi)
+      return error(fmt::format("the manifest's own indexes lack {}, and PyPI was not asked", asked),
+                   if_public(name));
+    return error(fmt::format("{} {}", where, asked),
+                 "correct its name or take it out; if it is on another index, add that to `indexes`; if only "
+                 "conda has it, move it to `conda`");
+  }
+  for (const std::string& name : failure.lacking()) {
+    const bool is_kept_private = has(failure.on_one_index, name) || problem.indexes.index_of.contains(name);
+    if (is_kept_private && !problem.indexes.lets_fall_through(name))
+      return error(fmt::format("{} comes only from the first place that has its name, and nothing there fits",
+                               with_asker(failure, name)),
+                   "ask for a version that is there. Or, " + if_public(name));
+  }
+  if (failure.kind == UvFailure::Kind::build_failed)
+    return error(fmt::format("{} does not build",
+                             failure.failed_build.empty() ? "a source package" : failure.failed_build),
+                 "ask for a version that has a wheel, or add --relax to have one found; or install what its "
+                 "error asks for");
+  Strings blamed;
+  std::string relax;
+  for (const manifest::Requirements* list : {&problem.wanted, &problem.constraints}) {
+    for (const manifest::Requirement& each : *list) {
+      if (!failure.mentions(each.name) || each.versions.empty()) continue;
+      blamed.push_back("`" + each.text() + "`");
+      const auto override = std::ranges::find(problem.overrides, each.name, &manifest::Requirement::name);
+      relax = override == problem.overrides.end()
+                  ? "add --relax to move as few pins as possible; or "
+                  : fmt::format("change `{}` under `overrides`, which --relax never moves; or ",
+                                override->text());
+    }
+  }
+  if (failure.without_wheel.size() == 1 && failure.with_source.empty())
+    return error(
+        fmt::format("{} has no wheel for Python {} on {}", with_asker(failure, failure.without_wheel[0]),
+                    problem.python.first(2).text(), problem.platform.name()),
+        relax + "change its version or `python`; if it is only for another system, take it out");
+  return error(blamed.empty() ? "the Python packages do not fit together"
+                              : "the manifest's " + join(blamed, ", ") + " cannot be installed with the rest",
+               relax +
+                   "change `pip`; if a package asks for the wrong version of another, say which to take "
+                   "under `overrides`");
+}
+
+}  // namespace envforge

@@ -1,0 +1,508 @@
+#include "resolve/python_side.h"
+
+#include <fmt/format.h>
+
+#include "clients/direct.h"
+#include "plan/candidates.h"
+#include "resolve/build_tools.h"
+#include "resolve/earlier.h"
+#include "resolve/extension_finder.h"
+#include "resolve/interpreter.h"
+#include "resolve/pin_moves.h"
+#include "resolve/pip_errors.h"
+#include "resolve/pip_problem.h"
+#include "resolve/pip_search.h"
+#include "resolve/providers.h"
+#include "util/url.h"
+
+namespace envforge {
+
+namespace {
+
+using manifest::Requirement;
+
+class PythonResolver {
+ public:
+  PythonResolver(Solver& solver, const plan::Matrix& matrix, const Conditions& conditions,
+                 const plan::Candidate& candidate, const Strings& cuda_wheels)
+      : solver_(solver),
+        matrix_(matrix),
+        conditions_(conditions),
+        candidate_(candidate),
+        problem_(make_pip_problem(matrix, request_, candidate, cuda_wheels)) {
+    problem_.platform = conditions.platform();
+    problem_.interpreter = solver.any_python(problem_.python);
+    if (conditions.previous != nullptr)
+      std::ranges::copy(versions_to_keep(*conditions.previous), std::back_inserter(problem_.preferred));
+    // A mirror is a folder of files, and does not say when each was published.
+    if (!solver.locations().mirror.empty() && problem_.as_of) {
+      problem_.as_of.reset();
+      solver.warn("the mirror has no dates, so `as_of` chooses only the framework and Python");
+    }
+    if (!candidate.stack.python.empty())
+      limits_.other_pythons = plan::other_pythons(matrix, candidate, request_);
+    if (conditions.relax) limits_.pythons_against_building = matrix.pythons;
+    if (const auto date = matrix.facts().release_date(framework().id, framework().version))
+      limits_.framework_date = *date + std::chrono::days(30);
+  }
+
+  Result<PythonSide> run() {
+    if (Stop stop = require_index_build()) return *stop;
+    extensions_.add_tools(problem_);
+    for (Requirement& requirement : problem_.wanted) {
+      if (Stop stop = requirement.location.empty() ? Stop() : name_direct_package(requirement)) return *stop;
+    }
+    if (Stop stop = follow_packages_that_pin_the_framework()) return *stop;
+    date_what_the_framework_needs();
+    exempt_undated_packages();
+    if (Stop stop = solve()) return *stop;
+    if (Stop stop = hold_gpu_packages()) return *stop;
+    avoid_breakages();
+    Result<std::vector<CondaRecord>> records = interpreter(problem_.python);
+    if (!records) return records.refusal();
+    if (Stop stop = request_.conda.empty() ? Stop() : share_with_conda(*records)) return *stop;
+    drop_other_names_of_the_framework();
+    Result<Strings> extensions = extensions_.names_among(packages_, problem_);
+    if (!extensions) return extensions.refusal();
+    report();
+    return PythonSide{problem_.python, CondaAnswer{*records}.packages(), packages_,
+                      lock_build_tools(solver_, matrix_, problem_, packages_), *extensions};
+  }
+
+ private:
+  [[nodiscard]] const StackLibrary& framework() const { return candidate_.stack.framework(); }
+
+  [[nodiscard]] Packages earlier_interpreter(const Version& python) const {
+    const lock::Entry* previous = conditions_.previous;
+    const bool is_for_it = previous != nullptr && previous->platform.is_same_kind(problem_.platform) &&
+                           previous->choice.stack.python == python;
+    return is_for_it ? previous->interpreter : Packages();
+  }
+
+  Result<std::vector<CondaRecord>> interpreter(const Version& python) const {
+    const Packages earlier = earlier_interpreter(python);
+    if (!earlier.empty() && conditions_.interpreter != Interpreter::is_to_be_raised &&
+        problem_.platform.can_run(conditions_.previous->platform) &&
+        (conditions_.interpreter == Interpreter::is_right ||
+         has_same_interpreter(*conditions_.previous, matrix_.facts(), request_)))
+      return records_of(earlier);
+    return solve_interpreter(solver_, request_, python, problem_.platform, {}, conditions_.relax, earlier);
+  }
+
+  /// For a search that only tries something out, where any failure means no.
+  PipAnswer try_search(PipProblem& problem) const {
+    Result<PipAnswer> answer = search_for_solution(solver_, matrix_.facts(), limits_, problem);
+    return answer ? *answer : PipAnswer();
+  }
+
+  /// Searches, and lets the build scripts of extensions see the framework if they turn out to need it.
+  /// `place` is set while the package's name is not yet known.
+  Result<PipAnswer> search_with_builds(PipProblem& problem, const std::string& place = {}) {
+    Result<PipAnswer> answer = search_for_solution(solver_, matrix_.facts(), limits_, problem);
+    if (!answer || answer->failure.kind != UvFailure::Kind::build_failed) return answer;
+    const std::string package = place.empty() ? answer->failure.failed_build : place;
+    if (!extensions_.is_known(package) && !has(problem.not_isolated, package) &&
+        !has(problem.not_isolated, ":all:")) {
+      if (Stop stop = extensions_.notice_failure(package, answer->failure)) return *stop;
+      return answer;
+    }
+    const std::optional<BuildEnvironment>& environment = conditions_.learnt.build_environment;
+    if (!environment)
+      return asking_for({Need::Kind::build_environment, "", problem.python},
+                        fmt::format("the build script of {} imports the framework", redact(package)));
+    if (std::exchange(has_framework_, true)) return answer;
+    limits_.other_pythons.clear();
+    for (PipProblem* each : {&problem, &problem_}) {
+      each->python = problem.python;
+      each->interpreter = environment->python;
+      each->build_env = environment->env;
+    }
+    return search_for_solution(solver_, matrix_.facts(), limits_, problem);
+  }
+
+  /// The packages under `pip` are held to their builds from the start. Those that only come with them are
+  /// held here.
+  Stop hold_gpu_packages() {
+    while (const auto misfit = first_misfit(matrix_, candidate_, problem_, packages_)) {
+      const std::string& name = misfit->asked.name;
+      const auto any_release = plan::wish_for(matrix_, {name});
+      PipProblem held = problem_;
+      PipAnswer answer;
+      if (any_release && !any_release->builds_for(candidate_).empty()) {
+        const Version taken = Version::leading(std::ranges::find(packages_, name, &Package::name)->version);
+        append(held.holds,
+               {name + any_release->requirement_for(candidate_).versions, name + "!=" + taken.text() + ".*"});
+        answer = try_search(held);
+      }
+      // Another stack is better than an old release of what the user has asked for.
+      const bool moves_wanted =
+          answer.packages && std::ranges::any_of(problem_.wanted, [&](const Requirement& each) {
+            const auto before = std::ranges::find(packages_, each.name, &Package::name);
+            return each.name != name && before != packages_.end() &&
+                   std::ranges::find(*answer.packages, *before) == answer.packages->end();
+          });
+      if (!answer.packages || !held.left_out.empty() || (moves_wanted && !conditions_.keep_stack))
+        return Refusal{{ErrorKind::no_stack,
+                        fmt::format("the packages under `pip` need a build that does not go with {}: {}",
+                                    candidate_.stack.summary(), misfit->explain_misfit(candidate_)),
+                        fmt::format("change the package that needs {0}, or the stack; to take {0} anyway, "
+                                    "name it under `overrides`",
+                                    name)},
+                       {{Need::Kind::stack, misfit->asked.text()}, {Need::Kind::older_packages}}};
+      problem_ = held;
+      packages_ = *answer.packages;
+    }
+    return {};
+  }
+
+  /// A build script must run on the Python that it builds for.
+  Stop prepare_to_build(PipProblem& problem) const {
+    if (has_framework_) return {};
+    Result<std::vector<CondaRecord>> records = interpreter(problem.python);
+    if (!records) return records.refusal();
+    problem.interpreter =
+        solver_.python_for_building(CondaAnswer{*records}.packages(), problem.python, problem.platform);
+    return {};
+  }
+
+  /// Asking the user is left until no other way is found, such as a wheel for a newer glibc.
+  [[nodiscard]] Stop require_consent(const Strings& scripts) const {
+    if (std::ranges::all_of(scripts,
+                            [&](const std::string& each) { return has(conditions_.approved, each); }))
+      return {};
+    const std::string lines = join(scripts, "\n");
+    return Refusal{bad_input(fmt::format("the build script of {} needs consent", join(scripts, ", ")),
+                             "add --allow-build"),
+                   {{Need::Kind::given_consent, lines}, {Need::Kind::glibc}, {Need::Kind::consent, lines}}};
+  }
+
+  /// Asked first, because no change to the other packages could help.
+  [[nodiscard]] Stop require_index_build() const {
+    if (!problem_.indexes.library) return {};
+    PipProblem alone = framework_alone(problem_, candidate_);
+    alone.without_dependencies = true;
+    const PipAnswer answer = solver_.solve_pip(alone);
+    if (answer.packages || !answer.failure.without_wheel.empty()) return {};
+    return missing_index_build(*problem_.indexes.library, answer.failure);
+  }
+
+  /// This needs consent only if the metadata is not static.
+  Stop read_metadata(PipProblem& alone, Requirement& requirement) {
+    Result<PipAnswer> answer = search_for_solution(solver_, matrix_.facts(), limits_, alone);
+    if (answer && answer->failure.kind == UvFailure::Kind::needs_build) {
+      if (Stop stop = require_consent({shown_place(solver_.locations(), requirement)})) return stop;
+      alone.may_build_anything = true;
+      if (Stop stop = prepare_to_build(alone)) return stop;
+      answer = search_with_builds(alone, requirement.location);
+    }
+    if (!answer) return answer.refusal();
+    if (!answer->packages || answer->packages->empty())
+      return explain_failure(solver_, alone, answer->failure);
+    requirement.name = answer->packages->front().name;
+    return {};
+  }
+
+  /// Learns the name of a package that is given by its place.
+  Stop name_direct_package(Requirement& requirement) {
+    const bool is_wheel =
+        requirement.location.substr(0, requirement.location.find_first_of("?#")).ends_with(".whl");
+    if (Stop stop = is_wheel ? Stop() : extensions_.notice(requirement.name, requirement.location))
+      return stop;
+    const bool is_extension =
+        extensions_.is_known(requirement.location) || extensions_.is_known(requirement.name);
+    PipProblem alone = problem_;
+    if (is_extension) alone.not_isolated = {":all:"};
+    alone.wanted = {requirement};
+    alone.wanted[0].marker.clear();
+    alone.planned.clear();
+    alone.overrides.clear();
+    alone.without_dependencies = true;
+    if (Stop stop = read_metadata(alone, requirement)) return stop;
+    // uv does not notice a change in a file that a folder's build script reads its requirements from.
+    const lock::Entry* previous = conditions_.previous;
+    if (!is_wheel && !has_scheme(requirement.location) &&
+        (previous == nullptr || previous->folder_inputs() != request_.folders.digest)) {
+      alone.refreshed = {alone.wanted[0].name = requirement.name};
+      if (Stop stop = read_metadata(alone, requirement)) return stop;
+    }
+    if (is_extension) problem_.not_isolated.push_back(requirement.name);
+    if (!alone.may_build_anything) return {};
+    problem_.buildable.push_back(requirement.name);
+    problem_.build_constraints = alone.build_constraints;
+    problem_.interpreter = alone.interpreter;
+    return {};
+  }
+
+  /// Solves with any release of the framework, and asks for the one that this gives if it is another.
+  [[nodiscard]] Stop try_other_framework_releases() const {
+    if (candidate_.libraries.size() != 1 || conditions_.keep_framework ||
+        is_exact(request_.framework_version))
+      return {};
+    PipProblem open = with_open_framework(problem_, candidate_);
+    SearchLimits limits = limits_;
+    limits.other_pythons = plan::other_pythons(matrix_, {candidate_.stack, {}}, request_);
+    Result<PipAnswer> answer = search_for_solution(solver_, matrix_.facts(), limits, open);
+    for (const Package& package : answer ? answer->packages.value_or(Packages()) : Packages()) {
+      const Version version = Version::leading(package.version);
+      if (has(matrix_.libraries.at(framework().id).packages, package.name) &&
+          version != framework().version && request_.framework_version.admits(version))
+        return asking_for({Need::Kind::framework, framework().id, version},
+                          fmt::format("the packages go with {} {}", package.name, package.version));
+    }
+    return {};
+  }
+
+  static bool is_exact(const VersionSpec& spec) {
+    return std::ranges::any_of(spec.clauses(), [](const VersionSpec::Clause& clause) {
+      return clause.op == VersionSpec::Op::equal && clause.version.size() > 2;
+    });
+  }
+
+  /// Given the newest framework, uv would go back to a release of such a package from before it had the pin.
+  [[nodiscard]] Stop follow_packages_that_pin_the_framework() const {
+    if (framework().id.empty()) return {};
+    const Strings& pinning = matrix_.libraries.at(framework().id).pinned_by;
+    // The plan has already followed those whose releases the tables know.
+    if (std::ranges::any_of(problem_.wanted, [&](const Requirement& each) {
+          const bool is_locked =
+              std::ranges::find(problem_.preferred, each.name, &Package::name) != problem_.preferred.end();
+          return has(pinning, each.name) && !is_locked && !plan::wish_for(matrix_, each);
+        }))
+      return try_other_framework_releases();
+    return {};
+  }
+
+  /// A framework from after `as_of` needs packages from its own time. One solve finds them all; the search
+  /// would take one for each.
+  void date_what_the_framework_needs() {
+    if (!problem_.as_of || !limits_.framework_date ||
+        matrix_.facts().was_out(framework().id, framework().version, *problem_.as_of))
+      return;
+    PipProblem alone = framework_alone(problem_, candidate_);
+    alone.as_of = limits_.framework_date;
+    for (const Package& package : solver_.solve_pip(alone).packages.value_or(Packages()))
+      problem_.dates.emplace(package.name, limits_.framework_date);
+  }
+
+  /// A plain index does not say when its files were published, and uv would take them all for too new. One
+  /// solve finds them all; the search would take several for each.
+  void exempt_undated_packages() {
+    const bool has_extra_indexes = !solver_.locations().site.value(site::Kind::extra_index).empty();
+    if (!problem_.as_of || !(problem_.indexes.are_private() || has_extra_indexes)) return;
+    PipProblem today = problem_;
+    today.as_of.reset();
+    undated_ = solver_.solve_pip(today).undated;
+    for (const std::string& name : undated_) problem_.dates[name] = std::nullopt;
+  }
+
+  [[nodiscard]] Refusal give_up(const PipProblem& problem, const UvFailure& failure) const {
+    if (Stop stop = failure.not_found.empty() ? try_other_framework_releases() : Stop()) return *stop;
+    if (Stop stop = explain_by_glibc(solver_, problem, failure)) return *stop;
+    Refusal refusal = explain_failure(solver_, problem, failure);
+    if (conditions_.relax && failure.not_found.empty())
+      refusal.moves =
+          find_pin_moves([this](PipProblem& trial) { return try_search(trial); }, problem, failure);
+    return refusal;
+  }
+
+  /// A package whose wheels need a newer glibc looks like one that has none, but building it is seldom what
+  /// is wanted.
+  [[nodiscard]] Stop require_consent_to_build() const {
+    Stop for_glibc;
+    for (const std::string& name : problem_.left_out) {
+      if (has(matrix_.facts().download_stubs, name))
+        return does_not_fit(fmt::format("the source package of {} only downloads the real wheel, so a lock "
+                                        "could not hold that wheel's hash",
+                                        name),
+                            fmt::format("add `indexes: [{{url: ADDRESS, packages: [{}]}}]` to the manifest, "
+                                        "with the package index that its maker's installation guide names",
+                                        name));
+      PipProblem with_wheel = problem_;
+      std::erase(with_wheel.left_out, name);
+      UvFailure failure;
+      failure.without_wheel = {name};
+      if (!for_glibc) for_glibc = explain_by_glibc(solver_, with_wheel, failure);
+    }
+    if (for_glibc && for_glibc->needs[0].version <= conditions_.hosts.glibc) return for_glibc;
+    Stop stop = require_consent(problem_.left_out);
+    if (stop && for_glibc) return Refusal{for_glibc->error, {stop->needs[0]}};
+    if (for_glibc) solver_.warn(fmt::format("{}, so it is built from source", for_glibc->error.what()));
+    return stop;
+  }
+
+  /// Each round lets more packages be built from source, and their metadata may name yet others.
+  Stop solve() {
+    for (;;) {
+      // Pins are moved from the problem as it was given, not from where a vain search has left it.
+      const PipProblem given = problem_;
+      Result<PipAnswer> answer = search_with_builds(problem_);
+      if (!answer) return answer.refusal();
+      if (!answer->packages) return give_up(conditions_.relax ? given : problem_, answer->failure);
+      packages_ = *answer->packages;
+      if (Stop stop = require_planned_framework()) return stop;
+      if (Stop stop = request_.without_cuda
+                          ? require_builds_for_cpu(packages_, candidate_.stack, matrix_.libraries)
+                          : Stop())
+        return stop;
+      if (problem_.left_out.empty()) return {};
+      if (Stop stop = require_consent_to_build()) return stop;
+      for (const std::string& name : problem_.left_out) {
+        if (Stop stop = extensions_.notice(name, "")) return stop;
+      }
+      append(problem_.buildable, std::exchange(problem_.left_out, {}));
+      limits_.other_pythons.clear();
+      if (Stop stop = prepare_to_build(problem_)) return stop;
+    }
+  }
+
+  [[nodiscard]] Stop require_planned_framework() const {
+    for (const Package& package : conditions_.keep_framework ? Packages() : packages_) {
+      const Library* library = matrix_.libraries.in_package(package.name);
+      if (library == nullptr || candidate_.stack.find(library->id) != nullptr ||
+          package.version.ends_with("+cpu"))
+        continue;
+      // Beside another framework, only one that brings its own CUDA has to be planned.
+      if ((framework().id.empty() || library->fixes_cuda) && !matrix_.rows_of(library->id).empty() &&
+          package.name == matrix_.rows_of(library->id).back().package)
+        return asking_for({Need::Kind::framework, library->id}, "the packages bring " + package.name);
+    }
+    return {};
+  }
+
+  void avoid_breakages() {
+    for (const plan::Breakage& breakage : matrix_.facts().breakages) {
+      const std::string victim = broken_by(breakage, packages_);
+      if (victim.empty()) continue;
+      PipProblem held = problem_;
+      held.holds.push_back(breakage.hold.text());
+      const PipAnswer answer = try_search(held);
+      if (answer.packages && held.left_out.empty() && broken_by(breakage, *answer.packages).empty()) {
+        solver_.note(fmt::format("Using {}, because {} fails with other versions ({})", breakage.hold.text(),
+                                 victim, breakage.symptom));
+        problem_ = held;
+        packages_ = *answer.packages;
+      } else {
+        solver_.warn(fmt::format("{} needs {}, which the other requirements rule out, so it may fail ({})",
+                                 victim, breakage.hold.text(), breakage.symptom));
+      }
+    }
+  }
+
+  /// Where conda and PyPI would each install a package, conda's copy is the only one, at the version that
+  /// both accept.
+  Stop share_with_conda(std::vector<CondaRecord>& records) {
+    Strings pypi_versions;
+    Strings conda_versions;
+    for (const auto& [name, theirs] : python_packages_in(records)) {
+      if (Stop stop = refuse_framework_from_conda(theirs)) return stop;
+      const auto ours = std::ranges::find(packages_, name, &Package::name);
+      if (ours == packages_.end() || ours->is_direct()) continue;
+      pypi_versions.push_back(theirs.name + "==" + ours->version);
+      conda_versions.push_back(name + "==" + theirs.version);
+    }
+    if (pypi_versions == conda_versions) return drop_what_conda_has(records);
+    if (auto others = solve_interpreter(solver_, request_, problem_.python, problem_.platform, pypi_versions,
+                                        false, earlier_interpreter(problem_.python))) {
+      records = *others;
+    } else {
+      PipProblem held = problem_;
+      append(held.holds, conda_versions);
+      packages_ = try_search(held).packages.value_or(packages_);
+    }
+    return drop_what_conda_has(records);
+  }
+
+  Stop drop_what_conda_has(const std::vector<CondaRecord>& records) {
+    for (const auto& [name, theirs] : python_packages_in(records)) {
+      const auto ours = std::ranges::find(packages_, name, &Package::name);
+      if (ours == packages_.end() || ours->is_direct()) continue;
+      if (Version::leading(theirs.version) != Version::leading(ours->version))
+        return does_not_fit(
+            fmt::format("the packages under `conda` need {0} {1}, and those under `pip` need {0} {2}", name,
+                        theirs.version, ours->version),
+            "move the Python packages under `conda` to `pip`, so that one solver sees them all");
+      packages_.erase(ours);
+    }
+    return {};
+  }
+
+  /// A framework has had several names on PyPI. The planned one serves a package that asks for the same
+  /// release by another.
+  void drop_other_names_of_the_framework() {
+    const StringMap names = other_names(matrix_, candidate_);
+    std::erase_if(packages_, [&](const Package& package) {
+      if (!names.contains(package.name)) return false;
+      solver_.note(fmt::format("{} takes the place of {} {}, which a package asks for",
+                               candidate_.row_of(names.at(package.name))->package, package.name,
+                               package.version));
+      return true;
+    });
+  }
+
+  [[nodiscard]] Stop refuse_framework_from_conda(const Package& package) const {
+    for (const Library& library : matrix_.libraries.all()) {
+      if (candidate_.stack.find(library.id) == nullptr ||
+          (!has(library.packages, package.name) && !has(library.conda_packages, package.name)))
+        continue;
+      return does_not_fit(
+          fmt::format("the packages under `conda` bring {} {}, a second copy of the planned {}", package.name,
+                      package.version, library.title),
+          "move the packages that need it from `conda` to `pip`");
+    }
+    return {};
+  }
+
+  void report() const {
+    if (!candidate_.stack.python.empty() && problem_.python != candidate_.stack.python)
+      solver_.note(fmt::format("Taking Python {}, because some packages have no wheel for {}",
+                               problem_.python.text(), candidate_.stack.python.text()));
+    if (!request_.as_of || !solver_.locations().mirror.empty()) return;
+    const std::string day = format_date(*request_.as_of);
+    if (problem_.as_of != request_.as_of)
+      return solver_.warn(fmt::format("the packages of {} do not fit together, so those of {} are taken", day,
+                                      problem_.as_of ? format_date(*problem_.as_of) : "today"));
+    const auto exempt = make_pip_problem(matrix_, request_, candidate_, {}).dates;
+    Strings later;
+    for (const Package& package : packages_) {
+      if (problem_.dates.contains(package.name) && !exempt.contains(package.name) &&
+          !has(undated_, package.name) && !is_cuda_wheel(package))
+        later.push_back(package.name + " " + package.version);
+    }
+    if (!later.empty())
+      solver_.note(fmt::format("Later than {}, because nothing from then fits: {}", day, join(later, ", ")));
+  }
+
+  Solver& solver_;
+  const plan::Matrix& matrix_;
+  const Conditions& conditions_;
+  const manifest::Request& request_ = conditions_.request;
+  const plan::Candidate& candidate_;
+  ExtensionFinder extensions_{matrix_, candidate_, conditions_, solver_.locations()};
+  PipProblem problem_;
+  SearchLimits limits_;
+  Packages packages_;  ///< the solution so far
+  Strings undated_;
+  bool has_framework_ = false;  ///< build scripts run in the installed stack from now on
+};
+
+}  // namespace
+
+Result<PythonSide> resolve_python(Solver& solver, const plan::Matrix& matrix, const Conditions& conditions,
+                                  const plan::Candidate& candidate, const Strings& cuda_wheels) {
+  return PythonResolver(solver, matrix, conditions, candidate, cuda_wheels).run();
+}
+
+Stop require_wheels(Solver& solver, const plan::Matrix& matrix, const Stack& stack,
+                    const Strings& requirements, const Platform& platform) {
+  PipProblem problem;
+  problem.planned = requirements;
+  problem.python = stack.python.empty() ? matrix.pythons.front() : stack.python;
+  problem.platform = platform;
+  problem.interpreter = solver.any_python(problem.python);
+  const PipAnswer answer = solver.solve_pip(problem);
+  if (answer.packages) return {};
+  return no_solution(fmt::format("PyPI cannot supply {}:\n{}", join(requirements, ", "), answer.failure.text),
+                     "ask for another version, or leave `source` out");
+}
+
+}  // namespace envforge

@@ -1,0 +1,100 @@
+#include "sync/nearest.h"
+
+#include <fmt/format.h>
+
+#include "activate/launch.h"
+#include "install/up_to_date.h"
+#include "project/requirements_key.h"
+#include "workspace/generations.h"
+#include "workspace/manifests.h"
+#include "workspace/names.h"
+#include "workspace/rollback_hold.h"
+
+namespace envforge {
+
+namespace {
+
+/// Whoever can write to /tmp or /scratch could otherwise run code as anyone who works below it.
+void require_own(const fs::path& manifest) {
+  for (const fs::path& file : {manifest, lock::lock_path_for(manifest)}) {
+    if (present(file) && !is_own_or_administrators(file))
+      throw bad_input(fmt::format("{} lies in a folder above this one and belongs to another user, so "
+                                  "envforge does not follow it",
+                                  file.string()),
+                      fmt::format("if you trust it, run this command in {}, or name its environment; "
+                                  "`envforge init` starts a project here",
+                                  typed_path(manifest.parent_path().string())));
+  }
+}
+
+}  // namespace
+
+std::optional<fs::path> nearest_manifest() {
+  for (fs::path folder = real_path(".");; folder = folder.parent_path()) {
+    if (const fs::path path = folder / default_manifest; is_file(path)) {
+      const fs::path followed = follow_link(path);
+      for (const fs::path& each : {path, followed}) {
+        if (folder != real_path(".")) require_own(each);
+      }
+      return followed;
+    }
+    if (!folder.has_relative_path()) return std::nullopt;
+  }
+}
+
+fs::path require_nearest_manifest() {
+  if (const auto path = nearest_manifest()) return *path;
+  throw bad_input(fmt::format("there is no {} in this folder or above it", default_manifest),
+                  "go to the project, or name an environment that `envforge list` shows; `envforge init` "
+                  "starts a project, and `envforge create .` imports one");
+}
+
+Project open_project(Workspace& workspace, const fs::path& path, const std::string& name) {
+  Project opened{path, read_input(path, "manifest"), {}, name};
+  opened.manifest = project::parse_with_requirements(opened.bytes, path, workspace.matrix());
+  if (name.empty()) opened.name = environment_of(workspace.home(), path, opened.manifest.name);
+  claim_name(workspace.home(), Environment(workspace.home(), opened.name), source_path(path), opened.manifest,
+             false);
+  return opened;
+}
+
+std::string name_or_nearest(Workspace& workspace, const std::string& given) {
+  if (!given.empty()) return given;
+  const Project project = open_project(workspace, require_nearest_manifest(), "");
+  const Environment environment(workspace.home(), project.name);
+  if (!has(Environment::names(workspace.home()), project.name))
+    throw bad_input(fmt::format("{} has no environment yet", project.path.string()),
+                    "make it with `envforge create` in that folder");
+  const Generation current = environment.require_current();
+  if (!has_same_manifest_and_lock(current, project.manifest, project.path, workspace.matrix()) &&
+      !is_held_by_rollback(current, project.manifest, project.path))
+    workspace.frontend().warn(
+        fmt::format("{} or its lock has changed since {} was made; run `envforge create` to update it",
+                    project.path.string(), project.name));
+  return project.name;
+}
+
+UpToDate bring_up_to_date(Workspace& workspace, SyncOptions options) {
+  const Project project = open_project(workspace, require_nearest_manifest(), "");
+  const Environment environment(workspace.home(), project.name);
+  if (const auto current = environment.current()) {
+    if (is_held_by_rollback(*current, project.manifest, project.path)) {
+      workspace.frontend().note(
+          fmt::format("{} has been rolled back to generation {}; `envforge create` brings it up to date",
+                      project.name, current->number()));
+      return {project.name};
+    }
+    if (is_made_from_file(*current, project.path) && activate::former_place(current->root()).empty() &&
+        !activate::choose_stack(workspace.this_machine(), current->root()).is_foreign &&
+        is_up_to_date(environment, own_stack(workspace, *current), project.manifest,
+                      source_path(project.path), workspace.matrix()))
+      return {project.name};
+    keep_way_of_checking(*current, options.install);
+  }
+  options.manifest = project.path;
+  options.name = project.name;
+  options.is_implicit = true;
+  return {project.name, sync_project(workspace, options).installed};
+}
+
+}  // namespace envforge

@@ -1,0 +1,34 @@
+// The project that a command means if it is given no name: that of the nearest envforge.yaml, here or above.
+#pragma once
+
+#include "sync/sync.h"
+
+namespace envforge {
+
+struct Project {
+  fs::path path;
+  std::string bytes;
+  manifest::Manifest manifest;
+  std::string name;  ///< of its environment
+};
+
+/// Absent if there is none.
+std::optional<fs::path> nearest_manifest();
+fs::path require_nearest_manifest();
+
+/// Throws if another project has the environment's name. `name` is empty unless the user has given one.
+Project open_project(Workspace& workspace, const fs::path& path, const std::string& name);
+
+/// `given` if it is not empty, or else the nearest project's environment. That must exist; if it is behind
+/// its manifest, this warns.
+std::string name_or_nearest(Workspace& workspace, const std::string& given);
+
+struct UpToDate {
+  std::string name;
+  std::optional<Installed> installed{};  ///< absent if it was plain that nothing had to be done
+};
+
+/// Makes the nearest project's environment, or has it follow the manifest and the lock.
+UpToDate bring_up_to_date(Workspace& workspace, SyncOptions options);
+
+}  // namespace envforge
