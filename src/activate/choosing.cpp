@@ -21,7 +21,7 @@ host::Host without_gpus(const Environ& env) {
 /// Absent if files alone do not tell.
 std::optional<host::Host> host_from_files(const StackTable& table, const Environ& env) {
   host::Host host = without_gpus(env);
-  const std::optional<host::Glance> seen = host::glance(env);
+  const std::optional<host::KernelGpuInfo> seen = host::read_kernel_gpu_info(env);
   if (!seen) {
     if (table.fingerprint.empty() || table.fingerprint != host::fingerprint(env)) return std::nullopt;
     host.driver = table.writer.driver;
@@ -92,8 +92,8 @@ Chosen choose_stack(host::ThisMachine& machine, const fs::path& given) {
         fmt::format("no stack of {0} fits this machine ({1}), so its GPU code will not run here; `envforge "
                     "regenerate {0}` on this machine adds one, or says why it cannot",
                     table->name, host->summary())};
-  const auto is_it = [&](const host::Twins& twins) { return host::is_one_of(twins, *host); };
-  return {stack_path(generation, host::stack_of_twin(table->known, *host, fitting)), "",
+  const auto is_it = [&](const host::IdenticalHosts& group) { return host::is_one_of(group, *host); };
+  return {stack_path(generation, host::stack_of_nearest_host(table->known, *host, fitting)), "",
           is_from_files && std::ranges::any_of(table->known, is_it)};
 }
 
@@ -104,7 +104,7 @@ void require_native(const Chosen& chosen) {
                             read_launch(chosen.stack).name));
 }
 
-bool is_news(const Chosen& chosen, Environ& env) {
+bool mark_warning_shown(const Chosen& chosen, Environ& env) {
   return !chosen.misfit.empty() && std::exchange(env["_ENVFORGE_TOLD"], chosen.misfit) != chosen.misfit;
 }
 

@@ -23,7 +23,7 @@ Chosen choose_stack(host::ThisMachine& machine, const fs::path& given);
 void require_native(const Chosen& chosen);
 
 /// Returns whether the user has yet to be told of a misfit, and notes in `env` that its children need not be.
-bool is_news(const Chosen& chosen, Environ& env);
+bool mark_warning_shown(const Chosen& chosen, Environ& env);
 
 /// Notes the time for `envforge list`.
 void mark_used(const fs::path& stack);

@@ -9,22 +9,22 @@ constexpr std::string_view marker_start = "current-";
 
 }  // namespace
 
-fs::path current_marker(const fs::path& front) {
-  for (const std::string& name : on_windows ? names_in(front / records_folder) : Strings()) {
+fs::path current_marker(const fs::path& redirect) {
+  for (const std::string& name : on_windows ? names_in(redirect / records_folder) : Strings()) {
     if (name.starts_with(marker_start) && parse_number(name.substr(marker_start.size())))
-      return front / records_folder / name;
+      return redirect / records_folder / name;
   }
   return {};
 }
 
-fs::path marker_for(const fs::path& front, const fs::path& generation) {
-  return front / records_folder / (std::string(marker_start) + generation.filename().string());
+fs::path marker_for(const fs::path& redirect, const fs::path& generation) {
+  return redirect / records_folder / (std::string(marker_start) + generation.filename().string());
 }
 
-fs::path generation_behind(const fs::path& front) {
-  const std::string marker = current_marker(front).filename();
+fs::path generation_behind(const fs::path& redirect) {
+  const std::string marker = current_marker(redirect).filename();
   if (marker.empty()) return {};
-  return front.parent_path().parent_path() / "generations" / front.filename() /
+  return redirect.parent_path().parent_path() / "generations" / redirect.filename() /
          marker.substr(marker_start.size());
 }
 

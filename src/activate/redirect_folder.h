@@ -1,17 +1,17 @@
 // On Linux, envs/NAME is a link to the current generation. Windows lets only administrators make such links,
-// and cannot replace a junction in one rename. So there envs/NAME is a real folder, the "front". Its programs
-// pass each call on to the current generation.
+// and cannot replace a junction in one rename. So there envs/NAME is a real folder, the redirect folder. Its
+// programs pass each call on to the current generation.
 #pragma once
 
 #include "os/files.h"
 
 namespace envforge::activate {
 
-/// The empty file among the front's records whose name ends with the current generation's number. One rename
+/// The empty file among its records whose name ends with the current generation's number. One rename
 /// changes it, even while others look. It is empty if there is none.
-fs::path current_marker(const fs::path& front);
-fs::path marker_for(const fs::path& front, const fs::path& generation);
-/// The current generation, or an empty path if the folder is no front.
-fs::path generation_behind(const fs::path& front);
+fs::path current_marker(const fs::path& redirect);
+fs::path marker_for(const fs::path& redirect, const fs::path& generation);
+/// The current generation, or an empty path if the folder is not one.
+fs::path generation_behind(const fs::path& redirect);
 
 }  // namespace envforge::activate

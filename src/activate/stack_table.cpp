@@ -127,8 +127,8 @@ std::string format_table(const StackTable& table) {
     text += table_line(fields);
   };
   for (const Platform& platform : table.platforms) add({"stack"}, {platform.name(), platform.glibc.text()});
-  for (const host::Twins& twins : table.known)
-    add({"hosts", std::to_string(twins.stack + 1)}, host_fields(twins.like), twins.names);
+  for (const host::IdenticalHosts& group : table.known)
+    add({"hosts", std::to_string(group.stack + 1)}, host_fields(group.like), group.names);
   if (!table.fingerprint.empty()) add({"writer", table.fingerprint}, host_fields(table.writer));
   for (const StackTable::Fit& fit : table.fits) {
     Strings stacks;

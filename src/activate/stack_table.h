@@ -19,7 +19,7 @@ struct StackTable {
 
   std::string name;
   std::vector<Platform> platforms{};  ///< one for each stack
-  std::vector<host::Twins> known{};
+  std::vector<host::IdenticalHosts> known{};
   std::vector<Fit> fits{};  ///< sorted by capability, and then by driver
   host::GpuCatalog catalog{};
   /// The machine that wrote the table. Under WSL2 no file names the GPU, so this saves asking the driver.

@@ -62,25 +62,25 @@ std::string Advice::other_build(const PackageParts& package) const {
   if (stack.cuda != installed_.cuda && has_gpu_framework_) return whole_stack;
   // With no cuDNN installed, a package's need for one does not rule it out.
   const plan::PackageFamily* family = matrix_.gpu_packages().find(name);
-  auto wish = family == nullptr ? std::nullopt : plan::wish_for(matrix_, {family->name});
-  if (wish && suits_host(stack)) {
-    wish->family.on_library_index = false;
-    for (plan::PackageBuild& build : wish->family.builds) {
+  auto need = family == nullptr ? std::nullopt : plan::gpu_requirement_for(matrix_, {family->name});
+  if (need && suits_host(stack)) {
+    need->family.on_library_index = false;
+    for (plan::PackageBuild& build : need->family.builds) {
       if (stack.cudnn.empty()) build.cudnn = {};
     }
-    std::erase_if(wish->family.builds, [&](const plan::PackageBuild& build) {
+    std::erase_if(need->family.builds, [&](const plan::PackageBuild& build) {
       return std::ranges::any_of(host_.gpus, [&](const host::Gpu& gpu) {
         return !build.gpus.admits(Version(capability_text(gpu.capability)));
       });
     });
     const plan::Candidate candidate = plan::look_up(matrix_, stack);
-    const auto builds = wish->builds_for(candidate);
+    const auto builds = need->builds_for(candidate);
     const bool is_installed = !builds.empty() && builds[0].package == name &&
                               std::ranges::any_of(builds, [&](const plan::PackageBuild& build) {
                                 return build.holds(Version::leading(package.distribution->version));
                               });
     if (!builds.empty() && !is_installed) {
-      manifest::Requirement wanted = wish->requirement_for(candidate);
+      manifest::Requirement wanted = need->requirement_for(candidate);
       for (const plan::Companion& companion : matrix_.facts().companions) {
         const StackLibrary* library = stack.find(companion.library);
         if (companion.name == name && library != nullptr &&

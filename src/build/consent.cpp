@@ -53,7 +53,7 @@ std::string CodeToApprove::description() const {
   return {};
 }
 
-std::string CodeToApprove::text_v1() const {
+std::string CodeToApprove::hash_text() const {
   const std::string lines = replace_all(trim(text), "\n", "\n    ");
   switch (kind) {
     case Kind::activation: return "the activation scripts of " + name + ": " + text;
@@ -71,11 +71,11 @@ std::string CodeToApprove::text_v1() const {
 }
 
 fs::path Consent::record_of(const CodeToApprove& code) const {
-  return folder_ / sha256_of(code.text_v1());
+  return folder_ / sha256_of(code.hash_text());
 }
 
 bool Consent::is_remembered(const CodeToApprove& code) const {
-  return try_read_file(record_of(code)) == code.text_v1();
+  return try_read_file(record_of(code)) == code.hash_text();
 }
 
 void Consent::require(std::vector<CodeToApprove> code) const {
@@ -88,7 +88,7 @@ void Consent::require(std::vector<CodeToApprove> code) const {
         "this would run code, which needs your consent:\n" + join(descriptions, "\n"),
         "read it, and if you trust it add --allow-build; envforge remembers that for this exact text");
   disk::make_folders(folder_);
-  for (const CodeToApprove& each : code) disk::replace_file(record_of(each), each.text_v1(), 0600);
+  for (const CodeToApprove& each : code) disk::replace_file(record_of(each), each.hash_text(), 0600);
 }
 
 std::vector<CodeToApprove> code_in_manifest(const manifest::Manifest& manifest, std::size_t row,

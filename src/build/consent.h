@@ -29,7 +29,7 @@ struct CodeToApprove {
   /// What the user is shown.
   [[nodiscard]] std::string description() const;
   /// What consent is remembered by. It must never change, or every user would be asked again.
-  [[nodiscard]] std::string text_v1() const;
+  [[nodiscard]] std::string hash_text() const;
 };
 
 class Consent {

@@ -73,13 +73,13 @@ BuildTarget BuildTarget::of(const lock::Entry& entry, const Libraries& libraries
     // digest.
     const Library* library = libraries.in_package(package.name);
     const auto& planned = entry.choice.stack.libraries;
-    const bool is_later_library = library != nullptr && !v1::knows_library(library->id) &&
+    const bool is_later_library = library != nullptr && !hashed::knows_library(library->id) &&
                                   std::ranges::find(planned, library->id, &StackLibrary::id) != planned.end();
-    return !is_later_library && !v1::is_framework_package(package.name);
+    return !is_later_library && !hashed::is_framework_package(package.name);
   });
   Strings architectures;
   for (const Capability capability : entry.gpus) architectures.push_back(capability_text(capability));
-  return {v1::stack_text(entry.choice.stack) + "\t" + lock::digest(native), join(architectures, ", "),
+  return {hashed::stack_text(entry.choice.stack) + "\t" + lock::digest(native), join(architectures, ", "),
           entry.choice.stack.summary()};
 }
 

@@ -10,7 +10,7 @@ namespace envforge::build {
 
 /// What every step depends on besides its own command and inputs.
 struct BuildTarget {
-  std::string stack;  ///< v1::stack_text, then a digest of the packages that compiled code depends on
+  std::string stack;  ///< hashed::stack_text, then a digest of the packages that compiled code depends on
   std::string architectures;
   std::string stack_summary{};  ///< for showing; it is not stored
 

@@ -12,13 +12,13 @@ bool is_in_use(const host::Device& device) {
   return (has_user && device.utilisation.value_or(0) >= 10) || device.free_memory < device.memory / 4 * 3;
 }
 
-bool are_twins(const host::Device& one, const host::Device& other) {
+bool are_identical(const host::Device& one, const host::Device& other) {
   // A MIG instance has only a part of its GPU, and shares the link with tenants that we cannot see.
   return one.parent.empty() && other.parent.empty() && one.gpu.name == other.gpu.name &&
          one.gpu.capability == other.gpu.capability;
 }
 
-void blame_the_gpu(Faults& faults, const host::Device& failed, const host::Device& twin) {
+void blame_the_gpu(Faults& faults, const host::Device& failed, const host::Device& same_model) {
   Findings kept;
   for (Finding& finding : faults.environment) {
     if (finding.cause != Cause::wrong_result && finding.cause != Cause::crash &&
@@ -26,7 +26,7 @@ void blame_the_gpu(Faults& faults, const host::Device& failed, const host::Devic
       kept.push_back(std::move(finding));
       continue;
     }
-    finding.message += fmt::format("\nThe same work passed on {}", twin.label());
+    finding.message += fmt::format("\nThe same work passed on {}", same_model.label());
     if (finding.cause != Cause::wrong_result && is_in_use(failed)) {
       finding.fix = "other programs are using this GPU; check it again when it is free";
     } else {

@@ -7,11 +7,11 @@ namespace envforge::check {
 
 /// Whether they are of the same model. Cards of one generation can differ in memory, speed and the code that
 /// a library picks for them.
-bool are_twins(const host::Device& one, const host::Device& other);
+bool are_identical(const host::Device& one, const host::Device& other);
 
-/// The same work has passed on `twin`. That clears the environment of wrong numbers,
+/// The same work has passed on `same_model`. That clears the environment of wrong numbers,
 /// crashes and hangs.
-void blame_the_gpu(Faults& faults, const host::Device& failed, const host::Device& twin);
+void blame_the_gpu(Faults& faults, const host::Device& failed, const host::Device& same_model);
 
 /// Turns the errors of a GPU that other programs have filled or reserved into warnings. Returns whether it
 /// had no other errors.

@@ -128,11 +128,12 @@ Outcome read_outcome(PartRun run, const std::string& who, const Transcript& tran
   return {run, faults, transcript.result().timed_out};
 }
 
-/// Judges the figures of a part that has run, and uses its twins to tell whose fault a failure is.
-void compare(Outcome& outcome, const std::vector<const PartRun*>& twins) {
+/// Judges the figures of a part that has run, and uses the GPUs of the same model to tell whose fault a
+/// failure is.
+void compare(Outcome& outcome, const std::vector<const PartRun*>& group) {
   PartRun& run = outcome.run;
   if (run.verdict == Verdict::not_tested) return;
-  add_new(outcome.faults.host, judge_figures(run, twins));
+  add_new(outcome.faults.host, judge_figures(run, group));
   if (!outcome.faults.any_error()) return;
   // A GPU that others have filled has not failed, and has not passed either.
   if (run.is_shared && excuse_if_taken(outcome.faults)) {
@@ -141,7 +142,7 @@ void compare(Outcome& outcome, const std::vector<const PartRun*>& twins) {
     return;
   }
   run.verdict = Verdict::failed;
-  if (!twins.empty()) blame_the_gpu(outcome.faults, run.gpus[0], twins[0]->gpus[0]);
+  if (!group.empty()) blame_the_gpu(outcome.faults, run.gpus[0], group[0]->gpus[0]);
 }
 
 void name_the_culprit(Findings& findings, std::string_view owner) {
@@ -180,13 +181,13 @@ class DeepCheck {
     const bool compares_gpus =
         part.runs == DeepPart::Runs::on_all_at_once || part.runs == DeepPart::Runs::on_one_at_a_time;
     for (Outcome& outcome : outcomes) {
-      std::vector<const PartRun*> twins;
+      std::vector<const PartRun*> group;
       for (const Outcome& other : outcomes) {
         if (compares_gpus && &other != &outcome && other.run.verdict == Verdict::passed &&
-            are_twins(other.run.gpus[0], outcome.run.gpus[0]))
-          twins.push_back(&other.run);
+            are_identical(other.run.gpus[0], outcome.run.gpus[0]))
+          group.push_back(&other.run);
       }
-      compare(outcome, twins);
+      compare(outcome, group);
       name_the_culprit(outcome.faults.environment, "environment");
       name_the_culprit(outcome.faults.host, "host");
       report_.faults.add(outcome.faults);

@@ -113,9 +113,9 @@ std::vector<Target> train_on_each(const std::vector<Target>& targets, const Inst
   }
   for (auto& [target, faults] : failures) {
     const host::Device& failed = target->device;
-    const auto twin =
-        std::ranges::find_if(working, [&](const Target& each) { return are_twins(each.device, failed); });
-    if (twin != working.end()) blame_the_gpu(faults, failed, twin->device);
+    const auto same_model =
+        std::ranges::find_if(working, [&](const Target& each) { return are_identical(each.device, failed); });
+    if (same_model != working.end()) blame_the_gpu(faults, failed, same_model->device);
     if (!working.empty()) excuse_if_taken(faults);
     report.faults.add(faults);
     if (has_error(faults.environment)) report.gpu = Verdict::failed;

@@ -22,7 +22,7 @@ double link_speed(double generation, double lanes) {
   return generation < per_lane.size() ? per_lane.at(static_cast<std::size_t>(generation)) * lanes : 0;
 }
 
-using Twins = std::vector<const PartRun*>;
+using IdenticalHosts = std::vector<const PartRun*>;
 
 double copy_speed(const PartRun& run) {
   return std::min(figure_of(run, "to_gpu_gb_s"), figure_of(run, "from_gpu_gb_s"));
@@ -32,19 +32,21 @@ double product_speed(const PartRun& run) {
   return figure_of(run, "tflops");
 }
 
-/// Returns a twin that is more than twice as fast, or null. Other programs would explain any gap.
-const PartRun* much_faster(const PartRun& run, const Twins& twins, double (*speed)(const PartRun&)) {
-  const auto best = std::ranges::max_element(twins, {}, [&](const PartRun* twin) { return speed(*twin); });
-  return !run.is_shared && best != twins.end() && speed(**best) > 2 * speed(run) ? *best : nullptr;
+/// Returns a run of the group that is more than twice as fast, or null. Other programs would explain any gap.
+const PartRun* much_faster(const PartRun& run, const IdenticalHosts& group, double (*speed)(const PartRun&)) {
+  const auto best =
+      std::ranges::max_element(group, {}, [&](const PartRun* same_model) { return speed(*same_model); });
+  return !run.is_shared && best != group.end() && speed(**best) > 2 * speed(run) ? *best : nullptr;
 }
 
 /// The driver describes only the last link before the GPU. A narrower one further up limits the copies of
 /// sound machines too, so slow copies alone prove nothing.
-Finding slow_copies(const PartRun& run, const Twins& twins, const std::string& message) {
-  if (const PartRun* twin = much_faster(run, twins, copy_speed)) {
+Finding slow_copies(const PartRun& run, const IdenticalHosts& group, const std::string& message) {
+  if (const PartRun* same_model = much_faster(run, group, copy_speed)) {
     return {
         Cause::hardware, Severity::error,
-        fmt::format("{}, while {} copies at {:.3g} GB/s", message, twin->gpus[0].label(), copy_speed(*twin)),
+        fmt::format("{}, while {} copies at {:.3g} GB/s", message, same_model->gpus[0].label(),
+                    copy_speed(*same_model)),
         "`nvidia-smi -q | grep -i replay` shows errors on the link, and `lspci -vv` a narrow link further "
         "up; reseat the card and its riser"};
   }
@@ -55,7 +57,7 @@ Finding slow_copies(const PartRun& run, const Twins& twins, const std::string& m
       "nothing is wrong. `lspci -tv` shows the way; compare with another machine of this kind"};
 }
 
-void judge_link(PartRun& run, const Twins& twins, Findings& findings) {
+void judge_link(PartRun& run, const IdenticalHosts& group, Findings& findings) {
   const double generation = figure_of(run, "link_generation");
   const double width = figure_of(run, "link_width");
   const double link = link_speed(generation, width);
@@ -69,7 +71,7 @@ void judge_link(PartRun& run, const Twins& twins, Findings& findings) {
   const std::string gpu = run.gpus[0].label();
   if (measured < link / 4) {
     findings.push_back(slow_copies(
-        run, twins,
+        run, group,
         fmt::format("{} copies at {:.3g} GB/s, under a quarter of the {:.3g} GB/s of its link (PCIe {} x{})",
                     gpu, measured, link, generation, width)));
   }
@@ -84,7 +86,7 @@ void judge_link(PartRun& run, const Twins& twins, Findings& findings) {
   }
 }
 
-void judge_throttling(PartRun& run, const Twins& twins, Findings& findings) {
+void judge_throttling(PartRun& run, const IdenticalHosts& group, Findings& findings) {
   const double samples = figure_of(run, "samples");
   if (samples == 0) return add_note(run, "throttling was not judged, as the driver does not report it");
   const host::Device& gpu = run.gpus[0];
@@ -94,7 +96,7 @@ void judge_throttling(PartRun& run, const Twins& twins, Findings& findings) {
                        figure_of(run, "last_clock_mhz"), figure_of(run, "max_clock_mhz"));
   };
   const auto add_fault = [&](const char* name, std::string_view what, const char* fix) {
-    if (gpu.throttles_by_design && much_faster(run, twins, product_speed) == nullptr) {
+    if (gpu.throttles_by_design && much_faster(run, group, product_speed) == nullptr) {
       findings.push_back(
           {Cause::host_resources, Severity::warning, describe(name, what),
            "sound cards of this model do that under load, and NVIDIA's own diagnostic excuses it"});
@@ -150,10 +152,10 @@ void judge_memory_errors(const PartRun& run, Findings& findings) {
 
 }  // namespace
 
-Findings judge_figures(PartRun& run, const Twins& twins) {
+Findings judge_figures(PartRun& run, const IdenticalHosts& group) {
   Findings findings;
-  if (run.figures.contains("from_gpu_gb_s")) judge_link(run, twins, findings);
-  if (run.figures.contains("tflops")) judge_throttling(run, twins, findings);
+  if (run.figures.contains("from_gpu_gb_s")) judge_link(run, group, findings);
+  if (run.figures.contains("tflops")) judge_throttling(run, group, findings);
   judge_memory_errors(run, findings);
   return findings;
 }

@@ -5,8 +5,9 @@
 
 namespace envforge::check {
 
-/// Adds to the run's note what could not be judged. `twins` are the runs of the same part on GPUs of the same
-/// model. A finding blames the hardware only if NVIDIA's own diagnostic would, or if a twin does much better.
-Findings judge_figures(PartRun& run, const std::vector<const PartRun*>& twins);
+/// Adds to the run's note what could not be judged. `group` has the runs of the same part on GPUs of the same
+/// model. A finding blames the hardware only if NVIDIA's own diagnostic would, or if another of them does
+/// much better.
+Findings judge_figures(PartRun& run, const std::vector<const PartRun*>& group);
 
 }  // namespace envforge::check

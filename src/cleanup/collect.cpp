@@ -29,7 +29,7 @@ std::set<unsigned> kept_numbers(const Environment& environment, unsigned keep) {
   // After a rollback, the way forward stays open too.
   if (keep > 0 && !previous.empty()) kept.insert(previous.rbegin()->first);
   // If the way back is not known, every generation may be it.
-  if (keep > 0 && current->record().state != Record::State::intact) {
+  if (keep > 0 && current->record().state != GenerationRecord::State::intact) {
     for (const auto& each : previous) kept.insert(each.first);
   }
   for (unsigned number = current->number(); keep > 0 && previous.contains(number); --keep) {
@@ -41,8 +41,8 @@ std::set<unsigned> kept_numbers(const Environment& environment, unsigned keep) {
 
 std::optional<Strings> keys_needed_by(const Generation& generation) {
   try {
-    const Record record = generation.record_of_all();
-    return record.state == Record::State::lost ? std::nullopt : std::optional(record.store);
+    const GenerationRecord record = generation.record_of_all();
+    return record.state == GenerationRecord::State::lost ? std::nullopt : std::optional(record.store);
   } catch (const NewerFormat&) {
     return std::nullopt;
   }

@@ -53,7 +53,7 @@ std::uint64_t DiskMeter::size_of_entry(const fs::path& folder) {
 }
 
 DiskUse DiskMeter::measure(const Generation& generation) {
-  const Record record = generation.record_of_all();
+  const GenerationRecord record = generation.record_of_all();
   DiskUse use{size_of_copies(generation.whole())};
   for (const std::string& key : record.store)
     (users_[key] > 1 ? use.shared : use.own) += size_of_entry(store_ / key);

@@ -8,7 +8,7 @@ namespace envforge {
 
 struct Document {
   std::string text;
-  Strings not_carried{};    ///< what the input had and the text lacks, each with the reason
+  Strings left_out{};       ///< what the input had and the text lacks, each with the reason
   Findings conflicts{};     ///< why an imported manifest has no stack as it is
   bool is_private = false;  ///< it has a password, or comes from a file that not everyone may read
 };

@@ -122,8 +122,8 @@ ManifestFile open_or_import(Workspace& workspace, const fs::path& given, bool sa
   }
   const fs::path path = (is_bare_folder ? given : given.parent_path()) / default_manifest;
   const Document imported = import_project(workspace, {.source = given, .output = path});
-  if (!imported.not_carried.empty())
-    workspace.frontend().note("Not carried:\n  " + join(imported.not_carried, "\n  "));
+  if (!imported.left_out.empty())
+    workspace.frontend().note("Not imported:\n  " + join(imported.left_out, "\n  "));
   if (save && try_read_file(path) != imported.text) {
     if (present(path))
       throw bad_input(

@@ -76,7 +76,7 @@ fs::path require_program(const std::string& name, const Environ& env, const std:
 void run_inside(Workspace& workspace, const std::string& name, const Strings& command, bool cpu_only) {
   HeldGeneration held = hold_current(workspace, Environment(workspace.home(), name));
   Environ inside = variables_inside(workspace, held, cpu_only);
-  if (cpu_only || !activate::is_news(held.chosen, inside)) held.chosen.misfit.clear();
+  if (cpu_only || !activate::mark_warning_shown(held.chosen, inside)) held.chosen.misfit.clear();
   warn_of_machine(workspace, name, held.chosen);
   const std::string fix =
       fmt::format("check its name and permissions; `envforge info {}` shows what is installed", name);

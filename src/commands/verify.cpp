@@ -25,15 +25,15 @@ Installed repair(Workspace& workspace, const Environment& environment, const Gen
       !recipe.manifest.steps.empty() || std::ranges::any_of(recipe.entry.python, [](const Package& package) {
         return std::holds_alternative<LocalPath>(package.origin);
       });
-  const bool lacks_project = needs_project && damaged.record().state != Record::State::intact;
+  const bool lacks_project = needs_project && damaged.record().state != GenerationRecord::State::intact;
   if (lacks_project || manifest::digest(recipe.manifest) != damaged.installed_lock().manifest)
     throw failure(fmt::format("the records of {} no longer say what it was made from", environment.name()),
                   damaged.create_advice());
-  if (damaged.record().state != Record::State::intact && options.sources.mirror.empty())
+  if (damaged.record().state != GenerationRecord::State::intact && options.sources.mirror.empty())
     workspace.frontend().warn(
         "the record of where its packages came from is lost; if that was a mirror, give --mirror");
   request.reason = InstallRequest::Reason::repair;
-  keep_way_of_checking(damaged, request.options);
+  inherit_check_options(damaged, request.options);
   Supplier supplier =
       open_supplier(workspace,
                     with_manifest(choose_locations(workspace, options.sources, damaged.record().mirror),

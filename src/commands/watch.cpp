@@ -62,7 +62,7 @@ Watched watch(Workspace& workspace, const WatchOptions& options) {
     held = hold_current(workspace, Environment(workspace.home(), options.name));
     activate::require_native(held->chosen);
     inside = activate::apply(activate::read_launch(held->generation.root()), inside);
-    if (activate::is_news(held->chosen, inside)) workspace.frontend().warn(held->chosen.misfit);
+    if (activate::mark_warning_shown(held->chosen, inside)) workspace.frontend().warn(held->chosen.misfit);
     activate::mark_used(held->generation.root());
   }
   const fs::path program =

@@ -14,7 +14,7 @@ std::vector<Generation> generations_with(const Home& home, const Strings& keys) 
   for (const std::string& name : Environment::names(home)) {
     try {
       for (const Generation& generation : Environment(home, name).require_current().stacks()) {
-        const Record record = generation.record();
+        const GenerationRecord record = generation.record();
         std::ptrdiff_t count =
             std::ranges::count_if(record.store, [&](const std::string& key) { return wanted.contains(key); });
         count += std::ranges::count_if(

@@ -124,7 +124,7 @@ void Environment::claim(const fs::path& prefix) const {
   if (on_windows && !prefix.empty())
     throw bad_input("--prefix does not work on Windows, where it would need symbolic links",
                     "leave it out, and set ENVFORGE_HOME to put environments on another disk");
-  if (present(path()) && !owns_link() && !is_front(path()))
+  if (present(path()) && !owns_link() && !is_redirect_folder(path()))
     throw bad_input(fmt::format("{} exists, and envforge did not make it", path().string()),
                     "move it away, or choose another name with --name");
   if (!is_reachable() || !other_home().empty()) {
@@ -182,7 +182,7 @@ void Environment::switch_to(const Generation& generation) const {
   disk::make_folders(home_.envs());
   for (const fs::path& folder : {home_.generations(), home_.root()}) disk::sync_folder(folder);
   if (on_windows) {
-    switch_front(path(), generation.root());
+    switch_redirect_folder(path(), generation.root());
   } else {
     if (!present(module_link()))
       disk::make_link(fs::path("../../envs") / name_ / "modulefile", module_link());
@@ -192,7 +192,7 @@ void Environment::switch_to(const Generation& generation) const {
 }
 
 void Environment::link_prefix() const {
-  if (on_windows) return refresh_front(path());
+  if (on_windows) return refresh_redirect_folder(path());
   if (prefix().empty()) return;
   for (const std::string& name : names_in(path())) {
     if (name.starts_with('.')) continue;
@@ -215,7 +215,7 @@ void Environment::unlink() const {
 void Environment::tidy() const {
   // Its disk may only be unmounted.
   if (owns_link() && !is_reachable()) return;
-  if (!owns_link()) remove_front(path());
+  if (!owns_link()) remove_redirect_folder(path());
   if (!owns_link() && !link_target(module_link()).empty()) disk::remove(module_link());
   if (!other_home().empty()) {
     if (!owns_link()) disk::remove(folder());

@@ -36,7 +36,7 @@ Strings keys_of(const lock::Entry& entry) {
   return keys;
 }
 
-Record parse_record(const std::string& text, const fs::path& file) {
+GenerationRecord parse_record(const std::string& text, const fs::path& file) {
   const yaml::Node root = yaml::parse(text, file);
   require_format(root.required("format").number(), generation_format, file.string());
   // Every release has written this key last.
@@ -49,7 +49,7 @@ Record parse_record(const std::string& text, const fs::path& file) {
           root["store"].texts(),
           root["shared"].texts(),
           root["manifest"].text(),
-          Record::State::intact,
+          GenerationRecord::State::intact,
           root["forced"].empty() ? std::nullopt : std::optional(root["forced"].flag()),
           root["change"].text()};
 }
@@ -119,10 +119,10 @@ bool Generation::differs_from_listing(const fs::path& file) const {
   }
 }
 
-std::vector<fs::path> Generation::sound_copies(const fs::path& file) const {
+std::vector<fs::path> Generation::undamaged_copies(const fs::path& file) const {
   const std::string own = try_read_file(file).value_or("");
   const std::string spare = try_read_file(spare_of(file)).value_or("");
-  // Reading the listing takes a while. It is needed for a manifest, since half of one is a manifest too.
+  // Reading the listing takes a while. But a truncated manifest still parses, so check its hash.
   if (own == spare && !is_blank(own) && file != manifest_path()) return {file};
   std::vector<fs::path> copies;
   const auto consider = [&](const fs::path& copy, const std::string& text, const std::string& other) {
@@ -135,7 +135,7 @@ std::vector<fs::path> Generation::sound_copies(const fs::path& file) const {
 
 void Generation::read_either_copy(const fs::path& file, const Parser& parse) const {
   std::string why;
-  for (const fs::path& copy : sound_copies(file)) {
+  for (const fs::path& copy : undamaged_copies(file)) {
     try {
       return parse(copy);
     } catch (const NewerFormat&) {
@@ -156,7 +156,7 @@ std::vector<fs::path> Generation::damaged_copies(const fs::path& file, const Par
   // Releases before this one kept no spare.
   if (present(spare_of(file))) damaged.push_back(spare_of(file));
   const bool are_equal = try_read_file(file) == try_read_file(spare_of(file));
-  for (const fs::path& copy : sound_copies(file)) {
+  for (const fs::path& copy : undamaged_copies(file)) {
     try {
       parse(copy);
       if (are_equal) return {};
@@ -171,14 +171,14 @@ std::vector<fs::path> Generation::damaged_copies(const fs::path& file, const Par
 }
 
 std::string Generation::create_advice() const {
-  const std::string source = whole().read_own_record().value_or(Record()).manifest;
+  const std::string source = whole().read_own_record().value_or(GenerationRecord()).manifest;
   if (is_file(source)) return fmt::format("run `envforge create {} --name {}`", typed_path(source), name_);
   return fmt::format("run `envforge create MANIFEST --name {}` with the manifest that it was made from",
                      name_);
 }
 
-std::optional<Record> Generation::read_own_record() const {
-  std::optional<Record> record;
+std::optional<GenerationRecord> Generation::read_own_record() const {
+  std::optional<GenerationRecord> record;
   try {
     read_either_copy(record_path(),
                      [&](const fs::path& file) { record = parse_record(read_file(file), file); });
@@ -188,24 +188,24 @@ std::optional<Record> Generation::read_own_record() const {
   return record;
 }
 
-Record Generation::record() const {
-  if (std::optional<Record> own = read_own_record()) return std::move(*own);
+GenerationRecord Generation::record() const {
+  if (std::optional<GenerationRecord> own = read_own_record()) return std::move(*own);
   try {
     const lock::Entry installed = entry();
     return {.digest = {},
             .stack = installed.choice.stack.summary(),
             .mirror = {},
             .store = keys_of(installed),
-            .state = Record::State::rebuilt};
+            .state = GenerationRecord::State::rebuilt};
   } catch (const DamagedRecord&) {
-    return {.digest = {}, .stack = {}, .mirror = {}, .store = {}, .state = Record::State::lost};
+    return {.digest = {}, .stack = {}, .mirror = {}, .store = {}, .state = GenerationRecord::State::lost};
   }
 }
 
-Record Generation::record_of_all() const {
-  Record all = whole().record();
+GenerationRecord Generation::record_of_all() const {
+  GenerationRecord all = whole().record();
   for (const Generation& each : stacks()) {
-    const Record record = each.record();
+    const GenerationRecord record = each.record();
     append(all.store, record.store);
     append(all.shared, record.shared);
     all.state = std::max(all.state, record.state);
@@ -265,7 +265,7 @@ void Generation::write_manifest(const manifest::Manifest& manifest) const {
     write_record(records() / "manifest-public.yaml", manifest::text_for_others(manifest));
 }
 
-void Generation::complete(const Record& record) const {
+void Generation::complete(const GenerationRecord& record) const {
   const std::string text = fmt::format(
       "format: {}\nprevious: {}\ndigest: {}\nstack: {}\nmirror: {}\nstore: {}\nshared: {}\n{}change: "
       "{}\nmanifest: {}\n",

@@ -8,7 +8,7 @@
 namespace envforge {
 
 /// What generation.yaml holds. It is written last, so a generation without it is unfinished.
-struct Record {
+struct GenerationRecord {
   enum class State {
     intact,
     rebuilt,  ///< the file is damaged; `stack` and `store` are worked out from the lock entry
@@ -28,7 +28,7 @@ struct Record {
   std::string change{};  ///< how it differs from the generation that it was made from; nor did it record this
 };
 
-Record parse_record(const std::string& text, const fs::path& file);
+GenerationRecord parse_record(const std::string& text, const fs::path& file);
 
 /// The keys of the store's entries that a stack would need. Those of the packages that it builds cannot be
 /// told.
@@ -96,9 +96,9 @@ class Generation {
     return present(record_path()) || present(spare_of(record_path()));
   }
   /// This throws only for a newer format.
-  [[nodiscard]] Record record() const;
+  [[nodiscard]] GenerationRecord record() const;
   /// The first stack's record, with the store's entries of all the stacks.
-  [[nodiscard]] Record record_of_all() const;
+  [[nodiscard]] GenerationRecord record_of_all() const;
   /// A lock of the one entry that is installed.
   [[nodiscard]] lock::Lock installed_lock() const;
   [[nodiscard]] lock::Entry entry() const { return installed_lock().entries.at(0); }
@@ -119,13 +119,13 @@ class Generation {
   /// Stores the manifest, as private as its original, while the generation is being built.
   void write_manifest(const manifest::Manifest& manifest) const;
   /// Syncs everything, then marks the generation complete.
-  void complete(const Record& record) const;
+  void complete(const GenerationRecord& record) const;
 
  private:
   [[nodiscard]] bool differs_from_listing(const fs::path& file) const;
   /// Those of the two copies that show no damage before they are parsed.
-  [[nodiscard]] std::vector<fs::path> sound_copies(const fs::path& file) const;
-  [[nodiscard]] std::optional<Record> read_own_record() const;
+  [[nodiscard]] std::vector<fs::path> undamaged_copies(const fs::path& file) const;
+  [[nodiscard]] std::optional<GenerationRecord> read_own_record() const;
 
   fs::path root_;
   std::string name_;

@@ -48,7 +48,7 @@ StringMap find_originals(const Home& home, const Generation& generation, const S
       originals[found.mapped()] = text;
   };
   std::ranges::for_each(split(try_read_file(pack_of(generation)).value_or(""), '\0'), offer);
-  const Record record = generation.record();
+  const GenerationRecord record = generation.record();
   Strings entries = record.shared;
   for (const std::string& key : record.store) entries.push_back(home.store() / key);
   for (const fs::path entry : entries) {

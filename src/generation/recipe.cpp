@@ -7,7 +7,7 @@
 namespace envforge {
 
 std::string Recipe::digest() const {
-  std::string text = fmt::format("{}\n{}\n{}", manifest::digest(manifest), wsl2, lock::entry_text_v1(entry));
+  std::string text = fmt::format("{}\n{}\n{}", manifest::digest(manifest), wsl2, lock::hash_text(entry));
   // A folder under `pip` is another folder once the project has moved.
   for (const Package& package : entry.python) {
     if (std::holds_alternative<LocalPath>(package.origin)) text += source.parent_path().string() + "\n";

@@ -7,12 +7,12 @@
 namespace envforge {
 
 /// Whether envforge has made the folder, or has begun to.
-bool is_front(const fs::path& folder);
+bool is_redirect_folder(const fs::path& folder);
 /// Makes the generation current in one step.
-void switch_front(const fs::path& front, const fs::path& generation);
-/// Gives the front the current generation's programs and its cuda folder, and repairs what is damaged there.
-void refresh_front(const fs::path& front);
+void switch_redirect_folder(const fs::path& redirect, const fs::path& generation);
+/// Gives the folder the current generation's programs and its cuda folder, and repairs what is damaged there.
+void refresh_redirect_folder(const fs::path& redirect);
 /// Removes what envforge has put there. A program that is running stays until the next call.
-void remove_front(const fs::path& front);
+void remove_redirect_folder(const fs::path& redirect);
 
 }  // namespace envforge

@@ -250,15 +250,15 @@ Machine detect(const Environ& env, const Notify& notify) {
   return machine;
 }
 
-std::optional<Glance> glance(const Environ& env) {
+std::optional<KernelGpuInfo> read_kernel_gpu_info(const Environ& env) {
   const fs::path root = system_root(env);
   const Version module = module_version(root);
   const fs::path library = nvml_file(env);
-  if (module.empty()) return library.empty() ? std::optional(Glance()) : std::nullopt;
+  if (module.empty()) return library.empty() ? std::optional(KernelGpuInfo()) : std::nullopt;
   const Version of_library = library_version(library);
   const Strings models = module_models(root);
   if (models.empty() || (!of_library.empty() && of_library != module)) return std::nullopt;
-  return Glance{module, models};
+  return KernelGpuInfo{module, models};
 }
 
 std::optional<std::string> fingerprint(const Environ& env) {

@@ -48,13 +48,13 @@ Strings nvml_libraries(const Environ& env);
 std::optional<std::string> fingerprint(const Environ& env);
 
 /// What /proc and /sys say of the driver and the GPUs.
-struct Glance {
+struct KernelGpuInfo {
   Version driver;
   Strings models;
 };
 
 /// It needs only a few file reads. It is absent where only detect() can tell, or where the driver is broken.
-std::optional<Glance> glance(const Environ& env);
+std::optional<KernelGpuInfo> read_kernel_gpu_info(const Environ& env);
 
 /// This machine. Asking the driver can take a second, so that is done only when needed, and only once.
 class ThisMachine {

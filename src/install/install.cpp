@@ -68,7 +68,8 @@ std::optional<Built::Gap> keep_generation(Workspace& workspace, const Environmen
   const bool has_other_hosts = !has_same_hosts(workspace, current, request.stacks);
   for (std::size_t i = 0; i < jobs.size(); ++i) {
     const Generation stack = current.stack(i);
-    if (Record record = stack.record(); !recipe.source.empty() && record.manifest != recipe.source.string()) {
+    if (GenerationRecord record = stack.record();
+        !recipe.source.empty() && record.manifest != recipe.source.string()) {
       record.manifest = recipe.source;
       stack.complete(record);
     }
@@ -163,14 +164,14 @@ void build_stacks(Workspace& workspace, Supplier& supplier, const build::Consent
   if (current) left = leave_other_stacks(*current, jobs, request, reporter);
   const bool may_carry =
       options.check == Check::unless_done && !options.checking.require_gpu && !request.is_repair();
-  std::vector<Record> records;
+  std::vector<GenerationRecord> records;
   for (std::size_t i = 0; i < jobs.size(); ++i) {
     const StackJob& job = jobs[i];
     const Generation stack = generation.stack(i);
     if (jobs.size() > 1)
       reporter.note(fmt::format("Stack {} of {}, for {}: {}", i + 1, jobs.size(), names_of(job.hosts),
                                 job.recipe.entry.summary()));
-    Result<Record> record =
+    Result<GenerationRecord> record =
         build_stack(workspace, supplier, consent, environment, stack, job, request, handovers[i]);
     if (!record) return void(built.gap = {request.stacks[i], record.refusal()});
     records.push_back(*record);
@@ -207,7 +208,7 @@ Installed describe_request(const Environment& environment, const Jobs& jobs, con
   const std::optional<Generation> current = environment.current();
   const lock::Entry& shown = jobs.at(shown_stack(request)).recipe.entry;
   Installed installed{environment.name(), environment.path(), shown.choice.stack, shown.platform,
-                      current && current->record().state != Record::State::lost};
+                      current && current->record().state != GenerationRecord::State::lost};
   StringMap stale_steps;
   for (const StackJob& job : jobs) {
     installed.stacks.push_back({job.recipe.entry.choice.stack, job.recipe.entry.platform, job.hosts});
@@ -280,7 +281,7 @@ Installed install(Workspace& workspace, Supplier& supplier, const build::Consent
   return built.installed;
 }
 
-void keep_way_of_checking(const Generation& current, InstallOptions& options) {
+void inherit_check_options(const Generation& current, InstallOptions& options) {
   for (const Generation& stack : current.stacks()) {
     const check::Verdict verdict = check::stored_verdict(stack.check_path());
     // A check that failed later, as on a busy GPU, was nobody's choice.

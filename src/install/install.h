@@ -127,6 +127,6 @@ Installed install(Workspace& workspace, Supplier& supplier, const build::Consent
 
 /// An environment that was installed unchecked, or by force, stays so if the user has not asked for the
 /// change.
-void keep_way_of_checking(const Generation& current, InstallOptions& options);
+void inherit_check_options(const Generation& current, InstallOptions& options);
 
 }  // namespace envforge

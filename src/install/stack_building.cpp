@@ -17,8 +17,8 @@ namespace envforge {
 
 namespace {
 
-Record record_for(const Recipe& recipe, const Supplier& supplier, Strings keys) {
-  Record record{0, recipe.digest(), recipe.entry.summary(), "", {}, {}, recipe.source};
+GenerationRecord record_for(const Recipe& recipe, const Supplier& supplier, Strings keys) {
+  GenerationRecord record{0, recipe.digest(), recipe.entry.summary(), "", {}, {}, recipe.source};
   // A bundle is unpacked into a scratch folder, which is gone once this command ends.
   const std::string& mirror = supplier.clients().locations().mirror;
   if (!is_within(mirror, supplier.clients().home().scratch())) record.mirror = redact(mirror);
@@ -47,9 +47,10 @@ std::vector<Generation> relatives_of(const Generation& stack, const StackJob& jo
 
 }  // namespace
 
-Result<Record> build_stack(Workspace& workspace, Supplier& supplier, const build::Consent& consent,
-                           const Environment& environment, const Generation& generation, const StackJob& job,
-                           const InstallRequest& request, const std::vector<Handover>& handovers) {
+Result<GenerationRecord> build_stack(Workspace& workspace, Supplier& supplier, const build::Consent& consent,
+                                     const Environment& environment, const Generation& generation,
+                                     const StackJob& job, const InstallRequest& request,
+                                     const std::vector<Handover>& handovers) {
   const plan::Matrix& matrix = workspace.matrix();
   const Recipe& recipe = job.recipe;
   const std::optional<Generation>& earlier = job.earlier;

@@ -9,8 +9,9 @@ namespace envforge {
 
 /// Fetches and links the packages, runs the build steps, and carries over what was installed by hand. It
 /// returns the record that will complete the stack. This may throw LockLacks.
-Result<Record> build_stack(Workspace& workspace, Supplier& supplier, const build::Consent& consent,
-                           const Environment& environment, const Generation& generation, const StackJob& job,
-                           const InstallRequest& request, const std::vector<Handover>& handovers);
+Result<GenerationRecord> build_stack(Workspace& workspace, Supplier& supplier, const build::Consent& consent,
+                                     const Environment& environment, const Generation& generation,
+                                     const StackJob& job, const InstallRequest& request,
+                                     const std::vector<Handover>& handovers);
 
 }  // namespace envforge

@@ -10,7 +10,7 @@
 
 namespace envforge {
 
-BuildEnvironment AsideEnvironments::install(lock::Entry entry, const manifest::Manifest& manifest) {
+BuildEnvironment TemporaryStacks::install(lock::Entry entry, const manifest::Manifest& manifest) {
   std::erase_if(entry.python, [&](const Package& package) {
     return has(entry.extensions, package.name) ||
            (package.is_source() && std::holds_alternative<LocalPath>(package.origin));

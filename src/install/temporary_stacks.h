@@ -8,9 +8,9 @@ namespace envforge {
 
 /// Installs stacks in scratch folders, so that extensions can be built or examined where no environment is
 /// being made. They are removed with this object.
-class AsideEnvironments {
+class TemporaryStacks {
  public:
-  AsideEnvironments(const plan::Matrix& matrix, Supplier& supplier, const build::Consent& consent)
+  TemporaryStacks(const plan::Matrix& matrix, Supplier& supplier, const build::Consent& consent)
       : matrix_(matrix), supplier_(supplier), consent_(consent) {}
 
   /// Installs the entry without its extensions and its folders. A second call for the same entry costs

@@ -59,7 +59,7 @@ bool waits_for_generation(const Environment& environment, const Generation& stac
 bool has_current_extensions(const Generation& current, const Recipe& recipe, const plan::Matrix& matrix,
                             const Locations& locations) {
   const Extensions extensions(matrix, recipe.entry, recipe.request(), locations);
-  const Record record = current.record();
+  const GenerationRecord record = current.record();
   return std::ranges::all_of(extensions.packages(), [&](const Package& package) {
     const std::string key = extensions.key_of(package);
     return has(record.store, key) || std::ranges::any_of(record.shared, [&](const std::string& folder) {

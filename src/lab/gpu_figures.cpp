@@ -62,11 +62,11 @@ void mark_those_behind(const std::vector<GpuFigures*>& gpus) {
         by_model[gpu->name].push_back(gpu);
     }
     const auto speed_of = [&](const GpuFigures* gpu) { return gpu->figures.at(column.figure); };
-    for (auto& [model, twins] : by_model) {
-      std::ranges::sort(twins, {}, speed_of);
+    for (auto& [model, group] : by_model) {
+      std::ranges::sort(group, {}, speed_of);
       // For a GPU in the slower half, this is the median of the others.
-      const double usual = speed_of(twins[twins.size() / 2]);
-      for (GpuFigures* gpu : twins) {
+      const double usual = speed_of(group[group.size() / 2]);
+      for (GpuFigures* gpu : group) {
         if (speed_of(gpu) < usual * slow_below)
           gpu->behind.push_back(fmt::format("{:.0f}% of the usual {} {}", speed_of(gpu) / usual * 100,
                                             rounded(usual), column.heading));

@@ -1,4 +1,5 @@
-// The figures of `check --deep` for each GPU of a lab, and the GPUs that are well behind their twins.
+// The figures of `check --deep` for each GPU of a lab, and the GPUs that are well behind others of their
+// model.
 #pragma once
 
 #include <nlohmann/json_fwd.hpp>

@@ -37,7 +37,7 @@ class MirrorFiller {
   ~MirrorFiller() { disk::try_remove(incoming_); }
 
   void add(const lock::Entry& entry, const plan::Matrix& matrix, const manifest::Request& request,
-           const InstallAside& install_aside) {
+           const InstallTemporarily& install_temporarily) {
     Packages direct;
     Packages by_micromamba;
     Packages by_pip;
@@ -62,14 +62,14 @@ class MirrorFiller {
     if (!entry.platform.is_native() && !entry.extensions.empty()) {
       warn_of_missing(entry, "the wheels of " + join(entry.extensions, ", "));
     } else if (!extensions.empty()) {
-      const BuildEnvironment environment = install_aside(entry);
+      const BuildEnvironment environment = install_temporarily(entry);
       add_pip(extensions, indexes, environment.python, environment.env, {});
     }
     for (const Package& package : entry.python) {
       if (has(entry.extensions, package.name)) {
         if (!entry.platform.is_native()) continue;
         add_extension(package, {matrix, entry, request, clients_.locations()},
-                      [&] { return install_aside(entry); });
+                      [&] { return install_temporarily(entry); });
       } else if (package.is_direct()) {
         add_remote(package, entry);
       } else if (package.is_source()) {
@@ -303,13 +303,14 @@ class MirrorFiller {
 }  // namespace
 
 MirrorChanges fill_mirror(const fs::path& folder, const manifest::Manifest& manifest, const lock::Lock& lock,
-                          const plan::Matrix& matrix, Supplier& supplier, const InstallAside& install_aside) {
+                          const plan::Matrix& matrix, Supplier& supplier,
+                          const InstallTemporarily& install_temporarily) {
   const bool is_new = !present(folder);
   MirrorFiller filler(folder, supplier);
   if (is_new) disk::let_everyone_read(folder);
   disk::let_everyone_read(folder / ".lock");
   for (const lock::Entry& entry : lock.entries)
-    filler.add(entry, matrix, manifest.rows.at(entry.choice.row), install_aside);
+    filler.add(entry, matrix, manifest.rows.at(entry.choice.row), install_temporarily);
   write_listings(folder, lock, supplier.clients().reporter());
   // A web server runs as another user, and so do the lab's users. The folder itself says who may enter.
   Strings parts(package_folders.begin(), package_folders.end());

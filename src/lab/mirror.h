@@ -13,12 +13,13 @@ struct MirrorChanges {
   Strings replaced;  ///< files that were there already, but had the wrong contents
 };
 
-using InstallAside = std::function<BuildEnvironment(const lock::Entry&)>;
+using InstallTemporarily = std::function<BuildEnvironment(const lock::Entry&)>;
 
 /// Adds the files that the lock needs to `folder`, and checks the hashes of those that are there. No file is
-/// ever seen half written. The caller must have consent for the lock's source packages. `install_aside` is
-/// called for an entry whose extensions have to be built.
+/// ever seen half written. The caller must have consent for the lock's source packages. `install_temporarily`
+/// is called for an entry whose extensions have to be built.
 MirrorChanges fill_mirror(const fs::path& folder, const manifest::Manifest& manifest, const lock::Lock& lock,
-                          const plan::Matrix& matrix, Supplier& supplier, const InstallAside& install_aside);
+                          const plan::Matrix& matrix, Supplier& supplier,
+                          const InstallTemporarily& install_temporarily);
 
 }  // namespace envforge::lab

@@ -37,7 +37,7 @@ Environ activated(const fs::path& own, const Environ& before, host::ThisMachine&
   const activate::Chosen chosen = activate::choose_stack(machine, own);
   const activate::Launch launch = sound_launch(chosen);
   Environ after = activate::apply(launch, before);
-  activate::is_news(chosen, after);
+  activate::mark_warning_shown(chosen, after);
   activate::mark_used(own);
   if (!chosen.misfit.empty()) tell(chosen.misfit);
   if (const auto notice = chosen.is_known ? std::nullopt : activate::drift_notice(machine, own, launch.name))
@@ -106,7 +106,7 @@ void become_python(const fs::path& self, const fs::path& called, Strings argv, h
       other.empty() ? activate::choose_stack(machine, own) : activate::Chosen{own};
   const activate::Launch launch = sound_launch(chosen);
   Environ inside = activate::apply(launch, machine.env());
-  if (activate::is_news(chosen, inside)) tell(chosen.misfit);
+  if (activate::mark_warning_shown(chosen, inside)) tell(chosen.misfit);
   // Whatever has set the variables already has counted this use, or is envforge's own check.
   if (value_of(machine.env(), "ENVFORGE_PREFIX") != native_text(chosen.stack)) activate::mark_used(own);
   argv.at(0) = other.empty() ? python_of_venv(chosen.stack) : other;

@@ -9,15 +9,15 @@ namespace envforge::lock {
 namespace {
 
 /// Every value here has passed is_well_formed, so none needs escapes.
-std::string quoted_v1(const std::string& text) {
+std::string quoted_for_hash(const std::string& text) {
   const bool keyword = has({"null", "true", "false", "yes", "no", "on", "off", "y", "n"}, lower(text));
   return made_of(text, "_-./+") && is_letter(text[0]) && !keyword ? text : '"' + text + '"';
 }
 
-std::string stack_fields_v1(const Stack& stack) {
+std::string stack_fields_for_hash(const Stack& stack) {
   Strings fields;
   const auto add = [&](std::string_view key, const std::string& value) {
-    if (!value.empty()) fields.push_back(fmt::format("{}: {}", key, quoted_v1(value)));
+    if (!value.empty()) fields.push_back(fmt::format("{}: {}", key, quoted_for_hash(value)));
   };
   for (const StackLibrary& library : stack.libraries) {
     add("framework", library.id);
@@ -33,18 +33,18 @@ std::string stack_fields_v1(const Stack& stack) {
 
 }  // namespace
 
-std::string entry_text_v1(Entry entry) {
+std::string hash_text(Entry entry) {
   Strings sources;
   for (const auto& [part, source] : entry.sources)
-    sources.push_back(quoted_v1(part) + ": " + quoted_v1(source));
+    sources.push_back(quoted_for_hash(part) + ": " + quoted_for_hash(source));
   std::ranges::sort(entry.components);
-  for (std::string& component : entry.components) component = quoted_v1(component);
+  for (std::string& component : entry.components) component = quoted_for_hash(component);
   Strings gpus;
   for (const Capability gpu : entry.gpus) gpus.push_back(fmt::format("\"{}.{}\"", gpu / 10, gpu % 10));
 
   std::string text = fmt::format("  - row: {}\n    stack: {{{}}}\n    inputs: {}\n    glibc: {}\n",
-                                 entry.choice.row, stack_fields_v1(entry.choice.stack),
-                                 quoted_v1(entry.inputs), quoted_v1(entry.platform.glibc.text()));
+                                 entry.choice.row, stack_fields_for_hash(entry.choice.stack),
+                                 quoted_for_hash(entry.inputs), quoted_for_hash(entry.platform.glibc.text()));
   text += fmt::format("    sources: {{{}}}\n    components: [{}]\n", join(sources, ", "),
                       join(entry.components, ", "));
   if (!entry.platform.is_same_kind(Platform()))
@@ -59,8 +59,8 @@ std::string entry_text_v1(Entry entry) {
       const auto* file = std::get_if<IndexFile>(&p.origin);
       text +=
           fmt::format("      - {{name: {}, version: {}, source: {}, file: {}, size: {}, sha256: \"{}\"}}\n",
-                      quoted_v1(p.name), quoted_v1(p.version), p.source_name(),
-                      quoted_v1(file != nullptr ? file->path : ""), p.size(), p.content_id());
+                      quoted_for_hash(p.name), quoted_for_hash(p.version), p.source_name(),
+                      quoted_for_hash(file != nullptr ? file->path : ""), p.size(), p.content_id());
     }
   }
   return text;

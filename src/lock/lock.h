@@ -72,6 +72,6 @@ std::string format_lock(Lock lock);
 /// Equal for two entries that install the same files.
 std::string digest(const Entry& entry);
 /// The text of an entry that a generation's digest is taken over. It must never change.
-std::string entry_text_v1(Entry entry);
+std::string hash_text(Entry entry);
 
 }  // namespace envforge::lock

@@ -79,7 +79,7 @@ Stack read_stack(const Node& node, std::uint64_t format) {
     node.allow_keys({"framework", "framework_version", "build", "own_wheels", "python", "cuda", "cudnn"});
     if (const std::string& id = node["framework"].text(); !id.empty())
       stack.libraries.push_back(
-          {id, v1::title_of(id), node["framework_version"].version(), node["build"].text()});
+          {id, hashed::title_of(id), node["framework_version"].version(), node["build"].text()});
   } else {
     node.allow_keys({"libraries", "own_wheels", "python", "cuda", "cudnn"});
     for (const Node& library : node["libraries"].items()) {
@@ -93,7 +93,8 @@ Stack read_stack(const Node& node, std::uint64_t format) {
   if (format == 1 || node.required("cuda").text() != "none") stack.cuda = node.required("cuda").version();
   stack.cudnn = node["cudnn"].version();
   for (const StackLibrary& library : stack.libraries) {
-    if (read_word(node, library.id) != lower(library.id) || (format == 1 && !v1::knows_library(library.id)) ||
+    if (read_word(node, library.id) != lower(library.id) ||
+        (format == 1 && !hashed::knows_library(library.id)) ||
         (!library.build.empty() && !made_of(library.build, "")) || library.title.size() > 100 ||
         library.title != join(words(printable(library.title)), " ") || stack.python.empty())
       throw node.error("the stack is malformed", "");

@@ -41,7 +41,7 @@ void add_settings(const yaml::Node& settings, const Libraries& libraries, Reques
   for (const Library& library : libraries.all()) {
     // The variables are part of the manifest's digest. With no framework, a library that is added to the
     // tables later must not add any, or the lock would go out of date.
-    if (request.framework.empty() ? !v1::knows_library(library.id) : !request.has_framework(library.id))
+    if (request.framework.empty() ? !hashed::knows_library(library.id) : !request.has_framework(library.id))
       continue;
     const auto add = [&](const StringMap& variables) {
       request.env.insert(variables.begin(), variables.end());

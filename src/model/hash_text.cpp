@@ -4,7 +4,7 @@
 
 #include "util/yaml_tables.h"
 
-namespace envforge::v1 {
+namespace envforge::hashed {
 
 namespace {
 
@@ -37,4 +37,4 @@ std::string stack_text(const Stack& stack) {
   return stack.cudnn.empty() ? text : text + ", cuDNN " + stack.cudnn.text();
 }
 
-}  // namespace envforge::v1
+}  // namespace envforge::hashed

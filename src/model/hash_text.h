@@ -4,7 +4,7 @@
 
 #include "model/stack.h"
 
-namespace envforge::v1 {
+namespace envforge::hashed {
 
 /// Whether the first release of envforge knew this library.
 bool knows_library(std::string_view id);
@@ -15,4 +15,4 @@ bool is_framework_package(std::string_view name);
 
 std::string stack_text(const Stack& stack);
 
-}  // namespace envforge::v1
+}  // namespace envforge::hashed

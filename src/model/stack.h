@@ -34,7 +34,7 @@ struct Stack {
   [[nodiscard]] const StackLibrary& framework() const;
   /// Returns null if the stack does not have that library.
   [[nodiscard]] const StackLibrary* find(std::string_view id) const;
-  /// All the versions on one line, for showing. Hashes use v1::stack_text.
+  /// All the versions on one line, for showing. Hashes use hashed::stack_text.
   [[nodiscard]] std::string summary() const;
   bool operator==(const Stack&) const = default;
 };

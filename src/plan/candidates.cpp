@@ -32,9 +32,9 @@ class CandidateSearch {
         cudnns_(cudnn_picks(matrix, request)) {
     for (const manifest::Framework& framework : frameworks_) {
       // Such a package may need an earlier patch release than the newest.
-      const bool is_tied = std::ranges::any_of(wishes_, [&](const PackageWish& wish) {
-        return wish.family.library == framework.id &&
-               std::ranges::any_of(wish.family.builds,
+      const bool is_tied = std::ranges::any_of(gpu_needs_, [&](const GpuRequirement& need) {
+        return need.family.library == framework.id &&
+               std::ranges::any_of(need.family.builds,
                                    [](const PackageBuild& build) { return build.library.precision() > 2; });
       });
       newest_[framework.id] = matrix.newest(framework.id);
@@ -180,7 +180,7 @@ class CandidateSearch {
 
   void keep_if_pip_agrees(Candidate& candidate) {
     if (!pip_agrees(candidate)) return;
-    const PackageWish* misfit = choose_builds(wishes_, candidate);
+    const GpuRequirement* misfit = choose_builds(gpu_needs_, candidate);
     if (misfit == nullptr) return result_.stacks.push_back(candidate);
     note_conflict(9 + static_cast<int>(candidate.packages.size()), [&] {
       Strings others;
@@ -316,7 +316,7 @@ class CandidateSearch {
   std::vector<Pick<CudaRow>> cudas_;
   std::vector<Pick<CudnnRow>> cudnns_;
   std::vector<PlannedInPip> planned_in_pip_ = planned_in_pip(request_.pip);
-  std::vector<PackageWish> wishes_ = wishes_in(matrix_, request_);
+  std::vector<GpuRequirement> gpu_needs_ = gpu_requirements_in(matrix_, request_);
   std::vector<manifest::Framework> frameworks_ = request_.frameworks();
   std::vector<std::vector<Pick<LibraryRow>>> picks_;  ///< for each of `frameworks_`
   std::map<std::string, Version> newest_;             ///< the last release of each that the tables have
@@ -393,10 +393,10 @@ Findings stack_warnings(const Matrix& matrix, const Candidate& candidate, const 
     if (const LibraryRow* row = candidate.libraries[i])
       check_known(stack.libraries[i].title, stack.libraries[i].version, row->releases.back());
   }
-  for (const PackageWish& wish : wishes_in(matrix, request)) {
-    if (const PackageBuild& build = wish.family.builds.back(); !build.caution.empty())
+  for (const GpuRequirement& need : gpu_requirements_in(matrix, request)) {
+    if (const PackageBuild& build = need.family.builds.back(); !build.caution.empty())
       findings.push_back({Cause::version_conflict, Severity::warning,
-                          fmt::format("`{}` {}", wish.asked.text(), build.caution),
+                          fmt::format("`{}` {}", need.asked.text(), build.caution),
                           fmt::format("ask for {}<{}", build.package, build.from.text())});
   }
   if (candidate.cudnn != nullptr && !candidate.cudnn->caution.empty()) {

@@ -60,7 +60,7 @@ void keep_allowed_builds(const Requirement& asked, PackageFamily& family) {
 
 }  // namespace
 
-std::vector<PackageBuild> PackageWish::builds_for(const Candidate& candidate) const {
+std::vector<PackageBuild> GpuRequirement::builds_for(const Candidate& candidate) const {
   std::vector<PackageBuild> fitting;
   for (const PackageBuild& build : family.builds) {
     if (!misfit_of(family, build, candidate).empty()) continue;
@@ -77,7 +77,7 @@ std::vector<PackageBuild> PackageWish::builds_for(const Candidate& candidate) co
   return fitting;
 }
 
-std::string PackageWish::explain_misfit(const Candidate& candidate) const {
+std::string GpuRequirement::explain_misfit(const Candidate& candidate) const {
   Strings reasons;
   for (const PackageBuild& build : family.builds) {
     const std::string reason = misfit_of(family, build, candidate);
@@ -88,34 +88,34 @@ std::string PackageWish::explain_misfit(const Candidate& candidate) const {
   return fmt::format("`{}` {}", asked.text(), join_with_or(reasons));
 }
 
-Requirement PackageWish::requirement_for(const Candidate& candidate) const {
+Requirement GpuRequirement::requirement_for(const Candidate& candidate) const {
   const std::vector<PackageBuild> builds = builds_for(candidate);
   PackageBuild all = builds.at(0);
   all.before = builds.back().before;
   return all.requirement();
 }
 
-std::optional<PackageWish> wish_for(const Matrix& matrix, const Requirement& asked) {
+std::optional<GpuRequirement> gpu_requirement_for(const Matrix& matrix, const Requirement& asked) {
   // A file, or a build with a label such as +cu118, is not the one on PyPI that the tables describe.
   if (!asked.location.empty() || contains(asked.versions, "+")) return std::nullopt;
-  PackageWish wish{asked, {}};
+  GpuRequirement need{asked, {}};
   if (const PackageFamily* known = matrix.gpu_packages().find(asked.name)) {
     const Version& last = known->known_through;
     if (!last.empty() && asked.spec().lowest().first(last.size()) > last) return std::nullopt;
-    wish.family = *known;
-    keep_allowed_builds(asked, wish.family);
-    if (!wish.family.builds.empty()) return wish;
+    need.family = *known;
+    keep_allowed_builds(asked, need.family);
+    if (!need.family.builds.empty()) return need;
   }
   const unsigned major = cuda_major_in(asked.name);
   if (major == 0 || matrix.libraries.has_package(asked.name)) return std::nullopt;
-  PackageBuild& build = wish.family.builds.emplace_back();
+  PackageBuild& build = need.family.builds.emplace_back();
   build.package = asked.name;
   build.cuda = VersionSpec(Version(std::to_string(major)));
-  return wish;
+  return need;
 }
 
-std::vector<PackageWish> wishes_in(const Matrix& matrix, const manifest::Request& request) {
-  std::vector<PackageWish> wishes;
+std::vector<GpuRequirement> gpu_requirements_in(const Matrix& matrix, const manifest::Request& request) {
+  std::vector<GpuRequirement> gpu_needs;
   for (Requirement asked : manifest::parse_requirements(request.pip)) {
     if (!manifest::marker_holds(asked.marker, {matrix.platform()}).value_or(true)) continue;
     for (const Requirement& constraint : manifest::parse_requirements(request.constraints)) {
@@ -125,22 +125,22 @@ std::vector<PackageWish> wishes_in(const Matrix& matrix, const manifest::Request
     for (const Requirement& override : manifest::parse_requirements(request.overrides)) {
       if (override.name == asked.name) asked.versions = override.versions;
     }
-    if (auto wish = wish_for(matrix, asked)) wishes.push_back(std::move(*wish));
+    if (auto need = gpu_requirement_for(matrix, asked)) gpu_needs.push_back(std::move(*need));
   }
-  return wishes;
+  return gpu_needs;
 }
 
-const PackageWish* choose_builds(const std::vector<PackageWish>& wishes, Candidate& candidate) {
+const GpuRequirement* choose_builds(const std::vector<GpuRequirement>& gpu_needs, Candidate& candidate) {
   candidate.packages.clear();
-  for (const PackageWish& wish : wishes) {
-    const std::vector<PackageBuild> builds = wish.builds_for(candidate);
-    if (builds.empty()) return &wish;
+  for (const GpuRequirement& need : gpu_needs) {
+    const std::vector<PackageBuild> builds = need.builds_for(candidate);
+    if (builds.empty()) return &need;
     const PackageBuild& newest = builds.back();
-    const auto place = std::ranges::find_if(wish.family.builds, [&](const PackageBuild& each) {
+    const auto place = std::ranges::find_if(need.family.builds, [&](const PackageBuild& each) {
       return each.requirement() == newest.requirement();
     });
     candidate.packages.push_back(
-        {wish.asked.name, newest.gpus, wish.family.builds.end() - place - 1,
+        {need.asked.name, newest.gpus, need.family.builds.end() - place - 1,
          needs_second_cudnn(newest, candidate.stack) ? newest.cudnn.lowest() : Version()});
   }
   return nullptr;

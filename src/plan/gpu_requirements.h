@@ -6,7 +6,7 @@
 namespace envforge::plan {
 
 /// An item under `pip` that is tied to CUDA or to a framework.
-struct PackageWish {
+struct GpuRequirement {
   manifest::Requirement asked;
   PackageFamily family;  ///< it has only the builds that `asked` allows
 
@@ -20,12 +20,12 @@ struct PackageWish {
 
 /// Absent if the tables know of no tie for this requirement. A name that ends in a CUDA version is such a
 /// tie.
-std::optional<PackageWish> wish_for(const Matrix& matrix, const manifest::Requirement& asked);
-/// The wishes under `pip`, narrowed by `constraints`. A package under `overrides` has the versions given
+std::optional<GpuRequirement> gpu_requirement_for(const Matrix& matrix, const manifest::Requirement& asked);
+/// Those under `pip`, narrowed by `constraints`. A package under `overrides` has the versions given
 /// there.
-std::vector<PackageWish> wishes_in(const Matrix& matrix, const manifest::Request& request);
+std::vector<GpuRequirement> gpu_requirements_in(const Matrix& matrix, const manifest::Request& request);
 
-/// Fills in the candidate's `packages`. Returns the first wish that has no build for it, or null.
-const PackageWish* choose_builds(const std::vector<PackageWish>& wishes, Candidate& candidate);
+/// Fills in the candidate's `packages`. Returns the first requirement that has no build for it, or null.
+const GpuRequirement* choose_builds(const std::vector<GpuRequirement>& gpu_needs, Candidate& candidate);
 
 }  // namespace envforge::plan

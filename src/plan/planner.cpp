@@ -43,13 +43,13 @@ Findings closest_errors(const Matrix& matrix, const Request& request, const Cand
         explain_fit(*std::ranges::min_element(candidates.stacks, {}, closeness), host, request.allow_jit);
     std::erase_if(findings, [](const Finding& finding) { return finding.severity != Severity::error; });
     // The manifest may not name the CUDA that is at fault, so the package that chose it is named.
-    for (const PackageWish& wish :
-         findings.empty() ? std::vector<PackageWish>() : wishes_in(matrix, request)) {
-      if (const PackageBuild& build = wish.family.builds[0];
-          wish.family.builds.size() == 1 && !build.cuda.any() && build.gpus.any())
+    for (const GpuRequirement& need :
+         findings.empty() ? std::vector<GpuRequirement>() : gpu_requirements_in(matrix, request)) {
+      if (const PackageBuild& build = need.family.builds[0];
+          need.family.builds.size() == 1 && !build.cuda.any() && build.gpus.any())
         findings.insert(findings.begin(),
                         {findings[0].cause, Severity::error,
-                         fmt::format("`{}` is built for CUDA {}", wish.asked.text(), build.cuda.text()), ""});
+                         fmt::format("`{}` is built for CUDA {}", need.asked.text(), build.cuda.text()), ""});
     }
   }
   add_new(findings, host_errors(matrix, request, host));

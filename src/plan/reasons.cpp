@@ -194,13 +194,13 @@ std::vector<Reason> reasons_for(const Matrix& matrix, const Candidate& chosen,
   reasons.push_back(stack.cuda.empty() ? Reason{"cuda", "No CUDA", "the manifest asks for it"}
                                        : Reason{"cuda", "CUDA " + stack.cuda.text(), explainer.cuda()});
   if (chosen.cudnn != nullptr) reasons.push_back({"cudnn", "cuDNN " + stack.cudnn.text(), explainer.cudnn()});
-  for (const PackageWish& wish : wishes_in(matrix, request)) {
-    const PackageBuild build = wish.builds_for(chosen).back();
+  for (const GpuRequirement& need : gpu_requirements_in(matrix, request)) {
+    const PackageBuild build = need.builds_for(chosen).back();
     if (build.cuda.any() && build.library.any()) continue;
     std::string why = "the newest release that goes with this stack";
     if (!build.cudnn.admits(stack.cudnn))
       why += fmt::format("; it needs cuDNN {}, which is installed too", build.cudnn.text());
-    reasons.push_back({"package", wish.requirement_for(chosen).text(), why});
+    reasons.push_back({"package", need.requirement_for(chosen).text(), why});
   }
   return reasons;
 }

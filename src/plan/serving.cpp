@@ -31,8 +31,8 @@ bool is_same_stack(const lock::Entry& a, const lock::Entry& b) {
   return a.choice == b.choice && a.platform == b.platform;
 }
 
-std::vector<host::Twins> twins_of(const Matrix& matrix, const ServedStacks& stacks) {
-  std::vector<host::Twins> all;
+std::vector<host::IdenticalHosts> identical_hosts_of(const Matrix& matrix, const ServedStacks& stacks) {
+  std::vector<host::IdenticalHosts> all;
   for (std::size_t i = 0; i < stacks.size(); ++i) {
     std::map<std::string, std::size_t> places;
     for (const host::Host& host : stacks[i].hosts) {
@@ -105,14 +105,15 @@ std::optional<std::size_t> stack_for(const Matrix& matrix, const manifest::Manif
   if (fitting.empty()) return std::nullopt;
   if (host.gpus.empty()) std::ranges::sort(fitting);
   if (fitting.size() == 1) return fitting[0];
-  return host::stack_of_twin(twins_of(matrix, stacks), matrix.gpus.with_models(host), fitting);
+  return host::stack_of_nearest_host(identical_hosts_of(matrix, stacks), matrix.gpus.with_models(host),
+                                     fitting);
 }
 
 std::size_t given_stack(const Matrix& matrix, const ServedStacks& stacks, const host::Host& host) {
   if (stacks.size() < 2) return 0;
   std::vector<std::size_t> all(stacks.size());
   std::iota(all.begin(), all.end(), 0);
-  return host::stack_of_twin(twins_of(matrix, stacks), matrix.gpus.with_models(host), all);
+  return host::stack_of_nearest_host(identical_hosts_of(matrix, stacks), matrix.gpus.with_models(host), all);
 }
 
 std::vector<Assignment> with_others(const ServedStacks& installed, std::vector<Assignment> wanted) {

@@ -17,7 +17,7 @@ using ServedStacks = std::vector<ServedStack>;
 
 /// Whether the two are the same stack for the same platform. Their packages may differ.
 bool is_same_stack(const lock::Entry& a, const lock::Entry& b);
-std::vector<host::Twins> twins_of(const Matrix& matrix, const ServedStacks& stacks);
+std::vector<host::IdenticalHosts> identical_hosts_of(const Matrix& matrix, const ServedStacks& stacks);
 
 /// Says quickly which of some stacks fit a host.
 class StackRanker {
@@ -38,7 +38,8 @@ class StackRanker {
 /// The place of the stack that the host runs, as the launcher chooses it. It is absent if none fits.
 std::optional<std::size_t> stack_for(const Matrix& matrix, const manifest::Manifest& manifest,
                                      const ServedStacks& stacks, const host::Host& host);
-/// The place of the stack that the host or its twin was given, whether or not that fits. Failing that, zero.
+/// The place of the stack that the host or an identical one was given, whether or not that fits. Failing
+/// that, zero.
 std::size_t given_stack(const Matrix& matrix, const ServedStacks& stacks, const host::Host& host);
 
 struct Assignment {

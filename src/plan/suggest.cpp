@@ -152,21 +152,21 @@ std::vector<Change> manifest_changes(const Matrix& matrix, const Request& reques
 std::vector<Suggestion> package_changes(const Matrix& matrix, const Request& request,
                                         const host::Host& host) {
   std::vector<Suggestion> suggestions;
-  for (const PackageWish& wish : wishes_in(matrix, request)) {
-    const manifest::Requirement any_build{wish.family.name};
-    if (any_build.name.empty() || any_build == wish.asked) continue;
+  for (const GpuRequirement& need : gpu_requirements_in(matrix, request)) {
+    const manifest::Requirement any_build{need.family.name};
+    if (any_build.name.empty() || any_build == need.asked) continue;
     Request open = request;
     std::erase_if(open.pip,
-                  [&](const std::string& item) { return manifest::package_name(item) == wish.asked.name; });
+                  [&](const std::string& item) { return manifest::package_name(item) == need.asked.name; });
     open.pip.push_back(any_build.name);
     const auto stack = best_stack(matrix, open, candidates_for(matrix, open).stacks, host);
-    const auto other = wish_for(matrix, any_build);
+    const auto other = gpu_requirement_for(matrix, any_build);
     if (stack && other && !other->builds_for(look_up(matrix, *stack)).empty())
       suggestions.push_back(
           {{},
            {},
            *stack,
-           {other->requirement_for(look_up(matrix, *stack)).text() + " in place of " + wish.asked.text()}});
+           {other->requirement_for(look_up(matrix, *stack)).text() + " in place of " + need.asked.text()}});
   }
   return suggestions;
 }

@@ -36,11 +36,12 @@ void add_library(const StackLibrary& library, const plan::LibraryRow& row, bool 
 }
 
 /// Gives the package the name, the extra and the versions of the build that goes with the stack.
-void add_gpu_package(const plan::PackageWish& wish, const plan::Candidate& candidate, PipProblem& problem) {
-  if (wish.builds_for(candidate).empty()) return;
-  const Requirement build = wish.requirement_for(candidate);
+void add_gpu_package(const plan::GpuRequirement& need, const plan::Candidate& candidate,
+                     PipProblem& problem) {
+  if (need.builds_for(candidate).empty()) return;
+  const Requirement build = need.requirement_for(candidate);
   for (Requirement& wanted : problem.wanted) {
-    if (wanted.name != wish.asked.name || !wanted.location.empty()) continue;
+    if (wanted.name != need.asked.name || !wanted.location.empty()) continue;
     wanted.name = build.name;
     append(wanted.extras, build.extras);
   }
@@ -108,8 +109,8 @@ PipProblem make_pip_problem(const plan::Matrix& matrix, const manifest::Request&
   }
   for (const auto& [name, library] : other_names(matrix, candidate))
     problem.holds.push_back(name + "==" + stack.find(library)->version.text() + ".*");
-  for (const plan::PackageWish& wish : plan::wishes_in(matrix, request))
-    add_gpu_package(wish, candidate, problem);
+  for (const plan::GpuRequirement& need : plan::gpu_requirements_in(matrix, request))
+    add_gpu_package(need, candidate, problem);
   for (const plan::PackageFamily& family : matrix.gpu_packages().all()) {
     if (!family.requirements.empty() && stack.find(family.library) != nullptr)
       problem.metadata.push_back({family.name, "", family.requirements});
@@ -150,8 +151,8 @@ PipProblem with_open_framework(PipProblem problem, const plan::Candidate& candid
   return problem;
 }
 
-std::optional<plan::PackageWish> first_misfit(const plan::Matrix& matrix, const plan::Candidate& candidate,
-                                              const PipProblem& problem, const Packages& packages) {
+std::optional<plan::GpuRequirement> first_misfit(const plan::Matrix& matrix, const plan::Candidate& candidate,
+                                                 const PipProblem& problem, const Packages& packages) {
   for (const Package& package : packages) {
     const plan::PackageFamily* family = matrix.gpu_packages().find(package.name);
     const bool is_overridden =
@@ -159,11 +160,12 @@ std::optional<plan::PackageWish> first_misfit(const plan::Matrix& matrix, const 
     if (family == nullptr || !family->has_package(package.name) || !package.is_from_usual_indexes() ||
         is_overridden)
       continue;
-    auto wish = plan::wish_for(matrix, {package.name, {}, "==" + Version::leading(package.version).text()});
-    if (!wish) continue;
+    auto need = plan::gpu_requirement_for(
+        matrix, {package.name, {}, "==" + Version::leading(package.version).text()});
+    if (!need) continue;
     // The framework's index may lack this release, and then uv has taken PyPI's build of it.
-    if (!candidate.stack.cuda.empty() && problem.indexes.library) wish->family.on_library_index = false;
-    if (wish->builds_for(candidate).empty()) return wish;
+    if (!candidate.stack.cuda.empty() && problem.indexes.library) need->family.on_library_index = false;
+    if (need->builds_for(candidate).empty()) return need;
   }
   return std::nullopt;
 }

@@ -15,10 +15,10 @@ StringMap other_names(const plan::Matrix& matrix, const plan::Candidate& candida
 PipProblem framework_alone(PipProblem problem, const plan::Candidate& candidate);
 /// The same problem, with any release of the framework on PyPI in place of the planned one.
 PipProblem with_open_framework(PipProblem problem, const plan::Candidate& candidate);
-/// A package of the solution that the tables know not to go with the stack, as a wish for exactly that
+/// A package of the solution that the tables know not to go with the stack, as a requirement for exactly that
 /// release.
-std::optional<plan::PackageWish> first_misfit(const plan::Matrix& matrix, const plan::Candidate& candidate,
-                                              const PipProblem& problem, const Packages& packages);
+std::optional<plan::GpuRequirement> first_misfit(const plan::Matrix& matrix, const plan::Candidate& candidate,
+                                                 const PipProblem& problem, const Packages& packages);
 
 /// The name and the version of a package that the breakage affects in this solution. It is empty if there is
 /// none.

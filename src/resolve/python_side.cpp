@@ -125,7 +125,7 @@ class PythonResolver {
   Stop hold_gpu_packages() {
     while (const auto misfit = first_misfit(matrix_, candidate_, problem_, packages_)) {
       const std::string& name = misfit->asked.name;
-      const auto any_release = plan::wish_for(matrix_, {name});
+      const auto any_release = plan::gpu_requirement_for(matrix_, {name});
       PipProblem held = problem_;
       PipAnswer answer;
       if (any_release && !any_release->builds_for(candidate_).empty()) {
@@ -266,7 +266,7 @@ class PythonResolver {
     if (std::ranges::any_of(problem_.wanted, [&](const Requirement& each) {
           const bool is_locked =
               std::ranges::find(problem_.preferred, each.name, &Package::name) != problem_.preferred.end();
-          return has(pinning, each.name) && !is_locked && !plan::wish_for(matrix_, each);
+          return has(pinning, each.name) && !is_locked && !plan::gpu_requirement_for(matrix_, each);
         }))
       return try_other_framework_releases();
     return {};

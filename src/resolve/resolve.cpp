@@ -157,7 +157,7 @@ class Resolver {
   Stop add_second_cudnn() {
     if (!candidate_.pinning_library()) return {};
     plan::Candidate planned = candidate_;
-    plan::choose_builds(plan::wishes_in(matrix_, request_), planned);
+    plan::choose_builds(plan::gpu_requirements_in(matrix_, request_), planned);
     for (const plan::PlannedPackage& package : planned.packages) {
       if (package.second_cudnn.empty()) continue;
       const Packages earlier = same_cuda_ == nullptr ? Packages() : earlier_archives(true);
@@ -375,14 +375,14 @@ class Resolver {
 /// them prefers CUDA from wheels.
 bool add_needs_of_gpu_packages(const plan::Matrix& matrix, const Stack& stack, manifest::Request& request) {
   bool prefer_wheels = matrix.prefers_wheels;
-  for (const plan::PackageWish& wish : plan::wishes_in(matrix, request)) {
-    if (!stack.cuda.empty()) append(request.components, wish.family.components);
-    for (const std::string& spec : wish.family.conda) {
+  for (const plan::GpuRequirement& need : plan::gpu_requirements_in(matrix, request)) {
+    if (!stack.cuda.empty()) append(request.components, need.family.components);
+    for (const std::string& spec : need.family.conda) {
       if (std::ranges::find(request.conda, manifest::conda_name(spec), manifest::conda_name) ==
           request.conda.end())
         request.conda.push_back(spec);
     }
-    prefer_wheels = prefer_wheels || wish.family.prefers_wheels;
+    prefer_wheels = prefer_wheels || need.family.prefers_wheels;
   }
   return prefer_wheels;
 }
@@ -423,7 +423,7 @@ std::string inputs_digest(const manifest::Request& request, const Stack& stack) 
   for (const auto& [key, value] : manifest::later_package_keys(request))
     later_keys += fmt::format("\n{} {}", key, value);
   return sha256_of(fmt::format("{}{}\n{}\n{}\n{}\n{}\n{}\n{}{}", request.toolchain ? "toolchain\n" : "",
-                               v1::stack_text(stack), stack.own_wheels, name_of(request.source),
+                               hashed::stack_text(stack), stack.own_wheels, name_of(request.source),
                                request.python.text(), join(request.components, " "),
                                redact(join(request.pip, "\t")), redact(join(request.conda, "\t")),
                                later_keys))

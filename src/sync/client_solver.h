@@ -11,7 +11,7 @@ class ClientSolver : public Solver {
   ClientSolver(const plan::Matrix& matrix, Supplier& supplier, const build::Consent& consent)
       : Solver(supplier.clients().locations(), supplier.clients().reporter()),
         supplier_(supplier),
-        aside_(matrix, supplier, consent) {}
+        temporary_(matrix, supplier, consent) {}
 
   std::string wheel_metadata(const PipProblem& problem, const FixedMetadata& release) override {
     return download_metadata(supplier_.clients(), problem, release);
@@ -23,7 +23,7 @@ class ClientSolver : public Solver {
   }
   BuildEnvironment install_for_building(const lock::Entry& entry,
                                         const manifest::Manifest& manifest) override {
-    return aside_.install(entry, manifest);
+    return temporary_.install(entry, manifest);
   }
 
  private:
@@ -34,7 +34,7 @@ class ClientSolver : public Solver {
   }
 
   Supplier& supplier_;
-  AsideEnvironments aside_;
+  TemporaryStacks temporary_;
 };
 
 }  // namespace envforge

@@ -89,7 +89,7 @@ UpToDate bring_up_to_date(Workspace& workspace, SyncOptions options) {
         is_up_to_date(environment, own_stack(workspace, *current), project.manifest,
                       source_path(project.path), workspace.matrix()))
       return {project.name};
-    keep_way_of_checking(*current, options.install);
+    inherit_check_options(*current, options.install);
   }
   options.manifest = project.path;
   options.name = project.name;

@@ -67,8 +67,7 @@ plan::ServedStacks stacks_from_lock(Workspace& workspace, const Environment& env
                                     const InstallRequest& request) {
   const plan::Matrix& matrix = workspace.matrix();
   const std::optional<Generation> current = environment.current();
-  const plan::ServedStacks installed =
-      current ? what_is_left_of_stacks(workspace, *current) : plan::ServedStacks();
+  const plan::ServedStacks installed = current ? readable_stacks(workspace, *current) : plan::ServedStacks();
   std::vector<plan::Assignment> wanted;
   host::Hosts left_out;
   for (const plan::ServedStack& stack : installed) {
@@ -106,7 +105,7 @@ host::Hosts hosts_to_lock(Workspace& workspace, const Environment& environment, 
   host::Hosts hosts = request.hosts;
   if (!current || request.only_these_hosts || is_made_from(*current, manifest::digest(manifest)))
     return hosts;
-  host::Hosts others = all_hosts(what_is_left_of_stacks(workspace, *current));
+  host::Hosts others = all_hosts(readable_stacks(workspace, *current));
   std::erase_if(others, [&](const host::Host& host) {
     return host.gpus.empty() || is_among(host, hosts) ||
            plan::earlier_entry_for(matrix, manifest, lock.entries, host) != nullptr;

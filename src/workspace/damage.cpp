@@ -57,7 +57,7 @@ std::vector<fs::path> damaged_records(const Generation& generation, const plan::
 }
 
 /// A generation at a --prefix stays where it is when its home moves, but the interpreter does not.
-bool has_moved(const Home& home, const Generation& generation, const Record& record) {
+bool has_moved(const Home& home, const Generation& generation, const GenerationRecord& record) {
   if (!activate::former_place(generation.root()).empty()) return true;
   try {
     const fs::path interpreter = activate::read_launch(generation.root()).interpreter;
@@ -128,7 +128,7 @@ Strings damage_in_use(const Home& home, const plan::Matrix& matrix, const Genera
   Verification found;
   for (const Generation& stack : generation.stacks())
     compare_own_files(home, matrix, stack, Depth::quick, {}, found);
-  const Record record = generation.record_of_all();
+  const GenerationRecord record = generation.record_of_all();
   std::set<fs::path> entries(record.shared.begin(), record.shared.end());
   for (const plan::ServedStack& stack : stacks) {
     for (const Packages* packages : {&stack.entry.interpreter, &stack.entry.toolchain}) {
@@ -143,7 +143,7 @@ Strings damage_in_use(const Home& home, const plan::Matrix& matrix, const Genera
       paths.push_back((folder / "files" / each.first).lexically_normal());
   }
   for (const std::string& key : record.store) {
-    if (record.state == Record::State::intact && !present(home.store() / key))
+    if (record.state == GenerationRecord::State::intact && !present(home.store() / key))
       paths.push_back(home.store() / key);
   }
   return paths;
@@ -166,11 +166,11 @@ Verification compare_with_listings(const Home& home, const plan::Matrix& matrix,
   std::set<fs::path> borrowed;
   for (const Generation& stack : generation.stacks()) {
     compare_own_files(home, matrix, stack, depth, on_read, result);
-    const Record record = stack.record();
+    const GenerationRecord record = stack.record();
     borrowed.insert(record.shared.begin(), record.shared.end());
     // A rebuilt record does not know which entries came from a shared store.
     std::ranges::copy_if(record.store, std::inserter(keys, keys.end()), [&](const std::string& key) {
-      return record.state == Record::State::intact || store.has(key);
+      return record.state == GenerationRecord::State::intact || store.has(key);
     });
   }
   Strings damaged_keys;

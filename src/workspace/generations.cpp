@@ -48,7 +48,7 @@ HeldGeneration hold_current_for(Workspace& workspace, const Environment& environ
     like.driver = Version(like.driver.empty() ? "9999" : like.driver.text() + ".9999");
   const std::vector<std::size_t> fitting = table.fitting(like);
   held.generation =
-      held.generation.stack(fitting.empty() ? 0 : host::stack_of_twin(table.known, like, fitting));
+      held.generation.stack(fitting.empty() ? 0 : host::stack_of_nearest_host(table.known, like, fitting));
   return held;
 }
 

@@ -17,8 +17,9 @@ bool is_bundle(const Home& home, const fs::path& source) {
 std::string other_owner(const Home& home, const Environment& environment, const fs::path& source) {
   const std::optional<Generation> current = environment.current();
   if (!current) return {};
-  const Record record = current->record();
-  if (record.state != Record::State::intact || (!source.empty() && is_made_from_file(*current, source)))
+  const GenerationRecord record = current->record();
+  if (record.state != GenerationRecord::State::intact ||
+      (!source.empty() && is_made_from_file(*current, source)))
     return {};
   // Nothing tells a newer bundle of one project from the bundle of another.
   if (is_bundle(home, record.manifest)) return is_bundle(home, source) ? "" : "a bundle";

@@ -40,7 +40,7 @@ std::vector<host::Hosts> hosts_without_record(Workspace& workspace, const Genera
     if (std::ranges::any_of(all, [&](const host::Hosts& hosts) { return hosts[0].kind() == other.kind(); }))
       continue;
     for (const Generation& stack : generation.stacks()) {
-      if (stack.record().state == Record::State::lost ||
+      if (stack.record().state == GenerationRecord::State::lost ||
           !other.platform.is_same_kind(stack.entry().platform) ||
           plan::assess(plan::look_up(workspace.matrix(), stack.entry().choice.stack, other.platform), other,
                        true)
@@ -99,7 +99,7 @@ plan::ServedStacks stored_stacks(Workspace& workspace, const Generation& generat
   return stacks;
 }
 
-plan::ServedStacks what_is_left_of_stacks(Workspace& workspace, const Generation& generation) {
+plan::ServedStacks readable_stacks(Workspace& workspace, const Generation& generation) {
   plan::ServedStacks stacks;
   try {
     for (const host::Hosts& hosts : served_hosts(workspace, generation.whole()))
@@ -132,7 +132,7 @@ bool has_same_hosts(Workspace& workspace, const Generation& generation, const pl
     for (host::Host& host : stack.hosts)
       host = host::parse_host(host::format_host(host, catalog), "", catalog);
   }
-  return format_served_hosts(what_is_left_of_stacks(workspace, generation), catalog) ==
+  return format_served_hosts(readable_stacks(workspace, generation), catalog) ==
          format_served_hosts(as_read, catalog);
 }
 

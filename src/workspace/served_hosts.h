@@ -14,7 +14,7 @@ std::vector<host::Hosts> read_served_hosts(const fs::path& file, const plan::Mat
 /// The generation's stacks. It throws if the records no longer say what one of them is.
 plan::ServedStacks stored_stacks(Workspace& workspace, const Generation& generation);
 /// The same, but such a stack gets an empty entry, so that its hosts are not forgotten.
-plan::ServedStacks what_is_left_of_stacks(Workspace& workspace, const Generation& generation);
+plan::ServedStacks readable_stacks(Workspace& workspace, const Generation& generation);
 host::Hosts all_hosts(const plan::ServedStacks& stacks);
 
 bool has_same_hosts(Workspace& workspace, const Generation& generation, const plan::ServedStacks& stacks);

@@ -11,8 +11,8 @@ std::set<std::pair<Capability, std::string>> gpus_to_list(const activate::StackT
                                                           const manifest::Manifest& manifest) {
   std::set<std::pair<Capability, std::string>> gpus{{activate::later_gpus, ""}};
   for (const host::GpuFamily& family : table.catalog.families()) gpus.emplace(family.capability, "");
-  for (const host::Twins& twins : table.known) {
-    for (const Capability capability : twins.like.capabilities()) gpus.emplace(capability, "");
+  for (const host::IdenticalHosts& group : table.known) {
+    for (const Capability capability : group.like.capabilities()) gpus.emplace(capability, "");
   }
   for (const manifest::Request& row : manifest.rows) {
     for (const std::string& name : row.gpu.names) {
@@ -26,12 +26,12 @@ std::set<std::pair<Capability, std::string>> gpus_to_list(const activate::StackT
 
 activate::StackTable make_stack_table(const plan::Matrix& matrix, const Recipe& recipe,
                                       const plan::ServedStacks& stacks, const host::Host& own) {
-  activate::StackTable table{recipe.name, {}, plan::twins_of(matrix, stacks), {}, matrix.gpus};
+  activate::StackTable table{recipe.name, {}, plan::identical_hosts_of(matrix, stacks), {}, matrix.gpus};
   for (const plan::ServedStack& stack : stacks) table.platforms.push_back(stack.entry.platform);
   std::set<bool> systems{own.wsl2};
-  for (const host::Twins& twins : table.known) {
-    systems.insert(twins.like.wsl2);
-    for (const host::Gpu& gpu : twins.like.gpus) {
+  for (const host::IdenticalHosts& group : table.known) {
+    systems.insert(group.like.wsl2);
+    for (const host::Gpu& gpu : group.like.gpus) {
       // A host file may name a model that the tables lack, or give it another capability.
       const auto listed = table.catalog.find(gpu.name);
       if (!gpu.name.empty() && (!listed || listed->capability != gpu.capability))

@@ -17,7 +17,7 @@ void add_generation(Workspace& workspace, const Environment& environment, const 
   const std::optional<Generation> current = environment.current();
   const bool is_current = current && current->root() == generation.root();
   for (const plan::ServedStack& stack : stored_stacks(workspace, generation)) {
-    const Record record = generation.stack(stack.follows).record();
+    const GenerationRecord record = generation.stack(stack.follows).record();
     StackUser user{fmt::format("{}{} ({})", place.empty() ? "" : place.string() + ": ",
                                is_current ? environment.name() : name,
                                is_current ? "for " + names_of(stack.hosts) : "kept for a rollback or a job"),
@@ -27,7 +27,8 @@ void add_generation(Workspace& workspace, const Environment& environment, const 
                    place.empty() ? name : ""};
     for (const fs::path folder : record.shared) user.borrowed.insert(folder.filename());
     // A record that had to be worked out again does not know where its packages are.
-    if (record.state != Record::State::intact) user.borrowed.insert(record.store.begin(), record.store.end());
+    if (record.state != GenerationRecord::State::intact)
+      user.borrowed.insert(record.store.begin(), record.store.end());
     found.users.push_back(std::move(user));
   }
 }

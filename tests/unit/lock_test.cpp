@@ -92,7 +92,7 @@ TEST_CASE("a host takes only an entry of its own platform, and format 1 is for l
   lock::Lock arm = old;
   arm.entries[0].platform = Platform::parse("linux-aarch64").value();
   CHECK(plan::entry_for(arm, matrix(), manifest, host) == nullptr);
-  CHECK(lock::entry_text_v1(arm.entries[0]) != lock::entry_text_v1(old.entries[0]));
+  CHECK(lock::hash_text(arm.entries[0]) != lock::hash_text(old.entries[0]));
   host.platform = arm.entries[0].platform;
   CHECK(plan::entry_for(old, matrix(), manifest, host) == nullptr);
   CHECK(plan::entry_for(arm, matrix(), manifest, host) == &arm.entries[0]);

@@ -62,7 +62,7 @@ lock::Entry golden_entry() {
 
 Strings stored_texts(const std::vector<build::CodeToApprove>& code) {
   Strings texts;
-  for (const build::CodeToApprove& each : code) texts.push_back(each.text_v1());
+  for (const build::CodeToApprove& each : code) texts.push_back(each.hash_text());
   return texts;
 }
 
@@ -121,7 +121,7 @@ TEST_CASE("stored: the texts that consent is remembered by") {
                                                     [](const Package&) { return true; })) ==
         Strings{"the build script of homemade-1.0.tar.gz, which has no wheel (SHA-256 " +
                 sha256_of("homemade") + ")"});
-  CHECK(build::code_for_resolving(manifest.rows[0]).text_v1() ==
+  CHECK(build::code_for_resolving(manifest.rows[0]).hash_text() ==
         "the build scripts of whatever has no wheel among these, and what they need: numpy<2, rich");
 }
 

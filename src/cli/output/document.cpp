@@ -23,11 +23,11 @@ void deliver(const Document& document, const Arguments& arguments, Terminal& ter
   }
   if (arguments.has("--json")) {
     terminal.print(
-        check::format_json({{"ok", true}, {"text", document.text}, {"not_carried", document.not_carried}}));
+        check::format_json({{"ok", true}, {"text", document.text}, {"not_carried", document.left_out}}));
     return;
   }
   if (file == "-") terminal.print(document.text);
-  if (!document.not_carried.empty()) terminal.note("Not carried:\n  " + join(document.not_carried, "\n  "));
+  if (!document.left_out.empty()) terminal.note("Left out:\n  " + join(document.left_out, "\n  "));
 }
 
 }  // namespace envforge::cli
