@@ -1,7 +1,5 @@
 #include "audit/audit.h"
 
-#include <fmt/format.h>
-
 #include "audit/clashes.h"
 #include "audit/host_fit.h"
 #include "audit/loading.h"

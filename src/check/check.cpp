@@ -1,13 +1,10 @@
 #include "check/check.h"
 
-#include <fmt/format.h>
-
 #include "check/framework.h"
 #include "check/gpus.h"
 #include "check/libraries.h"
 #include "check/packages.h"
 #include "check/toolchain.h"
-#include "home/home.h"
 #include "os/conventions.h"
 #include "os/disk.h"
 

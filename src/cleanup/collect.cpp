@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <set>
-
 #include "activate/launch.h"
 #include "cleanup/removal.h"
 #include "cleanup/sizes.h"
@@ -11,7 +9,6 @@
 #include "os/disk.h"
 #include "os/file_in_use.h"
 #include "os/interrupt.h"
-#include "os/system_error.h"
 #include "store/store.h"
 #include "util/error.h"
 

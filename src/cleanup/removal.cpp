@@ -4,7 +4,6 @@
 #include "generation/rescuing.h"
 #include "os/disk.h"
 #include "os/file_in_use.h"
-#include "util/error.h"
 
 namespace envforge {
 

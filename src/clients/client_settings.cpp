@@ -6,7 +6,6 @@
 #include <sstream>
 
 #include "os/conventions.h"
-#include "util/url.h"
 #include "util/yaml.h"
 
 namespace envforge {

@@ -1,6 +1,5 @@
 #include "clients/clients.h"
 
-#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "clients/client_settings.h"

@@ -6,8 +6,6 @@
 #include "clients/origins.h"
 #include "clients/uv_compile.h"
 #include "os/disk.h"
-#include "os/interrupt.h"
-#include "util/hash.h"
 
 namespace envforge {
 namespace {

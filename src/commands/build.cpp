@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "plan/lock_entries.h"
 #include "sync/stacks_to_serve.h"
 #include "workspace/generations.h"
 #include "workspace/manifests.h"

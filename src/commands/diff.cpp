@@ -2,14 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "generation/contents.h"
-#include "install/user_files.h"
-#include "os/file_hash.h"
-#include "os/interrupt.h"
-#include "workspace/damage.h"
 #include "workspace/generations.h"
-#include "workspace/old_shell.h"
-#include "workspace/rollback_hold.h"
 
 namespace envforge {
 

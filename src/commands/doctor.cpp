@@ -6,7 +6,6 @@
 #include "check/libraries.h"
 #include "commands/check.h"
 #include "doctor/evidence.h"
-#include "doctor/forum_report.h"
 #include "doctor/host_faults.h"
 #include "home/mount.h"
 #include "os/conventions.h"

@@ -7,7 +7,6 @@
 #include "generation/contents.h"
 #include "locking/no_stack.h"
 #include "manifest/secrets.h"
-#include "os/console.h"
 #include "os/disk.h"
 #include "plan/lock_entries.h"
 #include "workspace/generations.h"

@@ -1,7 +1,5 @@
 #include "commands/forecast.h"
 
-#include <fmt/format.h>
-
 #include "locking/no_stack.h"
 #include "locking/replanning.h"
 #include "plan/lock_entries.h"

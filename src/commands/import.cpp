@@ -5,8 +5,6 @@
 #include <algorithm>
 
 #include "os/console.h"
-#include "os/disk.h"
-#include "os/system.h"
 #include "project/discover.h"
 #include "project/formats.h"
 #include "project/to_manifest.h"

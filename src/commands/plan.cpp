@@ -1,13 +1,7 @@
 #include "commands/plan.h"
 
 #include "commands/import.h"
-#include "host/host_file.h"
-#include "plan/lock_entries.h"
-#include "plan/serving.h"
 #include "project/requirements_key.h"
-#include "sync/update_lock.h"
-#include "workspace/manifests.h"
-#include "workspace/stack_users.h"
 
 namespace envforge {
 

@@ -4,7 +4,6 @@
 
 #include "generation/contents.h"
 #include "install/user_files.h"
-#include "os/file_hash.h"
 #include "os/interrupt.h"
 #include "workspace/damage.h"
 #include "workspace/generations.h"

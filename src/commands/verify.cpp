@@ -3,9 +3,7 @@
 #include <fmt/format.h>
 
 #include "activate/launch.h"
-#include "check/report_json.h"
 #include "os/interrupt.h"
-#include "os/system_error.h"
 #include "workspace/generations.h"
 #include "workspace/served_hosts.h"
 

@@ -4,7 +4,6 @@
 
 #include <set>
 
-#include "manifest/package_keys.h"
 #include "plan/planner.h"
 #include "plan/rules.h"
 #include "util/markup.h"

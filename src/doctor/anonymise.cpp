@@ -3,7 +3,6 @@
 #include <re2/re2.h>
 
 #include "util/secrets.h"
-#include "util/version.h"
 
 namespace envforge::doctor {
 namespace {

@@ -1,7 +1,5 @@
 #include "generation/edits.h"
 
-#include <set>
-
 #include "activate/launch.h"
 #include "audit/distributions.h"
 #include "generation/conda_packages.h"

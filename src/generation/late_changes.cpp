@@ -1,7 +1,6 @@
 #include "generation/late_changes.h"
 
 #include "activate/launch.h"
-#include "os/file_hash.h"
 #include "os/open_folder.h"
 
 namespace envforge {

@@ -7,7 +7,6 @@
 
 #include "activate/launch.h"
 #include "generation/dependencies.h"
-#include "manifest/marker.h"
 #include "os/disk.h"
 #include "plan/candidate.h"
 #include "util/url.h"

@@ -1,7 +1,5 @@
 #include "generation/originals.h"
 
-#include <fmt/format.h>
-
 #include "activate/launch.h"
 #include "generation/placing.h"
 #include "os/disk.h"

@@ -6,8 +6,6 @@
 
 #include "generation/edits.h"
 #include "home/rescue.h"
-#include "os/disk.h"
-#include "os/file_hash.h"
 
 namespace envforge {
 namespace {

@@ -4,7 +4,6 @@
 #include "host/detect.h"
 #include "layout/cuda_layout.h"
 #include "os/conventions.h"
-#include "util/resources.h"
 
 namespace envforge {
 namespace {

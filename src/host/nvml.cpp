@@ -6,7 +6,6 @@
 #include <thread>
 
 #include "host/nvml_api.h"
-#include "os/process.h"
 #include "os/shared_library.h"
 
 namespace envforge::host {

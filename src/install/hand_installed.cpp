@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "activate/launch.h"
 #include "clients/pypi.h"
 #include "generation/contents.h"
 #include "generation/dependencies.h"

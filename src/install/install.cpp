@@ -7,7 +7,6 @@
 #include "check/report_json.h"
 #include "generation/launchers.h"
 #include "install/approval.h"
-#include "install/fill.h"
 #include "install/install_check.h"
 #include "install/stack_building.h"
 #include "install/up_to_date.h"

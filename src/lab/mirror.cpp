@@ -10,7 +10,6 @@
 #include "lab/mirror_indexes.h"
 #include "os/disk.h"
 #include "os/file_hash.h"
-#include "os/thread_pool.h"
 #include "supply/pip_files.h"
 #include "util/hash.h"
 #include "util/url.h"

@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "os/conventions.h"
-
 namespace envforge {
 namespace {
 

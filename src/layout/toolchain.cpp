@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "model/platform.h"
 #include "os/disk.h"
 #include "util/error.h"
 #include "util/resources.h"

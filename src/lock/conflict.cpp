@@ -1,7 +1,5 @@
 #include "lock/conflict.h"
 
-#include "lock/layout.h"
-
 namespace envforge::lock {
 namespace {
 

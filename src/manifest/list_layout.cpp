@@ -1,6 +1,5 @@
 #include "manifest/list_layout.h"
 
-#include "util/error.h"
 #include "util/yaml.h"
 
 namespace envforge::manifest {

@@ -1,7 +1,5 @@
 #include "plan/gpu_packages.h"
 
-#include <fmt/format.h>
-
 namespace envforge::plan {
 namespace {
 

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "manifest/marker.h"
 #include "project/folder_needs.h"
 #include "project/formats.h"

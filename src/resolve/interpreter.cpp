@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "manifest/requirement.h"
 #include "resolve/earlier.h"
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "manifest/marker.h"
-#include "plan/gpu_requirements.h"
 
 namespace envforge {
 

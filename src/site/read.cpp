@@ -1,5 +1,4 @@
 // Reads the variables and then the files, in the order in which they take precedence.
-#include <fmt/format.h>
 
 #include "os/conventions.h"
 #include "site/readers.h"

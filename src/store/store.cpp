@@ -4,9 +4,7 @@
 
 #include "home/rescue.h"
 #include "os/disk.h"
-#include "os/system_error.h"
 #include "util/error.h"
-#include "util/hash.h"
 
 namespace envforge::store {
 namespace {

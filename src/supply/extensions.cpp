@@ -8,7 +8,6 @@
 #include "clients/direct.h"
 #include "clients/uv_failure.h"
 #include "home/scratch.h"
-#include "manifest/requirement.h"
 #include "os/disk.h"
 #include "os/file_hash.h"
 #include "os/system.h"

@@ -8,8 +8,6 @@
 
 #include <array>
 
-#include "util/error.h"
-
 namespace envforge {
 Sha256::Sha256() : state_(std::make_shared<SHA256_CTX>()) {
   SHA256_Init(state_.get());

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "util/text.h"
-
 namespace envforge {
 
 std::string markdown_block(std::string_view text, std::string_view language) {

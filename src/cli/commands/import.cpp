@@ -2,7 +2,6 @@
 
 #include "cli/options.h"
 #include "cli/output/document.h"
-#include "cli/output/render.h"
 
 namespace envforge::cli {
 

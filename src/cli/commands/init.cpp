@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "cli/options.h"
-#include "cli/output/render.h"
 
 namespace envforge::cli {
 

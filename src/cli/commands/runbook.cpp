@@ -1,6 +1,5 @@
 #include "cli/options.h"
 #include "cli/output/document.h"
-#include "cli/output/render.h"
 
 namespace envforge::cli {
 
