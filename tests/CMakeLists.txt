@@ -4,7 +4,7 @@ endif()
 
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit_tests ${unit_sources} ../src/smoke/network.cpp ../src/smoke/reference.cpp ${PROGRAM_RESOURCES})
-target_link_libraries(unit_tests PRIVATE envforge_commands doctest::doctest)
+target_link_libraries(unit_tests PRIVATE envforge_sync envforge_doctor doctest::doctest)
 target_compile_definitions(unit_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 set_source_files_properties(unit/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_options(unit_tests PRIVATE -O0)  # quicker to compile, and no slower to wait for
@@ -50,5 +50,5 @@ foreach(name archive binary foreign index lock manifest)
   else()
     add_library(fuzz_${name} OBJECT fuzz/${name}.cpp)  # so that they keep compiling
   endif()
-  target_link_libraries(fuzz_${name} PRIVATE $<IF:$<STREQUAL:${name},binary>,envforge_binary,envforge_commands>)
+  target_link_libraries(fuzz_${name} PRIVATE $<IF:$<STREQUAL:${name},binary>,envforge_binary,envforge_sync>)
 endforeach()

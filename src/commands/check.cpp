@@ -1,20 +1,40 @@
-#include "commands/check.h"
+#include "check/check.h"
 
 #include <fmt/format.h>
 
 #include "activate/launch.h"
+#include "check/report_json.h"
+#include "cli/options.h"
+#include "cli/output/render.h"
 #include "generation/contents.h"
 #include "os/conventions.h"
 #include "os/disk.h"
 #include "os/interrupt.h"
 #include "plan/serving.h"
+#include "sync/nearest.h"
 #include "util/date.h"
 #include "workspace/auditing.h"
 #include "workspace/generations.h"
+#include "workspace/hosts.h"
+#include "workspace/running.h"
+#include "workspace/workspace.h"
 
-namespace envforge {
+namespace envforge::cli {
 
 namespace {
+
+struct CheckOptions {
+  std::string name;    ///< an environment; or empty, to check `cuda_homes`
+  Strings cuda_homes;  ///< the folders of a CUDA that envforge did not install
+  std::string python;
+  HostOptions hosts;  ///< their GPUs are looked for in the libraries too
+  check::Options checking;
+};
+
+struct Checked {
+  check::Report report;
+  check::Json json;  ///< the report with the host and the environment, as a generation stores it
+};
 
 /// Adds what `envforge report` needs to tell one machine's result from another's.
 check::Json check_json(const check::Report& report, const host::Host& host, const Generation* generation) {
@@ -45,16 +65,6 @@ check::Json check_json(const check::Report& report, const host::Host& host, cons
                          {"packages", packages},
                          {"from_shared_store", borrowed}};
   return json;
-}
-
-}  // namespace
-
-fs::path find_python(const std::string& given, const Environ& env) {
-  fs::path python = find_program(given, env);
-  if (!python.empty() && present(python_of_venv(python))) python = python_of_venv(python);
-  if (python.empty() || !present(python))
-    throw bad_input(fmt::format("there is no program {}", given), "give --python the path of an interpreter");
-  return python;
 }
 
 Checked check_installation(Workspace& workspace, const CheckOptions& options) {
@@ -105,4 +115,60 @@ Checked check_installation(Workspace& workspace, const CheckOptions& options) {
   return result;
 }
 
-}  // namespace envforge
+check::Options read_depth(const Arguments& arguments) {
+  check::Options options = read_check_options(arguments);
+  if (!arguments.has("--deep")) {
+    if (arguments.has("--part") || arguments.has("--load"))
+      throw bad_input("--part and --load belong to the deep check", "add --deep");
+    return options;
+  }
+  check::DeepOptions& deep = options.deep.emplace();
+  deep.parts = words(lower(join(arguments.all("--part"), ",")), ", ");
+  for (const std::string& part : deep.parts) {
+    if (!has(check::deep_part_names(), part))
+      throw bad_input(fmt::format("the deep check has no part `{}`", part),
+                      suggest(part, check::deep_part_names()));
+  }
+  deep.load = std::chrono::seconds(arguments.number("--load", static_cast<unsigned>(deep.load.count())));
+  if (deep.load.count() == 0)
+    throw bad_input("--load must be one second or more",
+                    "to leave the load out, name the other parts with --part");
+  return options;
+}
+
+Exit run_checks(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
+  const bool is_foreign = arguments.has("--cuda-home");
+  if (is_foreign ? arguments.has("NAME") : arguments.has("--python")) {
+    throw bad_input("say what to check: an environment, or another CUDA",
+                    "write `envforge check NAME`, or `envforge check --cuda-home DIR [--python EXE]`");
+  }
+  const Checked checked =
+      check_installation(workspace, {is_foreign ? "" : name_or_nearest(workspace, arguments.get("NAME")),
+                                     arguments.all("--cuda-home"), arguments.get("--python"),
+                                     read_host_options(arguments), read_depth(arguments)});
+  terminal.print(arguments.has("--json") ? check::format_json(checked.json) : format_report(checked.report));
+  return exit_for_check(checked.report.ok());
+}
+
+}  // namespace
+
+Command check_command() {
+  const Options own{
+      {"--deep", Option::Kind::flag,
+       "Also test lower precisions, the math libraries, compilers, memory, links and a long load"},
+      {"--part", Option::Kind::values, "With --deep, run only this part; repeatable", "PART"},
+      {"--load", Option::Kind::value, "With --deep, the length of the load (default: 60)", "SECONDS"},
+
+      {"--cuda-home", Option::Kind::values, "Check a CUDA that envforge did not install; repeatable", "DIR"},
+      {"--python", Option::Kind::value, "With --cuda-home, check this interpreter's frameworks too", "EXE"},
+      {"--gpu", Option::Kind::values, "Also say whether the libraries have code for this GPU; repeatable",
+       "GPU"},
+      {"--host", Option::Kind::values, "The same, for the GPUs in a host file; repeatable", "FILE"},
+      {"--driver", Option::Kind::value, "Accepted beside --gpu; only this machine's driver is ever tested",
+       "VERSION"}};
+  return {"check", "Test an environment by training in it, and say what is wrong",
+          "envforge check vision --require-gpu",
+          optional_name_option() + own + check_options() + json_option(), run_checks};
+}
+
+}  // namespace envforge::cli

@@ -1,10 +1,12 @@
-#include "commands/diff.h"
-
 #include <fmt/format.h>
 
+#include "cli/options.h"
+#include "cli/output/render.h"
+#include "workspace/difference.h"
 #include "workspace/generations.h"
+#include "workspace/workspace.h"
 
-namespace envforge {
+namespace envforge::cli {
 
 namespace {
 
@@ -51,8 +53,8 @@ Snapshot snapshot(const Side& side, const Side& other, const plan::Matrix& matri
   return all;
 }
 
-}  // namespace
-
+/// Each side is an environment, NAME@GENERATION, or a lock. If `b` is empty, `a` is compared with its own
+/// lock.
 std::vector<Difference> diff(Workspace& workspace, const std::string& a, const std::string& b) {
   Side from = read_side(a, workspace);
   const Side to = b.empty() ? from : read_side(b, workspace);
@@ -64,4 +66,24 @@ std::vector<Difference> diff(Workspace& workspace, const std::string& a, const s
   return differences(snapshot(from, to, workspace.matrix()), snapshot(to, from, workspace.matrix()));
 }
 
-}  // namespace envforge
+Exit diff(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
+  const auto changes = diff(workspace, arguments.get("A"), arguments.get("B"));
+  if (arguments.has("--json")) {
+    terminal.print(check::format_json(
+        {{"ok", true}, {"same", changes.empty()}, {"differences", differences_json(changes)}}));
+  } else {
+    terminal.print(changes.empty() ? "No differences.\n" : format_differences(changes));
+  }
+  return Exit::done;
+}
+
+}  // namespace
+
+Command diff_command() {
+  const Options own{{"A", Option::Kind::required, "An environment, NAME@GENERATION, or a lock file"},
+                    {"B", Option::Kind::value, "Another; without it, A's own lock is compared with A"}};
+  return {"diff", "Compare environments, generations or locks", "envforge diff vision@1 vision",
+          own + json_option(), diff};
+}
+
+}  // namespace envforge::cli

@@ -1,199 +1,142 @@
-#include "commands/doctor.h"
-
 #include <fmt/format.h>
 
-#include "binary/cuda_libraries.h"
-#include "check/libraries.h"
-#include "commands/check.h"
-#include "doctor/evidence.h"
-#include "doctor/host_faults.h"
-#include "home/mount.h"
-#include "os/conventions.h"
-#include "os/interrupt.h"
-#include "plan/planner.h"
-#include "site/certificates.h"
-#include "workspace/auditing.h"
-#include "workspace/damage.h"
-#include "workspace/generations.h"
+#include <utility>
 
-namespace envforge {
+#include "cli/options.h"
+#include "cli/output/render.h"
+#include "commands/diagnosis.h"
+#include "generation/environment.h"
+#include "os/conventions.h"
+
+namespace envforge::cli {
 
 namespace {
 
-/// What can be said of an environment without training: whether it fits `host`, and whether its files and
-/// libraries are intact.
-Findings examine_generation(const Home& home, const Environment& environment, const Generation& generation,
-                            const plan::Matrix& matrix, const check::Installation& installation,
-                            const host::Host& host) {
-  const check::LibraryFiles libraries(installation.library_folders);
-  check::Report report;
-  if (!generation.entry().choice.stack.cuda.empty())
-    check::audit_libraries(installation, libraries,
-                           check::SmokeProgram(libraries, installation.env, check::usual_timeout), report);
-  Findings findings = report.findings();
-  for (Finding finding :
-       plan::check_fit(matrix, stored_manifest(generation, matrix), generation.entry().choice, host)) {
-    if (finding.fix.empty()) finding.fix = fmt::format("run `envforge regenerate {}`", environment.name());
-    if (finding.severity != Severity::info) findings.push_back(std::move(finding));
+std::string format_builds(const Diagnosis& diagnosis, const std::string& name) {
+  std::vector<Strings> rows{{"Host", diagnosis.host.summary()}};
+  if (diagnosis.stack) rows.push_back({name, diagnosis.stack->summary()});
+  for (const doctor::FrameworkBuild& build : diagnosis.frameworks) {
+    std::string text = build.version.empty() ? "does not load" : build.version;
+    if (!build.cuda.empty())
+      text += fmt::format(", built with CUDA {} and cuDNN {}", build.cuda.text(), build.cudnn.text());
+    if (!build.code.sass.empty()) text += "\ncode for " + describe_native(build.code);
+    for (const auto& [soname, path] : build.libraries)
+      text += fmt::format("\n{} => {}", soname, path.empty() ? "not found" : path);
+    rows.push_back({build.title, text});
   }
-
-  const Verification state = compare_with_listings(home, matrix, environment, generation, Depth::quick);
-  std::map<Cause, Strings> damaged;
-  for (const auto& entry : state.damage) {
-    const std::string& path = entry.first;
-    // The audit has reported CUDA's libraries already.
-    if (binary::is_toolkit_library(path) && has_error(report.findings())) continue;
-    const Cause of_library = entry.second == Damage::missing ? Cause::missing_library : Cause::wrong_library;
-    const Cause other = contains(binary::linux_name(fs::path(path).filename().string()), ".so")
-                            ? of_library
-                            : Cause::python_package;
-    damaged[contains(path, "/nvvm/") || contains(path, "/cuda/bin/") ? Cause::toolchain : other].push_back(
-        path);
-  }
-  for (const auto& [cause, paths] : damaged)
-    findings.push_back({cause, Severity::error,
-                        fmt::format("{} missing or changed: {}{}", counted(paths.size(), "file"), paths[0],
-                                    paths.size() > 1 ? ", ..." : ""),
-                        installation.repair});
-  for (const PackageChange& change : state.packages) {
-    if (!change.locked.empty())
-      findings.push_back(
-          {Cause::python_package, Severity::warning, "changed by hand: " + change.text(),
-           fmt::format("`envforge verify {} --repair --drop-extras` restores the lock", environment.name())});
-  }
-  return findings;
+  return format_table(rows);
 }
 
-void add_python(Workspace& workspace, const fs::path& python, const Environ& env,
-                const logs::KnownFacts& known, Diagnosis& diagnosis) {
-  const Task task(workspace.frontend(), "Importing the frameworks of " + python.string());
-  const Scratch work = workspace.home().scratch_anywhere();
-  const doctor::PythonReport report =
-      doctor::examine_python(python, env, workspace.matrix(), known, work.path());
-  add_new(diagnosis.findings, report.findings);
-  diagnosis.frameworks = report.frameworks;
+std::string format_site(const site::Site& site) {
+  std::vector<Strings> rows;
+  for (const site::Setting& setting : site.settings())
+    rows.push_back({"  " + setting.title(), setting.shown_value(), "from " + setting.origin});
+  std::string text = rows.empty() ? "Downloads: no proxy, certificate or index is set.\n"
+                                  : "Downloads use these settings:\n" + format_table(rows);
+  std::map<std::string, Strings> ignored;
+  for (const site::Ignored& each : site.ignored()) ignored[each.origin].push_back(each.name);
+  for (const auto& [origin, names] : ignored)
+    text += fmt::format("  Not used, from {}: {}\n", origin, join(names, ", "));
+  return text;
 }
 
-void add_environment(Workspace& workspace, const std::string& name, logs::KnownFacts& known,
-                     Diagnosis& diagnosis) {
-  const Environment environment(workspace.home(), name);
-  const HeldGeneration held = hold_current(workspace, environment);
-  known.commands = commands_for(held.generation);
-  diagnosis.environment = environment.path();
-  const check::Installation installation = installation_of(workspace, held.generation);
-  diagnosis.stack = installation.stack;
-  known.cuda = installation.stack->cuda;
-  add_new(diagnosis.findings, examine_generation(workspace.home(), environment, held.generation,
-                                                 workspace.matrix(), installation, known.host));
-  for (const Library& library : workspace.matrix().libraries.all()) {
-    if (known.cuda.empty() || installation.stack->find(library.id) == nullptr)
-      known.meant_for_cpu.push_back(library.id);
+Json site_json(const site::Site& site) {
+  Json json{{"settings", Json::array()}, {"ignored", Json::array()}};
+  for (const site::Setting& setting : site.settings())
+    json["settings"].push_back(
+        {{"setting", setting.title()}, {"value", setting.shown_value()}, {"origin", setting.origin}});
+  for (const site::Ignored& each : site.ignored())
+    json["ignored"].push_back({{"setting", each.name}, {"origin", each.origin}});
+  return json;
+}
+
+std::string format_diagnosis(const Diagnosis& diagnosis, bool of_log, bool of_environment) {
+  std::string text = format_findings(diagnosis.findings);
+  if (!diagnosis.unexplained.empty())
+    text += "Not recognised; no rule knows these errors:\n  " + join(diagnosis.unexplained, "\n  ") + "\n";
+  if (of_log && !of_environment && diagnosis.audit)
+    text +=
+        fmt::format("The evidence is from {}, which the log points to.\n", diagnosis.environment.string());
+  if (has_error(diagnosis.findings)) return text;
+  if (of_log && diagnosis.findings.empty())
+    return text +
+           "envforge recognised nothing in this log. `envforge check NAME` tests whether the installation is "
+           "at fault.\n";
+  if (of_log && !diagnosis.unexplained.empty())
+    return text +
+           "envforge found no fault of the installation in this log. `envforge check NAME` tests it.\n";
+  if (of_log) return text + "Nothing that envforge recognised here is an error.\n";
+  return text + (of_environment
+                     ? "No error was found. Nothing was trained: `envforge check` does that, and `envforge "
+                       "watch` observes a job.\n"
+                     : "No error was found in the host. Give a name, --python or --log to examine more.\n");
+}
+
+Json diagnosis_json(const Diagnosis& diagnosis) {
+  Json frameworks = Json::array();
+  for (const doctor::FrameworkBuild& build : diagnosis.frameworks) {
+    Json libraries = Json::object();
+    for (const auto& [soname, path] : build.libraries) libraries[soname] = text_or_null(path);
+    frameworks.push_back({{"name", build.name},
+                          {"version", text_or_null(build.version)},
+                          {"cuda", text_or_null(build.cuda.text())},
+                          {"cudnn", text_or_null(build.cudnn.text())},
+                          {"sass", words(arch_list(build.code.sass))},
+                          {"partly_native", words(arch_list(build.code.partly_native))},
+                          {"libraries", libraries}});
   }
-  if (!installation.frameworks.empty())
-    add_python(workspace, installation.python, installation.env, known, diagnosis);
+  return {{"ok", !has_error(diagnosis.findings)},
+          {"findings", check::to_json(diagnosis.findings)},
+          {"frameworks", frameworks},
+          {"site", site_json(diagnosis.site)},
+          {"unrecognised", diagnosis.unexplained},
+          {"environment", text_or_null(diagnosis.audit ? diagnosis.environment.string() : "")}};
 }
 
-/// What would make `create` or `gc` go wrong. None of it stops training, so these are warnings.
-void add_site(Workspace& workspace, Diagnosis& diagnosis) {
-  const Environ& env = workspace.env();
-  const auto warn = [&](const std::string& message, const std::string& fix) {
-    diagnosis.findings.push_back({Cause::host_resources, Severity::warning, message, fix});
-  };
-  diagnosis.site = site::Site::read(env);
-  for (const std::string& fault : diagnosis.site.unreadable())
-    warn(fault, "correct that file; until then packages can come only from a mirror");
-  for (const std::string& fault : site::Certificates::read(diagnosis.site, env).faults)
-    warn(fault, "correct that setting, or remove it");
-  if (!workspace.has_home()) return;
-  if (const auto fault = find_local_locks(workspace.home().root(), env)) warn(fault->message, fault->fix);
-}
+Exit diagnose(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
+  DoctorOptions options{arguments.get("NAME"), arguments.get("--python"), arguments.get("--log"),
+                        read_host_options(arguments)};
+  std::string report = arguments.get("--report");
+  // In `doctor --report vision`, the word is the environment.
+  if (options.name.empty() && !report.empty() && has(Environment::names(workspace.home()), report))
+    std::swap(options.name, report);
+  if (!options.name.empty() && !options.python.empty())
+    throw bad_input("a name and --python exclude each other", "give one of them");
+  const bool is_path =
+      contains(options.name, "/") || (!options.name.empty() && present(python_of_venv(options.name)) &&
+                                      !has(Environment::names(workspace.home()), options.name));
+  if (is_path) options.python = absolute_path(std::exchange(options.name, {}));
 
-logs::LogContents read_log(const std::string& path) {
-  logs::LogExaminer examiner;
-  try {
-    File file = path == "-" ? File::standard_input() : File::open(path);
-    std::string buffer(std::size_t{1} << 16U, '\0');
-    while (const std::size_t count = file.read(buffer)) examiner.add({buffer.data(), count});
-  } catch (const Error& error) {
-    throw bad_input(error.what(), "give --log a readable file, or `-` and paste the output");
+  const Diagnosis diagnosis = diagnose(workspace, options);
+  const std::string builds = format_builds(diagnosis, options.name);
+  const std::string downloads = options.hosts.any() ? "" : format_site(diagnosis.site);
+  const std::string verdict = format_diagnosis(diagnosis, !options.log.empty(), options.has_installation());
+  terminal.print(arguments.has("--json") ? check::format_json(diagnosis_json(diagnosis))
+                                         : (options.is_log_alone() ? "" : builds + downloads) + verdict);
+  if (arguments.has("--report")) {
+    const fs::path file = report.empty() ? "envforge-report.md" : report;
+    write_forum_report(workspace, file,
+                       {(options.is_log_alone() ? format_findings(diagnosis.host_findings) : "") + verdict,
+                        builds, diagnosis.audit ? format_audit(*diagnosis.audit, diagnosis.host) : ""});
+    terminal.note(fmt::format(
+        "Wrote {}. Read it before you post it: only names and secrets of known shapes are removed.",
+        file.string()));
   }
-  return examiner.finish();
-}
-
-/// The environment that the log's errors came from, if it is on this machine. Otherwise it is empty.
-fs::path environment_in(const logs::LogContents& log, const Environ& env) {
-  for (const std::string& written : log.package_files) {
-    const std::string file = written.starts_with("~/") ? user_folder(env) + written.substr(1) : written;
-    // The packages are in PREFIX/lib/pythonX.Y/site-packages.
-    fs::path folder =
-        fs::path(file.substr(0, file.rfind("-packages/"))).parent_path().parent_path().parent_path();
-    if (folder.is_absolute() && is_file(file) && is_environment_folder(folder)) return folder;
-  }
-  return {};
-}
-
-/// It is null for a folder that has no packages of its own, as that of the system's Python may be.
-std::unique_ptr<audit::Audit> audit_for_evidence(Workspace& workspace, Diagnosis& diagnosis) {
-  const fs::path& folder = diagnosis.environment;
-  if (folder.empty() || !(is_environment_folder(folder) || !installed_in(folder).empty())) return nullptr;
-  host::Host host = diagnosis.host;
-  host.platform = workspace.machine().host.platform;
-  auto audited = std::make_unique<audit::Audit>(subject_in(workspace, folder), workspace.matrix(), host);
-  diagnosis.audit = audited->report();
-  return audited;
-}
-
-void add_log(Workspace& workspace, const logs::LogContents& log, const audit::Audit* audited,
-             logs::KnownFacts known, Diagnosis& diagnosis) {
-  std::optional<doctor::EnvironmentEvidence> evidence;
-  if (audited != nullptr) {
-    evidence.emplace(*audited, workspace.matrix(), log, workspace.env(), diagnosis.driver_works);
-    known.evidence = [&](const logs::Suspicion& suspicion) { return evidence->about(suspicion); };
-    known.commands = audited->advice().commands();
-  }
-  logs::LogVerdict verdict = logs::conclude(log, workspace.matrix(), known);
-  if (evidence) add_new(verdict.findings, evidence->further_faults(verdict.findings));
-  add_new(verdict.findings, diagnosis.findings);
-  diagnosis.findings = std::move(verdict.findings);
-  diagnosis.unexplained = std::move(verdict.unexplained);
+  return exit_for_check(!has_error(diagnosis.findings));
 }
 
 }  // namespace
 
-Diagnosis diagnose(Workspace& workspace, const DoctorOptions& options) {
-  const plan::Matrix& matrix = workspace.matrix();
-  Diagnosis diagnosis;
-  diagnosis.host = choose_hosts(options.hosts, matrix, workspace.machine().host).at(0);
-  if (!options.hosts.any()) {
-    diagnosis.host_findings = doctor::examine_host(workspace.machine(), matrix, workspace.env());
-    diagnosis.driver_works = !diagnosis.host.gpus.empty() && !has_error(diagnosis.host_findings);
-  }
-  if (!options.is_log_alone()) diagnosis.findings = diagnosis.host_findings;
-  if (!options.is_log_alone() && !options.hosts.any()) add_site(workspace, diagnosis);
-  logs::KnownFacts known{diagnosis.host};
-
-  defer_interrupts();
-  if (!options.name.empty()) add_environment(workspace, options.name, known, diagnosis);
-  if (!options.python.empty()) {
-    const fs::path python = find_python(options.python, workspace.env());
-    add_python(workspace, python, workspace.env(), known, diagnosis);
-    diagnosis.environment = absolute_path(python).parent_path().parent_path();
-  }
-  allow_interrupts();
-
-  const logs::LogContents log = options.log.empty() ? logs::LogContents() : read_log(options.log);
-  // A log may name any folder, so nothing in that environment is run. Its files are only read.
-  if (options.is_log_alone() && log.shows_trouble())
-    diagnosis.environment = environment_in(log, workspace.env());
-  const std::unique_ptr<audit::Audit> audited = audit_for_evidence(workspace, diagnosis);
-  known.findings = options.is_log_alone() ? diagnosis.host_findings : diagnosis.findings;
-  if (!options.log.empty()) add_log(workspace, log, audited.get(), known, diagnosis);
-  std::ranges::stable_sort(diagnosis.findings, {}, &Finding::severity);
-  return diagnosis;
+Command doctor_command() {
+  const Options own{
+      {"NAME", Option::Kind::value,
+       "Examine this environment too: a name, or the folder of a venv or a conda environment"},
+      {"--python", Option::Kind::value, "Examine the venv or conda environment of this interpreter", "EXE"},
+      {"--log", Option::Kind::value, "Explain the output in this file; - reads what you paste", "FILE"},
+      {"--report", Option::Kind::optional, "Write a page for a bug tracker (default: envforge-report.md)",
+       "[FILE]"}};
+  return {"doctor", "Say why training fails: examine this machine, an environment or a log",
+          "python train.py 2>&1 | envforge doctor --log -", own + host_options() + json_option(), diagnose};
 }
 
-void write_forum_report(Workspace& workspace, const fs::path& file, const doctor::ReportTexts& texts) {
-  doctor::write_forum_report(file, texts, workspace.machine(), workspace.matrix().libraries, workspace.env());
-}
-
-}  // namespace envforge
+}  // namespace envforge::cli

@@ -1,16 +1,31 @@
-#include "commands/init.h"
-
 #include <fmt/format.h>
 
+#include "cli/options.h"
 #include "locking/no_stack.h"
+#include "model/stack.h"
 #include "os/disk.h"
 #include "util/resources.h"
+#include "workspace/hosts.h"
 #include "workspace/manifests.h"
 #include "workspace/names.h"
+#include "workspace/workspace.h"
 
-namespace envforge {
+namespace envforge::cli {
 
 namespace {
+
+struct InitOptions {
+  fs::path manifest;
+  std::string name;       ///< empty for the folder's name
+  std::string framework;  ///< empty for the default one
+  HostOptions hosts;
+};
+
+struct Initialised {
+  fs::path path;
+  Stack stack;
+  Findings findings;
+};
 
 std::string fill_template(const std::string& name, const Libraries& libraries, const plan::HostPlan& plan,
                           const Stack& stack) {
@@ -30,8 +45,7 @@ std::string fill_template(const std::string& name, const Libraries& libraries, c
   return replace_all(text, "@HOST@", join(words(printable(plan.host.summary())), " "));
 }
 
-}  // namespace
-
+/// Writes a commented manifest that fits the hosts.
 Initialised init(Workspace& workspace, const InitOptions& options) {
   const fs::path path = options.manifest.empty() ? default_manifest : options.manifest;
   if (VersionSpec::parse(path.string()) && !path.empty())
@@ -62,4 +76,25 @@ Initialised init(Workspace& workspace, const InitOptions& options) {
   return {path, stack, plan.hosts[0].findings};
 }
 
-}  // namespace envforge
+Exit init(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
+  const Initialised written = init(workspace, {arguments.get("MANIFEST"), arguments.get("--name"),
+                                               arguments.get("--framework"), read_host_options(arguments)});
+  terminal.show(written.findings);
+  terminal.print(fmt::format("Wrote {}: {}\nNext: envforge create{}\n", written.path.string(),
+                             written.stack.summary(),
+                             arguments.has("MANIFEST") ? " " + typed_path(written.path.string()) : ""));
+  return Exit::done;
+}
+
+}  // namespace
+
+Command init_command() {
+  const Options own{
+      {"--framework", Option::Kind::value,
+       "{frameworks} or none (default: {framework}); a version may follow", "NAME"},
+      {"--name", Option::Kind::value, "The environment's name (default: that of the folder)", "NAME"}};
+  return {"init", "Write a commented manifest that fits this machine",
+          "envforge init --framework {framework}", manifest_option() + own + host_options(), init};
+}
+
+}  // namespace envforge::cli

@@ -1,169 +1,150 @@
-#include "commands/mirror_bundle.h"
-
+// `mirror` and `bundle`. A bundle is a mirror in one file.
 #include <fmt/format.h>
 
-#include <set>
+#include "cli/options.h"
+#include "cli/output/render.h"
+#include "commands/sharing.h"
 
-#include "build/state.h"
-#include "install/approval.h"
-#include "lab/bundle.h"
-#include "lab/mirror_pruning.h"
-#include "lab/project_files.h"
-#include "manifest/secrets.h"
-#include "os/disk.h"
-#include "plan/lock_entries.h"
-#include "sync/update_lock.h"
-#include "util/url.h"
-#include "workspace/locked_subject.h"
-#include "workspace/manifests.h"
-#include "workspace/stack_users.h"
-
-namespace envforge {
+namespace envforge::cli {
 
 namespace {
 
-struct Collected {
-  manifest::Manifest manifest;
-  lock::LockFile lock;
-  lab::MirrorChanges changes;
-};
-
-Collected collect_files(Workspace& workspace, const fs::path& folder, const ShareOptions& options) {
-  const plan::Matrix& matrix = workspace.matrix();
-  const fs::path path = find_manifest(options.manifest);
-  ProjectFiles files(workspace, {path, ""},
-                     options.locked ? ProjectFiles::Access::read : ProjectFiles::Access::write);
-  if (options.locked) files.read_as_locked();
-  const manifest::Manifest& manifest = files.manifest();
-  // The machine that serves a lab need not be one that the lab's lock is for.
-  const bool takes_any_lock = !options.hosts.any() && !options.only_these_hosts &&
-                              files.lock().content().manifest == manifest::digest(manifest);
-  const auto hosts =
-      takes_any_lock ? host::Hosts() : choose_hosts(options.hosts, matrix, workspace.machine().host);
-  Supplier supplier = open_supplier(
-      workspace, with_manifest(choose_locations(workspace, options.sources, {}, folder), manifest, path));
-  const build::Consent consent = consent_for(workspace, options.sources);
-  ClientSolver solver(matrix, supplier, consent);
-  update_lock(matrix, files, solver, consent, {.hosts = hosts, .locked = options.locked});
-  files.release();
-  lock::LockFile lock = files.lock();
-  if (options.only_these_hosts)
-    lock.update({lock.content().manifest, plan::entries_taken(lock.content(), matrix, manifest, hosts)});
-  for (lock::Entry entry : lock.content().entries) {
-    // What lies beside the manifest is not built for a mirror.
-    std::erase_if(entry.python,
-                  [](const Package& package) { return std::holds_alternative<LocalPath>(package.origin); });
-    consent.require(build::code_in_source_packages(
-        entry, matrix, {}, public_packages(entry, manifest.rows.at(entry.choice.row), supplier)));
-  }
-  workspace.frontend().note(
-      "CUDA and cuDNN are NVIDIA's. Their licences limit passing them on beyond your own organisation: "
-      "https://docs.nvidia.com/cuda/eula/");
-  return {manifest, lock,
-          lab::fill_mirror(folder, manifest, lock.content(), matrix, supplier, [&](const lock::Entry& entry) {
-            return solver.install_for_building(entry, manifest);
-          })};
+ShareOptions read_share_options(const Arguments& arguments, const std::string& manifest,
+                                const std::string& target) {
+  return {manifest,
+          target,
+          arguments.has("--locked"),
+          read_host_options(arguments),
+          read_source_options(arguments),
+          arguments.has("--only")};
 }
 
-/// The files of the folders and archives under `pip`, and the inputs of the build steps.
-lab::ProjectFiles files_to_pack(const Collected& collected, const fs::path& project, const Environ& env,
-                                const fs::path& work) {
-  std::set<std::string> paths;
-  for (const lock::Entry& entry : collected.lock.content().entries) {
-    for (const Package& package : entry.python) {
-      if (const auto* local = std::get_if<LocalPath>(&package.origin)) paths.insert(local->path);
-    }
+lab::MirrorChanges fill_for_each(const Arguments& arguments, const Strings& manifests,
+                                 const std::string& target, Workspace& workspace) {
+  lab::MirrorChanges all;
+  for (const std::string& manifest : manifests) {
+    const lab::MirrorChanges changes =
+        fill_mirror(workspace, read_share_options(arguments, manifest, target));
+    all.added += changes.added;
+    all.bytes += changes.bytes;
+    all.verified += changes.verified;
+    append(all.replaced, changes.replaced);
   }
-  for (const std::string& input : build::all_inputs(collected.manifest.steps, project)) paths.insert(input);
-  lab::ProjectFiles files(project, env, work, manifest::secrets_in(collected.manifest));
-  for (const std::string& path : paths) files.add(path);
-  return files;
+  return all;
 }
 
-fs::path mirror_folder(const fs::path& target) {
-  fs::path folder = real_path(target);
-  if (has_scheme(target.string()) || (present(folder) && !is_folder(folder)))
-    throw bad_input(redact(target.string()) + " is not a folder",
-                    "give the folder that your web server or file server shares");
-  return folder;
+Exit fill(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
+  // The parser gives every word to MANIFEST.
+  Strings manifests = arguments.all("MANIFEST");
+  if (manifests.size() < 2)
+    throw bad_input(manifests.empty() ? "MANIFEST is required" : "DIR is required",
+                    "see `envforge mirror --help`");
+  const std::string target = manifests.back();
+  manifests.pop_back();
+  const bool dry_run = arguments.has("--dry-run");
+  if ((dry_run || arguments.has("--users")) && !arguments.has("--prune"))
+    throw bad_input("--dry-run and --users are about what --prune removes", "add --prune, or leave them out");
+
+  const lab::MirrorChanges changes =
+      fill_for_each(arguments, dry_run ? Strings() : manifests, target, workspace);
+  for (const std::string& path : changes.replaced)
+    terminal.warn(path + " was damaged, and has been fetched again");
+  const PrunedMirror pruned =
+      arguments.has("--prune") ? prune_mirror(workspace, manifests, target, arguments.all("--users"), dry_run)
+                               : PrunedMirror();
+  std::vector<Strings> rows;
+  Strings removed;
+  std::uint64_t bytes = 0;
+  for (const auto& [path, size] : pruned.files) {
+    rows.push_back({path, format_bytes(size)});
+    removed.push_back(path);
+    bytes += size;
+  }
+  const std::string folder = real_path(target);
+  if (arguments.has("--json")) {
+    terminal.print(check::format_json({{"ok", true},
+                                       {"path", folder},
+                                       {"added", changes.added},
+                                       {"added_bytes", changes.bytes},
+                                       {"verified", changes.verified},
+                                       {"replaced", changes.replaced},
+                                       {"dry_run", dry_run},
+                                       {"removed", removed},
+                                       {"removed_bytes", bytes},
+                                       {"used_by", pruned.users}}));
+    return Exit::done;
+  }
+  if (!dry_run)
+    terminal.print(fmt::format("{}: added {} ({}), verified {}.\n", folder, counted(changes.added, "file"),
+                               format_bytes(changes.bytes), changes.verified));
+  terminal.print(arguments.has("--prune")
+                     ? fmt::format("{}{} {} ({}).\n{}", format_table(rows, "  "),
+                                   dry_run ? "Would remove" : "Removed", counted(rows.size(), "file"),
+                                   format_bytes(bytes), format_users(pruned.users))
+                     : "On each machine: envforge create --locked --mirror URL|DIR\n");
+  return Exit::done;
 }
 
-void add_files_of(Workspace& workspace, const fs::path& path, const fs::path& folder,
-                  std::set<std::string>& files) {
-  const LockedSubject subject = open_locked_manifest(workspace, path);
-  const Locations locations = with_manifest({}, subject.manifest, path);
-  for (const lock::Entry& entry : subject.lock.entries) {
-    const Extensions extensions(workspace.matrix(), entry, subject.manifest.rows.at(entry.choice.row),
-                                locations);
-    Strings keys;
-    for (const Package& package : extensions.packages()) keys.push_back(extensions.key_of(package));
-    files.merge(lab::files_for(folder, entry, keys));
+/// Sums the files up by their first folder, so that a stray one stands out among thousands.
+std::string format_packed(const std::map<std::string, std::uint64_t>& files) {
+  std::map<std::string, std::pair<std::size_t, std::uint64_t>> tops;
+  for (const auto& [path, size] : files) {
+    auto& [count, bytes] = tops[contains(path, "/") ? path.substr(0, path.find('/') + 1) : path];
+    ++count;
+    bytes += size;
   }
+  std::string text = files.empty() ? "" : "Packed from the project, besides the manifest and the lock:\n";
+  for (const auto& [top, sum] : tops)
+    text +=
+        fmt::format("  {}  ({}{})\n", printable(top),
+                    top.ends_with('/') ? counted(sum.first, "file") + ", " : "", format_bytes(sum.second));
+  return text;
+}
+
+Exit pack(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
+  const fs::path bundle = arguments.get("FILE");
+  const Bundled bundled =
+      write_bundle(workspace, read_share_options(arguments, arguments.get("MANIFEST"), bundle));
+  if (!bundled.left_out.empty()) terminal.note("Left out:\n  " + join(bundled.left_out, "\n  "));
+  terminal.print(arguments.has("--json")
+                     ? check::format_json({{"ok", true},
+                                           {"path", bundle.string()},
+                                           {"bytes", bundled.bytes},
+                                           {"project_files", bundled.project_files},
+                                           {"left_out", bundled.left_out}})
+                     : fmt::format("{}Wrote {} ({}).\nOn the other machine: envforge create --bundle {}\n",
+                                   format_packed(bundled.project_files), bundle.string(),
+                                   format_bytes(bundled.bytes), typed_path(bundle.filename().string())));
+  return Exit::done;
+}
+
+Options collecting_options(const Options& own) {
+  return own + locked_option() + host_options() + source_options() + json_option();
 }
 
 }  // namespace
 
-PrunedMirror prune_mirror(Workspace& workspace, const Strings& manifests, const fs::path& target,
-                          const Strings& places, bool dry_run) {
-  const fs::path folder = mirror_folder(target);
-  if (!is_folder(folder))
-    throw bad_input(fmt::format("there is no mirror {}", target.string()), "give the folder of one");
-  std::vector<std::pair<std::string, std::set<std::string>>> needs;
-  for (const StackUser& user : find_stack_users(workspace, places).users) {
-    if (user.entry) needs.emplace_back(user.label, lab::files_for(folder, *user.entry, {}));
-  }
-  const auto kept = [&] {
-    std::set<std::string> files;
-    for (const std::string& manifest : manifests)
-      add_files_of(workspace, find_manifest(manifest), folder, files);
-    return files;
-  };
-  PrunedMirror pruned{lab::prune_mirror(folder, kept, dry_run, workspace.frontend()), {}};
-  for (const auto& [label, files] : needs) {
-    if (!has(pruned.users, label) &&
-        std::ranges::any_of(files, [&](const std::string& file) { return pruned.files.contains(file); }))
-      pruned.users.push_back(label);
-  }
-  return pruned;
+Command mirror_command() {
+  return {"mirror", "Collect every file of a lock in a mirror: a folder that a lab installs from",
+          "envforge mirror lab.yaml /srv/envforge",
+          collecting_options(
+              Options{{"MANIFEST", Option::Kind::values, "The manifest, or several"},
+                      {"DIR", Option::Kind::value, "The mirror's folder, new or not"},
+                      {"--prune", Option::Kind::flag,
+                       "Then remove the files that none of these manifests' locks names"},
+                      {"--dry-run", Option::Kind::flag, "Say what --prune would remove, and who uses it"}} +
+              users_option()),
+          fill};
 }
 
-lab::MirrorChanges fill_mirror(Workspace& workspace, const ShareOptions& options) {
-  return collect_files(workspace, mirror_folder(options.target), options).changes;
+Command bundle_command() {
+  return {"bundle", "Pack a manifest, its lock and every file, for a machine with no network",
+          "envforge bundle lab.yaml lab.tar",
+          collecting_options(
+              {{"MANIFEST", Option::Kind::required, "The manifest"},
+               {"FILE", Option::Kind::required, "The archive to write"},
+               {"--only", Option::Kind::flag, "Pack only what the given hosts need, or else this machine"}}),
+          pack};
 }
 
-Bundled write_bundle(Workspace& workspace, const ShareOptions& options) {
-  lab::require_replaceable(options.target);
-  const Scratch work(workspace.home().scratch());
-  const fs::path folder = work.path() / "bundle";
-  const Collected collected = collect_files(workspace, folder, options);
-
-  const fs::path project = folder / lab::bundle_project;
-  const fs::path source = real_path(find_manifest(options.manifest)).parent_path();
-  const lab::ProjectFiles files = files_to_pack(collected, source, workspace.env(), work.path());
-  const manifest::Shareable shared = manifest::to_share(collected.manifest, workspace.matrix().vocabulary());
-  Bundled bundled{.left_out = shared.left_out};
-  bool is_private = !shared.manifest.readers.are_everyone;
-  const auto is_written_anew = [](const std::string& file) {
-    return file == "envforge.yaml" || file == "envforge.lock";
-  };
-  for (const std::string& file : files.chosen()) {
-    if (is_written_anew(file) || source / file == real_path(options.target)) continue;
-    disk::copy_for_editing(source / file, project / file);
-    bundled.project_files[file] = status_of(project / file).size;
-    is_private = is_private || !readers_of(source / file).are_everyone;
-  }
-  for (const auto& [file, why] : files.left_out()) {
-    if (!is_written_anew(file)) bundled.left_out.push_back(file + ": " + why);
-  }
-  lock::LockFile lock = collected.lock;
-  lock::Lock content = lock.content();
-  content.manifest = manifest::digest(shared.manifest);
-  lock.update(content);
-  disk::write_new(project / "envforge.yaml", shared.manifest.text);
-  disk::write_new(project / "envforge.lock", lock.text());
-  lab::write_bundle(folder, options.target, is_private, workspace.frontend());
-  bundled.bytes = File::open(options.target).size();
-  return bundled;
-}
-
-}  // namespace envforge
+}  // namespace envforge::cli

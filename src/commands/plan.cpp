@@ -1,9 +1,24 @@
-#include "commands/plan.h"
+#include <fmt/format.h>
 
-#include "commands/import.h"
+#include "cli/options.h"
+#include "cli/output/relaxed.h"
+#include "cli/output/render.h"
+#include "locking/relax.h"
+#include "plan/planner.h"
 #include "project/requirements_key.h"
+#include "sync/importing.h"
+#include "workspace/difference.h"
+#include "workspace/fetching.h"
+#include "workspace/hosts.h"
 
-namespace envforge {
+namespace envforge::cli {
+
+namespace {
+
+struct Planned {
+  plan::Plan plan;
+  Relaxations changes;
+};
 
 Planned plan_manifest(Workspace& workspace, const fs::path& manifest, const HostOptions& hosts, bool relax) {
   const plan::Matrix& matrix = workspace.matrix();
@@ -24,4 +39,83 @@ Planned plan_manifest(Workspace& workspace, const fs::path& manifest, const Host
   return {plan, changes};
 }
 
-}  // namespace envforge
+Json host_json(const plan::HostPlan& plan) {
+  Json reasons = Json::object();
+  for (const plan::Reason& reason : plan.reasons) reasons[reason.key] = reason.why;
+  Json suggestions = Json::array();
+  for (const plan::Suggestion& suggestion : plan.suggestions) {
+    Json keys = Json::object();
+    for (const auto& [key, value] : suggestion.keys) keys[key] = value;
+    suggestions.push_back({{"manifest", keys},
+                           {"packages", suggestion.packages},
+                           {"driver", text_or_null(suggestion.driver.text())},
+                           {"stack", check::to_json(suggestion.stack, plan.host.platform)}});
+  }
+  return {{"name", plan.host.name},
+          {"stack", plan.choice ? check::to_json(plan.choice->stack, plan.host.platform) : Json()},
+          {"findings", check::to_json(plan.findings)},
+          {"reasons", reasons},
+          {"suggestions", suggestions}};
+}
+
+std::string format_detail(const plan::HostPlan& plan, const std::string& names) {
+  std::vector<Strings> rows;
+  for (const plan::Reason& reason : plan.reasons) rows.push_back({reason.choice, reason.why});
+  return fmt::format("{}: {}\n{}{}", names, plan.host.summary(),
+                     plan.choice ? format_table(rows, "  ") : "  No stack fits.\n",
+                     format_findings(plan.findings));
+}
+
+std::string format_lab(const plan::Plan& plan) {
+  const std::vector<plan::Plan::Group> groups = plan.groups();
+  std::vector<Strings> rows{{"HOST", "HAS", "STACK"}};
+  std::map<std::string, Strings> alike;
+  host::Hosts unfit;
+  for (const plan::HostPlan& each : plan.hosts) {
+    const std::string stack =
+        each.choice ? fmt::format("{}: {}",
+                                  std::ranges::find_if(
+                                      groups, [&](const auto& group) { return group.serves(each); }) -
+                                      groups.begin() + 1,
+                                  each.choice->stack.summary())
+                    : "none fits";
+    rows.push_back({each.host.name, each.host.summary(), stack});
+    if (!each.choice) unfit.push_back(each.host);
+    alike[each.host.summary()].push_back(each.host.name);
+  }
+  std::string text = format_table(rows) + fmt::format("{} for {}", counted(groups.size(), "stack"),
+                                                      counted(plan.hosts.size() - unfit.size(), "host"));
+  if (!unfit.empty())
+    text += fmt::format("; nothing fits {}: {}", counted(unfit.size(), "host"), names_of(unfit));
+  text += "\n";
+  for (const plan::HostPlan& each : plan.hosts) {
+    if (const auto group = alike.extract(each.host.summary()))
+      text += "\n" + format_detail(each, join(group.mapped(), ", "));
+  }
+  return text;
+}
+
+Exit show_plan(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
+  const auto [plan, changes] = plan_manifest(workspace, arguments.get("MANIFEST"),
+                                             read_host_options(arguments), arguments.has("--relax"));
+  if (arguments.has("--json")) {
+    Json hosts = Json::array();
+    for (const plan::HostPlan& each : plan.hosts) hosts.push_back(host_json(each));
+    terminal.print(
+        check::format_json({{"ok", plan.ok()}, {"hosts", hosts}, {"relaxed", relaxations_json(changes)}}));
+  } else {
+    terminal.print(plan.hosts.size() == 1 ? format_detail(plan.hosts[0], plan.hosts[0].host.name)
+                                          : format_lab(plan));
+  }
+  return plan.ok() ? Exit::done : Exit::no_stack;
+}
+
+}  // namespace
+
+Command plan_command() {
+  return {"plan", "Say which stack fits, and why; offline, and without installing",
+          "envforge plan --driver 580 --gpu 'GTX 1080 Ti'",
+          project_options() + host_options() + json_option(), show_plan};
+}
+
+}  // namespace envforge::cli

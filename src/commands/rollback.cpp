@@ -1,18 +1,29 @@
-#include "commands/rollback.h"
-
 #include <fmt/format.h>
 
+#include "cli/options.h"
+#include "cli/output/render.h"
 #include "generation/contents.h"
 #include "install/user_files.h"
 #include "os/interrupt.h"
+#include "sync/nearest.h"
 #include "workspace/damage.h"
+#include "workspace/difference.h"
 #include "workspace/generations.h"
 #include "workspace/old_shell.h"
 #include "workspace/rollback_hold.h"
+#include "workspace/workspace.h"
 
-namespace envforge {
+namespace envforge::cli {
 
 namespace {
+
+struct RolledBack {
+  unsigned from = 0;
+  unsigned to = 0;
+  std::string stack_summary;
+  std::vector<Difference> differences;
+  bool is_held = false;  ///< it is not the newest, so `run` leaves it behind its project
+};
 
 Generation destination(const Environment& environment, const Generation& current, const std::string& number) {
   if (!number.empty()) return environment.require(number);
@@ -24,8 +35,7 @@ Generation destination(const Environment& environment, const Generation& current
                             environment.name()));
 }
 
-}  // namespace
-
+/// `generation` is a number, or empty for the one before the current.
 RolledBack rollback(Workspace& workspace, const std::string& name, const std::string& generation) {
   const Environment environment(workspace.home(), name);
   defer_interrupts();
@@ -76,4 +86,33 @@ RolledBack rollback(Workspace& workspace, const std::string& name, const std::st
   return result;
 }
 
-}  // namespace envforge
+Exit rollback(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
+  const std::string name = name_or_nearest(workspace, arguments.get("NAME"));
+  const RolledBack result = rollback(workspace, name, arguments.get("--to"));
+  terminal.print(
+      arguments.has("--json")
+          ? check::format_json({{"ok", true},
+                                {"name", name},
+                                {"from", result.from},
+                                {"generation", result.to},
+                                {"differences", differences_json(result.differences)}})
+          : fmt::format("{0} is now generation {1}: {2}\n`envforge rollback {0} --to {3}` undoes this.\n{4}",
+                        name, result.to, result.stack_summary, result.from,
+                        result.is_held ? "`envforge run` stays with it until the manifest or its lock "
+                                         "changes, or you run `envforge create`.\n"
+                                       : ""));
+  return Exit::done;
+}
+
+}  // namespace
+
+Command rollback_command() {
+  return {"rollback", "Return an environment to its previous generation, with no download",
+          "envforge rollback vision",
+          optional_name_option() +
+              Options{{"--to", Option::Kind::value, "Go to this generation, earlier or later", "N"}} +
+              json_option(),
+          rollback};
+}
+
+}  // namespace envforge::cli

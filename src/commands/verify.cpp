@@ -1,15 +1,34 @@
-#include "commands/verify.h"
-
 #include <fmt/format.h>
 
 #include "activate/launch.h"
+#include "cli/options.h"
+#include "cli/output/installed.h"
+#include "cli/output/render.h"
+#include "install/install.h"
 #include "os/interrupt.h"
+#include "sync/nearest.h"
+#include "workspace/damage.h"
+#include "workspace/fetching.h"
 #include "workspace/generations.h"
 #include "workspace/served_hosts.h"
 
-namespace envforge {
+namespace envforge::cli {
 
 namespace {
+
+struct VerifyOptions {
+  std::string name;
+  bool repair = false;
+  SourceOptions sources;
+  InstallOptions install;
+};
+
+struct Verified {
+  Verification found;
+  std::optional<Installed> repair{};
+  Verification left{};                ///< what is still wrong after a repair
+  std::exception_ptr repair_error{};  ///< an Error; what was found is worth showing all the same
+};
 
 Installed repair(Workspace& workspace, const Environment& environment, const Generation& damaged,
                  const VerifyOptions& options) {
@@ -40,8 +59,8 @@ Installed repair(Workspace& workspace, const Environment& environment, const Gen
   return install(workspace, supplier, consent_for(workspace, options.sources), environment, request);
 }
 
-}  // namespace
-
+/// Hashes every file of an environment. A repair changes nothing in place: it builds a new generation from
+/// the same lock entry.
 Verified verify(Workspace& workspace, const VerifyOptions& options) {
   const Environment environment(workspace.home(), options.name);
   defer_interrupts();
@@ -73,4 +92,109 @@ Verified verify(Workspace& workspace, const VerifyOptions& options) {
   return result;
 }
 
-}  // namespace envforge
+const char* name_of(Damage damage) {
+  if (damage == Damage::moved) return "moved";
+  return damage == Damage::missing ? "missing" : "changed";
+}
+
+std::string first_of(Strings lines) {
+  constexpr std::size_t most = 30;
+  if (lines.size() > most + 1) {
+    const std::string rest = fmt::format("and {} more (--json lists them all)", lines.size() - most);
+    lines.resize(most);
+    lines.push_back(rest);
+  }
+  return "  " + join(lines, "\n  ") + "\n";
+}
+
+std::string format_verification(const std::string& name, const Verification& found) {
+  Strings damage;
+  for (const auto& [path, kind] : found.damage) damage.push_back(fmt::format("{}: {}", name_of(kind), path));
+  Strings packages;
+  for (const PackageChange& change : found.packages) packages.push_back(change.text());
+  std::string text =
+      damage.empty()
+          ? fmt::format(
+                "{}: no damage found. Its {} files and links, and its store entries, are as recorded.\n",
+                name, found.files)
+          : fmt::format("{} is damaged:\n{}", name, first_of(damage));
+  if (damage.empty() && !found.ok()) text = name + " differs from what was installed.\n";
+  if (!found.edited.empty())
+    text += "Files that have been edited:\n" + first_of(found.edited) +
+            fmt::format(
+                "`envforge info {} --patch` shows the edits. A repair saves them under rescued/, and undoes "
+                "them.\n",
+                name);
+  std::map<std::string, Strings> overwritten;
+  for (const auto& [path, package] : found.overwritten) overwritten[package].push_back(path);
+  for (const auto& [package, paths] : overwritten)
+    text += fmt::format(
+        "{0}, which was installed by hand, has written over these files of a locked package:\n{1}"
+        "`envforge drop {0}` undoes that, and so does a repair.\n",
+        package, first_of(paths));
+  if (!found.sharers.empty())
+    text +=
+        fmt::format("These share the damaged packages, so verify them too: {}\n", join(found.sharers, ", "));
+  if (!packages.empty())
+    text += "Python packages that were changed by hand:\n" + first_of(packages) +
+            "`envforge add PKG` adopts one into the manifest, and `envforge drop PKG` undoes one.\n";
+  if (!found.untracked.empty()) text += "Files that envforge did not make:\n" + first_of(found.untracked);
+  return text;
+}
+
+Json verification_json(const std::string& name, const Verification& found) {
+  Json damage = Json::array();
+  for (const auto& [path, kind] : found.damage)
+    damage.push_back({{"path", path}, {"problem", name_of(kind)}});
+  for (const std::string& path : found.edited) damage.push_back({{"path", path}, {"problem", "changed"}});
+  for (const auto& [path, package] : found.overwritten)
+    damage.push_back({{"path", path}, {"problem", "changed"}, {"by", package}});
+  Json packages = Json::array();
+  for (const PackageChange& change : found.packages)
+    packages.push_back({{"name", change.name},
+                        {"locked", text_or_null(change.locked)},
+                        {"installed", text_or_null(change.installed)}});
+  return {{"ok", found.ok()},       {"name", name},
+          {"files", found.files},   {"damage", damage},
+          {"edited", found.edited}, {"shared_with", found.sharers},
+          {"packages", packages},   {"foreign_files", found.untracked},
+          {"repaired", false}};
+}
+
+Exit verify(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
+  const std::string name = name_or_nearest(workspace, arguments.get("NAME"));
+  const Verified result = verify(workspace, {name, arguments.has("--repair"), read_source_options(arguments),
+                                             read_install_options(arguments)});
+  const bool as_json = arguments.has("--json");
+  if (!as_json) terminal.print(format_verification(name, result.found));
+  if (result.repair_error) std::rethrow_exception(result.repair_error);
+
+  const bool ok = result.repair ? result.repair->ok() && result.left.ok() : result.found.ok();
+  if (as_json) {
+    Json json = verification_json(name, result.found);
+    json.update({{"ok", ok}, {"repaired", ok && result.repair}});
+    terminal.print(check::format_json(json));
+  } else if (!result.left.ok()) {
+    terminal.print("The repair has not mended everything. " + format_verification(name, result.left));
+  } else if (result.repair) {
+    terminal.print(format_installed(*result.repair));
+  } else if (!ok) {
+    terminal.print(fmt::format("Run `envforge verify {} --repair` to {}.\n", name,
+                               result.found.damage.empty() ? "restore what is locked" : "fix it"));
+  }
+  return exit_for_check(ok);
+}
+
+}  // namespace
+
+Command verify_command() {
+  return {"verify", "Look for damaged files in an environment, and repair them if asked",
+          "envforge verify vision --repair",
+          optional_name_option() +
+              Options{{"--repair", Option::Kind::flag,
+                       "Fetch what is damaged, and build the environment again"}} +
+              source_options() + install_options() + json_option(),
+          verify};
+}
+
+}  // namespace envforge::cli

@@ -1,16 +1,34 @@
-#include "commands/watch.h"
-
 #include <fmt/format.h>
 
 #include "activate/launch.h"
-#include "commands/run_shell.h"
+#include "cli/options.h"
+#include "cli/output/render.h"
+#include "doctor/verdict.h"
 #include "os/interrupt.h"
 #include "os/job.h"
 #include "workspace/generations.h"
+#include "workspace/running.h"
+#include "workspace/workspace.h"
 
-namespace envforge {
+namespace envforge::cli {
 
 namespace {
+
+struct WatchOptions {
+  std::string name;  ///< the environment to run in; empty for none
+  Strings command;   ///< empty to watch `pid`, which is running already
+  unsigned pid = 0;
+  std::chrono::seconds duration{};  ///< how long to watch `pid`; zero for as long as it runs
+  std::chrono::milliseconds interval{};
+  bool output_to_stderr = false;
+  std::function<void(const doctor::Observation&)> on_sample{};  ///< called while `pid` is watched
+};
+
+struct Watched {
+  doctor::Observation observation;
+  doctor::WatchVerdict verdict;
+  std::optional<int> status;  ///< the command's exit status
+};
 
 int follow_command(Workspace& workspace, Job& job, std::chrono::milliseconds interval,
                    doctor::Sampler& sampler) {
@@ -52,8 +70,6 @@ void follow_process(const WatchOptions& options, doctor::Sampler& sampler, Repor
   }
 }
 
-}  // namespace
-
 Watched watch(Workspace& workspace, const WatchOptions& options) {
   const Libraries& libraries = workspace.matrix().libraries;
   Environ inside = workspace.env();
@@ -84,4 +100,102 @@ Watched watch(Workspace& workspace, const WatchOptions& options) {
   return result;
 }
 
-}  // namespace envforge
+using doctor::Sample;
+using Measure = std::optional<double> (*)(const Sample&);
+
+std::optional<double> gpu_percent(const Sample& sample) {
+  return sample.utilisation;
+}
+
+std::optional<double> memory_used(const Sample& sample) {
+  return sample.total == 0 ? std::nullopt : std::optional(static_cast<double>(sample.used));
+}
+
+/// It fits an 80-column terminal. Each column is the mean of its samples, on a scale from zero to `top`.
+std::string chart(const std::vector<Sample>& samples, Measure measure, double top, const std::string& scale) {
+  const std::size_t width = std::min<std::size_t>(samples.size(), 54);
+  std::vector<double> columns;
+  for (std::size_t column = 0; column < width; ++column) {
+    const std::size_t from = column * samples.size() / width;
+    const std::size_t to = (column + 1) * samples.size() / width;
+    double sum = 0;
+    for (std::size_t i = from; i < to; ++i) sum += measure(samples[i]).value_or(0);
+    columns.push_back(sum / static_cast<double>(to - from));
+  }
+  const bool known =
+      std::ranges::any_of(samples, [&](const Sample& sample) { return measure(sample).has_value(); });
+  return known ? fmt::format("{}  0 to {}", sparkline(columns, 0, top), scale) : "unknown";
+}
+
+std::string format_charts(const std::vector<Sample>& samples, const std::string& gpu) {
+  if (samples.empty()) return {};
+  const double cores = std::ceil(std::max(1.0, std::ranges::max_element(samples, {}, &Sample::cores)->cores));
+  const std::uint64_t total = samples.back().total;
+  const Measure cpu = [](const Sample& sample) { return std::optional(sample.cores); };
+  return fmt::format("{:.0f} s on {}\n", samples.back().seconds,
+                     gpu.empty() ? "a machine with no GPU" : gpu) +
+         format_table(
+             {{"GPU", chart(samples, gpu_percent, 100, "100%")},
+              {"Memory", chart(samples, memory_used, static_cast<double>(total), format_bytes(total))},
+              {"CPU", chart(samples, cpu, cores, counted(static_cast<std::size_t>(cores), "core"))}});
+}
+
+Json watch_json(const doctor::Observation& seen, const doctor::WatchVerdict& verdict,
+                std::optional<int> status) {
+  const auto or_null = [](const auto& value) { return value ? Json(*value) : Json(); };
+  Json samples = Json::array();
+  for (const Sample& s : seen.samples)
+    samples.push_back({{"seconds", s.seconds},
+                       {"utilisation", or_null(s.utilisation)},
+                       {"memory_bytes", s.total == 0 ? Json() : Json(s.used)},
+                       {"cores", s.cores},
+                       {"memory_utilisation", s.utilisation ? Json(s.memory_utilisation) : Json()},
+                       {"power_percent", or_null(s.power)}});
+  return {{"ok", !has_error(verdict.findings)},
+          {"verdict", name_of(verdict.state)},
+          {"findings", check::to_json(verdict.findings)},
+          {"status", or_null(status)},
+          {"gpu", text_or_null(seen.gpu)},
+          {"utilisation", or_null(verdict.utilisation)},
+          {"cores", verdict.cores},
+          {"samples", samples}};
+}
+
+Exit watch(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
+  const Strings command = arguments.all(trailing_command);
+  if (command.empty() != arguments.has("--pid") || (arguments.has("--duration") && !command.empty()))
+    throw bad_input("say what to watch: a command, or a running process",
+                    "write `envforge watch [NAME] -- python train.py`, or `envforge watch --pid PID "
+                    "[--duration SECONDS]`");
+  WatchOptions options{arguments.get("NAME"),
+                       command,
+                       arguments.number("--pid", 0),
+                       std::chrono::seconds(arguments.number("--duration", 0)),
+                       std::chrono::milliseconds(std::max(20U, arguments.number("--interval", 500))),
+                       arguments.has("--json")};
+  options.on_sample = [&](const doctor::Observation& seen) {
+    terminal.show_live(format_charts(seen.samples, seen.gpu));
+  };
+  const auto [seen, verdict, status] = watch(workspace, options);
+  terminal.show_live("");
+  terminal.print(arguments.has("--json")
+                     ? check::format_json(watch_json(seen, verdict, status))
+                     : fmt::format("{}{}Verdict: {}\n", format_charts(seen.samples, seen.gpu),
+                                   format_findings(verdict.findings), name_of(verdict.state)));
+  return static_cast<Exit>(status.value_or(0));
+}
+
+}  // namespace
+
+Command watch_command() {
+  const Options own{
+      {"NAME", Option::Kind::value, "The environment; without one, the command runs as it is"},
+      {"--pid", Option::Kind::value, "Watch a running process, such as a notebook's kernel", "PID"},
+      {"--duration", Option::Kind::value, "With --pid, stop after this long", "SECONDS"},
+      {"--interval", Option::Kind::value, "The time between samples (default: 500)", "MILLISECONDS"},
+      {trailing_command, Option::Kind::value, "The command and its arguments, after --"}};
+  return {"watch", "Run a job, and say whether the GPU is busy, starved or unused",
+          "envforge watch vision -- python train.py", own + json_option(), watch};
+}
+
+}  // namespace envforge::cli

@@ -77,10 +77,6 @@ std::string encode_like(const std::string& text, std::string_view start) {
   return bytes;
 }
 
-bool is_utf8(std::string_view bytes) {
-  return utf8::is_valid(bytes.begin(), bytes.end());
-}
-
 std::string as_utf8(std::string_view bytes) {
   // The line break keeps a last byte from being taken for the start of a character that is cut short.
   std::string text = utf8::replace_invalid(std::string(bytes) + "\n");

@@ -11,7 +11,6 @@ namespace envforge {
 std::string decode_text(std::string_view bytes, std::string_view file);
 /// The reverse: gives UTF-8 the encoding and the byte-order mark of a file that starts with `start`.
 std::string encode_like(const std::string& text, std::string_view start);
-bool is_utf8(std::string_view bytes);
 /// The same as decode_text, for another tool's file, which may have a comment in an older encoding. Each byte
 /// that is not UTF-8 becomes U+FFFD.
 std::string decode_foreign_text(std::string_view bytes, std::string_view file);

@@ -1,5 +1,6 @@
 #include "workspace/workspace.h"
 
+#include "home/mount.h"
 #include "os/conventions.h"
 
 namespace envforge {
@@ -28,6 +29,11 @@ const host::Machine& Workspace::machine() {
   for (host::Device& device : machine.devices)
     device.throttles_by_design = matrix().gpus.throttles_by_design(device.gpu);
   return machine_.emplace(std::move(machine));
+}
+
+void Workspace::warn_of_local_locks() {
+  if (const auto fault = find_local_locks(home().root(), env_))
+    frontend_.warn(fault->message + "; " + fault->fix);
 }
 
 }  // namespace envforge

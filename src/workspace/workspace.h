@@ -29,6 +29,8 @@ class Workspace {
   const host::Machine& machine();
   /// The same for the launcher's code, which knows no tables and asks the driver only if it must.
   host::ThisMachine& this_machine() { return this_machine_; }
+  /// For commands that delete, since a job on another node may then go unseen.
+  void warn_of_local_locks();
 
  private:
   Environ env_;

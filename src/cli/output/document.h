@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "commands/export_runbook.h"
+#include "workspace/document.h"
 
 namespace envforge::cli {
 

@@ -1,0 +1,130 @@
+#include "commands/inventory.h"
+
+#include <fmt/format.h>
+
+#include "activate/drift.h"
+#include "activate/launch.h"
+#include "check/report_json.h"
+#include "install/user_files.h"
+#include "manifest/secrets.h"
+#include "os/conventions.h"
+#include "workspace/damage.h"
+#include "workspace/difference.h"
+#include "workspace/generations.h"
+#include "workspace/served_hosts.h"
+
+namespace envforge {
+
+namespace {
+
+GenerationSummary summarise(const Generation& stack) {
+  const lock::Entry entry = stack.entry();
+  return {stack.number(),
+          stack.record().stack,
+          entry.choice.stack,
+          entry.platform,
+          check::stored_verdict(stack.check_path()),
+          time_of_file(status_of(activate::launch_path(stack.root())).modified),
+          stack.whole().record().change};
+}
+
+/// Release 0.1.0 did not record the change, but the generation before may still be there.
+std::string work_out_change(const Environment& environment, const Generation& generation) {
+  const unsigned previous = generation.record().previous;
+  for (const Generation& other : environment.generations()) {
+    if (other.number() == previous && other.is_complete() && other.has_entry())
+      return summarise(differences(snapshot_of(other.entry()), snapshot_of(generation.entry())));
+  }
+  return generation.number() == 1 ? "created" : "";
+}
+
+std::optional<Time> last_use_of(const Environment& environment) {
+  std::optional<Time> last;
+  for (const Generation& generation : environment.generations()) {
+    const fs::path mark = activate::in_use_path(generation.root());
+    if (!generation.is_complete() || !present(mark)) continue;
+    if (FileLock::is_held(mark)) return time_now();
+    // Building a generation runs its Python too, and the record of the machine is written after that.
+    const std::uint64_t used = status_of(mark).modified;
+    const std::uint64_t built = std::min(status_of(activate::machine_path(generation.root())).modified,
+                                         status_of(generation.record_path()).modified);
+    if (used > built) last = std::max(last.value_or(Time()), time_of_file(used));
+  }
+  return last;
+}
+
+Upkeep upkeep_of(Workspace& workspace, const Environment& environment, const Generation& generation,
+                 const plan::ServedStacks& stacks, DiskMeter& meter) {
+  return {meter.measure(generation),
+          time_of_file(status_of(activate::launch_path(generation.root())).modified),
+          last_use_of(environment), damage_in_use(workspace.home(), workspace.matrix(), generation, stacks)};
+}
+
+}  // namespace
+
+EnvironmentList list_environments(Workspace& workspace) {
+  EnvironmentList list{workspace.home().root()};
+  DiskMeter meter(workspace.home());
+  for (const std::string& name : Environment::names(workspace.home())) {
+    const Environment environment(workspace.home(), name);
+    ListedEnvironment& listed = list.environments.emplace_back(ListedEnvironment{name, environment.path()});
+    try {
+      const Generation current = environment.require_current();
+      std::ignore = activate::read_launch(current.root());
+      listed.current = summarise(own_stack(workspace, current));
+      listed.stacks = stored_stacks(workspace, current);
+      listed.upkeep = upkeep_of(workspace, environment, current, listed.stacks, meter);
+      listed.is_damaged = !listed.upkeep.damage.empty();
+      listed.drift_notice = activate::drift_notice(workspace.this_machine(), current.root(), name);
+    } catch (const Error& error) {
+      // One unreadable environment must not hide the others.
+      listed.error = error.what();
+      listed.is_damaged = environment.is_reachable() && dynamic_cast<const NewerFormat*>(&error) == nullptr;
+    }
+  }
+  return list;
+}
+
+EnvironmentInfo describe_environment(Workspace& workspace, const std::string& name) {
+  const Environment environment(workspace.home(), name);
+  // Holding the generation would count as a use of it.
+  DiskMeter meter(workspace.home());
+  const Generation whole = environment.require_current();
+  std::ignore = activate::read_launch(whole.root());
+  const plan::ServedStacks stacks = stored_stacks(workspace, whole);
+  const Upkeep upkeep = upkeep_of(workspace, environment, whole, stacks, meter);
+  const HeldGeneration held = hold_current(workspace, environment);
+  const Generation& current = held.generation;
+  const lock::Entry entry = current.entry();
+  EnvironmentInfo info{
+      environment.path(),
+      entry.choice.stack.python.empty() ? fs::path() : python_of_venv(environment.path()),
+      activate::stack_path(environment.path(), current.place()) / "cuda",
+      environment.prefix(),
+      workspace.home().modules(),
+      summarise(current),
+      entry,
+      stored_host(current, workspace.matrix()),
+      manifest::to_share(stored_manifest(current, workspace.matrix()), workspace.matrix().vocabulary())
+          .manifest.notes,
+      package_changes(current),
+      stacks,
+      current.place(),
+      upkeep};
+  for (const Generation& generation : environment.generations()) {
+    try {
+      if (!generation.is_complete()) continue;
+      GenerationSummary summary = summarise(own_stack(workspace, generation));
+      if (summary.change.empty()) summary.change = work_out_change(environment, generation);
+      info.generations.push_back(summary);
+    } catch (const Error& error) {
+      workspace.frontend().warn(
+          fmt::format("generation {} is left out, as {}", generation.number(), error.what()));
+    }
+  }
+  info.files = readable_user_files(current);
+  warn_of_machine(workspace, name, held.chosen);
+  return info;
+}
+
+}  // namespace envforge

@@ -1,0 +1,165 @@
+#include <CLI/CLI.hpp>
+#include <fmt/format.h>
+
+#include "cli/command.h"
+#include "cli/foreign_words.h"
+#include "cli/output/render.h"
+#include "commands/command_list.h"
+#include "os/console.h"
+#include "os/interrupt.h"
+#include "workspace/hosts.h"
+
+namespace envforge::cli {
+namespace {
+
+std::string overview() {
+  std::string text =
+      "envforge installs a stack (a framework, Python, CUDA and cuDNN) that fits this machine's driver and "
+      "GPUs.\n"
+      "The manifest, envforge.yaml, says what you want. The lock beside it records the exact files.\n"
+      "\nUsage: envforge COMMAND [OPTIONS]\n";
+  for (const CommandGroup& group : command_groups()) {
+    text += fmt::format("\n{}\n", group.title);
+    for (const Command& command : group.commands)
+      text += fmt::format("  {:<12} {}\n", command.name, command.summary);
+  }
+  return text +
+         "\n`envforge COMMAND --help` has the options and an example. The man page explains the words.\n";
+}
+
+/// Takes off the words of a trailing command: those after `--`, or from the second word that is no option.
+Strings take_trailing(const Options& options, Strings& words) {
+  auto start = words.begin();
+  for (int positionals = 0; start != words.end() && *start != "--"; ++start) {
+    const auto option = std::ranges::find(options, *start, &Option::name);
+    if (start->starts_with('-') && option != options.end() && option->kind != Option::Kind::flag &&
+        start + 1 != words.end()) {
+      ++start;
+      continue;
+    }
+    if (!start->starts_with('-') && ++positionals == 2) break;
+  }
+  Strings trailing(start != words.end() && *start == "--" ? start + 1 : start, words.end());
+  words.erase(start, words.end());
+  return trailing;
+}
+
+/// A shell turns `--host hosts/*.yaml` into several words, and each gets its own option here. A manifest may
+/// follow too, so the hosts end with the last word that is one by its contents.
+Strings with_one_value_each(const Strings& given) {
+  Strings words;
+  for (auto word = given.begin(); word != given.end();) {
+    const std::string& option = words.emplace_back(*word++);
+    if ((option != "--host" && option != "--users") || word == given.end()) continue;
+    auto end =
+        std::find_if(word + 1, given.end(), [](const std::string& each) { return each.starts_with('-'); });
+    while (option == "--host" && end > word + 1 && !looks_like_hosts(*(end - 1))) --end;
+    const std::string name = option;
+    for (words.push_back(*word++); word != end; ++word) append(words, {name, *word});
+  }
+  return words;
+}
+
+/// Absent when help was asked for, and has been printed.
+std::optional<Arguments> parse(const Command& command, Strings words, Terminal& terminal) {
+  CLI::App app(command.summary, "envforge " + command.name);
+  app.footer("Example:\n  " + command.example);
+  std::map<std::string, Strings> given;
+  std::map<std::string, const CLI::Option*> declared;
+  for (const Option& option : command.options) {
+    CLI::Option* added = option.kind == Option::Kind::flag
+                             ? app.add_flag(option.name, option.help)->disable_flag_override()
+                             : app.add_option(option.name, option.help)->type_name(option.placeholder);
+    if (option.kind == Option::Kind::values) added->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+    if (option.kind == Option::Kind::values && !option.name.starts_with('-'))
+      added->expected(0, -1)->allow_extra_args();
+    if (option.kind == Option::Kind::required) added->required();
+    if (option.kind == Option::Kind::optional) added->expected(0, 1);
+    if (option.name == trailing_command) given[option.name] = take_trailing(command.options, words);
+    declared.emplace(option.name, added);
+  }
+  const std::string pointer = pointer_for_options(command.name, words);
+  words = with_one_value_each(words);
+  try {
+    std::ranges::reverse(words);
+    app.parse(words);
+  } catch (const CLI::CallForHelp&) {
+    terminal.print(fill_in_frameworks(app.help()));
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    throw bad_input(error.what(),
+                    pointer.empty() ? fmt::format("see `envforge {} --help`", command.name) : pointer);
+  }
+  for (const auto& [name, option] : declared) {
+    if (option->count() == 0) continue;
+    if (option->count() > 1 && option->get_multi_option_policy() == CLI::MultiOptionPolicy::Throw)
+      throw bad_input(name + " is given twice", "give it once");
+    if (has(option->results(), "") && option->get_expected_min() > 0)
+      throw bad_input(name + " is empty", "give it a value; is a shell variable unset?");
+    given[name] = option->results();
+  }
+  return Arguments(std::move(given));
+}
+
+Exit dispatch(Strings words, Workspace& workspace, Terminal& terminal) {
+  const std::vector<Command> commands = all_commands();
+  if (words.size() > 1 && has(split(verbose_option, ','), words[0])) std::swap(words[0], words[1]);
+  if (words.size() == 2 && words[0] == "help") words = {words[1], "--help"};
+  if (words.empty()) {
+    terminal.note(overview());
+    return Exit::bad_input;
+  }
+  if (has({"help", "--help", "-h", "--version"}, words[0])) {
+    terminal.print(words[0] == "--version" ? "envforge " ENVFORGE_VERSION "\n" : overview());
+    return Exit::done;
+  }
+  const auto command = std::ranges::find(commands, words[0], &Command::name);
+  if (command == commands.end()) {
+    Strings names;
+    for (const Command& each : commands) names.push_back(each.name);
+    throw bad_input(fmt::format("unknown command `{}`", words[0]), pointer_for_command(words[0]).empty()
+                                                                       ? suggest(words[0], names)
+                                                                       : pointer_for_command(words[0]));
+  }
+  const auto arguments = parse(*command, {words.begin() + 1, words.end()}, terminal);
+  if (arguments && arguments->has(verbose_option)) terminal.show_details();
+  const Stage stage(terminal, "The whole command");
+  return arguments ? command->run(*arguments, workspace, terminal) : Exit::done;
+}
+
+Exit run_reporting(const Strings& words) {
+  const Environ env = current_environ();
+  Terminal terminal(env);
+  Workspace workspace(env, terminal);
+  const auto report = [&](const Error& error) {
+    report_error(error, terminal);
+    if (has({words.begin(), std::ranges::find(words, "--")}, "--json"))
+      terminal.print(check::format_json(error_json(error)));
+    return exit_for(error);
+  };
+  try {
+    return dispatch(words, workspace, terminal);
+  } catch (const Error& error) {
+    return report(error);
+  } catch (const Interrupted&) {
+    terminal.note("Interrupted. Every environment is as it was, or complete.");
+    return Exit::failed;
+  } catch (const std::exception& error) {
+    return report(failure(
+        error.what(), "this may be a fault in envforge: please report it, with the command that you ran"));
+  }
+}
+
+}  // namespace
+}  // namespace envforge::cli
+
+int main(int argc, char** argv) try {
+  envforge::prepare_console();
+  const envforge::Strings words = envforge::program_arguments(argc, argv);
+  const envforge::cli::Exit exit = envforge::cli::run_reporting({words.begin() + 1, words.end()});
+  // Now that all is cleaned up, a deferred signal ends us as the shell expects.
+  envforge::allow_interrupts();
+  return std::ferror(stdout) != 0 ? 1 : static_cast<int>(exit);
+} catch (...) {
+  return 1;
+}

@@ -1,0 +1,60 @@
+#include <fmt/format.h>
+
+#include "cleanup/collect.h"
+#include "cleanup/removal.h"
+#include "cleanup/sizes.h"
+#include "cli/options.h"
+#include "cli/output/render.h"
+#include "generation/kernels.h"
+#include "home/mount.h"
+#include "os/interrupt.h"
+#include "plan/lock_entries.h"
+#include "workspace/hosts.h"
+#include "workspace/locked_subject.h"
+#include "workspace/stack_users.h"
+#include "workspace/workspace.h"
+
+namespace envforge::cli {
+
+namespace {
+
+struct Removed {
+  std::size_t generations_in_use = 0;  ///< they stay until their jobs have ended
+  Strings kernels;
+};
+
+Removed remove_environment(Workspace& workspace, const std::string& name) {
+  const Home& home = workspace.home();
+  const Environment environment(home, name);
+  // A removal that was cut short has left no link, but it can still be finished.
+  if (!has(Environment::names(home), name) && environment.generations().empty() &&
+      environment.prefix().empty())
+    std::ignore = environment.require_current();
+  workspace.warn_of_local_locks();
+  defer_interrupts();
+  return {remove_environment(home, environment, workspace.frontend()),
+          remove_kernels(environment, workspace.env())};
+}
+
+Exit remove(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
+  const std::string name = arguments.get("NAME");
+  const auto [in_use, kernels] = remove_environment(workspace, name);
+  for (const std::string& kernel : kernels) terminal.note("Removed the Jupyter kernel " + kernel);
+  if (in_use > 0)
+    terminal.note(
+        fmt::format("Keeping {} for a job or an activated shell, until the next `envforge gc` after it ends",
+                    counted(in_use, "generation")));
+  terminal.print(
+      arguments.has("--json")
+          ? check::format_json({{"ok", true}, {"name", name}, {"generations_in_use", in_use}})
+          : fmt::format("Removed {}. `envforge gc` frees the packages that nothing else uses.\n", name));
+  return Exit::done;
+}
+
+}  // namespace
+
+Command remove_command() {
+  return {"remove", "Remove an environment", "envforge remove vision", name_option() + json_option(), remove};
+}
+
+}  // namespace envforge::cli

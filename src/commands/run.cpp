@@ -1,0 +1,51 @@
+#include <fmt/format.h>
+
+#include "cli/options.h"
+#include "cli/output/installed.h"
+#include "generation/environment.h"
+#include "sync/nearest.h"
+#include "workspace/names.h"
+#include "workspace/running.h"
+
+namespace envforge::cli {
+
+namespace {
+
+Exit run_inside(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
+  const Strings command = arguments.all(trailing_command);
+  std::string name = arguments.get("NAME");
+  if (!name.empty() && !has(Environment::names(workspace.home()), name) && nearest_manifest())
+    throw bad_input(fmt::format("there is no environment `{}`", name),
+                    fmt::format("to run it in this project's environment, put `--` first: `envforge run -- "
+                                "{}`; `envforge list` shows the names",
+                                trim(name + " " + join(command, " "))));
+  if (command.empty())
+    throw bad_input("there is no command to run",
+                    fmt::format("write it after `--`, as in `envforge run {}-- python train.py`",
+                                name.empty() ? "" : name + " "));
+  if (!name.empty()) warn_of_other_project(workspace, name);
+  if (name.empty() && !arguments.has("--no-update")) {
+    const auto [own_name, installed] = bring_up_to_date(workspace, read_create_options(arguments));
+    name = own_name;
+    // The standard output is the command's.
+    if (installed && (installed->result != Installed::Result::unchanged || !installed->ok()))
+      terminal.note(std::string(trim(format_installed(*installed))));
+    if (installed && installed->result == Installed::Result::rejected) return Exit::check_failed;
+  }
+  run_inside(workspace, name_or_nearest(workspace, name), command, arguments.has("--cpu"));
+}
+
+}  // namespace
+
+Command run_command() {
+  const Options own{{"--cpu", Option::Kind::flag, "Hide the GPUs from the command"},
+                    {"--no-update", Option::Kind::flag, "With no NAME, use the environment as it is"},
+                    {trailing_command, Option::Kind::value, "The command and its arguments, after --"}};
+  return {
+      "run", "Run a command in an environment; with no NAME, bring the project's up to date first",
+      "envforge run -- python train.py",
+      optional_name_option() + own + locked_option() + host_options() + source_options() + install_options(),
+      run_inside};
+}
+
+}  // namespace envforge::cli
