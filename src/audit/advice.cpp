@@ -8,12 +8,12 @@
 
 namespace envforge::audit {
 
-std::string run_this(const std::string& command) {
-  return "run `" + command + "`";
+Fix run_this(const std::string& command) {
+  return {"run `" + command + "`", true};
 }
 
-bool is_one_command(const std::string& fix) {
-  return fix.starts_with("run `") && fix.ends_with('`') && std::ranges::count(fix, '`') == 2;
+Finding with_fix(Cause cause, Severity severity, std::string message, Fix fix, Strings libraries) {
+  return {cause, severity, std::move(message), fix.text, {}, {}, {}, std::move(libraries), fix.is_command};
 }
 
 Advice::Advice(const plan::Matrix& matrix, const std::vector<PackageParts>& packages, const host::Host& host,
@@ -51,7 +51,7 @@ bool Advice::suits_host(const Stack& stack) const {
              .faults() == 0;
 }
 
-std::string Advice::other_build(const PackageParts& package) const {
+Fix Advice::other_build(const PackageParts& package) const {
   const std::string& name = package.distribution->name;
   constexpr const char* whole_stack =
       "`envforge plan` with the same --gpu and --driver names a stack that fits";
@@ -59,7 +59,7 @@ std::string Advice::other_build(const PackageParts& package) const {
   for (auto row = matrix_.cuda.rbegin();
        row != matrix_.cuda.rend() && (stack.cuda.empty() || !suits_host(stack)); ++row)
     stack.cuda = row->version;
-  if (stack.cuda != installed_.cuda && has_gpu_framework_) return whole_stack;
+  if (stack.cuda != installed_.cuda && has_gpu_framework_) return {whole_stack};
   // With no cuDNN installed, a package's need for one does not rule it out.
   const plan::PackageFamily* family = matrix_.gpu_packages().find(name);
   auto need = family == nullptr ? std::nullopt : plan::gpu_requirement_for(matrix_, {family->name});
@@ -88,17 +88,17 @@ std::string Advice::other_build(const PackageParts& package) const {
           wanted.versions = "==" + companion.by_library_release.at(library->version).text();
       }
       if (commands_.installer == Installer::envforge)
-        return fmt::format("put `{}` under `pip` in place of {}, and run `envforge create`", wanted.text(),
-                           name);
+        return {fmt::format("put `{}` under `pip` in place of {}, and run `envforge create`", wanted.text(),
+                            name)};
       return run_this(wanted.name == name ? commands_.install({wanted.text()})
                                           : commands_.replace({name}, wanted.text()));
     }
   }
   if (matrix_.libraries.has_package(name) || package.is_from_nvidia || stack.cuda != installed_.cuda)
-    return whole_stack;
+    return {whole_stack};
   if (package.cuda == stack.cuda[0])
-    return fmt::format("take another release of {}, or build it from source for this machine", name);
-  return fmt::format("take a build of {} for CUDA {}, or build it from source", name, stack.cuda[0]);
+    return {fmt::format("take another release of {}, or build it from source for this machine", name)};
+  return {fmt::format("take a build of {} for CUDA {}, or build it from source", name, stack.cuda[0])};
 }
 
 const plan::Component* Advice::component_with(const std::string& library) const {
@@ -111,17 +111,17 @@ const plan::Component* Advice::component_with(const std::string& library) const 
   return found == matrix_.components.end() || stem == "libcusparseLt" ? nullptr : &*found;
 }
 
-std::string Advice::add_library(const std::string& name, unsigned cuda) const {
+Fix Advice::add_library(const std::string& name, unsigned cuda) const {
   const plan::Component* component = component_with(name);
   const bool is_cudnn = binary::linux_name(name).starts_with("libcudnn");
   const std::string cudnn_major = name.substr(name.rfind('.') + 1);
-  if (component == nullptr && !is_cudnn) return "install the package of NVIDIA's that has " + name;
+  if (component == nullptr && !is_cudnn) return {"install the package of NVIDIA's that has " + name};
   if (commands_.installer == Installer::envforge)
-    return is_cudnn ? fmt::format("set `cudnn: {}`, and run `envforge create`", cudnn_major)
-                    : fmt::format(
-                          "add {} to `components`, or run `envforge create` without --locked, which adds it "
-                          "to the lock",
-                          component->name);
+    return {is_cudnn ? fmt::format("set `cudnn: {}`, and run `envforge create`", cudnn_major)
+                     : fmt::format(
+                           "add {} to `components`, or run `envforge create` without --locked, which adds it "
+                           "to the lock",
+                           component->name)};
   if (commands_.installer == Installer::conda)
     return run_this(commands_.conda_install({is_cudnn ? "cudnn=" + cudnn_major : component->conda}));
   const std::string suffix =
@@ -130,18 +130,18 @@ std::string Advice::add_library(const std::string& name, unsigned cuda) const {
       {is_cudnn ? fmt::format("nvidia-cudnn{}=={}.*", suffix, cudnn_major) : component->wheel + suffix}));
 }
 
-std::string Advice::rebuild(const PackageParts& package, const std::string& against) const {
+Fix Advice::rebuild(const PackageParts& package, const std::string& against) const {
   const std::string& name = package.distribution->name;
   if (matrix_.gpu_packages().find(name) != nullptr && !matrix_.gpu_packages().find(name)->is_extension)
     return other_build(package);
   if (commands_.installer == Installer::envforge)
-    return fmt::format("take a build of {} for {}, or give its source under `pip` to have it built", name,
-                       against);
-  return fmt::format("take a build of {} for {}, or build it again: `{}`", name, against,
-                     commands_.rebuild(name));
+    return {fmt::format("take a build of {} for {}, or give its source under `pip` to have it built", name,
+                        against)};
+  return {fmt::format("take a build of {} for {}, or build it again: `{}`", name, against,
+                      commands_.rebuild(name))};
 }
 
-std::string Advice::reinstall(const Distribution& distribution) const {
+Fix Advice::reinstall(const Distribution& distribution) const {
   if (distribution.is_conda && commands_.installer != Installer::envforge)
     return run_this(commands_.conda_install(
         {"--force-reinstall", "--no-deps", distribution.name + "=" + distribution.version}));

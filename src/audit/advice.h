@@ -7,10 +7,14 @@
 
 namespace envforge::audit {
 
-/// Words a command as a fix.
-std::string run_this(const std::string& command);
-/// Whether a fix is one command that leaves nothing to choose.
-bool is_one_command(const std::string& fix);
+struct Fix {
+  std::string text;
+  bool is_command = false;  ///< it is one command, which leaves nothing to choose
+  bool operator==(const Fix&) const = default;
+};
+
+Fix run_this(const std::string& command);
+Finding with_fix(Cause cause, Severity severity, std::string message, Fix fix, Strings libraries = {});
 
 class Advice {
  public:
@@ -21,11 +25,11 @@ class Advice {
   [[nodiscard]] unsigned cuda() const { return cuda_; }
   [[nodiscard]] const Stack& installed() const { return installed_; }
   [[nodiscard]] const PackageCommands& commands() const { return commands_; }
-  [[nodiscard]] std::string other_build(const PackageParts& package) const;
+  [[nodiscard]] Fix other_build(const PackageParts& package) const;
   /// For a library of NVIDIA's that the environment lacks.
-  [[nodiscard]] std::string add_library(const std::string& name, unsigned cuda) const;
-  [[nodiscard]] std::string rebuild(const PackageParts& package, const std::string& against) const;
-  [[nodiscard]] std::string reinstall(const Distribution& distribution) const;
+  [[nodiscard]] Fix add_library(const std::string& name, unsigned cuda) const;
+  [[nodiscard]] Fix rebuild(const PackageParts& package, const std::string& against) const;
+  [[nodiscard]] Fix reinstall(const Distribution& distribution) const;
   /// The component of CUDA that has this library, or null.
   [[nodiscard]] const plan::Component* component_with(const std::string& library) const;
 

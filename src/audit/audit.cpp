@@ -22,8 +22,9 @@ void judge_placeholder(const plan::Matrix& matrix, const PackageParts& package, 
     return;
   findings.push_back({Cause::python_package, is_for_gpu ? Severity::error : Severity::warning,
                       package.label() + " is empty: it only holds the name",
-                      is_for_gpu ? advice.other_build(package) + "; its real releases may need a newer Python"
-                                 : "if a package needs it, get it from its makers' own index"});
+                      is_for_gpu
+                          ? advice.other_build(package).text + "; its real releases may need a newer Python"
+                          : "if a package needs it, get it from its makers' own index"});
 }
 
 }  // namespace

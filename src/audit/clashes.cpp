@@ -37,22 +37,23 @@ Finding describe(const Clash& clash, const std::vector<const Distribution*>& on_
   const std::string& example = clash.files.at(0);
   const auto inside = example.rfind("site-packages/");
   Severity severity = clash.contents_differ ? Severity::warning : Severity::info;
-  std::string fix = is_ours ? "take one of them out of `pip`, if no other package needs it"
-                            : "uninstall both, and install only the one that you need";
+  Fix fix{is_ours ? "take one of them out of `pip`, if no other package needs it"
+                  : "uninstall both, and install only the one that you need"};
   if (!clash.contents_differ)
-    fix = "their copies are equal, so this matters only if one of the two is removed";
+    fix.text = "their copies are equal, so this matters only if one of the two is removed";
   // Which of the two builds runs, and so whether the GPU is used, then depends on the order of installing.
   if (clash.contents_differ && !on_gpu.empty() && is_library_name(example) && !is_ours)
     severity = Severity::error;
   if (severity == Severity::error && on_gpu.size() == 1)
     fix = run_this(commands.replace({clash.first->name, clash.second->name},
                                     on_gpu[0]->name + "==" + on_gpu[0]->version));
-  return {Cause::version_conflict, severity,
-          fmt::format("{} {} and {} {} both own {}{}", clash.first->name, clash.first->version,
-                      clash.second->name, clash.second->version,
-                      inside == std::string::npos ? example : example.substr(inside + 14),
-                      clash.files.size() > 1 ? " and " + counted(clash.files.size() - 1, "other file") : ""),
-          fix};
+  return with_fix(
+      Cause::version_conflict, severity,
+      fmt::format("{} {} and {} {} both own {}{}", clash.first->name, clash.first->version,
+                  clash.second->name, clash.second->version,
+                  inside == std::string::npos ? example : example.substr(inside + 14),
+                  clash.files.size() > 1 ? " and " + counted(clash.files.size() - 1, "other file") : ""),
+      fix);
 }
 
 }  // namespace envforge::audit

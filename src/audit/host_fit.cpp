@@ -26,7 +26,7 @@ void judge_system(const PackageParts& package, const host::Host& host, const Adv
                      package.all[0]->headers.is_pe == host.platform.is_windows()
                          ? host.platform.processor_name()
                          : host.platform.name()),
-         advice.reinstall(*package.distribution)});
+         advice.reinstall(*package.distribution).text});
   const auto needs_small_pages = [&](const Part& part) {
     return part.binary->headers.largest_page >= 4096 &&
            part.binary->headers.largest_page < host.platform.largest_page();
@@ -75,7 +75,7 @@ void judge_driver(const plan::Matrix& matrix, const PackageParts& package, const
        fmt::format("{} {} CUDA {}, which needs driver {} or later, and this host has {}", package.label(),
                    ptx_cuda.empty() ? "was built for" : "needs PTX on this GPU, from", cuda.text(),
                    least.text(), host.driver.text()),
-       advice.other_build(package) + "; or update the driver"});
+       advice.other_build(package).text + "; or update the driver"});
 }
 
 }  // namespace
@@ -127,17 +127,17 @@ void judge_host_fit(const plan::Matrix& matrix, const PackageParts& package, con
     const std::string has =
         code.sass.empty() ? "it has no machine code" : "its machine code is for " + describe_native(code);
     if (support == Support::none) {
-      add_new(findings, {{Cause::gpu_unsupported, Severity::error,
-                          fmt::format("{} has no code for {}: {}", package.label(), gpu.label(), has),
-                          advice.other_build(package)}});
+      add_new(findings, {with_fix(Cause::gpu_unsupported, Severity::error,
+                                  fmt::format("{} has no code for {}: {}", package.label(), gpu.label(), has),
+                                  advice.other_build(package))});
     } else if (package.cuda != 0 &&
                gpu.capability < first_release(matrix, Version(std::to_string(package.cuda)))
                                     .cuda->code.sass.at(0)
                                     .capability) {
-      add_new(findings, {{Cause::gpu_unsupported, Severity::error,
-                          fmt::format("{} was built for CUDA {}, which does not support {}", package.label(),
-                                      package.cuda, gpu.label()),
-                          advice.other_build(package)}});
+      add_new(findings, {with_fix(Cause::gpu_unsupported, Severity::error,
+                                  fmt::format("{} was built for CUDA {}, which does not support {}",
+                                              package.label(), package.cuda, gpu.label()),
+                                  advice.other_build(package))});
     } else if (support == Support::partly_native) {
       Version needed;
       for (const Part& part : package.parts) needed = std::max(needed, part.binary->generated.ptx_cuda);
@@ -158,7 +158,7 @@ void judge_host_fit(const plan::Matrix& matrix, const PackageParts& package, con
       add_new(findings, {{Cause::ptx_jit, Severity::warning,
                           fmt::format("{} has only PTX for {}, which the driver compiles at first use: {}",
                                       package.label(), gpu.label(), has),
-                          "if the start is too slow, " + advice.other_build(package)}});
+                          "if the start is too slow, " + advice.other_build(package).text}});
       for (const Part& part : package.parts) {
         if (part.has_most_code && part.binary->code)
           ptx_cuda = std::max(ptx_cuda, part.binary->code->ptx_cuda);

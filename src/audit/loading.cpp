@@ -41,13 +41,9 @@ class LoadJudge {
     return *std::ranges::find(all_, binary.owner, &PackageParts::distribution);
   }
 
-  void add(Cause cause, Severity severity, const std::string& message, const std::string& fix,
+  void add(Cause cause, Severity severity, const std::string& message, const Fix& fix,
            const Strings& libraries = {}) {
-    add_new(report_.findings, {{.cause = cause,
-                                .severity = severity,
-                                .message = package_.label() + " " + message,
-                                .fix = fix,
-                                .libraries = libraries}});
+    add_new(report_.findings, {with_fix(cause, severity, package_.label() + " " + message, fix, libraries)});
   }
 
   bool judge_linked_packages() {
@@ -112,7 +108,7 @@ class LoadJudge {
     if (!others.empty())
       add(Cause::missing_library, Severity::error,
           fmt::format("needs {}, which neither the environment nor this machine has", short_list(others)),
-          system_fix, others);
+          {system_fix}, others);
     if (optional.empty() || has_error(report_.findings)) return;
     const auto loads = [](const Part& part) {
       return is_python_module(*part.binary) && part.missing.empty();
@@ -122,10 +118,10 @@ class LoadJudge {
     };
     if (std::ranges::any_of(package_.parts, fails) && std::ranges::none_of(package_.parts, loads)) {
       add(Cause::missing_library, Severity::warning,
-          fmt::format("needs {}, which this machine lacks", short_list(optional)), system_fix, optional);
+          fmt::format("needs {}, which this machine lacks", short_list(optional)), {system_fix}, optional);
     } else if (package_.cuda != 0 && !package_.is_from_nvidia) {
       add(Cause::harmless, Severity::info,
-          fmt::format("has parts that load only with {}", short_list(optional)), "");
+          fmt::format("has parts that load only with {}", short_list(optional)), {});
     }
   }
 
@@ -137,18 +133,19 @@ class LoadJudge {
                              package_.cuda, advice_.cuda()),
                  advice_.other_build(package_), names);
     Strings fixes;
+    Fix fix;
     for (const std::string& name : names) {
       const bool has_other_version = binaries_.has_library(binary::library_stem(name) + ".so");
-      const std::string fix =
-          has_other_version ? advice_.other_build(package_)
-                            : advice_.add_library(name, package_.cuda != 0 ? package_.cuda : advice_.cuda());
-      if (!has(fixes, fix)) fixes.push_back(fix);
+      fix = has_other_version
+                ? advice_.other_build(package_)
+                : advice_.add_library(name, package_.cuda != 0 ? package_.cuda : advice_.cuda());
+      if (!has(fixes, fix.text)) fixes.push_back(fix.text);
       const plan::Component* component = advice_.component_with(name);
       if (component != nullptr && !has_other_version && !has(report_.missing_components, component->name))
         report_.missing_components.push_back(component->name);
     }
-    add(Cause::missing_library, Severity::error, needs + ", which the environment lacks", join(fixes, "; "),
-        names);
+    add(Cause::missing_library, Severity::error, needs + ", which the environment lacks",
+        {join(fixes, "; "), fixes.size() == 1 && fix.is_command}, names);
   }
 
   /// Some frameworks have GPU code, but open CUDA only once they run, and use the CPU if that fails.
@@ -168,7 +165,7 @@ class LoadJudge {
       add(Cause::missing_library, Severity::warning,
           fmt::format("opens CUDA {} when it starts, and {} is not here, so it would use only the CPU",
                       package_.cuda, runtime),
-          "install it together with its CUDA; `envforge init` writes a manifest for that", {runtime});
+          {"install it together with its CUDA; `envforge init` writes a manifest for that"}, {runtime});
   }
 
   static void remove_defined(const Binary& binary, Symbols& symbols) {
@@ -253,12 +250,10 @@ class LoadJudge {
 void judge_damage(const PackageParts& package, const Advice& advice, Findings& findings) {
   for (const Binary* each : package.all) {
     if (!each->damage.empty())
-      findings.push_back({.cause = Cause::wrong_library,
-                          .severity = Severity::error,
-                          .message = fmt::format("{} of {} is damaged: {}", each->path.string(),
-                                                 package.label(), each->damage),
-                          .fix = advice.reinstall(*package.distribution),
-                          .libraries = {each->name()}});
+      findings.push_back(
+          with_fix(Cause::wrong_library, Severity::error,
+                   fmt::format("{} of {} is damaged: {}", each->path.string(), package.label(), each->damage),
+                   advice.reinstall(*package.distribution), {each->name()}));
   }
 }
 

@@ -75,12 +75,11 @@ class MisfitSearch {
     if (!is_missing && (installed == all.end() || is_met_by(wanted, *installed))) return;
     wanted.marker.clear();
     found_.push_back(
-        {&package,
-         wanted,
-         {Cause::python_package, Severity::warning,
-          fmt::format("{} {} needs {}, and {}", package.name, package.version, wanted.text(),
-                      is_missing ? "that is not installed" : installed->version + " is installed"),
-          run_this(audit_.advice().commands().install({replacement(package, wanted)}))}});
+        {&package, wanted,
+         with_fix(Cause::python_package, Severity::warning,
+                  fmt::format("{} {} needs {}, and {}", package.name, package.version, wanted.text(),
+                              is_missing ? "that is not installed" : installed->version + " is installed"),
+                  run_this(audit_.advice().commands().install({replacement(package, wanted)})))});
   }
 
   /// A companion of the framework moves to the installed framework, which everything else was chosen for.

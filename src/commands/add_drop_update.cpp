@@ -14,13 +14,6 @@ namespace envforge::cli {
 
 namespace {
 
-struct Edited {
-  Installed installed;
-  fs::path manifest;
-  Strings edits;                  ///< what has changed in the manifest, in sentences
-  std::size_t other_entries = 0;  ///< how many other entries of the lock have changed
-};
-
 void say_what_stays(const PackageEdit& edit, const manifest::Request& request, const lock::Entry& entry,
                     const std::vector<Difference>& differences, Reporter& reporter) {
   for (const std::string& typed : edit.packages) {
@@ -44,29 +37,6 @@ void say_what_stays(const PackageEdit& edit, const manifest::Request& request, c
   }
 }
 
-/// `options.manifest` is empty for the nearest one.
-Edited edit_project(Workspace& workspace, const PackageEdit& edit, SyncOptions options) {
-  const plan::Matrix& matrix = workspace.matrix();
-  options.manifest = options.manifest.empty() ? require_nearest_manifest() : find_manifest(options.manifest);
-  options.is_implicit = true;
-  options.edit = edit;
-  const Synced synced = sync_project(workspace, options);
-
-  Edited edited{synced.installed, options.manifest, synced.edits};
-  const lock::Entry& entry = *plan::entry_for(synced.lock, matrix, synced.manifest, synced.host);
-  const lock::Entry* before =
-      plan::earlier_entry_for(matrix, synced.manifest, synced.old_lock.entries, synced.host);
-  if ((options.install.dry_run || !synced.installed.existed) && before != nullptr)
-    edited.installed.differences = differences(snapshot_of(*before), snapshot_of(entry));
-  edited.other_entries = static_cast<std::size_t>(
-      std::ranges::count_if(changes_between(synced.old_lock, synced.lock),
-                            [&](const EntryChange& change) { return change.to != entry.summary(); }));
-  if (edited.installed.ok())
-    say_what_stays(edit, synced.manifest.rows.at(entry.choice.row), entry, edited.installed.differences,
-                   workspace.frontend());
-  return edited;
-}
-
 using EditKind = PackageEdit::Kind;
 
 Options editing_options() {
@@ -86,22 +56,35 @@ Exit edit(EditKind kind, const Arguments& arguments, Workspace& workspace, Termi
                                                        kind == EditKind::add ? "add" : "drop"));
   if (has(edit.packages, "")) throw bad_input("a package's name is empty", "is a shell variable unset?");
   SyncOptions options = read_create_options(arguments);
-  options.manifest = arguments.get("--manifest");
-  const Edited edited = edit_project(workspace, edit, options);
-  const Installed& installed = edited.installed;
+  const std::string given = arguments.get("--manifest");
+  options.manifest = given.empty() ? require_nearest_manifest() : find_manifest(given);
+  options.is_implicit = true;
+  options.edit = edit;
+  Synced synced = sync_project(workspace, options);
+
+  Installed& installed = synced.installed;
+  const plan::Matrix& matrix = workspace.matrix();
+  const lock::Entry& entry = *plan::entry_for(synced.lock, matrix, synced.manifest, synced.host);
+  const lock::Entry* before =
+      plan::earlier_entry_for(matrix, synced.manifest, synced.old_lock.entries, synced.host);
+  if ((options.install.dry_run || !installed.existed) && before != nullptr)
+    installed.differences = differences(snapshot_of(*before), snapshot_of(entry));
+  if (installed.ok())
+    say_what_stays(edit, synced.manifest.rows.at(entry.choice.row), entry, installed.differences, terminal);
 
   if (arguments.has("--json")) {
     Json json = installed_json(installed);
-    json["manifest"] = edited.manifest.string();
+    json["manifest"] = options.manifest.string();
     terminal.print(check::format_json(json));
     return exit_for_check(installed.ok());
   }
-  if (installed.ok() && !edited.edits.empty())
+  if (installed.ok() && !synced.edits.empty())
     terminal.print(fmt::format("{}{}: {}\n", options.install.dry_run ? "As a dry run, " : "",
-                               edited.manifest.filename().string(), join(edited.edits, "; ")));
-  if (installed.ok() && edited.other_entries > 0)
-    terminal.print(
-        fmt::format("The lock changes for {} too.\n", counted(edited.other_entries, "other stack")));
+                               options.manifest.filename().string(), join(synced.edits, "; ")));
+  std::vector<EntryChange> others = changes_between(synced.old_lock, synced.lock);
+  std::erase_if(others, [&](const EntryChange& change) { return change.to == entry.summary(); });
+  if (installed.ok() && !others.empty())
+    terminal.print(fmt::format("The lock changes for {} too.\n", counted(others.size(), "other stack")));
   terminal.print(format_installed(installed));
   if (!installed.ok()) terminal.print("The manifest and its lock were left as they were too.\n");
   return exit_for_check(installed.ok());

@@ -23,19 +23,6 @@ namespace envforge::cli {
 
 namespace {
 
-struct CheckOptions {
-  std::string name;    ///< an environment; or empty, to check `cuda_homes`
-  Strings cuda_homes;  ///< the folders of a CUDA that envforge did not install
-  std::string python;
-  HostOptions hosts;  ///< their GPUs are looked for in the libraries too
-  check::Options checking;
-};
-
-struct Checked {
-  check::Report report;
-  check::Json json;  ///< the report with the host and the environment, as a generation stores it
-};
-
 /// Adds what `envforge report` needs to tell one machine's result from another's.
 check::Json check_json(const check::Report& report, const host::Host& host, const Generation* generation) {
   check::Json json = to_json(report);
@@ -67,54 +54,6 @@ check::Json check_json(const check::Report& report, const host::Host& host, cons
   return json;
 }
 
-Checked check_installation(Workspace& workspace, const CheckOptions& options) {
-  const plan::Matrix& matrix = workspace.matrix();
-  check::Options checking = options.checking;
-  const host::Hosts described =
-      options.hosts.any() ? choose_hosts(options.hosts, matrix, host::Host()) : host::Hosts();
-  for (const host::Host& host : described)
-    checking.described.insert(checking.described.end(), host.gpus.begin(), host.gpus.end());
-  std::optional<HeldGeneration> held;
-  if (!options.name.empty()) {
-    const Environment environment(workspace.home(), options.name);
-    held = described.empty() || !workspace.machine().host.gpus.empty()
-               ? hold_current(workspace, environment)
-               : hold_current_for(workspace, environment, plan::merged(described));
-    if (!held->chosen.misfit.empty()) workspace.frontend().warn(held->chosen.misfit);
-  }
-  const fs::path python = options.python.empty() ? fs::path() : find_python(options.python, workspace.env());
-  check::Installation installation =
-      held ? installation_of(workspace, held->generation)
-           : check::external_installation({options.cuda_homes.begin(), options.cuda_homes.end()}, python,
-                                          matrix.libraries, workspace.env());
-
-  const host::Machine& machine = workspace.machine();
-  defer_interrupts();
-  if (held && !installation.python.empty()) {
-    // The check itself says whether this machine's driver and GPUs are at fault, by running on them.
-    const host::Host host{.name = machine.host.name,
-                          .driver = {},
-                          .platform = machine.host.platform,
-                          .gpus = checking.described};
-    installation.audited =
-        findings_for_check(audit_generation(workspace, held->generation, host), held->generation, matrix);
-  }
-  Checked result{check::run_check(installation, machine, checking, workspace.home(), workspace.frontend()),
-                 {}};
-  result.json = check_json(result.report, machine.host, held ? &held->generation : nullptr);
-  // A question about other GPUs, or a demand for a GPU where there is none, says nothing new about the
-  // generation.
-  const bool is_about_generation = checking.described.empty() &&
-                                   (result.report.gpu != check::Verdict::not_tested || !checking.require_gpu);
-  try {
-    if (held && is_about_generation && !disk::is_read_only(held->generation.records()))
-      disk::replace_file(held->generation.check_path(), check::format_json(result.json));
-  } catch (const Error& error) {
-    workspace.frontend().warn(fmt::format("the result is not saved for `envforge list`: {}", error.what()));
-  }
-  return result;
-}
-
 check::Options read_depth(const Arguments& arguments) {
   check::Options options = read_check_options(arguments);
   if (!arguments.has("--deep")) {
@@ -142,12 +81,55 @@ Exit run_checks(const Arguments& arguments, Workspace& workspace, Terminal& term
     throw bad_input("say what to check: an environment, or another CUDA",
                     "write `envforge check NAME`, or `envforge check --cuda-home DIR [--python EXE]`");
   }
-  const Checked checked =
-      check_installation(workspace, {is_foreign ? "" : name_or_nearest(workspace, arguments.get("NAME")),
-                                     arguments.all("--cuda-home"), arguments.get("--python"),
-                                     read_host_options(arguments), read_depth(arguments)});
-  terminal.print(arguments.has("--json") ? check::format_json(checked.json) : format_report(checked.report));
-  return exit_for_check(checked.report.ok());
+  const plan::Matrix& matrix = workspace.matrix();
+  check::Options checking = read_depth(arguments);
+  // The GPUs of these hosts are looked for in the libraries too.
+  const HostOptions hosts = read_host_options(arguments);
+  const host::Hosts described = hosts.any() ? choose_hosts(hosts, matrix, host::Host()) : host::Hosts();
+  for (const host::Host& host : described)
+    checking.described.insert(checking.described.end(), host.gpus.begin(), host.gpus.end());
+  std::optional<HeldGeneration> held;
+  if (!is_foreign) {
+    const Environment environment(workspace.home(), name_or_nearest(workspace, arguments.get("NAME")));
+    held = described.empty() || !workspace.machine().host.gpus.empty()
+               ? hold_current(workspace, environment)
+               : hold_current_for(workspace, environment, plan::merged(described));
+    if (!held->chosen.misfit.empty()) terminal.warn(held->chosen.misfit);
+  }
+  const fs::path python = arguments.get("--python").empty()
+                              ? fs::path()
+                              : find_python(arguments.get("--python"), workspace.env());
+  const Strings cuda_homes = arguments.all("--cuda-home");
+  check::Installation installation =
+      held ? installation_of(workspace, held->generation)
+           : check::external_installation({cuda_homes.begin(), cuda_homes.end()}, python, matrix.libraries,
+                                          workspace.env());
+
+  const host::Machine& machine = workspace.machine();
+  defer_interrupts();
+  if (held && !installation.python.empty()) {
+    // The check itself says whether this machine's driver and GPUs are at fault, by running on them.
+    const host::Host host{.name = machine.host.name,
+                          .driver = {},
+                          .platform = machine.host.platform,
+                          .gpus = checking.described};
+    installation.audited =
+        findings_for_check(audit_generation(workspace, held->generation, host), held->generation, matrix);
+  }
+  const check::Report report = check::run_check(installation, machine, checking, workspace.home(), terminal);
+  const Json json = check_json(report, machine.host, held ? &held->generation : nullptr);
+  // A question about other GPUs, or a demand for a GPU where there is none, says nothing new about the
+  // generation.
+  const bool is_about_generation =
+      checking.described.empty() && (report.gpu != check::Verdict::not_tested || !checking.require_gpu);
+  try {
+    if (held && is_about_generation && !disk::is_read_only(held->generation.records()))
+      disk::replace_file(held->generation.check_path(), check::format_json(json));
+  } catch (const Error& error) {
+    terminal.warn(fmt::format("the result is not saved for `envforge list`: {}", error.what()));
+  }
+  terminal.print(arguments.has("--json") ? check::format_json(json) : format_report(report));
+  return exit_for_check(report.ok());
 }
 
 }  // namespace

@@ -14,19 +14,6 @@ namespace envforge::cli {
 
 namespace {
 
-struct InitOptions {
-  fs::path manifest;
-  std::string name;       ///< empty for the folder's name
-  std::string framework;  ///< empty for the default one
-  HostOptions hosts;
-};
-
-struct Initialised {
-  fs::path path;
-  Stack stack;
-  Findings findings;
-};
-
 std::string fill_template(const std::string& name, const Libraries& libraries, const plan::HostPlan& plan,
                           const Stack& stack) {
   const auto choice = [](std::string_view key, const Version& version) {
@@ -45,44 +32,34 @@ std::string fill_template(const std::string& name, const Libraries& libraries, c
   return replace_all(text, "@HOST@", join(words(printable(plan.host.summary())), " "));
 }
 
-/// Writes a commented manifest that fits the hosts.
-Initialised init(Workspace& workspace, const InitOptions& options) {
-  const fs::path path = options.manifest.empty() ? default_manifest : options.manifest;
-  if (VersionSpec::parse(path.string()) && !path.empty())
+Exit init(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
+  const plan::Matrix& matrix = workspace.matrix();
+  const fs::path path = arguments.get("MANIFEST").empty() ? default_manifest : arguments.get("MANIFEST");
+  std::string framework = arguments.get("--framework");
+  if (framework.empty()) framework = matrix.libraries.default_library().id;
+  if (VersionSpec::parse(path.string()))
     throw bad_input(
         fmt::format("`{}` looks like a version, but stands where the manifest's path does", path.string()),
-        fmt::format(
-            "put it in quotes with the framework, as in --framework \"{} {}\"",
-            options.framework.empty() ? workspace.matrix().libraries.default_library().id : options.framework,
-            path.string()));
+        fmt::format("put it in quotes with the framework, as in --framework \"{} {}\"", framework,
+                    path.string()));
   if (present(path))
     throw bad_input(fmt::format("{} exists already", path.string()), "edit it, or give another path");
-  const plan::Matrix& matrix = workspace.matrix();
-  std::string name = choose_name(options.name, real_path(path).parent_path().filename());
-  if (options.name.empty()) name = free_name(workspace.home(), path, name);
+  std::string name = choose_name(arguments.get("--name"), real_path(path).parent_path().filename());
+  if (arguments.get("--name").empty()) name = free_name(workspace.home(), path, name);
 
-  const std::string framework =
-      options.framework.empty() ? matrix.libraries.default_library().id : options.framework;
   const manifest::Manifest draft = manifest::parse_manifest(
       fmt::format("{{name: x, framework: {}}}", yaml::quote(framework)), "--framework", matrix.vocabulary());
-  const plan::Plan plan =
-      require_plan(matrix, draft, choose_hosts(options.hosts, matrix, workspace.machine().host));
+  const plan::Plan plan = require_plan(
+      matrix, draft, choose_hosts(read_host_options(arguments), matrix, workspace.machine().host));
   // If a lab's hosts get several releases, the oldest is the most likely to serve all of them.
   const Stack stack = std::ranges::min(plan.choices(), {}, [](const Choice& choice) {
                         return choice.stack.framework().version;
                       }).stack;
 
   disk::write_new(path, fill_template(name, matrix.libraries, plan.hosts[0], stack));
-  return {path, stack, plan.hosts[0].findings};
-}
-
-Exit init(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
-  const Initialised written = init(workspace, {arguments.get("MANIFEST"), arguments.get("--name"),
-                                               arguments.get("--framework"), read_host_options(arguments)});
-  terminal.show(written.findings);
-  terminal.print(fmt::format("Wrote {}: {}\nNext: envforge create{}\n", written.path.string(),
-                             written.stack.summary(),
-                             arguments.has("MANIFEST") ? " " + typed_path(written.path.string()) : ""));
+  terminal.show(plan.hosts[0].findings);
+  terminal.print(fmt::format("Wrote {}: {}\nNext: envforge create{}\n", path.string(), stack.summary(),
+                             arguments.has("MANIFEST") ? " " + typed_path(path.string()) : ""));
   return Exit::done;
 }
 

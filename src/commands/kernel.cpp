@@ -29,31 +29,19 @@ void prepare_for_kernel(Workspace& workspace, const Environment& environment, co
   }
 }
 
-/// Registers the environment as a Jupyter kernel, and returns the kernel's folder. It installs ipykernel if
-/// need be.
-fs::path register_kernel(Workspace& workspace, const std::string& name, bool cpu_only,
-                         const SourceOptions& sources) {
-  const Environment environment(workspace.home(), name);
-  defer_interrupts();
-  prepare_for_kernel(workspace, environment, sources);
-  return register_kernel(environment, cpu_only, workspace.matrix().libraries, workspace.env());
-}
-
-/// Returns the names of the kernels that it removed.
-Strings remove_kernels(Workspace& workspace, const std::string& name) {
-  return remove_kernels(Environment(workspace.home(), name), workspace.env());
-}
-
 Exit kernel(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
   const bool as_json = arguments.has("--json");
+  const Environment environment(workspace.home(), arguments.get("NAME"));
   if (arguments.has("--remove")) {
-    const Strings removed = remove_kernels(workspace, arguments.get("NAME"));
+    const Strings removed = remove_kernels(environment, workspace.env());
     terminal.print(as_json ? check::format_json({{"ok", true}, {"removed", removed}})
                            : fmt::format("Removed {}.\n", counted(removed.size(), "kernel")));
     return Exit::done;
   }
-  const fs::path folder = register_kernel(workspace, arguments.get("NAME"), arguments.has("--cpu"),
-                                          read_source_options(arguments));
+  defer_interrupts();
+  prepare_for_kernel(workspace, environment, read_source_options(arguments));
+  const fs::path folder =
+      register_kernel(environment, arguments.has("--cpu"), workspace.matrix().libraries, workspace.env());
   terminal.print(
       as_json
           ? check::format_json(

@@ -16,32 +16,6 @@ namespace envforge::cli {
 
 namespace {
 
-struct LockOptions {
-  fs::path manifest;
-  bool upgrade = false;
-  HostOptions hosts;
-  SourceOptions sources;
-  bool relax = false;
-  bool prune = false;
-  bool dry_run = false;
-  Strings users{};  ///< other homes and results in which to look for the users of pruned entries
-};
-
-struct Locked {
-  struct Entry {
-    lock::Entry entry;
-    Strings hosts;  ///< the names of those that take it
-  };
-
-  fs::path path;
-  bool changed = false;
-  std::vector<Entry> entries{};
-  Relaxations changes{};
-  std::vector<EntryChange> moves{};
-  std::vector<lock::Entry> outdated{};
-  Strings users{};  ///< those who have a pruned entry installed
-};
-
 Strings users_of_dropped(const StackUsers& found, const lock::Lock& old, const lock::Lock& now) {
   Strings labels;
   for (const lock::Entry& entry : old.entries) {
@@ -53,44 +27,6 @@ Strings users_of_dropped(const StackUsers& found, const lock::Lock& old, const l
     }
   }
   return labels;
-}
-
-Locked lock_manifest(Workspace& workspace, const LockOptions& options) {
-  const plan::Matrix& matrix = workspace.matrix();
-  const ManifestFile file = open_or_import(workspace, options.manifest, !options.dry_run);
-  // --upgrade is also the way to replace a lock that cannot be read.
-  using enum ProjectFiles::Access;
-  ProjectFiles files(workspace, file, options.dry_run ? read : options.upgrade ? replace_lock : write);
-  const host::Hosts hosts = choose_hosts(options.hosts, matrix, workspace.machine().host);
-  const StackUsers users = options.prune ? find_stack_users(workspace, options.users) : StackUsers();
-  const lock::LockFile before = files.lock();
-  const lock::Lock& old = before.content();
-  Supplier supplier = open_supplier(
-      workspace, with_manifest(choose_locations(workspace, options.sources), files.manifest(), file.path));
-  const build::Consent consent = consent_for(workspace, options.sources);
-  ClientSolver solver(matrix, supplier, consent);
-  Locked result{files.lock_path()};
-  result.changes = update_lock(
-      matrix, files, solver, consent,
-      {hosts, {.raise_all = options.upgrade, .prune = options.prune}, false, options.relax, false});
-  if (!options.dry_run) files.save();
-  if (!options.dry_run && !result.changes.empty())
-    workspace.frontend().note("Wrote these changes to " + file.path.string());
-
-  const lock::LockFile& lock = files.lock();
-  result.changed = lock.text() != before.text();
-  result.moves = changes_between(old, lock.content());
-  result.users = users_of_dropped(users, old, lock.content());
-  result.outdated = lock.content().outdated;
-  for (const lock::Entry& entry : lock.content().entries) {
-    Strings takers;
-    for (const host::Host& host : hosts) {
-      if (plan::entry_for(lock.content(), matrix, files.manifest(), host) == &entry)
-        takers.push_back(host.name);
-    }
-    result.entries.push_back({entry, takers});
-  }
-  return result;
 }
 
 std::string format_moves(const std::vector<EntryChange>& moves) {
@@ -115,44 +51,70 @@ Json moves_json(const std::vector<EntryChange>& moves) {
 
 Exit write_lock(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
   const bool dry_run = arguments.has("--dry-run");
+  const bool upgrade = arguments.has("--upgrade");
+  const bool prune = arguments.has("--prune");
   if (dry_run && arguments.has("--relax"))
     throw bad_input("--relax changes the manifest, which --dry-run forbids",
                     "`envforge plan --relax` changes nothing");
-  if (arguments.has("--users") && !arguments.has("--prune"))
+  if (arguments.has("--users") && !prune)
     throw bad_input("--users says who has the entries that --prune drops",
                     "add --prune, or leave --users out");
-  const Locked locked = lock_manifest(
-      workspace, {arguments.get("MANIFEST"), arguments.has("--upgrade"), read_host_options(arguments),
-                  read_source_options(arguments), arguments.has("--relax"), arguments.has("--prune"), dry_run,
-                  arguments.all("--users")});
+  const SourceOptions sources = read_source_options(arguments);
+  const plan::Matrix& matrix = workspace.matrix();
+  const ManifestFile file = open_or_import(workspace, arguments.get("MANIFEST"), !dry_run);
+  // --upgrade is also the way to replace a lock that cannot be read.
+  using enum ProjectFiles::Access;
+  ProjectFiles files(workspace, file, dry_run ? read : upgrade ? replace_lock : write);
+  const host::Hosts hosts = choose_hosts(read_host_options(arguments), matrix, workspace.machine().host);
+  const StackUsers users = prune ? find_stack_users(workspace, arguments.all("--users")) : StackUsers();
+  const lock::LockFile before = files.lock();
+  const lock::Lock& old = before.content();
+  Supplier supplier = open_supplier(
+      workspace, with_manifest(choose_locations(workspace, sources), files.manifest(), file.path));
+  const build::Consent consent = consent_for(workspace, sources);
+  ClientSolver solver(matrix, supplier, consent);
+  const Relaxations changes =
+      update_lock(matrix, files, solver, consent,
+                  {hosts, {.raise_all = upgrade, .prune = prune}, false, arguments.has("--relax"), false});
+  if (!dry_run) files.save();
+  if (!dry_run && !changes.empty()) terminal.note("Wrote these changes to " + file.path.string());
+
+  const lock::Lock& now = files.lock().content();
+  const bool changed = files.lock().text() != before.text();
+  const std::vector<EntryChange> moves = changes_between(old, now);
+  const Strings used_by = users_of_dropped(users, old, now);
   std::vector<Strings> rows;
   Json entries = Json::array();
-  for (const auto& [entry, hosts] : locked.entries) {
+  for (const lock::Entry& entry : now.entries) {
+    Strings takers;
+    for (const host::Host& host : hosts) {
+      if (plan::entry_for(now, matrix, files.manifest(), host) == &entry) takers.push_back(host.name);
+    }
     const std::uint64_t bytes = total_size(entry.packages());
-    rows.push_back({entry.summary(), format_bytes(bytes), join(hosts, ", ")});
+    rows.push_back({entry.summary(), format_bytes(bytes), join(takers, ", ")});
     entries.push_back({{"stack", check::to_json(entry.choice.stack, entry.platform)},
                        {"sources", entry.sources},
                        {"download_bytes", bytes},
-                       {"hosts", hosts}});
+                       {"hosts", takers}});
   }
   Json outdated = Json::array();
-  for (const lock::Entry& entry : locked.outdated) {
+  for (const lock::Entry& entry : now.outdated) {
     rows.push_back({entry.summary(), "", "outdated; --prune drops it"});
     outdated.push_back(check::to_json(entry.choice.stack, entry.platform));
   }
-  const std::string path = locked.path.string();
+  const std::string path = files.lock_path().string();
   if (arguments.has("--json")) {
     terminal.print(check::format_json({{"ok", true},
                                        {"lock", path},
-                                       {"changed", locked.changed},
+                                       {"changed", changed},
                                        {"entries", entries},
-                                       {"relaxed", relaxations_json(locked.changes)},
-                                       {"changes", moves_json(locked.moves)},
+                                       {"relaxed", relaxations_json(changes)},
+                                       {"changes", moves_json(moves)},
                                        {"outdated", outdated},
-                                       {"used_by", locked.users}}));
+                                       {"used_by", used_by}}));
   } else {
-    terminal.print((locked.changed ? (dry_run ? "Would write " : "Wrote ") + path : path + " is up to date") +
-                   "\n" + format_table(rows, "  ") + format_moves(locked.moves) + format_users(locked.users));
+    terminal.print((changed ? (dry_run ? "Would write " : "Wrote ") + path : path + " is up to date") + "\n" +
+                   format_table(rows, "  ") + format_moves(moves) + format_users(used_by));
   }
   return Exit::done;
 }

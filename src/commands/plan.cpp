@@ -15,30 +15,6 @@ namespace envforge::cli {
 
 namespace {
 
-struct Planned {
-  plan::Plan plan;
-  Relaxations changes;
-};
-
-Planned plan_manifest(Workspace& workspace, const fs::path& manifest, const HostOptions& hosts, bool relax) {
-  const plan::Matrix& matrix = workspace.matrix();
-  ManifestFile file = open_or_import(workspace, manifest, false);
-  const host::Machine machine =
-      hosts.files.empty() && hosts.gpus.empty() ? workspace.machine() : host::Machine();
-  const std::vector<host::Host> chosen = choose_hosts(hosts, matrix, machine.host);
-  const Relaxations changes = relax ? relax_plan(matrix, file, chosen, workspace.frontend()) : Relaxations();
-  const manifest::Manifest wanted = project::parse_with_requirements(file.bytes, file.path, matrix);
-  if (!wanted.remarks.empty())
-    workspace.frontend().note("Not imported from `requirements`:\n  " + join(wanted.remarks, "\n  "));
-  plan::Plan plan = plan::make_plan(matrix, wanted, chosen);
-  // A broken driver does not change which stack fits, so here it is only a warning.
-  for (Finding finding : machine.findings) {
-    finding.severity = Severity::warning;
-    plan.hosts[0].findings.push_back(std::move(finding));
-  }
-  return {plan, changes};
-}
-
 Json host_json(const plan::HostPlan& plan) {
   Json reasons = Json::object();
   for (const plan::Reason& reason : plan.reasons) reasons[reason.key] = reason.why;
@@ -96,8 +72,22 @@ std::string format_lab(const plan::Plan& plan) {
 }
 
 Exit show_plan(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
-  const auto [plan, changes] = plan_manifest(workspace, arguments.get("MANIFEST"),
-                                             read_host_options(arguments), arguments.has("--relax"));
+  const HostOptions options = read_host_options(arguments);
+  const plan::Matrix& matrix = workspace.matrix();
+  ManifestFile file = open_or_import(workspace, arguments.get("MANIFEST"), false);
+  const host::Machine machine = options.describes_hosts() ? host::Machine() : workspace.machine();
+  const std::vector<host::Host> chosen = choose_hosts(options, matrix, machine.host);
+  const Relaxations changes =
+      arguments.has("--relax") ? relax_plan(matrix, file, chosen, terminal) : Relaxations();
+  const manifest::Manifest wanted = project::parse_with_requirements(file.bytes, file.path, matrix);
+  if (!wanted.remarks.empty())
+    terminal.note("Not imported from `requirements`:\n  " + join(wanted.remarks, "\n  "));
+  plan::Plan plan = plan::make_plan(matrix, wanted, chosen);
+  // A broken driver does not change which stack fits, so here it is only a warning.
+  for (Finding finding : machine.findings) {
+    finding.severity = Severity::warning;
+    plan.hosts[0].findings.push_back(std::move(finding));
+  }
   if (arguments.has("--json")) {
     Json hosts = Json::array();
     for (const plan::HostPlan& each : plan.hosts) hosts.push_back(host_json(each));

@@ -11,20 +11,11 @@ namespace envforge::cli {
 
 namespace {
 
-struct Probed {
-  host::Machine machine;
-  std::string host_file;
-};
-
-Probed probe(Workspace& workspace) {
-  return {workspace.machine(), host::format_host(workspace.machine().host, workspace.matrix().gpus)};
-}
-
 Exit probe(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
-  const auto [machine, host_file] = probe(workspace);
+  const host::Machine& machine = workspace.machine();
   const host::Host& host = machine.host;
   if (!arguments.has("--json")) {
-    terminal.print(host_file);
+    terminal.print(host::format_host(host, workspace.matrix().gpus));
     terminal.show(machine.findings);
     return Exit::done;
   }

@@ -18,12 +18,8 @@ namespace envforge::cli {
 
 namespace {
 
-struct Removed {
-  std::size_t generations_in_use = 0;  ///< they stay until their jobs have ended
-  Strings kernels;
-};
-
-Removed remove_environment(Workspace& workspace, const std::string& name) {
+Exit remove(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
+  const std::string name = arguments.get("NAME");
   const Home& home = workspace.home();
   const Environment environment(home, name);
   // A removal that was cut short has left no link, but it can still be finished.
@@ -32,14 +28,9 @@ Removed remove_environment(Workspace& workspace, const std::string& name) {
     std::ignore = environment.require_current();
   workspace.warn_of_local_locks();
   defer_interrupts();
-  return {remove_environment(home, environment, workspace.frontend()),
-          remove_kernels(environment, workspace.env())};
-}
-
-Exit remove(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
-  const std::string name = arguments.get("NAME");
-  const auto [in_use, kernels] = remove_environment(workspace, name);
-  for (const std::string& kernel : kernels) terminal.note("Removed the Jupyter kernel " + kernel);
+  const std::size_t in_use = remove_environment(home, environment, terminal);
+  for (const std::string& kernel : remove_kernels(environment, workspace.env()))
+    terminal.note("Removed the Jupyter kernel " + kernel);
   if (in_use > 0)
     terminal.note(
         fmt::format("Keeping {} for a job or an activated shell, until the next `envforge gc` after it ends",

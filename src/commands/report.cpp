@@ -11,29 +11,6 @@ namespace envforge::cli {
 
 namespace {
 
-struct ReportOptions {
-  Strings results;
-  fs::path lock;  ///< empty for none
-  fs::path page;  ///< empty for none
-  Strings host_files;
-  std::chrono::hours max_age;
-};
-
-/// Compares results of `check --json`, and writes the page.
-std::vector<lab::Compared> report_results(Workspace& workspace, const ReportOptions& options) {
-  const lock::Lock lock =
-      options.lock.empty() ? lock::Lock() : lock::read_lock(lock::lock_path_for(options.lock));
-  lab::Expectations expected{options.lock.empty() ? nullptr : &lock, {}, options.max_age};
-  if (!options.host_files.empty())
-    expected.hosts = choose_hosts({options.host_files, "", {}}, workspace.matrix(), host::Host());
-  std::vector<lab::Compared> results = lab::compare_results(lab::read_results(options.results), expected);
-  if (!options.page.empty()) {
-    lab::write_results_page(options.page, results);
-    workspace.frontend().note("Wrote " + options.page.string());
-  }
-  return results;
-}
-
 Json gpus_json(const std::vector<lab::GpuFigures>& gpus) {
   Json list = Json::array();
   for (const lab::GpuFigures& gpu : gpus)
@@ -85,9 +62,17 @@ Exit report_results(const Arguments& arguments, Workspace& workspace, Terminal& 
   if (given.empty())
     throw bad_input("there is no result to report",
                     "give the files that `envforge check NAME --json` wrote on each machine");
-  const std::vector<lab::Compared> results =
-      report_results(workspace, {given, arguments.get("--lock"), page, arguments.all("--host"),
-                                 std::chrono::hours(arguments.number("--max-age", 24))});
+  const std::string lock_file = arguments.get("--lock");
+  const lock::Lock lock = lock_file.empty() ? lock::Lock() : lock::read_lock(lock::lock_path_for(lock_file));
+  lab::Expectations expected{
+      lock_file.empty() ? nullptr : &lock, {}, std::chrono::hours(arguments.number("--max-age", 24))};
+  if (arguments.has("--host"))
+    expected.hosts = choose_hosts({arguments.all("--host"), "", {}}, workspace.matrix(), host::Host());
+  const std::vector<lab::Compared> results = lab::compare_results(lab::read_results(given), expected);
+  if (!page.empty()) {
+    lab::write_results_page(page, results);
+    terminal.note("Wrote " + page);
+  }
   if (arguments.has("--json")) {
     terminal.print(check::format_json(results_json(results)));
   } else if (arguments.has("--html") && page.empty()) {

@@ -17,14 +17,6 @@ namespace envforge::cli {
 
 namespace {
 
-struct RolledBack {
-  unsigned from = 0;
-  unsigned to = 0;
-  std::string stack_summary;
-  std::vector<Difference> differences;
-  bool is_held = false;  ///< it is not the newest, so `run` leaves it behind its project
-};
-
 Generation destination(const Environment& environment, const Generation& current, const std::string& number) {
   if (!number.empty()) return environment.require(number);
   for (const Generation& generation : environment.generations()) {
@@ -35,19 +27,19 @@ Generation destination(const Environment& environment, const Generation& current
                             environment.name()));
 }
 
-/// `generation` is a number, or empty for the one before the current.
-RolledBack rollback(Workspace& workspace, const std::string& name, const std::string& generation) {
+Exit rollback(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
+  const std::string name = name_or_nearest(workspace, arguments.get("NAME"));
   const Environment environment(workspace.home(), name);
   defer_interrupts();
-  const FileLock only_writer = environment.lock_existing(workspace.frontend());
+  const FileLock only_writer = environment.lock_existing(terminal);
   const Generation from = environment.require_current();
-  const Generation to = destination(environment, from, generation);
+  const Generation to = destination(environment, from, arguments.get("--to"));
   const Generation own = own_stack(workspace, to);
-  RolledBack result{from.number(), to.number(), own.record().stack, {}};
+  std::vector<Difference> changes;
   try {
-    result.differences = differences(snapshot_of(own_stack(workspace, from)), snapshot_of(own));
+    changes = differences(snapshot_of(own_stack(workspace, from)), snapshot_of(own));
   } catch (const DamagedRecord& damage) {
-    workspace.frontend().warn(fmt::format("{}, so the differences are not shown", damage.what()));
+    terminal.warn(fmt::format("{}, so the differences are not shown", damage.what()));
   }
   const bool is_damaged =
       !compare_with_listings(workspace.home(), workspace.matrix(), environment, to, Depth::quick)
@@ -57,50 +49,45 @@ RolledBack rollback(Workspace& workspace, const std::string& name, const std::st
   for (const UserFile& file : readable_user_files(own_stack(workspace, from))) {
     if (!have_same_file(own_stack(workspace, from), own, file.path)) edits.push_back(file.path);
   }
-  result.is_held = std::ranges::any_of(environment.generations(), [&](const Generation& each) {
+  // If it is not the newest, `run` leaves it behind its project.
+  const bool is_held = std::ranges::any_of(environment.generations(), [&](const Generation& each) {
     return each.number() > to.number() && each.is_complete();
   });
-  record_rollback(workspace, from, to, result.is_held);
+  record_rollback(workspace, from, to, is_held);
   environment.switch_to(to);
   warn_of_old_shell(workspace, environment);
   if (!edits.empty())
-    workspace.frontend().warn(fmt::format("your changes to {}, such as {}, stay behind in generation {}",
-                                          counted(edits.size(), "file"), edits[0], from.number()));
+    terminal.warn(fmt::format("your changes to {}, such as {}, stay behind in generation {}",
+                              counted(edits.size(), "file"), edits[0], from.number()));
 
   for (const PackageChange& change : by_hand) {
     if (!change.installed.empty() &&
-        std::ranges::find(result.differences, change.name, &Difference::name) != result.differences.end())
-      workspace.frontend().warn(fmt::format("{} {} (installed by hand) stays behind in generation {}",
-                                            change.name, change.installed, from.number()));
+        std::ranges::find(changes, change.name, &Difference::name) != changes.end())
+      terminal.warn(fmt::format("{} {} (installed by hand) stays behind in generation {}", change.name,
+                                change.installed, from.number()));
   }
   if (is_damaged)
-    workspace.frontend().warn(fmt::format(
-        "generation {} is damaged or has been moved; run `envforge verify {} --repair`", to.number(), name));
+    terminal.warn(fmt::format("generation {} is damaged or has been moved; run `envforge verify {} --repair`",
+                              to.number(), name));
   if (to.stacks().size() < from.stacks().size())
-    workspace.frontend().warn(fmt::format(
+    terminal.warn(fmt::format(
         "generation {} has {}, and generation {} had {}; `envforge info {}` shows the hosts that it serves",
         to.number(), counted(to.stacks().size(), "stack"), from.number(), from.stacks().size(), name));
   warn_of_machine(
       workspace, name,
       is_damaged ? activate::Chosen{to.root()} : activate::choose_stack(workspace.this_machine(), to.root()));
-  return result;
-}
-
-Exit rollback(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
-  const std::string name = name_or_nearest(workspace, arguments.get("NAME"));
-  const RolledBack result = rollback(workspace, name, arguments.get("--to"));
   terminal.print(
       arguments.has("--json")
           ? check::format_json({{"ok", true},
                                 {"name", name},
-                                {"from", result.from},
-                                {"generation", result.to},
-                                {"differences", differences_json(result.differences)}})
+                                {"from", from.number()},
+                                {"generation", to.number()},
+                                {"differences", differences_json(changes)}})
           : fmt::format("{0} is now generation {1}: {2}\n`envforge rollback {0} --to {3}` undoes this.\n{4}",
-                        name, result.to, result.stack_summary, result.from,
-                        result.is_held ? "`envforge run` stays with it until the manifest or its lock "
-                                         "changes, or you run `envforge create`.\n"
-                                       : ""));
+                        name, to.number(), own.record().stack, from.number(),
+                        is_held ? "`envforge run` stays with it until the manifest or its lock "
+                                  "changes, or you run `envforge create`.\n"
+                                : ""));
   return Exit::done;
 }
 

@@ -16,26 +16,11 @@ namespace envforge::cli {
 
 namespace {
 
-struct VerifyOptions {
-  std::string name;
-  bool repair = false;
-  SourceOptions sources;
-  InstallOptions install;
-};
-
-struct Verified {
-  Verification found;
-  std::optional<Installed> repair{};
-  Verification left{};                ///< what is still wrong after a repair
-  std::exception_ptr repair_error{};  ///< an Error; what was found is worth showing all the same
-};
-
+/// It changes nothing in place, but builds a new generation from the same lock entry.
 Installed repair(Workspace& workspace, const Environment& environment, const Generation& damaged,
-                 const VerifyOptions& options) {
-  InstallRequest request{stored_recipe(workspace, environment.name(), damaged),
-                         {},
-                         options.install,
-                         stored_stacks(workspace, damaged)};
+                 const SourceOptions& sources, const InstallOptions& options) {
+  InstallRequest request{
+      stored_recipe(workspace, environment.name(), damaged), {}, options, stored_stacks(workspace, damaged)};
   request.hosts = all_hosts(request.stacks);
   const Recipe& recipe = request.recipe;
   const bool needs_project =
@@ -46,50 +31,17 @@ Installed repair(Workspace& workspace, const Environment& environment, const Gen
   if (lacks_project || manifest::digest(recipe.manifest) != damaged.installed_lock().manifest)
     throw failure(fmt::format("the records of {} no longer say what it was made from", environment.name()),
                   damaged.create_advice());
-  if (damaged.record().state != GenerationRecord::State::intact && options.sources.mirror.empty())
+  if (damaged.record().state != GenerationRecord::State::intact && sources.mirror.empty())
     workspace.frontend().warn(
         "the record of where its packages came from is lost; if that was a mirror, give --mirror");
   request.reason = InstallRequest::Reason::repair;
   inherit_check_options(damaged, request.options);
   Supplier supplier =
       open_supplier(workspace,
-                    with_manifest(choose_locations(workspace, options.sources, damaged.record().mirror),
+                    with_manifest(choose_locations(workspace, sources, damaged.record().mirror),
                                   request.recipe.manifest, request.recipe.source),
                     Depth::full);
-  return install(workspace, supplier, consent_for(workspace, options.sources), environment, request);
-}
-
-/// Hashes every file of an environment. A repair changes nothing in place: it builds a new generation from
-/// the same lock entry.
-Verified verify(Workspace& workspace, const VerifyOptions& options) {
-  const Environment environment(workspace.home(), options.name);
-  defer_interrupts();
-  // Where nothing can be written, the generation is only kept from being removed.
-  std::optional<FileLock> only_writer;
-  try {
-    if (options.repair || !workspace.home().is_read_only())
-      only_writer = environment.lock_existing(workspace.frontend());
-  } catch (const Error& error) {
-    if (options.repair || error.fault() != Fault::disk_full) throw;
-  }
-  const Generation current = environment.require_current();
-  const std::optional<File> in_use = activate::hold(current.root());
-  Verified result{compare_with_listings(workspace.home(), workspace.matrix(), environment, current,
-                                        Depth::full, &workspace.frontend())};
-
-  const bool restores_packages = std::ranges::any_of(result.found.packages, [&](const PackageChange& change) {
-    return change.breaks_lock() || options.install.drop_extras;
-  });
-  try {
-    if (options.repair && (!result.found.has_locked_files() || restores_packages))
-      result.repair = repair(workspace, environment, current, options);
-    if (result.repair && result.repair->result == Installed::Result::switched)
-      result.left = compare_with_listings(workspace.home(), workspace.matrix(), environment,
-                                          environment.require_current(), Depth::quick);
-  } catch (const Error&) {
-    result.repair_error = std::current_exception();
-  }
-  return result;
+  return install(workspace, supplier, consent_for(workspace, sources), environment, request);
 }
 
 const char* name_of(Damage damage) {
@@ -163,24 +115,46 @@ Json verification_json(const std::string& name, const Verification& found) {
 
 Exit verify(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
   const std::string name = name_or_nearest(workspace, arguments.get("NAME"));
-  const Verified result = verify(workspace, {name, arguments.has("--repair"), read_source_options(arguments),
-                                             read_install_options(arguments)});
+  const bool may_repair = arguments.has("--repair");
+  const InstallOptions options = read_install_options(arguments);
+  const Environment environment(workspace.home(), name);
+  defer_interrupts();
+  // Where nothing can be written, the generation is only kept from being removed.
+  std::optional<FileLock> only_writer;
+  try {
+    if (may_repair || !workspace.home().is_read_only()) only_writer = environment.lock_existing(terminal);
+  } catch (const Error& error) {
+    if (may_repair || error.fault() != Fault::disk_full) throw;
+  }
+  const Generation current = environment.require_current();
+  const std::optional<File> in_use = activate::hold(current.root());
+  const Verification found = compare_with_listings(workspace.home(), workspace.matrix(), environment, current,
+                                                   Depth::full, &terminal);
   const bool as_json = arguments.has("--json");
-  if (!as_json) terminal.print(format_verification(name, result.found));
-  if (result.repair_error) std::rethrow_exception(result.repair_error);
+  if (!as_json) terminal.print(format_verification(name, found));
 
-  const bool ok = result.repair ? result.repair->ok() && result.left.ok() : result.found.ok();
+  const bool restores_packages = std::ranges::any_of(found.packages, [&](const PackageChange& change) {
+    return change.breaks_lock() || options.drop_extras;
+  });
+  std::optional<Installed> repaired;
+  if (may_repair && (!found.has_locked_files() || restores_packages))
+    repaired = repair(workspace, environment, current, read_source_options(arguments), options);
+  const Verification left = repaired && repaired->result == Installed::Result::switched
+                                ? compare_with_listings(workspace.home(), workspace.matrix(), environment,
+                                                        environment.require_current(), Depth::quick)
+                                : Verification();
+  const bool ok = repaired ? repaired->ok() && left.ok() : found.ok();
   if (as_json) {
-    Json json = verification_json(name, result.found);
-    json.update({{"ok", ok}, {"repaired", ok && result.repair}});
+    Json json = verification_json(name, found);
+    json.update({{"ok", ok}, {"repaired", ok && repaired}});
     terminal.print(check::format_json(json));
-  } else if (!result.left.ok()) {
-    terminal.print("The repair has not mended everything. " + format_verification(name, result.left));
-  } else if (result.repair) {
-    terminal.print(format_installed(*result.repair));
+  } else if (!left.ok()) {
+    terminal.print("The repair has not mended everything. " + format_verification(name, left));
+  } else if (repaired) {
+    terminal.print(format_installed(*repaired));
   } else if (!ok) {
     terminal.print(fmt::format("Run `envforge verify {} --repair` to {}.\n", name,
-                               result.found.damage.empty() ? "restore what is locked" : "fix it"));
+                               found.damage.empty() ? "restore what is locked" : "fix it"));
   }
   return exit_for_check(ok);
 }

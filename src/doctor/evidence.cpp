@@ -24,8 +24,8 @@ bool names_library(const Finding& finding, const std::string& start) {
                              [&](const std::string& name) { return name.starts_with(start); });
 }
 
-logs::Evidence confirmed(const std::string& says, const std::string& fix) {
-  return {says, fix, audit::is_one_command(fix)};
+logs::Evidence confirmed(const std::string& says, const audit::Fix& fix) {
+  return {says, fix.text, fix.is_command};
 }
 
 logs::Evidence ruled_out(const std::string& says) {
@@ -59,7 +59,7 @@ bool defines(const Binary& binary, const std::string& symbol) {
   return wanted.empty();
 }
 
-std::string put_first_on_path(const Binary& binary) {
+audit::Fix put_first_on_path(const Binary& binary) {
   return audit::run_this(command_to_put_first(binary.path.parent_path()));
 }
 
@@ -179,7 +179,7 @@ EnvironmentEvidence::Found EnvironmentEvidence::about_missing_library(const std:
     return confirmed(needs + ", and no package of the environment has it",
                      binary::is_nvidia_library(name)
                          ? advice.add_library(name, std::max(advice.cuda(), binary::cuda_major_of(name)))
-                         : "");
+                         : audit::Fix());
   const std::string instead =
       fmt::format("{}, and the environment has {} from {}", needs, other->name(), label_of(*other->owner));
   if (needer.empty()) return logs::Evidence{instead};
@@ -204,7 +204,7 @@ EnvironmentEvidence::Found EnvironmentEvidence::about_symbol(const std::string& 
   const std::string lacks =
       fmt::format("{} of {} lacks the symbol", provider->name(), label_of(*provider->owner));
   Found unmet = misfit_where([&](const Misfit& each) { return each.needed.name == provider->owner->name; });
-  if (unmet) return confirmed(lacks + "; " + unmet->says, unmet->fix);
+  if (unmet) return confirmed(lacks + "; " + unmet->says, {unmet->fix, unmet->fix_is_exact});
   const audit::Advice& advice = audit_.advice();
   return provider->owner->is_conda
              ? logs::Evidence{lacks}
@@ -287,7 +287,9 @@ EnvironmentEvidence::Found EnvironmentEvidence::about_fit(Cause cause, const log
 EnvironmentEvidence::Found EnvironmentEvidence::misfit_where(
     const std::function<bool(const Misfit&)>& matters) const {
   const auto found = std::ranges::find_if(misfits_, matters);
-  return found == misfits_.end() ? Found() : confirmed(found->finding.message, found->finding.fix);
+  return found == misfits_.end()
+             ? Found()
+             : confirmed(found->finding.message, {found->finding.fix, found->finding.fix_is_command});
 }
 
 EnvironmentEvidence::Found EnvironmentEvidence::audited_where(
@@ -295,7 +297,7 @@ EnvironmentEvidence::Found EnvironmentEvidence::audited_where(
   const auto found = std::ranges::find_if(audited_, matters);
   if (found == audited_.end()) return {};
   quoted_.push_back(found->message);
-  return confirmed(found->message, found->fix);
+  return confirmed(found->message, {found->fix, found->fix_is_command});
 }
 
 const Binary* EnvironmentEvidence::binary_where(const std::function<bool(const Binary&)>& matters) const {

@@ -39,10 +39,11 @@ struct Finding {
   Severity severity;
   std::string message;
   std::string fix;
-  Strings alternatives{};  ///< the choices that `fix` lists, if it offers several
-  std::string brief{};     ///< the message without its details, if it has any
-  Strings packages{};      ///< the installed packages that it is about
-  Strings libraries{};     ///< the shared libraries that it is about, by the names of their files
+  Strings alternatives{};       ///< the choices that `fix` lists, if it offers several
+  std::string brief{};          ///< the message without its details, if it has any
+  Strings packages{};           ///< the installed packages that it is about
+  Strings libraries{};          ///< the shared libraries that it is about, by the names of their files
+  bool fix_is_command = false;  ///< it is one command, which leaves nothing to choose
   bool operator==(const Finding&) const = default;
 };
 

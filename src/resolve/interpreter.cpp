@@ -89,6 +89,18 @@ std::vector<CondaRecord> records_of(const Packages& locked) {
   return records;
 }
 
+Stop refuse_framework_from_conda(const Package& package, const Stack& stack, const Libraries& libraries) {
+  for (const Library& library : libraries.all()) {
+    if (stack.find(library.id) == nullptr ||
+        (!has(library.packages, package.name) && !has(library.conda_packages, package.name)))
+      continue;
+    return does_not_fit(fmt::format("the packages under `conda` bring {} {}, a second copy of the planned {}",
+                                    package.name, package.version, library.title),
+                        "move the packages that need it from `conda` to `pip`");
+  }
+  return {};
+}
+
 std::map<std::string, Package> python_packages_in(const std::vector<CondaRecord>& records) {
   std::map<std::string, Package> packages;
   // conda adds pip and what pip needs to every Python. The environment has its own copies of those.

@@ -18,5 +18,6 @@ std::vector<CondaRecord> records_of(const Packages& locked);
 
 /// The Python packages that come with the manifest's `conda` list, by their names on PyPI.
 std::map<std::string, Package> python_packages_in(const std::vector<CondaRecord>& records);
+Stop refuse_framework_from_conda(const Package& package, const Stack& stack, const Libraries& libraries);
 
 }  // namespace envforge

@@ -394,7 +394,7 @@ class PythonResolver {
     Strings pypi_versions;
     Strings conda_versions;
     for (const auto& [name, theirs] : python_packages_in(records)) {
-      if (Stop stop = refuse_framework_from_conda(theirs)) return stop;
+      if (Stop stop = refuse_framework_from_conda(theirs, candidate_.stack, matrix_.libraries)) return stop;
       const auto ours = std::ranges::find(packages_, name, &Package::name);
       if (ours == packages_.end() || ours->is_direct()) continue;
       pypi_versions.push_back(theirs.name + "==" + ours->version);
@@ -437,19 +437,6 @@ class PythonResolver {
                                package.version));
       return true;
     });
-  }
-
-  [[nodiscard]] Stop refuse_framework_from_conda(const Package& package) const {
-    for (const Library& library : matrix_.libraries.all()) {
-      if (candidate_.stack.find(library.id) == nullptr ||
-          (!has(library.packages, package.name) && !has(library.conda_packages, package.name)))
-        continue;
-      return does_not_fit(
-          fmt::format("the packages under `conda` bring {} {}, a second copy of the planned {}", package.name,
-                      package.version, library.title),
-          "move the packages that need it from `conda` to `pip`");
-    }
-    return {};
   }
 
   void report() const {
