@@ -10,6 +10,7 @@ from daily import Project
 from harness import Envforge
 from server import Server
 from two_indexes import running_lab
+from wording import Wording
 
 
 @pytest.fixture(scope="session")
@@ -67,3 +68,8 @@ def project(envforge, python_mirror):
 def indexes(envforge):
     with running_lab(envforge) as lab:
         yield lab
+
+
+@pytest.fixture
+def wording(request):
+    return Wording(request.node)

@@ -8,18 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from harness import SOURCE, causes
+from harness import causes, reports
 
-FAILURES = SOURCE.parent / "shared/facts/failures.tsv"
-# The cause that each report found, in the order of the rows that have an error line.
-FOUND = """missing-library gpu-hidden missing-library missing-library wrong-library missing-library
-out-of-memory wrong-library gpu-unsupported gpu-unsupported gpu-unsupported gpu-unsupported
-ptx-jit ptx-jit driver-too-old
-driver-broken driver-broken driver-broken wrong-library driver-broken driver-too-old driver-broken gpu-hidden
-wrong-library toolchain toolchain toolchain wrong-library wrong-library python-package python-package
-missing-library missing-library version-conflict harmless harmless"""
-# The line alone points elsewhere in these reports, so their real cause comes second.
-SECOND = r"^CUDNN_STATUS_INTERNAL_ERROR$|Error 80[34]|Could not load dynamic library 'libcuda\.so"
 LOST = ": cannot open shared object file: No such file or directory"
 MISMATCH = (
     "E dnn.cc:371] Loaded runtime CuDNN library: 8.1.0 but source was compiled with: 8.6.0.  CuDNN library"
@@ -39,13 +29,11 @@ def ranked(envforge, log, *arguments):
     return [finding["cause"] for finding in explain(envforge, log, *arguments)["findings"]]
 
 
-@pytest.mark.skipif(not FAILURES.exists(), reason="needs ../shared")
 def test_every_public_report_gets_its_cause_however_it_is_wrapped(envforge):
-    rows = csv.DictReader(FAILURES.read_text().splitlines(), delimiter="\t", quoting=csv.QUOTE_NONE)
-    lines = [row["error_line"] for row in rows if row["error_line"]]
-    for line, cause in zip(lines, FOUND.split(), strict=True):
+    for row in reports("first-lines.tsv"):
+        # In a few reports the line alone points elsewhere, so their real cause comes second.
+        line, cause, rank = row["error"], row["cause"], int(row["rank"]) - 1
         found = ranked(envforge, line)
-        rank = 1 if re.search(SECOND, line) else 0
         assert found[rank] == cause and (cause != "harmless" or found == [cause]), (line, found)
         for wrapped in (
             textwrap.fill(line, 60),

@@ -6,19 +6,14 @@ import re
 import pytest
 import yaml
 
-from harness import SOURCE, errors
+from harness import SOURCE, errors, reports
 
 RULES = SOURCE / "manifests/doctor"
 FILES = yaml.safe_load((RULES / "symptoms.yaml").read_text())["files"]
-MISSED = SOURCE.parent / "shared/facts/missed-logs.tsv"
 
 
 def explain(envforge, text):
     return envforge.json("doctor", "--log", envforge.write("log", text), status=None)
-
-
-def rows_of(path):
-    return list(csv.DictReader(path.read_text().splitlines(), delimiter="\t", quoting=csv.QUOTE_NONE))
 
 
 def test_every_file_of_rules_is_read():
@@ -46,12 +41,12 @@ def test_each_rule_has_a_source_and_explains_its_sample(envforge, file):
 
 
 def test_the_surveyed_reports_get_their_cause(envforge):
-    for row in rows_of(SOURCE / "tests/reports/survey.tsv"):
+    for row in reports("survey.tsv"):
         assert explain(envforge, row["error"])["findings"][0]["cause"] == row["cause"], row
 
 
 def test_no_held_out_report_goes_unanswered_and_none_that_was_right_is_lost(envforge):
-    for row in rows_of(SOURCE / "tests/reports/held-out.tsv"):
+    for row in reports("held-out.tsv"):
         report = explain(envforge, row["error"].replace(" ⏎ ", "\n"))
         assert report["findings"] or report["unrecognised"], row
         assert row["first score"] != "right" or report["findings"][0]["cause"] == row["cause"], row
@@ -75,23 +70,9 @@ def test_a_module_of_the_project_is_not_looked_for_in_the_index(envforge, module
     assert "pip install" not in finding["fix"] and "PYTHONPATH" in finding["fix"]
 
 
-@pytest.mark.skipif(not MISSED.exists(), reason="needs ../shared")
-def test_the_reports_that_were_once_missed_get_their_cause_and_a_fix_that_helped(envforge):
-    helped = [
-        "pip install xformers torch==2.1.2+cu121",
-        "FLASH_ATTENTION_FORCE_BUILD",
-        "sdpa",
-        "python3.X-dev",
-        "cuda-toolkit=11.7",
-        "--shm-size",
-        "10.8 or later",
-        "pip install onnxruntime-gpu",
-        "nvidia-cudnn-cu12==8.*",
-        "num_workers",
-    ]
-    for row, fix in zip(rows_of(MISSED), helped, strict=True):
-        text = re.sub(r"\\n(?= )", "\n", row["error_line"])
-        report = explain(envforge, text)
+def test_reports_get_their_cause_and_the_fix_that_helped(envforge):
+    for row in reports("fixes.tsv"):
+        report = explain(envforge, row["error"].replace(" ⏎ ", "\n"))
         (finding,) = report["findings"]
-        assert (finding["cause"], finding["severity"]) == (row["cause (model-labelled)"], "error"), row
-        assert fix in finding["fix"].replace("'", "") and report["unrecognised"] == [], finding
+        assert (finding["cause"], finding["severity"]) == (row["cause"], "error"), row
+        assert row["the fix names"] in finding["fix"].replace("'", "") and report["unrecognised"] == [], finding

@@ -1,5 +1,6 @@
 """Runs the real binary in a folder and a home of its own."""
 
+import csv
 import json
 import os
 import subprocess
@@ -8,7 +9,7 @@ from pathlib import Path
 SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("ENVFORGE_BUILD", SOURCE / "build")).resolve()
 BINARY = BUILD / "envforge"
-# scripts/test puts micromamba and uv here, and builds each released commit under RELEASES.
+# scripts/test puts micromamba and uv here, and --releases builds each released commit under RELEASES.
 CLIENTS = SOURCE / "build/test-clients"
 RELEASES = SOURCE / "build/releases"
 # Nothing listens here: a test that forgets its mirror fails, rather than reach a public server.
@@ -103,6 +104,12 @@ class Envforge:
         return [
             path for part in ("envs", "generations", "store/tmp") for path in self.home.glob(f"{part}/[!.]*")
         ]
+
+
+def reports(name):
+    """The rows of a table of public bug reports."""
+    lines = (SOURCE / "tests/reports" / name).read_text(encoding="utf-8").splitlines()
+    return list(csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE))
 
 
 def errors(report):

@@ -7,9 +7,9 @@ using test::matrix;
 
 namespace {
 
-/// The rows of a fact sheet, by column name. None where the sheets are absent.
+/// The rows of a fact sheet, by column name.
 std::vector<std::map<std::string, std::string>> facts(const std::string& name) {
-  const Strings lines = words(try_read_file(SOURCE_DIR "/../shared/facts/" + name).value_or(""), "\n");
+  const Strings lines = words(read_file(SOURCE_DIR "/tests/facts/" + name), "\n");
   std::vector<std::map<std::string, std::string>> rows;
   for (std::size_t i = 1; i < lines.size(); ++i) {
     const Strings heading = split(lines[0], '\t');
@@ -97,13 +97,12 @@ TEST_CASE("every GPU is found by its own name") {
   }
 }
 
-TEST_CASE("the tables agree with the fact sheets" * doctest::skip(facts("gpus.tsv").empty())) {
+TEST_CASE("the tables agree with the fact sheets") {
   for (auto& row : facts("gpus.tsv"))
     CHECK(capability_text(matrix().gpus.find(row["name"]).value().capability) == row["compute_capability"]);
   for (auto& row : facts("cuda_driver.tsv")) {
     Stack stack;
     stack.cuda = Version(row["cuda"]);
-    if (stack.cuda[0] < 10 || contains(row["notes"], "release candidate")) continue;
     const plan::DriverNeed& need = plan::own_driver(plan::look_up(matrix(), stack));
     CHECK((need.for_linux.text() == row["min_linux_driver"] &&
            need.for_windows.text() == row["min_windows_driver"]));

@@ -11,11 +11,11 @@
 
 using namespace envforge;
 
-TEST_CASE("all of NVIDIA's index files parse" *
-          doctest::skip(!present(SOURCE_DIR "/../shared/facts/nvidia-redist"))) {
+// NVIDIA's files cannot be part of this project. The variable names a folder that has them under cuda/ and cudnn/.
+TEST_CASE("all of NVIDIA's index files parse" * doctest::skip(!current_environ().contains("NVIDIA_INDEX_FILES"))) {
   int files = 0;
   for (const std::string product : {"cuda", "cudnn"}) {
-    const fs::path folder = SOURCE_DIR "/../shared/facts/nvidia-redist/" + product;
+    const fs::path folder = fs::path(current_environ().at("NVIDIA_INDEX_FILES")) / product;
     for (const std::string& name : names_in(folder)) {
       INFO(name);
       ++files;
