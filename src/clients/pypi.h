@@ -28,7 +28,7 @@ struct PipInstall {
   std::optional<AsLinks> as_links{};  ///< absent to copy the files into the environment of `python`
 };
 
-/// uv has failed to install a locked package. If a build has failed, the pipeline may know another way to
+/// uv has failed to install a locked package. If a build has failed, the caller may know another way to
 /// build it.
 struct InstallFailed : Error {
   InstallFailed(const Error& error, UvFailure uv_failure) : Error(error), why(std::move(uv_failure)) {}

@@ -74,7 +74,7 @@ std::string environment_of(const Home& home, const fs::path& manifest_path, cons
 
 std::string free_name(const Home& home, const fs::path& manifest_path, const std::string& wanted) {
   const std::string stem = wanted.substr(0, 56) + "-";
-  const Strings own = environments_from(home, manifest_path);
+  const Strings own = manifest_path.empty() ? Strings() : environments_from(home, manifest_path);
   if (has(own, wanted)) return wanted;
   for (const std::string& name : own) {
     if (name.starts_with(stem) && parse_number(name.substr(stem.size()))) return name;
@@ -103,7 +103,7 @@ bool claim_name(const Home& home, const Environment& environment, const fs::path
       fmt::format(
           "to have both, run `envforge create` with `--name {}`, or give this project another `name`; to "
           "replace the other's environment, run it with --take-over",
-          free_name(home, source.empty() ? default_manifest : source, environment.name())));
+          free_name(home, source, environment.name())));
 }
 
 void warn_of_other_project(Workspace& workspace, const std::string& name) {

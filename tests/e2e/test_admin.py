@@ -31,7 +31,7 @@ def planned(envforge, *arguments, **options):
     return {each["name"]: each["stack"] and each["stack"]["cuda"] for each in hosts}
 
 
-def test_hosts_come_from_a_folder_or_from_several_files(lab):
+def test_hosts_come_from_a_folder_or_from_several_files(lab, wording):
     wanted = {"new": "13.0", "old": "12.9", "twin": "13.0"}
     files = sorted(lab.folder.glob("hosts/*"))
     lab.write("hosts/new.log", "srun: job 1 queued")
@@ -43,7 +43,7 @@ def test_hosts_come_from_a_folder_or_from_several_files(lab):
     ):
         assert planned(lab, *arguments) == wanted
     assert planned(lab, "--host", files[1], "demo.yaml") == {"old": "12.9"}
-    assert "has no host file" in lab("plan", "demo.yaml", "--host", "user", status=2).err
+    wording.check(lab("plan", "demo.yaml", "--host", "user", status=2))
     write_host(lab, "kepler", "K80", "470")
     assert (
         "2 stacks for 3 hosts; nothing fits 1 host: kepler"
@@ -153,7 +153,7 @@ def test_a_forecast_is_what_regenerate_then_does(lab):
     assert outcomes("580")["new", "solo"] == ("broken", None) and outcomes("580")["new", "demo"][0] == "kept"
 
 
-def test_packages_are_found_here_and_in_results(project):
+def test_packages_are_found_here_and_in_results(project, wording):
     project.publish("Old_Web", "2.28.1")
     project.publish("Old_Web", "2.31.0")
     project("add", "old-web<2.30")
@@ -181,8 +181,8 @@ def test_packages_are_found_here_and_in_results(project):
     project.envforge.write("checks/dead.json", "")
     assert found("checks", "--find", "old-web<2.31") == [("demo-pc", "demo", "old-web", "2.28.1", "pypi")]
     assert project.json("packages", "checks")["unread"] == ["dead"]
-    assert "did you mean `demo`" in project("packages", "dmeo", status=2).err
-    assert "not a package with versions" in project("packages", "--find", "six 1.0", status=2).err
+    wording.check(project("packages", "dmeo", status=2))
+    wording.check(project("packages", "--find", "six 1.0", status=2))
     shutil.rmtree(project.envforge.path() / ".envforge")
     assert project.json("packages")["unread"] == ["demo"] and found("--find", "six")
 
@@ -226,7 +226,7 @@ def test_a_bundle_may_hold_only_what_some_hosts_need(lab):
     other("create", "--bundle", lab.folder / "old.tar", "--host", lab.folder / "hosts/old.yaml")
 
 
-def test_a_lock_and_a_mirror_are_pruned_after_a_dry_run_that_names_the_users(project):
+def test_a_lock_and_a_mirror_are_pruned_after_a_dry_run_that_names_the_users(project, wording):
     lab = project.envforge
     project.edit("matrix: [{gpu: A100}, {framework: quill 1.0, pip: [legacy]}]\n")
     fake_python.publish_source(project.mirror, "legacy", "1.0", {"legacy.py": "version = 'built'"})
@@ -255,10 +255,10 @@ def test_a_lock_and_a_mirror_are_pruned_after_a_dry_run_that_names_the_users(pro
     for manifest in (project.manifest, lab.folder / "plain.yaml"):
         other("create", manifest, "--locked", "--no-check", "--host", lab.folder / "hosts/new.yaml")
     project.edit("")
-    assert "no current lock" in project(*prune, "--dry-run", status=2).err
+    wording.check(project(*prune, "--dry-run", status=2))
 
 
-def test_one_stack_of_a_shared_store_is_freed_once_nobody_uses_it(lab):
+def test_one_stack_of_a_shared_store_is_freed_once_nobody_uses_it(lab, wording):
     lab.env["ENVFORGE_SHARED_STORE"] = str(lab.home)
     lab("create", "demo.yaml", "--host", "hosts", "--no-check")
     lab.create(OPEN_STACK, "--no-check", "--driver", "550", "--gpu", "A100", name="gone")
@@ -299,7 +299,7 @@ def test_one_stack_of_a_shared_store_is_freed_once_nobody_uses_it(lab):
     assert lab.json(*free)["used_by"] == [alice] and lab.store() == everything
     users["alice"]("verify", "demo")
     users["alice"]("remove", "demo")
-    assert "not known what these use: dead" in lab(*free, lab.write("dead.json", ""), status=1).err
+    wording.check(lab(*free, lab.write("dead.json", ""), status=1))
     assert lab.json(*free)["used_by"] == []
     assert not any("12.9" in key or "9.10.2" in key for key in lab.store())
     # The removed environment's cuDNN is no part of that stack.

@@ -41,7 +41,7 @@ def platforms_of(lab):
     return [each["stack"]["platform"] for each in lab.json("info", "demo")["stacks"]]
 
 
-def test_the_processor_follows_the_gpu_unless_it_is_given(envforge):
+def test_the_processor_follows_the_gpu_unless_it_is_given(envforge, wording):
     for options, platform in (
         (["--gpu", "NVIDIA GH200 480GB"], "linux-aarch64"),
         (["--gpu", "H100"], "linux-64"),
@@ -51,7 +51,7 @@ def test_the_processor_follows_the_gpu_unless_it_is_given(envforge):
         (["--host", envforge.write("h.yaml", "arch: aarch64\ngpus: [A100]\n")], "linux-aarch64"),
     ):
         assert plan(envforge, "framework: jax\n", *options)["stack"]["platform"] == platform
-    assert "x86_64 or aarch64" in envforge("plan", "demo.yaml", "--arch", "ppc", status=2).err
+    wording.check(envforge("plan", "demo.yaml", "--arch", "ppc", status=2))
 
 
 def test_only_builds_that_exist_for_arm_are_planned(envforge):
@@ -113,7 +113,7 @@ def test_one_lock_and_one_mirror_serve_both_kinds(lab):
     assert b"manylinux2014_x86_64" not in (lab.envforge.folder / "arm.tar").read_bytes()
 
 
-def test_the_manifest_may_ask_for_a_platform(lab):
+def test_the_manifest_may_ask_for_a_platform(lab, wording):
     lab.edit("platforms: [linux-aarch64]\n")
     for options in ([], ["--prune"]):
         assert {each["stack"]["platform"] for each in lab.json("lock", *options)["entries"]} == {
@@ -123,7 +123,7 @@ def test_the_manifest_may_ask_for_a_platform(lab):
     lab("create", "--locked", "--no-check")
     assert platforms_of(lab) == ["linux-64"]
     lab.edit("platforms: [linux-arch64]\n")
-    assert "did you mean `linux-aarch64`" in lab("lock", status=2).err
+    wording.check(lab("lock", status=2))
 
 
 def test_one_name_serves_both_kinds(lab):
@@ -143,11 +143,11 @@ def test_one_name_serves_both_kinds(lab):
     assert "run `envforge check demo` here once" in lab.python("-V", env={"PATH": str(uname.parent)}).stderr
 
 
-def test_nothing_of_another_platform_is_run_or_passed_off_as_checked(lab):
+def test_nothing_of_another_platform_is_run_or_passed_off_as_checked(lab, wording):
     said = lab("create", *GH200).out
     assert "audited only" in said and "passed" not in said and lab.trainings() == 0
-    assert "has no stack for linux-64" in lab("run", "demo", "--", "true", status=3).err
-    assert "cannot run here" in lab("check", "demo", status=3).err
+    wording.check(lab("run", "demo", "--", "true", status=3))
+    wording.check(lab("check", "demo", status=3))
     assert "has no stack for linux-64" in lab.python("-V").stderr and lab.json("audit", "demo")["ok"]
     lab("regenerate", "demo", "--no-check")
     assert sorted(platforms_of(lab)) == ["linux-64", "linux-aarch64"] and lab.installed("fast") == "x86_64"
@@ -161,14 +161,14 @@ def test_what_must_be_built_on_arm_is_left_to_an_arm_machine(lab):
     assert "on such a machine" in lab("create", *GH200, status=3).err and platforms_of(lab) == ["linux-64"]
 
 
-def test_a_build_for_the_cpu_is_not_passed_off_as_a_gpu_stack(lab):
+def test_a_build_for_the_cpu_is_not_passed_off_as_a_gpu_stack(lab, wording):
     lab.matrix.write_text(
         lab.matrix.read_text().replace(
             'bare: ["quill=={version}"]', 'wheels: fixed\n    requires: ["quill=={version}"]'
         )
     )
     lab.manifest.write_text("name: demo\nframework: quill\n")
-    assert "runs on the CPU only" in lab("lock", *GH200, status=3).err
+    wording.check(lab("lock", *GH200, status=3))
 
 
 def test_a_site_may_add_rows_for_one_platform(envforge):

@@ -217,9 +217,9 @@ def test_an_environment_is_audited_by_its_name(envforge):
     assert causes(audit(envforge, envforge.path(), "--gpu", "K80", status=4)) == {"gpu-unsupported"}
 
 
-def test_what_cannot_be_audited_is_refused(envforge):
-    assert "does not exist" in envforge("audit", "./nothing", status=2).err
-    assert "no installed packages" in envforge("audit", envforge.folder / "user", status=2).err
+def test_what_cannot_be_audited_is_refused(envforge, wording):
+    wording.check(envforge("audit", "./nothing", status=2))
+    wording.check(envforge("audit", envforge.folder / "user", status=2))
     assert "neither" in envforge("audit", envforge.write("notes.txt", "x"), status=2).err
 
 

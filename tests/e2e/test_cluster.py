@@ -39,7 +39,7 @@ def hosts_of(lab):
 
 
 @pytest.mark.parametrize("has_files", [True, False])
-def test_every_way_to_start_takes_the_stack_of_its_node(lab, has_files):
+def test_every_way_to_start_takes_the_stack_of_its_node(lab, has_files, wording):
     said = lab("create", "--host", "hosts").out
     assert "pascal" in said and "ampere" in said and lab.trainings() == 2
     for way, script in ways_to_start(lab.envforge, "demo", SHOW).items():
@@ -51,7 +51,7 @@ def test_every_way_to_start_takes_the_stack_of_its_node(lab, has_files):
         assert "no stack of demo fits this machine (driver 470.256.02, Tesla K80)" in told, way
         assert told.count("no stack") == 1 or way in MODULE_SYSTEMS
     assert seen_on(lab, {**on(lab, "ampere"), "ENVFORGE_STACK": "2"}) == OLD
-    assert "has 2 stacks" in lab("run", "demo", "--", "true", env={"ENVFORGE_STACK": "3"}, status=2).err
+    wording.check(lab("run", "demo", "--", "true", env={"ENVFORGE_STACK": "3"}, status=2))
     first, second = lab.envforge.path().glob("**/numbers_kit.py")
     assert first.samefile(second)
     assert "nothing changed" in lab("create", "--host", *sorted(lab.envforge.folder.glob("hosts/*"))).out

@@ -81,10 +81,10 @@ def test_the_lock_gives_the_same_files_in_another_home(envforge, server, tmp_pat
     assert (other.folder / "demo.lock").read_text() == lock
 
 
-def test_locked_refuses_a_missing_or_stale_lock(envforge):
-    assert "does not exist" in envforge.create(STACK, "--locked", status=2).err
+def test_locked_refuses_a_missing_or_stale_lock(envforge, wording):
+    wording.check(envforge.create(STACK, "--locked", status=2))
     envforge.create()
-    assert "manifest has changed" in envforge.create(STACK + "jit: allow\n", "--locked", status=2).err
+    wording.check(envforge.create(STACK + "jit: allow\n", "--locked", status=2))
 
 
 def test_a_second_environment_comes_from_the_store_offline(envforge):
@@ -223,11 +223,11 @@ def test_a_file_size_limit_is_an_error_and_leaves_nothing(envforge):
     assert "File too large" in said and not envforge.leftovers()
 
 
-def test_a_lack_of_space_is_noticed_before_any_download(envforge):
+def test_a_lack_of_space_is_noticed_before_any_download(envforge, wording):
     envforge("lock", envforge.manifest(), "--mirror", envforge.mirror)
     lock = envforge.folder / "demo.lock"
     lock.write_text(re.sub(r"size: \d+", "size: 999000000000", lock.read_text()))
-    assert "disk space is needed" in envforge.create(status=1).err
+    wording.check(envforge.create(status=1))
     assert not envforge.store()
 
 
@@ -239,8 +239,8 @@ def test_a_newer_format_is_refused(envforge, file):
     assert "upgrade envforge" in envforge.create(status=2).err
 
 
-def test_a_bad_manifest_touches_nothing(envforge):
-    assert "demo.yaml:2: unknown key `cudn`" in envforge.create("cudn: 9\n", status=2).err
+def test_a_bad_manifest_touches_nothing(envforge, wording):
+    wording.check(envforge.create("cudn: 9\n", status=2))
     assert "no manifest" in envforge("create", "absent.yaml", status=2).err
     assert not envforge.home.exists()
 

@@ -98,7 +98,7 @@ def test_a_small_change_gets_a_small_check(project):
     assert project.json("drop", "six", "--require-gpu")["check"]["carried_over"] is None
 
 
-def test_run_follows_the_manifest_from_any_folder_below_it(project):
+def test_run_follows_the_manifest_from_any_folder_below_it(project, wording):
     below = project.envforge.write("src/deep/file", "").parent
 
     def run(*arguments):
@@ -120,7 +120,7 @@ def test_run_follows_the_manifest_from_any_folder_below_it(project):
     assert f"./src/deep/{name}" in project.manifest.read_text() and project.installed("near") == "near"
     run("drop", "near")
     assert project.manifest.read_text() == MANIFEST + "pip: [six]\n"
-    assert "`envforge run -- python a.py`" in project("run", "python", "a.py", status=2).err
+    wording.check(project("run", "python", "a.py", status=2))
 
 
 def test_commands_at_one_time_lose_nothing(project):

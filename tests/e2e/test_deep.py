@@ -211,9 +211,9 @@ def test_an_environment_without_nccl_is_told_how_to_get_it(envforge):
     assert "add nccl to `components`" in out and "1 of the 1 deep tests did not run" in out
 
 
-def test_its_options_are_checked(envforge):
+def test_its_options_are_checked(envforge, wording):
     assert "add --deep" in envforge("check", "demo", "--part", "load", status=2).err
-    assert "did you mean `memory`" in envforge("check", "demo", "--deep", "--part", "memroy", status=2).err
+    wording.check(envforge("check", "demo", "--deep", "--part", "memroy", status=2))
     assert "one second" in envforge("check", "demo", "--deep", "--load", 0, status=2).err
 
 

@@ -138,7 +138,7 @@ def test_an_environment_that_is_damaged_or_outgrown(working):
     assert causes(working.json("doctor", "demo", status=4)) == {"toolchain", "missing-library"}
 
 
-def test_the_report_names_nobody_and_keeps_no_secret(working):
+def test_the_report_names_nobody_and_keeps_no_secret(working, wording):
     private = [
         "mallory",
         "trudy",
@@ -163,4 +163,4 @@ def test_the_report_names_nobody_and_keeps_no_secret(working):
         word in page
         for word in ("libcudnn.so.8.1.0.77", "RTX 3090", "580.95.05", "/data/<user>/cuda", "````text")
     )
-    assert "not an earlier report" in working("doctor", "--report", "log", status=2).err
+    wording.check(working("doctor", "--report", "log", status=2))

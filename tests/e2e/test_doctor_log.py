@@ -1,7 +1,5 @@
 """doctor --log."""
 
-import csv
-import re
 import subprocess
 import textwrap
 from pathlib import Path

@@ -1,6 +1,5 @@
 """The rules of manifests/doctor/, held against their own samples and against public reports."""
 
-import csv
 import re
 
 import pytest
@@ -45,11 +44,12 @@ def test_the_surveyed_reports_get_their_cause(envforge):
         assert explain(envforge, row["error"])["findings"][0]["cause"] == row["cause"], row
 
 
-def test_no_held_out_report_goes_unanswered_and_none_that_was_right_is_lost(envforge):
+def test_the_held_out_reports_get_their_cause_but_for_the_known_misses(envforge):
     for row in reports("held-out.tsv"):
         report = explain(envforge, row["error"].replace(" ⏎ ", "\n"))
         assert report["findings"] or report["unrecognised"], row
-        assert row["first score"] != "right" or report["findings"][0]["cause"] == row["cause"], row
+        got = report["findings"][0]["cause"] if report["findings"] else "none"
+        assert (got != row["cause"]) == (row["still missed"] == "yes"), row
 
 
 @pytest.mark.parametrize(
@@ -75,4 +75,6 @@ def test_reports_get_their_cause_and_the_fix_that_helped(envforge):
         report = explain(envforge, row["error"].replace(" ⏎ ", "\n"))
         (finding,) = report["findings"]
         assert (finding["cause"], finding["severity"]) == (row["cause"], "error"), row
-        assert row["the fix names"] in finding["fix"].replace("'", "") and report["unrecognised"] == [], finding
+        assert row["the fix names"] in finding["fix"].replace("'", "") and report["unrecognised"] == [], (
+            finding
+        )

@@ -116,12 +116,14 @@ def test_an_extension_on_an_index_is_found_out_while_locking(envforge):
     assert "extensions: [fast]" in (envforge.folder / "demo.lock").read_text()
 
 
-def test_one_that_shows_only_while_installing_is_added_to_the_lock_unless_that_is_forbidden(envforge):
+def test_one_that_shows_only_while_installing_is_added_to_the_lock_unless_that_is_forbidden(
+    envforge, wording
+):
     with (envforge.folder / "project/pyproject.toml").open("a") as file:
         file.write('[project]\nname = "fast"\nversion = "1.0"\n')
     manifest = envforge.manifest("framework: quill 1\ncuda: none\npip: [./project]\n")
     envforge("lock", manifest, "--mirror", envforge.mirror)
-    assert "built against the framework" in create(envforge, 1, "./project", "--locked", status=1).err
+    wording.check(create(envforge, 1, "./project", "--locked", status=1))
     assert "Completing the lock" in create(envforge, 1, "./project").err
     assert (shown(envforge), builds(envforge)) == ("first 1.0.0", ["1.0.0"])
     assert "nothing changed" in create(envforge, 1, "./project", "--locked").out

@@ -49,12 +49,12 @@ def need_six(project):
 
 @pytest.mark.parametrize("needs", [STATIC, DYNAMIC])
 @pytest.mark.parametrize("item", ["-e .", "."])
-def test_a_new_dependency_makes_the_lock_out_of_date(project, item, needs):
+def test_a_new_dependency_makes_the_lock_out_of_date(project, item, needs, wording):
     start(project, item, needs)
     assert project("run", "--", "true").err == ""
     project.publish("words", "2.0")
     need_six(project)
-    assert "dependencies of a folder" in project("create", "--locked", status=2).err
+    wording.check(project("create", "--locked", status=2))
     project("run", "--", "python", "-c", "import six")
     assert (project.locked("six"), project.locked("words")) == (["1.0"], ["1.0"])
     assert "nothing changed" in project("create", "--locked", "--no-check").out

@@ -248,12 +248,12 @@ def test_includes_and_constraints_are_followed_once(envforge):
     assert imported(envforge, source)[0] == {**PINNED, "constraints": ["pygments<3"]}
 
 
-def test_extras_and_groups_are_added_only_when_asked_for(envforge):
+def test_extras_and_groups_are_added_only_when_asked_for(envforge, wording):
     envforge.write("pyproject.toml", PYPROJECT)
     assert "all, dev, lint, plots" in imported(envforge, "pyproject.toml")[1]
     manifest, _ = imported(envforge, "pyproject.toml", "--extra", "all", "--extra", "Dev")
     assert {"matplotlib", "pandas", "pytest", "ruff"} < set(manifest["pip"])
-    assert "did you mean `plots`" in envforge("import", "pyproject.toml", "--extra", "plot", status=2).err
+    wording.check(envforge("import", "pyproject.toml", "--extra", "plot", status=2))
 
 
 def test_a_computed_list_in_setup_py_is_named(envforge):
@@ -262,9 +262,9 @@ def test_a_computed_list_in_setup_py_is_named(envforge):
     assert manifest == {"pip": ["rich"]} and "computed when the file runs" in left
 
 
-def test_a_broken_file_is_refused_with_its_line(envforge):
+def test_a_broken_file_is_refused_with_its_line(envforge, wording):
     envforge.write("pyproject.toml", '[project]\nname = "a\n')
-    assert "pyproject.toml:2: this is not valid TOML" in envforge("import", "pyproject.toml", status=2).err
+    wording.check(envforge("import", "pyproject.toml", status=2))
 
 
 def test_other_encodings_in_comments_and_other_alphabets_in_names(envforge):
@@ -303,9 +303,9 @@ def test_paths_start_at_the_manifest(envforge):
     assert "-e ./libs/tool" in (envforge.folder / "paper/envforge.yaml").read_text()
 
 
-def test_a_folder_with_nothing_to_import(envforge):
+def test_a_folder_with_nothing_to_import(envforge, wording):
     envforge.write("paper/README", "")
-    assert "no file that lists its packages" in envforge("create", "paper", status=2).err
+    wording.check(envforge("create", "paper", status=2))
 
 
 @pytest.mark.parametrize(

@@ -122,7 +122,9 @@ def member(name, *needs):
 
 
 @pytest.mark.parametrize("has_lock", [False, True])
-def test_a_workspaces_members_come_from_their_folders_however_deep_they_are_needed(indexes, has_lock):
+def test_a_workspaces_members_come_from_their_folders_however_deep_they_are_needed(
+    indexes, has_lock, wording
+):
     envforge = indexes.envforge
     indexes.public.wheel("labtool", "99.0")
     sources = "[tool.uv.sources]\nlab-io = {workspace = true}\nlabtool = {workspace = true}\n"
@@ -149,7 +151,7 @@ def test_a_workspaces_members_come_from_their_folders_however_deep_they_are_need
     assert packages == ["-e ./libs/io", "-e ./libs/tool"]
     indexes.lock(f"pip: {packages}\n")
     assert "source: path" in indexes.locked("labtool")[0]
-    assert "takes labtool from" in indexes.lock("pip: [-e ./libs/io]\n", "--upgrade", status=2).err
+    wording.check(indexes.lock("pip: [-e ./libs/io]\n", "--upgrade", status=2))
 
 
 @pytest.mark.parametrize(("extra", "wanted"), [("old", "idna==2.10"), ("new", "idna==3.22"), (None, None)])
@@ -206,14 +208,14 @@ def test_a_name_that_ends_like_a_file_is_a_package(envforge, name, text):
     assert [each.replace("-", ".") for each in manifest.get("pip", manifest.get("conda"))] == ["ruamel.yaml"]
 
 
-def test_add_takes_such_a_name_unless_a_file_has_it_and_writes_a_packages_real_name(indexes):
+def test_add_takes_such_a_name_unless_a_file_has_it_and_writes_a_packages_real_name(indexes, wording):
     envforge = indexes.envforge
     for name in ("ruamel-yaml", "scikit-learn"):
         indexes.public.wheel(name, "1.0")
     indexes.create("")
     envforge.write("packages.txt", "six\n")
-    assert "is a file" in envforge("add", "packages.txt", status=2).err
-    assert "`*` cannot follow" in envforge("add", "six>=1.0.*", status=2).err
+    wording.check(envforge("add", "packages.txt", status=2))
+    wording.check(envforge("add", "six>=1.0.*", status=2))
     envforge("add", "ruamel.yaml", "sklearn", "--no-check")
     assert yaml.safe_load((envforge.folder / "envforge.yaml").read_text())["pip"] == [
         "ruamel-yaml",

@@ -102,8 +102,8 @@ def test_a_forum_post(envforge):
     assert "apt install" in left and "touch pwned" in left
 
 
-def test_import_overwrites_nothing_and_says_what_cannot_work(envforge):
+def test_import_overwrites_nothing_and_says_what_cannot_work(envforge, wording):
     envforge.write("file", "pip install tensorflow==2.5.0\nconda install cudatoolkit=10.0\n")
     assert "do not go together" in envforge("import", "file").err
     assert "exists already" in envforge("import", "file", "-o", "file", status=2).err
-    assert "names no package" in envforge("import", envforge.write("empty", "# nothing\n"), status=2).err
+    wording.check(envforge("import", envforge.write("empty", "# nothing\n"), status=2))

@@ -50,7 +50,7 @@ def test_a_bundle_serves_each_entry_and_its_build_steps(lab):
     assert (other.path() / "put.txt").read_text() == "kept" and not list(other.home.glob("store/tmp/work*"))
 
 
-def test_a_damaged_or_incomplete_bundle_names_the_file(lab):
+def test_a_damaged_or_incomplete_bundle_names_the_file(lab, wording):
     lab("bundle", "demo.yaml", "lab.tar")
     data = (lab.folder / "lab.tar").read_bytes()
     with tarfile.open(lab.folder / "lab.tar") as archive:
@@ -70,7 +70,7 @@ def test_a_damaged_or_incomplete_bundle_names_the_file(lab):
     for name, driver in HOSTS.items():
         lab("create", "--bundle", "lab.tar", "--name", name, "--driver", driver, "--no-check")
     assert (lab.cuda("old"), lab.cuda("new")) == ("12.9", "13.0")
-    assert "not a bundle" in lab("bundle", "demo.yaml", "demo.lock", status=2).err
+    wording.check(lab("bundle", "demo.yaml", "demo.lock", status=2))
 
 
 @pytest.fixture

@@ -65,7 +65,7 @@ def test_the_driver_is_not_asked_while_the_kernels_files_are_unchanged(envforge)
     assert "590.48.01" in envforge("run", "demo", "true", env={"FAKE_DRIVER": "590.48.01"}).err
 
 
-def test_a_stack_that_no_longer_fits_changes_least_and_rolls_back(envforge):
+def test_a_stack_that_no_longer_fits_changes_least_and_rolls_back(envforge, wording):
     envforge.with_gpu().create(OPEN_STACK)
     shown = envforge.with_gpu(version=OLD_DRIVER)("regenerate", "demo").out
     assert "needs driver 580" in shown and "13.0 -> 12.9" in shown and "Check passed" in shown
@@ -77,7 +77,7 @@ def test_a_stack_that_no_longer_fits_changes_least_and_rolls_back(envforge):
     assert stack == [("cuda", "13.0", "12.9")]
     envforge("rollback", "demo")
     assert envforge.cuda() == "13.0"
-    assert "no earlier generation" in envforge("rollback", "demo", status=1).err
+    wording.check(envforge("rollback", "demo", status=1))
     envforge("rollback", "demo", "--to", "2")
     assert envforge.cuda() == "12.9"
 
@@ -218,14 +218,14 @@ def test_a_running_job_keeps_its_generation(envforge, how):
     assert not envforge.store() and not envforge.leftovers()
 
 
-def test_what_envforge_did_not_make_is_never_deleted(envforge):
+def test_what_envforge_did_not_make_is_never_deleted(envforge, wording):
     envforge.create()
     mine = [
         envforge.write(f"home/{place}/mine", "mine")
         for place in ("envs/own", "generations/demo/7", "store/v1/own", "store/tmp/own", "cache")
     ]
     envforge.write("home/envs/demo/data/results.csv", "mine")
-    assert "did not make it" in envforge.create(name="own", status=2).err
+    wording.check(envforge.create(name="own", status=2))
     envforge("remove", "own", status=2)
     assert "saved 1 file" in envforge("remove", "demo").err
     envforge("gc", "--keep", "0")
@@ -234,9 +234,9 @@ def test_what_envforge_did_not_make_is_never_deleted(envforge):
     ] * 6
 
 
-def test_prefix_takes_only_an_empty_folder_and_gives_it_back(envforge):
+def test_prefix_takes_only_an_empty_folder_and_gives_it_back(envforge, wording):
     full = envforge.write("full/mine", "mine").parent
-    assert "not an empty folder" in envforge.create(STACK, "--prefix", full, status=2).err
+    wording.check(envforge.create(STACK, "--prefix", full, status=2))
     assert os.listdir(full) == ["mine"]
     empty = envforge.folder / "empty"
     empty.mkdir()
@@ -248,7 +248,7 @@ def test_prefix_takes_only_an_empty_folder_and_gives_it_back(envforge):
     assert os.listdir(empty) == ["mine"]
 
 
-def test_an_environment_on_another_file_system(envforge):
+def test_an_environment_on_another_file_system(envforge, wording):
     with tempfile.TemporaryDirectory(dir="/dev/shm") as other:
         prefix = Path(other) / "env"
         assert os.stat(other).st_dev != envforge.folder.stat().st_dev
@@ -258,7 +258,7 @@ def test_an_environment_on_another_file_system(envforge):
         envforge("verify", "demo")
         shutil.move(prefix, f"{other}/unmounted")
         before = envforge.store()
-        assert "mount that disk" in envforge.create(OPEN_STACK, status=1).err
+        wording.check(envforge.create(OPEN_STACK, status=1))
         assert "keeping all packages" in envforge("gc").err and envforge.store() == before
         shutil.move(f"{other}/unmounted", prefix)
         envforge("remove", "demo")

@@ -17,7 +17,7 @@ def git(project, *arguments, check=True):
 
 @pytest.mark.parametrize("style", ["merge", "diff3"])
 @pytest.mark.parametrize("command", [["lock"], ["run", "--", "true"], ["add", "six"]])
-def test_a_merge_conflict_in_the_lock_keeps_the_versions_of_both_sides(project, style, command):
+def test_a_merge_conflict_in_the_lock_keeps_the_versions_of_both_sides(project, style, command, wording):
     for name in ("left", "lend", "zeal"):
         project.publish(name, "1.0")
     body = "pip:\n{}  - six\n  - words\n{}"
@@ -37,18 +37,18 @@ def test_a_merge_conflict_in_the_lock_keeps_the_versions_of_both_sides(project, 
     names = ("left", "lend", "zeal", "six", "words")
     for name in names:
         project.publish(name, "2.0")
-    assert "has a merge conflict" in project("create", "--locked", status=2).err
+    wording.check(project("create", "--locked", status=2))
     assert "versions of both sides" in project(*command).err
     assert [project.locked(name) for name in names] == [["1.0"]] * 5
     project("create", "--locked", "--no-check")
 
 
-def test_a_conflict_that_cannot_be_resolved_is_called_that(project):
+def test_a_conflict_that_cannot_be_resolved_is_called_that(project, wording):
     conflict = "<<<<<<< HEAD\npip: [six]\n=======\npip: [words]\n>>>>>>> other\n"
     project.lock.write_text(conflict)
-    assert "git checkout --theirs" in project("lock", status=2).err
+    wording.check(project("lock", status=2))
     project.edit(conflict)
-    assert "envforge.yaml:5: this file has a merge conflict" in project("lock", status=2).err
+    wording.check(project("lock", status=2))
 
 
 @pytest.mark.parametrize(
@@ -60,10 +60,10 @@ def test_a_conflict_that_cannot_be_resolved_is_called_that(project):
         "pip:\n  - six\n  - >-\n    words\n",
     ],
 )
-def test_a_layout_that_cannot_be_edited_is_called_that(project, layout):
+def test_a_layout_that_cannot_be_edited_is_called_that(project, layout, wording):
     project.edit(layout)
     for command in (["drop", "words"], ["add", "greeting"]):
-        assert "laid out in a way that envforge cannot edit" in project(*command, status=2).err
+        wording.check(project(*command, status=2))
     assert project.manifest.read_text() == MANIFEST + layout
 
 

@@ -41,13 +41,13 @@ def test_taking_a_name_over_takes_nothing_of_the_other_project_along(project):
     project("run", "--", "true")
 
 
-def test_a_bundle_and_another_project_do_not_replace_each_other(project):
+def test_a_bundle_and_another_project_do_not_replace_each_other(project, wording):
     project("add", "six", "--no-check")
     project("bundle", "envforge.yaml", "demo.tar")
     project("drop", "six", "--no-check")
-    assert "not to this bundle" in project("create", "--bundle", "demo.tar", status=2).err
+    wording.check(project("create", "--bundle", "demo.tar", status=2))
     project("create", "--bundle", "demo.tar", "--take-over", "--no-check")
-    assert "belongs to a bundle" in project("create", status=2).err
+    wording.check(project("create", status=2))
 
 
 def test_importing_picks_a_free_name(project):

@@ -4,6 +4,7 @@ import shutil
 import subprocess
 
 import pytest
+import yaml
 
 import fake_python
 import fakes
@@ -118,6 +119,10 @@ def test_every_origin_goes_into_a_bundle_and_no_password_does(envforge, tmp_path
         )
         said = envforge.create(body, "--no-check", "--allow-build").said
         said += envforge("bundle", "demo.yaml", "all.tar", "--allow-build").said
+    (entry,) = yaml.safe_load((tmp_path / "demo.lock").read_text())["entries"]
+    locked = {each["name"]: (each["source"], each.get("url")) for each in entry["python"]}
+    assert (locked["indexed"], locked["linked"]) == (("index", f"{server.url}/simple"), ("index", "links"))
+    assert [locked[name][0] for name in ("local", "remote", "cloned")] == ["path", "url", "git"]
     for form in ("requirements", "conda", "docker"):
         said += envforge("export", "demo", "--format", form).said
     assert (

@@ -247,12 +247,12 @@ def test_no_name_comes_from_the_public_index_that_uv_would_not_take_from_it(inde
 
 
 @pytest.mark.parametrize("version", ["1.0", "99.0"])
-def test_a_colleague_who_lacks_the_authors_own_index_gets_no_stranger_for_its_package(lab, version):
+def test_a_colleague_who_lacks_the_authors_own_index_gets_no_stranger_for_its_package(lab, version, wording):
     lab.public.wheel("labtool", version)
     lab.public.wheel("words", "1.0")
     lab.lock("pip: [labtool]\n", env={"PIP_EXTRA_INDEX_URL": lab.private.url})
     shutil.rmtree(lab.envforge.home)
-    assert "may be a stranger's" in lab.lock("pip: [labtool, words]\n", status=1).err
+    wording.check(lab.lock("pip: [labtool, words]\n", status=1))
     lab.envforge("update", "labtool", "--no-check")
 
 
@@ -275,14 +275,14 @@ def test_cuda_none_gets_no_build_for_cuda_through_another_package(lab):
     assert "`framework: pytorch`" in lab.lock("framework: none\npip: [models]\n", status=3).err
 
 
-def test_a_build_tool_that_a_folder_binds_is_not_taken_from_pypi(lab):
+def test_a_build_tool_that_a_folder_binds_is_not_taken_from_pypi(lab, wording):
     lab.envforge.write(
         "app/pyproject.toml",
         '[project]\nname = "app"\nversion = "1"\ndependencies = ["wheel"]\n'
         '[build-system]\nrequires = ["labtool"]\n[tool.uv.sources]\nlabtool = {index = "lab"}\n'
         f'[[tool.uv.index]]\nname = "lab"\nurl = "{lab.private.url}"\nexplicit = true\n',
     )
-    assert "its build tool labtool" in lab.lock("pip: [./app]\n", status=2).err
+    wording.check(lab.lock("pip: [./app]\n", status=2))
     assert "packages: [labtool]" in lab.envforge("import", "app").out
     assert not lab.public.was_asked_for("labtool")
 
@@ -330,13 +330,13 @@ def test_the_space_for_conda_packages_covers_their_files_and_their_archives(lab)
     assert "Disk: about 2.6 GB" in lab.create("", "--locked").err
 
 
-def test_a_folder_that_names_an_index_is_not_locked_without_it(lab):
+def test_a_folder_that_names_an_index_is_not_locked_without_it(lab, wording):
     lab.envforge.write(
         "app/pyproject.toml",
         '[project]\nname = "app"\nversion = "1"\ndependencies = ["labtool"]\n'
         f'[[tool.uv.index]]\nurl = "{lab.private.url}/"\n',
     )
-    assert "add that address to `indexes`" in lab.lock("pip: [./app]\n", status=2).err
+    wording.check(lab.lock("pip: [./app]\n", status=2))
     assert not lab.public.was_asked_for("labtool")
     lab.lock("pip: [./app]\nfrom_pypi: ['*']\n")
     assert "source: pypi" in lab.locked("labtool")[0]

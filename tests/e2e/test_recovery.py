@@ -120,7 +120,7 @@ def test_the_records_of_a_released_version_are_recovered_too(envforge, python_mi
     envforge("verify", "demo")
 
 
-def test_one_ruined_environment_stops_no_command_on_another(made):
+def test_one_ruined_environment_stops_no_command_on_another(made, wording):
     made.create(STACK.replace("9.10", "9.14"), name="ruined")
     made.create(STACK, name="ruined")
     for path in made.home.glob("generations/ruined/*/.envforge/**/*"):
@@ -132,7 +132,7 @@ def test_one_ruined_environment_stops_no_command_on_another(made):
     made("verify", "demo", "--repair")
     made.create(BODY, name="third")
     assert_works(made)
-    assert "envforge create MANIFEST --name ruined" in made("verify", "ruined", "--repair", status=1).err
+    wording.check(made("verify", "ruined", "--repair", status=1))
     made.create(STACK, name="ruined")
     made("verify", "ruined")
 
@@ -160,13 +160,13 @@ def test_a_rollback_leaves_a_ruined_generation_and_warns_of_a_damaged_one(made):
 
 
 @pytest.mark.parametrize("how", ["mv", "cp -a", "cp -r"])
-def test_a_moved_or_copied_home_is_noticed_and_repaired_in_place(made, how):
+def test_a_moved_or_copied_home_is_noticed_and_repaired_in_place(made, how, wording):
     old, made.home = made.home, made.folder / "another place"
     made.create(STACK, name="plain")
     subprocess.run([*how.split(), old, made.home], check=True)
     made.env["ENVFORGE_HOME"] = str(made.home)
     for name in ("demo", "plain"):
-        assert "moved or copied" in made("run", name, "true", status=1).err
+        wording.check(made("run", name, "true", status=1))
         assert "moved" in {each["problem"] for each in made.json("verify", name, status=4)["damage"]}
     for command in (
         [made.path() / "bin/python", "-V"],
@@ -194,36 +194,36 @@ def test_a_home_that_is_reached_by_two_paths_has_not_moved(made):
     assert made("run", "demo", "python", *fake_python.HELLO).out == "hello\n"
 
 
-def test_a_prefix_follows_its_moved_home_and_is_safe_from_a_copy(envforge, python_mirror):
+def test_a_prefix_follows_its_moved_home_and_is_safe_from_a_copy(envforge, python_mirror, wording):
     envforge.with_clients().create(BODY, "--prefix", "there", mirror=python_mirror)
     python = [envforge.folder / "there/bin/python", *fake_python.HELLO]
     subprocess.run(["cp", "-a", envforge.home, envforge.folder / "copy"], check=True)
     copy = {"ENVFORGE_HOME": str(envforge.folder / "copy")}
-    assert "this home is a copy" in envforge("verify", "demo", "--repair", env=copy, status=1).err
+    wording.check(envforge("verify", "demo", "--repair", env=copy, status=1))
     envforge("gc", "--keep", "0", env=copy)
     envforge("remove", "demo", env=copy)
     assert subprocess.check_output(python) == b"hello\n"
 
     envforge.env["ENVFORGE_HOME"] = str(envforge.home.rename(envforge.folder / "moved"))
-    assert "verify demo --repair" in envforge("run", "demo", "python", status=1).err
+    wording.check(envforge("run", "demo", "python", status=1))
     envforge("verify", "demo", "--repair")
     assert subprocess.check_output(python) == b"hello\n"
 
 
 @pytest.mark.parametrize("file", ["bin/python", "bin/python3", "pyvenv.cfg"])
 @pytest.mark.parametrize("how", ["deleted", "empty"])
-def test_run_never_falls_through_to_the_systems_python(made, file, how):
+def test_run_never_falls_through_to_the_systems_python(made, file, how, wording):
     (made.path() / file).unlink() if how == "deleted" else spoil(made.path() / file, how)
-    assert "verify demo --repair" in made("run", "demo", "sh", "-c", "python3 -V", status=1).err
+    wording.check(made("run", "demo", "sh", "-c", "python3 -V", status=1))
     with contextlib.suppress(subprocess.CalledProcessError):
         subprocess.run(["bash", "-c", f"source {made.path()}/activate"], env=made.env, check=True)
         pytest.fail("it was activated")
 
 
-def test_run_refuses_another_pythons_programs_by_their_bare_names(made):
+def test_run_refuses_another_pythons_programs_by_their_bare_names(made, wording):
     made.write("other/python3.3", "#!/bin/sh\necho other\n").chmod(0o755)
     made.env["PATH"] += f":{made.folder}/other"
-    assert "belongs to another Python" in made("run", "demo", "python3.3", status=127).err
+    wording.check(made("run", "demo", "python3.3", status=127))
     assert made("run", "demo", "other/python3.3").out == "other\n"
 
 

@@ -59,13 +59,10 @@ def test_plan_shows_each_change_and_writes_none(envforge):
     assert envforge.json("plan", manifest, "--relax", *V100)["relaxed"] == []
 
 
-def test_a_manifest_follows_its_requirements_files_and_its_own_keys_win(envforge):
+def test_a_manifest_follows_its_requirements_files_and_its_own_keys_win(envforge, wording):
     envforge.write("requirements.txt", "torch==2.2.2\n")
     assert stack(envforge, "requirements: [requirements.txt]\n")["framework_version"] == "2.2.2"
     rows = "requirements: requirements.txt\nmatrix:\n  - {framework: pytorch 2.3.1}\n"
     assert stack(envforge, rows)["framework_version"] == "2.3.1"
     assert "the manifest's own `pytorch 2.3.1`" in envforge("plan", "demo.yaml").err
-    assert (
-        "demo.yaml:2: there is no file"
-        in envforge("plan", envforge.manifest("requirements: [a.txt]\n"), status=2).err
-    )
+    wording.check(envforge("plan", envforge.manifest("requirements: [a.txt]\n"), status=2))

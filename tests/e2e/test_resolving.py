@@ -110,14 +110,14 @@ def test_relax_moves_the_fewest_pins_the_least_and_keeps_the_comments(envforge, 
     envforge("create", "demo.yaml", "--locked", "--no-check")
 
 
-def test_relax_overrides_a_pin_in_the_projects_own_file(envforge, public):
+def test_relax_overrides_a_pin_in_the_projects_own_file(envforge, public, wording):
     publish(public, "base", "1.1 1.2")
     pins = envforge.write("requirements.txt", "base==1.0\n")
     lock(envforge, public, PYTHON + "requirements: [requirements.txt]\n", "--relax")
     assert (envforge.folder / "demo.yaml").read_text().endswith("overrides:\n  - base==1.1\n")
     assert pins.read_text() == "base==1.0\n" and locked(envforge)["base"] == "1.1"
     pins.write_text("base==1.0\ngreeting\n")
-    assert "manifest has changed" in envforge("create", "demo.yaml", "--locked", status=2).err
+    wording.check(envforge("create", "demo.yaml", "--locked", status=2))
 
 
 def test_relax_changes_nothing_if_it_fails(envforge, public):

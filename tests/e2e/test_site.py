@@ -226,9 +226,9 @@ def test_a_file_that_cannot_be_read_stops_the_clients_but_not_a_mirror(envforge,
 
 
 @pytest.mark.parametrize("value", ['"https://a.test"', "https://a.test  # ours", "\u00a0https://a.test"])
-def test_an_address_that_pip_would_misread_is_refused(envforge, served, value):
+def test_an_address_that_pip_would_misread_is_refused(envforge, served, value, wording):
     from_folders(envforge, served).write("user/.pip/pip.conf", f"[global]\nindex-url = {value}\n")
-    assert "`index-url` has quotes, a comment" in envforge("lock", envforge.manifest(BODY), status=2).err
+    wording.check(envforge("lock", envforge.manifest(BODY), status=2))
 
 
 def test_doctor_shows_what_is_in_force_and_what_is_not(envforge):

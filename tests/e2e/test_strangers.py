@@ -15,13 +15,13 @@ SCRIPT = "#!/bin/sh\necho theirs\n"
 
 @needs_root
 @pytest.mark.parametrize("theirs", ["envforge.yaml", "envforge.lock"])
-def test_another_users_manifest_in_a_folder_above_is_not_followed(indexes, theirs):
+def test_another_users_manifest_in_a_folder_above_is_not_followed(indexes, theirs, wording):
     envforge = indexes.envforge
     indexes.lock("")
     project, envforge.folder = envforge.folder, envforge.folder / "user"
     os.chown(project / theirs, 4711, 4711)
     for command in (["run", "--", "true"], ["add", "six"], ["check"]):
-        assert "belongs to another user" in envforge(*command, status=2).err
+        wording.check(envforge(*command, status=2))
     assert envforge.leftovers() == []
     envforge.folder = project
     envforge("run", "--", "true")

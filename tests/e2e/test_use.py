@@ -13,7 +13,7 @@ def test_a_variable_that_the_user_set_wins(envforge):
     assert envforge("run", "demo", "printenv", "MODE", env={"MODE": "user"}).out == "user\n"
 
 
-def test_run_passes_arguments_and_status_through(envforge):
+def test_run_passes_arguments_and_status_through(envforge, wording):
     envforge.create()
     assert (
         envforge("run", "demo", "--", "printf", "[%s]", "--json", "--", "", "a b").out
@@ -23,7 +23,7 @@ def test_run_passes_arguments_and_status_through(envforge):
     assert envforge("run", "demo", "ptxas").out == "ptxas\n"
     envforge("run", "demo", "--", "sh", "-c", "exit 7", status=7)
     envforge("run", "demo", "--", "no-such-program", status=127)
-    assert "did you mean `demo`" in envforge("run", "deno", "--", "true", status=2).err
+    wording.check(envforge("run", "deno", "--", "true", status=2))
 
 
 def test_under_wsl2_the_drivers_folder_is_on_the_library_path(envforge):
@@ -78,7 +78,7 @@ def test_the_config_files_give_mirror_and_home(envforge):
         assert said in envforge("list", status=2).err
 
 
-def test_the_job_script_finds_a_home_that_only_the_config_file_names(envforge):
+def test_the_job_script_finds_a_home_that_only_the_config_file_names(envforge, wording):
     del envforge.env["ENVFORGE_HOME"]
     envforge.write("user/.config/envforge/config.yaml", "home: ~/scratch\n")
     stubs = 'module() { echo "$@"; }; srun() { :; }; source "$0" demo'
@@ -89,4 +89,4 @@ def test_the_job_script_finds_a_home_that_only_the_config_file_names(envforge):
         "unload envforge",
         "load envforge/demo",
     ]
-    assert "did you mean `home`" in envforge("config", "hom", status=2).err
+    wording.check(envforge("config", "hom", status=2))

@@ -124,14 +124,14 @@ def test_under_wsl2_what_nvml_cannot_tell_is_unknown(envforge, watch):
     assert (lines[1].split(), lines[-1]) == (["GPU", "unknown"], "Verdict: unknown")
 
 
-def test_it_runs_in_the_environment_draws_and_passes_the_status_on(envforge, watch):
+def test_it_runs_in_the_environment_draws_and_passes_the_status_on(envforge, watch, wording):
     envforge.create()
     code = "print(os.environ['ENVFORGE_NAME']); play(JOB=os.getpid()); work(0.4); "
     code += "play(BUSY=100); work(0.4); sys.exit(7)"
     out = watch(code, "demo", status=7)
     assert out.startswith("demo\n") and "▁█" in out and "0 to 4.0 GB" in out
     envforge("watch", "--", "no-such-program", status=127)
-    assert "say what to watch" in envforge("watch", "demo", status=2).err
+    wording.check(envforge("watch", "demo", status=2))
 
 
 @pytest.mark.parametrize(("trap", "status"), [("trap 'exit 9' TERM;", 9), ("", 128 + signal.SIGTERM)])

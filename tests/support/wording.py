@@ -13,6 +13,9 @@ from harness import SOURCE
 
 MASKS = [
     (r"[^\s'`\"]*/pytest-\d+/(popen-gw\d+/)?[^/\s'`\":,;]+", "TMP"),
+    (r"/dev/shm/\w+", "TMP"),
+    (r"[\d.]+ [kMGT]B", "SIZE"),
+    (r"python-3[\d.]+", "python-3.X"),
     (r"127\.0\.0\.1:\d+", "SERVER"),
     (r"\b[0-9a-f]{12,}\b", "HASH"),
     (r"(?<=[Pp]ython )3\.\d+|(?<=python)3\.\d+", "3.X"),
