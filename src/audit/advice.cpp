@@ -12,7 +12,7 @@ Fix run_this(const std::string& command) {
   return {"run `" + command + "`", true};
 }
 
-Finding with_fix(Cause cause, Severity severity, std::string message, Fix fix, Strings libraries) {
+Finding with_fix(Cause cause, Severity severity, std::string message, const Fix& fix, Strings libraries) {
   return {cause, severity, std::move(message), fix.text, {}, {}, {}, std::move(libraries), fix.is_command};
 }
 

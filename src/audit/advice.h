@@ -14,7 +14,7 @@ struct Fix {
 };
 
 Fix run_this(const std::string& command);
-Finding with_fix(Cause cause, Severity severity, std::string message, Fix fix, Strings libraries = {});
+Finding with_fix(Cause cause, Severity severity, std::string message, const Fix& fix, Strings libraries = {});
 
 class Advice {
  public:

@@ -124,7 +124,7 @@ class CondaPlacer {
   [[nodiscard]] fs::path target_for(const std::string& from, const std::string& to,
                                     const fs::path& target) const {
     const fs::path& store = source_.folder.path();
-    const fs::path whole = ((store / from).parent_path() / target).lexically_normal();
+    fs::path whole = ((store / from).parent_path() / target).lexically_normal();
     const std::string inner = whole.lexically_relative(store);
     if (!paths_.contains(inner)) return whole;
     return fs::path(place_of_conda_file(inner)).lexically_relative(fs::path(to).parent_path());

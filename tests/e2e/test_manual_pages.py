@@ -24,7 +24,7 @@ FOREIGN_OPTIONS = {
     "--torch-backend",
     "--xla_gpu_cuda_data_dir",
 }
-SCRIPT_OPTIONS = {"--every-release", "--every-step", "--out", "--limit", "--binary"}
+SCRIPT_OPTIONS = {"--every-release", "--every-step", "--releases", "--out", "--limit", "--binary"}
 
 
 @pytest.fixture(scope="module")

@@ -73,7 +73,7 @@ class ScriptedSolver : public Solver {
       });
     });
     if (!problem.lowest) std::ranges::reverse(found);
-    std::ranges::stable_partition(found, [&](const Release& release) {
+    std::stable_partition(found.begin(), found.end(), [&](const Release& release) {
       return std::ranges::any_of(problem.preferred, [&](const Package& each) {
         return each.name == name && each.version == release.version;
       });

@@ -11,8 +11,10 @@
 
 using namespace envforge;
 
-// NVIDIA's files cannot be part of this project. The variable names a folder that has them under cuda/ and cudnn/.
-TEST_CASE("all of NVIDIA's index files parse" * doctest::skip(!current_environ().contains("NVIDIA_INDEX_FILES"))) {
+// NVIDIA's files cannot be part of this project. The variable names a folder that has them under cuda/ and
+// cudnn/.
+TEST_CASE("all of NVIDIA's index files parse" *
+          doctest::skip(!current_environ().contains("NVIDIA_INDEX_FILES"))) {
   int files = 0;
   for (const std::string product : {"cuda", "cudnn"}) {
     const fs::path folder = fs::path(current_environ().at("NVIDIA_INDEX_FILES")) / product;
