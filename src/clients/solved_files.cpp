@@ -76,10 +76,15 @@ Package with_file(const Clients& clients, const PipProblem& problem, const Pyloc
 Package from_index(const Clients& clients, const PipProblem& problem, const PylockEntry& entry,
                    const std::string& place) {
   const Strings allowed = manifest::hashes_for(problem.hashes, entry.name, entry.version);
-  Package best = with_file(clients, problem, entry, entry.files[0], place);
+  // A locked wheel stays while it fits, so that changing one package downloads no other again.
+  std::vector<PylockFile> files = entry.files;
+  std::stable_partition(files.begin(), files.end(), [&](const PylockFile& file) {
+    return file.name.ends_with(".whl") && locked_with_file(problem, file.name) != nullptr;
+  });
+  Package best = with_file(clients, problem, entry, files[0], place);
   if (allowed.empty() || has(allowed, best.file().sha256)) return best;
-  for (std::size_t i = 1; i < entry.files.size(); ++i) {
-    Package other = with_file(clients, problem, entry, entry.files[i], place);
+  for (std::size_t i = 1; i < files.size(); ++i) {
+    Package other = with_file(clients, problem, entry, files[i], place);
     if (has(allowed, other.file().sha256)) return other;
   }
   return best;

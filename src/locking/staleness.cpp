@@ -38,7 +38,7 @@ std::optional<Staleness> find_staleness(lock::Lock lock, const plan::Matrix& mat
 
 void refuse_stale_lock(const Staleness& stale, const lock::Lock& lock, const plan::Matrix& matrix,
                        const manifest::Manifest& manifest, const fs::path& manifest_path,
-                       const host::Hosts& hosts) {
+                       const host::Hosts& hosts, const std::string& option) {
   const std::string path = lock::lock_path_for(manifest_path);
   // If no stack fits at all, locking again would not help.
   require_plan(matrix, manifest, hosts);
@@ -58,13 +58,13 @@ void refuse_stale_lock(const Staleness& stale, const lock::Lock& lock, const pla
   }
   throw Error(
       stale.reason == Staleness::Reason::no_entry_for_host ? ErrorKind::no_stack : ErrorKind::bad_input,
-      fmt::format("cannot use {} with --locked: {}", path, stale.explanation),
+      fmt::format("cannot use {} with {}: {}", path, option, stale.explanation),
       stale.reason == Staleness::Reason::wrong_hash
           ? "check where the locked file has come from, and which hash is right; `envforge lock` then looks "
             "for a file that has it"
       : stale.reason == Staleness::Reason::merge_conflict
           ? "run `envforge lock`, which resolves it and keeps the versions of both sides"
-          : "run `envforge lock` with this machine's host file, or drop --locked");
+          : "run `envforge lock` with this machine's host file, or drop " + option);
 }
 
 }  // namespace envforge

@@ -23,6 +23,7 @@ std::optional<Staleness> find_staleness(lock::Lock lock, const plan::Matrix& mat
 /// The error for a stale lock under --locked.
 [[noreturn]] void refuse_stale_lock(const Staleness& stale, const lock::Lock& lock,
                                     const plan::Matrix& matrix, const manifest::Manifest& manifest,
-                                    const fs::path& manifest_path, const host::Hosts& hosts);
+                                    const fs::path& manifest_path, const host::Hosts& hosts,
+                                    const std::string& option);
 
 }  // namespace envforge

@@ -91,15 +91,16 @@ Refusal explain_failure(const Solver& solver, const PipProblem& problem, const U
   if (failure.lacks_network)
     return error("uv's cache is not enough to resolve the packages", "drop --offline");
   if (!failure.not_found.empty()) {
-    const std::string where =
-        solver.locations().mirror.empty() ? "no index has" : "neither the mirror nor an index has";
     std::string asked = with_asker(failure, failure.not_found[0]);
     asked.pop_back();
     const std::string& name = failure.not_found[0];
     if (problem.indexes.index_of.contains(name) || problem.indexes.without_pypi)
       return error(fmt::format("the manifest's own indexes lack {}, and PyPI was not asked", asked),
                    if_public(name));
-    return error(fmt::format("{} {}", where, asked),
+    if (const std::string& mirror = solver.locations().mirror; !mirror.empty())
+      return error(fmt::format("the mirror {} lacks {}", redact(mirror), asked),
+                   "correct its name; or have it added to the mirror, or add `--mirror none` to ask PyPI");
+    return error("no index has " + asked,
                  "correct its name or take it out; if it is on another index, add that to `indexes`; if only "
                  "conda has it, move it to `conda`");
   }

@@ -149,7 +149,8 @@ Synced sync_project(Workspace& workspace, const SyncOptions& options) {
   const build::Consent consent = consent_for(workspace, options.sources);
   ClientSolver solver(matrix, supplier, consent);
   update_lock(matrix, files, solver, consent,
-              {to_lock, planned.relocking, is_fixed, options.relax, !options.edit});
+              {to_lock, planned.relocking, is_fixed, options.relax, !options.edit,
+               options.locked ? "--locked" : "--dry-run"});
   if (!options.edit) files.release();
   recipe.manifest = files.manifest();
   recipe.lock = files.lock();

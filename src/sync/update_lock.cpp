@@ -13,7 +13,7 @@ Relaxations update_lock(const plan::Matrix& matrix, ProjectFiles& files, Solver&
   const std::optional<Staleness> stale =
       find_staleness(old, matrix, files.manifest(), request.hosts, !request.locked);
   if (stale && request.locked)
-    refuse_stale_lock(*stale, old, matrix, files.manifest(), files.path(), request.hosts);
+    refuse_stale_lock(*stale, old, matrix, files.manifest(), files.path(), request.hosts, request.locked_by);
   if (!stale && !request.relocking.moves_versions() && !request.relocking.prune) return {};
   if (stale && stale->reason != Staleness::Reason::missing && request.says_why)
     solver.reporter().note(fmt::format("Updating {}: {}", files.lock_path().string(), stale->explanation));
@@ -26,8 +26,9 @@ Relaxations update_lock(const plan::Matrix& matrix, ProjectFiles& files, Solver&
                                                     request.hosts, request.relocking))};
   files.set_manifest(file.bytes);
   if (files.set_lock(relocked.lock) && request.locked)
-    throw bad_input(files.lock_path().string() + " would have to change, which --locked forbids",
-                    "drop --locked");
+    throw bad_input(
+        files.lock_path().string() + " would have to change, which " + request.locked_by + " forbids",
+        "drop " + request.locked_by);
   return relocked.changes;
 }
 

@@ -12,6 +12,7 @@ struct LockRequest {
   bool locked = false;  ///< it is an error if the lock has to change
   bool relax = false;   ///< the manifest's pins may move too
   bool says_why = true;
+  std::string locked_by = "--locked";
 };
 
 /// Makes the lock current for the hosts, in memory. Returns what --relax has changed.

@@ -105,3 +105,19 @@ def test_conda_packages_keep_their_builds(project):
     assert moves("add", "--conda", "other") == {"other": "1.0"}
     assert moves("update", "tool") == {"tool": "2.0"}
     assert moves("drop", "tool", "other") == {"tool": None, "other": None}
+
+
+def test_a_locked_wheel_stays_until_its_package_is_updated(project):
+    project("add", "six", "--no-check")
+    fake_python.publish_wheel(
+        project.mirror, "six", "1.0", {"six.py": ""}, tag="py3-none-manylinux2014_x86_64"
+    )
+    project("add", "words", "--no-check")
+    assert "six-1.0-py3-none-any.whl" in project.lock.read_text()
+    project("update", "six", "--no-check")
+    assert "six-1.0-py3-none-manylinux2014_x86_64.whl" in project.lock.read_text()
+
+
+def test_a_dry_run_and_a_mirror_are_named_when_they_are_in_the_way(project, wording):
+    wording.check(project("create", "--dry-run", status=2))
+    wording.check(project("add", "absent", status=3))
