@@ -139,6 +139,10 @@ envforge_layer(launcher NO_TARGET USES activate)
 envforge_layer(smoke NO_TARGET USES os HEADERS host/nvml_api.h)
 envforge_layer(table_packer NO_TARGET USES util)
 
+if(CMAKE_BUILD_TYPE STREQUAL "Development")
+  # These are slow to compile, and their unit tests are run after each small change.
+  set_target_properties(envforge_locking envforge_resolve PROPERTIES UNITY_BUILD_BATCH_SIZE 4)
+endif()
 target_include_directories(envforge_util SYSTEM PRIVATE ${OPENSSL_INCLUDE_DIR} "${UTFCPP_HEADERS}")
 # On Linux these two are opened at run time: see src/fetch/deferred.h.
 target_include_directories(envforge_fetch SYSTEM PRIVATE ${CURL_INCLUDE_DIRS} ${LibArchive_INCLUDE_DIRS})

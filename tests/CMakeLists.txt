@@ -3,7 +3,10 @@ if(NOT WIN32)
 endif()
 
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
-add_executable(unit_tests ${unit_sources} ../src/smoke/network.cpp ../src/smoke/reference.cpp ${PROGRAM_RESOURCES})
+add_library(cpu_reference OBJECT ../src/smoke/network.cpp ../src/smoke/reference.cpp)
+target_link_libraries(cpu_reference PRIVATE envforge_options fmt::fmt)
+target_compile_options(cpu_reference PRIVATE -O2)  # a test trains with it
+add_executable(unit_tests ${unit_sources} $<TARGET_OBJECTS:cpu_reference> ${PROGRAM_RESOURCES})
 target_link_libraries(unit_tests PRIVATE envforge_sync envforge_doctor doctest::doctest)
 target_compile_definitions(unit_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 set_source_files_properties(unit/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
