@@ -244,7 +244,7 @@ class Bench:
             '[project]\nname = "peer"\nversion = "1"\ndependencies = ["six"]\n'
         )
         os.chdir(project)
-        self.now(self.program, "create", "--mirror", "none")
+        self.now(self.program, "create", "--mirror", "none", "--take-over")
         edits = (
             Contender(
                 f"envforge {verb} six", [[self.program, verb, "six", "--mirror", "none"]], self.env, os.sync
