@@ -34,8 +34,7 @@ Strings prepare_for_loaders(const fs::path& site_packages, const StringMap& sour
   for (const auto& [relative, source] : sources) {
     const std::string text = relative.ends_with(".py") ? read_file(source) : "";
     const auto is_beside = [&, module = fs::path(relative)](const fs::path& file) {
-      return file.parent_path() / "__init__.py" == module &&
-             is_plain_library(site_packages / file);
+      return file.parent_path() / "__init__.py" == module && is_plain_library(site_packages / file);
     };
     if (!loads_by_path(text) && std::ranges::none_of(built, is_beside)) continue;
     loaders.push_back(relative);
