@@ -13,6 +13,7 @@ install(DIRECTORY manifests DESTINATION "${share}/envforge" REGEX "/(matrix|plat
 install(DIRECTORY deploy DESTINATION "${share}/envforge" USE_SOURCE_PERMISSIONS)
 install(FILES deploy/systemd/envforge-regenerate.service DESTINATION "${share}/systemd/user")
 install(FILES README.md DESTINATION "${share}/doc/envforge")
+install(DIRECTORY "${PROJECT_BINARY_DIR}/parser/licenses" DESTINATION "${share}/doc/envforge")
 install(DIRECTORY docs DESTINATION "${share}/doc/envforge")
 
 set(CPACK_GENERATOR DEB)

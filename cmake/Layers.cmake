@@ -4,7 +4,7 @@ cmake_minimum_required(VERSION 3.20)
 include("${LAYERS}")
 
 # Libraries whose headers end in .h, as the system's do.
-set(library_headers "^(fmt|yaml-cpp|openssl|curl|isa-l|re2|uriparser|toml\\+\\+)/|^(archive|archive_entry|lzma|utf8|xxhash)\\.h$")
+set(library_headers "^(fmt|yaml-cpp|openssl|curl|isa-l|re2|uriparser|tree_sitter|toml\\+\\+)/|^(archive|archive_entry|lzma|utf8|xxhash)\\.h$")
 # The global namespace is where the C library's calls are. std::filesystem's functions are system calls too.
 set(system_call "(^|[^A-Za-z0-9_>])::[a-z_0-9]+\\(|fs::(recursive_)?directory_iterator|fs::[a-z_]+\\(|[^_]errno[^_]")
 set(not_system_calls "fs::(path|perms)\\(")

@@ -78,7 +78,7 @@ debian_archives() {
 configure() {
   local folder=$1 log options=()
   shift
-  need_packages g++ ccache cmake ninja-build pkg-config ca-certificates "${library_packages[@]}"
+  need_packages g++ ccache cmake ninja-build pkg-config python3-pip ca-certificates "${library_packages[@]}"
   [[ -f $folder/CMakeCache.txt && -e $folder/cmake_install.cmake && $# == 0 ]] && return
   # A folder that plain CMake has set up keeps its generator.
   [[ ! -f $folder/CMakeCache.txt ]] && command -v ninja >/dev/null && options+=(-G Ninja)

@@ -15,6 +15,13 @@ dependency_files:
   - {pattern: '(.*/)?(environment|env|conda).*\.ya?ml|(envs|environments|conda)/.*\.ya?ml'}
   - {pattern: '.*requirements.*\.txt|.*dockerfile.*'}
 
+# Folders whose dependency files and scripts are not what the project is about.
+side_folders: [test, tests, testing, doc, docs, third_party, thirdparty, 3rdparty, external, vendor, benchmarks, ci]
+# Patterns for the commands that run a Python file.
+launchers: ['python[0-9.]*', torchrun, accelerate, deepspeed, mpirun, mpiexec, srun, streamlit, jupyter, uv run, '\./\S+\.py']
+# Files beside a project's scripts that start nothing.
+not_scripts: [setup.py, conftest.py, noxfile.py, hubconf.py, versioneer.py, conf.py]
+
 # Base images. `tag` says whose version the tag starts with.
 images:
   - {name: pytorch/pytorch, package: torch, tag: package}

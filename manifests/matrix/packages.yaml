@@ -63,6 +63,15 @@ older_build_tools:
   - [setuptools<70]
   - [setuptools<58, wheel<0.38]
 
+# Modules that old build scripts import without asking for them, each with its package. A build that lacks one gets it.
+build_imports:
+  numpy: [numpy]
+  Cython: ["cython<3; python_version < '3.13'", "cython; python_version >= '3.13'"]
+  pybind11: [pybind11]
+  six: [six]
+  packaging: [packaging]
+  pip: [pip]
+
 # What conda-forge installs with Python itself. An interpreter that has only these was solved with no `conda` list.
 interpreter_packages: [
   _libgcc_mutex, _openmp_mutex, bzip2, ca-certificates, icu, ld_impl_linux-64, libexpat, libffi, libgcc, libgcc-ng, libgomp,

@@ -87,8 +87,14 @@ void Consent::require(std::vector<CodeToApprove> code) const {
     throw bad_input(
         "this would run code, which needs your consent:\n" + join(descriptions, "\n"),
         "read it, and if you trust it add --allow-build; envforge remembers that for this exact text");
-  disk::make_folders(folder_);
-  for (const CodeToApprove& each : code) disk::replace_file(record_of(each), each.hash_text(), 0600);
+  remember(code);
+}
+
+void Consent::remember(const std::vector<CodeToApprove>& code) const {
+  for (const CodeToApprove& each : code) {
+    disk::make_folders(folder_);
+    if (!is_remembered(each)) disk::replace_file(record_of(each), each.hash_text(), 0600);
+  }
 }
 
 std::vector<CodeToApprove> code_in_manifest(const manifest::Manifest& manifest, std::size_t row,
@@ -98,7 +104,8 @@ std::vector<CodeToApprove> code_in_manifest(const manifest::Manifest& manifest, 
     code.push_back({CodeToApprove::Kind::step, step.name, step.run, project.string()});
   for (const auto& [name, value] : manifest.rows.at(row).env) {
     if (!manifest::is_harmless_variable(name, value) && !is_setting(name, value, libraries))
-      code.push_back({CodeToApprove::Kind::variable, name, value});
+      code.push_back({CodeToApprove::Kind::variable, name,
+                      replace_all(value, manifest::project_mark, project.string())});
   }
   return code;
 }

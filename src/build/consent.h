@@ -45,6 +45,9 @@ class Consent {
   /// Throws unless the user agrees to all of it. The answer is then remembered.
   void require(std::vector<CodeToApprove> code) const;
 
+  /// For code that the user has agreed to in some other way.
+  void remember(const std::vector<CodeToApprove>& code) const;
+
  private:
   [[nodiscard]] fs::path record_of(const CodeToApprove& code) const;
   [[nodiscard]] bool is_remembered(const CodeToApprove& code) const;

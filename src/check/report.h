@@ -65,6 +65,15 @@ struct PackageRun {
   bool needs_gpu = false;  ///< it could not even be imported, because there is no GPU
 };
 
+/// One module, or one name in it, that the project's code needs.
+struct ImportRun {
+  std::string module;
+  std::string file;
+  unsigned line = 0;
+  std::string package;  ///< empty if none is known to have it
+  bool passed = false;
+};
+
 struct ToolchainRun {
   bool linked = false;
   GpuCode code;       ///< what the program holds
@@ -103,12 +112,17 @@ struct Report {
   std::optional<ToolchainRun> toolchain;
   std::optional<CarriedOver> carried_over;
   std::vector<PartRun> deep;
-  std::chrono::seconds timeout{};  ///< that each child process had
+  std::optional<std::vector<ImportRun>> project_imports;  ///< absent if the code was not tried
+  std::chrono::seconds timeout{};                         ///< that each child process had
   /// For each framework and package whose test has run to its end, the top-level modules that it has looked
   /// for.
   std::map<std::string, Strings> imports;
   Faults faults;
 
+  void add_trial(const Report& trial) {
+    project_imports = trial.project_imports;
+    faults.add(trial.faults);
+  }
   [[nodiscard]] bool ok() const { return !faults.any_error(); }
   /// Absent if the check passed. If both are at fault it is the environment, which has then not been cleared.
   [[nodiscard]] std::optional<FaultOwner> fault() const;

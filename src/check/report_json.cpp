@@ -55,6 +55,14 @@ Json package_json(const PackageRun& run) {
           {"device", text_or_null(run.device)}};
 }
 
+Json import_json(const ImportRun& run) {
+  return {{"module", run.module},
+          {"file", run.file},
+          {"line", run.line},
+          {"package", text_or_null(run.package)},
+          {"ok", run.passed}};
+}
+
 Json part_json(const PartRun& run) {
   Json gpus = Json::array();
   for (const host::Device& device : run.gpus)
@@ -136,6 +144,7 @@ Json to_json(const Report& report) {
                                      : Json()},
       {"findings", to_json(report.findings())},
       {"carried_over", Json()},
+      {"imports", report.project_imports ? array_of(*report.project_imports, import_json) : Json()},
       {"timeout_seconds", report.timeout.count()},
       {"deep", report.deep.empty() ? Json() : array_of(report.deep, part_json)}};
   const Findings findings = report.findings();

@@ -102,6 +102,18 @@ void keep_build_files_in(const fs::path& work, Environ& env) {
                               replace_all(folder.string(), "%", "%%")));
 }
 
+void offer_to_builds(const Clients& clients, const Strings& requirements, const fs::path& python,
+                     const fs::path& work, const SearchOrder& order, Environ& env) {
+  const fs::path folder = disk::make_private_folder(work, "imports");
+  Strings arguments{"install", "--quiet", "--only-binary", ":all:", "--python", python, "--target", folder};
+  append(arguments, requirements);
+  if (const ProcessResult finished = clients.uv(arguments, work, order); !finished.ok())
+    throw failure(fmt::format("a build script imports {}, and uv could not install that:\n{}",
+                              join(requirements, ", "), error_output(finished)),
+                  "ask for a version of the package that has a wheel");
+  env["PYTHONPATH"] = native_text(folder);
+}
+
 Strings build_requirements(const fs::path& folder) {
   const fs::path file = folder / "pyproject.toml";
   if (!is_file(file)) return {};

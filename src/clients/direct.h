@@ -1,6 +1,7 @@
 // Python packages that a manifest gives by their place: a folder, a file, a URL or a git repository.
 #pragma once
 
+#include "clients/clients.h"
 #include "clients/locations.h"
 #include "clients/pylock.h"
 #include "manifest/requirement.h"
@@ -23,5 +24,9 @@ Strings build_requirements(const fs::path& folder);
 
 /// Tells setuptools, through `env`, to build under `work` and not in the project's folder.
 void keep_build_files_in(const fs::path& work, Environ& env);
+
+/// Installs wheels under `work`, and changes `env` so that isolated builds can import them.
+void offer_to_builds(const Clients& clients, const Strings& requirements, const fs::path& python,
+                     const fs::path& work, const SearchOrder& order, Environ& env);
 
 }  // namespace envforge

@@ -133,8 +133,16 @@ class PipInstaller {
   }
 
   /// If no attempt works, the first one's error is the one to show.
-  void build(const std::string& lines, Strings options, const Environ& env) {
-    const ProcessResult first = run_uv(lines, options, env);
+  void build(const std::string& lines, Strings options, Environ env) {
+    ProcessResult first = run_uv(lines, options, env);
+    for (Strings offered; !first.ok();) {
+      const auto known = where_.build_imports.find(UvFailure::read(first.err).missing_module);
+      if (known == where_.build_imports.end() || has(offered, known->second.at(0))) break;
+      append(offered, known->second);
+      offer_to_builds(clients_, offered, where_.python, work_.path(),
+                      where_.indexes.search_order(clients_, work_.path()), env);
+      first = run_uv(lines, options, env);
+    }
     if (UvFailure::read(first.err).kind == UvFailure::Kind::build_failed && !first.ok() &&
         !has(options, "--no-build-isolation")) {
       append(options, {"--build-constraints", "tools.txt"});

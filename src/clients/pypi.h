@@ -24,7 +24,8 @@ struct PipInstall {
   Strings source_only{};
   Environ build_env{};  ///< for source packages
   std::vector<Strings>
-      older_build_tools{};            ///< constraints to try, in order, if a source package does not build
+      older_build_tools{};  ///< constraints to try, in order, if a source package does not build
+  std::map<std::string, Strings> build_imports{};  ///< the packages to offer a build that lacks a module
   std::optional<AsLinks> as_links{};  ///< absent to copy the files into the environment of `python`
 };
 

@@ -161,7 +161,10 @@ ProcessResult run_solver(const Clients& clients, const PipProblem& problem, cons
     for (const std::string& name : problem.refreshed) append(arguments, {"--refresh-package", name});
   }
   list_mirror_for_uv(clients, problem, work, order);
-  return clients.uv(arguments, work, order, problem.build_env);
+  Environ env = problem.build_env;
+  if (!problem.build_imports.empty())
+    offer_to_builds(clients, problem.build_imports, problem.interpreter, work, order, env);
+  return clients.uv(arguments, work, order, env);
 }
 
 }  // namespace

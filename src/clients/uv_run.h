@@ -29,6 +29,7 @@ struct PipProblem {
                          ///< every one
   Environ build_env;
   Strings build_constraints;
+  Strings build_imports;  ///< packages that build scripts import without asking for them
   std::optional<Date> as_of;
   std::map<std::string, std::optional<Date>> dates;  ///< by package, in place of `as_of`
   std::vector<FixedMetadata> metadata;

@@ -7,6 +7,7 @@
 #include "plan/keeping.h"
 #include "plan/lock_entries.h"
 #include "sync/nearest.h"
+#include "sync/readiness.h"
 #include "sync/sync.h"
 #include "workspace/manifests.h"
 
@@ -60,7 +61,7 @@ Exit edit(EditKind kind, const Arguments& arguments, Workspace& workspace, Termi
   options.manifest = given.empty() ? require_nearest_manifest() : find_manifest(given);
   options.is_implicit = true;
   options.edit = edit;
-  Synced synced = sync_project(workspace, options);
+  Synced synced = sync_and_try(workspace, options);
 
   Installed& installed = synced.installed;
   const plan::Matrix& matrix = workspace.matrix();

@@ -12,6 +12,7 @@
 #include "os/interrupt.h"
 #include "plan/serving.h"
 #include "sync/nearest.h"
+#include "sync/project_trial.h"
 #include "util/date.h"
 #include "workspace/auditing.h"
 #include "workspace/generations.h"
@@ -75,6 +76,16 @@ check::Options read_depth(const Arguments& arguments) {
   return options;
 }
 
+/// `code` is read from the project's own manifest, since a change to it makes no new generation.
+void try_code(Workspace& workspace, const Generation& stack, const check::Options& options,
+              check::Report& report) {
+  const fs::path path = stack.record().manifest;
+  if (path.empty() || !is_file(path) || is_private_to_others(path)) return;
+  const Strings code =
+      manifest::parse_manifest(read_input(path, "manifest"), path, workspace.matrix().vocabulary()).code;
+  if (!code.empty()) report.add_trial(ProjectTrial(workspace, stack, code, path, {}, options).report());
+}
+
 Exit run_checks(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
   const bool is_foreign = arguments.has("--cuda-home");
   if (is_foreign ? arguments.has("NAME") : arguments.has("--python")) {
@@ -116,7 +127,9 @@ Exit run_checks(const Arguments& arguments, Workspace& workspace, Terminal& term
     installation.audited =
         findings_for_check(audit_generation(workspace, held->generation, host), held->generation, matrix);
   }
-  const check::Report report = check::run_check(installation, machine, checking, workspace.home(), terminal);
+  check::Report report = check::run_check(installation, machine, checking, workspace.home(), terminal);
+  if (held && report.ok() && !installation.python.empty())
+    try_code(workspace, held->generation, checking, report);
   const Json json = check_json(report, machine.host, held ? &held->generation : nullptr);
   // A question about other GPUs, or a demand for a GPU where there is none, says nothing new about the
   // generation.

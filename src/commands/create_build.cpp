@@ -7,6 +7,7 @@
 #include "lab/bundle.h"
 #include "os/interrupt.h"
 #include "sync/importing.h"
+#include "sync/readiness.h"
 #include "sync/stacks_to_serve.h"
 #include "sync/sync.h"
 #include "workspace/generations.h"
@@ -23,7 +24,7 @@ Installed create(Workspace& workspace, SyncOptions options) {
   const bool may_write = !options.locked && !options.install.dry_run;
   options.manifest =
       may_write ? open_or_import(workspace, options.manifest, true).path : find_manifest(options.manifest);
-  return sync_project(workspace, options).installed;
+  return sync_and_try(workspace, options).installed;
 }
 
 Installed create_from_bundle(Workspace& workspace, const fs::path& bundle, SyncOptions options) {
@@ -39,9 +40,9 @@ Installed create_from_bundle(Workspace& workspace, const fs::path& bundle, SyncO
       names_in(project).size() > 2)
     project = lab::keep_project(project, workspace.home());
   options.manifest = project / default_manifest;
-  options.locked = options.sources.offline = true;
+  options.locked = options.sources.offline = options.is_from_bundle = true;
   options.sources.mirror = mirror;
-  return sync_project(workspace, options).installed;
+  return sync_and_try(workspace, options).installed;
 }
 
 /// The installed stacks, of which each of the request's hosts takes the one that fits it.
@@ -101,21 +102,24 @@ Options making_options() {
 }
 
 Exit show_installed(const Installed& installed, const Arguments& arguments, Terminal& terminal) {
+  const bool is_ready = installed.ok() && !installed.lacks_imports();
   if (arguments.has("--json")) {
-    terminal.print(check::format_json(installed_json(installed)));
-    return exit_for_check(installed.ok());
+    Json json = installed_json(installed);
+    json["ok"] = is_ready;
+    terminal.print(check::format_json(json));
+    return exit_for_check(is_ready);
   }
   if (arguments.has("--explain") || arguments.has("--dry-run")) {
     for (const auto& [step, reason] : installed.steps)
       terminal.print(fmt::format("{}: {}\n", step, reason.value_or("up to date")));
   }
   terminal.print(format_installed(installed));
-  if (installed.result == Installed::Result::switched && !arguments.has("NAME")) {
+  if (installed.result == Installed::Result::switched && is_ready && !arguments.has("NAME")) {
     terminal.print(fmt::format("  {}\n  envforge run {} -- {}\n", activation_command(installed.path),
                                installed.name,
                                installed.stack.python.empty() ? "./your-program" : "python train.py"));
   }
-  return exit_for_check(installed.ok());
+  return exit_for_check(is_ready);
 }
 
 Exit create_environment(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {

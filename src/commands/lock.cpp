@@ -10,6 +10,7 @@
 #include "workspace/difference.h"
 #include "workspace/fetching.h"
 #include "workspace/hosts.h"
+#include "workspace/names.h"
 #include "workspace/stack_users.h"
 
 namespace envforge::cli {
@@ -73,10 +74,22 @@ Exit write_lock(const Arguments& arguments, Workspace& workspace, Terminal& term
       workspace, with_manifest(choose_locations(workspace, sources), files.manifest(), file.path));
   const build::Consent consent = consent_for(workspace, sources);
   ClientSolver solver(matrix, supplier, consent);
-  const Relaxations changes =
-      update_lock(matrix, files, solver, consent,
-                  {hosts, {.raise_all = upgrade, .prune = prune}, false, arguments.has("--relax"), false});
+  const Relaxations changes = update_lock(matrix, files, solver, consent,
+                                          {hosts,
+                                           {.raise_all = upgrade, .prune = prune},
+                                           false,
+                                           arguments.has("--relax"),
+                                           false,
+                                           "--locked",
+                                           dry_run ? nullptr : &terminal});
   if (!dry_run) files.save();
+  for (const lock::Entry& entry :
+       !dry_run && sources.allow_build ? files.lock().content().entries : std::vector<lock::Entry>()) {
+    const fs::path project = source_path(file.path).parent_path();
+    consent.remember(build::code_in_manifest(files.manifest(), entry.choice.row, project, matrix.libraries));
+    consent.remember(
+        build::code_in_source_packages(entry, matrix, project, [](const Package&) { return false; }));
+  }
   if (!dry_run && !changes.empty()) terminal.note("Wrote these changes to " + file.path.string());
 
   const lock::Lock& now = files.lock().content();

@@ -7,6 +7,7 @@
 #include "plan/planner.h"
 #include "project/requirements_key.h"
 #include "sync/importing.h"
+#include "sync/older_code.h"
 #include "workspace/difference.h"
 #include "workspace/fetching.h"
 #include "workspace/hosts.h"
@@ -77,6 +78,8 @@ Exit show_plan(const Arguments& arguments, Workspace& workspace, Terminal& termi
   ManifestFile file = open_or_import(workspace, arguments.get("MANIFEST"), false);
   const host::Machine machine = options.describes_hosts() ? host::Machine() : workspace.machine();
   const std::vector<host::Host> chosen = choose_hosts(options, matrix, machine.host);
+  require_stack_for_older_code(matrix, project::parse_with_requirements(file.bytes, file.path, matrix),
+                               file.path, chosen);
   const Relaxations changes =
       arguments.has("--relax") ? relax_plan(matrix, file, chosen, terminal) : Relaxations();
   const manifest::Manifest wanted = project::parse_with_requirements(file.bytes, file.path, matrix);

@@ -28,7 +28,8 @@ Exit run_inside(const Arguments& arguments, Workspace& workspace, Terminal& term
     const auto [own_name, installed] = bring_up_to_date(workspace, read_create_options(arguments));
     name = own_name;
     // The standard output is the command's.
-    if (installed && (installed->result != Installed::Result::unchanged || !installed->ok()))
+    if (installed &&
+        (installed->result != Installed::Result::unchanged || !installed->ok() || installed->lacks_imports()))
       terminal.note(std::string(trim(format_installed(*installed))));
     if (installed && installed->result == Installed::Result::rejected) return Exit::check_failed;
   }

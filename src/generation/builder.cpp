@@ -160,8 +160,7 @@ Environ GenerationBuilder::compiler_variables() const {
 }
 
 void GenerationBuilder::make_runnable(Reporter& reporter) {
-  activate::Launch launch{
-      recipe_.name, {}, variables_for(root_, recipe_.name, recipe_.request(), recipe_.wsl2)};
+  activate::Launch launch{recipe_.name, {}, variables_for(root_, recipe_)};
   // The manifest's own variables come first.
   auto variable = launch.variables.begin();
   for (const auto& [name, value] : recipe_.request().env)

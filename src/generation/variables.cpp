@@ -28,30 +28,36 @@ std::string xla_quote(const std::string& text) {
 
 }  // namespace
 
-std::vector<activate::Variable> variables_for(const fs::path& root, const std::string& name,
-                                              const manifest::Request& request, bool wsl2) {
+std::vector<activate::Variable> variables_for(const fs::path& root, const Recipe& recipe) {
   using Mode = activate::Variable::Mode;
+  const manifest::Request& request = recipe.request();
+  const bool has_cuda = !recipe.entry.choice.stack.cuda.empty();
   const fs::path cuda = root / "cuda";
+  // An environment from a bundle may have no project.
+  const fs::path project = recipe.source.empty() ? root : recipe.source.parent_path();
   std::vector<activate::Variable> variables;
-  for (const auto& [variable, value] : request.env) {
-    const bool is_search_path = variable == "PATH" || variable == "LD_LIBRARY_PATH";
+  for (const auto& [variable, written] : request.env) {
+    const std::string value = replace_all(written, manifest::project_mark, project.string());
+    const bool is_search_path =
+        variable == "PATH" || variable == "LD_LIBRARY_PATH" || (variable == "PYTHONPATH" && value != written);
     variables.push_back(
         {is_search_path ? Mode::prepend : Mode::fallback, on_windows ? upper(variable) : variable,
          is_search_path ? as_search_path(value, root) : replace_all(value, "${prefix}", native_text(root))});
   }
-  if (wsl2) variables.push_back({Mode::prepend, "LD_LIBRARY_PATH", std::string(host::wsl_library_folder)});
+  if (recipe.wsl2)
+    variables.push_back({Mode::prepend, "LD_LIBRARY_PATH", std::string(host::wsl_library_folder)});
   if (present(root / second_cudnn_folder))
     variables.push_back({Mode::prepend, library_path_variable, native_text(root / second_cudnn_folder)});
   Strings programs{native_text(root / scripts_folder)};
-  if (!request.without_cuda) programs.push_back(native_text(cuda / "bin"));
+  if (has_cuda) programs.push_back(native_text(cuda / "bin"));
   variables.push_back({Mode::prepend, "PATH", join(programs, list_separator)});
-  if (!request.without_cuda) {
+  if (has_cuda) {
     if (!on_windows) variables.push_back({Mode::prepend, library_path_variable, root / cuda_library_folder});
     for (const char* variable : {"CUDA_HOME", "CUDA_PATH"})
       variables.push_back({Mode::set, variable, native_text(cuda)});
   }
-  variables.insert(variables.end(),
-                   {{Mode::set, "ENVFORGE_NAME", name}, {Mode::set, "ENVFORGE_PREFIX", native_text(root)}});
+  variables.insert(variables.end(), {{Mode::set, "ENVFORGE_NAME", recipe.name},
+                                     {Mode::set, "ENVFORGE_PREFIX", native_text(root)}});
   if (present(cuda / "nvvm/libdevice"))
     variables.push_back({Mode::flag, "XLA_FLAGS", "--xla_gpu_cuda_data_dir=" + xla_quote(cuda)});
   // The driver's limit. The default of 1 GiB is too small for a framework, which then compiles at every

@@ -5,6 +5,7 @@
 #include "activate/launch.h"
 #include "clients/pypi.h"
 #include "generation/limits.h"
+#include "install/checkouts.h"
 #include "install/copying.h"
 #include "layout/editable.h"
 #include "os/conventions.h"
@@ -52,7 +53,9 @@ Stop install_sources(Packages packages, const PipInstall& venv, const Stack& sta
   for (const Package& package : packages) {
     try {
       install_pip(supplier.clients(), {package}, venv, supplier.pool());
-    } catch (const InstallFailed& failed) {
+    } catch (InstallFailed& failed) {
+      if (failed.why.kind == UvFailure::Kind::build_failed)
+        failed.blame(package.name_or_path(), Fault::build);
       const auto needs_it = [&](const StackLibrary& library) {
         return failed.why.build_needs(libraries.at(library.id));
       };
@@ -135,14 +138,21 @@ Result<Filled> fill_generation(GenerationBuilder& builder, const Recipe& recipe,
   if (!entry.platform.is_native() && !from_source.empty()) {
     copy_packages(from_source, earlier.value().root(), builder.root());
   } else if (!from_source.empty()) {
-    const PipInstall venv{python_of_venv(builder.root()), indexes, rows.trusted_source_packages(),
-                          builder.compiler_variables(), matrix.facts().older_build_tools};
+    PipInstall venv{python_of_venv(builder.root()),   indexes,
+                    rows.trusted_source_packages(),   builder.compiler_variables(),
+                    matrix.facts().older_build_tools, matrix.facts().build_imports};
+    // What is compiled against a package must meet that same release when it runs.
+    for (auto& [module, requirements] : venv.build_imports) {
+      const auto locked = std::ranges::find(wheels, module, &Package::name);
+      if (locked != wheels.end() && !locked->is_direct()) requirements = {locked->requirement()};
+    }
     if (Stop stop = install_sources(from_source, venv, entry.choice.stack, matrix.libraries, supplier))
       return *stop;
   }
   builder.make_runnable(clients.reporter());
   Filled filled{!from_source.empty() || !entry.extensions.empty(),
                 install_extensions(builder, recipe, matrix, supplier)};
+  append(filled.keys, check_out_editable_repositories(Generation(builder.root()), recipe, supplier));
   for (const Package& wheel : wheels) filled.keys.push_back(store::key_of(wheel));
   return filled;
 }

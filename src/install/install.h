@@ -81,6 +81,9 @@ struct Installed {
   std::vector<Step> steps{};
   std::vector<Difference> differences{};  ///< from the generation before, if there was one
 
+  std::optional<check::Report> trial{};  ///< of the project's imports
+
+  [[nodiscard]] bool lacks_imports() const { return trial && !trial->ok(); }
   [[nodiscard]] bool failed_check() const { return report && !report->ok(); }
   /// A failed check does not count if the user forced the switch.
   [[nodiscard]] bool ok() const { return !failed_check() || result == Result::switched; }

@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "clients/direct.h"
 #include "locking/bindings.h"
+#include "manifest/location.h"
 #include "plan/implied.h"
 #include "plan/keeping.h"
 #include "plan/lock_entries.h"
@@ -159,6 +161,7 @@ class Locker::Loop {
         std::ranges::all_of(code, [&](const build::CodeToApprove& each) { return consent.covers(each); });
     if (is_given || !consent.covers(build::code_for_resolving(locker_.manifest_.rows.at(now_.choice.row)))) {
       if (!is_given && need.kind == Need::Kind::given_consent) return false;
+      if (!is_given && locker_.unasked_ != nullptr) return go_on_without(scripts);
       consent.require(code);
     }
     append(now_.approved, scripts);
@@ -168,6 +171,15 @@ class Locker::Loop {
       forget(Need::Kind::glibc);
     }
     return true;
+  }
+
+  /// A package that is given by its place can be left out. One on an index is met only at the end of a solve.
+  bool go_on_without(const Strings& scripts) {
+    append(*locker_.unasked_, scripts);
+    return std::erase_if(now_.request.pip, [&](const std::string& item) {
+             const manifest::Requirement each = manifest::parse_requirements({item})[0];
+             return !each.location.empty() && has(scripts, shown_place(solver_.locations(), each));
+           }) > 0;
   }
 
   bool take_cpu_build_from_pypi() {
@@ -220,6 +232,22 @@ Result<lock::Entry> Locker::resolve(const Choice& choice, const host::Hosts& hos
   const Stack& stack = entry->choice.stack;
   if (!stack.cuda.empty()) entry->found_components = last.components;
   entry->inputs = inputs_digest(row, choice.stack);
+  // Installing asks for consent to each exact file, whose script has now run with the user's leave.
+  const auto was_not_run = [&](const Package& package) {
+    const auto* git = std::get_if<GitCommit>(&package.origin);
+    const auto* file = std::get_if<UrlFile>(&package.origin);
+    return std::ranges::none_of(last.approved, [&](const std::string& script) {
+      const manifest::Location place = manifest::parse_location(script).value_or(manifest::Location());
+      return package.is_direct() ? (git != nullptr && git->url == place.address) ||
+                                       (file != nullptr && file->url == place.address)
+                                 : script == package.name;
+    });
+  };
+  lock::Entry built = *entry;
+  std::erase_if(built.python, was_not_run);
+  if (!built.python.empty())
+    consent_.remember(build::code_in_source_packages(built, matrix_, solver_.locations().project,
+                                                     [](const Package&) { return false; }));
   warn_of_idle_indexes(*entry, last.request, reporter());
   require_bindings_kept(*entry, last.request, solver_.locations().project);
   if (stack.cuda != last.choice.stack.cuda || stack.cudnn != last.choice.stack.cudnn)

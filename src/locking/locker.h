@@ -11,12 +11,21 @@ namespace envforge {
 class Locker {
  public:
   /// With `relax`, a refusal says which pins would have to move.
+  /// With `unasked`, the user is asked for no consent. The build scripts that lack it are put there, and
+  /// resolving goes as far as it can without them.
   Locker(const plan::Matrix& matrix, const manifest::Manifest& manifest, Solver& solver,
-         const build::Consent& consent, bool relax = false)
-      : matrix_(matrix), manifest_(manifest), solver_(solver), consent_(consent), relax_(relax) {}
+         const build::Consent& consent, bool relax = false, Strings* unasked = nullptr)
+      : matrix_(matrix),
+        manifest_(manifest),
+        solver_(solver),
+        consent_(consent),
+        relax_(relax),
+        unasked_(unasked) {}
 
   [[nodiscard]] const plan::Matrix& matrix() const { return matrix_; }
   [[nodiscard]] const manifest::Manifest& manifest() const { return manifest_; }
+  /// It says each thing once, however often the manifest is locked.
+  void note(const std::string& text) const { solver_.note(text); }
   [[nodiscard]] Reporter& reporter() const { return solver_.reporter(); }
 
   /// Resolves one stack for the hosts that take it. The versions in `previous` are kept where they fit.
@@ -35,6 +44,7 @@ class Locker {
   Solver& solver_;
   const build::Consent& consent_;
   bool relax_;
+  Strings* unasked_;
 };
 
 }  // namespace envforge

@@ -85,10 +85,14 @@ class Relaxer {
         const std::string old = *std::ranges::find(request().conda, move.name, manifest::conda_name);
         const std::size_t versions = old.size() - manifest::without_channel(old).size() + move.name.size();
         record(move.name, old.substr(versions), "=" + move.version, move.reason);
-        if (!editor.replace_item("conda", old, old.substr(0, versions) + "=" + move.version))
+        const std::string moved = old.substr(0, versions) + "=" + move.version;
+        if (editor.replace_item("conda", old, moved)) continue;
+        // The manifest's own pin replaces one in the project's files, but it only narrows a range.
+        if (old.find_first_of("<>!") != std::string::npos)
           throw bad_input(fmt::format("`{}` must change to {}, but it is in a file under `requirements`",
                                       redact(old), move.version),
                           "change it there");
+        editor.add_item("conda", moved);
       }
     }
     save(editor);
@@ -203,35 +207,31 @@ class Relaxer {
   Relaxations changes_;
 };
 
-void show(const Relaxations& changes, Reporter& reporter) {
-  for (const Relaxation& change : changes)
-    reporter.note(fmt::format("Relaxed {}: {} -> {}, because {}", change.subject, change.from, change.to,
-                              change.reason));
-}
-
 }  // namespace
+
+std::string describe(const Relaxation& change) {
+  return fmt::format("{}: {} -> {}, because {}", change.subject, change.from, change.to, change.reason);
+}
 
 Relaxations relax_plan(const plan::Matrix& matrix, ManifestFile& file, const host::Hosts& hosts,
                        Reporter& reporter) {
   Relaxer relaxer(matrix, file, hosts);
   relaxer.make_plannable();
-  show(relaxer.changes(), reporter);
+  for (const Relaxation& change : relaxer.changes()) reporter.note("Relaxed " + describe(change));
   return relaxer.changes();
 }
 
 Relaxed relax_and_lock(const plan::Matrix& matrix, ManifestFile& file, const host::Hosts& hosts,
                        Solver& solver, const build::Consent& consent, const lock::Lock& old,
-                       const RelockOptions& relocking) {
+                       const RelockOptions& relocking, Strings* unasked) {
   Relaxer relaxer(matrix, file, hosts);
   for (int round = 0;; ++round) {
     relaxer.make_plannable();
+    if (unasked != nullptr) unasked->clear();
     Result<lock::Lock> lock =
-        relock(Locker(matrix, relaxer.manifest(), solver, consent, true), old, hosts, relocking);
-    if (lock) {
-      show(relaxer.changes(), solver.reporter());
-      return {relaxer.changes(), *lock};
-    }
-    if (round == max_rounds || !relaxer.mend(lock.refusal())) raise(lock.refusal());
+        relock(Locker(matrix, relaxer.manifest(), solver, consent, true, unasked), old, hosts, relocking);
+    if (lock || round == max_rounds || !relaxer.mend(lock.refusal()))
+      return {relaxer.changes(), std::move(lock)};
   }
 }
 

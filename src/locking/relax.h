@@ -25,12 +25,16 @@ Relaxations relax_plan(const plan::Matrix& matrix, ManifestFile& file, const hos
 
 struct Relaxed {
   Relaxations changes;
-  lock::Lock lock;
+  Result<lock::Lock> lock;
 };
 
-/// Changes it until it can also be locked. Neither function writes anything.
+/// Changes it until it can also be locked, or no change helps. Neither function writes anything. `unasked` is
+/// as for a Locker.
 Relaxed relax_and_lock(const plan::Matrix& matrix, ManifestFile& file, const host::Hosts& hosts,
                        Solver& solver, const build::Consent& consent, const lock::Lock& old,
-                       const RelockOptions& relocking);
+                       const RelockOptions& relocking, Strings* unasked);
+
+/// Such as "numpy: ==1.13.3 -> ==1.19.2, because ...".
+std::string describe(const Relaxation& change);
 
 }  // namespace envforge

@@ -48,7 +48,7 @@ class Relocker {
     // The hosts at hand come first, so that a mistake in the manifest is an error and not a row of warnings.
     const plan::Plan plan = require_plan(matrix_, manifest_, unserved(hosts_));
     if (!plan.hosts.empty() && !manifest_.remarks.empty())
-      locker_.reporter().note("Not imported from `requirements`:\n  " + join(manifest_.remarks, "\n  "));
+      locker_.note("Not imported from `requirements`:\n  " + join(manifest_.remarks, "\n  "));
     if (Stop stop = serve_hosts(plan)) return *stop;
     for (const lock::Entry& entry : old_) {
       if (!keeps_old_entries_ && !options_.prune) serve_absent(entry);
@@ -163,7 +163,7 @@ class Relocker {
 
   Result<lock::Entry> resolve(const Choice& choice, const Hosts& hosts, const lock::Entry* earlier) const {
     for (const std::string& sentence : plan::describe_implied(matrix_, manifest_.rows.at(choice.row)))
-      locker_.reporter().note(sentence);
+      locker_.note(sentence);
     if (earlier == nullptr || options_.raise_all)
       return locker_.resolve(choice, hosts, nullptr, Interpreter::is_to_be_raised);
     lock::Entry loose = loosened(*earlier);

@@ -7,6 +7,14 @@
 
 namespace envforge::manifest {
 
+/// Something that envforge has found a project to need. It is written with its reason as a comment.
+struct Amendment {
+  std::string key;
+  std::string value;  ///< the key's value, an item of its list, or NAME=VALUE for `env`
+  std::string reason;
+  bool is_optional = false;  ///< it is also named under `optional`
+};
+
 /// A change that the file's layout does not allow throws, and says what to write by hand. A row under
 /// `matrix` that has a list of its own gets the same change as the top-level list.
 class Editor {
@@ -27,11 +35,15 @@ class Editor {
   bool replace_item(const std::string& key, const std::string& old_item, const std::string& item);
   bool remove_items(const std::string& key, const Matcher& matches);
 
+  /// An item that is there already only gets the comment.
+  void amend(const Amendment& amendment);
+
   [[nodiscard]] std::string text() const;
 
  private:
   void require_plain_lists(const std::string& key, const std::string& advice) const;
   void add_key(const std::string& key);
+  void add_variable(const std::string& name, const std::string& value, const std::string& comment);
   void append_to(const ListLayout& list, const std::string& item);
   void remove_from(const ListLayout& list, std::size_t index);
   void require_same_except(const std::string& key, const std::string& before,

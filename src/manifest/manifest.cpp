@@ -163,13 +163,23 @@ bool read_jit(const Node& node) {
   return word_of(node) == "allow";
 }
 
+std::map<std::string, Version> read_preferred(const Node& map, const Libraries& libraries) {
+  Strings parts = libraries.ids();
+  append(parts, {"python", "cuda"});
+  map.allow_keys(parts);
+  std::map<std::string, Version> preferred;
+  for (const Node& entry : map.entries()) preferred[lower(entry.key)] = entry.version();
+  return preferred;
+}
+
 /// Returns `request` with the keys of `map` applied. A key with an empty value is ignored.
 Request read_request(const Node& map, Request request, const Vocabulary& known) {
   const auto given = [&](const char* key) { return !map[key].empty(); };
   if (given("toolchain")) request.toolchain = map["toolchain"].flag();
   if (given("cuda")) {
     request.without_cuda = has({"none", "no", "false"}, word_of(map["cuda"]));
-    request.cuda = request.without_cuda ? VersionSpec() : map["cuda"].spec();
+    request.cuda_if_needed = word_of(map["cuda"]) == "if-needed";
+    request.cuda = request.without_cuda || request.cuda_if_needed ? VersionSpec() : map["cuda"].spec();
   }
   if (given("framework")) read_frameworks(map["framework"], known.libraries, request);
   if (given("python")) {
@@ -185,6 +195,7 @@ Request read_request(const Node& map, Request request, const Vocabulary& known) 
   if (given("source")) request.source = read_source(map["source"]);
   if (given("components")) request.components = read_components(map["components"], known.components);
   if (given("jit")) request.allow_jit = read_jit(map["jit"]);
+  if (given("prefer")) request.preferred = read_preferred(map["prefer"], known.libraries);
   read_package_keys(map, request);
   read_env(map["env"], request);
   if (request.without_cuda) drop_cuda_keys(map, request);
@@ -274,11 +285,12 @@ std::string name_from(std::string text) {
 Manifest parse_manifest(std::string_view bytes, const std::string& file, const Vocabulary& known) {
   const Node root = yaml::parse(bytes, file);
   if (!root["format"].empty()) require_format(root["format"].number(), manifest_format, file);
-  const Strings row_keys{"framework",  "python",       "cuda",      "cudnn",       "driver",    "source",
-                         "components", "toolchain",    "jit",       "pip",         "conda",     "env",
-                         "settings",   "requirements", "overrides", "constraints", "as_of",     "indexes",
-                         "find_links", "channels",     "gpu",       "pypi",        "from_pypi", "hashes"};
-  Strings top_keys{"name", "notes", "matrix", "build", "format", "platforms"};
+  const Strings row_keys{"framework",   "python",     "cuda",      "cudnn",        "driver",
+                         "source",      "components", "toolchain", "jit",          "pip",
+                         "conda",       "env",        "settings",  "requirements", "overrides",
+                         "constraints", "as_of",      "indexes",   "find_links",   "channels",
+                         "gpu",         "pypi",       "from_pypi", "hashes",       "prefer"};
+  Strings top_keys{"name", "notes", "matrix", "build", "format", "platforms", "code", "optional"};
   top_keys.insert(top_keys.begin() + 1, row_keys.begin(), row_keys.end());
   hint_misplaced_keys(root, known.libraries);
   root.allow_keys(top_keys);
@@ -292,6 +304,9 @@ Manifest parse_manifest(std::string_view bytes, const std::string& file, const V
                              std::string(name_rule));
   manifest.platforms = read_platforms(root["platforms"]);
   manifest.steps = read_steps(root["build"]);
+  for (const std::string& path : root["code"].texts())
+    manifest.code.push_back(replace_all(trim(path), "\\", "/"));
+  manifest.optional = root["optional"].texts();
   manifest.has_requirement_files = !root["requirements"].texts().empty();
   const Request base = read_request(root, {}, known);
   for (const Node& row : root["matrix"].items()) {
@@ -305,6 +320,8 @@ Manifest parse_manifest(std::string_view bytes, const std::string& file, const V
     add_settings(row["settings"], known.libraries, manifest.rows.back());
   }
   if (manifest.rows.empty()) manifest.rows.push_back(base);
+  // Code needs an interpreter, even if it needs no package.
+  for (Request& row : manifest.rows) row.has_code = !manifest.code.empty();
   // Last, since each row has its own framework.
   for (Request& row : manifest.rows) add_settings(root["settings"], known.libraries, row);
   return manifest;

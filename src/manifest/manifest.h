@@ -40,6 +40,9 @@ struct FolderNeeds {
   Strings names{};       ///< the packages that they are known to need on every system
 };
 
+/// In the value of a variable, it stands for the manifest's folder.
+constexpr std::string_view project_mark = "${project}";
+
 struct Request {
   std::string framework;           ///< a library's id, or empty for CUDA alone
   bool without_framework = false;  ///< the manifest says `none`, so no package implies one
@@ -47,8 +50,10 @@ struct Request {
   std::vector<Framework> further_frameworks;  ///< those after the first
   VersionSpec python;
   bool python_named = false;
+  bool has_code = false;
   VersionSpec cuda;
   bool without_cuda = false;
+  bool cuda_if_needed = false;  ///< plan::with_implied then decides `without_cuda`
   VersionSpec cudnn;
   bool without_cudnn = false;
   VersionSpec driver;
@@ -58,10 +63,13 @@ struct Request {
   bool toolchain = false;
   bool allow_jit = false;
   Strings pip;
+  Strings editable_repositories;  ///< the addresses of the git repositories under `pip` that have `-e`
   Strings conda;
   Strings overrides;    ///< each replaces whatever is asked of its package
   Strings constraints;  ///< each limits its package, if something installs that
   std::optional<Date> as_of;
+  /// Versions to take where they fit, by a library's id, `python` or `cuda`.
+  std::map<std::string, Version> preferred;
   Strings indexes;
   StringMap index_of;  ///< the packages that are bound to one index, each with its address
   Strings find_links;
@@ -76,7 +84,8 @@ struct Request {
   std::map<std::string, std::string> env;
 
   [[nodiscard]] bool wants_python() const {
-    return python_named || without_cuda || !framework.empty() || !pip.empty() || !conda.empty();
+    return python_named || has_code || without_cuda || cuda_if_needed || !framework.empty() || !pip.empty() ||
+           !conda.empty();
   }
   /// Whether Python packages may come from a place that the manifest has chosen.
   [[nodiscard]] bool names_indexes() const {
@@ -105,7 +114,9 @@ struct Manifest {
   /// Locks of release 0.1.0 took all before an `@` in a URL's path for a password, and so left it out of the
   /// digest.
   bool has_digest_of_first_release = false;
-  Readers readers{};  ///< those of its file, and of the files under `requirements`
+  Strings code{};      ///< where the project starts; like `optional`, it is no part of the digest
+  Strings optional{};  ///< the items of `pip` that are taken out if they cannot be installed
+  Readers readers{};   ///< those of its file, and of the files under `requirements`
 };
 
 /// The names that a manifest may use, which come from the matrix.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "manifest/location.h"
 #include "manifest/requirement.h"
@@ -16,7 +17,8 @@ namespace {
 
 bool is_pip_item(std::string_view text) {
   const auto requirement = parse_requirement(text);
-  return requirement && !(requirement->editable && has_scheme(requirement->location));
+  return requirement && (!requirement->editable || !has_scheme(requirement->location) ||
+                         requirement->location.starts_with("git+"));
 }
 
 bool is_version_rule(std::string_view text) {
@@ -45,6 +47,19 @@ Strings read_packages(const yaml::Node& list, bool (*is_valid)(std::string_view)
   std::ranges::sort(packages);
   packages.erase(std::unique(packages.begin(), packages.end()), packages.end());
   return packages;
+}
+
+/// A repository is locked in the same way whether or not it is editable.
+void set_editable_repositories_aside(Request& request) {
+  request.editable_repositories.clear();
+  for (std::string& item : request.pip) {
+    Requirement requirement = parse_requirements({item})[0];
+    if (!std::exchange(requirement.editable, false) || !requirement.location.starts_with("git+")) continue;
+    request.editable_repositories.push_back(
+        redact(parse_location(requirement.location).value_or(Location()).address));
+    item = requirement.text();
+  }
+  std::ranges::sort(request.pip);
 }
 
 std::string read_address(const yaml::Node& item, bool (*is_valid)(std::string_view), const std::string& fix) {
@@ -139,7 +154,9 @@ void read_package_keys(const yaml::Node& map, Request& request) {
     request.pip = read_packages(
         map["pip"], is_pip_item,
         "write one package to an item, as in numpy>=1.20, `-e .` or `NAME @ git+URL`; only a folder "
-        "can be editable, and pip's options go under `requirements`, `indexes` and `find_links`");
+        "or a git repository can be editable, and pip's options go under `requirements`, `indexes` and "
+        "`find_links`");
+  if (given("pip")) set_editable_repositories_aside(request);
   if (given("conda"))
     request.conda = read_packages(
         map["conda"], is_conda_spec,

@@ -89,6 +89,11 @@ struct Package {
   [[nodiscard]] std::string content_id() const;
   /// The requirement that gives exactly this package to pip. A path in it starts at the manifest's folder.
   [[nodiscard]] std::string requirement() const;
+  /// The path of a folder or a file, and otherwise its name.
+  [[nodiscard]] std::string name_or_path() const {
+    const auto* local = std::get_if<LocalPath>(&origin);
+    return local != nullptr ? local->path : name;
+  }
   /// The size of the download, or zero if that is unknown.
   [[nodiscard]] std::uint64_t size() const;
 

@@ -98,6 +98,16 @@ void add_frameworks_with_own_cuda(const Matrix& matrix, Request& request) {
   }
 }
 
+bool needs_cuda(const Matrix& matrix, const Request& request) {
+  const auto is_for_gpu = [&](const std::string& item) {
+    const std::string name = manifest::package_name(item);
+    return matrix.gpu_packages().find(name) != nullptr || cuda_major_in(name) != 0 ||
+           contains(name, "cuda") || contains(name, "gpu");
+  };
+  return !request.framework.empty() || request.toolchain || !request.components.empty() ||
+         !request.cudnn.any() || std::ranges::any_of(request.pip, is_for_gpu);
+}
+
 void narrow_framework(const Matrix& matrix, const Library& library, Request& request) {
   VersionSpec& version = request.version_of(library.id);
   for (const Requirement& override : certain(matrix, request.overrides)) {
@@ -113,7 +123,10 @@ void narrow_framework(const Matrix& matrix, const Library& library, Request& req
     if (has(library.packages, constraint.name)) version.narrow(constraint.spec());
   }
   const Requirements overrides = certain(matrix, request.overrides);
-  for (const Requirement& asked : certain(matrix, request.pip)) {
+  Requirements limits = certain(matrix, request.pip);
+  std::ranges::copy_if(certain(matrix, request.constraints), std::back_inserter(limits),
+                       [](const Requirement& each) { return each.versions.starts_with('<'); });
+  for (const Requirement& asked : limits) {
     const auto companion = std::ranges::find(matrix.facts().companions, asked.name, &Companion::name);
     if (companion == matrix.facts().companions.end() || companion->library != library.id ||
         asked.versions.empty() ||
@@ -143,6 +156,7 @@ bool is_cpu_build(const Matrix& matrix, const Requirement& item) {
 }
 
 Request with_implied(const Matrix& matrix, Request request, const Stack* previous) {
+  if (request.cuda_if_needed) request.without_cuda = request.pip.empty() && !needs_cuda(matrix, request);
   if (request.pip.empty() && request.overrides.empty() && request.constraints.empty()) return request;
   correct_names(matrix, request.pip);
   if (!request.without_framework) {
@@ -162,6 +176,7 @@ Request with_implied(const Matrix& matrix, Request request, const Stack* previou
   }
   for (const manifest::Framework& framework : request.frameworks())
     narrow_framework(matrix, matrix.libraries.at(framework.id), request);
+  if (request.cuda_if_needed) request.without_cuda = !needs_cuda(matrix, request);
   return request;
 }
 

@@ -47,6 +47,7 @@ void PackageFacts::add(const yaml::Node& root) {
     wrong_names[name.key] = read_requirement(name).name;
   for (const yaml::Node& row : root["breakages"].items()) breakages.push_back(read_breakage(row));
   for (const yaml::Node& row : root["older_build_tools"].items()) older_build_tools.push_back(row.texts());
+  for (const yaml::Node& module : root["build_imports"].entries()) build_imports[module.key] = module.texts();
   append(download_stubs, root["download_stubs"].texts());
   append(interpreter_packages, root["interpreter_packages"].texts());
   for (const yaml::Node& backend : root["editable_needs"].entries())

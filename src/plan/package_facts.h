@@ -33,7 +33,8 @@ struct PackageFacts {
   std::map<std::string, Strings>
       editable_needs;  ///< what a build backend asks for only while it builds an editable package
 
-  Strings interpreter_packages;  ///< what conda installs with Python itself
+  std::map<std::string, Strings> build_imports;  ///< by the module that a build script lacks
+  Strings interpreter_packages;                  ///< what conda installs with Python itself
 
   /// Adds the facts in a matrix file.
   void add(const yaml::Node& root);

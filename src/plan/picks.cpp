@@ -19,8 +19,13 @@ bool is_later_patch(const VersionSpec& spec, const Version& last) {
 
 /// The newest release of the row that the request allows, and that was out on its `as_of`. If none was out
 /// yet, it is the last patch of the first series. It is empty if the request allows none.
-Version release_pick(const Matrix& matrix, const LibraryRow& row, const Request& request,
-                     const VersionSpec& spec) {
+Version release_pick(const Matrix& matrix, const LibraryRow& row, const Request& request, VersionSpec spec) {
+  if (request.preferred.contains(row.name)) {
+    VersionSpec preferred = spec;
+    preferred.narrow(VersionSpec(request.preferred.at(row.name)));
+    if (std::ranges::any_of(row.releases, [&](const Version& each) { return preferred.admits(each); }))
+      spec = preferred;
+  }
   Version pick;
   for (const Version& release : row.releases) {
     if (!spec.admits(release)) continue;
@@ -35,13 +40,21 @@ Version release_pick(const Matrix& matrix, const LibraryRow& row, const Request&
 
 /// The Pythons in order of preference. With `as_of`, the newest that packages then had wheels for comes
 /// first, and those that did not yet exist come last, oldest first.
-std::vector<Version> preferred_pythons(const Matrix& matrix, const Request& request) {
+std::vector<Version> pythons_by_date(const Matrix& matrix, const Request& request) {
   std::vector<Version> pythons = matrix.pythons;
   if (!request.as_of) return pythons;
   const auto later = std::stable_partition(pythons.begin(), pythons.end(), [&](const Version& series) {
     return matrix.facts().was_out("python", series, *request.as_of - std::chrono::days(365));
   });
   std::sort(later, pythons.end());
+  return pythons;
+}
+
+std::vector<Version> preferred_pythons(const Matrix& matrix, const Request& request) {
+  std::vector<Version> pythons = pythons_by_date(matrix, request);
+  if (request.preferred.contains("python"))
+    std::ranges::stable_partition(
+        pythons, [&](const Version& series) { return request.preferred.at("python").starts_with(series); });
   return pythons;
 }
 

@@ -17,6 +17,20 @@ bool is_from_preferred_source(const Candidate& candidate, const manifest::Reques
          is_obtainable(candidate, manifest::Source::wheels);
 }
 
+namespace {
+
+/// The preferred version is best, then the nearest later series, and then the nearest earlier one.
+std::int64_t distance_from_preferred(const manifest::Request& request, const std::string& part,
+                                     const Version& version) {
+  const auto preferred = request.preferred.find(part);
+  if (preferred == request.preferred.end() || version.starts_with(preferred->second)) return 0;
+  constexpr std::int64_t any_later = 1'000'000'000;
+  const std::int64_t later = ordinal(version.first(2)) - ordinal(preferred->second.first(2));
+  return later >= 0 ? later + 1 : any_later - later;
+}
+
+}  // namespace
+
 Rank rank(const Candidate& candidate, const manifest::Request& request, const host::Host& host,
           const Stack* previous) {
   const Stack& stack = candidate.stack;
@@ -54,10 +68,12 @@ Rank rank(const Candidate& candidate, const manifest::Request& request, const ho
       from_index,
       second_cudnns,
       newer_builds,
+      distance_from_preferred(request, stack.framework().id, stack.framework().version),
       // If the framework must be later than `as_of`, the nearest series is best.
       candidate.is_after_date ? ordinal(stack.framework().version.first(2)) : 0,
       -ordinal(stack.framework().version),
       -further_versions,
+      distance_from_preferred(request, "cuda", stack.cuda),
       penalty(candidate.cudnn != nullptr && !candidate.cudnn->caution.empty()),
       penalty(!is_from_preferred_source(candidate, request)),
       penalty(framework != nullptr && !stack.cuda.starts_with(framework->tested_cuda)),

@@ -52,7 +52,8 @@ class ChoiceExplainer {
     const Stack& stack = chosen_.stack;
     std::string why =
         newest(framework_version, request_.framework_version, [](const Stack&) { return true; });
-    if (request_.as_of && !is_asked_for(request_.framework_version, stack.framework().version))
+    if (request_.as_of && !request_.preferred.contains(stack.framework().id) &&
+        !is_asked_for(request_.framework_version, stack.framework().version))
       why = fmt::format("the {} {} that fits this machine",
                         chosen_.is_after_date ? "first release after" : "newest release on",
                         format_date(*request_.as_of));

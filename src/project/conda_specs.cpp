@@ -2,6 +2,9 @@
 
 #include <re2/re2.h>
 
+#include <functional>
+
+#include "code/tables.h"
 #include "util/url.h"
 
 namespace envforge::project {
@@ -76,7 +79,8 @@ bool lift_key(const CondaSpec& spec, const Dependencies& found, Draft& draft) {
 
 /// The package's name on PyPI, if it is to come from there. The name of one from the project's own channel
 /// may be a stranger's there, so such a package moves only if it is a framework or is built for one.
-std::string pypi_name(const CondaSpec& spec, const Dependencies& found, const Libraries& libraries) {
+std::string pypi_name(const CondaSpec& spec, const Dependencies& found, const Libraries& libraries,
+                      const std::function<bool(const std::string&)>& is_on_pypi) {
   const Names& names = found.names;
   for (const Library& library : libraries.all()) {
     if (has(library.conda_packages, spec.name)) return library.packages.at(0);
@@ -89,9 +93,9 @@ std::string pypi_name(const CondaSpec& spec, const Dependencies& found, const Li
   };
   if (spec.is_bound() || (spec.channel.empty() && std::ranges::any_of(found.channels, is_private))) return {};
   if (!renamed.empty()) return renamed;
-  const bool is_python =
-      (spec.build.starts_with("py") && (!spec.channel.empty() || !found.has_own_channels())) ||
-      names.listed("python", spec.name);
+  const bool is_python = (spec.build.starts_with("py") &&
+                          (!spec.channel.empty() || !found.has_own_channels()) && is_on_pypi(spec.name)) ||
+                         names.listed("python", spec.name);
   return is_python || (spec.name == "setuptools" && spec.build.empty() && !spec.versions.empty()) ? spec.name
                                                                                                   : "";
 }
@@ -102,11 +106,16 @@ manifest::Requirements sort_conda_specs(const Dependencies& found, const Librari
   manifest::Requirements for_pip;
   Strings provided;
   Strings native;
+  Strings unknown;
+  std::optional<code::Tables> tables;
+  const auto is_on_pypi = [&](const std::string& name) {
+    return found.guesses_names || (tables ? *tables : tables.emplace()).has_package(name);
+  };
   for (const std::string& text : found.conda) {
     CondaSpec spec = parse_spec(std::string(manifest::without_channel(text)), draft.left);
     spec.channel = manifest::conda_channel(text);
     if (lift_key(spec, found, draft)) continue;
-    const std::string name = pypi_name(spec, found, libraries);
+    const std::string name = pypi_name(spec, found, libraries, is_on_pypi);
     const bool is_provided = found.names.listed("provided_by_conda", spec.name) ||
                              (spec.name == "setuptools" && (name.empty() || !spec.build.empty()));
     // PyPI's OpenCV has a fourth number.
@@ -124,6 +133,12 @@ manifest::Requirements sort_conda_specs(const Dependencies& found, const Librari
       if (libraries.in_package(name) != nullptr &&
           RE2::PartialMatch(spec.build, R"(cuda([0-9]+\.[0-9]))", &cuda))
         draft.wish("cuda", cuda, Strength::build);
+    } else if (spec.build.starts_with("py") && !found.has_own_channels()) {
+      // An export is mostly what other packages have brought. From PyPI, they bring their own.
+      unknown.push_back(spec.name);
+      if (const auto pin = manifest::parse_requirement(spec.name + spec.versions);
+          pin && !pin->versions.empty())
+        draft.constraints.push_back(*pin);
     } else if (spec.build.empty() || spec.build.starts_with("py") ||
                found.names.listed("programs", spec.name)) {
       draft.conda[spec.name] =
@@ -135,6 +150,10 @@ manifest::Requirements sort_conda_specs(const Dependencies& found, const Librari
   if (!provided.empty())
     draft.left.push_back(join(provided, ", ") +
                          ": supplied with Python, the framework or CUDA, or meant for another system");
+  if (!unknown.empty())
+    draft.left.push_back(join(unknown, ", ") +
+                         ": PyPI may have other packages under these names, so they are installed only where "
+                         "a package needs them; `envforge add --conda NAME` adds one");
   if (!native.empty())
     draft.left.push_back(
         join(native, ", ") +

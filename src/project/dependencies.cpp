@@ -50,8 +50,9 @@ std::optional<manifest::Requirement> Dependencies::read_requirement(std::string 
   const manifest::Location location =
       manifest::parse_location(requirement->location).value_or(manifest::Location());
   if (location.kind != manifest::Location::Kind::path) {
-    if (std::exchange(requirement->editable, false))
-      leave("-e of " + requirement->location, "it is installed, but only a folder can be editable");
+    if (location.kind != manifest::Location::Kind::git && std::exchange(requirement->editable, false))
+      leave("-e of " + requirement->location,
+            "it is installed, but only a folder or a git repository can be editable");
     return requirement;
   }
   const fs::path path = real_path(folder / location.address);

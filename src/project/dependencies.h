@@ -42,6 +42,8 @@ struct Dependencies {
   Strings extras;          ///< the extras and dependency groups that the files offer
   Strings left;            ///< what was not carried, each with the reason
   Names names;
+  std::map<std::string, Version> preferred;  ///< as in a manifest
+  bool guesses_names = false;                ///< see Reading
 
   void leave(std::string_view what, std::string_view why);
   /// Gives nothing if the text is no requirement, or names a path that does not exist. A path starts at

@@ -21,23 +21,54 @@ struct ReadFile {
   Dependencies found;
 };
 
+using Candidates = std::vector<std::pair<std::string, std::string>>;
+
+constexpr const char* named_by_readme = "the README names it";
+
 /// The files that may list dependencies, best first, each with the reason to take it.
-std::vector<std::pair<std::string, std::string>> candidates_in(const fs::path& folder, const Names& names) {
+Candidates candidates_in(const fs::path& folder, const Names& names) {
   Strings paths;
   for (const std::string& name : names_in(folder)) {
     paths.push_back(name);
     if (!names.listed("dependency_folders", lower(name)) || !is_folder(folder / name)) continue;
     for (const std::string& inner : names_in(folder / name)) paths.push_back(name + "/" + inner);
   }
-  std::vector<std::pair<std::string, std::string>> candidates;
+  Candidates candidates;
   for (const yaml::Node& row : names["dependency_files"].items()) {
     const RE2 pattern(row["pattern"].text());
     for (const std::string& path : paths) {
-      const bool is_new = std::ranges::find(candidates, path, [](const auto& each) { return each.first; }) ==
-                          candidates.end();
+      const bool is_new =
+          std::ranges::find(candidates, path, &Candidates::value_type::first) == candidates.end();
       if (is_new && RE2::FullMatch(lower(path), pattern) && is_file(folder / path))
         candidates.emplace_back(path, row["reason"].text());
     }
+  }
+  return candidates;
+}
+
+/// Those that the README names come first, in the same order among themselves.
+Candidates with_named_first(Candidates candidates, const fs::path& folder, const Readme& readme) {
+  for (const std::string& written : readme.dependency_files()) {
+    const std::string path = fs::path(written).lexically_normal();
+    if (!is_contained_path(path) || !is_file(folder / path) ||
+        RE2::PartialMatch(lower(path), R"((^|[^a-z])(dev|tests?|docs?|lint|cpu|mac\w*|win\w*)[^a-z])"))
+      continue;
+    auto known = std::ranges::find(candidates, path, &Candidates::value_type::first);
+    if (known == candidates.end()) known = candidates.emplace(candidates.end(), path, "");
+    known->second = named_by_readme;
+  }
+  std::ranges::stable_partition(candidates, [](const auto& each) { return each.second == named_by_readme; });
+  return candidates;
+}
+
+Candidates one_folder_down(const fs::path& folder, const Names& names) {
+  Candidates candidates;
+  for (const std::string& name : names_in(folder)) {
+    if (name.starts_with('.') || names.listed("side_folders", lower(name)) || !is_folder(folder / name) ||
+        !may_list(folder / name))
+      continue;
+    for (const auto& [path, reason] : candidates_in(folder / name, names))
+      candidates.emplace_back(name + "/" + path, reason);
   }
   return candidates;
 }
@@ -78,36 +109,36 @@ void add_from_dockerfile(const Dependencies& docker, const Libraries& libraries,
                          ": only the Dockerfile installs these; import that file to have them");
 }
 
-/// The project is installed if that needs no build script for locking, or if its code cannot be imported
-/// otherwise.
-void add_project_itself(const fs::path& folder, Discovered& result) {
-  Dependencies& found = result.dependencies;
-  if (std::ranges::any_of(found.pip,
-                          [&](const manifest::Requirement& each) { return each.location == folder; }))
-    return;
-  const fs::path file = folder / "pyproject.toml";
-  yaml::Node root;
-  try {
-    if (is_file(file))
-      root = parse_toml(decode_foreign_text(read_file(file), "pyproject.toml"), "pyproject.toml");
-  } catch (const Error&) {
-    // It has been named as unreadable already.
+bool lists_packages(const ReadFile& file) {
+  return file.found.has_packages();
+}
+
+void read_candidates(const Candidates& candidates, const fs::path& folder, const Strings& extras,
+                     std::vector<ReadFile>& files, Strings& unreadable) {
+  for (const auto& [path, reason] : candidates) {
+    try {
+      files.push_back({path, reason,
+                       read_dependency_file(read_input(folder / path, "dependency file", 16U << 20U),
+                                            folder / path, extras)});
+    } catch (const UnusablePlace& error) {
+      // A lesser file would list the same packages without their place.
+      if (std::ranges::none_of(files, lists_packages)) throw;
+      unreadable.emplace_back(error.what());
+    } catch (const Error& error) {
+      unreadable.emplace_back(error.what());
+    }
   }
-  const bool has_backend = !root["build-system"].empty() &&
-                           root["tool"]["poetry"]["package-mode"].text() != "false" &&
-                           root["tool"]["uv"]["package"].text() != "false";
-  if (!has_backend && !is_file(folder / "setup.py")) return;
-  const bool is_static =
-      has_backend && !root["project"]["version"].empty() && root["project"]["dynamic"].items().empty();
-  if (is_static || is_folder(folder / "src")) {
-    found.add_requirement("-e .", folder);
-    follow_folders(found);
-    found.places.end_install({});
-    result.explanation.emplace_back("The project is a package, so it is installed too, as `-e .`");
-  } else {
-    found.leave(
-        "the project itself",
-        "its scripts run from its folder as they are; add `-e .` to `pip` to import it from elsewhere");
+}
+
+/// The tag of an image says what the authors happened to use, and the project's files say what it needs.
+void take_image_as_preference(const Libraries& libraries, Dependencies& found) {
+  const BaseImage image = std::exchange(found.image, {found.image.package, "", "", "", ""});
+  const Library* library = libraries.in_package(image.package);
+  for (const auto& [part, version] :
+       {std::pair{library != nullptr ? library->id : "", Version::leading(image.version)},
+        {"cuda", Version::leading(image.cuda).first(2)},
+        {"python", Version::leading(image.python).first(2)}}) {
+    if (!part.empty() && !version.empty()) found.preferred[part] = version;
   }
 }
 
@@ -118,40 +149,46 @@ std::string python_version_file(const fs::path& folder) {
 
 }  // namespace
 
-Discovered discover(const fs::path& folder, const Strings& extras, const Libraries& libraries) {
+Discovered discover(const fs::path& folder, const Readme& readme, const Strings& extras,
+                    const Libraries& libraries) {
+  const Names names;
   std::vector<ReadFile> files;
   Strings unreadable;
-  for (const auto& [path, reason] : candidates_in(folder, Names())) {
-    try {
-      files.push_back({path, reason,
-                       read_dependency_file(read_input(folder / path, "dependency file", 16U << 20U),
-                                            folder / path, extras)});
-    } catch (const UnusablePlace& error) {
-      // A lesser file would list the same packages without their place.
-      if (std::ranges::none_of(files, [](const ReadFile& file) { return file.found.has_packages(); })) throw;
-      unreadable.emplace_back(error.what());
-    } catch (const Error& error) {
-      unreadable.emplace_back(error.what());
-    }
+  read_candidates(with_named_first(candidates_in(folder, names), folder, readme), folder, extras, files,
+                  unreadable);
+  if (std::ranges::none_of(files, lists_packages) && !readme.file.empty()) {
+    ReadFile& commands = files.emplace_back(ReadFile{readme.file, "", {}});
+    read_install_commands(readme, folder, commands.found);
+    follow_folders(commands.found);
+    commands.found.places.end_install({});
   }
-  const auto lists_packages = [](const ReadFile& file) { return file.found.has_packages(); };
+  if (std::ranges::none_of(files, lists_packages))
+    read_candidates(one_folder_down(folder, names), folder, extras, files, unreadable);
   const auto first = std::ranges::find_if(files, lists_packages);
   if (first == files.end()) {
-    for (const ReadFile& file : files) append(unreadable, file.found.left);
-    throw bad_input(
-        fmt::format("{} has no envforge.yaml, and no file that lists its packages{}", folder.string(),
-                    unreadable.empty() ? "" : ":\n" + last_lines(join(unreadable, "\n"), 8)),
-        "give `envforge import` the file or the install commands that its README names, or start with "
-        "`envforge init`");
+    Discovered nothing;
+    nothing.dependencies.left = unreadable;
+    for (const ReadFile& file : files) {
+      append(nothing.dependencies.left, file.found.left);
+      if (nothing.dependencies.python.empty()) nothing.dependencies.python = file.found.python;
+    }
+    if (const std::string pinned = python_version_file(folder); !pinned.empty())
+      nothing.dependencies.python = pinned;
+    // A teammate may yet add the first package to it.
+    if (!files.empty() && !files[0].reason.empty()) nothing.file_to_follow = files[0].path;
+    return nothing;
   }
   const auto with_framework = std::ranges::find_if(files, [&](const ReadFile& file) {
-    return !is_dockerfile(file) && !file.reason.empty() && has_framework(file.found, libraries);
+    return !is_dockerfile(file) && !file.reason.empty() && has_framework(file.found, libraries) &&
+           (first->reason != named_by_readme || file.reason == named_by_readme);
   });
   const ReadFile& taken = with_framework == files.end() ? *first : *with_framework;
   const std::string reason =
       &taken != &*first ? "it names the framework, and " + first->path + " does not" : taken.reason;
   const bool is_alone = std::ranges::count_if(files, lists_packages) == 1;
   Discovered result{taken.found,
+                    is_dockerfile(taken) || taken.path == readme.file ? "" : taken.path,
+                    taken.path,
                     {fmt::format("Took {}, because {}", taken.path,
                                  is_alone || reason.empty() ? "it lists the packages" : reason)}};
   Dependencies& found = result.dependencies;
@@ -189,7 +226,7 @@ Discovered discover(const fs::path& folder, const Strings& extras, const Librari
     append(found.left, settings.left);
     result.explanation.push_back(fmt::format("From {}, took the indexes", name));
   }
-  add_project_itself(folder, result);
+  take_image_as_preference(libraries, found);
   return result;
 }
 

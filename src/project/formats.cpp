@@ -8,6 +8,7 @@
 #include "project/lock_files.h"
 #include "project/poetry.h"
 #include "project/pyproject.h"
+#include "project/readme.h"
 #include "project/script_words.h"
 #include "project/setup_files.h"
 #include "project/uv_settings.h"
@@ -27,7 +28,8 @@ enum class Format {
   toml,
   pipfile_lock,
   setup_cfg,
-  setup_py
+  setup_py,
+  readme
 };
 
 bool has_line(const std::string& text, const std::string& pattern) {
@@ -36,6 +38,7 @@ bool has_line(const std::string& text, const std::string& pattern) {
 
 Format format_of(const std::string& text, const fs::path& file) {
   const std::string name = lower(file.filename().string());
+  if (name.ends_with(".md") || name.ends_with(".rst") || name.ends_with(".markdown")) return Format::readme;
   if (trim(text).starts_with('{') && contains(text, "\"_meta\"")) return Format::pipfile_lock;
   // uv's lock may have a table called options too.
   if (has_line(text, R"(\[\[package\]\])")) return Format::toml;
@@ -99,6 +102,7 @@ Dependencies read_dependency_file(std::string_view bytes, const fs::path& file, 
       break;
     case Format::setup_cfg: read_setup_cfg(text, extras, folder, found); break;
     case Format::setup_py: read_setup_py(text, extras, folder, found); break;
+    case Format::readme: read_install_commands(parse_readme(file.filename(), text), folder, found); break;
     case Format::commands: {
       CommandReader reader(found, folder);
       for (const std::string& line : logical_lines(text)) reader.read_line(line);
@@ -106,8 +110,10 @@ Dependencies read_dependency_file(std::string_view bytes, const fs::path& file, 
   }
   follow_folders(found);
   // Each of a script's commands has been an install of its own.
-  found.places.end_install(
-      format == Format::dockerfile || format == Format::commands ? manifest::Requirements() : found.pip);
+  found.places.end_install(format == Format::dockerfile || format == Format::commands ||
+                                   format == Format::readme
+                               ? manifest::Requirements()
+                               : found.pip);
   return found;
 }
 
@@ -119,7 +125,8 @@ bool is_dependency_file(std::string_view bytes, const fs::path& file) {
   if (name.ends_with(".yaml") || name.ends_with(".yml") || has_line(text, R"([ {]*"?name"? *:)"))
     return false;
   return RE2::FullMatch(
-      name, R"(.*\.(txt|in|toml|cfg|py|sh|bat)|.*(pipfile|dockerfile|containerfile).*|(uv|poetry)\.lock)");
+      name,
+      R"(.*\.(txt|in|md|rst|toml|cfg|py|sh|bat)|.*(pipfile|dockerfile|containerfile).*|(uv|poetry)\.lock)");
 }
 
 fs::path find_file(const fs::path& folder, const std::string& lower_case_name) {

@@ -67,6 +67,15 @@ Dependencies read_files(const Node& list, const fs::path& folder, Readers& reade
   return all;
 }
 
+/// Whether two conda specs pin one package to different versions. The manifest's own then counts.
+bool replaces_pin(const std::string& own, const std::string& imported) {
+  const auto is_pin = [](const std::string& spec) {
+    return contains(spec, "=") && spec.find_first_of("<>!") == std::string::npos;
+  };
+  return manifest::conda_name(own) == manifest::conda_name(imported) && is_pin(own) && is_pin(imported) &&
+         !own.starts_with(imported) && !imported.starts_with(own);
+}
+
 /// Adds the keys of `imported` to `row`. Lists are joined, and otherwise the manifest's own value stays.
 void merge(const Node& imported, const Node& root, const manifest::Request& request, Node& row,
            Strings& remarks) {
@@ -78,8 +87,9 @@ void merge(const Node& imported, const Node& root, const manifest::Request& requ
     // The versions of several frameworks are joined, and the manifest's reader narrows each.
     const bool is_framework_list = key == "framework" && !request.without_framework &&
                                    (!request.further_frameworks.empty() || theirs.kind == Node::Kind::list);
-    if (ours.empty() || (key == "framework" && !is_framework_list && request.framework_version.any() &&
-                         request.cuda.any() && !request.without_framework)) {
+    if (ours.empty() || (key == "cuda" && request.cuda_if_needed) ||
+        (key == "framework" && !is_framework_list && request.framework_version.any() && request.cuda.any() &&
+         !request.without_framework)) {
       put(row, theirs, key);
     } else if (theirs.kind == Node::Kind::text && !is_framework_list) {
       if (ours.value != theirs.value)
@@ -97,6 +107,11 @@ void merge(const Node& imported, const Node& root, const manifest::Request& requ
         const auto imported_items = theirs.items();
         both.kind = Node::Kind::list;
         both.children.assign(imported_items.begin(), imported_items.end());
+        if (key == "conda")
+          std::erase_if(both.children, [&](const Node& item) {
+            return std::ranges::any_of(
+                own, [&](const Node& each) { return replaces_pin(each.text(), item.text()); });
+          });
         both.children.insert(both.children.begin(), own.begin(), own.end());
       }
       put(row, both, key);
@@ -136,8 +151,9 @@ manifest::Manifest parse_with_requirements(std::string_view bytes, const fs::pat
     Dependencies found =
         read_files(row["requirements"].empty() ? root["requirements"] : row["requirements"], folder, readers);
     if (reading == Reading::of_first_release) read_as_first_release(found);
+    found.guesses_names = reading != Reading::current;
     const Imported imported =
-        to_manifest(found, {manifest.name, folder, std::nullopt, request.framework}, matrix);
+        to_manifest(found, {.name = manifest.name, .folder = folder, .framework = request.framework}, matrix);
     append(remarks, imported.left);
     if (!imported.manifest.empty()) merge(yaml::parse(imported.manifest, file), root, request, row, remarks);
     put(row, {}, "requirements");

@@ -8,7 +8,9 @@ namespace envforge::project {
 
 enum class Reading {
   current,
-  of_first_release,  ///< as release 0.1.0 read those files, which is what the digests in its locks stand for
+  of_second_release,  ///< a conda package for Python is taken from PyPI, whether or not its name is known
+                      ///< there
+  of_first_release,   ///< as release 0.1.0 read those files, which is what the digests in its locks stand for
 };
 
 /// Parses a manifest, and merges in the files that it names. If there are any, the result's text has their

@@ -66,6 +66,7 @@ std::string format_hashes(const std::map<std::string, Strings>& hashes) {
 
 std::string format_draft(const Draft& draft, const Dependencies& found, const ManifestOptions& options) {
   std::string text = "name: " + yaml::quote(options.name) + "\n";
+  text += format_list("code", options.code);
   Strings frameworks{std::string(trim(draft.framework + " " + draft.framework_version.text()))};
   for (const manifest::Framework& further : draft.further_frameworks)
     frameworks.emplace_back(trim(further.id + " " + further.version.text()));
@@ -75,6 +76,19 @@ std::string format_draft(const Draft& draft, const Dependencies& found, const Ma
   for (const char* key : {"python", "cuda", "cudnn"}) {
     if (draft.versions.contains(key)) text += fmt::format("{}: \"{}\"\n", key, draft.versions.at(key).value);
   }
+  if (options.is_whole_project && draft.framework.empty() && !draft.versions.contains("cuda") &&
+      !found.preferred.contains("cuda"))
+    text += "cuda: if-needed\n";
+  std::map<std::string, Version> preferred = found.preferred;
+  // A preference says nothing where there is only one version to take.
+  std::erase_if(preferred, [&](const auto& each) {
+    const std::string asked = each.first == draft.framework         ? draft.framework_version.text()
+                              : draft.versions.contains(each.first) ? draft.versions.at(each.first).value
+                                                                    : "";
+    return Version::parse(asked).has_value();
+  });
+  if (!preferred.empty()) text += "prefer:\n";
+  for (const auto& [part, version] : preferred) text += fmt::format("  {}: \"{}\"\n", part, version.text());
   if (options.as_of) text += fmt::format("as_of: {}\n", format_date(*options.as_of));
   if (draft.toolchain) text += "toolchain: true\n";
   if (draft.nccl) text += "components: [nccl]\n";
@@ -157,11 +171,32 @@ std::vector<Draft> with_fewer_hints(const Draft& draft) {
 
 }  // namespace
 
+std::string following(const std::string& file, const std::string& whole, const std::string& followed,
+                      bool keeps_framework) {
+  const yaml::Node theirs = followed.empty() ? yaml::Node() : yaml::parse(followed, file);
+  std::string text;
+  for (yaml::Node ours : yaml::parse(whole, file).children) {
+    const yaml::Node& same = theirs[ours.key];
+    const bool is_followed = ours.key != "name" && !(ours.key == "framework" && keeps_framework);
+    if (is_followed && yaml::format(ours) == yaml::format(same)) continue;
+    std::erase_if(ours.children, [&](const yaml::Node& item) {
+      return ours.key != "framework" && std::ranges::any_of(same.children, [&](const yaml::Node& other) {
+               return other.key == item.key && yaml::format(other) == yaml::format(item);
+             });
+    });
+    if (ours.kind == yaml::Node::Kind::text || !ours.children.empty())
+      text += ours.key + ":" + yaml::format(ours, "  ") + "\n";
+    if (ours.key == "name") text += "requirements: " + yaml::flow_list({file}) + "\n";
+  }
+  return text;
+}
+
 Imported to_manifest(const Dependencies& found, const ManifestOptions& options, const plan::Matrix& matrix) {
   const Draft whole = make_draft(found, matrix, options.framework);
-  if (whole.framework.empty() && whole.pip.empty() && whole.conda.empty() && !whole.toolchain &&
-      std::ranges::all_of(whole.versions,
-                          [&](const auto& wish) { return wish.first == "python" && found.conda.empty(); }))
+  if (options.code.empty() && whole.framework.empty() && whole.pip.empty() && whole.conda.empty() &&
+      !whole.toolchain && std::ranges::all_of(whole.versions, [&](const auto& wish) {
+        return wish.first == "python" && found.conda.empty();
+      }))
     return {"", whole.left, {}};
   Findings conflicts;
   std::vector<Draft> drafts = with_fewer_hints(whole);

@@ -111,11 +111,17 @@ Refusal explain_failure(const Solver& solver, const PipProblem& problem, const U
                                with_asker(failure, name)),
                    "ask for a version that is there. Or, " + if_public(name));
   }
-  if (failure.kind == UvFailure::Kind::build_failed)
-    return error(fmt::format("{} does not build",
-                             failure.failed_build.empty() ? "a source package" : failure.failed_build),
-                 "ask for a version that has a wheel, or add --relax to have one found; or install what its "
-                 "error asks for");
+  if (failure.kind == UvFailure::Kind::build_failed) {
+    const auto wanted = std::ranges::find(problem.wanted, failure.failed_build, &manifest::Requirement::name);
+    const std::string place = wanted == problem.wanted.end() ? "" : wanted->location;
+    Refusal refusal =
+        error(fmt::format("{} does not build",
+                          failure.failed_build.empty() ? "a source package" : failure.failed_build),
+              "ask for a version that has a wheel, or add --relax to have one found; or install what its "
+              "error asks for");
+    refusal.error.blame(place.empty() ? failure.failed_build : place, Fault::build);
+    return refusal;
+  }
   Strings blamed;
   std::string relax;
   for (const manifest::Requirements* list : {&problem.wanted, &problem.constraints}) {
@@ -134,11 +140,17 @@ Refusal explain_failure(const Solver& solver, const PipProblem& problem, const U
         fmt::format("{} has no wheel for Python {} on {}", with_asker(failure, failure.without_wheel[0]),
                     problem.python.first(2).text(), problem.platform.name()),
         relax + "change its version or `python`; if it is only for another system, take it out");
-  return error(blamed.empty() ? "the Python packages do not fit together"
-                              : "the manifest's " + join(blamed, ", ") + " cannot be installed with the rest",
-               relax +
-                   "change `pip`; if a package asks for the wrong version of another, say which to take "
-                   "under `overrides`");
+  Refusal conflict =
+      error(blamed.empty() ? "the Python packages do not fit together"
+                           : "the manifest's " + join(blamed, ", ") + " cannot be installed with the rest",
+            relax +
+                "change `pip`; if a package asks for the wrong version of another, say which to take "
+                "under `overrides`");
+  for (const manifest::Requirement& each : problem.wanted) {
+    if (!each.location.empty() && failure.mentions(each.name))
+      conflict.error.blame(each.location, Fault::other);
+  }
+  return conflict;
 }
 
 }  // namespace envforge

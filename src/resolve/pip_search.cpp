@@ -42,7 +42,8 @@ class Search {
 
   /// Returns whether the problem was changed.
   bool adapt_to(const UvFailure& failure) {
-    if (failure.kind == UvFailure::Kind::build_failed) return use_older_build_tools(failure);
+    if (failure.kind == UvFailure::Kind::build_failed)
+      return offer_missing_module(failure) || use_older_build_tools(failure);
     if (failure.kind != UvFailure::Kind::no_solution) return false;
     bool changed = false;
     for (const std::string& name : failure.too_new) changed = move_date(name) || changed;
@@ -76,6 +77,13 @@ class Search {
       return manifest::package_name(item) == name && contains(item, "==");
     };
     return std::ranges::any_of(problem_.planned, names_it);
+  }
+
+  bool offer_missing_module(const UvFailure& failure) {
+    const auto known = facts_.build_imports.find(failure.missing_module);
+    if (known == facts_.build_imports.end() || has(problem_.build_imports, known->second.at(0))) return false;
+    append(problem_.build_imports, known->second);
+    return trying(fmt::format("the build again with {}, which its script imports", known->first));
   }
 
   bool use_older_build_tools(const UvFailure& failure) {

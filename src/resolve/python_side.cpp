@@ -196,8 +196,11 @@ class PythonResolver {
       answer = search_with_builds(alone, requirement.location);
     }
     if (!answer) return answer.refusal();
-    if (!answer->packages || answer->packages->empty())
-      return explain_failure(solver_, alone, answer->failure);
+    if (!answer->packages || answer->packages->empty()) {
+      Refusal refusal = explain_failure(solver_, alone, answer->failure);
+      refusal.error.blame(requirement.location, refusal.error.fault());
+      return refusal;
+    }
     requirement.name = answer->packages->front().name;
     return {};
   }
@@ -229,6 +232,7 @@ class PythonResolver {
     if (!alone.may_build_anything) return {};
     problem_.buildable.push_back(requirement.name);
     problem_.build_constraints = alone.build_constraints;
+    problem_.build_imports = alone.build_imports;
     problem_.interpreter = alone.interpreter;
     return {};
   }

@@ -153,11 +153,14 @@ void Extensions::build(const Package& package, const Clients& clients, const Bui
       return disk::move_file(work.path() / "uv" / file, folder / fs::path(file).filename());
   }
   const std::string missing = UvFailure::read(finished.err).missing_module;
-  throw failure(fmt::format("{} does not build against {}:\n{}", package.name, entry_.choice.stack.summary(),
-                            last_lines(redact(finished.err), 60)),
-                missing.empty() ? "correct what the compiler's error names, or ask for the framework's "
-                                  "version that the package was written for"
-                                : fmt::format("add the package that has the module {} to `pip`", missing));
+  Error error =
+      failure(fmt::format("{} does not build against {}:\n{}", package.name, entry_.choice.stack.summary(),
+                          last_lines(redact(finished.err), 60)),
+              missing.empty() ? "correct what the compiler's error names, or ask for the framework's "
+                                "version that the package was written for"
+                              : fmt::format("add the package that has the module {} to `pip`", missing));
+  error.blame(package.name_or_path(), Fault::build);
+  throw Error(error);
 }
 
 fs::path Extensions::wheel_of(const Package& package, Supplier& supplier,

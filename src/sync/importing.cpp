@@ -7,7 +7,9 @@
 #include "os/console.h"
 #include "project/discover.h"
 #include "project/formats.h"
+#include "project/requirements_key.h"
 #include "project/to_manifest.h"
+#include "project/whole_project.h"
 #include "util/secrets.h"
 #include "workspace/manifests.h"
 #include "workspace/names.h"
@@ -78,11 +80,12 @@ Document import_project(Workspace& workspace, const ImportOptions& options) {
     extras.push_back(manifest::package_name(extra).empty() ? extra : manifest::package_name(extra));
   const fs::path folder = real_path(is_folder(options.source) ? fs::path(options.source)
                                                               : absolute_path(options.source).parent_path());
-  project::Dependencies found;
+  const std::optional<Date> as_of = date_for(workspace, options);
+  project::WholeProject project{folder, {}};
+  project::Dependencies& found = project.discovered.dependencies;
   if (is_folder(options.source)) {
-    project::Discovered discovered = project::discover(folder, extras, matrix.libraries);
-    for (const std::string& sentence : discovered.explanation) workspace.frontend().note(sentence);
-    found = std::move(discovered.dependencies);
+    project = project::read_project(folder, extras, as_of, matrix);
+    for (const std::string& sentence : project.discovered.explanation) workspace.frontend().note(sentence);
   } else {
     found =
         project::read_dependency_file(read_input(options.source == "-" ? standard_input_path : options.source,
@@ -91,11 +94,20 @@ Document import_project(Workspace& workspace, const ImportOptions& options) {
   }
   check_extras(extras, found);
   found.leave_secret_variables();
+  for (const Library& library : matrix.libraries.all()) {
+    if (found.variables.erase(library.architectures_variable) > 0)
+      found.leave(library.architectures_variable, "envforge sets it for the GPUs that it plans for");
+  }
   const project::ManifestOptions target{
       name_for(workspace, options, folder, found),
       real_path(absolute_path(options.output.empty() ? default_manifest : options.output).parent_path()),
-      date_for(workspace, options)};
-  const project::Imported imported = project::to_manifest(found, target, matrix);
+      as_of};
+  // `requirements` takes no extras.
+  const bool follows =
+      !options.output.empty() && options.output != "-" && target.folder == folder && extras.empty();
+  const project::Imported imported = is_folder(options.source)
+                                         ? project::manifest_for(project, target, follows, matrix)
+                                         : project::to_manifest(found, target, matrix);
   if (imported.manifest.empty())
     throw bad_input(
         fmt::format("{} names no package that could be carried{}", options.source,
@@ -119,7 +131,10 @@ ManifestFile open_or_import(Workspace& workspace, const fs::path& given, bool sa
     return {path, read_input(path, "manifest")};
   }
   const fs::path path = (is_bare_folder ? given : given.parent_path()) / default_manifest;
-  const Document imported = import_project(workspace, {.source = given, .output = path});
+  Document imported = import_project(workspace, {.source = given, .output = path});
+  // Locking names what the files under `requirements` leave out.
+  const Strings remarks = project::parse_with_requirements(imported.text, path, workspace.matrix()).remarks;
+  std::erase_if(imported.left_out, [&](const std::string& line) { return has(remarks, line); });
   if (!imported.left_out.empty())
     workspace.frontend().note("Not imported:\n  " + join(imported.left_out, "\n  "));
   if (save && try_read_file(path) != imported.text) {

@@ -5,6 +5,8 @@
 #include "activate/launch.h"
 #include "install/up_to_date.h"
 #include "project/requirements_key.h"
+#include "sync/importing.h"
+#include "sync/readiness.h"
 #include "workspace/generations.h"
 #include "workspace/manifests.h"
 #include "workspace/names.h"
@@ -25,6 +27,20 @@ void require_own(const fs::path& manifest) {
                                   "`envforge init` starts a project here",
                                   typed_path(manifest.parent_path().string())));
   }
+}
+
+/// The project is the repository that this folder is in, or else the folder itself.
+void offer_to_import(Workspace& workspace) {
+  fs::path folder = real_path(".");
+  while (folder.has_relative_path() && !present(folder / ".git")) folder = folder.parent_path();
+  // Some people keep their whole home folder in git.
+  if (!present(folder / ".git") || !is_own_or_administrators(folder) ||
+      is_same_file(folder, value_of(workspace.env(), "HOME")))
+    folder = real_path(".");
+  if (workspace.frontend().confirm(
+          fmt::format("{} has no {}. Read the project, write one, and install what it needs?",
+                      folder.string(), default_manifest)))
+    open_or_import(workspace, folder, true);
 }
 
 }  // namespace
@@ -75,6 +91,7 @@ std::string name_or_nearest(Workspace& workspace, const std::string& given) {
 }
 
 UpToDate bring_up_to_date(Workspace& workspace, SyncOptions options) {
+  if (!nearest_manifest() && !options.locked) offer_to_import(workspace);
   const Project project = open_project(workspace, require_nearest_manifest(), "");
   const Environment environment(workspace.home(), project.name);
   if (const auto current = environment.current()) {
@@ -94,7 +111,7 @@ UpToDate bring_up_to_date(Workspace& workspace, SyncOptions options) {
   options.manifest = project.path;
   options.name = project.name;
   options.is_implicit = true;
-  return {project.name, sync_project(workspace, options).installed};
+  return {project.name, sync_and_try(workspace, options).installed};
 }
 
 }  // namespace envforge

@@ -86,6 +86,8 @@ class EditPlanner {
     if (!wanted.versions.empty() || !wanted.extras.empty()) add(typed);
   }
 
+  void amend(const manifest::Amendment& amendment) { editor_.amend(amendment); }
+
   PlannedEdit finish(bool raise_all) {
     result_.relocking.raise_all = raise_all;
     const manifest::Manifest after = project::parse_with_requirements(editor_.text(), project_.path, matrix_);
@@ -279,8 +281,10 @@ PlannedEdit plan_edit(const PackageEdit& edit, const ProjectState& project, cons
       case PackageEdit::Kind::add: edit.from_conda ? planner.add_conda(typed) : planner.add(typed); break;
       case PackageEdit::Kind::drop: planner.drop(typed, edit.from_conda); break;
       case PackageEdit::Kind::update: planner.update(typed); break;
+      case PackageEdit::Kind::amend: break;
     }
   }
+  for (const manifest::Amendment& amendment : edit.amendments) planner.amend(amendment);
   return planner.finish(edit.kind == PackageEdit::Kind::update && edit.packages.empty());
 }
 

@@ -3,14 +3,16 @@
 
 #include "generation/contents.h"
 #include "locking/relocking.h"
+#include "manifest/editor.h"
 
 namespace envforge {
 
 struct PackageEdit {
-  enum class Kind { add, drop, update };
+  enum class Kind { add, drop, update, amend };
   Kind kind;
   Strings packages;  ///< as they were typed
   bool from_conda = false;
+  std::vector<manifest::Amendment> amendments{};  ///< what the trial has found, in place of `packages`
 };
 
 /// A project before the edit.

@@ -150,7 +150,7 @@ Synced sync_project(Workspace& workspace, const SyncOptions& options) {
   ClientSolver solver(matrix, supplier, consent);
   update_lock(matrix, files, solver, consent,
               {to_lock, planned.relocking, is_fixed, options.relax, !options.edit,
-               options.locked ? "--locked" : "--dry-run"});
+               options.locked ? "--locked" : "--dry-run", options.edit ? nullptr : &workspace.frontend()});
   if (!options.edit) files.release();
   recipe.manifest = files.manifest();
   recipe.lock = files.lock();

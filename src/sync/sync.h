@@ -14,6 +14,7 @@ struct SyncOptions {
   fs::path prefix{};
   bool locked = false;
   bool relax = false;
+  bool is_from_bundle = false;  ///< which need not hold the code
   /// The user has not asked for the environment to be made. So it keeps its hosts and its mirror, and little
   /// is said.
   bool is_implicit = false;

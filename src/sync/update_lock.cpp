@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "locking/staleness.h"
+#include "sync/lock_search.h"
 
 namespace envforge {
 
@@ -18,18 +19,12 @@ Relaxations update_lock(const plan::Matrix& matrix, ProjectFiles& files, Solver&
   if (stale && stale->reason != Staleness::Reason::missing && request.says_why)
     solver.reporter().note(fmt::format("Updating {}: {}", files.lock_path().string(), stale->explanation));
 
-  ManifestFile file{files.path(), files.bytes()};
-  const Relaxed relocked =
-      request.relax ? relax_and_lock(matrix, file, request.hosts, solver, consent, old, request.relocking)
-                    : Relaxed{{},
-                              value_or_raise(relock(Locker(matrix, files.manifest(), solver, consent), old,
-                                                    request.hosts, request.relocking))};
-  files.set_manifest(file.bytes);
-  if (files.set_lock(relocked.lock) && request.locked)
+  LockSearch search(matrix, files, solver, consent, request);
+  if (files.set_lock(search.run()) && request.locked)
     throw bad_input(
         files.lock_path().string() + " would have to change, which " + request.locked_by + " forbids",
         "drop " + request.locked_by);
-  return relocked.changes;
+  return search.changes();
 }
 
 }  // namespace envforge

@@ -13,6 +13,9 @@ struct LockRequest {
   bool relax = false;   ///< the manifest's pins may move too
   bool says_why = true;
   std::string locked_by = "--locked";
+  /// If it is set and the manifest has `code`, the user is asked once for all that locking and installing
+  /// need.
+  Frontend* frontend = nullptr;
 };
 
 /// Makes the lock current for the hosts, in memory. Returns what --relax has changed.

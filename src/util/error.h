@@ -11,7 +11,7 @@ namespace envforge {
 enum class ErrorKind { failed, bad_input, no_stack, program_not_found, program_not_runnable };
 
 /// What a caller may want to know of a failure, beyond its kind.
-enum class Fault { other, disk_full, network };
+enum class Fault { other, disk_full, network, build };
 
 /// Every failure that users see: what went wrong, and what they should do next.
 class Error : public std::runtime_error {
@@ -22,11 +22,19 @@ class Error : public std::runtime_error {
   [[nodiscard]] ErrorKind kind() const { return kind_; }
   [[nodiscard]] const std::string& fix() const { return fix_; }
   [[nodiscard]] Fault fault() const { return fault_; }
+  /// The package that cannot be installed, by its name or its place. It is empty if no one package is to
+  /// blame.
+  [[nodiscard]] const std::string& package() const { return package_; }
+  void blame(std::string package, Fault fault) {
+    package_ = std::move(package);
+    fault_ = fault;
+  }
 
  private:
   ErrorKind kind_;
   std::string fix_;
   Fault fault_;
+  std::string package_;
 };
 
 /// A later release of envforge wrote the file. It is not damaged, so nothing may repair or delete it.

@@ -9,8 +9,8 @@ namespace envforge {
 class Frontend : public Reporter {
  public:
   virtual void show(const Findings& findings) = 0;
-  /// Asks whether this code may run. The answer is no if there is nobody to ask.
-  virtual bool approve(const Strings& descriptions) = 0;
+  /// Asks for a yes or a no. The answer is no if there is nobody to ask.
+  virtual bool confirm(const std::string& question) = 0;
 };
 
 }  // namespace envforge

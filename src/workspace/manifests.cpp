@@ -13,7 +13,7 @@ namespace envforge {
 namespace {
 
 bool names_paths(const yaml::Node& node) {
-  if (has({"requirements", "build", "find_links"}, node.key)) return true;
+  if (has({"requirements", "build", "find_links", "code"}, node.key)) return true;
   const bool is_path =
       !has_scheme(node.value) && (node.value.starts_with('.') || contains(node.value, " .") ||
                                   node.value.starts_with("-e") || contains(node.value, "/"));
@@ -53,10 +53,14 @@ manifest::Manifest load_manifest_as_locked(const fs::path& path, const plan::Mat
   const fs::path lock = lock::lock_path_for(path);
   const std::string locked = present(lock) ? lock::read_lock(lock).manifest : "";
   if (locked.empty() || locked == manifest::digest(manifest)) return manifest;
-  manifest::Manifest older = project::parse_with_requirements(read_input(path, "manifest"), path, matrix,
-                                                              project::Reading::of_first_release);
-  older.has_digest_of_first_release = true;
-  return locked == manifest::digest(older) ? older : manifest;
+  for (const project::Reading reading :
+       {project::Reading::of_second_release, project::Reading::of_first_release}) {
+    manifest::Manifest older =
+        project::parse_with_requirements(read_input(path, "manifest"), path, matrix, reading);
+    older.has_digest_of_first_release = reading == project::Reading::of_first_release;
+    if (locked == manifest::digest(older)) return older;
+  }
+  return manifest;
 }
 
 std::string choose_name(const std::string& given, const std::string& fallback) {

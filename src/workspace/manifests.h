@@ -11,8 +11,8 @@ constexpr const char* default_manifest = "envforge.yaml";
 /// The manifest that the user means by a file, by a folder, or by nothing.
 fs::path find_manifest(const fs::path& given);
 manifest::Manifest load_manifest(const fs::path& path, const plan::Matrix& matrix);
-/// For a command that may not change the lock. If release 0.1.0 wrote that, and read the manifest otherwise,
-/// this is the manifest as it did.
+/// For a command that may not change the lock. If an earlier release wrote that, and read the manifest
+/// otherwise, this is the manifest as it did.
 manifest::Manifest load_manifest_as_locked(const fs::path& path, const plan::Matrix& matrix);
 
 /// `given` if it is not empty, or else the valid name that is nearest to `fallback`.

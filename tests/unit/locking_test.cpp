@@ -121,11 +121,11 @@ TEST_CASE_FIXTURE(LockedProject, "--relax moves the pin at fault to the nearest 
               {"other", "1.0"},
               {"other", "2.0"}};
   ManifestFile file{"m.yaml", head + "pip: [app==1.0, base==1.0, other==1.0]  # mine\n"};
-  const Relaxed relaxed = relax_and_lock(matrix(), file, hosts, new_solver(), consent, {}, {});
+  Relaxed relaxed = relax_and_lock(matrix(), file, hosts, new_solver(), consent, {}, {}, nullptr);
   CHECK(file.bytes == head + "pip: [app==1.0, \"base==2.0\", other==1.0]  # mine\n");
   REQUIRE(relaxed.changes.size() == 1);
   CHECK(relaxed.changes[0].subject == "base");
-  lock = relaxed.lock;
+  lock = value_or_raise(relaxed.lock);
   CHECK(version_of("base") == "2.0");
 }
 

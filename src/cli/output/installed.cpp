@@ -35,10 +35,16 @@ Json served_json(const std::vector<Installed::Served>& stacks) {
   return list;
 }
 
+std::optional<check::Report> with_trial(const Installed& installed) {
+  std::optional<check::Report> report = installed.report;
+  if (installed.trial) (report ? *report : report.emplace()).add_trial(*installed.trial);
+  return report;
+}
+
 std::string format_main_report(const Installed& installed) {
-  if (!installed.report) return {};
+  if (!installed.report) return installed.trial ? format_findings(installed.trial->findings()) : "";
   return installed.was_only_audited ? format_findings(installed.report->findings())
-                                    : format_report(*installed.report);
+                                    : format_report(with_trial(installed).value_or(check::Report()));
 }
 
 /// The warnings about the other stacks, which the one report that is shown in full does not have.
@@ -66,6 +72,10 @@ std::string format_installed(const Installed& installed, bool with_differences) 
                                 installed.existed ? "left as it was" : "not created");
   }
   if (installed.result == Result::pending) return report + name + " would be built; nothing was changed.\n";
+  if (installed.lacks_imports())
+    return report +
+           fmt::format("{} is installed (generation {}), but the project's code cannot start in it.\n", name,
+                       installed.generation);
   if (installed.result == Result::unchanged)
     return report +
            fmt::format("{} is up to date (generation {}): nothing changed.\n", name, installed.generation);
@@ -76,6 +86,7 @@ std::string format_installed(const Installed& installed, bool with_differences) 
 
 Json installed_json(const Installed& installed) {
   using Result = Installed::Result;
+  const std::optional<check::Report> report = with_trial(installed);
   Json steps = Json::array();
   for (const auto& [step, reason] : installed.steps)
     steps.push_back(
@@ -89,7 +100,7 @@ Json installed_json(const Installed& installed) {
           {"generation", installed.generation == 0 ? Json() : Json(installed.generation)},
           {"stack", check::to_json(installed.stack, installed.platform)},
           {"stacks", served_json(installed.stacks)},
-          {"check", installed.report ? to_json(*installed.report) : Json()}};
+          {"check", report ? to_json(*report) : Json()}};
 }
 
 std::string activation_command(const fs::path& path) {

@@ -129,6 +129,14 @@ std::string sparkline(const std::vector<double>& values, double bottom, double t
   return line;
 }
 
+std::string summary_of_imports(const std::vector<check::ImportRun>& imports) {
+  const auto failed = static_cast<std::size_t>(std::ranges::count(imports, false, &check::ImportRun::passed));
+  return failed == 0
+             ? fmt::format("the project's code finds the {} that it needs", counted(imports.size(), "module"))
+             : fmt::format("FAILED: the project's code lacks {} of {}", failed,
+                           counted(imports.size(), "module"));
+}
+
 std::string format_report(const check::Report& report) {
   Strings versions;
   for (const auto& [library, version] : report.versions)
@@ -155,6 +163,7 @@ std::string format_report(const check::Report& report) {
   }
   for (const check::FrameworkRun& run : report.frameworks) rows.push_back(framework_row(run));
   for (const check::PackageRun& run : report.packages) rows.push_back(package_row(run));
+  if (report.project_imports) rows.push_back({"Imports", summary_of_imports(*report.project_imports)});
   for (const Strings& row : deep_rows(report.deep)) rows.push_back(row);
   return format_table(rows) + format_findings(report.findings()) + verdict_of(report) + "\n";
 }

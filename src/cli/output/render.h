@@ -15,6 +15,7 @@ using check::text_or_null;
 std::string format_table(const std::vector<Strings>& rows, std::string_view indent = "");
 /// A fix that several findings in a row share is shown once.
 std::string format_findings(const Findings& findings);
+std::string summary_of_imports(const std::vector<check::ImportRun>& imports);
 std::string format_report(const check::Report& report);
 std::string format_audit(const audit::Report& report, const host::Host& host);
 std::string format_differences(const std::vector<Difference>& differences);

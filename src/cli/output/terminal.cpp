@@ -108,10 +108,9 @@ void Terminal::show(const Findings& findings) {
   if (!findings.empty()) note(std::string(trim(format_findings(findings))));
 }
 
-bool Terminal::approve(const Strings& descriptions) {
+bool Terminal::confirm(const std::string& question) {
   if (!input_is_terminal() || !error_output_is_terminal()) return false;
-  const std::string question =
-      "This would run code with your rights:\n  " + join(descriptions, "\n  ") + "\nAllow it, now and later?";
+
   {
     const std::lock_guard lock(mutex_);
     // What is shown is what is agreed to, so nothing may reorder or hide a part of it.

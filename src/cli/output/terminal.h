@@ -26,7 +26,7 @@ class Terminal : public Frontend {
   void error(const std::string& text, const std::string& fix);
   /// Findings go to stderr, beside the progress.
   void show(const Findings& findings) override;
-  bool approve(const Strings& descriptions) override;
+  bool confirm(const std::string& question) override;
   /// On a terminal, shows `lines` until the next call. An empty text erases them.
   void show_live(const std::string& lines);
 

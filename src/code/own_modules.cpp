@@ -1,0 +1,109 @@
+#include "code/own_modules.h"
+
+#include <algorithm>
+
+namespace envforge::code {
+
+SearchPath OwnModules::search_path_of(const Start& start) const {
+  const std::string own = folder_of(start.file);
+  std::string above = own;
+  while (!above.empty() && tree_.is_package(above)) above = folder_of(above);
+  if (start.is_script || above == own) return {{own}};
+  // A file in a package may be run with `python -m`. The package's own files are never run by their paths.
+  return {fs::path(start.file).filename().string().starts_with("__") ? Strings{above} : Strings{above, own}};
+}
+
+void OwnModules::extend(SearchPath& path, const std::string& file, const PythonSource& source) const {
+  if (!source.changes_path) return;
+  path.is_changed = true;
+  Strings texts = source.path_texts;
+  texts.push_back(join(source.path_texts, "/"));
+  for (const std::string& text : texts) {
+    for (const std::string& base : {folder_of(file), folder_of(folder_of(file)), std::string()}) {
+      std::string folder = join(words(fs::path(path_in(base, text)).lexically_normal().string(), "/"), "/");
+      if (folder == ".") folder.clear();
+      if (tree_.has_folder(folder) && !has(path.folders, folder)) path.folders.push_back(folder);
+    }
+  }
+}
+
+std::optional<Resolved> OwnModules::find_in(const std::string& folder, const Import& import) const {
+  Resolved found{true};
+  std::string path = folder;
+  const Strings parts = words(import.module, ".");
+  if (import.dots > 0 && tree_.is_package(folder)) found.files.push_back(tree_.module_file(folder));
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    path = path_in(path, parts[i]);
+    const std::string file = tree_.module_file(path);
+    if (!file.empty()) found.files.push_back(file);
+    // A plain module may make others up.
+    if (file == path + ".py" || tree_.is_compiled(path)) return found;
+    if (!file.empty() || tree_.has_folder(path)) continue;
+    if (found.files.empty() && import.dots == 0) return std::nullopt;
+    found.kind = Use::Kind::absent;
+    std::string above = folder;
+    while (import.dots > 0 && !above.empty() && (above == folder || tree_.is_package(above)))
+      above = folder_of(above);
+    found.name = replace_all(path.substr(path_in(above, "").size()), "/", ".");
+    return found;
+  }
+  for (const std::string& name : import.names) {
+    if (const std::string file = tree_.module_file(path_in(path, name)); !file.empty())
+      found.files.push_back(file);
+  }
+  // A folder with no __init__.py is imported only for the modules in it.
+  if (found.files.empty() && import.dots == 0 && !import.names.empty()) return std::nullopt;
+  return found;
+}
+
+/// The folders above the file come first.
+Strings OwnModules::other_folders(const std::string& top, const std::string& file) const {
+  Strings folders = tree_.folders_with(top);
+  std::ranges::stable_partition(folders,
+                                [&](const std::string& each) { return file.starts_with(path_in(each, "")); });
+  // Where a package has that name, a file of it that lies deep in the project is seldom what is meant.
+  if (!tables_.packages_with(top).empty())
+    std::erase_if(folders, [&](const std::string& each) {
+      return !each.empty() && each != "src" && !has(tree_.installable(), each);
+    });
+  return folders;
+}
+
+Resolved OwnModules::resolve(const Import& import, const std::string& file, const SearchPath& path) const {
+  if (import.dots > 0) {
+    std::string folder = file;
+    for (std::size_t i = 0; i < import.dots; ++i) folder = folder_of(folder);
+    return find_in(folder, import).value_or(Resolved{true});
+  }
+  const std::string top = top_level(import.module);
+  const bool is_known = tables_.is_standard(top) || !tables_.packages_with(import.module).empty();
+  std::optional<Resolved> incomplete;
+  const auto look_in = [&](const std::string& folder) -> std::optional<Resolved> {
+    // An installed package wins over a folder that has no __init__.py.
+    if (is_known && tree_.module_file(path_in(folder, top)).empty() &&
+        (tables_.is_standard(top) || import.module == top) && import.names.empty())
+      return std::nullopt;
+    // A script that imports its own name means the package.
+    if (is_known && path_in(folder, top + ".py") == file) return std::nullopt;
+    std::optional<Resolved> found = find_in(folder, import);
+    if (!found || found->kind != Use::Kind::absent) return found;
+    if (!incomplete) incomplete = found;
+    return std::nullopt;
+  };
+  for (const std::string& folder : path.folders) {
+    if (auto found = look_in(folder)) return *found;
+  }
+  if (tables_.is_standard(top)) return {};
+  for (const std::string& folder : other_folders(top, file)) {
+    std::optional<Resolved> found = look_in(folder);
+    if (!found) continue;
+    if (!path.is_changed) *found = {true, Use::Kind::own_module, top, folder, found->files};
+    return *found;
+  }
+  if (incomplete && !is_known) return *incomplete;
+  if (const auto folder = tables_.packages_with(top).empty() ? tree_.builder_of(top) : std::nullopt)
+    return {false, Use::Kind::built, top, *folder};
+  return {};
+}
+
+}  // namespace envforge::code

@@ -1,0 +1,104 @@
+#include "sync/mends.h"
+
+#include "project/code_needs.h"
+#include "sync/older_release.h"
+
+namespace envforge {
+
+namespace {
+
+using code::Use;
+using manifest::Amendment;
+
+bool is_pinned(const manifest::Request& request, const std::string& package) {
+  return std::ranges::any_of(
+      std::array{&request.pip, &request.constraints, &request.overrides}, [&](const Strings* list) {
+        return std::ranges::any_of(
+            manifest::parse_requirements(*list), [&](const manifest::Requirement& each) {
+              return each.name == package && (!each.exact_version().empty() || !each.location.empty());
+            });
+      });
+}
+
+std::string reason_for(const trial::Lack& lack) {
+  const std::string& lacking = lack.failure.lacking;
+  if (lacking.empty()) return lack.use.sentence() + ", which needs it";
+  if (!code::is_part_of(lack.use.name, lacking))
+    return fmt::format("{}, which needs {}", lack.use.sentence(), lacking);
+  return lack.owner != nullptr ? fmt::format("{} uses {}", lack.use.place(), lacking) : lack.use.sentence();
+}
+
+/// What the tables know to help.
+std::optional<Amendment> known_mend(const trial::Lack& lack, const code::Tables& tables,
+                                    const manifest::Request& request, const plan::Matrix& matrix) {
+  const std::string reason = reason_for(lack);
+  if (lack.use.kind == Use::Kind::built)
+    return Amendment{"pip", project::item_for_folder(lack.use.folder, lack.use.folder.empty()), reason};
+  if (lack.use.kind == Use::Kind::absent) return std::nullopt;
+  if (lack.removal != nullptr) {
+    const manifest::Requirement& needs = lack.removal->needs;
+    if (needs.name == "python")
+      return Amendment{"python", (request.python.any() ? "" : request.python.text() + ",") + needs.versions,
+                       reason};
+    if (is_pinned(request, needs.name)) return std::nullopt;
+    return Amendment{lack.owner == nullptr ? "pip" : "constraints", needs.text(), reason};
+  }
+  for (const code::Remedy& remedy : tables.remedies) {
+    if (contains(lack.failure.error, remedy.error)) return Amendment{remedy.key, remedy.item, reason};
+  }
+  const Strings packages = project::packages_for(lack.failure.lacking, tables, matrix);
+  if (lack.owner != nullptr || packages.empty()) return std::nullopt;
+  if (const Library* library = matrix.libraries.in_package(packages[0]);
+      library != nullptr && request.framework.empty())
+    return Amendment{"framework", library->id, reason};
+  return Amendment{"pip", packages[0], reason};
+}
+
+/// Trying another release of these would mean another stack.
+bool is_part_of_stack(const std::string& package, const plan::Matrix& matrix) {
+  return package == "python" || matrix.libraries.has_package(package) ||
+         matrix.gpu_packages().find(package) != nullptr ||
+         std::ranges::find(matrix.facts().companions, package, &plan::Companion::name) !=
+             matrix.facts().companions.end();
+}
+
+}  // namespace
+
+std::vector<Amendment> mends_for(ProjectTrial& tried, const manifest::Request& request,
+                                 const plan::Matrix& matrix, const std::function<Supplier()>& open_supplier) {
+  std::vector<Amendment> mends;
+  std::vector<Use> off_path;
+  std::vector<trial::Lack> unexplained;
+  for (const trial::Lack& lack :
+       trial::lacks_in(tried.code(), tried.answers(), tried.installed(), tried.tables())) {
+    if (lack.use.kind == Use::Kind::own_module) {
+      off_path.push_back(lack.use);
+    } else if (const auto mend = known_mend(lack, tried.tables(), request, matrix)) {
+      if (std::ranges::find(mends, mend->value, &Amendment::value) == mends.end()) mends.push_back(*mend);
+    } else if (lack.owner != nullptr && lack.removal == nullptr && lack.use.kind != Use::Kind::absent) {
+      unexplained.push_back(lack);
+    }
+  }
+  if (!off_path.empty() && !request.env.contains("PYTHONPATH")) mends.push_back(project::path_for(off_path));
+
+  for (const trial::Lack& lack : unexplained) {
+    const InstalledPackage& package = *lack.owner;
+    const std::string subject = fmt::format("{} {} {}", lack.failure.lacking, package.name, package.version);
+    const bool is_mended = std::ranges::any_of(
+        mends, [&](const Amendment& each) { return manifest::package_name(each.value) == package.name; });
+    if (is_mended || !package.is_from_lock() || is_part_of_stack(package.name, matrix) ||
+        is_pinned(request, package.name) || tried.trial().was_searched(subject))
+      continue;
+    Supplier supplier = open_supplier();
+    const Use wanted{Use::Kind::name, lack.failure.lacking, code::top_level(lack.failure.lacking), ""};
+    const std::string first_without =
+        first_release_without(package, {wanted}, tried, request, matrix, supplier);
+    if (first_without.empty())
+      tried.trial().note_searched(subject);
+    else
+      mends.push_back({"constraints", package.name + "<" + first_without, reason_for(lack)});
+  }
+  return mends;
+}
+
+}  // namespace envforge

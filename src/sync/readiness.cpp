@@ -1,0 +1,117 @@
+#include "sync/readiness.h"
+
+#include "sync/mends.h"
+#include "sync/optional_packages.h"
+#include "workspace/generations.h"
+#include "workspace/served_hosts.h"
+
+namespace envforge {
+
+namespace {
+
+using manifest::Amendment;
+
+bool may_amend(const SyncOptions& options) {
+  return !options.edit && !options.locked && !options.install.dry_run;
+}
+
+Synced sync_what_builds(Workspace& workspace, const SyncOptions& options) {
+  // Each round takes one item out of `optional`.
+  for (;;) {
+    try {
+      return sync_project(workspace, options);
+    } catch (const Error& error) {
+      if (!may_amend(options) || error.fault() != Fault::build) throw;
+      ProjectFiles files(workspace, {options.manifest, ""}, ProjectFiles::Access::write);
+      if (!leave_out_optional(files, error, workspace.frontend())) throw;
+      files.release();
+    }
+  }
+}
+
+/// Returns whether the environment now has them. If not, it and the manifest are as they were.
+bool amend(Workspace& workspace, SyncOptions options, const std::vector<Amendment>& mends, Synced& synced) {
+  for (const Amendment& each : mends)
+    workspace.frontend().note(
+        fmt::format("Adding {} to `{}`, because {}", each.value, each.key, each.reason));
+  options.edit = {PackageEdit::Kind::amend, {}, false, mends};
+  options.name = synced.installed.name;
+  options.is_implicit = true;
+  options.relax = false;
+  try {
+    Synced next = sync_project(workspace, options);
+    if (!next.installed.ok()) throw failure("the environment fails its check with that", "");
+    const Installed& first = synced.installed;
+    if (next.installed.result == Installed::Result::unchanged) next.installed.result = first.result;
+    if (!next.installed.report || (next.installed.report->carried_over && first.report))
+      next.installed.report = first.report;
+    next.installed.existed = first.existed;
+    next.installed.differences.insert(next.installed.differences.begin(), first.differences.begin(),
+                                      first.differences.end());
+    if (!first.existed) next.installed.differences.clear();
+    synced = std::move(next);
+    return true;
+  } catch (const Error& error) {
+    // A network that is down says nothing about the package.
+    if (error.fault() == Fault::network || error.fault() == Fault::disk_full) throw;
+    workspace.frontend().warn(
+        fmt::format("that was not added: {}{}", error.what(), error.fix().empty() ? "" : "\n" + error.fix()));
+    return false;
+  }
+}
+
+/// One that fails must not cost the others.
+bool amend_what_can_be(Workspace& workspace, const SyncOptions& options, const std::vector<Amendment>& mends,
+                       Synced& synced) {
+  if (mends.empty()) return false;
+  if (amend(workspace, options, mends, synced)) return true;
+  bool has_changed = false;
+  for (std::size_t i = 0; mends.size() > 1 && i < mends.size(); ++i)
+    has_changed = amend(workspace, options, {mends[i]}, synced) || has_changed;
+  return has_changed;
+}
+
+}  // namespace
+
+Synced sync_and_try(Workspace& workspace, const SyncOptions& options) {
+  Synced synced = sync_what_builds(workspace, options);
+  const Installed& installed = synced.installed;
+  if (synced.manifest.code.empty() || !installed.ok() || options.install.dry_run || options.is_from_bundle ||
+      options.install.check == InstallOptions::Check::never)
+    return synced;
+  const bool mends = may_amend(options) && (!options.is_implicit || !installed.existed);
+  const Environment environment(workspace.home(), installed.name);
+  Strings attempted;
+  // Each round attempts something new, and the tables and the releases are finite.
+  for (;;) {
+    const HeldGeneration held = hold_current(workspace, environment);
+    const Generation& stack = held.generation;
+    if (!held.chosen.misfit.empty() || !stack.entry().platform.is_native()) {
+      workspace.frontend().warn(
+          "the project's imports were not tried, since no stack runs here; run `envforge check` where one "
+          "does");
+      return synced;
+    }
+    const Generation previous(stack.whole().root().parent_path() /
+                              std::to_string(stack.whole().record().previous));
+    ProjectTrial tried(workspace, stack, synced.manifest.code, options.manifest,
+                       {stack, previous.stack(stack.place())}, options.install.checking);
+    const auto supplier = [&] {
+      return open_supplier(workspace,
+                           with_manifest(choose_locations(workspace, options.sources, stack.record().mirror),
+                                         synced.manifest, options.manifest));
+    };
+    std::vector<Amendment> found;
+    if (mends)
+      found =
+          mends_for(tried, synced.manifest.rows.at(stack.entry().choice.row), workspace.matrix(), supplier);
+    std::erase_if(found, [&](const Amendment& each) { return has(attempted, each.value); });
+    for (const Amendment& each : found) attempted.push_back(each.value);
+    if (!amend_what_can_be(workspace, options, found, synced)) {
+      synced.installed.trial = tried.report();
+      return synced;
+    }
+  }
+}
+
+}  // namespace envforge
