@@ -83,6 +83,7 @@ void try_code(Workspace& workspace, const Generation& stack, const check::Option
   if (path.empty() || !is_file(path) || is_private_to_others(path)) return;
   const Strings code =
       manifest::parse_manifest(read_input(path, "manifest"), path, workspace.matrix().vocabulary()).code;
+  require_named_code(code, path);
   if (!code.empty()) report.add_trial(ProjectTrial(workspace, stack, code, path, {}, options).report());
 }
 

@@ -306,6 +306,9 @@ class NeedFinder {
 
 Strings packages_for(const std::string& name, const code::Tables& tables, const plan::Matrix& matrix) {
   Strings packages = tables.packages_with(name);
+  for (const Library& library : matrix.libraries.all()) {
+    if (code::is_part_of(name, library.module)) return {library.packages.at(0)};
+  }
   for (const plan::PackageFamily& family : matrix.gpu_packages().all()) {
     if (packages.empty() && !family.module.empty() && code::is_part_of(name, family.module))
       packages.push_back(family.name);

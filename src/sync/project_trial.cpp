@@ -4,6 +4,14 @@
 
 namespace envforge {
 
+void require_named_code(const Strings& code, const fs::path& manifest) {
+  for (const std::string& item : code) {
+    if (!present(absolute_path(manifest).parent_path() / item))
+      throw bad_input(fmt::format("{} names {} under `code`, which does not exist", manifest.string(), item),
+                      "correct the path, which starts at the manifest's folder, or take it out");
+  }
+}
+
 code::ProjectCode read_named_code(const Strings& code, const fs::path& manifest, const code::Tables& tables) {
   // The project may lie beside the manifest's folder, or above it.
   const fs::path base = real_path(absolute_path(manifest).parent_path());
@@ -17,11 +25,10 @@ code::ProjectCode read_named_code(const Strings& code, const fs::path& manifest,
   const code::SourceTree tree(real_path(root));
   Strings missing;
   const std::vector<code::Start> starts = code::starts_named(tree, paths, missing);
-  if (!missing.empty())
-    throw bad_input(fmt::format("{} names {} under `code`, and there is no Python code there",
-                                manifest.string(), fs::path(missing[0]).lexically_relative(base).string()),
-                    "correct the path, which starts at the manifest's folder, or take it out");
-  return code::read_code(tree, starts, tables, code::Extent::from_starts);
+  code::ProjectCode read = code::read_code(tree, starts, tables, code::Extent::from_starts);
+  for (const fs::path path : missing)
+    read.unread.push_back(path.lexically_relative(base).string() + ": there is no Python code there");
+  return read;
 }
 
 ProjectTrial::ProjectTrial(Workspace& workspace, Generation stack, const Strings& code,

@@ -10,7 +10,7 @@ namespace envforge {
 /// A project's code, tried in one stack.
 class ProjectTrial {
  public:
-  /// `earlier` are the stacks whose answers may be carried over. It throws if `code` names no code.
+  /// `earlier` are the stacks whose answers may be carried over.
   ProjectTrial(Workspace& workspace, Generation stack, const Strings& code, const fs::path& manifest,
                const std::vector<Generation>& earlier, const check::Options& options);
 
@@ -36,7 +36,10 @@ class ProjectTrial {
   trial::InstalledModules installed_;
 };
 
-/// Reads what the items of a manifest's `code` need. It throws if one names no code.
+/// Throws if an item of a manifest's `code` does not exist.
+void require_named_code(const Strings& code, const fs::path& manifest);
+
+/// Reads what those items need. One that names no code is among the result's `unread`.
 code::ProjectCode read_named_code(const Strings& code, const fs::path& manifest, const code::Tables& tables);
 
 }  // namespace envforge

@@ -43,8 +43,12 @@ bool amend(Workspace& workspace, SyncOptions options, const std::vector<Amendmen
     if (!next.installed.ok()) throw failure("the environment fails its check with that", "");
     const Installed& first = synced.installed;
     if (next.installed.result == Installed::Result::unchanged) next.installed.result = first.result;
-    if (!next.installed.report || (next.installed.report->carried_over && first.report))
+    // The user has not yet seen the check that this one has taken its results from.
+    if (const auto later = next.installed.report; first.report && (!later || later->carried_over)) {
       next.installed.report = first.report;
+      if (later && !later->carried_over->audit)
+        next.installed.report->faults.environment = later->faults.environment;
+    }
     next.installed.existed = first.existed;
     next.installed.differences.insert(next.installed.differences.begin(), first.differences.begin(),
                                       first.differences.end());
@@ -76,9 +80,7 @@ bool amend_what_can_be(Workspace& workspace, const SyncOptions& options, const s
 Synced sync_and_try(Workspace& workspace, const SyncOptions& options) {
   Synced synced = sync_what_builds(workspace, options);
   const Installed& installed = synced.installed;
-  if (synced.manifest.code.empty() || !installed.ok() || options.install.dry_run || options.is_from_bundle ||
-      options.install.check == InstallOptions::Check::never)
-    return synced;
+  if (synced.manifest.code.empty() || !installed.ok() || !options.tries_code()) return synced;
   const bool mends = may_amend(options) && (!options.is_implicit || !installed.existed);
   const Environment environment(workspace.home(), installed.name);
   Strings attempted;

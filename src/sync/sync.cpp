@@ -5,6 +5,7 @@
 #include "generation/late_changes.h"
 #include "os/disk.h"
 #include "plan/lock_entries.h"
+#include "sync/project_trial.h"
 #include "sync/stacks_to_serve.h"
 #include "sync/update_lock.h"
 #include "workspace/generations.h"
@@ -114,6 +115,7 @@ Synced sync_project(Workspace& workspace, const SyncOptions& options) {
   // 1. The project, and its environment.
   ProjectFiles files = open_files(workspace, options);
   InstallRequest request{{"", files.manifest(), {}, {}, workspace.machine().host.wsl2}, {}, options.install};
+  if (options.tries_code() && !options.is_implicit) require_named_code(files.manifest().code, files.path());
   Recipe& recipe = request.recipe;
   if (!is_within(files.path(), home.scratch())) recipe.source = source_path(files.path());
   const Environment environment(home, recipe.name = name_for(home, recipe, options));

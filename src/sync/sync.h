@@ -23,6 +23,10 @@ struct SyncOptions {
   InstallOptions install;
   /// With an edit, the manifest, the lock and the environment change together, or not at all.
   std::optional<PackageEdit> edit{};
+
+  [[nodiscard]] bool tries_code() const {
+    return !install.dry_run && !is_from_bundle && install.check != InstallOptions::Check::never;
+  }
 };
 
 struct Synced {

@@ -162,7 +162,7 @@ check::Report report_on(const code::ProjectCode& code, const Answers& answers,
   }
   for (const std::string& file : code.unread)
     findings.push_back({Cause::python_package, Severity::warning, file + ", so its imports were not tried",
-                        "run it once, to see that it starts"});
+                        "correct the file or `code`; or run it once, to see that it starts"});
   return report;
 }
 

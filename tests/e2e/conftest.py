@@ -6,6 +6,7 @@ import pytest
 
 import fake_python
 import fakes
+from clone import Clone
 from daily import Project
 from harness import Envforge
 from server import Server
@@ -62,6 +63,11 @@ def server(own_mirror):
 @pytest.fixture
 def project(envforge, python_mirror):
     return Project(envforge, python_mirror)
+
+
+@pytest.fixture
+def clone(project):
+    return Clone(project)
 
 
 @pytest.fixture

@@ -1,3 +1,4 @@
+#include "os/files.h"
 #include "plan/candidates.h"
 #include "plan/ranking.h"
 #include "support.h"
