@@ -12,6 +12,7 @@ from typing import Optional
 import cluster
 import logs
 import packages
+import projects
 from packages import MANIFESTS
 from servers import nginx, slow_link
 from timing import Command, Contender, disk_used, race, wiping
@@ -278,6 +279,14 @@ class Bench:
             race(f"doctor on 200 MB of {kind}", self.runs, Contender("envforge", [command], self.env))
             log.unlink()
 
+    def code(self) -> None:
+        for count, reached in ((5_000, 100), (5_000, 5_000), (50_000, 50_000)):
+            folder = projects.write_project(self.work / "project", count, reached)
+            command: Command = [self.program, "import", folder]
+            title = f"import of {count} files, of which {reached} are reached"
+            race(title, self.runs, Contender("envforge", [command], self.env))
+            shutil.rmtree(folder)
+
     def public(self) -> None:
         for runbook in (CUDA, "tensorflow-2.12", "pytorch"):
             self.race(
@@ -354,6 +363,7 @@ def main() -> None:
         "daily",
         "audit",
         "doctor",
+        "code",
         "public",
         "memory",
         "scale",

@@ -4,7 +4,9 @@
 
 #include "clients/direct.h"
 #include "plan/candidates.h"
+#include "resolve/backtracking.h"
 #include "resolve/build_tools.h"
+#include "resolve/conda_sharing.h"
 #include "resolve/earlier.h"
 #include "resolve/extension_finder.h"
 #include "resolve/interpreter.h"
@@ -348,6 +350,9 @@ class PythonResolver {
                           ? require_builds_for_cpu(packages_, candidate_.stack, matrix_.libraries)
                           : Stop())
         return stop;
+      if (hold_up_old_releases(
+              solver_, [this](PipProblem& trial) { return try_search(trial); }, packages_, problem_))
+        continue;
       if (problem_.left_out.empty()) return {};
       if (Stop stop = require_consent_to_build()) return stop;
       for (const std::string& name : problem_.left_out) {
@@ -392,42 +397,17 @@ class PythonResolver {
     }
   }
 
-  /// Where conda and PyPI would each install a package, conda's copy is the only one, at the version that
-  /// both accept.
   Stop share_with_conda(std::vector<CondaRecord>& records) {
-    Strings pypi_versions;
-    Strings conda_versions;
-    for (const auto& [name, theirs] : python_packages_in(records)) {
-      if (Stop stop = refuse_framework_from_conda(theirs, candidate_.stack, matrix_.libraries)) return stop;
-      const auto ours = std::ranges::find(packages_, name, &Package::name);
-      if (ours == packages_.end() || ours->is_direct()) continue;
-      pypi_versions.push_back(theirs.name + "==" + ours->version);
-      conda_versions.push_back(name + "==" + theirs.version);
+    for (const auto& each : python_packages_in(records)) {
+      if (Stop stop = refuse_framework_from_conda(each.second, candidate_.stack, matrix_.libraries))
+        return stop;
     }
-    if (pypi_versions == conda_versions) return drop_what_conda_has(records);
-    if (auto others = solve_interpreter(solver_, request_, problem_.python, problem_.platform, pypi_versions,
-                                        false, earlier_interpreter(problem_.python))) {
-      records = *others;
-    } else {
-      PipProblem held = problem_;
-      append(held.holds, conda_versions);
-      packages_ = try_search(held).packages.value_or(packages_);
-    }
-    return drop_what_conda_has(records);
-  }
-
-  Stop drop_what_conda_has(const std::vector<CondaRecord>& records) {
-    for (const auto& [name, theirs] : python_packages_in(records)) {
-      const auto ours = std::ranges::find(packages_, name, &Package::name);
-      if (ours == packages_.end() || ours->is_direct()) continue;
-      if (Version::leading(theirs.version) != Version::leading(ours->version))
-        return does_not_fit(
-            fmt::format("the packages under `conda` need {0} {1}, and those under `pip` need {0} {2}", name,
-                        theirs.version, ours->version),
-            "move the Python packages under `conda` to `pip`, so that one solver sees them all");
-      packages_.erase(ours);
-    }
-    return {};
+    const auto solve_conda = [&](const Strings& specs) {
+      return solve_interpreter(solver_, request_, problem_.python, problem_.platform, specs, false,
+                               earlier_interpreter(problem_.python));
+    };
+    return agree_with_conda(
+        solve_conda, [this](PipProblem& trial) { return try_search(trial); }, problem_, packages_, records);
   }
 
   /// A framework has had several names on PyPI. The planned one serves a package that asks for the same

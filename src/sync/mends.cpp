@@ -22,7 +22,7 @@ bool is_pinned(const manifest::Request& request, const std::string& package) {
 
 std::string reason_for(const trial::Lack& lack) {
   const std::string& lacking = lack.failure.lacking;
-  if (lacking.empty()) return lack.use.sentence() + ", which needs it";
+  if (lacking.empty()) return lack.use.sentence() + ", which fails without this";
   if (!code::is_part_of(lack.use.name, lacking))
     return fmt::format("{}, which needs {}", lack.use.sentence(), lacking);
   return lack.owner != nullptr ? fmt::format("{} uses {}", lack.use.place(), lacking) : lack.use.sentence();
@@ -62,10 +62,37 @@ bool is_part_of_stack(const std::string& package, const plan::Matrix& matrix) {
              matrix.facts().companions.end();
 }
 
+/// A name is looked for in the package that lacks it. Any other failure may come from the package that raised
+/// it.
+std::optional<Amendment> step_back(const trial::Lack& lack, ProjectTrial& tried,
+                                   const manifest::Request& request, const plan::Matrix& matrix,
+                                   const std::function<Supplier()>& open_supplier) {
+  const std::string& lacking = lack.failure.lacking;
+  const InstalledPackage* package = lack.owner;
+  for (const std::string& module : lacking.empty() ? lack.failure.involved : Strings()) {
+    if (package == nullptr && !tried.tables().is_standard(module))
+      package = tried.installed().owner_of(module);
+  }
+  if (package == nullptr || lack.removal != nullptr || !package->is_from_lock() ||
+      is_part_of_stack(package->name, matrix) || is_pinned(request, package->name))
+    return std::nullopt;
+  const Use wanted = lacking.empty() ? lack.use : Use{Use::Kind::name, lacking, code::top_level(lacking), ""};
+  const std::string subject = fmt::format("{} {} {}", wanted.name, package->name, package->version);
+  if (tried.trial().was_searched(subject)) return std::nullopt;
+  Supplier supplier = open_supplier();
+  const std::string first_without =
+      first_release_without(*package, {wanted}, tried, request, matrix, supplier);
+  if (!first_without.empty())
+    return Amendment{"constraints", package->name + "<" + first_without, reason_for(lack)};
+  tried.trial().note_searched(subject);
+  return std::nullopt;
+}
+
 }  // namespace
 
-std::vector<Amendment> mends_for(ProjectTrial& tried, const manifest::Request& request,
-                                 const plan::Matrix& matrix, const std::function<Supplier()>& open_supplier) {
+std::vector<Amendment> mends_for(ProjectTrial& tried, const Strings& attempted,
+                                 const manifest::Request& request, const plan::Matrix& matrix,
+                                 const std::function<Supplier()>& open_supplier) {
   std::vector<Amendment> mends;
   std::vector<Use> off_path;
   std::vector<trial::Lack> unexplained;
@@ -75,28 +102,18 @@ std::vector<Amendment> mends_for(ProjectTrial& tried, const manifest::Request& r
       off_path.push_back(lack.use);
     } else if (const auto mend = known_mend(lack, tried.tables(), request, matrix)) {
       if (std::ranges::find(mends, mend->value, &Amendment::value) == mends.end()) mends.push_back(*mend);
-    } else if (lack.owner != nullptr && lack.removal == nullptr && lack.use.kind != Use::Kind::absent) {
+    } else if (lack.use.kind != Use::Kind::absent && !trial::needs_driver(lack.failure)) {
       unexplained.push_back(lack);
     }
   }
   if (!off_path.empty() && !request.env.contains("PYTHONPATH")) mends.push_back(project::path_for(off_path));
 
+  // One mend often cures several failures, and a search is slow.
+  std::erase_if(mends, [&](const Amendment& each) { return has(attempted, each.value); });
+  if (!mends.empty()) return mends;
   for (const trial::Lack& lack : unexplained) {
-    const InstalledPackage& package = *lack.owner;
-    const std::string subject = fmt::format("{} {} {}", lack.failure.lacking, package.name, package.version);
-    const bool is_mended = std::ranges::any_of(
-        mends, [&](const Amendment& each) { return manifest::package_name(each.value) == package.name; });
-    if (is_mended || !package.is_from_lock() || is_part_of_stack(package.name, matrix) ||
-        is_pinned(request, package.name) || tried.trial().was_searched(subject))
-      continue;
-    Supplier supplier = open_supplier();
-    const Use wanted{Use::Kind::name, lack.failure.lacking, code::top_level(lack.failure.lacking), ""};
-    const std::string first_without =
-        first_release_without(package, {wanted}, tried, request, matrix, supplier);
-    if (first_without.empty())
-      tried.trial().note_searched(subject);
-    else
-      mends.push_back({"constraints", package.name + "<" + first_without, reason_for(lack)});
+    const std::optional<Amendment> mend = step_back(lack, tried, request, matrix, open_supplier);
+    if (mend && !has(attempted, mend->value)) return {*mend};
   }
   return mends;
 }

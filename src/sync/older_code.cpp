@@ -19,14 +19,17 @@ void require_stack_for_older_code(const plan::Matrix& matrix, const manifest::Ma
     // The user has asked for the later one, and the trial will name what the code lacks.
     if (lowest >= next) continue;
 
-    const auto fits = [&](bool on_cpu, bool allow_jit) {
+    const auto fits = [&](bool on_cpu, bool allow_jit, bool is_alone = false) {
       manifest::Request older;
       older.add_framework({library->id, removal.needs.spec()});
+      for (const manifest::Framework& other :
+           is_alone ? std::vector<manifest::Framework>() : row.frameworks())
+        older.add_framework({other.id});
       older.without_cuda = on_cpu;
       older.allow_jit = allow_jit;
       return plan::make_plan(matrix, {manifest.name, "", {older}, ""}, hosts).ok();
     };
-    if (fits(row.without_cuda, row.allow_jit)) continue;
+    if (fits(row.without_cuda, row.allow_jit, true)) continue;
     const code::ProjectCode code = read_named_code(manifest.code, path, tables);
     const code::Use* sign = code::sign_of_older_major(code, removal, !lowest.empty());
     if (sign == nullptr) continue;

@@ -65,14 +65,10 @@ bool amend(Workspace& workspace, SyncOptions options, const std::vector<Amendmen
 }
 
 /// One that fails must not cost the others.
-bool amend_what_can_be(Workspace& workspace, const SyncOptions& options, const std::vector<Amendment>& mends,
+void amend_what_can_be(Workspace& workspace, const SyncOptions& options, const std::vector<Amendment>& mends,
                        Synced& synced) {
-  if (mends.empty()) return false;
-  if (amend(workspace, options, mends, synced)) return true;
-  bool has_changed = false;
-  for (std::size_t i = 0; mends.size() > 1 && i < mends.size(); ++i)
-    has_changed = amend(workspace, options, {mends[i]}, synced) || has_changed;
-  return has_changed;
+  if (mends.empty() || amend(workspace, options, mends, synced) || mends.size() == 1) return;
+  for (const Amendment& each : mends) amend(workspace, options, {each}, synced);
 }
 
 }  // namespace
@@ -105,11 +101,12 @@ Synced sync_and_try(Workspace& workspace, const SyncOptions& options) {
     };
     std::vector<Amendment> found;
     if (mends)
-      found =
-          mends_for(tried, synced.manifest.rows.at(stack.entry().choice.row), workspace.matrix(), supplier);
-    std::erase_if(found, [&](const Amendment& each) { return has(attempted, each.value); });
+      found = mends_for(tried, attempted, synced.manifest.rows.at(stack.entry().choice.row),
+                        workspace.matrix(), supplier);
+
     for (const Amendment& each : found) attempted.push_back(each.value);
-    if (!amend_what_can_be(workspace, options, found, synced)) {
+    amend_what_can_be(workspace, options, found, synced);
+    if (found.empty()) {
       synced.installed.trial = tried.report();
       return synced;
     }

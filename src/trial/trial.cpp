@@ -67,7 +67,8 @@ Answers Trial::ask(const std::vector<code::Use>& uses, const Strings& first) {
     const check::Transcript transcript(run({arguments, env, work_, timeout_}));
     throw_if_interrupted();
     for (const Strings& said : transcript.all("answer"))
-      answers[said[0]] = said[1].empty() ? std::nullopt : std::optional(Failure{said[1], said[2]});
+      answers[said[0]] =
+          said[1].empty() ? std::nullopt : std::optional(Failure{said[1], said[2], words(said[3])});
     if (first.empty()) append(looked_for_, words(transcript.last("imports")[0]));
     if (!transcript.all("imports").empty()) return answers;
 

@@ -14,6 +14,7 @@ struct Failure {
   std::string error;
   std::string
       lacking;  ///< the full name of what was not there, which may be in another package; it may be empty
+  Strings involved{};  ///< the top-level modules in the traceback, from the innermost
 };
 
 /// For each use, by its key; absent if it has passed.

@@ -42,14 +42,19 @@ Finding describe(const Lack& lack, const code::Tables& tables) {
             : "envforge does not know which package has it, and a package of that name may be a stranger's; "
               "`envforge add` takes the name or the URL that the project's README gives";
   } else {
-    finding.message = fmt::format(
-        "{}, {} {} {} does not have",
-        is_direct ? fmt::format("{} uses {}", use.place(), failure.lacking) : use.sentence(),
-        is_direct ? "which" : "which needs " + failure.lacking + ", and that", owner->name, owner->version);
+    finding.message = is_direct ? fmt::format("{} uses {}, which {} {} does not have", use.place(),
+                                              failure.lacking, owner->name, owner->version)
+                                : fmt::format("{}, which needs {}; {} {} does not have that", use.sentence(),
+                                              failure.lacking, owner->name, owner->version);
+    if (!is_direct)
+      finding.fix =
+          "those two packages do not go together; `envforge add 'NAME==VERSION'` takes another release of "
+          "either";
     if (removal != nullptr)
       finding.fix = fmt::format(
-          "it needs {}, which the project's pins or this machine's GPU rule out; {}", removal->needs.text(),
-          removal->port.empty() ? "change the pins, or the code that uses it" : removal->port);
+          "it needs {}, which `envforge create` takes unless a pin or the GPU rules it out; {}",
+          removal->needs.text(),
+          removal->port.empty() ? "then change the pins, or the code that uses it" : removal->port);
   }
   return finding;
 }

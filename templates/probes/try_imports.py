@@ -8,6 +8,7 @@ import json
 import os
 import re
 import sys
+import traceback
 import types
 import warnings
 from typing import Any, Dict, List, Optional
@@ -71,7 +72,10 @@ def look_up(name: str, module: str) -> None:
         module += "." + part
         try:
             found = getattr(found, part)
-        except AttributeError:
+        except AttributeError as lookup:
+            # A lazy module may have failed in importing it.
+            if part not in str(lookup):
+                raise
             try:
                 found = importlib.import_module(module)
             except ModuleNotFoundError as error:
@@ -97,6 +101,15 @@ def lacking_in(error: Optional[BaseException]) -> str:
             found = ".".join(attribute.groups())
         error = error.__cause__ or error.__context__
     return found
+
+
+def modules_in_traceback(error: Optional[BaseException]) -> List[str]:
+    """The top-level ones, starting from where the first error was raised."""
+    names: List[str] = []
+    while error is not None:
+        names += [str(frame.f_globals.get("__name__")) for frame, _ in traceback.walk_tb(error.__traceback__)]
+        error = error.__cause__ or error.__context__
+    return list(dict.fromkeys(name.split(".")[0] for name in reversed(names)))
 
 
 def attempt(name: str, module: str, broken: Dict[str, BaseException]) -> Optional[BaseException]:
@@ -142,7 +155,8 @@ def main() -> None:
         unless = question["unless"]
         is_needed = not unless or attempt(unless, unless.split(".")[0], broken)
         error = attempt(question["name"], question["module"], broken) if is_needed else None
-        say("answer", question["key"], describe(error) if error else "", lacking_in(error))
+        involved = " ".join(modules_in_traceback(error))
+        say("answer", question["key"], describe(error) if error else "", lacking_in(error), involved)
     say_imports()
     os._exit(0)
 
