@@ -285,9 +285,8 @@ def test_a_folder_gives_its_best_file_its_dockerfile_and_its_date(envforge):
     commit = "git init -q && git add . && git -c user.name=a -c user.email=a@example.invalid commit -qm a"
     subprocess.run(commit, shell=True, cwd=project, env=git, check=True)
     said = envforge("import", "paper")
-    assert (
-        said.out == 'name: paper\nframework: pytorch 2.4.1\ncuda: "12.1"\nas_of: 2024-10-01\npip:\n  - rich\n'
-    )
+    preferred = 'prefer:\n  cuda: "12.1"\n  pytorch: "2.4.1"\n'
+    assert said.out == f"name: paper\nframework: pytorch\n{preferred}as_of: 2024-10-01\npip:\n  - rich\n"
     assert "Took requirements.txt, because" in said.err and "setup.py: requirements.txt was taken" in said.err
     assert "as_of" not in envforge("import", "paper", "--as-of", "none").out
     assert "PyTorch 2.4.1" in envforge("plan", "paper").out
@@ -299,7 +298,7 @@ def test_paths_start_at_the_manifest(envforge):
     envforge.write("paper/libs/tool/setup.py", "")
     envforge.write("paper/requirements.txt", "-e libs/tool\n")
     assert "-e ./paper/libs/tool" in envforge("import", "paper").out
-    envforge("import", "paper", "-o", "paper/envforge.yaml")
+    envforge("import", "paper/requirements.txt", "-o", "paper/envforge.yaml")
     assert "-e ./libs/tool" in (envforge.folder / "paper/envforge.yaml").read_text()
 
 
