@@ -40,7 +40,7 @@ std::string digest(const Manifest& manifest) {
       add("further framework", further.id + " " + further.version.text());
     add("python", row.python_named ? "=" + row.python.text() : "");
     add("cuda", row.without_cuda ? "none" : row.cuda.text());
-    add("cuda", row.cuda_if_needed ? "if-needed" : "");
+
     for (const auto& [part, version] : row.preferred) add("prefer", part + " " + version.text());
     add("cudnn", row.without_cudnn ? "none" : row.cudnn.text());
     add("driver", row.driver.text());

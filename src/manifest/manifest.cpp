@@ -168,7 +168,9 @@ std::map<std::string, Version> read_preferred(const Node& map, const Libraries& 
   append(parts, {"python", "cuda"});
   map.allow_keys(parts);
   std::map<std::string, Version> preferred;
-  for (const Node& entry : map.entries()) preferred[lower(entry.key)] = entry.version();
+  for (const Node& entry : map.entries())
+    preferred[lower(entry.key)] =
+        lower(entry.key) == "cuda" && word_of(entry) == "none" ? Version() : entry.version();
   return preferred;
 }
 
@@ -178,8 +180,8 @@ Request read_request(const Node& map, Request request, const Vocabulary& known) 
   if (given("toolchain")) request.toolchain = map["toolchain"].flag();
   if (given("cuda")) {
     request.without_cuda = has({"none", "no", "false"}, word_of(map["cuda"]));
-    request.cuda_if_needed = word_of(map["cuda"]) == "if-needed";
-    request.cuda = request.without_cuda || request.cuda_if_needed ? VersionSpec() : map["cuda"].spec();
+    request.cuda_named = true;
+    request.cuda = request.without_cuda ? VersionSpec() : map["cuda"].spec();
   }
   if (given("framework")) read_frameworks(map["framework"], known.libraries, request);
   if (given("python")) {

@@ -53,7 +53,7 @@ struct Request {
   bool has_code = false;
   VersionSpec cuda;
   bool without_cuda = false;
-  bool cuda_if_needed = false;  ///< plan::with_implied then decides `without_cuda`
+  bool cuda_named = false;
   VersionSpec cudnn;
   bool without_cudnn = false;
   VersionSpec driver;
@@ -68,7 +68,8 @@ struct Request {
   Strings overrides;    ///< each replaces whatever is asked of its package
   Strings constraints;  ///< each limits its package, if something installs that
   std::optional<Date> as_of;
-  /// Versions to take where they fit, by a library's id, `python` or `cuda`.
+  /// Versions to take where they fit, by a library's id, `python` or `cuda`. An empty one for CUDA stands for
+  /// `none`.
   std::map<std::string, Version> preferred;
   Strings indexes;
   StringMap index_of;  ///< the packages that are bound to one index, each with its address
@@ -83,9 +84,13 @@ struct Request {
   Strings later_channels;  ///< those of `channels` that are written after conda-forge
   std::map<std::string, std::string> env;
 
+  /// plan::with_implied then decides `without_cuda`.
+  [[nodiscard]] bool has_cuda_only_if_needed() const {
+    return !cuda_named && preferred.contains("cuda") && preferred.at("cuda").empty();
+  }
   [[nodiscard]] bool wants_python() const {
-    return python_named || has_code || without_cuda || cuda_if_needed || !framework.empty() || !pip.empty() ||
-           !conda.empty();
+    return python_named || has_code || without_cuda || has_cuda_only_if_needed() || !framework.empty() ||
+           !pip.empty() || !conda.empty();
   }
   /// Whether Python packages may come from a place that the manifest has chosen.
   [[nodiscard]] bool names_indexes() const {
@@ -114,9 +119,10 @@ struct Manifest {
   /// Locks of release 0.1.0 took all before an `@` in a URL's path for a password, and so left it out of the
   /// digest.
   bool has_digest_of_first_release = false;
-  Strings code{};      ///< where the project starts; like `optional`, it is no part of the digest
-  Strings optional{};  ///< the items of `pip` that are taken out if they cannot be installed
-  Readers readers{};   ///< those of its file, and of the files under `requirements`
+  Strings merged_files{};  ///< those under `requirements`, and what they include
+  Strings code{};          ///< where the project starts; like `optional`, it is no part of the digest
+  Strings optional{};      ///< the items of `pip` that are taken out if they cannot be installed
+  Readers readers{};       ///< those of its file, and of the files under `requirements`
 };
 
 /// The names that a manifest may use, which come from the matrix.

@@ -156,7 +156,8 @@ bool is_cpu_build(const Matrix& matrix, const Requirement& item) {
 }
 
 Request with_implied(const Matrix& matrix, Request request, const Stack* previous) {
-  if (request.cuda_if_needed) request.without_cuda = request.pip.empty() && !needs_cuda(matrix, request);
+  if (request.has_cuda_only_if_needed())
+    request.without_cuda = request.pip.empty() && !needs_cuda(matrix, request);
   if (request.pip.empty() && request.overrides.empty() && request.constraints.empty()) return request;
   correct_names(matrix, request.pip);
   if (!request.without_framework) {
@@ -176,7 +177,7 @@ Request with_implied(const Matrix& matrix, Request request, const Stack* previou
   }
   for (const manifest::Framework& framework : request.frameworks())
     narrow_framework(matrix, matrix.libraries.at(framework.id), request);
-  if (request.cuda_if_needed) request.without_cuda = !needs_cuda(matrix, request);
+  if (request.has_cuda_only_if_needed()) request.without_cuda = !needs_cuda(matrix, request);
   return request;
 }
 

@@ -23,7 +23,9 @@ namespace {
 std::int64_t distance_from_preferred(const manifest::Request& request, const std::string& part,
                                      const Version& version) {
   const auto preferred = request.preferred.find(part);
-  if (preferred == request.preferred.end() || version.starts_with(preferred->second)) return 0;
+  if (preferred == request.preferred.end() || preferred->second.empty() ||
+      version.starts_with(preferred->second))
+    return 0;
   constexpr std::int64_t any_later = 1'000'000'000;
   const std::int64_t later = ordinal(version.first(2)) - ordinal(preferred->second.first(2));
   return later >= 0 ? later + 1 : any_later - later;

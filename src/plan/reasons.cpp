@@ -52,8 +52,13 @@ class ChoiceExplainer {
     const Stack& stack = chosen_.stack;
     std::string why =
         newest(framework_version, request_.framework_version, [](const Stack&) { return true; });
-    if (request_.as_of && !request_.preferred.contains(stack.framework().id) &&
+    if (const auto preferred = request_.preferred.find(stack.framework().id);
+        preferred != request_.preferred.end() &&
         !is_asked_for(request_.framework_version, stack.framework().version))
+      why = stack.framework().version.starts_with(preferred->second)
+                ? "the manifest prefers it"
+                : "the nearest to the preferred " + preferred->second.text() + " that fits";
+    else if (request_.as_of && !is_asked_for(request_.framework_version, stack.framework().version))
       why = fmt::format("the {} {} that fits this machine",
                         chosen_.is_after_date ? "first release after" : "newest release on",
                         format_date(*request_.as_of));

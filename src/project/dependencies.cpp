@@ -143,6 +143,7 @@ void Dependencies::leave_secret_variables(const Strings& known) {
 }
 
 std::optional<std::string> read_included(const fs::path& file, Dependencies& found) {
+  found.included.push_back(file);
   try {
     if (is_file(file))
       return decode_foreign_text(read_input(file, "included file", 16U << 20U), file.string());

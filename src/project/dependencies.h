@@ -41,6 +41,7 @@ struct Dependencies {
   std::string index_cuda;  ///< from the address of a framework's index, or from a channel's label
   Strings extras;          ///< the extras and dependency groups that the files offer
   Strings left;            ///< what was not carried, each with the reason
+  Strings included;        ///< the further files that were read, or looked for
   Names names;
   std::map<std::string, Version> preferred;  ///< as in a manifest
   bool guesses_names = false;                ///< see Reading

@@ -54,9 +54,12 @@ Dependencies read_files(const Node& list, const fs::path& folder, Readers& reade
     const Dependencies one = read_dependency_file(read_input(file, "dependency file", 16U << 20U), file, {});
     for (const auto member : {&Dependencies::pip, &Dependencies::constraints, &Dependencies::overrides})
       (all.*member).insert((all.*member).end(), (one.*member).begin(), (one.*member).end());
-    for (const auto member : {&Dependencies::conda, &Dependencies::channels, &Dependencies::left})
+    for (const auto member :
+         {&Dependencies::conda, &Dependencies::channels, &Dependencies::left, &Dependencies::included})
       append(all.*member, one.*member);
     all.places.merge(one.places);
+    // These two count from the day on which they appear.
+    append(all.included, {file, file.parent_path() / "pyproject.toml", file.parent_path() / "uv.toml"});
     for (const auto& [package, hashes] : one.hashes) append(all.hashes[package], hashes);
     readers = readers_of_both(readers, readers_of(file));
     all.variables.insert(one.variables.begin(), one.variables.end());
@@ -87,9 +90,8 @@ void merge(const Node& imported, const Node& root, const manifest::Request& requ
     // The versions of several frameworks are joined, and the manifest's reader narrows each.
     const bool is_framework_list = key == "framework" && !request.without_framework &&
                                    (!request.further_frameworks.empty() || theirs.kind == Node::Kind::list);
-    if (ours.empty() || (key == "cuda" && request.cuda_if_needed) ||
-        (key == "framework" && !is_framework_list && request.framework_version.any() && request.cuda.any() &&
-         !request.without_framework)) {
+    if (ours.empty() || (key == "framework" && !is_framework_list && request.framework_version.any() &&
+                         request.cuda.any() && !request.without_framework)) {
       put(row, theirs, key);
     } else if (theirs.kind == Node::Kind::text && !is_framework_list) {
       if (ours.value != theirs.value)
@@ -146,6 +148,7 @@ manifest::Manifest parse_with_requirements(std::string_view bytes, const fs::pat
   const fs::path folder = real_path(absolute_path(file).parent_path());
   if (!manifest.has_requirement_files) return with_folder_needs(manifest, folder);
   const Node root = yaml::parse(bytes, file);
+  Strings merged_files;
   Strings remarks;
   const auto expand = [&](Node row, const manifest::Request& request) {
     Dependencies found =
@@ -155,6 +158,7 @@ manifest::Manifest parse_with_requirements(std::string_view bytes, const fs::pat
     const Imported imported =
         to_manifest(found, {.name = manifest.name, .folder = folder, .framework = request.framework}, matrix);
     append(remarks, imported.left);
+    append(merged_files, found.included);
     if (!imported.manifest.empty()) merge(yaml::parse(imported.manifest, file), root, request, row, remarks);
     put(row, {}, "requirements");
     return row;
@@ -174,6 +178,7 @@ manifest::Manifest parse_with_requirements(std::string_view bytes, const fs::pat
       "# The files under `requirements` have been merged into this copy." + yaml::format(whole) + "\n", file,
       matrix.vocabulary());
   manifest.remarks = remarks;
+  manifest.merged_files = merged_files;
   manifest.readers = readers;
   return with_folder_needs(manifest, folder);
 }

@@ -76,10 +76,10 @@ std::string format_draft(const Draft& draft, const Dependencies& found, const Ma
   for (const char* key : {"python", "cuda", "cudnn"}) {
     if (draft.versions.contains(key)) text += fmt::format("{}: \"{}\"\n", key, draft.versions.at(key).value);
   }
+  std::map<std::string, Version> preferred = found.preferred;
   if (options.is_whole_project && draft.framework.empty() && !draft.versions.contains("cuda") &&
       !found.preferred.contains("cuda"))
-    text += "cuda: if-needed\n";
-  std::map<std::string, Version> preferred = found.preferred;
+    preferred["cuda"] = Version();
   // A preference says nothing where there is only one version to take.
   std::erase_if(preferred, [&](const auto& each) {
     const std::string asked = each.first == draft.framework         ? draft.framework_version.text()
@@ -88,7 +88,8 @@ std::string format_draft(const Draft& draft, const Dependencies& found, const Ma
     return Version::parse(asked).has_value();
   });
   if (!preferred.empty()) text += "prefer:\n";
-  for (const auto& [part, version] : preferred) text += fmt::format("  {}: \"{}\"\n", part, version.text());
+  for (const auto& [part, version] : preferred)
+    text += fmt::format("  {}: \"{}\"\n", part, version.empty() ? "none" : version.text());
   if (options.as_of) text += fmt::format("as_of: {}\n", format_date(*options.as_of));
   if (draft.toolchain) text += "toolchain: true\n";
   if (draft.nccl) text += "components: [nccl]\n";

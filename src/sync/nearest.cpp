@@ -6,6 +6,7 @@
 #include "install/up_to_date.h"
 #include "project/requirements_key.h"
 #include "sync/importing.h"
+#include "sync/merged_manifest.h"
 #include "sync/readiness.h"
 #include "workspace/generations.h"
 #include "workspace/manifests.h"
@@ -67,7 +68,7 @@ fs::path require_nearest_manifest() {
 
 Project open_project(Workspace& workspace, const fs::path& path, const std::string& name) {
   Project opened{path, read_input(path, "manifest"), {}, name};
-  opened.manifest = project::parse_with_requirements(opened.bytes, path, workspace.matrix());
+  opened.manifest = merged_manifest(workspace, path, opened.bytes);
   if (name.empty()) opened.name = environment_of(workspace.home(), path, opened.manifest.name);
   claim_name(workspace.home(), Environment(workspace.home(), opened.name), source_path(path), opened.manifest,
              false);

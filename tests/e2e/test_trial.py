@@ -1,6 +1,7 @@
 """An environment is ready only if the project's code can start in it."""
 
 import json
+import os
 
 import pytest
 
@@ -172,6 +173,17 @@ def test_a_teammates_change_arrives_with_the_next_run(clone):
     clone.write({"pyproject.toml": pyproject.format("")})
     clone("create", ".")
     clone.write({"pyproject.toml": pyproject.format(', "words"')})
+    clone("run", "--", "python", "-c", "import words")
+
+
+def test_a_change_to_an_included_file_arrives_although_the_merged_manifest_is_cached(clone):
+    clone.write({"requirements.txt": "-r base.txt", "base.txt": "six"})
+    clone("create", ".")
+    for name in ("requirements.txt", "base.txt"):
+        os.utime(clone.folder / name, (0, 0))
+    clone("run", "--", "true")
+    assert list(clone.envforge.home.glob("cache/v1/merged/*"))
+    clone.write({"base.txt": "words"})
     clone("run", "--", "python", "-c", "import words")
 
 
