@@ -65,7 +65,9 @@ UvFailure UvFailure::read(const std::string& output) {
   failure.without_wheel =
       captures(line, package + " (?:ha(?:s|ve) no (?:usable )?wheels|depends? on Python|requires? Python)");
   failure.too_new = captures(line, "`" + name + "` was filtered by `exclude-newer");
-  for (const std::string& each : captures(line, "there (?:is|are) no versions? of " + name)) {
+  Strings absent = captures(line, "there (?:is|are) no versions? of " + name);
+  append(absent, captures(line, package + " (?:was|were) published after the exclude newer time"));
+  for (const std::string& each : absent) {
     if (!has(failure.too_new, each)) failure.too_new.push_back(each);
   }
   failure.not_found = captures(line, package + " was not found in the");

@@ -102,8 +102,9 @@ class CodeReader {
   void note_side(const Import& import, const std::string& file, const Resolved& found) {
     const std::string key = join(tables_.packages_with(import.module), " ") + top_level(import.module);
     if (!tables_.is_standard(import.module) && side_.insert(key).second)
-      result_.side_imports.push_back(
-          {found.kind, import.module, import.module, file, import.line, When::later, "", found.folder});
+      result_.side_imports.push_back({found.kind, import.module, import.module, file, import.line,
+                                      When::later, "", found.folder,
+                                      !reached_.contains(file) && import.when == When::at_start});
   }
 
   void take(Visit visit, const PythonSource& source, When of_file) {

@@ -32,6 +32,7 @@ struct Use {
   When when = When::at_start;
   std::string unless{};  ///< as in Import
   std::string folder{};
+  bool is_in_side_script = false;  ///< a file that no start leads to needs it in order to run at all
 
   [[nodiscard]] std::string place() const { return fmt::format("{}:{}", file, line); }
   /// Such as "train.py:2 imports PIL".

@@ -30,6 +30,9 @@ class Locker::Loop {
         now_.learnt.build_environment = solver_.install_for_building(*entry, locker_.manifest_);
         python_to_install_ = {};
       } else if (entry || !meet_one_of(entry.refusal())) {
+        // An extension makes the stack need a compiler, which there may be none of.
+        if (!entry && entry.refusal().error.package().empty() && !now_.learnt.extensions.empty())
+          entry.refusal().error.blame(now_.learnt.extensions.back(), entry.refusal().error.fault());
         return entry;
       }
     }

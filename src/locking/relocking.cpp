@@ -47,8 +47,9 @@ class Relocker {
   Result<lock::Lock> run() {
     // The hosts at hand come first, so that a mistake in the manifest is an error and not a row of warnings.
     const plan::Plan plan = require_plan(matrix_, manifest_, unserved(hosts_));
-    if (!plan.hosts.empty() && !manifest_.remarks.empty())
-      locker_.note("Not imported from `requirements`:\n  " + join(manifest_.remarks, "\n  "));
+    Strings remarks = plan.hosts.empty() ? Strings() : manifest_.remarks;
+    std::erase_if(remarks, [&](const std::string& each) { return !locker_.is_new(each); });
+    if (!remarks.empty()) locker_.note("Not imported from `requirements`:\n  " + join(remarks, "\n  "));
     if (Stop stop = serve_hosts(plan)) return *stop;
     for (const lock::Entry& entry : old_) {
       if (!keeps_old_entries_ && !options_.prune) serve_absent(entry);

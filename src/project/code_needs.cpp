@@ -116,15 +116,25 @@ class NeedFinder {
       if (!older.empty() || (listed == frameworks_.end() && !is_in_pip))
         found_.pip.push_back({library.packages.at(0), {}, older});
     }
-    for (const Use& use : project_.code.side_imports) {
-      for (const Library& library : matrix_.libraries.all())
-        needs_.shows_gpu_use = needs_.shows_gpu_use || code::is_part_of(use.name, library.module);
-    }
+    if (needs_.framework.empty() && frameworks_.empty()) take_framework_of_side_scripts();
     for (const char* part : {"python", "cuda"}) {
       if (stated.contains(part)) found_.preferred.emplace(part, stated.at(part));
     }
     if (!framework_reasons_.empty())
       needs_.amendments.push_back({"framework", "", join(framework_reasons_, "; ")});
+  }
+
+  /// Some projects are started by another package's command, so that no start leads to their models.
+  void take_framework_of_side_scripts() {
+    for (const Use& use : project_.code.side_imports) {
+      const auto library =
+          std::ranges::find(matrix_.libraries.all(), code::top_level(use.name), &Library::module);
+      if (library == matrix_.libraries.all().end() || !use.is_in_side_script) continue;
+      needs_.framework = library->id;
+      listed_.insert(library->packages.at(0));
+      found_.pip.push_back({library->packages.at(0)});
+      return framework_reasons_.push_back(use.sentence());
+    }
   }
 
   /// The bound that keeps a framework at the major version that the code was written for.
@@ -275,7 +285,7 @@ class NeedFinder {
         if (!is_installed(use.folder))
           found_.leave(what, fmt::format("`envforge add {}` builds it",
                                          typed_path(item_for_folder(use.folder, false))));
-      } else if (is_supplied(use)) {
+      } else if (is_supplied(use) || tables_.removal_of(use.name) != nullptr) {
         continue;
       } else if (packages.empty()) {
         unknown.push_back(fmt::format("{} ({})", code::top_level(use.name), use.place()));

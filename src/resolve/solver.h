@@ -38,6 +38,8 @@ class Solver {
   /// These say each thing once, however many attempts come to it.
   void note(const std::string& text);
   void warn(const std::string& text);
+  /// Returns true only the first time that it is given this text.
+  bool is_new(const std::string& text) { return said_.insert(text).second; }
 
  private:
   virtual PipAnswer ask_uv(const PipProblem& problem) = 0;
