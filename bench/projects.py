@@ -8,7 +8,11 @@ def real_sources() -> list[bytes]:
     """The standard library's modules stand in for a project's. Each has about as much code as a model's file."""
     library = Path(sysconfig.get_paths()["stdlib"])
     files = [file for file in sorted(library.rglob("*.py")) if "site-packages" not in file.parts]
-    return [file.read_bytes() for file in files if 2_000 < file.stat().st_size < 20_000 and "test" not in str(file)]
+    return [
+        file.read_bytes()
+        for file in files
+        if 2_000 < file.stat().st_size < 20_000 and "test" not in str(file)
+    ]
 
 
 def write_project(folder: Path, count: int, reached: int) -> Path:

@@ -18,7 +18,19 @@ TABLE = Path(__file__).resolve().parent.parent / "manifests/import/modules.yaml"
 ACCIDENTS = {
     *("app", "benchmark", "benchmarks", "bin", "build", "config", "configs", "data", "demo", "dev", "doc"),
     *("docs", "example", "examples", "experiments", "lib", "models", "notebooks", "samples", "scripts"),
-    *("setup", "site", "src", "test", "testing", "tests", "third_party", "tools", "train", "training", "utils"),
+    *(
+        "setup",
+        "site",
+        "src",
+        "test",
+        "testing",
+        "tests",
+        "third_party",
+        "tools",
+        "train",
+        "training",
+        "utils",
+    ),
 }
 # Several packages each put a part of their own into these.
 NAMESPACES = {"google", "google.cloud", "jaraco", "mpl_toolkits", "orbax", "ruamel"}
@@ -33,7 +45,11 @@ def module_of(path: str) -> str:
     while ".".join(parts[:count]) in NAMESPACES:
         count += 1
     is_public = all(part.isidentifier() and not part.startswith("__") for part in parts[:count])
-    return ".".join(parts[:count]) if is_public and "__mypyc" not in parts[0] and parts[0] not in ACCIDENTS else ""
+    return (
+        ".".join(parts[:count])
+        if is_public and "__mypyc" not in parts[0] and parts[0] not in ACCIDENTS
+        else ""
+    )
 
 
 def install(package: str, folder: str, *options: str) -> bool:
@@ -65,7 +81,10 @@ def main() -> None:
         print(package, *packages[package], flush=True)
     heading = text[: text.index("packages:\n")]
     rows = yaml.safe_dump(
-        {"packages": packages, "source_only": sorted(source_only)}, default_flow_style=None, sort_keys=False, width=120
+        {"packages": packages, "source_only": sorted(source_only)},
+        default_flow_style=None,
+        sort_keys=False,
+        width=120,
     )
     TABLE.write_text(heading + rows)
 

@@ -31,6 +31,12 @@ std::optional<Resolved> OwnModules::find_in(const std::string& folder, const Imp
   Resolved found{true};
   std::string path = folder;
   const Strings parts = words(import.module, ".");
+  std::string above = folder;
+  while (import.dots > 0 && !above.empty() && (above == folder || tree_.is_package(above)))
+    above = folder_of(above);
+  const auto name_at = [&](const std::string& place) {
+    return replace_all(place.substr(path_in(above, "").size()), "/", ".");
+  };
   if (import.dots > 0 && tree_.is_package(folder)) found.files.push_back(tree_.module_file(folder));
   for (std::size_t i = 0; i < parts.size(); ++i) {
     path = path_in(path, parts[i]);
@@ -40,16 +46,20 @@ std::optional<Resolved> OwnModules::find_in(const std::string& folder, const Imp
     if (file == path + ".py" || tree_.is_compiled(path)) return found;
     if (!file.empty() || tree_.has_folder(path)) continue;
     if (found.files.empty() && import.dots == 0) return std::nullopt;
-    found.kind = Use::Kind::absent;
-    std::string above = folder;
-    while (import.dots > 0 && !above.empty() && (above == folder || tree_.is_package(above)))
-      above = folder_of(above);
-    found.name = replace_all(path.substr(path_in(above, "").size()), "/", ".");
+    found.name = name_at(path);
+    const std::optional<std::string> builder = tree_.builder_of(found.name);
+    found.kind = builder ? Use::Kind::built : Use::Kind::absent;
+    found.folder = builder.value_or("");
     return found;
   }
   for (const std::string& name : import.names) {
-    if (const std::string file = tree_.module_file(path_in(path, name)); !file.empty())
+    const std::string inner = path_in(path, name);
+    if (const std::string file = tree_.module_file(inner); !file.empty()) {
       found.files.push_back(file);
+    } else if (const auto builder = tree_.builder_of(name_at(inner));
+               builder && !tree_.is_compiled(inner) && !path.empty()) {
+      found = {true, Use::Kind::built, name_at(inner), *builder, found.files};
+    }
   }
   // A folder with no __init__.py is imported only for the modules in it.
   if (found.files.empty() && import.dots == 0 && !import.names.empty()) return std::nullopt;
@@ -97,7 +107,8 @@ Resolved OwnModules::resolve(const Import& import, const std::string& file, cons
   for (const std::string& folder : other_folders(top, file)) {
     std::optional<Resolved> found = look_in(folder);
     if (!found) continue;
-    if (!path.is_changed) *found = {true, Use::Kind::own_module, top, folder, found->files};
+    if (!path.is_changed && found->kind != Use::Kind::built)
+      *found = {true, Use::Kind::own_module, top, folder, found->files};
     return *found;
   }
   if (incomplete && !is_known) return *incomplete;

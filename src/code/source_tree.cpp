@@ -52,9 +52,7 @@ std::optional<std::size_t> SourceTree::add_folder(const std::string& folder) {
     }
   }
   if (has(names, "setup.py") || has(names, "pyproject.toml")) installable_.push_back(folder);
-  if (const std::string script = path_in(folder, "setup.py");
-      files_.contains(script) && status_of(root_ / script).size < largest_script)
-    build_scripts_[folder] = try_read_file(root_ / script).value_or("");
+  if (files_.contains(path_in(folder, "setup.py"))) note_extensions(folder);
 
   std::size_t seen = 0;
   for (const std::string& name : others) {
@@ -88,13 +86,20 @@ Strings SourceTree::folders_with(const std::string& name) const {
   return by_name_.contains(name) ? by_name_.at(name) : Strings();
 }
 
-std::optional<std::string> SourceTree::builder_of(const std::string& module) const {
-  for (const auto& [folder, script] : build_scripts_) {
-    if (!contains(script, "Extension")) continue;
-    if (RE2::PartialMatch(script, R"((name\s*=|Extension\()\s*["'])" + RE2::QuoteMeta(module) + R"(["'.])"))
-      return folder;
+void SourceTree::note_extensions(const std::string& folder) {
+  const fs::path file = root_ / folder / "setup.py";
+  const std::string script =
+      status_of(real_path(file)).size < largest_script ? as_utf8(try_read_file(file).value_or("")) : "";
+  static const RE2 named(R"((?:name\s*=|Extension\()\s*["']([\w.]+)["'])");
+  re2::StringPiece rest(script);
+  for (std::string name; contains(script, "Extension") && RE2::FindAndConsume(&rest, named, &name);) {
+    extensions_.emplace(name, folder);
+    extensions_.emplace(name.substr(0, name.find('.')), folder);
   }
-  return std::nullopt;
+}
+
+std::optional<std::string> SourceTree::builder_of(const std::string& module) const {
+  return extensions_.contains(module) ? std::optional(extensions_.at(module)) : std::nullopt;
 }
 
 PythonSource SourceTree::read(const std::string& file, bool with_names) const {

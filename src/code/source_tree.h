@@ -47,6 +47,7 @@ class SourceTree {
  private:
   /// Returns how many entries it has seen if none of them was code, or else nothing.
   std::optional<std::size_t> add_folder(const std::string& folder);
+  void note_extensions(const std::string& folder);
 
   fs::path root_;
   std::set<std::string> files_;
@@ -54,7 +55,7 @@ class SourceTree {
   std::set<std::string> compiled_;
   std::map<std::string, Strings> by_name_;
   Strings installable_;
-  StringMap build_scripts_;  ///< by folder
+  StringMap extensions_;  ///< the folder of the setup.py that names each
   bool has_cuda_code_ = false;
 };
 

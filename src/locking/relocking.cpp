@@ -47,7 +47,7 @@ class Relocker {
   Result<lock::Lock> run() {
     // The hosts at hand come first, so that a mistake in the manifest is an error and not a row of warnings.
     const plan::Plan plan = require_plan(matrix_, manifest_, unserved(hosts_));
-    Strings remarks = plan.hosts.empty() ? Strings() : manifest_.remarks;
+    Strings remarks = plan.hosts.empty() || !options_.names_remarks ? Strings() : manifest_.remarks;
     std::erase_if(remarks, [&](const std::string& each) { return !locker_.is_new(each); });
     if (!remarks.empty()) locker_.note("Not imported from `requirements`:\n  " + join(remarks, "\n  "));
     if (Stop stop = serve_hosts(plan)) return *stop;

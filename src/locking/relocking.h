@@ -11,6 +11,8 @@ struct RelockOptions {
   Packages adopted{};  ///< versions to take where they fit, because they have been installed by hand
   bool prune = false;  ///< keep only the entries that the hosts take
 
+  bool names_remarks = true;  ///< says what the files under `requirements` have that is not taken
+
   [[nodiscard]] bool moves_versions() const { return raise_all || !raise.empty() || !adopted.empty(); }
 };
 

@@ -90,6 +90,7 @@ class EditPlanner {
 
   PlannedEdit finish(bool raise_all) {
     result_.relocking.raise_all = raise_all;
+    result_.relocking.names_remarks = false;
     const manifest::Manifest after = project::parse_with_requirements(editor_.text(), project_.path, matrix_);
     const manifest::Manifest alone =
         manifest::parse_manifest(editor_.text(), project_.path, matrix_.vocabulary());

@@ -26,7 +26,9 @@ def find_without_running(name: str, finders: List[Any]) -> Any:
             parent = types.ModuleType(".".join(parts[: count - 1]))
             parent.__path__ = folders or []
             sys.modules.setdefault(parent.__name__, parent)
-        specs = (each.find_spec(".".join(parts[:count]), folders) for each in finders if hasattr(each, "find_spec"))
+        specs = (
+            each.find_spec(".".join(parts[:count]), folders) for each in finders if hasattr(each, "find_spec")
+        )
         spec = next(filter(None, specs), None)
         if spec is None:
             break
@@ -139,7 +141,12 @@ def main() -> None:
     loaded = set(sys.modules)
     for question in (each for each in questions if each["is_own"]):
         is_found = find_without_running(question["name"], sys.meta_path)
-        say("answer", question["key"], "" if is_found else "it was not found", "" if is_found else question["name"])
+        say(
+            "answer",
+            question["key"],
+            "" if is_found else "it was not found",
+            "" if is_found else question["name"],
+        )
         for stand_in in set(sys.modules) - loaded:
             if sys.modules[stand_in].__spec__ is None:
                 del sys.modules[stand_in]

@@ -59,7 +59,10 @@ def test_a_project_of_notebooks_starts_from_them(clone):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "latin-1"])
 def test_code_and_readme_are_read_as_people_save_them(clone, encoding):
-    for name, text in {"a.py": "# é\r\nimport yaml\r\n", "ReadMe.md": "é\r\n```\r\npip install six\r\n```"}.items():
+    for name, text in {
+        "a.py": "# é\r\nimport yaml\r\n",
+        "ReadMe.md": "é\r\n```\r\npip install six\r\n```",
+    }.items():
         (clone.folder / name).write_bytes(text.encode(encoding))
     assert clone.imported({})["pip"] == ["pyyaml", "six"]
 

@@ -36,7 +36,9 @@ def test_what_cannot_be_supplied_is_named_and_never_guessed(clone):
     for command in (["create"], ["check"]):
         result = json.loads(clone(*command, "--json", status=4).out)
         report = result.get("check", result)
-        assert {"module": "stranger", "file": "helper.py", "line": 2, "package": None, "ok": False} in report["imports"]
+        assert {"module": "stranger", "file": "helper.py", "line": 2, "package": None, "ok": False} in report[
+            "imports"
+        ]
         assert (result["ok"], report["findings"][0]["cause"]) == (False, "python-package")
     clone("add", "stranger")
     clone("check")
@@ -49,7 +51,9 @@ def test_a_package_that_cannot_be_added_does_not_cost_the_others(clone):
     assert clone.manifest()["pip"] == ["six"]
 
 
-@pytest.mark.parametrize("code", ["from kit import old", "import kit\ndef f():\n    return kit.old + kit.new"])
+@pytest.mark.parametrize(
+    "code", ["from kit import old", "import kit\ndef f():\n    return kit.old + kit.new"]
+)
 def test_an_unpinned_package_steps_back_to_its_last_release_with_the_name(clone, code):
     publish_releases(clone)
     clone.write({"requirements.txt": "kit", "a.py": code})
@@ -82,6 +86,15 @@ def test_a_known_removal_needs_no_search(clone):
     clone.write({"a.py": "import numpy as np\nclass A:\n    def f(self):\n        np.float"})
     assert "Trying numpy" not in clone("create", ".").err
     assert "numpy<1.24  # a.py:4 uses numpy.float" in clone.text()
+
+
+def test_the_package_in_which_an_import_fails_steps_back(clone):
+    for version, code in {"1.0": "", "1.1": "", "2.0": "raise RuntimeError('changed')"}.items():
+        clone.project.publish("hub", version, {"hub.py": "def start():\n    pass\n    " + code})
+    clone.project.publish("kit", "1.0", {"kit.py": "import hub\nhub.start()"}, ["hub"])
+    clone.write({"requirements.txt": "kit==1.0", "a.py": "import kit"})
+    clone("create", ".")
+    assert clone.manifest()["constraints"] == ["hub<2.0"]
 
 
 def test_a_change_of_behaviour_is_named_with_its_line(clone):
@@ -130,6 +143,15 @@ def test_a_file_that_the_project_lacks_is_named(clone):
     assert "toy/__init__.py:1 imports toy.vendored" in clone("create", ".", status=4).out
 
 
+def test_a_compiled_module_that_is_not_built_is_named(clone):
+    setup = "raise SystemExit\nExtension('toy.fast', ['fast.c'])"
+    clone.write({"a.py": "from toy import fast", "toy/__init__.py": "", "setup.py": setup})
+    assert (
+        "a.py:1 imports toy.fast, which has not been built"
+        in clone("create", ".", "--allow-build", status=4).out
+    )
+
+
 def test_code_that_is_not_there_is_an_error(clone, wording):
     clone.write({"envforge.yaml": "name: paper\ncuda: none\ncode: [trian.py]\n"})
     wording.check(clone("create", status=2))
@@ -161,7 +183,9 @@ def test_an_editable_repository_is_imported_from_its_checkout(clone):
     clone.write({f"../dep/{name}": text for name, text in {**PACKAGE, "loose/core.py": "x = 1"}.items()})
     commit_all(clone.folder / "../dep")
     address = (clone.folder / "../dep").resolve().as_uri()
-    clone.write({"requirements.txt": f"-e git+{address}#egg=toy", "a.py": "from loose.core import x\nprint(x)"})
+    clone.write(
+        {"requirements.txt": f"-e git+{address}#egg=toy", "a.py": "from loose.core import x\nprint(x)"}
+    )
     clone("create", ".", "--allow-build")
     (clone.envforge.path("paper") / "src/toy/loose/core.py").write_text("x = 22")
     clone("add", "six")
