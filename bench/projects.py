@@ -5,7 +5,7 @@ from pathlib import Path
 
 
 def real_sources() -> list[bytes]:
-    """The standard library's modules stand in for a project's. Each has about as much code as a model's file."""
+    """The standard library's modules of a usual size stand in for a project's."""
     library = Path(sysconfig.get_paths()["stdlib"])
     files = [file for file in sorted(library.rglob("*.py")) if "site-packages" not in file.parts]
     return [

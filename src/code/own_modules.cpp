@@ -69,8 +69,8 @@ std::optional<Resolved> OwnModules::find_in(const std::string& folder, const Imp
 /// The folders above the file come first.
 Strings OwnModules::other_folders(const std::string& top, const std::string& file) const {
   Strings folders = tree_.folders_with(top);
-  std::ranges::stable_partition(folders,
-                                [&](const std::string& each) { return file.starts_with(path_in(each, "")); });
+  std::stable_partition(folders.begin(), folders.end(),
+                        [&](const std::string& each) { return file.starts_with(path_in(each, "")); });
   // Where a package has that name, a file of it that lies deep in the project is seldom what is meant.
   if (!tables_.packages_with(top).empty())
     std::erase_if(folders, [&](const std::string& each) {

@@ -323,7 +323,8 @@ Manifest parse_manifest(std::string_view bytes, const std::string& file, const V
   }
   if (manifest.rows.empty()) manifest.rows.push_back(base);
   // Code needs an interpreter, even if it needs no package.
-  for (Request& row : manifest.rows) row.has_code = !manifest.code.empty();
+  for (Request& row : manifest.rows)
+    row.python_named = row.python_named || (!manifest.code.empty() && !row.wants_python());
   // Last, since each row has its own framework.
   for (Request& row : manifest.rows) add_settings(root["settings"], known.libraries, row);
   return manifest;

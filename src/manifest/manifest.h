@@ -50,7 +50,7 @@ struct Request {
   std::vector<Framework> further_frameworks;  ///< those after the first
   VersionSpec python;
   bool python_named = false;
-  bool has_code = false;
+
   VersionSpec cuda;
   bool without_cuda = false;
   bool cuda_named = false;
@@ -89,8 +89,8 @@ struct Request {
     return !cuda_named && preferred.contains("cuda") && preferred.at("cuda").empty();
   }
   [[nodiscard]] bool wants_python() const {
-    return python_named || has_code || without_cuda || has_cuda_only_if_needed() || !framework.empty() ||
-           !pip.empty() || !conda.empty();
+    return python_named || without_cuda || has_cuda_only_if_needed() || !framework.empty() || !pip.empty() ||
+           !conda.empty();
   }
   /// Whether Python packages may come from a place that the manifest has chosen.
   [[nodiscard]] bool names_indexes() const {

@@ -53,8 +53,9 @@ std::vector<Version> pythons_by_date(const Matrix& matrix, const Request& reques
 std::vector<Version> preferred_pythons(const Matrix& matrix, const Request& request) {
   std::vector<Version> pythons = pythons_by_date(matrix, request);
   if (request.preferred.contains("python"))
-    std::ranges::stable_partition(
-        pythons, [&](const Version& series) { return request.preferred.at("python").starts_with(series); });
+    std::stable_partition(pythons.begin(), pythons.end(), [&](const Version& series) {
+      return request.preferred.at("python").starts_with(series);
+    });
   return pythons;
 }
 

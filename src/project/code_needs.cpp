@@ -225,7 +225,7 @@ class NeedFinder {
   /// may name a package after its module, which envforge itself never does.
   [[nodiscard]] std::optional<manifest::Requirement> package_for(const Use& use) const {
     Strings names = packages_for(use.name, tables_, matrix_);
-    const std::optional<manifest::Requirement> first =
+    std::optional<manifest::Requirement> first =
         names.empty() ? std::nullopt : std::optional(manifest::Requirement{names[0]});
     manifest::Requirements written = pins_;
     std::erase_if(written, [&](const manifest::Requirement& each) { return !has(names, each.name); });

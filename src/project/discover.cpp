@@ -57,7 +57,8 @@ Candidates with_named_first(Candidates candidates, const fs::path& folder, const
     if (known == candidates.end()) known = candidates.emplace(candidates.end(), path, "");
     known->second = named_by_readme;
   }
-  std::ranges::stable_partition(candidates, [](const auto& each) { return each.second == named_by_readme; });
+  std::stable_partition(candidates.begin(), candidates.end(),
+                        [](const auto& each) { return each.second == named_by_readme; });
   return candidates;
 }
 

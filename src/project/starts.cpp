@@ -79,9 +79,9 @@ class StartFinder {
   /// A README may have changed the folder many lines before, so the shortest path with this ending counts.
   [[nodiscard]] std::string find_file(const std::string& written, const std::string& folder) const {
     std::string path = fs::path(written).lexically_normal();
-    if (const std::string near = fs::path(code::path_in(folder, written)).lexically_normal();
-        tree_.files().contains(near))
-      return near;
+    if (std::string beside = fs::path(code::path_in(folder, written)).lexically_normal();
+        tree_.files().contains(beside))
+      return beside;
     while (path.starts_with("../")) path.erase(0, 3);
     std::string best;
     for (const std::string& file : tree_.files()) {

@@ -22,7 +22,8 @@ Finding describe(const Lack& lack, const code::Tables& tables) {
     finding.fix = fmt::format("put `PYTHONPATH: \"{}/{}\"` under `env`", manifest::project_mark, use.folder);
   } else if (use.kind == Use::Kind::built) {
     finding.message += ", which has not been built";
-    finding.fix = fmt::format("run `envforge add {}`", typed_path("./" + use.folder));
+    finding.fix =
+        fmt::format("run `envforge add {}`", use.folder.empty() ? "-e ." : typed_path("./" + use.folder));
   } else if (use.kind == Use::Kind::absent) {
     finding.message += ", and the project has no such file";
     finding.fix =

@@ -79,7 +79,8 @@ def test_a_file_one_folder_down_serves(clone):
 
 
 def test_a_readme_gives_its_commands_and_stated_versions(clone):
-    readme = "Tested with PyTorch 2.1 and `timm==0.9.2`.\n```\npip install tqdm\nsudo apt install sox\n```\nDependencies:\n"
+    readme = "Tested with PyTorch 2.1 and `timm==0.9.2`.\n"
+    readme += "```\npip install tqdm\nsudo apt install sox\n```\nDependencies:\n"
     manifest = clone.imported({"README.md": readme, "a.py": "import torch, timm"})
     assert (manifest["pip"], manifest["conda"]) == (["timm==0.9.2", "tqdm"], ["sox"])
     assert stack(clone, *RTX_4090)["framework_version"].startswith("2.1.")
