@@ -41,6 +41,8 @@ std::string CodeToApprove::description() const {
     case Kind::step: return fmt::format("the build step {}, in {}:\n    {}", name, folder, indented);
     case Kind::variable:
       return "a variable that could load code, or decide where your data and tokens go: " + indented;
+    case Kind::module_folder:
+      return "the modules in " + text + ", which Python would then find from anywhere";
     case Kind::activation: return fmt::format("the activation script {} of {}", text, name);
     case Kind::replacement: return fmt::format("{} would take the place of {}", name, text);
     case Kind::source_package:
@@ -56,6 +58,7 @@ std::string CodeToApprove::description() const {
 std::string CodeToApprove::hash_text() const {
   const std::string lines = replace_all(trim(text), "\n", "\n    ");
   switch (kind) {
+    case Kind::module_folder: return "the modules in " + text;
     case Kind::activation: return "the activation scripts of " + name + ": " + text;
     // The folder is part of the text, because `make` in one folder is not `make` in another.
     case Kind::step: return "the build step " + name + ", in " + folder + ":\n    " + lines;
@@ -102,10 +105,11 @@ std::vector<CodeToApprove> code_in_manifest(const manifest::Manifest& manifest, 
   std::vector<CodeToApprove> code;
   for (const manifest::Step& step : manifest.steps)
     code.push_back({CodeToApprove::Kind::step, step.name, step.run, project.string()});
+  for (const std::string& folder : manifest.rows.at(row).python_path)
+    code.push_back({CodeToApprove::Kind::module_folder, "", real_path(project / folder)});
   for (const auto& [name, value] : manifest.rows.at(row).env) {
     if (!manifest::is_harmless_variable(name, value) && !is_setting(name, value, libraries))
-      code.push_back({CodeToApprove::Kind::variable, name,
-                      replace_all(value, manifest::project_mark, project.string())});
+      code.push_back({CodeToApprove::Kind::variable, name, value});
   }
   return code;
 }

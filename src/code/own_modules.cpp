@@ -14,15 +14,22 @@ SearchPath OwnModules::search_path_of(const Start& start) const {
 }
 
 void OwnModules::extend(SearchPath& path, const std::string& file, const PythonSource& source) const {
-  if (!source.changes_path) return;
+  const auto add = [&](const std::string& written) {
+    std::string folder = join(words(fs::path(written).lexically_normal().string(), "/"), "/");
+    if (folder == ".") folder.clear();
+    if (tree_.has_folder(folder) && !has(path.folders, folder)) path.folders.push_back(folder);
+  };
+  // Such a path works only if it starts at the project's folder, from where scripts are usually run.
+  for (const std::string& text : source.fixed_paths) {
+    if (!is_full_path(text)) add(text);
+  }
+  if (!source.computes_path) return;
   path.is_changed = true;
   Strings texts = source.path_texts;
   texts.push_back(join(source.path_texts, "/"));
   for (const std::string& text : texts) {
     for (const std::string& base : {folder_of(file), folder_of(folder_of(file)), std::string()}) {
-      std::string folder = join(words(fs::path(path_in(base, text)).lexically_normal().string(), "/"), "/");
-      if (folder == ".") folder.clear();
-      if (tree_.has_folder(folder) && !has(path.folders, folder)) path.folders.push_back(folder);
+      add(path_in(base, text));
     }
   }
 }
@@ -43,7 +50,8 @@ std::optional<Resolved> OwnModules::find_in(const std::string& folder, const Imp
     const std::string file = tree_.module_file(path);
     if (!file.empty()) found.files.push_back(file);
     // A plain module may make others up.
-    if (file == path + ".py" || tree_.is_compiled(path)) return found;
+    if (i + 1 < parts.size() ? file == path + ".py" || tree_.is_compiled(path) : tree_.is_compiled(path))
+      return found;
     if (!file.empty() || tree_.has_folder(path)) continue;
     if (found.files.empty() && import.dots == 0) return std::nullopt;
     found.name = name_at(path);
@@ -52,6 +60,8 @@ std::optional<Resolved> OwnModules::find_in(const std::string& folder, const Imp
     found.folder = builder.value_or("");
     return found;
   }
+  found.module_file = tree_.module_file(path);
+  found.name = path.size() > above.size() ? name_at(path) : "";
   for (const std::string& name : import.names) {
     const std::string inner = path_in(path, name);
     if (const std::string file = tree_.module_file(inner); !file.empty()) {
@@ -59,6 +69,10 @@ std::optional<Resolved> OwnModules::find_in(const std::string& folder, const Imp
     } else if (const auto builder = tree_.builder_of(name_at(inner));
                builder && !tree_.is_compiled(inner) && !path.empty()) {
       found = {true, Use::Kind::built, name_at(inner), *builder, found.files};
+      break;
+    } else if (!tree_.is_compiled(inner) && !tree_.has_folder(inner) && !name.starts_with("__") &&
+               !found.module_file.empty()) {
+      found.attributes.push_back({name, found.name + "." + name});
     }
   }
   // A folder with no __init__.py is imported only for the modules in it.
@@ -107,8 +121,11 @@ Resolved OwnModules::resolve(const Import& import, const std::string& file, cons
   for (const std::string& folder : other_folders(top, file)) {
     std::optional<Resolved> found = look_in(folder);
     if (!found) continue;
-    if (!path.is_changed && found->kind != Use::Kind::built)
-      *found = {true, Use::Kind::own_module, top, folder, found->files};
+    if (!path.is_changed && found->kind != Use::Kind::built) {
+      found->kind = Use::Kind::own_module;
+      found->name = top;
+      found->folder = folder;
+    }
     return *found;
   }
   if (incomplete && !is_known) return *incomplete;

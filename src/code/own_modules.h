@@ -17,6 +17,9 @@ struct Resolved {
   std::string name{};
   std::string folder{};
   Strings files{};  ///< those that the import runs
+  std::string module_file{};
+  /// The imported names that `module_file` must define itself, each also in full.
+  std::vector<std::pair<std::string, std::string>> attributes{};
 };
 
 class OwnModules {

@@ -1,6 +1,7 @@
 #include "code/project_code.h"
 
 #include <deque>
+#include <functional>
 
 #include "code/own_modules.h"
 #include "os/system.h"
@@ -17,13 +18,17 @@ class CodeReader {
       : tree_(tree), tables_(tables), own_(tree, tables) {}
 
   void follow(const std::vector<Start>& starts) {
-    for (const Start& start : starts) reach(start.file, own_.search_path_of(start), When::at_start);
+    for (const Start& start : starts) {
+      starts_.insert(start.file);
+      reach(start.file, own_.search_path_of(start), When::at_start, {start.function});
+    }
     // The surest files come first, so that each file is taken once, at its surest.
     for (const When when : {When::at_start, When::later}) {
       while (!waiting_[when].empty()) {
         const std::vector<Visit> visits = std::exchange(waiting_[when], {});
         Strings files;
         for (const Visit& visit : visits) files.push_back(visit.file);
+        queued_.clear();
         for_each_source(files, when == When::at_start,
                         [&](std::size_t i, const PythonSource& source) { take(visits[i], source, when); });
       }
@@ -46,6 +51,15 @@ class CodeReader {
   }
 
   ProjectCode finish() {
+    for (const auto& [module, files] : importers_) result_.importers[module] = files.size();
+    for (const auto& [wanted, use] : attributes_) {
+      if (defined_.contains(wanted.first) && !contains(defined_.at(wanted.first), " " + wanted.second + " "))
+        note(use);
+    }
+    for (Strings* list : {&result_.passed_over, &result_.unread, &result_.python_2}) {
+      std::ranges::sort(*list);
+      list->erase(std::unique(list->begin(), list->end()), list->end());
+    }
     for (Use& use : uses_) {
       const auto is_set_by_project = [&](const std::string& name) { return is_part_of(use.name, name); };
       const bool is_imported = use.kind == Use::Kind::program || use.when == When::at_start ||
@@ -73,7 +87,10 @@ class CodeReader {
       Strings faults(sources.size());
       pool_.for_each(sources.size(), [&](std::size_t i) {
         try {
-          sources[i] = tree_.read(files[first + i], are_needed);
+          const std::string& file = files[first + i];
+          const auto called = called_.find(file);
+          sources[i] = tree_.read(file, {are_needed, !are_needed || starts_.contains(file),
+                                         called == called_.end() ? Strings() : called->second});
         } catch (const Error& error) {
           faults[i] = files[first + i] + ": " + error.what();
         }
@@ -86,11 +103,29 @@ class CodeReader {
     }
   }
 
-  void reach(const std::string& file, const SearchPath& path, When when) {
+  /// A file is read again if more of its functions turn out to be called.
+  void reach(const std::string& file, const SearchPath& path, When when, const Strings& called = {}) {
+    bool has_more = false;
+    for (const std::string& function : when == When::at_start ? called : Strings()) {
+      if (function.empty() || has(called_[file], function)) continue;
+      called_[file].push_back(function);
+      has_more = true;
+    }
     const auto [known, is_new] = reached_.emplace(file, when);
-    if (!is_new && known->second <= when) return;
-    known->second = when;
-    if (when != When::optional) waiting_[when].push_back({file, path});
+    if (!is_new && known->second <= when && !has_more) return;
+    known->second = std::min(known->second, when);
+    if (when != When::optional && (when != When::at_start || queued_.insert(file).second))
+      waiting_[when].push_back({file, path});
+  }
+
+  /// Those that are imported by name, and those that are called through the module.
+  static Strings functions_called(const Import& import, const PythonSource& source) {
+    Strings called = import.called;
+    for (const NameUse& use : source.names) {
+      if (use.is_call && use.when == When::at_start && use.name.starts_with(import.module + "."))
+        called.push_back(use.name.substr(import.module.size() + 1));
+    }
+    return called;
   }
 
   void note(Use use) {
@@ -115,7 +150,13 @@ class CodeReader {
     for (const Import& import : source.imports) {
       const When when = std::max(of_file, import.when);
       const Resolved found = own_.resolve(import, visit.file, visit.path);
-      for (const std::string& file : found.files) reach(file, visit.path, when);
+      for (const std::string& file : found.files)
+        reach(file, visit.path, when,
+              file == found.module_file ? functions_called(import, source) : Strings());
+      for (const auto& [name, in_full] :
+           when == When::at_start && import.unless.empty() ? found.attributes : decltype(found.attributes)())
+        attributes_.emplace(std::pair(found.module_file, name),
+                            Use{Use::Kind::absent, in_full, in_full, visit.file, import.line});
       if (found.kind == Use::Kind::import && !found.is_own) foreign.insert(top_level(import.module));
       if (when != When::at_start && !found.is_own && (when == When::later || found.kind == Use::Kind::built))
         note_side(import, visit.file, found);
@@ -130,7 +171,11 @@ class CodeReader {
         note_import(import, visit.file);
       }
     }
-    for (const std::string& module : required) ++result_.importers[module];
+    for (const std::string& module : required)
+      importers_[module].insert(std::hash<std::string>()(visit.file));
+    if (source.defined) defined_[visit.file] = " " + join(*source.defined, " ") + " ";
+    if (of_file == When::at_start && source.python_2_line != 0)
+      result_.python_2.push_back(fmt::format("{}:{}", visit.file, source.python_2_line));
     if (of_file == When::at_start) take_names(visit.file, source, foreign);
   }
 
@@ -175,6 +220,12 @@ class CodeReader {
   std::map<When, std::vector<Visit>> waiting_;
   std::vector<Use> uses_;
   std::map<std::tuple<Use::Kind, std::string, std::string>, std::size_t> places_;  ///< in `uses_`
+  std::set<std::string> starts_;
+  std::set<std::string> queued_;           ///< the files that wait to be read at their surest
+  std::map<std::string, Strings> called_;  ///< by file, the functions that other files always call
+  std::map<std::string, std::set<std::size_t>> importers_;
+  StringMap defined_;  ///< by file, with a space on each side of each name
+  std::map<std::pair<std::string, std::string>, Use> attributes_;  ///< by the file and the name
   std::set<std::string> side_;
   std::set<std::string> assigned_;
   /// The tree of a large file takes tens of megabytes.

@@ -12,6 +12,7 @@ namespace envforge::code {
 struct Start {
   std::string file;
   bool is_script = false;  ///< it is known to be run by its path, even if it lies in a package
+  std::string function{};  ///< the one that a console script calls
 };
 
 /// Something that the code takes from the environment.
@@ -49,6 +50,7 @@ struct ProjectCode {
   std::map<std::string, std::size_t>
       importers;        ///< how many of the files that must run import each top-level module
   Strings passed_over;  ///< files, each with the reason
+  Strings python_2;     ///< places in the files that a start needs
   Strings unread;       ///< those of them that a start needs
 };
 

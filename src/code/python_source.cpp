@@ -8,6 +8,7 @@
 #include <memory>
 #include <set>
 
+#include "code/conditions.h"
 #include "code/syntax_tree.h"
 #include "util/error.h"
 
@@ -15,29 +16,25 @@ namespace envforge::code {
 
 namespace {
 
-/// Whether a condition asks what is installed, or on which system the code runs.
-bool is_guard(std::string_view condition) {
-  static const RE2 pattern(
-      R"((?i)version|hasattr|available|installed|find_spec|platform|os\.name|TYPE_CHECKING|\b_?has_|\bpy[23]\b|^false$)");
-  return RE2::PartialMatch({condition.data(), condition.size()}, pattern);
-}
-
 class SourceReader {
  public:
-  SourceReader(SyntaxTree& tree, bool with_names) : tree_(tree), with_names_(with_names) {}
+  SourceReader(SyntaxTree& tree, const Reading& reading) : tree_(tree), reading_(reading) {}
 
   PythonSource read() {
     visit(tree_.root(), {});
     find_called_functions();
-    for (auto& [import, place] : imports_) {
-      import.when = when_of(place);
-      result_.imports.push_back(std::move(import));
-    }
     for (auto& [use, place] : names_) {
       use.when = when_of(place);
       use.name = in_full(use.name, place.scope);
       if (!use.name.empty()) result_.names.push_back(std::move(use));
     }
+    for (auto& [import, place] : imports_) {
+      import.when = when_of(place);
+      std::ranges::copy_if(import.names, std::back_inserter(import.called),
+                           [&](const std::string& name) { return called_.contains(name); });
+      result_.imports.push_back(std::move(import));
+    }
+    note_defined();
     for (const auto& [name, scope] : assigned_) result_.assigned.push_back(in_full(name, scope));
     return std::move(result_);
   }
@@ -48,6 +45,7 @@ class SourceReader {
     std::string_view function{};  ///< the outermost one; a dot for a method or a lambda
     std::size_t scope = 0;
     std::string_view unless{};
+    std::string_view class_name{};
     bool is_conditional = false;
     unsigned depth = 0;
 
@@ -72,8 +70,18 @@ class SourceReader {
     return called_.contains(place.function) ? place.when : std::max(place.when, When::later);
   }
 
+  void note_defined() {
+    static const RE2 makes_names(
+        R"(import +\*|global |globals\(|locals\(|vars\(|exec\(|def __getattr__|sys\.modules|__path__|\ntype )");
+    const std::string_view text = tree_.text(tree_.root());
+    if (!reading_.with_names || RE2::PartialMatch({text.data(), text.size()}, makes_names)) return;
+    Strings& defined = result_.defined.emplace();
+    for (const auto& each : scopes_[0].variables) defined.push_back(each.first);
+  }
+
   void find_called_functions() {
-    for (std::vector<std::string_view> next{""}; !next.empty();) {
+    std::vector<std::string_view> next(reading_.called.begin(), reading_.called.end());
+    for (next.emplace_back(""); !next.empty();) {
       const std::string_view function = next.back();
       next.pop_back();
       if (called_.insert(function).second)
@@ -141,24 +149,38 @@ class SourceReader {
     Place inside = place;
     inside.scope = scopes_.size();
     scopes_.push_back({place.scope});
-    if (tree_.kind(node) != Kind::class_definition)
-      inside.function = place.scope == 0 && name ? tree_.text(name) : ".";
+    const std::string_view own_name = place.scope == 0 && name ? tree_.text(name) : ".";
+    if (tree_.kind(node) == Kind::class_definition) {
+      inside.class_name = own_name;
+    } else {
+      // Calling a class runs its __init__.
+      const bool starts_object = name && tree_.text(name) == "__init__" && !place.class_name.empty();
+      inside.function = starts_object ? place.class_name : own_name;
+    }
     bind_targets(node.field("parameters"), inside);
     visit(node.field("body"), inside);
   }
 
-  void visit_if(Node node, const Place& place) {
-    const Node condition = node.field("condition");
+  /// Visits one branch, and returns the place of those after it.
+  Place visit_branch(Node condition, Node body, const Place& place) {
     const std::string_view text = tree_.text(condition);
-    const bool is_main = contains(text, "__name__") && contains(text, "__main__");
-    result_.has_main = result_.has_main || is_main;
-    Place branch = place.under(text);
-    visit(condition, is_guard(text) ? branch : place);
-    visit(node.field("consequence"), is_main ? place : branch);
+    const bool tests_main = contains(text, "__name__") && contains(text, "__main__") && !contains(text, "!=");
+    const bool is_test = is_guard(text);
+    const std::optional<bool> value =
+        tests_main ? std::optional(reading_.is_main) : (is_test ? known_value(text) : std::nullopt);
+    Place never = place.under("").at_most(When::optional);
+    visit(condition, is_test ? never : place);
+    visit(body, !value ? place.under(text) : (*value ? place : never));
+    return !value ? place.under(text) : (*value ? never : place);
+  }
+
+  void visit_if(Node node, const Place& place) {
+    Place rest = visit_branch(node.field("condition"), node.field("consequence"), place);
     for (const Node child : tree_.children(node)) {
       if (tree_.kind(child) != Kind::other_branch) continue;
-      if (const Node further = child.field("condition")) branch = branch.under(tree_.text(further));
-      visit_children(child, branch);
+      const Node condition = child.field("condition");
+      condition ? void(rest = visit_branch(condition, child.field("consequence"), rest))
+                : visit_children(child, rest);
     }
   }
 
@@ -206,9 +228,13 @@ class SourceReader {
 
   void note_path_texts(std::string_view call) {
     static const RE2 quoted(R"(["']([^"']*)["'])");
-    result_.changes_path = true;
+    static const RE2 fixed(R"((?:["'][^"']*["']|os\.path\.\w+|os\.getcwd|[(),\s0-9])*)");
+    const bool is_fixed = RE2::FullMatch({call.data(), call.size()}, fixed);
+    Strings texts;
     re2::StringPiece rest(call.data(), call.size());
-    for (std::string text; RE2::FindAndConsume(&rest, quoted, &text);) result_.path_texts.push_back(text);
+    for (std::string text; RE2::FindAndConsume(&rest, quoted, &text);) texts.push_back(text);
+    result_.computes_path = result_.computes_path || !is_fixed;
+    is_fixed ? result_.fixed_paths.push_back(join(texts, "/")) : append(result_.path_texts, texts);
   }
 
   void visit_call(Node node, const Place& place) {
@@ -273,12 +299,17 @@ class SourceReader {
         }
         return;
       }
+      case Kind::print_statement:
+        if (result_.python_2_line == 0 &&
+            !starts_with_any(trim(tree_.text(node).substr(5)), {"(", ">>", "[", "-", "*"}))
+          result_.python_2_line = node.line();
+        return;
       case Kind::as_target: return bind_targets(node, place);
       case Kind::call: return visit_call(node, place);
       case Kind::attribute: return note_name(node, place) ? void() : visit(node.field("object"), place);
       case Kind::string: return note_command(node, place);
       case Kind::list: note_command(node, place); return visit_children(node, place);
-      case Kind::plain_statement: return with_names_ ? visit_children(node, place) : void();
+      case Kind::plain_statement: return reading_.with_names ? visit_children(node, place) : void();
       // An annotation may never be evaluated.
       case Kind::annotation:
       case Kind::identifier: return;
@@ -290,7 +321,7 @@ class SourceReader {
   static constexpr unsigned deepest = 200;
 
   SyntaxTree& tree_;
-  bool with_names_;
+  const Reading& reading_;
   PythonSource result_;
   std::vector<Scope> scopes_{1};
   std::vector<std::pair<Import, Place>> imports_;
@@ -303,10 +334,10 @@ class SourceReader {
 
 }  // namespace
 
-PythonSource parse_python(const std::string& text, bool with_names) {
+PythonSource parse_python(const std::string& text, const Reading& reading) {
   SyntaxTree tree(text);
   if (const unsigned line = tree.error_line(); line != 0) return {line};
-  return SourceReader(tree, with_names).read();
+  return SourceReader(tree, reading).read();
 }
 
 std::string script_of_notebook(const std::string& json) try {

@@ -1,6 +1,7 @@
 // What one Python file imports and uses. It is parsed with tree-sitter, and never run.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,7 @@ struct Import {
   unsigned line = 0;
   When when = When::at_start;
   std::string unless{};  ///< it runs only if this name could not be imported
+  Strings called{};      ///< the functions of the module that are called whenever this file runs
 };
 
 /// A name that is reached through an import, in full: `np.float` is numpy.float.
@@ -40,13 +42,21 @@ struct PythonSource {
   std::vector<NameUse> names{};
   std::vector<NameUse> commands{};  ///< the first words of lists and texts that may be command lines
   Strings assigned{};               ///< names in other modules that it sets itself
-  bool changes_path = false;        ///< it adds to sys.path
+  Strings fixed_paths{};            ///< the folders that it adds to sys.path as they are written
+  bool computes_path = false;       ///< it adds one that it works out
   Strings path_texts{};             ///< the texts on those lines
-  bool has_main = false;            ///< it tests whether it is `__main__`
+  unsigned python_2_line = 0;
+  /// The names that others can import from it. It is absent if some are made while it runs.
+  std::optional<Strings> defined{};
 };
 
-/// Without `with_names`, only the imports and `has_main` are read, which is quicker.
-PythonSource parse_python(const std::string& text, bool with_names);
+struct Reading {
+  bool with_names = true;  ///< without, only the imports are read, which is quicker
+  bool is_main = true;     ///< it is run as a script
+  Strings called{};        ///< its functions that other files always call
+};
+
+PythonSource parse_python(const std::string& text, const Reading& reading = {});
 
 /// The code cells of a notebook as one script, in which IPython's own lines do nothing. It throws if the
 /// text is not a notebook.

@@ -17,9 +17,13 @@ constexpr std::size_t most_without_code = 5000;
 
 bool holds_other_code(const fs::path& folder) {
   const std::string name = folder.filename();
-  const bool is_output = has({"build", "dist", "wandb"}, name) && !present(folder / "__init__.py");
-  return is_output || has({"__pycache__", "node_modules", "site-packages"}, name) || !may_list(folder) ||
-         present(folder / "pyvenv.cfg") || present(folder / "conda-meta");
+  if (has({"__pycache__", "node_modules", "site-packages"}, name) || !may_list(folder) ||
+      present(folder / "pyvenv.cfg") || present(folder / "conda-meta"))
+    return true;
+  // Tools keep copies of the code further down in these.
+  return has({"build", "dist", "wandb"}, name) &&
+         std::ranges::none_of(names_in(folder),
+                              [](const std::string& file) { return file.ends_with(".py"); });
 }
 
 }  // namespace
@@ -102,7 +106,7 @@ std::optional<std::string> SourceTree::builder_of(const std::string& module) con
   return extensions_.contains(module) ? std::optional(extensions_.at(module)) : std::nullopt;
 }
 
-PythonSource SourceTree::read(const std::string& file, bool with_names) const {
+PythonSource SourceTree::read(const std::string& file, const Reading& reading) const {
   const bool is_notebook = file.ends_with(".ipynb");
   const auto require_size = [](std::uint64_t size, std::uint64_t limit) {
     if (size > limit) throw bad_input("it is larger than " + format_bytes(limit), "");
@@ -111,7 +115,7 @@ PythonSource SourceTree::read(const std::string& file, bool with_names) const {
   std::string text = decode_foreign_text(read_file(root_ / file), file);
   if (is_notebook) text = script_of_notebook(text);
   require_size(text.size(), largest_script);
-  PythonSource source = parse_python(text, with_names);
+  PythonSource source = parse_python(text, reading);
   if (source.error_line != 0) throw bad_input(fmt::format("line {} does not parse", source.error_line), "");
   return source;
 }

@@ -38,6 +38,7 @@ std::vector<Kind> kinds_by_symbol() {
                                                {"lambda", Kind::function_definition},
                                                {"list", Kind::list},
                                                {"named_expression", Kind::binding},
+                                               {"print_statement", Kind::print_statement},
                                                {"return_statement", Kind::plain_statement},
                                                {"string", Kind::string},
                                                {"subscript", Kind::subscript},

@@ -33,6 +33,7 @@ enum class Kind {
   list,
   other_branch,     ///< `elif` or `else`
   plain_statement,  ///< one that can hold no import
+  print_statement,
   string,
   subscript,
   try_statement,

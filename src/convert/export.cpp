@@ -150,8 +150,7 @@ Exported to_environment_yml(const Exportable& source) {
   for (const std::string& requirement : requirements) text += "      - " + yaml::quote(requirement) + "\n";
   std::string variables;
   for (const auto& [name, value] : request_of(source).env) {
-    if (contains(value, "${prefix}") || contains(value, manifest::project_mark) || name == "PATH" ||
-        name == "LD_LIBRARY_PATH") {
+    if (contains(value, "${prefix}") || name == "PATH" || name == "LD_LIBRARY_PATH") {
       exported.left.push_back(name + ", as conda can neither expand ${prefix} nor add to a path");
     } else {
       variables += fmt::format("  {}: {}\n", name, yaml::quote(value));

@@ -12,9 +12,7 @@ std::string Recipe::digest() const {
   for (const Package& package : entry.python) {
     if (std::holds_alternative<LocalPath>(package.origin)) text += source.parent_path().string() + "\n";
   }
-  for (const auto& [variable, value] : request().env) {
-    if (contains(value, manifest::project_mark)) text += source.parent_path().string() + "\n";
-  }
+  if (!request().python_path.empty()) text += source.parent_path().string() + "\n";
   text += join(request().editable_repositories, "\n");
   return sha256_of(text);
 }

@@ -33,13 +33,9 @@ std::vector<activate::Variable> variables_for(const fs::path& root, const Recipe
   const manifest::Request& request = recipe.request();
   const bool has_cuda = !recipe.entry.choice.stack.cuda.empty();
   const fs::path cuda = root / "cuda";
-  // An environment from a bundle may have no project.
-  const fs::path project = recipe.source.empty() ? root : recipe.source.parent_path();
   std::vector<activate::Variable> variables;
-  for (const auto& [variable, written] : request.env) {
-    const std::string value = replace_all(written, manifest::project_mark, project.string());
-    const bool is_search_path =
-        variable == "PATH" || variable == "LD_LIBRARY_PATH" || (variable == "PYTHONPATH" && value != written);
+  for (const auto& [variable, value] : request.env) {
+    const bool is_search_path = variable == "PATH" || variable == "LD_LIBRARY_PATH";
     variables.push_back(
         {is_search_path ? Mode::prepend : Mode::fallback, on_windows ? upper(variable) : variable,
          is_search_path ? as_search_path(value, root) : replace_all(value, "${prefix}", native_text(root))});

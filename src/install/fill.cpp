@@ -150,7 +150,13 @@ Result<Filled> fill_generation(GenerationBuilder& builder, const Recipe& recipe,
       return *stop;
   }
   builder.make_runnable(clients.reporter());
-  Filled filled{!from_source.empty() || !entry.extensions.empty(),
+  Strings folders;
+  // An environment from a bundle may have no project.
+  for (const std::string& folder : recipe.source.empty() ? Strings() : recipe.request().python_path)
+    folders.push_back(real_path(recipe.source.parent_path() / folder));
+  if (const fs::path site = Generation(builder.root()).site_packages(); !folders.empty() && !site.empty())
+    add_project_folders(site, folders);
+  Filled filled{!from_source.empty() || !entry.extensions.empty() || !folders.empty(),
                 install_extensions(builder, recipe, matrix, supplier)};
   append(filled.keys, check_out_editable_repositories(Generation(builder.root()), recipe, supplier));
   for (const Package& wheel : wheels) filled.keys.push_back(store::key_of(wheel));

@@ -51,6 +51,13 @@ Strings prepare_for_loaders(const fs::path& site_packages, const StringMap& sour
 
 }  // namespace
 
+void add_project_folders(const fs::path& site_packages, const Strings& folders) {
+  disk::write_new(site_packages / "_envforge_project.py", resource("templates/python/project_finder.py"));
+  disk::write_new(site_packages / "_envforge_project.pth",
+                  fmt::format("import json, _envforge_project; _envforge_project.install(json.loads({}))\n",
+                              nlohmann::json(nlohmann::json(folders).dump(-1, ' ', true)).dump()));
+}
+
 void make_editable(const fs::path& site_packages, const std::string& name, const fs::path& project) {
   constexpr const char* finder = "_envforge_editable";
   StringMap folders;

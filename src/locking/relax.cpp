@@ -6,6 +6,7 @@
 
 #include "manifest/editor.h"
 #include "plan/implied.h"
+#include "project/relaxed_key.h"
 #include "project/requirements_key.h"
 #include "util/url.h"
 
@@ -24,6 +25,10 @@ class Relaxer {
   Relaxer(const plan::Matrix& matrix, ManifestFile& file, const std::vector<host::Host>& hosts)
       : matrix_(matrix), file_(file), hosts_(hosts) {
     reload();
+    if (!manifest_.merged_files.empty())
+      file_.bytes = project::without_outdated_relaxing(file_.bytes, file_.path, manifest_.asked_by_files)
+                        .value_or(file_.bytes);
+    original_ = file_.bytes;
   }
 
   [[nodiscard]] const manifest::Manifest& manifest() const { return manifest_; }
@@ -104,6 +109,11 @@ class Relaxer {
 
   void save(const manifest::Editor& editor) {
     file_.bytes = editor.text();
+    Strings subjects;
+    for (const Relaxation& change : changes_) subjects.push_back(change.subject);
+    if (!manifest_.merged_files.empty())
+      file_.bytes =
+          project::with_relaxed(file_.bytes, original_, file_.path, subjects, manifest_.asked_by_files);
     reload();
   }
 
@@ -203,6 +213,7 @@ class Relaxer {
   const plan::Matrix& matrix_;
   ManifestFile& file_;
   const std::vector<host::Host>& hosts_;
+  std::string original_;
   manifest::Manifest manifest_;
   Relaxations changes_;
 };

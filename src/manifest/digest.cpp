@@ -43,6 +43,7 @@ std::string digest(const Manifest& manifest) {
 
     for (const auto& [part, version] : row.preferred) add("prefer", part + " " + version.text());
     add("cudnn", row.without_cudnn ? "none" : row.cudnn.text());
+    add("python_path", join(row.python_path, "\n"));
     add("driver", row.driver.text());
     add("gpu", join(row.gpu.texts(), "\n"));
     add("source", name_of(row.source));

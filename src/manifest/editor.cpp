@@ -158,35 +158,11 @@ void Editor::add_item(const std::string& key, const std::string& item) {
       key, [&](const std::string& each) { return each == item; }, [&](const std::string&) { return item; });
 }
 
-void Editor::add_variable(const std::string& name, const std::string& value, const std::string& comment) {
-  const std::string before = text_;
-  if (std::ranges::all_of(find_lists(text_, "env"), &ListLayout::is_in_row)) add_key("env");
-  const std::size_t after_colon =
-      std::ranges::min(find_lists(text_, "env"), {}, &ListLayout::is_in_row).after_colon;
-  const yaml::Node root = yaml::parse(text_, file_);
-  const std::string entry = name + ": " + yaml::quote(value);
-  if (const std::size_t next = text_.find_first_not_of(" \n", after_colon);
-      next != std::string::npos && text_[next] == '{') {
-    text_.insert(end_of_line(text_, next), comment);
-    text_.insert(next + 1, entry + (root["env"].children.empty() ? "" : ", "));
-  } else {
-    const std::string first =
-        root["env"].children.empty()
-            ? "  x"
-            : split(text_, '\n').at(static_cast<std::size_t>(root["env"].children[0].line - 1));
-    text_.insert(end_of_line(text_, after_colon),
-                 "\n" + first.substr(0, first.find_first_not_of(' ')) + entry + comment);
-  }
-  require_same_except("env", before, fmt::format("put {} under `env`", entry));
-}
-
 void Editor::amend(const Amendment& amendment) {
   const auto& [key, value, reason, is_optional] = amendment;
   // A file's name may have any character.
   const std::string comment = "  # " + replace_all(printable(as_utf8(reason)), "\n", " ");
-  if (key == "env")
-    return add_variable(value.substr(0, value.find('=')), value.substr(value.find('=') + 1), comment);
-  const bool is_list = has({"pip", "conda", "constraints", "overrides"}, key);
+  const bool is_list = has({"pip", "conda", "constraints", "overrides", "python_path"}, key);
   is_list ? add_item(key, value) : set(key, value);
   for (const ListLayout& list : find_lists(text_, key)) {
     const auto item = std::ranges::find(list.items, value, &ListLayout::Item::value);

@@ -10,7 +10,7 @@ namespace envforge::manifest {
 /// Something that envforge has found a project to need. It is written with its reason as a comment.
 struct Amendment {
   std::string key;
-  std::string value;  ///< the key's value, an item of its list, or NAME=VALUE for `env`
+  std::string value;  ///< the key's value, or an item of its list
   std::string reason;
   bool is_optional = false;  ///< it is also named under `optional`
 };
@@ -43,7 +43,6 @@ class Editor {
  private:
   void require_plain_lists(const std::string& key, const std::string& advice) const;
   void add_key(const std::string& key);
-  void add_variable(const std::string& name, const std::string& value, const std::string& comment);
   void append_to(const ListLayout& list, const std::string& item);
   void remove_from(const ListLayout& list, std::size_t index);
   void require_same_except(const std::string& key, const std::string& before,

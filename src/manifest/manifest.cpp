@@ -198,6 +198,7 @@ Request read_request(const Node& map, Request request, const Vocabulary& known) 
   if (given("components")) request.components = read_components(map["components"], known.components);
   if (given("jit")) request.allow_jit = read_jit(map["jit"]);
   if (given("prefer")) request.preferred = read_preferred(map["prefer"], known.libraries);
+  if (given("python_path")) request.python_path = map["python_path"].texts();
   read_package_keys(map, request);
   read_env(map["env"], request);
   if (request.without_cuda) drop_cuda_keys(map, request);
@@ -287,12 +288,12 @@ std::string name_from(std::string text) {
 Manifest parse_manifest(std::string_view bytes, const std::string& file, const Vocabulary& known) {
   const Node root = yaml::parse(bytes, file);
   if (!root["format"].empty()) require_format(root["format"].number(), manifest_format, file);
-  const Strings row_keys{"framework",   "python",     "cuda",      "cudnn",        "driver",
-                         "source",      "components", "toolchain", "jit",          "pip",
-                         "conda",       "env",        "settings",  "requirements", "overrides",
-                         "constraints", "as_of",      "indexes",   "find_links",   "channels",
-                         "gpu",         "pypi",       "from_pypi", "hashes",       "prefer"};
-  Strings top_keys{"name", "notes", "matrix", "build", "format", "platforms", "code", "optional"};
+  const Strings row_keys{"framework",  "python",       "cuda",      "cudnn",       "driver",    "source",
+                         "components", "toolchain",    "jit",       "pip",         "conda",     "env",
+                         "settings",   "requirements", "overrides", "constraints", "as_of",     "indexes",
+                         "find_links", "channels",     "gpu",       "pypi",        "from_pypi", "hashes",
+                         "prefer",     "python_path"};
+  Strings top_keys{"name", "notes", "matrix", "build", "format", "platforms", "code", "optional", "relaxed"};
   top_keys.insert(top_keys.begin() + 1, row_keys.begin(), row_keys.end());
   hint_misplaced_keys(root, known.libraries);
   root.allow_keys(top_keys);

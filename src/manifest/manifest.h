@@ -40,9 +40,6 @@ struct FolderNeeds {
   Strings names{};       ///< the packages that they are known to need on every system
 };
 
-/// In the value of a variable, it stands for the manifest's folder.
-constexpr std::string_view project_mark = "${project}";
-
 struct Request {
   std::string framework;           ///< a library's id, or empty for CUDA alone
   bool without_framework = false;  ///< the manifest says `none`, so no package implies one
@@ -64,6 +61,7 @@ struct Request {
   bool allow_jit = false;
   Strings pip;
   Strings editable_repositories;  ///< the addresses of the git repositories under `pip` that have `-e`
+  Strings python_path;            ///< folders of the project in which Python looks last
   Strings conda;
   Strings overrides;    ///< each replaces whatever is asked of its package
   Strings constraints;  ///< each limits its package, if something installs that
@@ -119,10 +117,11 @@ struct Manifest {
   /// Locks of release 0.1.0 took all before an `@` in a URL's path for a password, and so left it out of the
   /// digest.
   bool has_digest_of_first_release = false;
-  Strings merged_files{};  ///< those under `requirements`, and what they include
-  Strings code{};          ///< where the project starts; like `optional`, it is no part of the digest
-  Strings optional{};      ///< the items of `pip` that are taken out if they cannot be installed
-  Readers readers{};       ///< those of its file, and of the files under `requirements`
+  Strings merged_files{};      ///< those under `requirements`, and what they include
+  StringMap asked_by_files{};  ///< what those ask of each key and each package
+  Strings code{};              ///< where the project starts; like `optional`, it is no part of the digest
+  Strings optional{};          ///< the items of `pip` that are taken out if they cannot be installed
+  Readers readers{};           ///< those of its file, and of the files under `requirements`
 };
 
 /// The names that a manifest may use, which come from the matrix.

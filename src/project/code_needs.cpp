@@ -27,17 +27,18 @@ class NeedFinder {
     note_listed();
     choose_frameworks();
     add_project_itself();
-    std::vector<Use> off_path;
+    std::set<std::string> off_path;
     for (const Use& use : project_.code.uses) {
       const bool is_needed = use.when == When::at_start && use.unless.empty();
       if (use.kind == Use::Kind::program) add_program(use.name, use.sentence());
       if (is_needed && use.kind == Use::Kind::import) add_package_for(use);
       if (is_needed && use.kind == Use::Kind::built) add_folder(use.folder, false, use.sentence());
-      if (is_needed && use.kind == Use::Kind::own_module && !is_installed(use.folder))
-        off_path.push_back(use);
+      if (is_needed && use.kind == Use::Kind::own_module && !is_installed(use.folder) &&
+          off_path.insert(use.folder).second)
+        needs_.amendments.push_back({"python_path", item_for_folder(use.folder, false), use.sentence()});
       needs_.shows_gpu_use = needs_.shows_gpu_use || contains(lower(use.name), "cuda");
     }
-    if (!off_path.empty()) needs_.amendments.push_back(path_for(off_path));
+
     for (const std::string& word : project_.readme.system_packages()) {
       if (tables_.programs.contains(word)) add_program(word, "the README installs it");
     }
@@ -328,16 +329,6 @@ Strings packages_for(const std::string& name, const code::Tables& tables, const 
 
 std::string item_for_folder(const std::string& folder, bool is_editable) {
   return (is_editable ? "-e " : "") + (folder.empty() ? "." : "./" + folder);
-}
-
-manifest::Amendment path_for(const std::vector<code::Use>& own_modules) {
-  Strings folders;
-  for (const code::Use& use : own_modules) {
-    const std::string folder =
-        std::string(manifest::project_mark) + (use.folder.empty() ? "" : "/" + use.folder);
-    if (!has(folders, folder)) folders.push_back(folder);
-  }
-  return {"env", "PYTHONPATH=" + join(folders, ":"), own_modules.at(0).sentence()};
 }
 
 CodeNeeds add_code_needs(const ProjectFacts& project, const code::Tables& tables, const plan::Matrix& matrix,

@@ -14,8 +14,6 @@ namespace envforge::project {
 Strings packages_for(const std::string& name, const code::Tables& tables, const plan::Matrix& matrix);
 /// The item of `pip` that installs one of the project's folders.
 std::string item_for_folder(const std::string& folder, bool is_editable);
-/// The amendment that has Python look in the folders of these modules.
-manifest::Amendment path_for(const std::vector<code::Use>& own_modules);
 
 struct CodeNeeds {
   std::string framework;  ///< the one that most of the code imports, if any

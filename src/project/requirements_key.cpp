@@ -5,6 +5,7 @@
 #include "manifest/marker.h"
 #include "project/folder_needs.h"
 #include "project/formats.h"
+#include "project/relaxed_key.h"
 #include "project/to_manifest.h"
 
 namespace envforge::project {
@@ -149,6 +150,7 @@ manifest::Manifest parse_with_requirements(std::string_view bytes, const fs::pat
   if (!manifest.has_requirement_files) return with_folder_needs(manifest, folder);
   const Node root = yaml::parse(bytes, file);
   Strings merged_files;
+  StringMap asked;
   Strings remarks;
   const auto expand = [&](Node row, const manifest::Request& request) {
     Dependencies found =
@@ -159,7 +161,9 @@ manifest::Manifest parse_with_requirements(std::string_view bytes, const fs::pat
         to_manifest(found, {.name = manifest.name, .folder = folder, .framework = request.framework}, matrix);
     append(remarks, imported.left);
     append(merged_files, found.included);
-    if (!imported.manifest.empty()) merge(yaml::parse(imported.manifest, file), root, request, row, remarks);
+    const Node theirs = imported.manifest.empty() ? Node() : yaml::parse(imported.manifest, file);
+    merge(theirs, root, request, row, remarks);
+    asked = asked_in(theirs);
     put(row, {}, "requirements");
     return row;
   };
@@ -174,11 +178,15 @@ manifest::Manifest parse_with_requirements(std::string_view bytes, const fs::pat
     put(whole, rows, "matrix");
     put(whole, {}, "requirements");
   }
+  if (const auto own = root["relaxed"].empty() ? std::nullopt : without_outdated_relaxing(bytes, file, asked))
+    return parse_with_requirements(*own, file, matrix, reading);
+  put(whole, {}, "relaxed");
   manifest = manifest::parse_manifest(
       "# The files under `requirements` have been merged into this copy." + yaml::format(whole) + "\n", file,
       matrix.vocabulary());
   manifest.remarks = remarks;
   manifest.merged_files = merged_files;
+  manifest.asked_by_files = asked;
   manifest.readers = readers;
   return with_folder_needs(manifest, folder);
 }

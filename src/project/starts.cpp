@@ -2,6 +2,8 @@
 
 #include <re2/re2.h>
 
+#include <functional>
+
 #include "project/script_words.h"
 #include "util/encoding.h"
 
@@ -118,12 +120,19 @@ class StartFinder {
 
   /// pyproject.toml, setup.cfg and setup.py all write one as NAME = MODULE:FUNCTION, with or without quotes.
   void add_console_scripts() {
-    static const RE2 script(R"([\w-]["']? *= *["']?([A-Za-z_][\w.]*):[A-Za-z_])");
+    static const RE2 script(R"([\w-]["']? *= *["']?([A-Za-z_][\w.]*):([A-Za-z_]\w*))");
     for (const char* name : {"pyproject.toml", "setup.cfg", "setup.py"}) {
       const std::string text = text_of(name);
       re2::StringPiece rest(text);
-      for (std::string module; contains(text, "scripts") && RE2::FindAndConsume(&rest, script, &module);) {
+      for (std::string module, function;
+           contains(text, "scripts") && RE2::FindAndConsume(&rest, script, &module, &function);) {
         add_module(module);
+        for (code::Start& start : starts_.files) {
+          for (const char* root : {"", "src"}) {
+            if (start.file == tree_.module_file(code::path_in(root, replace_all(module, ".", "/"))))
+              start.function = function;
+          }
+        }
         starts_.has_console_scripts =
             starts_.has_console_scripts || !tree_.folders_with(code::top_level(module)).empty();
       }

@@ -87,12 +87,9 @@ Imported manifest_for(const WholeProject& project, ManifestOptions options, bool
                                   from_file(keeps_framework ? options.framework : ""), keeps_framework);
   }
   std::vector<manifest::Amendment> amendments = project.needs.amendments;
-  // The mark stands for the manifest's folder, which may not be the project's.
   for (manifest::Amendment& each : amendments) {
-    if (options.folder != project.folder)
-      each.value = replace_all(each.value, manifest::project_mark,
-                               std::string(manifest::project_mark) + "/" +
-                                   project.folder.lexically_relative(options.folder).string());
+    if (each.key == "python_path" && options.folder != project.folder)
+      each.value = real_path(project.folder / each.value).lexically_relative(options.folder);
   }
   imported.manifest = amended(imported.manifest, amendments, options.folder);
   return imported;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "resolve/interpreter.h"
 #include "resolve/pin_moves.h"
 

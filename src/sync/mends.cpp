@@ -32,6 +32,8 @@ std::string reason_for(const trial::Lack& lack) {
 std::optional<Amendment> known_mend(const trial::Lack& lack, const code::Tables& tables,
                                     const manifest::Request& request, const plan::Matrix& matrix) {
   const std::string reason = reason_for(lack);
+  if (lack.use.kind == Use::Kind::own_module)
+    return Amendment{"python_path", project::item_for_folder(lack.use.folder, false), reason};
   if (lack.use.kind == Use::Kind::built)
     return Amendment{"pip", project::item_for_folder(lack.use.folder, lack.use.folder.empty()), reason};
   if (lack.use.kind == Use::Kind::absent) return std::nullopt;
@@ -94,19 +96,16 @@ std::vector<Amendment> mends_for(ProjectTrial& tried, const Strings& attempted,
                                  const manifest::Request& request, const plan::Matrix& matrix,
                                  const std::function<Supplier()>& open_supplier) {
   std::vector<Amendment> mends;
-  std::vector<Use> off_path;
+
   std::vector<trial::Lack> unexplained;
   for (const trial::Lack& lack :
        trial::lacks_in(tried.code(), tried.answers(), tried.installed(), tried.tables())) {
-    if (lack.use.kind == Use::Kind::own_module) {
-      off_path.push_back(lack.use);
-    } else if (const auto mend = known_mend(lack, tried.tables(), request, matrix)) {
+    if (const auto mend = known_mend(lack, tried.tables(), request, matrix)) {
       if (std::ranges::find(mends, mend->value, &Amendment::value) == mends.end()) mends.push_back(*mend);
     } else if (lack.use.kind != Use::Kind::absent && !trial::needs_driver(lack.failure)) {
       unexplained.push_back(lack);
     }
   }
-  if (!off_path.empty() && !request.env.contains("PYTHONPATH")) mends.push_back(project::path_for(off_path));
 
   // One mend often cures several failures, and a search is slow.
   std::erase_if(mends, [&](const Amendment& each) { return has(attempted, each.value); });

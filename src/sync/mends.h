@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "manifest/editor.h"
 #include "supply/supplier.h"
 #include "sync/project_trial.h"

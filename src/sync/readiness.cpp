@@ -58,8 +58,8 @@ bool amend(Workspace& workspace, SyncOptions options, const std::vector<Amendmen
   } catch (const Error& error) {
     // A network that is down says nothing about the package.
     if (error.fault() == Fault::network || error.fault() == Fault::disk_full) throw;
-    workspace.frontend().warn(
-        fmt::format("that was not added: {}{}", error.what(), error.fix().empty() ? "" : "\n" + error.fix()));
+    workspace.frontend().warn(fmt::format("that was not added: {}{}", error.what(),
+                                          error.kind() == ErrorKind::no_stack ? "" : "\n" + error.fix()));
     return false;
   }
 }

@@ -17,31 +17,35 @@ Finding describe(const Lack& lack, const code::Tables& tables) {
                   fmt::format("change that line, or take {} out of `code` if you do not need it", use.file)};
   const bool is_direct = code::is_part_of(use.name, failure.lacking);
   const Strings packages = tables.packages_with(failure.lacking);
-  if (use.kind == Use::Kind::own_module) {
+  if (failure.lacking.empty()) {
+    finding.message += ", which fails: " + failure.error;
+    finding.fix =
+        "`envforge doctor` may know this error; `envforge add 'NAME==VERSION'` takes another release";
+  } else if (use.kind == Use::Kind::own_module) {
     finding.message += fmt::format(", which lies in ./{}, where Python does not look", use.folder);
-    finding.fix = fmt::format("put `PYTHONPATH: \"{}/{}\"` under `env`", manifest::project_mark, use.folder);
+    finding.fix =
+        fmt::format("add ./{} to `python_path` in the manifest, and run `envforge create`", use.folder);
   } else if (use.kind == Use::Kind::built) {
     finding.message += ", which has not been built";
     finding.fix =
         fmt::format("run `envforge add {}`", use.folder.empty() ? "-e ." : typed_path("./" + use.folder));
   } else if (use.kind == Use::Kind::absent) {
-    finding.message += ", and the project has no such file";
+    finding.message += ", which the project does not have";
     finding.fix =
         "if it is in a git submodule, run `git submodule update --init --recursive`; otherwise see how the "
         "README makes it";
-  } else if (failure.lacking.empty()) {
-    finding.message += ", which fails: " + failure.error;
-    finding.fix =
-        "`envforge doctor` may know this error; `envforge add 'NAME==VERSION'` takes another release";
   } else if (owner == nullptr) {
     finding.message += is_direct ? ", which no installed package has"
                                  : fmt::format(", which needs the missing module {}", failure.lacking);
-    finding.fix =
-        !packages.empty()
-            ? fmt::format("run `envforge add {}`",
-                          removal != nullptr ? shell_quote(removal->needs.text()) : packages[0])
-            : "envforge does not know which package has it, and a package of that name may be a stranger's; "
-              "`envforge add` takes the name or the URL that the project's README gives";
+    finding.fix = !packages.empty()
+                      ? fmt::format("run `envforge add {}`",
+                                    removal != nullptr ? shell_quote(removal->needs.text()) : packages[0])
+                      : fmt::format(
+                            "envforge does not know which package has it, and one of that name may be a "
+                            "stranger's. Give `envforge add` the name or the URL "
+                            "from the README; or fetch the project's git submodules; or take a script that "
+                            "you do not need, such as {}, out of `code`",
+                            use.file);
   } else {
     finding.message = is_direct ? fmt::format("{} uses {}, which {} {} does not have", use.place(),
                                               failure.lacking, owner->name, owner->version)
@@ -157,7 +161,7 @@ check::Report report_on(const code::ProjectCode& code, const Answers& answers,
   for (const code::ChangedCall& row : tables.changed_calls) {
     Strings places;
     for (const auto& [use, changed] : code.changed_calls) {
-      if (changed == &row) places.push_back(use.place());
+      if (changed == &row && !has(places, use.place())) places.push_back(use.place());
     }
     const InstalledPackage* package = installed.find(row.since.name);
     if (!places.empty() && package != nullptr && row.since.spec().admits(Version::leading(package->version)))
@@ -166,6 +170,10 @@ check::Report report_on(const code::ProjectCode& code, const Answers& answers,
                                       package->version, row.call, row.says),
                           row.fix});
   }
+  for (const std::string& place : code.python_2)
+    findings.push_back({Cause::python_package, Severity::error,
+                        place + " is Python 2 code, and envforge installs only Python 3",
+                        "port it, or take it out of `code` if you do not need it"});
   for (const std::string& file : code.unread)
     findings.push_back({Cause::python_package, Severity::warning, file + ", so its imports were not tried",
                         "correct the file or `code`; or run it once, to see that it starts"});

@@ -34,6 +34,13 @@ def test_imports_are_followed_through_the_projects_own_modules(clone):
     assert "h5py" not in clone.said
 
 
+@pytest.mark.parametrize("call", ["from lib.cli import main\nmain()", "import lib.cli\nlib.cli.main()"])
+def test_a_function_that_another_file_always_calls_is_required(clone, call):
+    cli = "def main():\n    import yaml\ndef plot():\n    import seaborn\n"
+    cli += "if __name__ == '__main__':\n    import h5py\n"
+    assert clone.imported({"train.py": call, "lib/cli.py": cli})["pip"] == ["pyyaml"]
+
+
 def test_a_folder_of_logs_or_data_does_not_hide_the_package_of_its_name(clone):
     files = {"train.py": "import wandb\nfrom datasets import load_dataset\n", "datasets/download.py": ""}
     assert clone.imported({**files, "wandb/run-1/files/code.py": ""})["pip"] == ["datasets", "wandb"]

@@ -211,6 +211,39 @@ def test_a_change_to_an_included_file_arrives_although_the_merged_manifest_is_ca
     clone("run", "--", "python", "-c", "import words")
 
 
+def test_a_relaxed_pin_follows_the_projects_file_again_once_that_changes(clone):
+    for version in ("1.5", "2.0"):
+        clone.project.publish("numbers-kit", version)
+    clone.write({"requirements.txt": "quill\nnumbers-kit==2.0", "a.py": ""})
+    clone("create", ".", "--relax")
+    assert clone.project.installed("numbers_kit", "paper") == "1.5"
+    clone.write({"requirements.txt": "quill\nnumbers-kit==1.0"})
+    clone("run", "--", "true")
+    assert clone.project.installed("numbers_kit", "paper") == "1.0"
+
+
+@pytest.mark.parametrize("first", ["", "sys.path.append('/home/author/lib')", "sys.path.append('..')"])
+def test_a_folder_of_the_project_is_found_and_hides_nothing(clone, first):
+    hiding = {f"lib/{name}.py": "raise SystemExit(9)" for name in ("json", "six", "sitecustomize")}
+    clone.write({**hiding, "lib/helper.py": "", "a.py": f"import sys\n{first}\nimport helper, json, six"})
+    assert "--allow-build" in clone("create", ".", status=2).err
+    clone("create", "--allow-build")
+    clone.output_of("a.py")
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ({"a.py": "from lib import gone", "lib/__init__.py": "x = 1"}, "a.py:1 imports lib.gone"),
+        ({"a.py": "from b import gone", "b.py": "x = 1"}, "a.py:1 imports b.gone"),
+        ({"a.py": "\nprint 'old'"}, "a.py:2 is Python 2 code"),
+    ],
+)
+def test_own_code_that_cannot_start_is_named(clone, files, message):
+    clone.write(files)
+    assert message in clone("create", ".", status=4).out
+
+
 @pytest.fixture
 def demanding(clone):
     """It needs a pin moved, a source package built, and its own folder built."""

@@ -14,7 +14,7 @@ std::string mark_of(code::When when) {
 /// One mark for what may run later, and two for what is optional.
 std::string imports_in(const std::string& text) {
   Strings found;
-  for (const code::Import& each : code::parse_python(text, true).imports)
+  for (const code::Import& each : code::parse_python(text).imports)
     found.push_back(std::string(each.dots, '.') + each.module + mark_of(each.when) +
                     (each.unless.empty() ? "" : "/" + each.unless));
   return join(found, " ");
@@ -22,7 +22,7 @@ std::string imports_in(const std::string& text) {
 
 std::string names_used_in(const std::string& text) {
   Strings found;
-  for (const code::NameUse& each : code::parse_python(text, true).names)
+  for (const code::NameUse& each : code::parse_python(text).names)
     found.push_back(each.name + mark_of(each.when));
   return join(found, " ");
 }
@@ -41,7 +41,11 @@ TEST_CASE("an import is required only if it runs whenever its file does") {
              {"try:\n  from a import b\nexcept:\n  import c\n", "a?? c/a.b"},
              {"with contextlib.suppress(ImportError):\n  import a\n", "a??"},
              {"if TYPE_CHECKING:\n  import a\n", "a??"},
-             {"if sys.version_info < (3,):\n  import a\nelse:\n  import b\n", "a?? b??"},
+             {"if sys.version_info < (3,):\n  import a\nelse:\n  import b\n", "a?? b"},
+             {"if sys.version_info >= (3, 11):\n  import a\nelse:\n  import b\n", "a?? b??"},
+             {"if sys.platform == 'darwin':\n  import a\nelif six.PY3:\n  import b\nelse:\n  import c\n",
+              "a?? b c??"},
+             {"class C:\n  def __init__(self):\n    import a\nC()\n", "a"},
              {"if args.log:\n  import a\n", "a?"},
              {"def f():\n  import a\nclass C:\n  import b\n  def f(self):\n    import c\n", "a? b c?"},
              {"def f():\n  import a\ndef main():\n  f()\nif __name__ == '__main__':\n  app.run(main)\n", "a"},
@@ -61,12 +65,11 @@ TEST_CASE("a name is followed to its module, unless its variable may hold someth
              {"import a\ndef f(x: a.B) -> a.C:\n  pass\n", ""},
              {"import a\nclass C(a.B):\n  pass\n", "a.B"}})
     CHECK(names_used_in(text) == expected);
-  CHECK(code::parse_python("import numpy as np\nnp.float = float\n", true).assigned ==
-        Strings{"numpy.float"});
+  CHECK(code::parse_python("import numpy as np\nnp.float = float\n").assigned == Strings{"numpy.float"});
 }
 
 TEST_CASE("a file that does not parse gives its line, and one that is deeply nested does not crash") {
-  CHECK(code::parse_python("import a\n\nx = = 1\n", true).error_line == 3);
+  CHECK(code::parse_python("import a\n\nx = = 1\n").error_line == 3);
   CHECK(imports_in("import a\nx = " + std::string(20'000, '[') + std::string(20'000, ']') + "\n") == "a");
 }
 

@@ -1,0 +1,36 @@
+#include "code/conditions.h"
+
+#include <re2/re2.h>
+
+#include "os/conventions.h"
+#include "util/text.h"
+
+namespace envforge::code {
+
+bool is_guard(std::string_view condition) {
+  static const RE2 pattern(
+      R"((?i)version|hasattr|available|installed|find_spec|platform|os\.name|TYPE_CHECKING|\b_?has_|\bpy[23]\b|^false$)");
+  return RE2::PartialMatch({condition.data(), condition.size()}, pattern);
+}
+
+std::optional<bool> known_value(std::string_view condition) {
+  const std::string text = join(words(replace_all(condition, "\"", "'")), "");
+  static const RE2 python(R"(sys\.version_info(?:\[0\]|\.major)?(==|!=|<|>=|>|<=)\(?([23])(?:,0?)?\)?)");
+  static const RE2 system(
+      R"((?:sys\.platform|os\.name|platform\.system\(\))(==|!=|\.startswith\()'(\w+)'\)?)");
+  static const RE2 flag(R"((not)?(?:\w+\.)?PY([23]))");
+  std::string test;
+  std::string value;
+  if (RE2::FullMatch(text, python, &test, &value)) {
+    if (value == "2") return has({"!=", ">", ">="}, test);
+    // As a tuple, every Python 3 is above (3,).
+    return contains(text, "(") ? test.starts_with('>') : has({"==", ">=", "<="}, test);
+  }
+  if (RE2::FullMatch(text, flag, &test, &value)) return (value == "3") == test.empty();
+  if (!RE2::FullMatch(text, system, &test, &value)) return std::nullopt;
+  const bool is_this =
+      has(on_windows ? Strings{"win", "win32", "nt", "windows"} : Strings{"linux", "posix"}, lower(value));
+  return is_this == (test != "!=");
+}
+
+}  // namespace envforge::code
