@@ -5,6 +5,15 @@
 # libarchive needs the compressors, so it comes after them.
 windows_sources=(bzip2 curl fmtlib libisal libzstd openssl re2 uriparser xxhash xz-utils yaml-cpp zlib libarchive)
 
+# fetch_from_stable STATE NAME: a mirror may keep only the sources of Debian's current release.
+fetch_from_stable() {
+  mkdir -p "$1/stable"
+  echo "deb-src $(head -n 1 "$1/sources.list" | cut -d ' ' -f 2) stable main" >"$1/stable/sources.list"
+  rm -f ./*.dsc
+  private_apt "$1/stable" update
+  private_apt "$1/stable" source --download-only --only-source "$2"
+}
+
 # fetch_sources FOLDER: unpacks each source package into FOLDER/NAME, from wherever this machine gets its packages.
 fetch_sources() {
   local address suite name
@@ -17,7 +26,8 @@ fetch_sources() {
     cd "$1/apt/$name" || return
     # A mirror may list a security update whose source it does not have yet.
     private_apt "$1/apt" source --download-only --only-source "$name" ||
-      private_apt "$1/apt" source --download-only --only-source "$name/$(head -n 1 "$1/apt/sources.list" | cut -d ' ' -f 3)"
+      private_apt "$1/apt" source --download-only --only-source "$name/$(head -n 1 "$1/apt/sources.list" | cut -d ' ' -f 3)" ||
+      fetch_from_stable "$1/apt" "$name"
     dpkg-source -q --extract "$1/apt/$name"/*.dsc "$1/$name"
   done
   rm -rf "$1/apt"
