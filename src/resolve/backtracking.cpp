@@ -37,8 +37,16 @@ bool hold_up_old_releases(Solver& solver, const PipSolve& search, const Packages
         has(problem.public_names, each.name);
     if (problem.as_of && is_open && !is_settled) names.push_back(each.name);
   }
+  Packages floors = releases_of_a_year_before(solver, problem, names);
+  // The same would happen to a locked package, each time that the lock changes.
+  const auto is_lost_source = [&](const Package& locked) {
+    return locked.is_source() && !locked.is_direct() && !has(problem.left_out, locked.name) &&
+           std::ranges::find(solution, locked.name, &Package::name) == solution.end();
+  };
+  if (std::ranges::any_of(problem.preferred, is_lost_source))
+    floors.insert(floors.end(), problem.preferred.begin(), problem.preferred.end());
   bool has_changed = false;
-  for (const Package& then : releases_of_a_year_before(solver, problem, names)) {
+  for (const Package& then : floors) {
     const auto taken = std::ranges::find(solution, then.name, &Package::name);
     if (taken == solution.end() || Version::leading(taken->version) >= Version::leading(then.version))
       continue;

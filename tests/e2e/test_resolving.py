@@ -152,6 +152,28 @@ def test_conda_and_pypi_share_one_copy_of_a_package(envforge, public):
     assert re.findall(r'name: words, version: "(.*?)", source: (\w+)', text) == [("1.0", "channel")]
 
 
+def test_conda_and_pypi_meet_where_neither_has_all_of_the_others_versions(envforge, public):
+    publish(public, "kit", "1.0 1.5 2.0")
+    publish(public, "words", "2.0")
+    needs = ["python"]
+    releases = [("kit", "1.0", needs), ("kit", "2.0", needs), ("reader", "1.0", ["kit"])]
+    fake_python.publish_channel(public / "extra", releases)
+    lock(envforge, public, f"{PYTHON}pip: [kit<2]\nconda: [reader]\nchannels: [./public/extra]\n")
+    text = (envforge.folder / "demo.lock").read_text()
+    assert re.findall(r'name: kit, version: "(.*?)", source: (\w+)', text) == [("1.0", "channel")]
+
+
+def test_a_dependency_with_no_wheel_does_not_send_a_package_years_back(envforge, public):
+    publish(public, "tracker", "1.0")
+    publish(public, "tracker", "5.0 6.0", ["homemade"])
+    dates = {"tracker-1.0": "2018-01-01", "tracker-5.0": "2021-01-01", "tracker-6.0": "2022-05-01"}
+    for packages in ("tracker", "tracker, words"):
+        lock(
+            envforge, public, f"{PYTHON}as_of: 2022-06-01\npip: [{packages}]\n", "--allow-build", dates=dates
+        )
+        assert locked(envforge)["tracker"] == "6.0"
+
+
 def test_create_imports_a_folder_or_a_requirements_file(envforge, public):
     fake_python.write_index(public, {})
     envforge.write(
