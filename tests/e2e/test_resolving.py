@@ -114,7 +114,11 @@ def test_relax_overrides_a_pin_in_the_projects_own_file(envforge, public, wordin
     publish(public, "base", "1.1 1.2")
     pins = envforge.write("requirements.txt", "base==1.0\n")
     lock(envforge, public, PYTHON + "requirements: [requirements.txt]\n", "--relax")
-    assert (envforge.folder / "demo.yaml").read_text().endswith("overrides:\n  - base==1.1\n")
+    assert (
+        (envforge.folder / "demo.yaml")
+        .read_text()
+        .endswith('overrides:\n  - base==1.1\nrelaxed:\n  - "base ==1.0"\n')
+    )
     assert pins.read_text() == "base==1.0\n" and locked(envforge)["base"] == "1.1"
     pins.write_text("base==1.0\ngreeting\n")
     wording.check(envforge("create", "demo.yaml", "--locked", status=2))
