@@ -160,7 +160,7 @@ released:
     0.10.1: 2026-05-20, 0.10.2: 2026-06-17, 0.11.0: 2026-07-16, 0.11.1: 2026-08-17, 0.11.2: 2026-09-17,
     0.9.0.1: 2026-02-05, 0.12.0: 2026-10-19, 0.12.0.1: 2026-10-21, 0.12.1: 2026-11-18}
 
-# These source packages hold CUDA code, and leave it out or compile it while they run unless a switch asks for it.
+# These packages hold CUDA code that most of their users never need, so it is compiled only if a switch asks for it.
 optional_cuda: [basicsr, deepspeed, dlib, fairscale, fairseq, gsplat, lightgbm, nerfacc, xgboost]
 
 # The wheels of these use no CUDA, so locking need not download and read them.

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "audit/audit.h"
+#include "audit/gpu_sources.h"
 #include "audit/opened.h"
 #include "binary/cuda_libraries.h"
 #include "manifest/requirement.h"
@@ -64,6 +65,7 @@ plan::WheelContents read_wheel(const fs::path& folder, const plan::Matrix& matri
   for (const Distribution& distribution : audit.distributions()) {
     const PackageParts& package = audit.parts_of(distribution);
     contents.is_empty = is_empty(distribution);
+    contents.requirements = distribution.requirements;
     if (package.is_from_nvidia) continue;
     contents.cuda = package.cuda;
     contents.libraries = opened_libraries(matrix, package);
@@ -81,6 +83,7 @@ plan::WheelContents read_wheel(const fs::path& folder, const plan::Matrix& matri
     }
   }
   for (const PackageReport& package : audit.report().packages) note_misfit(package, host, contents);
+  contents.compiles_when_run = !contents.has_gpu_code && compiles_when_run(folder, matrix.libraries);
   return contents;
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include "audit/gpu_sources.h"
 #include "audit/wheel_contents.h"
 #include "clients/direct.h"
 #include "clients/uv_source.h"
@@ -30,6 +31,7 @@ plan::SourceContents read_source_folder(const fs::path& folder, const Libraries&
   contents.has_cuda_code = is_archive ? RE2::PartialMatch(scripts, "(?i)cuda|nvcc") &&
                                             std::ranges::any_of(files_under(folder), is_cuda)
                                       : RE2::PartialMatch(scripts, compiles);
+  contents.compiles_when_run = is_archive && audit::compiles_when_run(folder, libraries);
   return contents;
 }
 
@@ -59,16 +61,17 @@ plan::SourceContents read_source_with(const Clients& clients, const plan::Matrix
 
   // A line for each field, so that the next lock need not download it again.
   const fs::path note = clients.home().cache() / "sources" / package.content_id();
-  if (const Strings lines = split(try_read_file(note).value_or(""), '\n'); lines.size() == 3)
-    return {lines[0] == "cuda", lines[1], words(lines[2], "\t")};
+  if (const Strings lines = split(try_read_file(note).value_or(""), '\n'); lines.size() == 4)
+    return {lines[0] == "cuda", lines[1], words(lines[2], "\t"), lines[3] == "compiles"};
   const Scratch work(clients.home().scratch());
   const fs::path folder = unpack_source(clients, problem, package, work.path());
   if (folder.empty()) return {};
   plan::SourceContents contents = read_source_folder(folder, matrix.libraries, true);
   disk::make_folders(note.parent_path());
   disk::replace_file(
-      note,
-      join({contents.has_cuda_code ? "cuda" : "", contents.framework, join(contents.tools, "\t")}, "\n"));
+      note, join({contents.has_cuda_code ? "cuda" : "", contents.framework, join(contents.tools, "\t"),
+                  contents.compiles_when_run ? "compiles" : "does not compile"},
+                 "\n"));
   return contents;
 }
 

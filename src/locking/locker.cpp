@@ -303,14 +303,12 @@ Result<lock::Entry> Locker::resolve(const Choice& choice, const host::Hosts& hos
   entry->inputs = inputs_digest(row, choice.stack);
   // Installing asks for consent to each exact file, whose script has now run with the user's leave.
   const auto was_not_run = [&](const Package& package) {
-    const auto* git = std::get_if<GitCommit>(&package.origin);
-    const auto* file = std::get_if<UrlFile>(&package.origin);
-    return std::ranges::none_of(last.approved, [&](const std::string& script) {
-      const manifest::Location place = manifest::parse_location(script).value_or(manifest::Location());
-      return package.is_direct() ? (git != nullptr && git->url == place.address) ||
-                                       (file != nullptr && file->url == place.address)
-                                 : script == package.name;
-    });
+    // A folder's contents are not in the lock, so its consent is not for an exact file.
+    return std::holds_alternative<LocalPath>(package.origin) ||
+           std::ranges::none_of(last.approved, [&](const std::string& script) {
+             return package.is_direct() != (script == package.name) &&
+                    manifest::is_name_or_place_of(package, script);
+           });
   };
   lock::Entry built = *entry;
   std::erase_if(built.python, was_not_run);

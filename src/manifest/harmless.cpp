@@ -14,7 +14,7 @@ bool is_listed(std::string_view list, const std::string& name) {
   });
 }
 
-bool is_plain(const std::string& value) {
+bool is_plain_value(const std::string& value) {
   return value.empty() || made_of(value, " _.,:;+=-");
 }
 
@@ -33,12 +33,12 @@ bool is_harmless_variable(const std::string& name, const std::string& value) {
     return stays_in_prefix(value);
   if (name == "MPLBACKEND") return made_of(value, "");
   if (name == "XLA_FLAGS" || name == "TF_XLA_FLAGS")
-    return is_plain(value) &&
+    return is_plain_value(value) &&
            std::ranges::none_of(Strings{"dir", "ptx", "file", "path", "dump"},
                                 [&](const std::string& word) { return contains(value, word); });
   if (is_listed("data_folders", name))
     return !has_scheme(value) && made_of(replace_all(value, "${prefix}", "/"), " /_.:~-");
-  return is_listed("harmless_variables", name) && is_plain(value);
+  return is_listed("harmless_variables", name) && is_plain_value(value);
 }
 
 bool is_system_program(const std::string& name) {

@@ -25,6 +25,34 @@ bool is_path(std::string_view text) {
   return is_plain(text) && text.find_first_of(":$") == std::string_view::npos && !text.starts_with('~');
 }
 
+/// The locks of uv and pixi write a repository as URL?rev=TAG&subdirectory=FOLDER#COMMIT, and npm as URL#TAG.
+/// pip and uv drop those parts, and take the default branch.
+void read_repository(std::string_view fragment, Location& location) {
+  const auto query = std::min(location.address.find('?'), location.address.size());
+  Strings others;
+  std::string named;
+  for (const std::string& field : words(location.address.substr(query), "?&")) {
+    const std::string value = percent_decode(field.substr(field.find('=') + 1));
+    if (starts_with_any(field, {"rev=", "tag=", "branch=", "ref="}))
+      named = value;
+    else if (field.starts_with("subdirectory="))
+      location.subdirectory = value;
+    else
+      others.push_back(field);
+  }
+  location.address = location.address.substr(0, query) + (others.empty() ? "" : "?" + join(others, "&"));
+  if (const auto at = revision_start(location.address); at != std::string::npos) {
+    location.revision = location.address.substr(at + 1);
+    location.address.resize(at);
+  }
+  if (location.revision.empty()) location.revision = named;
+  for (const std::string& field : words(fragment, "#&")) {
+    const bool is_commit =
+        field.size() == 40 && field.find_first_not_of("0123456789abcdef") == std::string::npos;
+    if (is_commit || (location.revision.empty() && !contains(field, "="))) location.revision = field;
+  }
+}
+
 }  // namespace
 
 std::optional<Location> parse_location(std::string_view text) {
@@ -49,12 +77,24 @@ std::optional<Location> parse_location(std::string_view text) {
     location.kind = Location::Kind::path;
     location.address = replace_all(location.address.substr(7), "%20", " ");
   }
-  if (const auto at = revision_start(location.address); is_git && at != std::string::npos) {
-    location.revision = location.address.substr(at + 1);
-    location.address.resize(at);
-  }
-  if (location.revision.starts_with('-')) return std::nullopt;
+  if (is_git) read_repository(text.substr(fragment), location);
+  // Decoding may have brought back what the address itself may not have.
+  const std::string decoded = location.revision + "/" + location.subdirectory;
+  if (!is_plain(decoded) || decoded.find_first_of(" $\"<>`#") != std::string::npos) return std::nullopt;
   return location;
+}
+
+bool is_name_or_place_of(const Package& package, const std::string& text) {
+  if (text == package.name) return true;
+  const std::optional<Location> place = parse_location(text);
+  if (!place) return false;
+  const std::string address = redact(place->address);
+  if (const auto* git = std::get_if<GitCommit>(&package.origin))
+    return git->url == address && git->subdirectory == place->subdirectory;
+  if (const auto* file = std::get_if<UrlFile>(&package.origin))
+    return file->url == address && file->subdirectory == place->subdirectory;
+  const auto* local = std::get_if<LocalPath>(&package.origin);
+  return local != nullptr && local->path == place->address;
 }
 
 bool is_index_address(std::string_view text) {

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "model/package.h"
 #include "util/text.h"
 
 namespace envforge::manifest {
@@ -19,6 +20,8 @@ struct Location {
 
 /// Reads a path, an http, https or file URL, or pip's git+URL@REVISION.
 std::optional<Location> parse_location(std::string_view text);
+/// Whether the text is this package's name, or the place that it has come from.
+bool is_name_or_place_of(const Package& package, const std::string& text);
 /// Whether the text is a URL or a folder that may stand under `indexes` or `find_links`.
 bool is_index_address(std::string_view text);
 /// Whether the text is a name, a URL or a folder that may stand under `channels`.

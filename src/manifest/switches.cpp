@@ -26,15 +26,9 @@ std::map<std::string, Strings> read_switches(const yaml::Node& map) {
 }
 
 Strings switches_for(const Request& request, const Package& package) {
-  const auto* local = std::get_if<LocalPath>(&package.origin);
   Strings switches;
   for (const auto& [key, own] : request.build_switches) {
-    const std::optional<Location> place =
-        package.is_direct() && package_name(key) != key ? parse_location(key) : std::nullopt;
-    const bool is_there =
-        place && (local != nullptr ? local->path == place->address
-                                   : contains(package.requirement(), redact(place->address)));
-    if (key == package.name || is_there) append(switches, own);
+    if (is_name_or_place_of(package, key)) append(switches, own);
   }
   return switches;
 }

@@ -18,6 +18,8 @@ struct WheelContents {
   bool is_compiled = false;
   bool has_gpu_code = false;
   bool is_empty = false;
+  bool compiles_when_run = false;
+  Strings requirements{};  ///< as its metadata gives them
 
   [[nodiscard]] bool uses_gpu() const { return has_gpu_code || !libraries.empty(); }
 };
@@ -26,6 +28,7 @@ struct SourceContents {
   bool has_cuda_code = false;  ///< and its build script knows of CUDA
   std::string framework{};     ///< the id of the library that its script compiles against
   Strings tools{};             ///< what it asks for in order to be built
+  bool compiles_when_run = false;
 };
 
 }  // namespace envforge::plan

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include "manifest/location.h"
 #include "model/platform.h"
 #include "project/conda_files.h"
 #include "project/formats.h"
@@ -97,14 +98,13 @@ void read_feature(const Node& feature, const Strings& platforms, const fs::path&
   }
 }
 
-/// pixi writes a repository as URL?rev=TAG&subdirectory=FOLDER#COMMIT.
-std::string as_pip_writes(std::string place) {
-  std::string subdirectory;
-  RE2::PartialMatch(place, R"([?&]subdirectory=([^&#]+))", &subdirectory);
-  if (RE2::Replace(&place, R"(^(git\+[^?#]+?)(?:@[^/?#]*)?(?:\?[^#]*)?#([0-9a-f]{40})$)", R"(\1@\2)") &&
-      !subdirectory.empty())
-    place += "#subdirectory=" + replace_all(subdirectory, "%2F", "/");
-  return place.starts_with("direct+") ? place.substr(7) : place;
+/// The manifest gets the form that pip reads too.
+std::string as_pip_writes(const std::string& place) {
+  if (place.starts_with("direct+")) return place.substr(7);
+  const auto git = manifest::parse_location(place);
+  if (!git || git->kind != manifest::Location::Kind::git || git->revision.empty()) return place;
+  return "git+" + git->address + "@" + git->revision +
+         (git->subdirectory.empty() ? "" : "#subdirectory=" + git->subdirectory);
 }
 
 void read_manifest_beside(const fs::path& folder, Dependencies& found) {

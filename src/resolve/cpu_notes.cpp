@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "manifest/location.h"
 #include "manifest/switches.h"
 #include "resolve/providers.h"
 
@@ -11,10 +12,8 @@ namespace {
 
 void name_idle_switches(Solver& solver, const manifest::Request& request, const Packages& packages) {
   for (const auto& each : request.build_switches) {
-    manifest::Request alone;
-    alone.build_switches = {each};
     const auto package = std::ranges::find_if(
-        packages, [&](const Package& other) { return !manifest::switches_for(alone, other).empty(); });
+        packages, [&](const Package& other) { return manifest::is_name_or_place_of(other, each.first); });
     if (package == packages.end())
       solver.warn(
           fmt::format("`build_switches` names {}, which is not installed; write the package as `pip` has it",

@@ -33,14 +33,10 @@ bool ExtensionFinder::is_known(const std::string& name_or_place) const {
 /// A lock knows a package by its name, and the manifest may give only its place.
 bool ExtensionFinder::is_among(const Strings& extensions, const std::string& name_or_place) const {
   if (has(extensions, name_or_place)) return true;
-  const auto place = manifest::parse_location(name_or_place);
-  if (conditions_.previous == nullptr || !place) return false;
-  return std::ranges::any_of(conditions_.previous->python, [&](const Package& package) {
-    const auto* local = std::get_if<LocalPath>(&package.origin);
-    return has(extensions, package.name) && package.is_direct() &&
-           (local != nullptr ? local->path == place->address
-                             : contains(package.requirement(), redact(place->address)));
-  });
+  return conditions_.previous != nullptr &&
+         std::ranges::any_of(conditions_.previous->python, [&](const Package& package) {
+           return has(extensions, package.name) && manifest::is_name_or_place_of(package, name_or_place);
+         });
 }
 
 /// It is empty if the place is not a folder.
@@ -101,10 +97,7 @@ Stop ExtensionFinder::notice_failure(const std::string& name_or_place, const UvF
 Stop ExtensionFinder::notice_contents(const Package& package, const plan::SourceContents& contents) const {
   const manifest::Request& request = conditions_.request;
   const auto place = std::ranges::find_if(conditions_.learnt.extensions, [&](const std::string& each) {
-    const auto location = manifest::parse_location(each);
-    return each == package.name || (package.is_direct() && location &&
-                                    (package.name_or_path() == location->address ||
-                                     contains(package.requirement(), redact(location->address))));
+    return manifest::is_name_or_place_of(package, each);
   });
   if (place == conditions_.learnt.extensions.end()) {
     const bool is_meant =
@@ -133,6 +126,13 @@ Stop ExtensionFinder::notice_contents(const Package& package, const plan::Source
   if (tools.empty()) return {};
   return asking_for({Need::Kind::build_tools, join(tools, "\n")},
                     package.name + " is built with " + join(tools, ", "));
+}
+
+Stop ExtensionFinder::notice_compiling(const std::string& name) const {
+  if (conditions_.request.toolchain || !can_have_toolchain(candidate_) || !matrix_.lacks_compiler.empty() ||
+      has(matrix_.facts().optional_cuda, name))
+    return {};
+  return asking_for({Need::Kind::compiler, name}, name + " compiles code while it runs");
 }
 
 Result<Strings> ExtensionFinder::names_among(const Packages& packages, const PipProblem& problem) const {

@@ -77,6 +77,25 @@ Result<std::vector<CondaRecord>> solve_interpreter(Solver& solver, const manifes
   return *answer.records;
 }
 
+Packages earlier_interpreter(const Conditions& conditions, const Version& python) {
+  const lock::Entry* previous = conditions.previous;
+  const bool is_for_it = previous != nullptr && previous->platform.is_same_kind(conditions.platform()) &&
+                         previous->choice.stack.python == python;
+  return is_for_it ? previous->interpreter : Packages();
+}
+
+Result<std::vector<CondaRecord>> interpreter_for(Solver& solver, const plan::Matrix& matrix,
+                                                 const Conditions& conditions, const Version& python) {
+  const Packages earlier = earlier_interpreter(conditions, python);
+  if (!earlier.empty() && conditions.interpreter != Interpreter::is_to_be_raised &&
+      conditions.platform().can_run(conditions.previous->platform) &&
+      (conditions.interpreter == Interpreter::is_right ||
+       has_same_interpreter(*conditions.previous, matrix.facts(), conditions.request)))
+    return records_of(earlier);
+  return solve_interpreter(solver, conditions.request, python, conditions.platform(), {}, conditions.relax,
+                           earlier);
+}
+
 std::vector<CondaRecord> records_of(const Packages& locked) {
   std::vector<CondaRecord> records;
   for (const Package& package : locked) {

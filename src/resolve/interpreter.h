@@ -2,6 +2,7 @@
 #pragma once
 
 #include "manifest/manifest.h"
+#include "resolve/resolve.h"
 #include "resolve/solver.h"
 
 namespace envforge {
@@ -12,6 +13,12 @@ Result<std::vector<CondaRecord>> solve_interpreter(Solver& solver, const manifes
                                                    const Version& python, const Platform& platform,
                                                    const Strings& more = {}, bool relax = false,
                                                    const Packages& earlier = {});
+
+/// The interpreter of the earlier entry, if that is for this platform and this Python.
+Packages earlier_interpreter(const Conditions& conditions, const Version& python);
+/// The same if it still serves, and otherwise a new one.
+Result<std::vector<CondaRecord>> interpreter_for(Solver& solver, const plan::Matrix& matrix,
+                                                 const Conditions& conditions, const Version& python);
 
 /// Records for packages that were locked earlier. Of their dependencies, only the one on Python is known.
 std::vector<CondaRecord> records_of(const Packages& locked);

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "clients/direct.h"
 #include "plan/candidates.h"
 #include "plan/elsewhere.h"
 #include "resolve/backtracking.h"
@@ -13,6 +12,7 @@
 #include "resolve/earlier.h"
 #include "resolve/extension_finder.h"
 #include "resolve/interpreter.h"
+#include "resolve/named_wheels.h"
 #include "resolve/override_moves.h"
 #include "resolve/pin_moves.h"
 #include "resolve/pip_errors.h"
@@ -20,8 +20,9 @@
 #include "resolve/pip_search.h"
 #include "resolve/providers.h"
 #include "resolve/source_advice.h"
+#include "resolve/source_builds.h"
+#include "resolve/table_holds.h"
 #include "resolve/wheel_needs.h"
-#include "util/url.h"
 
 namespace envforge {
 
@@ -58,17 +59,19 @@ class PythonResolver {
     if (Stop stop = require_index_build()) return *stop;
     extensions_.add_tools(problem_);
     for (Requirement& requirement : problem_.wanted) {
-      if (Stop stop = requirement.location.empty() ? Stop() : name_direct_package(requirement)) return *stop;
+      if (Stop stop = requirement.location.empty() ? Stop() : builds_.name_direct_package(requirement))
+        return *stop;
     }
     if (Stop stop = follow_packages_that_pin_the_framework()) return *stop;
     date_what_the_framework_needs(solver_, matrix_, candidate_, limits_.framework_date, problem_);
     undated_ = exempt_undated_packages(solver_, problem_);
     if (Stop stop = solve()) return *stop;
-    if (Stop stop = hold_gpu_packages()) return *stop;
-    avoid_breakages();
+    if (Stop stop = hold_gpu_packages(matrix_, conditions_, trial_search_, problem_, packages_)) return *stop;
+    avoid_breakages(solver_, matrix_, trial_search_, problem_, packages_);
     if (Stop stop = follow_contents()) return *stop;
     if (Stop stop = backtracking_.report(packages_, problem_)) return *stop;
-    Result<std::vector<CondaRecord>> records = interpreter(problem_.python);
+    Result<std::vector<CondaRecord>> records =
+        interpreter_for(solver_, matrix_, conditions_, problem_.python);
     if (!records) return records.refusal();
     if (Stop stop = request_.conda.empty() ? Stop() : share_with_conda(*records)) return *stop;
     drop_other_names_of_the_framework();
@@ -81,23 +84,6 @@ class PythonResolver {
 
  private:
   [[nodiscard]] const StackLibrary& framework() const { return candidate_.stack.framework(); }
-
-  [[nodiscard]] Packages earlier_interpreter(const Version& python) const {
-    const lock::Entry* previous = conditions_.previous;
-    const bool is_for_it = previous != nullptr && previous->platform.is_same_kind(problem_.platform) &&
-                           previous->choice.stack.python == python;
-    return is_for_it ? previous->interpreter : Packages();
-  }
-
-  Result<std::vector<CondaRecord>> interpreter(const Version& python) const {
-    const Packages earlier = earlier_interpreter(python);
-    if (!earlier.empty() && conditions_.interpreter != Interpreter::is_to_be_raised &&
-        problem_.platform.can_run(conditions_.previous->platform) &&
-        (conditions_.interpreter == Interpreter::is_right ||
-         has_same_interpreter(*conditions_.previous, matrix_.facts(), request_)))
-      return records_of(earlier);
-    return solve_interpreter(solver_, request_, python, problem_.platform, {}, conditions_.relax, earlier);
-  }
 
   /// For a search that only tries something out, where any failure means no.
   PipAnswer try_search(PipProblem& problem) const {
@@ -113,87 +99,6 @@ class PythonResolver {
     return answer ? *answer : PipAnswer();
   }
 
-  /// Searches, and lets the build scripts of extensions see the framework if they turn out to need it.
-  /// `place` is set while the package's name is not yet known.
-  Result<PipAnswer> search_with_builds(PipProblem& problem, const std::string& place = {}) {
-    Result<PipAnswer> answer = search_for_solution(solver_, matrix_.facts(), limits_, problem);
-    if (!answer || answer->failure.kind != UvFailure::Kind::build_failed) return answer;
-    const std::string package = place.empty() ? answer->failure.failed_build : place;
-    if (!extensions_.is_known(package) && !has(problem.not_isolated, package) &&
-        !has(problem.not_isolated, ":all:")) {
-      if (Stop stop = extensions_.notice_failure(package, answer->failure)) return *stop;
-      return answer;
-    }
-    const std::optional<BuildEnvironment>& environment = conditions_.learnt.build_environment;
-    if (!environment)
-      return asking_for({Need::Kind::build_environment, "", problem.python},
-                        fmt::format("the build script of {} imports the framework", redact(package)));
-    if (std::exchange(has_framework_, true)) return answer;
-    limits_.other_pythons.clear();
-    for (PipProblem* each : {&problem, &problem_}) {
-      each->python = problem.python;
-      each->interpreter = environment->python;
-      each->build_env = environment->env;
-    }
-    return search_for_solution(solver_, matrix_.facts(), limits_, problem);
-  }
-
-  /// The packages under `pip` are held to their builds from the start. Those that only come with them are
-  /// held here.
-  Stop hold_gpu_packages() {
-    while (const auto misfit = first_misfit(matrix_, candidate_, problem_, packages_)) {
-      const std::string& name = misfit->asked.name;
-      const auto any_release = plan::gpu_requirement_for(matrix_, {name});
-      PipProblem held = problem_;
-      PipAnswer answer;
-      if (any_release && !any_release->builds_for(candidate_).empty()) {
-        const Version taken = Version::leading(std::ranges::find(packages_, name, &Package::name)->version);
-        append(held.holds,
-               {name + any_release->requirement_for(candidate_).versions, name + "!=" + taken.text() + ".*"});
-        answer = try_search(held);
-      }
-      // Another stack is better than an old release of what the user has asked for.
-      const bool moves_wanted =
-          answer.packages && std::ranges::any_of(problem_.wanted, [&](const Requirement& each) {
-            const auto before = std::ranges::find(packages_, each.name, &Package::name);
-            return each.name != name && before != packages_.end() &&
-                   std::ranges::find(*answer.packages, *before) == answer.packages->end();
-          });
-      if (!answer.packages || !held.left_out.empty() || (moves_wanted && !conditions_.keep_stack))
-        return Refusal{{ErrorKind::no_stack,
-                        fmt::format("the packages under `pip` need a build that does not go with {}: {}",
-                                    candidate_.stack.summary(), misfit->explain_misfit(candidate_)),
-                        fmt::format("change the package that needs {0}, or the stack; to take {0} anyway, "
-                                    "name it under `overrides`",
-                                    name)},
-                       {{Need::Kind::stack, misfit->asked.text()}, {Need::Kind::older_packages}}};
-      problem_ = held;
-      packages_ = *answer.packages;
-    }
-    return {};
-  }
-
-  /// A build script must run on the Python that it builds for.
-  Stop prepare_to_build(PipProblem& problem) const {
-    if (has_framework_) return {};
-    Result<std::vector<CondaRecord>> records = interpreter(problem.python);
-    if (!records) return records.refusal();
-    problem.interpreter =
-        solver_.python_for_building(CondaAnswer{*records}.packages(), problem.python, problem.platform);
-    return {};
-  }
-
-  /// Asking the user is left until no other way is found, such as a wheel for a newer glibc.
-  [[nodiscard]] Stop require_consent(const Strings& scripts) const {
-    if (std::ranges::all_of(scripts,
-                            [&](const std::string& each) { return has(conditions_.approved, each); }))
-      return {};
-    const std::string lines = join(scripts, "\n");
-    return Refusal{bad_input(fmt::format("the build script of {} needs consent", join(scripts, ", ")),
-                             "add --allow-build"),
-                   {{Need::Kind::given_consent, lines}, {Need::Kind::glibc}, {Need::Kind::consent, lines}}};
-  }
-
   /// Asked first, because no change to the other packages could help.
   [[nodiscard]] Stop require_index_build() const {
     if (!problem_.indexes.library) return {};
@@ -202,58 +107,6 @@ class PythonResolver {
     const PipAnswer answer = solver_.solve_pip(alone);
     if (answer.packages || !answer.failure.without_wheel.empty()) return {};
     return missing_index_build(*problem_.indexes.library, answer.failure);
-  }
-
-  /// This needs consent only if the metadata is not static.
-  Stop read_metadata(PipProblem& alone, Requirement& requirement) {
-    Result<PipAnswer> answer = search_for_solution(solver_, matrix_.facts(), limits_, alone);
-    if (answer && answer->failure.kind == UvFailure::Kind::needs_build) {
-      if (Stop stop = require_consent({shown_place(solver_.locations(), requirement)})) return stop;
-      alone.may_build_anything = true;
-      if (Stop stop = prepare_to_build(alone)) return stop;
-      answer = search_with_builds(alone, requirement.location);
-    }
-    if (!answer) return answer.refusal();
-    if (!answer->packages || answer->packages->empty()) {
-      Refusal refusal = explain_failure(solver_, alone, answer->failure);
-      refusal.error.blame(requirement.location, refusal.error.fault());
-      return refusal;
-    }
-    requirement.name = answer->packages->front().name;
-    return {};
-  }
-
-  /// Learns the name of a package that is given by its place.
-  Stop name_direct_package(Requirement& requirement) {
-    const bool is_wheel =
-        requirement.location.substr(0, requirement.location.find_first_of("?#")).ends_with(".whl");
-    if (Stop stop = is_wheel ? Stop() : extensions_.notice(requirement.name, requirement.location))
-      return stop;
-    const bool is_extension =
-        extensions_.is_known(requirement.location) || extensions_.is_known(requirement.name);
-    PipProblem alone = problem_;
-    if (is_extension) alone.not_isolated = {":all:"};
-    alone.wanted = {requirement};
-    alone.wanted[0].marker.clear();
-    alone.planned.clear();
-    alone.overrides.clear();
-    alone.without_dependencies = true;
-    if (Stop stop = read_metadata(alone, requirement)) return stop;
-    // uv does not notice a change in a file that a folder's build script reads its requirements from.
-    const lock::Entry* previous = conditions_.previous;
-    if (!is_wheel && !has_scheme(requirement.location) &&
-        (previous == nullptr || previous->folder_inputs() != request_.folders.digest)) {
-      alone.refreshed = {alone.wanted[0].name = requirement.name};
-      if (Stop stop = read_metadata(alone, requirement)) return stop;
-    }
-    if (is_extension && !has(problem_.not_isolated, requirement.name))
-      problem_.not_isolated.push_back(requirement.name);
-    if (!alone.may_build_anything) return {};
-    problem_.buildable.push_back(requirement.name);
-    problem_.build_constraints = alone.build_constraints;
-    problem_.build_imports = alone.build_imports;
-    problem_.interpreter = alone.interpreter;
-    return {};
   }
 
   /// Solves with any release of the framework, and asks for the one that this gives if it is another.
@@ -314,33 +167,12 @@ class PythonResolver {
     return refusal;
   }
 
-  /// A package whose wheels need a newer glibc looks like one that has none, but building it is seldom what
-  /// is wanted.
-  [[nodiscard]] Stop require_consent_to_build() const {
-    Stop for_glibc;
-    for (const std::string& name : problem_.left_out) {
-      if (Stop stop = refuse_download_stub(matrix_, name, {})) return stop;
-      PipProblem with_wheel = problem_;
-      std::erase(with_wheel.left_out, name);
-      UvFailure failure;
-      failure.without_wheel = {name};
-      if (!for_glibc && !solver_.solve_pip(with_wheel).packages)
-        for_glibc = explain_by_glibc(solver_, with_wheel, failure);
-    }
-    if (for_glibc && for_glibc->needs[0].version <= conditions_.hosts.glibc) return for_glibc;
-    name_prebuilt_wheels(solver_, matrix_, conditions_, problem_, packages_);
-    Stop stop = require_consent(problem_.left_out);
-    if (stop && for_glibc) return Refusal{for_glibc->error, {stop->needs[0]}};
-    if (for_glibc) solver_.warn(fmt::format("{}, so it is built from source", for_glibc->error.what()));
-    return stop;
-  }
-
   /// Each round lets more packages be built from source, and their metadata may name yet others.
   Stop solve() {
     for (;;) {
       // Pins are moved from the problem as it was given, not from where a vain search has left it.
       const PipProblem given = problem_;
-      Result<PipAnswer> answer = search_with_builds(problem_);
+      Result<PipAnswer> answer = builds_.search_with_builds(problem_);
       if (!answer) return answer.refusal();
       if (!answer->packages) return give_up(conditions_.relax ? given : problem_, answer->failure);
       packages_ = *answer->packages;
@@ -355,15 +187,9 @@ class PythonResolver {
       if (!has_lifted) return has_lifted.refusal();
       if (*has_lifted) continue;
       if (problem_.left_out.empty()) return {};
-      if (Stop stop = require_consent_to_build()) return stop;
-      for (const std::string& name : problem_.left_out) {
-        if (Stop stop = extensions_.notice(name, "")) return stop;
-      }
-      const Strings allowed = std::exchange(problem_.left_out, {});
-      append(problem_.buildable, allowed);
-      limits_.other_pythons.clear();
-      if (Stop stop = prepare_to_build(problem_)) return stop;
-      find_sources_of_newest(solver_, trial_search_, allowed, problem_);
+      Result<Strings> allowed = builds_.allow_left_out(packages_);
+      if (!allowed) return allowed.refusal();
+      find_sources_of_newest(solver_, trial_search_, *allowed, problem_);
     }
   }
 
@@ -372,7 +198,9 @@ class PythonResolver {
     if (candidate_.stack.python.empty()) return {};
     const WheelNeeds wheels(solver_, matrix_, conditions_, trial_search_);
     wheels.choose_wheels(problem_, packages_);
-    if (Stop stop = problem_.left_out.empty() ? Stop() : solve()) return stop;
+    const NamedWheels named(solver_, matrix_, conditions_);
+    const bool has_new_parts = named.add_parts_for_framework(trial_search_, problem_, packages_);
+    if (Stop stop = has_new_parts || !problem_.left_out.empty() ? solve() : Stop()) return stop;
     for (const Package& package : packages_) {
       if (!package.is_source() || has(candidate_.trusted_source_packages(), package.name)) continue;
       const plan::SourceContents contents = solver_.read_source(problem_, package);
@@ -380,8 +208,14 @@ class PythonResolver {
               package.is_direct() ? Stop() : refuse_download_stub(matrix_, package.name, contents.tools))
         return stop;
       if (Stop stop = extensions_.notice_contents(package, contents)) return stop;
+      if (Stop stop = contents.compiles_when_run ? extensions_.notice_compiling(package.name) : Stop())
+        return stop;
+    }
+    for (const auto& [name, contents] : named.read(problem_, packages_)) {
+      if (Stop stop = contents.compiles_when_run ? extensions_.notice_compiling(name) : Stop()) return stop;
     }
     if (Stop stop = wheels.require_needs(problem_, packages_)) return stop;
+    named.name_parts_for_cuda(problem_, packages_);
     name_what_stays_on_cpu(solver_, matrix_, conditions_, problem_, packages_,
                            wheels.read(problem_, packages_));
     return {};
@@ -401,25 +235,6 @@ class PythonResolver {
     return {};
   }
 
-  void avoid_breakages() {
-    for (const plan::Breakage& breakage : matrix_.facts().breakages) {
-      const std::string victim = broken_by(breakage, packages_);
-      if (victim.empty()) continue;
-      PipProblem held = problem_;
-      held.holds.push_back(breakage.hold.text());
-      const PipAnswer answer = try_search(held);
-      if (answer.packages && held.left_out.empty() && broken_by(breakage, *answer.packages).empty()) {
-        solver_.note(fmt::format("Using {}, because {} fails with other versions ({})", breakage.hold.text(),
-                                 victim, breakage.symptom));
-        problem_ = held;
-        packages_ = *answer.packages;
-      } else {
-        solver_.warn(fmt::format("{} needs {}, which the other requirements rule out, so it may fail ({})",
-                                 victim, breakage.hold.text(), breakage.symptom));
-      }
-    }
-  }
-
   Stop share_with_conda(std::vector<CondaRecord>& records) {
     for (const auto& each : python_packages_in(records)) {
       if (Stop stop = refuse_framework_from_conda(each.second, candidate_.stack, matrix_.libraries))
@@ -427,7 +242,7 @@ class PythonResolver {
     }
     const auto solve_conda = [&](const Strings& specs) {
       return solve_interpreter(solver_, request_, problem_.python, problem_.platform, specs, false,
-                               earlier_interpreter(problem_.python));
+                               earlier_interpreter(conditions_, problem_.python));
     };
     return agree_with_conda(solve_conda, trial_search_, problem_, packages_, records);
   }
@@ -464,12 +279,12 @@ class PythonResolver {
   ExtensionFinder extensions_{matrix_, candidate_, conditions_, solver_.locations()};
   PipProblem problem_;
   SearchLimits limits_;
+  SourceBuilds builds_{solver_, matrix_, conditions_, extensions_, problem_, limits_};
   PipSolve trial_search_ = [this](PipProblem& trial) { return try_search(trial); };
   Backtracking backtracking_{solver_, matrix_, conditions_, trial_search_,
                              [this](PipProblem& trial) { return try_with_any_python(trial); }};
   Packages packages_;  ///< the solution so far
   Strings undated_;
-  bool has_framework_ = false;  ///< build scripts run in the installed stack from now on
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from pathlib import Path
 
 import pytest
 import yaml
@@ -134,3 +135,65 @@ def test_relax_takes_the_variant_for_another_cuda(envforge, keys):
     envforge.write("envforge.yaml", f"name: demo\nframework: pytorch 2.9.1\n{keys}\n")
     (change,) = envforge.json("plan", "--relax", "--gpu", "A10G", "--driver", "580")["relaxed"]
     assert change["to"] == "cudf-cu13==26.2.1"
+
+
+PLAN_HOST = ["--gpu", "A100", "--driver", "580"]
+# Each case has the manifest's keys, a command that fails, and the command or the option that its fix names.
+COMMANDS = [
+    ("cuda: 7.7", ["plan"], "matrix cuda"),
+    ("cuda: 12.9\ncudnn: 3.3", ["plan"], "matrix cudnn"),
+    ("framework: quill 0.1", ["plan"], "matrix quill"),
+    ("cuda: 12.9", ["plan", "--gpu", "no such card"], "matrix gpus"),
+    ("cuda: 12.9", ["plan", "--host", "empty.yaml"], "probe"),
+    ("cuda: 12.9", ["plan", "--host", "no-hosts"], "probe"),
+    ("cuda: 12.9", ["lock", "--dry-run", "--relax"], "plan --relax"),
+    ("framework: quill", ["lock", "--users", "no-hosts"], "--prune"),
+    ("cuda: 12.9", ["plan", "--os", "windows", "--arch", "aarch64", *PLAN_HOST], "--os linux"),
+    ("framework: quill 2.0.0", ["plan", "--gpu", "GTX 1080 Ti", "--driver", "550"], "--relax"),
+    ("framework: quill\npip: [homebrew]", ["lock"], "--allow-build"),
+]
+
+
+@pytest.mark.parametrize(("keys", "command", "named"), COMMANDS, ids=[" ".join(each[1]) for each in COMMANDS])
+def test_each_command_that_a_fix_names_works(tangled, keys, command, named):
+    tangled.manifest.write_text(f"name: demo\nsource: nvidia\n{keys}\n")
+    tangled.envforge.write("empty.yaml", "")
+    (tangled.envforge.folder / "no-hosts").mkdir()
+    process = tangled.envforge.start(*command)
+    said = "".join(process.communicate())
+    assert process.returncode in (2, 3) and named in said
+    if named == "--os linux":
+        command = [word for word in command if word not in ("--os", "windows")]
+    tangled(*(command if named.startswith("--") else []), *named.split())
+
+
+def test_no_fix_names_a_command_or_an_option_that_is_not_followed():
+    """A new fix in the code of `plan` or `lock` needs a test that follows it."""
+    followed = {
+        *(named.split()[0] for _, _, named in COMMANDS),
+        "lock",  # test_the_fix_for_a_damaged_lock_works, and the two tests below
+        "check",  # it follows a warning, and test_check.py runs it
+        "--host",  # test_a_newer_glibc_is_used_if_the_host_has_it
+    }
+    source = Path(__file__).parents[2] / "src"
+    files = [file for part in ("plan", "locking", "resolve", "lock") for file in (source / part).iterdir()]
+    files += [source / "commands/plan.cpp", source / "commands/lock.cpp"]
+    texts = " ".join(text for file in files for text in re.findall(r'"(.*)"', file.read_text()))
+    named = set(re.findall(r"(?:`envforge|add|give) (--[\w-]+|(?<=envforge )[a-z]+)", texts))
+    assert len(named) > 5 and named <= followed
+
+
+def test_the_command_that_locks_for_another_processor_works(project):
+    project.manifest.write_text("name: demo\nsource: nvidia\ncuda: 12.9\ncudnn: 9.10\n")
+    project("lock", *PLAN_HOST)
+    project.lock.write_text(project.lock.read_text().replace("platform: linux-64", "platform: linux-aarch64"))
+    said = project("create", "--locked", status=3).err
+    project(*shlex.split(re.findall(r"`envforge ([^`]+)`", said)[0]))
+    project("create", "--locked", "--no-check")
+
+
+def test_prune_drops_the_entry_that_the_note_names(project):
+    project("lock", "--gpu", "GTX 1080 Ti", "--driver", "550")
+    said = project("lock", "--upgrade", *PLAN_HOST).err
+    project(*shlex.split(re.findall(r"`envforge (lock --prune)`", said)[0]), *PLAN_HOST)
+    assert project.locked("quill") == ["2.0.0"]

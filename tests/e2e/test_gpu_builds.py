@@ -132,3 +132,25 @@ def test_the_lines_for_a_published_wheel_are_given_before_a_build_and_work(proje
     keys = {**yaml.safe_load(project.manifest.read_text()), **yaml.safe_load(lines)}
     project.manifest.write_text(yaml.safe_dump(keys))
     assert "Compiling" not in project("create").err
+
+
+@pytest.mark.parametrize(
+    ("files", "has_toolchain"),
+    [
+        ({"jit/kernel.cu": "", "jit/build_it/run.py": "run(['nvcc', 'kernel.cu'])"}, True),
+        ({"jit/nvrtc_binder.cpp": "", "jit/find.py": "header = 'nvrtc.h'"}, True),
+        ({"jit/kernel.cu": "", "jit/run.py": "from x.cpp_extension import (\n  a,\n  load)"}, True),
+        ({"jit/kernel.cu": "", "jit/run.py": "RawModule(path='kernel.cu')"}, False),
+        ({"jit/kernel.cu": "", "jit/tests/run.py": "run(['nvcc'])"}, False),
+        ({"jit/kernel.cu": "", **{f"jit/model{i}.py": "run(['nvcc'])" for i in range(60)}}, False),
+    ],
+    ids=["nvcc", "nvrtc", "helper", "no compiler", "only in tests", "one optional kernel"],
+)
+def test_a_package_that_compiles_while_it_runs_gets_the_toolchain(project, files, has_toolchain):
+    project.publish("jit", "1.0", files)
+    project.edit("pip: [jit]\n")
+    project("lock")
+    assert ("toolchain:" in project.lock.read_text()) == has_toolchain
+    project.edit("pip: [jit, six]\n")
+    project("lock")
+    assert ("toolchain:" in project.lock.read_text()) == has_toolchain

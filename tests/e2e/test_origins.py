@@ -96,6 +96,8 @@ def test_a_file_is_locked_by_its_hash(envforge, tmp_path, by_url):
         body = f"{PYTHON}pip: ['{server.url if by_url else './files'}/{file}']\n"
         envforge("lock", envforge.manifest(body))
         put_wheel(tmp_path / "files", "single", "swapped")
+        # Locking has put the first file into this home's store.
+        envforge.env["ENVFORGE_HOME"] = str(tmp_path / "other-home")
         assert "hash" in envforge.create(body, "--no-check", status=1).err.lower()
     assert envforge.leftovers() == []
 
@@ -163,3 +165,13 @@ def test_a_wheel_of_nvidia_from_a_further_index_still_goes_into_cuda(envforge, t
 )
 def test_a_bad_place_or_date_is_refused(envforge, line, message):
     assert message in envforge("lock", envforge.manifest(f"{PYTHON}{line}\n"), status=2).err
+
+
+@pytest.mark.parametrize("ending", ["?rev=main#COMMIT", "?tag=v1", "?branch=v1", "#v1", "#COMMIT"])
+def test_a_revision_after_the_address_is_not_dropped(envforge, tmp_path, ending):
+    commit = commit_package(tmp_path / "repo", "first")
+    subprocess.run(["git", "tag", "v1"], cwd=tmp_path / "repo", check=True)
+    commit_package(tmp_path / "repo", "second")
+    address = f"git+{(tmp_path / 'repo').as_uri()}{ending.replace('COMMIT', commit)}"
+    envforge.create(f"{PYTHON}pip: ['{address}']\n", "--no-check", "--allow-build")
+    assert value(envforge, "cloned") == "first"

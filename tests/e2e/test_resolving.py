@@ -218,3 +218,14 @@ def test_a_frameworks_build_for_the_cpu_comes_from_its_index_and_one_with_cuda_o
     envforge("create", beside, "--no-check")
     exported = envforge("export", "demo", "--format", "requirements", "-o", "-")
     assert "torch==2.8.0+cpu" in exported.out and "own index" in exported.err
+
+
+def test_a_held_package_is_not_lifted_past_the_projects_day(envforge, public):
+    fake_python.publish_wheel(public, "app", "1.0", {"app.py": "x"})
+    publish(public, "app", "3.0", ["base>=2"])
+    publish(public, "app", "9.0")
+    publish(public, "base", "1.0 2.0")
+    dates = {"app-1.0": "2018-01-01", "app-3.0": "2020-05-01", "app-9.0": "2026-01-01"}
+    said = lock(envforge, public, PYTHON + "as_of: 2020-06-01\npip: [app, base==1.0]\n", dates=dates)
+    assert locked(envforge)["app"] == "1.0"
+    assert "app 1.0 (the newest is 3.0)" in said

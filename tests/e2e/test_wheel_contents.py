@@ -194,3 +194,33 @@ def test_a_cuda_that_no_package_uses_is_named(project, core, is_idle):
 def test_a_switch_for_no_package_is_named(project):
     project.edit("pip: [six]\nbuild_switches: {sxi: [USE_CUDA=1]}\n")
     assert "`build_switches` names sxi" in project("lock").err
+
+
+@pytest.fixture
+def in_parts(project):
+    extras = {"engine-quill": "quill", "engine-cuda-13": "cuda13", "engine-other": "other", "six": "quill"}
+    project.publish("engine", "1.0", requires=[f'{name}; extra == "{extra}"' for name, extra in extras.items()])
+    for name in ("engine-quill", "engine-cuda-13", "engine-other"):
+        project.publish(name, "1.0")
+    return project
+
+
+def test_a_packages_own_part_for_the_framework_is_taken_and_stays(in_parts):
+    in_parts.edit("pip: [engine]\n")
+    said = in_parts("lock").err
+    assert "Taking engine[quill]" in said and "write `engine[cuda13]`" in said
+    in_parts.edit("pip: [engine, numbers-kit]\n")
+    in_parts("lock")
+    assert [in_parts.locked(f"engine-{part}") for part in ("quill", "cuda-13", "other")] == [["1.0"], [None], [None]]
+
+
+def test_an_extra_that_the_user_names_is_the_only_one(in_parts):
+    in_parts.edit("pip: ['engine[other]']\n")
+    assert "engine[" not in in_parts("lock").err
+    assert in_parts.locked("engine-quill") == [None]
+
+
+def test_a_part_that_does_not_fit_is_named(project):
+    project.publish("engine", "1.0", requires=['engine-quill; extra == "quill"'])
+    project.edit("pip: [engine]\n")
+    assert "engine lacks engine-quill" in project("lock").err
