@@ -18,13 +18,13 @@ rules:
     sample: 'Error 803: system has unsupported display driver / cuda driver combination'
     causes:
       - {cause: driver-broken, weight: 90, says: 'libcuda and the kernel module are of different drivers', fix: '`sudo reboot`, if the driver has been updated'}
-      - {cause: wrong-library, weight: 75, says: "A libcuda from cuda/compat, or one in the container's image, hides the host's", fix: '`ldconfig -p | grep libcuda` shows which is found; put the folder of the host''s first on LD_LIBRARY_PATH'}
+      - {cause: wrong-library, weight: 75, likelier_with: container, says: "A forward-compatibility libcuda, as in a container's cuda/compat, hides the host's. It is older than the driver, or does not support that driver's branch", fix: '`ldconfig -p | grep libcuda` shows which is found; take cuda/compat off LD_LIBRARY_PATH, or put the folder of the host''s libcuda first. `envforge doctor` there names the folder'}
   - signs: ['(Error 804: )?forward compatibility was attempted on non supported HW', 'CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE', 'cudaErrorCompatNotSupportedOnDevice', '<status>804\b']
     source: CUDA, the texts in libcudart
     sample: 'Error 804: forward compatibility was attempted on non supported HW'
     causes:
       - {cause: driver-broken, weight: 85, says: 'libcuda is newer than the loaded kernel module, as it is after an update', fix: '`sudo reboot`'}
-      - {cause: driver-too-old, weight: 80, says: "A container's CUDA is newer than the host's driver, and this GPU cannot use its compatibility libcuda", fix: 'update the driver, or take an older CUDA: <replan>'}
+      - {cause: driver-too-old, weight: 80, likelier_with: container, says: "A container's CUDA is newer than the host's driver, and its forward-compatibility libcuda works only on data-centre GPUs", fix: 'update the driver, or take an older CUDA: <replan>'}
       - {cause: wrong-library, weight: 60, says: 'cuda/compat is on the library path', fix: '<path>'}
   - signs: ['(Error 802: )?system not yet initialized', 'CUDA_ERROR_SYSTEM_NOT_READY', 'cudaErrorSystemNotReady', '<status>802\b']
     source: CUDA, the texts in libcudart
@@ -79,7 +79,7 @@ rules:
     source: CUDA, the texts in libcudart
     sample: 'CUDA error: the provided PTX was compiled with an unsupported toolchain.'
     causes:
-      - {cause: driver-too-old, weight: 90, says: 'The driver was given PTX[[ {ptx}]] from a newer toolkit than it knows', fix: 'update the driver[[ to {needs_driver}]], or: <replan>'}
+      - {cause: driver-too-old, weight: 90, says: 'The driver was given PTX[[ {ptx}]] from a newer toolkit than it knows', fix: 'update the driver[[ to {needs_driver}]], or: <replan><forward>'}
       - {cause: toolchain, weight: 60, says: 'An old ptxas was given PTX from a newer compiler', fix: '`which -a ptxas` shows which is found; <path>'}
   - signs:
       - 'CUDA driver version is insufficient for CUDA runtime version'
@@ -95,7 +95,7 @@ rules:
     source: CUDA, the texts in libcudart; PyTorch 2.6, libc10_cuda
     sample: 'RuntimeError: The NVIDIA driver on your system is too old (found version 11040).'
     causes:
-      - {cause: driver-too-old, weight: 90, says: 'The driver[[, which serves CUDA up to {level},]] is too old for this build[[ on CUDA {cuda}]]', fix: 'update the driver[[ to {needs_driver}]], or take a build or an image for an older CUDA: <replan>'}
+      - {cause: driver-too-old, weight: 90, says: 'The driver[[, which serves CUDA up to {level},]] is too old for this build[[ on CUDA {cuda}]]', fix: 'update the driver[[ to {needs_driver}]], or take a build or an image for an older CUDA: <replan><forward>'}
       - {cause: driver-broken, weight: 50, says: 'CUDA says the same when there is no driver at all', fix: '<driver>'}
   - signs: ['driver.s CUDA version is (?P<level>\d+\.\d) which is older than the (ptxas CUDA|PTX compiler) version']
     source: XLA
@@ -152,7 +152,7 @@ rules:
   - signs: ['\[222\] Call to \w+ results in UNKNOWN_CUDA_ERROR', 'Call to cuLink\w+ results in UNKNOWN_CUDA_ERROR']
     source: Numba
     sample: 'CudaAPIError: [222] Call to cuLinkAddData results in UNKNOWN_CUDA_ERROR'
-    causes: [{cause: driver-too-old, weight: 80, says: 'The driver could not link code from a newer toolkit', fix: 'update the driver, or: <replan>'}]
+    causes: [{cause: driver-too-old, weight: 80, says: 'The driver could not link code from a newer toolkit', fix: 'update the driver, or: <replan><forward>'}]
   - signs: ['UNKNOWN_CUDA_ERROR', '<init>…UNKNOWN ERROR \(\d+\)']
     source: Numba, cuda/cudadrv/driver.py; XLA
     sample: 'failed call to cuInit: UNKNOWN ERROR (77)'

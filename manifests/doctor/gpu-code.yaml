@@ -52,7 +52,7 @@ rules:
     causes:
       - {cause: gpu-unsupported, weight: 70, says: 'The toolkit cannot target this GPU; CUDA 13 starts at compute capability 7.5', fix: '<replan>'}
       - {cause: toolchain, weight: 65, says: 'ptxas is not of the release that wrote the PTX', fix: '`which -a ptxas` shows which is found; <path>'}
-      - {cause: driver-too-old, weight: 55, says: 'The driver is older than the code that it was given', fix: '<replan>'}
+      - {cause: driver-too-old, weight: 55, says: 'The driver is older than the code that it was given', fix: '<replan><forward>'}
   - signs: ['Adding visible gpu devices: \d']
     source: TensorFlow
     sample: 'I gpu_device.cc:1484] Adding visible gpu devices: 0'

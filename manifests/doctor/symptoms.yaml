@@ -26,6 +26,8 @@ notes:
   - 'with CUDA capability (?P<capability>sm_\d{2,3})'
   - 'name: [\w -]+ major: (?P<capability>\d{1,2} minor: \d)'
   - '(Driver Version|kernel reported version is):? (?P<driver>\d{3}\.\d+(\.\d\d)?)'
+  - '\b(?P<gpu>GeForce [GR]TX \d{3,4}|(NVIDIA|Tesla) (GH|GB|[ABHLPTV])\d{1,3}[GS]?)\b'
+  - '(?P<container>docker run|podman run|apptainer (run|exec)|singularity (run|exec)|nvidia-container-|nvcr\.io/|nvidia/cuda:|/compat/lib|cuda[\d.-]*/compat\b|in (a |the |my )?(docker|container)\b|root@[0-9a-f]{12}\b)'
   - 'opened dynamic library libcudart\.so\.(?P<cuda>\d\d\.\d)'
   - 'CUDA used to build PyTorch: (?P<cuda>\d\d\.\d)'
   - '\d\+cu(?P<cuda>1\d\d)\b'
@@ -43,6 +45,7 @@ errors:
 advice:
   dlls: 'From Python 3.8 on, Windows does not search PATH for a module''s DLLs: call `os.add_dll_directory` with CUDA''s `bin` before the import'
   replan: '[[`envforge regenerate {env}` installs a stack that fits this machine||`envforge plan[[ --gpu {capability}]]` names a stack that fits, and `envforge init && envforge create` installs it]]'
+  forward: '[[. This GPU can also keep its driver: `forward_compat: allow` in the manifest runs a newer CUDA through NVIDIA''s package, whose release {forward_compat} fits]]'
   inspect: '`envforge doctor --python "$(which python)"` shows what is loaded from where'
   path: '[[`envforge run {env} -- python` puts the right copy first||run `unset LD_LIBRARY_PATH LD_PRELOAD`, so that the environment''s own copy is found. If it has none, install the version that the framework needs]]'
   holders: 'lower the batch size, or stop the programs that `nvidia-smi` shows on the GPU. For TensorFlow and JAX, `export TF_FORCE_GPU_ALLOW_GROWTH=true XLA_PYTHON_CLIENT_PREALLOCATE=false`[[. To train on the CPU: `envforge run {env} --cpu -- python train.py`]]'

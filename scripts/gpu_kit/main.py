@@ -40,6 +40,7 @@ def make_parser() -> argparse.ArgumentParser:
     add = parser.add_argument
     add("--cuda-home", metavar="DIR", type=absolute, action="append", default=[], help="a toolkit to prefer")
     add("--python", metavar="EXE", help="the Python that has PyTorch (default: python3)")
+    add("--forward-compat", metavar="DIR", type=absolute, help="NVIDIA's libraries (default: CUDA's compat)")
     add("--binary", metavar="FILE", type=absolute, help="an envforge to use in place of the kit's")
     add(
         "--out",
@@ -97,7 +98,7 @@ def check_machine(parser: argparse.ArgumentParser, options: argparse.Namespace, 
         )
     runner = Runner(program, work, report, options.limit)
     try:
-        stages.run_all(runner, cuda, options.load)
+        stages.run_all(runner, cuda, options.load, options.forward_compat)
     except KeyboardInterrupt:
         report.say_cut_off()
     return report.finish()

@@ -101,3 +101,13 @@ def verdict(wanted: str) -> Reader:
         return f"the verdict is {found}"
 
     return read
+
+
+def forward_compat(is_expected: bool) -> Reader:
+    def read(text: str) -> str:
+        is_used = json.loads(text)["forward_compat"] is not None
+        if is_used != is_expected:
+            raise Unexpected(f"NVIDIA's package was {'used' if is_used else 'not used'}, which is wrong here")
+        return "it trains through NVIDIA's package" if is_used else "it trains without loading the package"
+
+    return read

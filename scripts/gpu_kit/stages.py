@@ -12,6 +12,7 @@ import time
 from importlib import metadata
 from pathlib import Path
 
+import forward_compat
 import outputs
 from interpreter import publish_python
 from machine import Cuda, cuda_major, find_libraries, installed_packages, known_gpu_packages
@@ -195,6 +196,31 @@ def try_jax(runner: Runner, environments: Environments, installed: dict[str, met
         environments.create("create-jax", "jax", lines)
 
 
+def try_forward_compat(runner: Runner, environments: Environments, folder: Path) -> None:
+    """On a driver that the package serves, it must train through it. On any other, it must not be loaded."""
+    package = forward_compat.find_package(folder)
+    if not package or not package.branches:
+        runner.skip("forward-compat", f"{folder} has no such package; name one with --forward-compat")
+        return
+    probe = runner.output_of("probe.json")
+    lines = runner.output_of("repack-cuda.txt")
+    cuda = re.findall(r"^cuda: (\S+)", lines, re.M)[0]
+    home = runner.work / "home"
+    capabilities = re.findall(r'"capability": "([\d.]+)"', probe)
+    (home / "matrix.yaml").write_text(forward_compat.publish(package, environments.mirror, cuda, capabilities))
+    manifest = environments.manifest("forward")
+    manifest.parent.mkdir()
+    manifest.write_text(f"name: forward\nforward_compat: allow\n{lines}")
+    branch = int(json.loads(probe)["driver"][:3])
+    host = ["--gpu", "A100", "--driver", str(branch if branch in package.branches else package.branches[0])]
+    options = ["--mirror", str(environments.mirror), "--offline", "--no-check", *host]
+    if runner.envforge("create-forward-compat.txt", "create", manifest, *options):
+        is_expected = branch in package.branches and not re.search("GeForce|TITAN|RTX|Quadro", probe)
+        check = ["check", "forward", "--json", "--require-gpu"]
+        runner.envforge("forward-compat.json", *check, read=outputs.forward_compat(is_expected))
+    (home / "matrix.yaml").unlink()
+
+
 def look_at_own_python(runner: Runner, cuda: Cuda) -> None:
     """The machine's own packages may really have faults, so what envforge finds in them is only noted."""
     runner.envforge(
@@ -205,7 +231,7 @@ def look_at_own_python(runner: Runner, cuda: Cuda) -> None:
     runner.envforge("frameworks.json", *check, read=outputs.check, if_not=Result.NOTED)
 
 
-def run_all(runner: Runner, cuda: Cuda, load: int) -> None:
+def run_all(runner: Runner, cuda: Cuda, load: int, compat: Path | None) -> None:
     report, installed = runner.report, installed_packages()
     has_gpu = look_at_machine(runner)
     check: list[Word] = ["check", "--json", *(["--require-gpu"] if has_gpu else [])]
@@ -259,6 +285,10 @@ def run_all(runner: Runner, cuda: Cuda, load: int) -> None:
             "nvcc",
             "this machine lacks " + " and ".join(name for name, is_there in needs.items() if not is_there),
         )
+    if has_cuda_environment and has_trained and has_gpu:
+        try_forward_compat(runner, environments, compat or (cuda.toolkit or cuda.homes[0]) / "compat")
+    else:
+        runner.skip("forward-compat", "it needs a whole CUDA, and a GPU that trains")
     if {"torch", "jax", "tensorflow"} & set(installed):
         look_at_own_python(runner, cuda)
     else:

@@ -65,7 +65,7 @@ std::size_t stack_asked_for(const StackTable& table, const std::string& number) 
 
 Chosen choose_stack(host::ThisMachine& machine, const fs::path& given) {
   const fs::path generation = generation_of(given);
-  const std::optional<StackTable> table = read_table(generation);
+  const std::optional<StackTable> table = read_table(table_path(generation));
   if (!table) {
     if (present(further_stacks_path(generation)) && present(generation / records_folder / "generation.yaml"))
       throw failure(table_path(generation).string() + " is damaged",
@@ -95,6 +95,25 @@ Chosen choose_stack(host::ThisMachine& machine, const fs::path& given) {
   const auto is_it = [&](const host::IdenticalHosts& group) { return host::is_one_of(group, *host); };
   return {stack_path(generation, host::stack_of_nearest_host(table->known, *host, fitting)), "",
           is_from_files && std::ranges::any_of(table->known, is_it)};
+}
+
+bool uses_forward_compat(host::ThisMachine& machine, const fs::path& stack) {
+  const fs::path file = forward_compat_table_path(stack);
+  if (!present(file) || host::is_wsl2(host::system_root(machine.env()))) return false;
+  const std::optional<StackTable> table = read_table(file);
+  if (!table)
+    throw failure(file.string() + " is damaged",
+                  fmt::format("run `envforge verify {} --repair`", read_launch(stack).name));
+  std::optional<host::Host> host = host_from_files(*table, machine.env());
+  if (!host || table->fitting(*host).empty()) host = host_from_driver(*table, machine);
+  return table->fitting(*host) == std::vector<std::size_t>{with_forward_compat};
+}
+
+Launch launch_on(host::ThisMachine& machine, const fs::path& stack) {
+  Launch launch = read_launch(stack);
+  if (uses_forward_compat(machine, stack))
+    launch.variables.push_back({Variable::Mode::prepend, "LD_LIBRARY_PATH", stack / forward_compat_folder});
+  return launch;
 }
 
 void require_native(const Chosen& chosen) {

@@ -1,6 +1,7 @@
 // Choosing the stack that fits the machine on which a program starts.
 #pragma once
 
+#include "activate/launch.h"
 #include "host/detect.h"
 
 namespace envforge::activate {
@@ -18,6 +19,12 @@ struct Chosen {
 /// `given` is the folder of any stack of the generation. That one is taken while the generation is
 /// unfinished.
 Chosen choose_stack(host::ThisMachine& machine, const fs::path& given);
+
+/// Whether the stack has NVIDIA's forward-compatibility package, and this machine both needs it and can use
+/// it.
+bool uses_forward_compat(host::ThisMachine& machine, const fs::path& stack);
+/// The stack's variables for this machine. It throws as read_launch does.
+Launch launch_on(host::ThisMachine& machine, const fs::path& stack);
 
 /// Throws if no program of the stack can run here.
 void require_native(const Chosen& chosen);

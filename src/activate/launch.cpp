@@ -58,6 +58,12 @@ void take_out(const Variable& variable, Environ& env) {
   }
 }
 
+void take_out_forward_compat(const fs::path& stack, Environ& env) {
+  const std::string folder = stack / forward_compat_folder;
+  if (contains(value_of(env, "LD_LIBRARY_PATH"), folder))
+    take_out({Mode::prepend, "LD_LIBRARY_PATH", folder}, env);
+}
+
 }  // namespace
 
 fs::path further_stacks_path(const fs::path& generation) {
@@ -184,12 +190,18 @@ void require_python(const fs::path& generation, const Launch& launch) {
 
 Environ apply(const Launch& launch, Environ env) {
   if (const std::string active = value_of(env, "ENVFORGE_PREFIX"); !active.empty()) {
+    // A job inherits the variables of the machine that has submitted it, whose driver may be another.
+    take_out_forward_compat(active, env);
     try {
       const std::vector<Variable> earlier = parse_launch(active).variables;
       for (auto variable = earlier.rbegin(); variable != earlier.rend(); ++variable) take_out(*variable, env);
     } catch (const Error&) {
       // That environment is gone. Its paths lead nowhere, and ours go in front.
     }
+  }
+  // An editor may have saved the library path of an earlier start, without the other variables.
+  for (const Variable& variable : launch.variables) {
+    if (variable.name == "ENVFORGE_PREFIX") take_out_forward_compat(variable.value, env);
   }
   // It would make the interpreter load another Python's standard library.
   if (!launch.interpreter.empty()) env.erase("PYTHONHOME");

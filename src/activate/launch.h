@@ -30,6 +30,9 @@ constexpr const char* records_folder = ".envforge";
 /// Among those, a generation for several processors has the launcher of each in this folder.
 constexpr const char* launchers_folder = "launchers";
 
+/// A stack keeps NVIDIA's forward-compatibility libraries in this folder.
+constexpr const char* forward_compat_folder = "cuda/compat";
+
 /// A generation's first stack is in its own folder, and each further one is among its records.
 fs::path stack_path(const fs::path& generation, std::size_t stack);
 fs::path further_stacks_path(const fs::path& generation);

@@ -43,6 +43,12 @@ std::string module_commands(const fs::path& root, const Launch& launch) {
                                   tcl_text(folder.substr(inside ? root.string().size() : 0))));
     }
   }
+  // Unloading must take the folder out, whichever machine has loaded the module.
+  if (present(root / forward_compat_folder))
+    lines.push_back(
+        fmt::format("if {{![module-info mode load] || [lindex $answer 2] ne \"\"}} {{\n    prepend-path "
+                    "LD_LIBRARY_PATH $root/{}\n}}",
+                    forward_compat_folder));
   return join(lines, "\n");
 }
 

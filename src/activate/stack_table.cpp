@@ -140,11 +140,15 @@ std::string format_table(const StackTable& table) {
   return text + "end\n";
 }
 
-std::optional<StackTable> read_table(const fs::path& generation) {
-  const Strings lines = words(try_read_file(table_path(generation)).value_or(""), "\n");
+fs::path forward_compat_table_path(const fs::path& stack) {
+  return stack / records_folder / "forward-compat-table";
+}
+
+std::optional<StackTable> read_table(const fs::path& file) {
+  const Strings lines = words(try_read_file(file).value_or(""), "\n");
   const Strings first = lines.empty() ? Strings() : split(lines[0], '\t');
   if (first.size() < 2 || first[0] != table_heading) return std::nullopt;
-  require_format(parse_number(first[1]).value_or(0), table_format, table_path(generation).string());
+  require_format(parse_number(first[1]).value_or(0), table_format, file.string());
   if (lines.back() != "end") return std::nullopt;
   try {
     StackTable table{first.at(2)};

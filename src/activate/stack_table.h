@@ -12,7 +12,7 @@ struct StackTable {
   /// The stacks that fit a GPU, best first, from this driver up to that of the GPU's next row.
   struct Fit {
     bool wsl2 = false;
-    host::Gpu gpu;  ///< it has a name only if a row of the manifest selects that model
+    host::Gpu gpu;  ///< it has a name only if that model differs from others of its capability
     Version driver;
     std::vector<std::size_t> stacks;
   };
@@ -36,6 +36,11 @@ constexpr Capability later_gpus = 290;
 fs::path table_path(const fs::path& generation);
 std::string format_table(const StackTable& table);
 /// Absent if the file is missing or damaged.
-std::optional<StackTable> read_table(const fs::path& generation);
+std::optional<StackTable> read_table(const fs::path& file);
+
+/// A stack with NVIDIA's forward-compatibility package has a table of its own. That has two entries in the
+/// place of stacks, which are the two ways to run it.
+enum DriverChoice : std::size_t { with_own_driver, with_forward_compat };
+fs::path forward_compat_table_path(const fs::path& stack);
 
 }  // namespace envforge::activate

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "binary/cuda_libraries.h"
+#include "plan/forward_compat.h"
 #include "plan/rules.h"
 
 namespace envforge::audit {
@@ -70,12 +71,16 @@ void judge_driver(const plan::Matrix& matrix, const PackageParts& package, const
   const Version least =
       row.floor.on(host).empty() || !ptx_cuda.empty() ? own : std::min(own, row.floor.on(host));
   if (host.driver.empty() || plan::reaches(host.driver, least)) return;
+  const plan::ForwardCompatRow* forward = plan::forward_compat_for(matrix, host);
+  const bool could_use_package = forward != nullptr && forward->driver >= least;
   findings.push_back(
       {Cause::driver_too_old, Severity::error,
        fmt::format("{} {} CUDA {}, which needs driver {} or later, and this host has {}", package.label(),
                    ptx_cuda.empty() ? "was built for" : "needs PTX on this GPU, from", cuda.text(),
                    least.text(), host.driver.text()),
-       advice.other_build(package).text + "; or update the driver"});
+       advice.other_build(package).text + "; or update the driver" +
+           (could_use_package ? "; or, with envforge, set `forward_compat: allow` and a `cuda` that has it"
+                              : "")});
 }
 
 }  // namespace

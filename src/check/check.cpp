@@ -1,5 +1,6 @@
 #include "check/check.h"
 
+#include "check/forward_compat.h"
 #include "check/framework.h"
 #include "check/gpus.h"
 #include "check/libraries.h"
@@ -65,7 +66,8 @@ std::optional<Gpus> audit_cuda(Installation& installation, const host::Machine& 
     const Task task(reporter, "Loading the libraries");
     audit_libraries(installation, libraries, smoke, report);
   }
-  const bool intact = !has_error(report.faults.environment) && report.gpu != Verdict::failed;
+  const bool intact = require_forward_compat_files(installation, report) &&
+                      !has_error(report.faults.environment) && report.gpu != Verdict::failed;
   const std::vector<Target> targets =
       intact ? find_targets(installation, smoke, machine, report) : std::vector<Target>();
   audit_code(installation, libraries, gpus_to_audit(targets, machine, options), report);
@@ -149,6 +151,7 @@ Report run_check(Installation installation, const host::Machine& machine, const 
   const bool has_cuda = !installation.stack || !installation.stack->cuda.empty();
   const bool tests_cuda = has_cuda && !installation.carried_over;
   report.carried_over = installation.carried_over;
+  if (installation.forward_compat) report.forward_compat = installation.forward_compat->version;
   if (installation.carried_over) report.gpu = installation.carried_over->gpu;
 
   // Even listing the GPUs may make the driver set its cache up.
@@ -175,6 +178,7 @@ Report run_check(Installation installation, const host::Machine& machine, const 
                   timeout_for(installation, options, part_timeout), framework_options},
                  *options.deep, reporter, report);
   }
+  blame_forward_compat(installation, machine, report);
   // One GPU may be lost or broken while the others pass.
   const auto is_of_hardware = [](const Finding& finding) {
     return finding.cause == Cause::hardware && finding.severity == Severity::error;

@@ -17,6 +17,13 @@ struct KnownPackage {
   bool is_asked_for = false;  ///< the manifest names it
 };
 
+/// NVIDIA's forward-compatibility package, on a machine that uses it.
+struct ForwardCompat {
+  Version version;
+  fs::path folder;
+  std::string way_out;  ///< how to get the best stack that does without it
+};
+
 /// The CUDA installation under test.
 struct Installation {
   std::vector<fs::path> library_folders;
@@ -30,6 +37,7 @@ struct Installation {
   Findings audited;  ///< what the audit has found in its packages
   fs::path python;
   fs::path nvcc;
+  std::optional<ForwardCompat> forward_compat;
   bool allow_jit = false;
   bool expects_ptx = false;  ///< the driver will have to compile a whole library for a GPU of this machine
   std::string name;          ///< empty for a CUDA that envforge did not install

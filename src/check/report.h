@@ -104,6 +104,7 @@ struct PartRun {
 struct Report {
   Verdict gpu = Verdict::not_tested;
   Strings libraries;
+  Version forward_compat;  ///< the release of NVIDIA's package that the programs ran through; usually empty
   std::vector<std::pair<std::string, std::string>> versions;
   std::vector<CodeReading> code;
   std::vector<DeviceRun> devices;

@@ -133,6 +133,7 @@ Json to_json(const Report& report) {
       {"fault", report.ok() ? Json() : Json(report.fault() == FaultOwner::host ? "host" : "environment")},
       {"libraries", report.libraries},
       {"versions", versions},
+      {"forward_compat", text_or_null(report.forward_compat.text())},
       {"code", array_of(report.code, code_json)},
       {"devices", array_of(report.devices, device_json)},
       {"frameworks", array_of(report.frameworks, framework_json)},
@@ -187,6 +188,7 @@ Json to_json(const Stack& stack, const Platform& platform) {
           {"python", text_or_null(stack.python.text())},
           {"cuda", text_or_null(stack.cuda.text())},
           {"cudnn", text_or_null(stack.cudnn.text())},
+          {"forward_compat", text_or_null(stack.forward_compat.text())},
           {"platform", platform.name()},
           {"frameworks", frameworks}};
 }

@@ -139,6 +139,8 @@ std::unique_ptr<audit::Audit> audit_for_evidence(Workspace& workspace, Diagnosis
   if (folder.empty() || !(is_environment_folder(folder) || !installed_in(folder).empty())) return nullptr;
   host::Host host = diagnosis.host;
   host.platform = workspace.machine().host.platform;
+  if (const std::optional<Generation> generation = generation_in(folder))
+    host = host_seen_by(workspace.matrix(), *generation, host);
   auto audited = std::make_unique<audit::Audit>(subject_in(workspace, folder), workspace.matrix(), host);
   diagnosis.audit = audited->report();
   return audited;

@@ -5,6 +5,7 @@
 #include "locking/no_stack.h"
 #include "locking/replanning.h"
 #include "model/stack.h"
+#include "plan/forward_compat.h"
 #include "plan/lock_entries.h"
 #include "workspace/generations.h"
 #include "workspace/hosts.h"
@@ -24,6 +25,8 @@ struct Forecast {
   Outcome outcome = Outcome::broken;
   std::optional<Stack> stack{};  ///< what the host would then run
   Findings findings{};
+  bool used_forward_compat = false;  ///< with today's driver
+  bool uses_forward_compat = false;
 };
 
 /// The hosts as they are today.
@@ -64,6 +67,10 @@ Forecast forecast_host(const plan::Matrix& matrix, const LockedSubject& subject,
     // The old stack's errors are only the reason for the change.
     for (Finding& finding : row.findings) finding.severity = Severity::warning;
     add_new(row.findings, plan.findings);
+    row.used_forward_compat =
+        plan::uses_forward_compat(plan::look_up(matrix, before.stack, today.platform), today);
+    row.uses_forward_compat =
+        plan::uses_forward_compat(plan::look_up(matrix, plan.after.stack, later.platform), later);
     if (!plan.is_locked)
       row.findings.push_back(
           {Cause::version_conflict, Severity::warning,
@@ -145,6 +152,13 @@ std::string format_reasons(const Forecasts& forecasts) {
     Findings findings = each.findings;
     if (each.outcome == Outcome::kept)
       std::erase_if(findings, [](const Finding& finding) { return finding.severity == Severity::info; });
+    if (each.outcome == Outcome::kept && each.uses_forward_compat != each.used_forward_compat)
+      findings.push_back(
+          {Cause::harmless, Severity::info,
+           fmt::format(
+               "with the new driver it {} NVIDIA's forward-compatibility package; that needs no action",
+               each.uses_forward_compat ? "starts to use" : "stops using"),
+           ""});
     if (each.outcome == Outcome::kept && findings.empty()) continue;
     const std::string with = each.outcome == Outcome::rebuilt ? " with " + each.stack->summary() : "";
     alike[{outcome_name(each.outcome) + with, each.environment, format_findings(findings)}].push_back(
@@ -168,6 +182,7 @@ Exit show_forecast(const Arguments& arguments, Workspace& workspace, Terminal& t
                       {"environment", each.environment},
                       {"outcome", outcome_name(each.outcome)},
                       {"stack", each.stack ? check::to_json(*each.stack, each.host.platform) : Json()},
+                      {"uses_forward_compat", each.uses_forward_compat},
                       {"findings", check::to_json(each.findings)}});
     terminal.print(check::format_json({{"ok", count(Outcome::broken) == 0}, {"rows", rows}}));
   } else if (forecasts.empty()) {

@@ -98,6 +98,7 @@ Json info_json(const std::string& name, const EnvironmentInfo& info) {
             {"generation", info.current.number},
             {"stack", check::to_json(info.current.stack, info.current.platform)},
             {"sources", info.entry.sources},
+            {"uses_forward_compat", info.uses_forward_compat},
             {"check", name_of(info.current.verdict)},
             {"planned_for", info.planned_for.summary()},
             {"notes", text_or_null(info.notes)},
@@ -133,6 +134,10 @@ std::string format_info(const std::string& name, const EnvironmentInfo& info) {
                                       : fmt::format("damaged, as in {}; run `envforge verify {} --repair`",
                                                     upkeep.damage[0], name)},
       {"Sources", join(sources, ", ")},
+      {"libcuda", info.current.stack.forward_compat.empty()
+                      ? ""
+                      : (info.uses_forward_compat ? "here, that of NVIDIA's forward-compatibility package"
+                                                  : "here, the system's own")},
       {"Planned for", info.planned_for.summary()},
       {"GPU check", std::string(name_of(info.current.verdict))},
       {"Size", fmt::format("{} of its own, and {} shared", format_bytes(upkeep.size.own),

@@ -123,6 +123,7 @@ EnvironmentInfo describe_environment(Workspace& workspace, const std::string& na
     }
   }
   info.files = readable_user_files(current);
+  info.uses_forward_compat = activate::uses_forward_compat(workspace.this_machine(), current.root());
   warn_of_machine(workspace, name, held.chosen);
   return info;
 }

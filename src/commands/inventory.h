@@ -62,6 +62,7 @@ struct EnvironmentInfo {
   Upkeep upkeep{};
   std::vector<GenerationSummary> generations{};
   std::vector<UserFile> files{};
+  bool uses_forward_compat = false;  ///< on this machine
 };
 
 EnvironmentInfo describe_environment(Workspace& workspace, const std::string& name);

@@ -86,6 +86,7 @@ Exit show_plan(const Arguments& arguments, Workspace& workspace, Terminal& termi
   if (!wanted.remarks.empty())
     terminal.note("Not imported from `requirements`:\n  " + join(wanted.remarks, "\n  "));
   plan::Plan plan = plan::make_plan(matrix, wanted, chosen);
+  plan::suggest_forward_compat(matrix, wanted, plan);
   // A broken driver does not change which stack fits, so here it is only a warning.
   for (Finding finding : machine.findings) {
     finding.severity = Severity::warning;

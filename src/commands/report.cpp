@@ -35,6 +35,7 @@ Json result_json(const lab::Compared& row) {
   return {{"host", r.host},
           {"gpu", text_or_null(r.gpu)},
           {"driver", text_or_null(r.driver)},
+          {"forward_compat", text_or_null(r.forward_compat)},
           {"stack", text_or_null(r.stack)},
           {"verdict", r.verdict_name()},
           {"cause", text_or_null(r.cause)},

@@ -77,7 +77,7 @@ Watched watch(Workspace& workspace, const WatchOptions& options) {
   if (!options.name.empty()) {
     held = hold_current(workspace, Environment(workspace.home(), options.name));
     activate::require_native(held->chosen);
-    inside = activate::apply(activate::read_launch(held->generation.root()), inside);
+    inside = activate::apply(activate::launch_on(workspace.this_machine(), held->generation.root()), inside);
     if (activate::mark_warning_shown(held->chosen, inside)) workspace.frontend().warn(held->chosen.misfit);
     activate::mark_used(held->generation.root());
   }

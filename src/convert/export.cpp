@@ -163,6 +163,10 @@ Exported to_environment_yml(const Exportable& source) {
     }
   }
   if (!variables.empty()) text += "variables:\n" + variables;
+  if (!stack.forward_compat.empty())
+    exported.left.emplace_back(
+        "the choice of libcuda: put $CONDA_PREFIX/cuda-compat first on LD_LIBRARY_PATH, but only on a "
+        "machine whose driver is too old");
   if (!source.entry.toolchain.empty() || !source.manifest.steps.empty())
     exported.left.emplace_back("the host compiler and the build steps");
   for (const Library& library : source.libraries) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "doctor/libcuda.h"
 #include "doctor/library_path.h"
 #include "logs/verdict.h"
 #include "os/shared_library.h"
@@ -256,7 +257,8 @@ std::string describe_process(const host::GpuProcess& process) {
 }
 
 Findings examine_host(const host::Machine& machine, const plan::Matrix& matrix, const Environ& env) {
-  Findings findings = examine_library_path(env, machine.host.driver);
+  Findings findings = examine_libcuda(env, matrix, machine.host);
+  add_new(findings, examine_library_path(env));
   add_new(findings, HostExaminer(machine, env).run());
   if (!machine.devices.empty() && !has_error(findings)) add_new(findings, start_cuda(matrix, machine.host));
   if (machine.devices.empty() && findings.empty())

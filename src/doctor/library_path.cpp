@@ -10,16 +10,7 @@
 namespace envforge::doctor {
 namespace {
 
-std::string path_without(Strings folders, const std::string& unwanted) {
-  std::erase(folders, unwanted);
-  if (on_windows)
-    return "take " + native_text(unwanted) +
-           " off PATH, under \"Edit environment variables for your account\"";
-  return folders.empty() ? "`unset LD_LIBRARY_PATH`"
-                         : fmt::format("`export LD_LIBRARY_PATH={}`", shell_quote(join(folders, ":")));
-}
-
-Findings examine_driver_copies(const Strings& folders, const Version& driver) {
+Findings examine_stubs(const Strings& folders) {
   Findings findings;
   bool is_found = false;
   for (const std::string& folder : folders) {
@@ -43,16 +34,6 @@ Findings examine_driver_copies(const Strings& folders, const Version& driver) {
                                         folder),
                             path_without(folders, folder)});
       }
-      continue;
-    }
-    const auto so = file.rfind(".so.");
-    const Version version = Version::leading(so == std::string::npos ? "" : file.substr(so + 4));
-    if (is_loaded && version[0] >= 100 && !driver.empty() && version != driver) {
-      findings.push_back({Cause::wrong_library, version < driver ? Severity::error : Severity::warning,
-                          fmt::format("{} has libcuda {}, and the driver is {}. Only a newer one, on a "
-                                      "data-centre GPU, can replace it",
-                                      folder, version.text(), driver.text()),
-                          path_without(folders, folder)});
     }
   }
   return findings;
@@ -60,10 +41,19 @@ Findings examine_driver_copies(const Strings& folders, const Version& driver) {
 
 }  // namespace
 
-Findings examine_library_path(const Environ& env, const Version& driver) {
+std::string path_without(Strings folders, const std::string& unwanted) {
+  std::erase(folders, unwanted);
+  if (on_windows)
+    return "take " + native_text(unwanted) +
+           " off PATH, under \"Edit environment variables for your account\"";
+  return folders.empty() ? "`unset LD_LIBRARY_PATH`"
+                         : fmt::format("`export LD_LIBRARY_PATH={}`", shell_quote(join(folders, ":")));
+}
+
+Findings examine_library_path(const Environ& env) {
   Strings folders = folders_in(env, library_path_variable);
   std::erase_if(folders, [](const std::string& folder) { return !may_list(folder); });
-  Findings findings = examine_driver_copies(folders, driver);
+  Findings findings = examine_stubs(folders);
   for (const char* stem : {"libcudart", "libcudnn"}) {
     fs::path first;
     for (const std::string& folder : folders) {

@@ -4,6 +4,7 @@
 #include "activate/scripts.h"
 #include "generation/bytecode.h"
 #include "generation/conda_packages.h"
+#include "generation/forward_compat_table.h"
 #include "generation/launchers.h"
 #include "generation/originals.h"
 #include "generation/variables.h"
@@ -140,6 +141,9 @@ void GenerationBuilder::link_packages(const plan::Matrix& matrix, const Packages
   pool.for_each(2, [&](std::size_t job) { job == 0 ? fill_venv() : fill_cuda(); });
   hashed_.merge(in_cuda);
   for (const auto& [name, programs] : programs_of_wheels) append(commands_[name], programs);
+  if (!entry.choice.stack.forward_compat.empty())
+    disk::write_new(activate::forward_compat_table_path(root_),
+                    activate::format_table(make_forward_compat_table(matrix, entry, recipe_.name)));
   if (entry.toolchain.empty()) return;
 
   std::vector<Capability> gpus = entry.gpus;

@@ -76,6 +76,16 @@ bool GpuCatalog::throttles_by_design(const Gpu& gpu) const {
   return own != nullptr && model && has(own->throttling, model->name);
 }
 
+bool GpuCatalog::is_data_centre(const Gpu& gpu) const {
+  const GpuFamily* own = family(gpu.capability);
+  if (own == nullptr || own->is_all_data_centre) return own != nullptr;
+  const Strings tokens = tokens_of(gpu.name);
+  return std::ranges::any_of(models_, [&](const Model& model) {
+    return model.gpu.capability == gpu.capability && starts_with(tokens, model.tokens) &&
+           has(own->data_centre, model.gpu.name);
+  });
+}
+
 std::optional<Gpu> GpuCatalog::find(std::string_view text) const {
   if (const auto capability = parse_capability(text)) return Gpu{"", *capability};
   const Strings typed = tokens_of(text);

@@ -17,6 +17,8 @@ struct GpuFamily {
   Strings with_arm;    ///< the models that come only with an Arm processor
   Strings throttling;  ///< the models that lower their clock under load by design
   bool is_jetson = false;
+  Strings data_centre;              ///< the models for data centres
+  bool is_all_data_centre = false;  ///< a GPU with this capability is one, whatever its name
 };
 
 /// GPUs by the names that people and nvidia-smi give them.
@@ -31,6 +33,7 @@ class GpuCatalog {
   /// Whether any of the host's GPUs comes only with an Arm processor.
   [[nodiscard]] bool implies_arm(const Host& host) const;
   [[nodiscard]] bool throttles_by_design(const Gpu& gpu) const;
+  [[nodiscard]] bool is_data_centre(const Gpu& gpu) const;
   /// Finds a GPU by its model's name or by its compute capability.
   [[nodiscard]] std::optional<Gpu> find(std::string_view text) const;
   /// Returns advice for someone whose `text` was not found.

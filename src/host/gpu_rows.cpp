@@ -6,7 +6,7 @@ namespace envforge::host {
 void GpuCatalog::add(const yaml::Node& rows) {
   for (const yaml::Node& row : rows.items()) {
     row.allow_keys({"capability", "architecture", "first_driver", "last_driver", "first_cuda", "last_cuda",
-                    "models", "with_arm", "throttling", "jetson", "source"});
+                    "models", "with_arm", "throttling", "jetson", "data_centre", "source"});
     const auto capability = parse_capability(row.required("capability").text());
     if (!capability) throw row["capability"].error("this is not a compute capability", "write it as in 8.6");
     GpuFamily& family = add_models(*capability, row["architecture"].text(), row["models"].texts());
@@ -17,6 +17,10 @@ void GpuCatalog::add(const yaml::Node& rows) {
     if (!row["jetson"].empty()) family.is_jetson = row["jetson"].flag();
     append(family.with_arm, row["with_arm"].texts());
     append(family.throttling, row["throttling"].texts());
+    if (row["data_centre"].texts() == Strings{"all"})
+      family.is_all_data_centre = true;
+    else
+      append(family.data_centre, row["data_centre"].texts());
   }
 }
 

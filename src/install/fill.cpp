@@ -96,11 +96,10 @@ Strings install_extensions(GenerationBuilder& builder, const Recipe& recipe, con
 
 BuildEnvironment build_environment_of(const fs::path& root, const Clients& clients) {
   Environ env{{"PATH", clients.variable("PATH")}};
-  return {python_of_venv(root), variables_for_building(root, env)};
+  return {python_of_venv(root), variables_for_building(root, activate::read_launch(root), env)};
 }
 
-Environ variables_for_building(const fs::path& root, const Environ& env) {
-  activate::Launch launch = activate::read_launch(root);
+Environ variables_for_building(const fs::path& root, activate::Launch launch, const Environ& env) {
   std::erase_if(launch.variables,
                 [&](const activate::Variable& variable) { return variable.value == constraints_url(root); });
   Environ inside = activate::apply(launch, env);

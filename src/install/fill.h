@@ -22,6 +22,6 @@ BuildEnvironment build_environment_of(const fs::path& root, const Clients& clien
 
 /// `env` with the variables of the generation at `root`. Builds are not held to the limits on installing by
 /// hand.
-Environ variables_for_building(const fs::path& root, const Environ& env);
+Environ variables_for_building(const fs::path& root, activate::Launch launch, const Environ& env);
 
 }  // namespace envforge

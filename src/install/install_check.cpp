@@ -15,7 +15,8 @@ audit::Report audit_changed(Workspace& workspace, const Generation& generation, 
   audit::Subject subject{{}, {}, commands_for(generation)};
   for (const std::string& folder : changed)
     subject.distributions.push_back(audit::python_distribution(generation.site_packages() / folder));
-  return audit::run_audit(std::move(subject), workspace.matrix(), host);
+  return audit::run_audit(std::move(subject), workspace.matrix(),
+                          host_seen_by(workspace.matrix(), generation, host));
 }
 
 Result<Findings> audit_packages(Workspace& workspace, const Generation& generation, const StackJob& job,

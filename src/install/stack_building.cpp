@@ -1,5 +1,6 @@
 #include "install/stack_building.h"
 
+#include "activate/choosing.h"
 #include "build/runner.h"
 #include "generation/bytecode.h"
 #include "generation/dependencies.h"
@@ -64,14 +65,17 @@ Result<GenerationRecord> build_stack(Workspace& workspace, Supplier& supplier, c
   if (!request.is_repair() && !recipe.entry.choice.stack.python.empty())
     require_dependencies(generation, recipe, matrix);
 
-  const build::StepContext context{generation.root(),
-                                   earlier ? earlier->root() : fs::path(),
-                                   recipe.source.parent_path(),
-                                   workspace.home().scratch(),
-                                   workspace.home().logs() / environment.name(),
-                                   variables_for_building(generation.root(), workspace.env()),
-                                   request.options.jobs == 0 ? usable_cores() : request.options.jobs,
-                                   manifest::readers_of_copies(recipe.manifest)};
+  const build::StepContext context{
+      generation.root(),
+      earlier ? earlier->root() : fs::path(),
+      recipe.source.parent_path(),
+      workspace.home().scratch(),
+      workspace.home().logs() / environment.name(),
+      variables_for_building(generation.root(),
+                             activate::launch_on(workspace.this_machine(), generation.root()),
+                             workspace.env()),
+      request.options.jobs == 0 ? usable_cores() : request.options.jobs,
+      manifest::readers_of_copies(recipe.manifest)};
   build::run_steps(recipe.manifest.steps, job.stale_steps,
                    build::BuildTarget::of(recipe.entry, matrix.libraries), context, workspace.frontend());
   remember_distributions(generation);

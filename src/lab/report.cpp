@@ -44,6 +44,8 @@ Strings notes_on(const Compared& row, Detail detail) {
   if (!row.drift.empty()) notes.push_back("DRIFT: " + join(row.drift, "; "));
   if (!row.drifted.empty()) notes.push_back(shortened(describe_drifted(row.drifted), detail));
   if (!result.unused_gpus.empty()) notes.push_back("NOT PASSED: " + join(result.unused_gpus, ", "));
+  if (!result.forward_compat.empty())
+    notes.push_back("runs through forward compatibility " + result.forward_compat);
   if (!row.slow.empty()) notes.push_back("SLOW: " + row.slow);
   return notes;
 }

@@ -23,6 +23,7 @@ void read_check(const nlohmann::json& report, Result& result) {
                        : check::Verdict::failed;
   result.state = Result::State::answered;
   result.driver = text_at(report, "driver");
+  result.forward_compat = text_at(report, "forward_compat");
   const auto add_fault = [&](const nlohmann::json& fault, const std::string& label) {
     if (result.faults.empty()) result.cause = label + text_at(fault, "message");
     result.faults.push_back({label + text_at(fault, "message"), text_at(fault, "fix")});

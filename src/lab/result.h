@@ -24,7 +24,8 @@ struct Result {
   std::optional<Time> time{};  ///< absent in the results of earlier releases
   std::string gpu{};
   std::string driver{};
-  std::string cause{};  ///< the first error
+  std::string forward_compat{};  ///< the release of NVIDIA's package that the check ran through
+  std::string cause{};           ///< the first error
   std::vector<Fault> faults{};
   double images_per_second = 0;            ///< of its slowest GPU; zero if none was tested
   std::map<std::string, double> speeds{};  ///< the slowest of each model

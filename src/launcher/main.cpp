@@ -24,10 +24,10 @@ void tell(const std::string& text) {
 }
 
 /// It throws if the stack has been moved, or if its Python would not start.
-activate::Launch sound_launch(const activate::Chosen& chosen) {
+activate::Launch sound_launch(const activate::Chosen& chosen, host::ThisMachine& machine) {
   activate::require_native(chosen);
   const fs::path& stack = chosen.stack;
-  activate::Launch launch = activate::read_launch(stack);
+  activate::Launch launch = activate::launch_on(machine, stack);
   activate::require_python(stack, launch);
   return launch;
 }
@@ -35,7 +35,7 @@ activate::Launch sound_launch(const activate::Chosen& chosen) {
 /// What activating makes of the variables `before`. It tells the user if the machine has changed.
 Environ activated(const fs::path& own, const Environ& before, host::ThisMachine& machine) {
   const activate::Chosen chosen = activate::choose_stack(machine, own);
-  const activate::Launch launch = sound_launch(chosen);
+  const activate::Launch launch = sound_launch(chosen, machine);
   Environ after = activate::apply(launch, before);
   activate::mark_warning_shown(chosen, after);
   activate::mark_used(own);
@@ -76,9 +76,10 @@ void pass_on(const fs::path& program, const Strings& argv, const Environ& env) {
 /// The path is relative, so that it is plain ASCII whatever the home is called.
 void print_for_module(const fs::path& own, host::ThisMachine& machine) {
   const activate::Chosen chosen = activate::choose_stack(machine, own);
-  std::ignore = sound_launch(chosen);
+  std::ignore = sound_launch(chosen, machine);
   activate::mark_used(own);
-  fmt::print("{}\n{}\n", chosen.stack.lexically_relative(own).string(), printable(chosen.misfit));
+  fmt::print("{}\n{}\n{}\n", chosen.stack.lexically_relative(own).string(), printable(chosen.misfit),
+             activate::uses_forward_compat(machine, chosen.stack) ? "forward-compat" : "");
 }
 
 /// Python finds its environment from argv[0]. A venv made on top of ours links to this file, and keeps its
@@ -104,7 +105,7 @@ void become_python(const fs::path& self, const fs::path& called, Strings argv, h
   held->keep_open_across_exec();
   const activate::Chosen chosen =
       other.empty() ? activate::choose_stack(machine, own) : activate::Chosen{own};
-  const activate::Launch launch = sound_launch(chosen);
+  const activate::Launch launch = sound_launch(chosen, machine);
   Environ inside = activate::apply(launch, machine.env());
   if (activate::mark_warning_shown(chosen, inside)) tell(chosen.misfit);
   // Whatever has set the variables already has counted this use, or is envforge's own check.

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "activate/launch.h"
+
 namespace envforge {
 namespace {
 
@@ -58,6 +60,15 @@ std::string place_of_second(const Package& package, const std::string& path) {
              : "";
 }
 
+/// These stay off the library path, because on a machine with a newer driver they would break CUDA.
+std::string place_of_forward_compat(const Package& package, const std::string& path) {
+  const std::string name = fs::path(path).filename();
+  if (name.starts_with("lib") && contains(name, ".so"))
+    return fmt::format("{}/{}", activate::forward_compat_folder, name);
+  const std::string usual = place_of(package, path, false);
+  return usual.starts_with("licenses/") ? usual : "";
+}
+
 FileRecord link_to(const std::string& target, const std::string& link) {
   return {.target = fs::path(target).lexically_relative(fs::path(link).parent_path())};
 }
@@ -109,6 +120,7 @@ Layout lay_out_cuda(std::vector<Unpacked> packages, const lock::Entry& entry) {
   for (const Unpacked& each : packages) {
     for (const auto& [path, record] : each.listing) {
       const auto place_for = [&](const std::string& file) {
+        if (lock::is_forward_compat(each.package)) return place_of_forward_compat(each.package, file);
         return entry.is_second(each.package) ? place_of_second(each.package, file)
                                              : place_of(each.package, file, toolchain);
       };

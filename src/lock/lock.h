@@ -18,6 +18,13 @@ inline std::string summary_on(const Stack& stack, const Platform& platform) {
 /// It comes before the names of a second CUDA's packages, since the stack's own may have the same names.
 constexpr const char* second_mark = "second-";
 
+/// conda-forge's name for the libraries of NVIDIA's forward-compatibility package. Its version is their
+/// driver's.
+constexpr const char* forward_compat_package = "cuda-compat-impl";
+inline bool is_forward_compat(const Package& package) {
+  return package.name == forward_compat_package;
+}
+
 /// Everything that one stack needs on one platform. No entry refers to another, so any set of them is a lock
 /// too.
 struct Entry {

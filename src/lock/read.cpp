@@ -81,7 +81,7 @@ Stack read_stack(const Node& node, std::uint64_t format) {
       stack.libraries.push_back(
           {id, hashed::title_of(id), node["framework_version"].version(), node["build"].text()});
   } else {
-    node.allow_keys({"libraries", "own_wheels", "python", "cuda", "cudnn"});
+    node.allow_keys({"libraries", "own_wheels", "python", "cuda", "cudnn", "forward_compat"});
     for (const Node& library : node["libraries"].items()) {
       library.allow_keys({"id", "title", "version", "build"});
       stack.libraries.push_back({library.required("id").text(), library.required("title").text(),
@@ -92,6 +92,7 @@ Stack read_stack(const Node& node, std::uint64_t format) {
   stack.python = node["python"].version();
   if (format == 1 || node.required("cuda").text() != "none") stack.cuda = node.required("cuda").version();
   stack.cudnn = node["cudnn"].version();
+  stack.forward_compat = node["forward_compat"].version();
   for (const StackLibrary& library : stack.libraries) {
     if (read_word(node, library.id) != lower(library.id) ||
         (format == 1 && !hashed::knows_library(library.id)) ||
@@ -155,6 +156,8 @@ Entry read_entry(const Node& node, std::uint64_t format, bool is_merged) {
       throw name.error(fmt::format("the extension `{}` is not among the entry's packages", name.text()), "");
     entry.extensions.push_back(name.text());
   }
+  if (stack.forward_compat.empty() == std::ranges::any_of(entry.cuda, is_forward_compat))
+    throw node.error("`forward_compat` and the package for it must come together", "");
   const bool needs_python = !stack.python.empty() || !entry.python.empty() || !entry.interpreter.empty() ||
                             std::ranges::any_of(entry.cuda, is_python);
   if (needs_python &&

@@ -72,6 +72,7 @@ std::string format_stack(const Stack& stack) {
   map.flag("own_wheels", stack.own_wheels).text("python", stack.python.text());
   return map.text("cuda", stack.cuda.empty() ? "none" : stack.cuda.text())
       .text("cudnn", stack.cudnn.text())
+      .text("forward_compat", stack.forward_compat.text())
       .finish();
 }
 
@@ -111,6 +112,7 @@ std::string format_entry(Entry entry) {
 unsigned format_of(const Lock& lock) {
   for (const auto* entries : {&lock.entries, &lock.outdated}) {
     for (const Entry& entry : *entries) {
+      if (!entry.choice.stack.forward_compat.empty()) return 3;
       for (const PackageList& list : package_lists) {
         if (std::ranges::any_of(entry.*list.packages,
                                 [](const Package& each) { return each.is_from(Registry::extra_index); }))

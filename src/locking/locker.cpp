@@ -6,6 +6,7 @@
 #include "locking/bindings.h"
 #include "manifest/location.h"
 #include "plan/elsewhere.h"
+#include "plan/forward_compat.h"
 #include "plan/implied.h"
 #include "plan/keeping.h"
 #include "plan/lock_entries.h"
@@ -17,7 +18,8 @@ namespace envforge {
 
 namespace {
 
-host::Host devices_of(const host::Hosts& hosts) {
+host::Host devices_of(host::Hosts hosts, const plan::Candidate& candidate) {
+  for (host::Host& host : hosts) host = plan::as_seen_by(candidate, host);
   host::Host all = plan::merged(hosts);
   all.driver = std::ranges::min(hosts, {}, &host::Host::driver).driver;
   return all;
@@ -95,6 +97,7 @@ class Locker::Loop {
  private:
   Result<lock::Entry> attempt_once() {
     Conditions conditions = now_;
+    conditions.devices = devices_of(hosts_, plan::look_up(matrix_, now_.choice.stack));
     // The environment for build scripts is the stack with its tools, but with none of the manifest's
     // packages.
     if (!python_to_install_.empty()) {
@@ -287,7 +290,6 @@ Result<lock::Entry> Locker::resolve(const Choice& choice, const host::Hosts& hos
             {.request = plan::with_implied(matrix_.for_platform(platform), row, &choice.stack),
              .choice = choice,
              .hosts = platform,
-             .devices = devices_of(hosts),
              .learnt = {std::min(platform.glibc, Platform().glibc)},
              .previous = previous,
              .interpreter = interpreter,
@@ -339,7 +341,6 @@ Result<lock::Entry> Locker::complete(const lock::Entry& entry, const std::vector
             {.request = request,
              .choice = entry.choice,
              .hosts = entry.platform,
-             .devices = devices_of(hosts),
              .learnt = {entry.platform.glibc, entry.extensions},
              .previous = &entry,
              .interpreter = needs_compiler ? Interpreter::may_be_right : Interpreter::is_right,

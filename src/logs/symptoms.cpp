@@ -55,7 +55,7 @@ std::string screening_pattern(const std::string& sign) {
 }
 
 Explanation read_explanation(const yaml::Node& node, const yaml::Node& advice) {
-  node.allow_keys({"cause", "severity", "weight", "says", "fix", "host", "escapes_audit"});
+  node.allow_keys({"cause", "severity", "weight", "says", "fix", "host", "escapes_audit", "likelier_with"});
   const auto cause = parse_cause(node.required("cause").text());
   if (!cause) throw node.error("unknown cause", "see docs/commands.md");
   if (*cause == Cause::harmless)
@@ -66,7 +66,8 @@ Explanation read_explanation(const yaml::Node& node, const yaml::Node& advice) {
           node.required("says").text(),
           expand(node.required("fix").text(), advice),
           is_of_host(*cause) || node["host"].flag(),
-          node["escapes_audit"].flag()};
+          node["escapes_audit"].flag(),
+          node["likelier_with"].text()};
 }
 
 Role read_role(const yaml::Node& node) {

@@ -16,7 +16,8 @@ struct Explanation {
   std::string says;
   std::string fix;
   bool is_of_host = false;
-  bool escapes_audit = false;  ///< a clean audit does not rule it out
+  bool escapes_audit = false;   ///< a clean audit does not rule it out
+  std::string likelier_with{};  ///< the name of a value that speaks for it
 };
 
 enum class Role {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "plan/forward_compat.h"
 #include "plan/rules.h"
 
 namespace envforge::logs {
@@ -10,6 +11,7 @@ namespace {
 constexpr int clear_from_weight = 75;
 constexpr int weight_of_support = 40;
 constexpr int weight_of_coming_first = 20;
+constexpr int weight_of_circumstance = 20;
 
 std::string releases_serving(const plan::Matrix& matrix, Capability capability) {
   Strings versions;
@@ -34,7 +36,12 @@ class TableEvidence {
     values_["name"] = known.commands.name.empty() ? "NAME" : known.commands.name;
     if (!known.commands.name.empty()) values_["env"] = known.commands.name;
     const auto capability = parse_capability(value_of(values_, "capability"));
-    if (capability) host_.gpus = {{"", *capability}};
+    const auto named = values_.contains("gpu") ? matrix.gpus.find(values_["gpu"]) : std::nullopt;
+    const auto is_it = [&](const host::Gpu& gpu) { return gpu.capability == capability; };
+    if (named && (!capability || is_it(*named)))
+      host_.gpus = {*named};
+    else if (capability)
+      host_.gpus = {{"", *capability}};
     if (values_.contains("driver")) host_.driver = Version::leading(values_["driver"]);
     if (!host_.gpus.empty()) {
       values_["capability"] = capability_text(host_.gpus[0].capability);
@@ -43,6 +50,8 @@ class TableEvidence {
       const std::string compilers = compilers_for(matrix, host_.gpus[0].capability);
       if (!compilers.empty()) values_["compilers"] = compilers;
     }
+    if (const plan::ForwardCompatRow* package = plan::forward_compat_for(matrix, host_))
+      values_["forward_compat"] = package->version.first(2).text();
     Stack stack;
     stack.cuda = values_.contains("cuda") ? Version::leading(values_["cuda"]) : known.cuda;
     if (stack.cuda.empty()) return;
@@ -74,6 +83,7 @@ class TableEvidence {
 
   [[nodiscard]] int weight_of(const Explanation& explanation) const {
     if (support_for(explanation.cause) != nullptr) return explanation.weight + weight_of_support;
+    if (values_.contains(explanation.likelier_with)) return explanation.weight + weight_of_circumstance;
     const bool about_code =
         explanation.cause == Cause::gpu_unsupported || explanation.cause == Cause::ptx_jit;
     return explanation.weight - (about_code && native_ ? 25 : 0);

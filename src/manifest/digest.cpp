@@ -50,6 +50,7 @@ std::string digest(const Manifest& manifest) {
     add("components", join(row.components, "\n"));
     add("toolchain", row.toolchain ? "true" : "");
     add("jit", row.allow_jit ? "allow" : "");
+    add("forward_compat", row.allow_forward_compat ? "allow" : "");
     add_addresses("pip", redact(join(row.pip, "\n")));
     add("conda", redact(join(row.conda, "\n")));
     for (const auto& [key, value] : later_package_keys(row)) add_addresses(key, value);

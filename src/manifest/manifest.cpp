@@ -158,9 +158,10 @@ Source read_source(const Node& node) {
   return *source;
 }
 
-bool read_jit(const Node& node) {
+bool is_allowed(const Node& node) {
   if (!has({"allow", "refuse"}, word_of(node)))
-    throw node.error(fmt::format("`{}` is not a value for `jit`", node.text()), "write allow or refuse");
+    throw node.error(fmt::format("`{}` is not a value for `{}`", node.text(), node.key),
+                     "write allow or refuse");
   return word_of(node) == "allow";
 }
 
@@ -197,7 +198,8 @@ Request read_request(const Node& map, Request request, const Vocabulary& known) 
   if (given("gpu")) request.gpu = read_gpus(map["gpu"], known);
   if (given("source")) request.source = read_source(map["source"]);
   if (given("components")) request.components = read_components(map["components"], known.components);
-  if (given("jit")) request.allow_jit = read_jit(map["jit"]);
+  if (given("jit")) request.allow_jit = is_allowed(map["jit"]);
+  if (given("forward_compat")) request.allow_forward_compat = is_allowed(map["forward_compat"]);
   if (given("prefer")) request.preferred = read_preferred(map["prefer"], known.libraries);
   if (given("python_path")) request.python_path = map["python_path"].texts();
   read_package_keys(map, request);
@@ -290,11 +292,11 @@ std::string name_from(std::string text) {
 Manifest parse_manifest(std::string_view bytes, const std::string& file, const Vocabulary& known) {
   const Node root = yaml::parse(bytes, file);
   if (!root["format"].empty()) require_format(root["format"].number(), manifest_format, file);
-  const Strings row_keys{"framework",  "python",       "cuda",          "cudnn",       "driver",    "source",
-                         "components", "toolchain",    "jit",           "pip",         "conda",     "env",
-                         "settings",   "requirements", "overrides",     "constraints", "as_of",     "indexes",
-                         "find_links", "channels",     "gpu",           "pypi",        "from_pypi", "hashes",
-                         "prefer",     "python_path",  "build_switches"};
+  const Strings row_keys{
+      "framework",    "python",    "cuda",           "cudnn",  "driver",  "source",      "components",
+      "toolchain",    "jit",       "forward_compat", "pip",    "conda",   "env",         "settings",
+      "requirements", "overrides", "constraints",    "as_of",  "indexes", "find_links",  "channels",
+      "gpu",          "pypi",      "from_pypi",      "hashes", "prefer",  "python_path", "build_switches"};
   Strings top_keys{"name", "notes", "matrix", "build", "format", "platforms", "code", "optional", "relaxed"};
   top_keys.insert(top_keys.begin() + 1, row_keys.begin(), row_keys.end());
   hint_misplaced_keys(root, known.libraries);

@@ -59,6 +59,7 @@ struct Request {
   Strings components;
   bool toolchain = false;
   bool allow_jit = false;
+  bool allow_forward_compat = false;
   Strings pip;
   Strings editable_repositories;  ///< the addresses of the git repositories under `pip` that have `-e`
   Strings python_path;            ///< folders of the project in which Python looks last

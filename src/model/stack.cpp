@@ -26,6 +26,7 @@ std::string Stack::summary() const {
   if (!python.empty()) parts.push_back("Python " + python.text());
   parts.push_back(cuda.empty() ? "no CUDA" : "CUDA " + cuda.text());
   if (!cudnn.empty()) parts.push_back("cuDNN " + cudnn.text());
+  if (!forward_compat.empty()) parts.push_back("forward compatibility " + forward_compat.text());
   return join(parts, ", ");
 }
 

@@ -29,6 +29,8 @@ struct Stack {
   Version python;
   Version cuda;
   Version cudnn;
+  /// The release of NVIDIA's package that stands in for a newer driver, on the machines that need that.
+  Version forward_compat{};
 
   /// The first library. Its fields are empty if there is none.
   [[nodiscard]] const StackLibrary& framework() const;

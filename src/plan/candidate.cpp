@@ -65,6 +65,12 @@ Candidate look_up(const Matrix& matrix, const Stack& stack) {
                       {},
                       at_or_before(matrix.cuda, stack.cuda),
                       stack.cudnn.empty() ? nullptr : at_or_before(matrix.cudnn, stack.cudnn)};
+  if (const auto row =
+          std::ranges::find(matrix.forward_compat, stack.forward_compat, &ForwardCompatRow::version);
+      row != matrix.forward_compat.end()) {
+    candidate.forward_compat = &*row;
+    candidate.catalog = &matrix.gpus;
+  }
   for (const StackLibrary& library : stack.libraries)
     candidate.libraries.push_back(
         row_for(stack.cuda.empty() ? matrix.cpu_rows_of(library.id) : matrix.rows_of(library.id), library));

@@ -24,6 +24,9 @@ struct Candidate {
   const CudnnRow* cudnn = nullptr;
   bool is_after_date = false;  ///< its framework was released after the request's `as_of`
   std::vector<PlannedPackage> packages{};
+  /// Both are null unless the stack has the forward-compatibility package, and the tables know its release.
+  const ForwardCompatRow* forward_compat = nullptr;
+  const host::GpuCatalog* catalog = nullptr;
 
   /// The row of the first library, or null.
   [[nodiscard]] const LibraryRow* framework() const {

@@ -4,6 +4,7 @@
 
 #include "manifest/marker.h"
 #include "manifest/requirement.h"
+#include "plan/forward_compat.h"
 #include "plan/gpu_requirements.h"
 #include "plan/implied.h"
 #include "plan/picks.h"
@@ -329,6 +330,7 @@ class CandidateSearch {
 
 Candidates candidates_for(const Matrix& matrix, const Request& request) {
   Candidates candidates = CandidateSearch(matrix, request).run();
+  if (request.allow_forward_compat) add_forward_compat(matrix, candidates.stacks);
   if (!request.toolchain || candidates.stacks.empty()) return candidates;
   if (!matrix.lacks_compiler.empty())
     return {

@@ -67,7 +67,8 @@ std::vector<Stack> plans_leading_to(const Matrix& matrix, const manifest::Reques
     const Stack& planned = candidate.stack;
     const bool has_same_cuda = stack.own_wheels ? planned.cuda[0] == stack.cuda[0]
                                                 : planned.cuda == stack.cuda && planned.cudnn == stack.cudnn;
-    if (planned.libraries == stack.libraries && planned.own_wheels == stack.own_wheels && has_same_cuda &&
+    if (planned.libraries == stack.libraries && planned.own_wheels == stack.own_wheels &&
+        planned.forward_compat == stack.forward_compat && has_same_cuda &&
         has_same_python(matrix, candidate, request, stack.python))
       plans.push_back(planned);
   }

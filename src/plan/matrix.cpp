@@ -184,6 +184,23 @@ Component read_component(const Node& row) {
   return part;
 }
 
+ForwardCompatRow read_forward_compat(const Node& row) {
+  row.allow_keys({"version", "driver", "branches", "gpus", "glibc", "source"});
+  ForwardCompatRow package{row.required("version").version(),
+                           row.required("driver").version(),
+                           {},
+                           row["gpus"].spec(),
+                           row["glibc"].version()};
+  for (const Version& branch : versions_of(row.required("branches"))) {
+    if (branch.size() != 1 || branch[0] >= package.driver[0])
+      throw row["branches"].error(
+          fmt::format("`{}` is not a branch before driver {}", branch.text(), package.driver.text()),
+          "write older branches, as in [535, 570]");
+    package.branches.insert(branch[0]);
+  }
+  return package;
+}
+
 template <class Table>
 void put_by_version(Table& table, typename Table::value_type row) {
   std::erase_if(table, [&](const auto& old) { return old.version == row.version; });
@@ -304,7 +321,10 @@ void Matrix::add(const Node& root) {
                    "namesakes",
                    "prebuilt",
                    "without_cuda",
-                   "optional_cuda"});
+                   "optional_cuda",
+                   "forward_compat"});
+  for (const Node& row : root["forward_compat"].items())
+    put_by_version(forward_compat, read_forward_compat(row));
   for (const Row& row :
        flatten_groups(root["cuda"], {"version", "releases", "floor", "from", "wheels", "gcc", "problems"}))
     put_by_version(cuda, read_cuda(row));
@@ -376,7 +396,8 @@ Matrix Matrix::without_index_builds() const {
 
 Matrix builtin_matrix() {
   Matrix matrix;
-  for (const char* table : {"cuda", "cudnn", "components", "gpus"}) matrix.add(builtin_table(table));
+  for (const char* table : {"cuda", "cudnn", "components", "gpus", "forward_compat"})
+    matrix.add(builtin_table(table));
   matrix.libraries = builtin_libraries();
   for (const std::string& id : matrix.libraries.ids()) {
     matrix.library_rows_[id] = std::async(std::launch::deferred, [id] {

@@ -4,6 +4,7 @@
 #include <future>
 #include <map>
 #include <mutex>
+#include <set>
 
 #include "host/gpu_catalog.h"
 #include "manifest/manifest.h"
@@ -91,6 +92,15 @@ struct LibraryRow {
   std::string cpu_requirement;  ///< replaces that of the library
 };
 
+/// One release of NVIDIA's forward-compatibility package. It holds the libcuda of a newer driver.
+struct ForwardCompatRow {
+  Version version;
+  Version driver;               ///< the one that it stands in for
+  std::set<unsigned> branches;  ///< the older drivers that it works with
+  VersionSpec gpus;
+  Version glibc;
+};
+
 struct Component {
   std::string name;
   bool by_default = false;
@@ -118,6 +128,7 @@ class Matrix {
   std::vector<CudaRow> cuda;
   std::vector<CudnnRow> cudnn;
   std::vector<Component> components;
+  std::vector<ForwardCompatRow> forward_compat;
   std::vector<Version> pythons;
   host::GpuCatalog gpus;
   Libraries libraries;

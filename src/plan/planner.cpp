@@ -5,6 +5,7 @@
 #include "plan/candidates.h"
 #include "plan/cover.h"
 #include "plan/elsewhere.h"
+#include "plan/forward_compat.h"
 #include "plan/gpu_requirements.h"
 #include "plan/implied.h"
 #include "plan/ranking.h"
@@ -92,6 +93,21 @@ void explain_refusal(const Matrix& matrix, const Manifest& manifest, const std::
   }
 }
 
+/// Says why the key does nothing for a host whose driver is older than the package's.
+void explain_idle_forward_compat(const Matrix& matrix, const Request& request, HostPlan& plan) {
+  const host::Host& host = plan.host;
+  if (!request.allow_forward_compat || request.without_cuda || host.driver.empty() || host.gpus.empty() ||
+      matrix.forward_compat.empty())
+    return;
+  const ForwardCompatRow& newest = matrix.forward_compat.back();
+  if (reaches(host.driver, newest.driver) || forward_compat_for(matrix, host) != nullptr) return;
+  plan.findings.push_back(
+      {Cause::harmless, Severity::info,
+       "`forward_compat: allow` changes nothing here, because NVIDIA's package does not fit: " +
+           obstacle_to(newest, matrix.gpus, host),
+       ""});
+}
+
 /// Candidates have only the newest release of each table row, and an installed one may be older.
 void add_same_release(const Matrix& matrix, Request request, const Stack& previous,
                       std::vector<Candidate>& candidates) {
@@ -151,10 +167,9 @@ Plan plan_one_platform(const Matrix& matrix, const Manifest& written, const std:
     assign_row(matrix, manifest, row, rows.back().stacks, previous, by_kind);
   }
   for (HostPlan& plan : by_kind) {
-    if (!plan.choice) {
-      explain_refusal(matrix, manifest, rows, plan);
-      continue;
-    }
+    if (!plan.choice) explain_refusal(matrix, manifest, rows, plan);
+    explain_idle_forward_compat(matrix, manifest.rows[plan.choice ? plan.choice->row : 0], plan);
+    if (!plan.choice) continue;
     for (Finding finding : namesakes_in(matrix, manifest.rows[plan.choice->row])) {
       finding.severity = Severity::warning;
       plan.findings.push_back(std::move(finding));
@@ -210,6 +225,29 @@ Plan make_plan(const Matrix& matrix, const Manifest& written, const std::vector<
     for (std::size_t i = 0; i < own.size(); ++i) plan.hosts[places.at(name)[i]] = std::move(part.hosts[i]);
   }
   return plan;
+}
+
+void suggest_forward_compat(const Matrix& matrix, Manifest manifest, Plan& plan) {
+  host::Hosts hosts;
+  for (const HostPlan& each : plan.hosts) hosts.push_back(each.host);
+  if (std::ranges::all_of(manifest.rows, &Request::allow_forward_compat) ||
+      std::ranges::none_of(
+          hosts, [&](const host::Host& host) { return forward_compat_for(matrix, host) != nullptr; }))
+    return;
+  for (Request& row : manifest.rows) row.allow_forward_compat = true;
+  const Plan with_it = make_plan(matrix, manifest, hosts);
+  for (std::size_t i = 0; i < hosts.size(); ++i) {
+    HostPlan& own = plan.hosts[i];
+    const std::optional<Choice>& other = with_it.hosts[i].choice;
+    if (!own.choice || !other || other == own.choice ||
+        !uses_forward_compat(look_up(matrix, other->stack, hosts[i].platform), hosts[i]))
+      continue;
+    own.suggestions.push_back({{{"forward_compat", "allow"}}, {}, other->stack});
+    own.findings.push_back(
+        {Cause::harmless, Severity::info,
+         "with NVIDIA's forward-compatibility package, this driver could run " + other->stack.summary(),
+         own.suggestions.back().text() + "; if the project has a lock, then run `envforge lock --upgrade`"});
+  }
 }
 
 Findings check_fit(const Matrix& all_tables, const Manifest& manifest, const Choice& choice,

@@ -38,6 +38,10 @@ struct Plan {
 Plan make_plan(const Matrix& matrix, const manifest::Manifest& written, const std::vector<host::Host>& hosts,
                const Stack* previous = nullptr);
 
+/// Tells each host that has a stack whether `forward_compat: allow` would give it a newer one. That takes a
+/// second plan.
+void suggest_forward_compat(const Matrix& matrix, manifest::Manifest manifest, Plan& plan);
+
 /// Returns the findings about running `choice` on `host`. If one is an error, the stack does not fit.
 Findings check_fit(const Matrix& all_tables, const manifest::Manifest& manifest, const Choice& choice,
                    const host::Host& host);

@@ -31,6 +31,16 @@ std::int64_t distance_from_preferred(const manifest::Request& request, const std
   return later >= 0 ? later + 1 : any_later - later;
 }
 
+/// The entries of a rank that come before the one for the framework's own index.
+constexpr std::ptrdiff_t entries_before_source = 7;
+
+bool has_same_releases(const Candidate& a, const Candidate& b) {
+  return std::ranges::equal(a.stack.libraries, b.stack.libraries, {}, &StackLibrary::version,
+                            &StackLibrary::version) &&
+         std::ranges::equal(a.packages, b.packages, {}, &PlannedPackage::newer_builds,
+                            &PlannedPackage::newer_builds);
+}
+
 }  // namespace
 
 Rank rank(const Candidate& candidate, const manifest::Request& request, const host::Host& host,
@@ -75,6 +85,9 @@ Rank rank(const Candidate& candidate, const manifest::Request& request, const ho
       candidate.is_after_date ? ordinal(stack.framework().version.first(2)) : 0,
       -ordinal(stack.framework().version),
       -further_versions,
+      changed(&Stack::forward_compat),
+      // The package is worth a newer framework, but not a newer CUDA.
+      penalty(!stack.forward_compat.empty()),
       distance_from_preferred(request, "cuda", stack.cuda),
       penalty(candidate.cudnn != nullptr && !candidate.cudnn->caution.empty()),
       penalty(!is_from_preferred_source(candidate, request)),
@@ -86,6 +99,8 @@ Rank rank(const Candidate& candidate, const manifest::Request& request, const ho
       penalty(cudnn_wants_newer_driver(candidate, host)),
       penalty(!stack.own_wheels),
       -ordinal(stack.cudnn),
+      // An earlier release works with more of the drivers that the host may get next.
+      ordinal(stack.forward_compat),
   };
 }
 
@@ -99,6 +114,13 @@ std::vector<std::size_t> fitting(const std::vector<Candidate>& candidates, const
     if (fit.has_known_problem) with_problem.insert(i);
   }
   std::ranges::sort(ranked);
+  // Nor is it worth taking the same releases from a handier source.
+  const auto plain = std::ranges::find_if(
+      ranked, [&](const auto& entry) { return candidates[entry.second].stack.forward_compat.empty(); });
+  if (plain != ranked.end() && previous == nullptr &&
+      has_same_releases(candidates[plain->second], candidates[ranked[0].second]) &&
+      std::equal(plain->first.begin(), plain->first.begin() + entries_before_source, ranked[0].first.begin()))
+    std::rotate(ranked.begin(), plain, plain + 1);
 
   // A known problem is worth a newer CUDA, even from another index, but not another release of the framework.
   if (!ranked.empty() && with_problem.contains(ranked[0].second) &&
@@ -107,6 +129,7 @@ std::vector<std::size_t> fitting(const std::vector<Candidate>& candidates, const
     const auto better = std::ranges::find_if(ranked, [&](const auto& entry) {
       const Stack& other = candidates[entry.second].stack;
       return !with_problem.contains(entry.second) && other.cuda > best.cuda &&
+             other.forward_compat == best.forward_compat &&
              is_obtainable(candidates[entry.second], request.source) &&
              std::ranges::equal(other.libraries, best.libraries, {}, &StackLibrary::version,
                                 &StackLibrary::version);

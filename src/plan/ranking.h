@@ -7,7 +7,7 @@ namespace envforge::plan {
 
 /// Ranks are compared entry by entry, and less is better. The first two entries say whether CUDA has native
 /// code and whether it can be downloaded. A host never gives those up in order to share a stack.
-using Rank = std::array<std::int64_t, 24>;
+using Rank = std::array<std::int64_t, 27>;
 
 /// Whether the platform prefers NVIDIA's wheels, and they have all of the stack.
 bool is_from_preferred_source(const Candidate& candidate, const manifest::Request& request);

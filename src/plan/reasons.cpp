@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "plan/candidates.h"
+#include "plan/forward_compat.h"
 #include "plan/gpu_requirements.h"
 #include "plan/ranking.h"
 
@@ -109,6 +110,8 @@ class ChoiceExplainer {
       return "it has a known fault on this GPU";
     if (rank(rival, request_, host_) < rank(chosen_, request_, host_))
       return "the lab would need one more stack";
+    if (!rival.stack.forward_compat.empty() && chosen_.stack.forward_compat.empty())
+      return "it would need forward compatibility";
     if (!is_obtainable(rival, request_.source)) return "the source is not known to have it";
     for (std::size_t i = 0; i < rival.packages.size(); ++i) {
       if (rival.packages[i].newer_builds > chosen_.packages[i].newer_builds)
@@ -200,6 +203,11 @@ std::vector<Reason> reasons_for(const Matrix& matrix, const Candidate& chosen,
   reasons.push_back(stack.cuda.empty() ? Reason{"cuda", "No CUDA", "the manifest asks for it"}
                                        : Reason{"cuda", "CUDA " + stack.cuda.text(), explainer.cuda()});
   if (chosen.cudnn != nullptr) reasons.push_back({"cudnn", "cuDNN " + stack.cudnn.text(), explainer.cudnn()});
+  if (chosen.forward_compat != nullptr)
+    reasons.push_back({"forward_compat", "Forward compatibility " + stack.forward_compat.text(),
+                       uses_forward_compat(chosen, host)
+                           ? "the manifest allows it, and the driver alone cannot run this stack"
+                           : "other hosts need it; this one uses its own driver"});
   for (const GpuRequirement& need : gpu_requirements_in(matrix, request)) {
     const PackageBuild build = need.builds_for(chosen).back();
     if (build.cuda.any() && build.library.any()) continue;

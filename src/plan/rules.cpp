@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "host/detect.h"
+#include "plan/forward_compat.h"
 
 namespace envforge::plan {
 namespace {
@@ -114,12 +115,14 @@ bool is_selected(const host::GpuCatalog& catalog, const manifest::GpuSelection& 
          std::ranges::any_of(wanted.capabilities, is_in);
 }
 
-void explain_driver(const Candidate& candidate, const host::Host& host, const Fit& fit, Findings& findings) {
+void explain_driver(const Candidate& candidate, const host::Host& host, const Fit& fit, bool is_of_package,
+                    Findings& findings) {
   const std::string cuda = "CUDA " + candidate.stack.cuda.text();
   const Version& own = own_driver(candidate).on(host);
   const Version& floor = candidate.cuda->floor.on(host);
-  const std::string has = fmt::format("this host has {}{}", host.driver.text(),
-                                      host.wsl2 ? " (Windows numbers, under WSL2)" : "");
+  const std::string has =
+      fmt::format("{} {}{}", is_of_package ? "the forward-compatibility package has" : "this host has",
+                  host.driver.text(), host.wsl2 ? " (Windows numbers, under WSL2)" : "");
   if (fit.driver == Fit::Driver::minor_compatible) {
     findings.push_back({Cause::harmless, Severity::info,
                         fmt::format("{} came with driver {} and {}; it still runs (minor-version "
@@ -183,7 +186,10 @@ bool cudnn_wants_newer_driver(const Candidate& candidate, const host::Host& host
   return wanted != candidate.cudnn->drivers.end() && host.driver < wanted->second;
 }
 
-Fit assess(const Candidate& candidate, const host::Host& host, bool allow_jit) {
+namespace {
+
+/// It takes the host's driver as it is given.
+Fit assess_with_driver(const Candidate& candidate, const host::Host& host, bool allow_jit) {
   Fit fit;
   if (candidate.stack.cuda.empty()) return fit;
   for (const host::Gpu& gpu : host.gpus) {
@@ -211,8 +217,44 @@ Fit assess(const Candidate& candidate, const host::Host& host, bool allow_jit) {
   return fit;
 }
 
-Findings explain_fit(const Candidate& candidate, const host::Host& host, bool allow_jit, Detail detail) {
-  const Fit fit = assess(candidate, host, allow_jit);
+/// Says that the package is used, or why it cannot be where it is needed.
+void explain_forward_compat(const Candidate& candidate, const host::Host& host, Findings& findings) {
+  if (candidate.stack.forward_compat.empty() || !needs_newer_driver(candidate, host)) return;
+  const std::string package = "NVIDIA's forward-compatibility package";
+  if (uses_forward_compat(candidate, host)) {
+    findings.insert(findings.begin(),
+                    {Cause::harmless, Severity::info,
+                     fmt::format("driver {} is too old for this stack, so {} {} stands in for driver {} here",
+                                 host.driver.text(), package, candidate.stack.forward_compat.text(),
+                                 candidate.forward_compat->driver.text()),
+                     ""});
+    return;
+  }
+  findings.push_back(
+      {Cause::driver_too_old, Severity::error,
+       fmt::format("{} cannot help here: {}", package,
+                   candidate.forward_compat == nullptr
+                       ? "the tables do not have its release " + candidate.stack.forward_compat.text()
+                       : obstacle_to(*candidate.forward_compat, *candidate.catalog, host)),
+       ""});
+}
+
+}  // namespace
+
+bool needs_newer_driver(const Candidate& candidate, const host::Host& host) {
+  const Fit fit = assess_with_driver(candidate, host, true);
+  return fit.driver == Fit::Driver::too_old || fit.driver_cannot_read_ptx;
+}
+
+Fit assess(const Candidate& candidate, const host::Host& host, bool allow_jit) {
+  return uses_forward_compat(candidate, host)
+             ? assess_with_driver(candidate, as_seen_by(candidate, host), allow_jit)
+             : assess_with_driver(candidate, host, allow_jit);
+}
+
+Findings explain_fit(const Candidate& candidate, const host::Host& real_host, bool allow_jit, Detail detail) {
+  const host::Host host = as_seen_by(candidate, real_host);
+  const Fit fit = assess_with_driver(candidate, host, allow_jit);
   const Stack& stack = candidate.stack;
   if (stack.cuda.empty()) return {};
   std::vector<Part> parts{{"CUDA " + stack.cuda.text(), &candidate.cuda->code, true}};
@@ -254,8 +296,33 @@ Findings explain_fit(const Candidate& candidate, const host::Host& host, bool al
                           problem.needs_several_gpus ? "several GPUs" : gpu.label(), problem.says),
               problem.fix}});
       });
-  explain_driver(candidate, host, fit, findings);
+  explain_driver(candidate, host, fit, uses_forward_compat(candidate, real_host), findings);
+  explain_forward_compat(candidate, real_host, findings);
   return findings;
+}
+
+std::set<Version> turning_points_of(const Candidate& candidate, const host::Host& host) {
+  std::set<Version> points;
+  // A short version would stand for a current release of its branch.
+  const auto add = [&](const Version& driver) {
+    points.emplace(fmt::format("{}.{}.{}", driver[0], driver[1], driver[2]));
+  };
+  add({});
+  if (candidate.stack.cuda.empty()) return points;
+  add(candidate.cuda->floor.on(host));
+  for (const auto& release : candidate.cuda->releases) add(release.second.on(host));
+  if (candidate.cudnn != nullptr) {
+    for (const auto& wanted : candidate.cudnn->drivers) add(wanted.second);
+  }
+  for (const LibraryRow* library : candidate.libraries) {
+    if (library != nullptr) add(library->ptx_driver.on(host));
+  }
+  for (const unsigned branch :
+       candidate.forward_compat == nullptr ? std::set<unsigned>() : candidate.forward_compat->branches) {
+    add(Version(std::to_string(branch)));
+    add(Version(std::to_string(branch + 1)));
+  }
+  return points;
 }
 
 Findings host_errors(const Matrix& matrix, const manifest::Request& request, const host::Host& host) {

@@ -30,10 +30,15 @@ struct Fit {
 };
 
 Fit assess(const Candidate& candidate, const host::Host& host, bool allow_jit);
+/// Whether the host's own driver is too old for the stack.
+bool needs_newer_driver(const Candidate& candidate, const host::Host& host);
+/// Every driver at which the stack's fit to this host may change.
+std::set<Version> turning_points_of(const Candidate& candidate, const host::Host& host);
+
 enum class Detail { brief, full };
 
 /// Puts the Fit into words. There is an error among the findings exactly when the Fit has a fault.
-Findings explain_fit(const Candidate& candidate, const host::Host& host, bool allow_jit,
+Findings explain_fit(const Candidate& candidate, const host::Host& real_host, bool allow_jit,
                      Detail detail = Detail::full);
 
 /// Finds what rules a host out for every stack: the manifest's `driver` or `gpu` key, or a driver that cannot

@@ -79,15 +79,7 @@ std::set<Version> StackRanker::turning_points(const host::Host& host) const {
       add(clause.version);
       add(just_after(clause.version));
     }
-    if (candidate.stack.cuda.empty()) continue;
-    add(candidate.cuda->floor.on(host));
-    for (const auto& release : candidate.cuda->releases) add(release.second.on(host));
-    if (candidate.cudnn != nullptr) {
-      for (const auto& wanted : candidate.cudnn->drivers) add(wanted.second);
-    }
-    for (const LibraryRow* library : candidate.libraries) {
-      if (library != nullptr) add(library->ptx_driver.on(host));
-    }
+    points.merge(turning_points_of(candidate, host));
   }
   for (const host::Gpu& gpu : host.gpus) {
     const host::GpuFamily* family = matrix_.gpus.family(gpu.capability);

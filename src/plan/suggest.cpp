@@ -6,6 +6,7 @@
 #include <set>
 
 #include "plan/candidates.h"
+#include "plan/forward_compat.h"
 #include "plan/gpu_requirements.h"
 #include "plan/ranking.h"
 
@@ -324,6 +325,13 @@ std::vector<Suggestion> suggest_changes(const Matrix& matrix, const Request& req
   lenient.allow_jit = true;
   if (const auto stack = best_stack(matrix, lenient, candidates_for(matrix, lenient).stacks, host))
     suggestions.push_back({{{"jit", "allow"}}, {}, *stack});
+  // It keeps every version that was asked for, and needs no administrator, so it comes first.
+  Request forward = request;
+  forward.allow_forward_compat = true;
+  if (const auto stack = request.allow_forward_compat || forward_compat_for(matrix, host) == nullptr
+                             ? std::nullopt
+                             : best_stack(matrix, forward, candidates_for(matrix, forward).stacks, host))
+    suggestions.insert(suggestions.begin(), {{{"forward_compat", "allow"}}, {}, *stack});
   return suggestions;
 }
 

@@ -115,6 +115,13 @@ Result<Packages> library_from_conda(Solver& solver, const std::string& spec, con
                  [&](const std::string& other) { return contains(other, name); });
 }
 
+Result<Packages> forward_compat_from_conda(Solver& solver, const plan::ForwardCompatRow& release,
+                                           const Platform& platform) {
+  const std::string name = lock::forward_compat_package;
+  return closure(solver.solve_conda({name + "==" + release.driver.text()}, platform), {name},
+                 [&](const std::string& other) { return other == name; });
+}
+
 Result<Packages> second_cuda_from_conda(Solver& solver, const std::vector<plan::Soname>& libraries,
                                         const Version& cuda, const Platform& platform) {
   if (cuda[0] < 12) return toolkit_from_conda(solver, {cuda, {}}, platform);

@@ -24,6 +24,8 @@ Result<Packages> toolkit_from_conda(Solver& solver, const ToolkitNeed& need, con
 Result<Packages> library_from_conda(Solver& solver, const std::string& spec, const Version& cuda,
                                     const Platform& platform);
 
+Result<Packages> forward_compat_from_conda(Solver& solver, const plan::ForwardCompatRow& release,
+                                           const Platform& platform);
 /// The parts of another CUDA that have these libraries, with what they load. None of them is cuDNN's.
 Result<Packages> second_cuda_from_conda(Solver& solver, const std::vector<plan::Soname>& libraries,
                                         const Version& cuda, const Platform& platform);

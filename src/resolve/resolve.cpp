@@ -31,9 +31,9 @@ class Resolver {
   }
 
   Result<lock::Entry> run() {
-    for (const auto step :
-         {&Resolver::add_toolkit, &Resolver::add_cudnn, &Resolver::add_separate_components,
-          &Resolver::add_toolchain, &Resolver::add_python_side, &Resolver::require_gpu_build}) {
+    for (const auto step : {&Resolver::add_toolkit, &Resolver::add_cudnn, &Resolver::add_separate_components,
+                            &Resolver::add_forward_compat, &Resolver::add_toolchain,
+                            &Resolver::add_python_side, &Resolver::require_gpu_build}) {
       if (Stop stop = (this->*step)()) return *stop;
     }
     if (Stop stop = add_second_libraries(solver_, matrix_, conditions_, entry_)) return *stop;
@@ -63,7 +63,7 @@ class Resolver {
   [[nodiscard]] Packages earlier_archives() const {
     Packages archives = same_cuda_->cuda;
     std::erase_if(archives, [&](const Package& package) {
-      return package.is_python() || same_cuda_->is_second(package);
+      return package.is_python() || same_cuda_->is_second(package) || lock::is_forward_compat(package);
     });
     return archives;
   }
@@ -258,6 +258,28 @@ class Resolver {
       entry_.components.push_back(part.name);
     }
     return {};
+  }
+
+  /// Only conda-forge has it on its own, whichever source the rest of CUDA has.
+  Stop add_forward_compat() {
+    if (stack().forward_compat.empty()) return {};
+    entry_.sources["forward-compat"] = name_of(Source::conda_forge);
+    if (previous_ != nullptr && previous_->choice.stack.forward_compat == stack().forward_compat &&
+        previous_->platform.is_same_kind(platform_)) {
+      const auto locked = std::ranges::find_if(previous_->cuda, lock::is_forward_compat);
+      if (locked != previous_->cuda.end()) return add_archives(Packages{*locked});
+    }
+    if (candidate_.forward_compat == nullptr)
+      return does_not_fit("the tables do not have forward compatibility " + stack().forward_compat.text(),
+                          "run `envforge lock --upgrade`");
+    Result<Packages> packages = forward_compat_from_conda(solver_, *candidate_.forward_compat, platform_);
+    if (packages) return add_archives(packages);
+    return does_not_fit(fmt::format("NVIDIA's forward-compatibility package cannot be had: {}",
+                                    packages.refusal().error.what()),
+                        solver_.locations().mirror.empty()
+                            ? "set `forward_compat: refuse`"
+                            : "lock without the mirror, and add the lock to it with `envforge mirror`; or "
+                              "set `forward_compat: refuse`");
   }
 
   Stop add_python_side() {

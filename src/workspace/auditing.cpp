@@ -10,6 +10,7 @@
 #include "layout/cuda_layout.h"
 #include "os/conventions.h"
 #include "os/interrupt.h"
+#include "plan/forward_compat.h"
 #include "util/url.h"
 #include "workspace/generations.h"
 
@@ -136,11 +137,16 @@ audit::Subject subject_of(Workspace& workspace, const Generation& generation) {
   return subject;
 }
 
-audit::Subject subject_in(Workspace& workspace, const fs::path& folder) {
+std::optional<Generation> generation_in(const fs::path& folder) {
   if (const fs::path current = activate::generation_behind(folder); !current.empty())
-    return subject_of(workspace, Generation(current));
-  if (present(folder / activate::records_folder))
-    return subject_of(workspace, Generation(real_path(folder / activate::records_folder).parent_path()));
+    return Generation(current);
+  if (!present(folder / activate::records_folder)) return std::nullopt;
+  return Generation(real_path(folder / activate::records_folder).parent_path());
+}
+
+audit::Subject subject_in(Workspace& workspace, const fs::path& folder) {
+  if (const std::optional<Generation> generation = generation_in(folder))
+    return subject_of(workspace, *generation);
   audit::Subject subject{installed_in(folder),
                          {{folder / "lib", folder / "Library/bin"},
                           system_folders(workspace.env()),
@@ -168,9 +174,22 @@ audit::Subject subject_in(Workspace& workspace, const fs::path& folder) {
   return subject;
 }
 
+host::Host host_seen_by(const plan::Matrix& matrix, const Generation& generation, const host::Host& host) {
+  const lock::Entry entry = generation.entry();
+  return plan::as_seen_by(plan::look_up(matrix, entry.choice.stack, entry.platform), host);
+}
+
 audit::Report audit_generation(Workspace& workspace, const Generation& generation, const host::Host& host) {
-  return audit::run_audit(subject_of(workspace, generation), workspace.matrix().for_platform(host.platform),
-                          host);
+  const host::Host seen = host_seen_by(workspace.matrix(), generation, host);
+  audit::Report report = audit::run_audit(subject_of(workspace, generation),
+                                          workspace.matrix().for_platform(host.platform), seen);
+  if (seen.driver != host.driver)
+    report.shared.push_back({Cause::harmless, Severity::info,
+                             fmt::format("the packages were judged for driver {}, because NVIDIA's "
+                                         "forward-compatibility package stands in for that here",
+                                         seen.driver.text()),
+                             ""});
+  return report;
 }
 
 Findings findings_for_check(const audit::Report& report, const Generation& generation,
@@ -226,6 +245,8 @@ Audited audit_target(Workspace& workspace, const std::string& target, const Host
   if (is_folder(path) || (is_file(path) && path.filename().string().starts_with("python"))) {
     const fs::path folder = real_path(is_folder(path) ? path : path.parent_path().parent_path());
     host = host_for(folder, host, hosts);
+    if (const std::optional<Generation> generation = generation_in(folder))
+      return {host, audit_generation(workspace, *generation, host)};
     return {host, audit::run_audit(subject_in(workspace, folder),
                                    workspace.matrix().for_platform(host.platform), host)};
   }

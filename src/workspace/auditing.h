@@ -31,4 +31,9 @@ audit::Report audit_generation(Workspace& workspace, const Generation& generatio
 Findings findings_for_check(const audit::Report& report, const Generation& generation,
                             const plan::Matrix& matrix);
 
+/// It is absent for a folder that envforge did not make.
+std::optional<Generation> generation_in(const fs::path& folder);
+/// The host with the driver that the generation's programs see there.
+host::Host host_seen_by(const plan::Matrix& matrix, const Generation& generation, const host::Host& host);
+
 }  // namespace envforge

@@ -49,7 +49,8 @@ std::vector<fs::path> damaged_records(const Generation& generation, const plan::
   if (!present(generation.hosts_path()) && !present(generation.spare_of(generation.hosts_path())))
     return damaged;
   examine(generation.hosts_path(), [&](const fs::path& file) { read_served_hosts(file, matrix); });
-  const std::optional<activate::StackTable> table = activate::read_table(generation.root());
+  const std::optional<activate::StackTable> table =
+      activate::read_table(activate::table_path(generation.root()));
   const std::size_t stacks = generation.stacks().size();
   if (!table) damaged.push_back(activate::table_path(generation.root()));
   if (table && table->platforms.size() > stacks) damaged.push_back(generation.stack(stacks).root());

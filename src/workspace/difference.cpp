@@ -27,7 +27,8 @@ Snapshot snapshot_of(const Stack& stack) {
   Snapshot snapshot{{{"stack", "framework"}, join(libraries, ", ")},
                     {{"stack", "python"}, stack.python.text()},
                     {{"stack", "cuda"}, stack.cuda.text()},
-                    {{"stack", "cudnn"}, stack.cudnn.text()}};
+                    {{"stack", "cudnn"}, stack.cudnn.text()},
+                    {{"stack", "forward_compat"}, stack.forward_compat.text()}};
   std::erase_if(snapshot, [](const auto& entry) { return entry.second.empty(); });
   return snapshot;
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "activate/choosing.h"
 #include "activate/drift.h"
 #include "activate/launch.h"
 #include "activate/stack_table.h"
@@ -10,6 +11,7 @@
 #include "host/host_file.h"
 #include "manifest/secrets.h"
 #include "os/conventions.h"
+#include "plan/keeping.h"
 #include "plan/rules.h"
 
 namespace envforge {
@@ -41,7 +43,8 @@ HeldGeneration hold_current_for(Workspace& workspace, const Environment& environ
   HeldGeneration held = hold_current(workspace, environment);
   if (held.generation.stacks().size() == 1 || !value_of(workspace.env(), activate::stack_variable).empty())
     return held;
-  const activate::StackTable table = activate::read_table(held.generation.whole().root()).value();
+  const activate::StackTable table =
+      activate::read_table(activate::table_path(held.generation.whole().root())).value();
   host::Host like = table.catalog.with_models(host);
   // A host that is described without a driver may have the newest.
   if (like.driver.size() < 2)
@@ -53,7 +56,8 @@ HeldGeneration hold_current_for(Workspace& workspace, const Environment& environ
 }
 
 Generation own_stack(Workspace& workspace, const Generation& generation) {
-  if (generation.stacks().size() == 1 || !activate::read_table(generation.root())) return generation;
+  if (generation.stacks().size() == 1 || !activate::read_table(activate::table_path(generation.root())))
+    return generation;
   const Generation chosen(activate::choose_stack(workspace.this_machine(), generation.root()).stack);
   return generation.stack(chosen.place());
 }
@@ -113,10 +117,29 @@ Recipe stored_recipe(Workspace& workspace, const std::string& name, const Genera
           generation.record().manifest};
 }
 
+namespace {
+
+std::string way_without_forward_compat(const plan::Matrix& matrix, manifest::Manifest manifest,
+                                       const Stack& stack, const host::Host& host) {
+  for (manifest::Request& row : manifest.rows) row.allow_forward_compat = false;
+  const plan::HostPlan plan = plan::plan_least_change(matrix, manifest, {host}, stack).hosts.at(0);
+  const std::string refuse = "set `forward_compat: refuse`";
+  if (plan.choice)
+    return fmt::format("{} and run `envforge create`, which gives {}", refuse, plan.choice->stack.summary());
+  for (const plan::Suggestion& other : plan.suggestions) {
+    if (other.stack.forward_compat.empty() && other.driver.empty())
+      return fmt::format("{}, {} and run `envforge create`, which gives {}", refuse, other.text(),
+                         other.stack.summary());
+  }
+  return "have the driver updated, since no stack for this manifest runs on it without the package";
+}
+
+}  // namespace
+
 check::Installation installation_of(Workspace& workspace, const Generation& generation) {
   const plan::Matrix& matrix = workspace.matrix();
   const lock::Entry entry = generation.entry();
-  const activate::Launch launch = activate::read_launch(generation.root());
+  const activate::Launch launch = activate::launch_on(workspace.this_machine(), generation.root());
   if (!entry.platform.is_native())
     throw Error(
         ErrorKind::no_stack,
@@ -131,6 +154,15 @@ check::Installation installation_of(Workspace& workspace, const Generation& gene
   const manifest::Request request = stored_manifest(generation, matrix).rows.at(entry.choice.row);
   installation.allow_jit = request.allow_jit;
   installation.name = launch.name;
+  if (const fs::path table = activate::forward_compat_table_path(generation.root());
+      !entry.choice.stack.forward_compat.empty() && !present(table))
+    throw failure(table.string() + " is missing",
+                  fmt::format("run `envforge verify {} --repair`", launch.name));
+  if (activate::uses_forward_compat(workspace.this_machine(), generation.root()))
+    installation.forward_compat = {entry.choice.stack.forward_compat,
+                                   generation.root() / activate::forward_compat_folder,
+                                   way_without_forward_compat(matrix, stored_manifest(generation, matrix),
+                                                              entry.choice.stack, workspace.machine().host)};
   const plan::Fit fit =
       plan::assess(plan::look_up(matrix, entry.choice.stack, entry.platform), workspace.machine().host, true);
   installation.expects_ptx = fit.cuda == Support::ptx || fit.libraries == Support::ptx;

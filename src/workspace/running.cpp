@@ -21,7 +21,7 @@ Error cannot_run(const std::string& name, std::error_code code, const std::strin
 Environ variables_inside(Workspace& workspace, const HeldGeneration& held, bool cpu_only) {
   activate::require_native(held.chosen);
   const Generation& generation = held.generation;
-  const activate::Launch launch = activate::read_launch(generation.root());
+  const activate::Launch launch = activate::launch_on(workspace.this_machine(), generation.root());
   activate::require_python(generation.root(), launch);
   activate::mark_used(generation.root());
   if (is_private_to_others(activate::private_launch_path(generation.root())))

@@ -8,9 +8,14 @@ namespace {
 constexpr const char* unselected_model = "any other model";
 
 std::set<std::pair<Capability, std::string>> gpus_to_list(const activate::StackTable& table,
-                                                          const manifest::Manifest& manifest) {
+                                                          const manifest::Manifest& manifest,
+                                                          bool has_forward_compat) {
   std::set<std::pair<Capability, std::string>> gpus{{activate::later_gpus, ""}};
-  for (const host::GpuFamily& family : table.catalog.families()) gpus.emplace(family.capability, "");
+  for (const host::GpuFamily& family : table.catalog.families()) {
+    gpus.emplace(family.capability, "");
+    for (const std::string& model : has_forward_compat ? family.data_centre : Strings())
+      gpus.emplace(family.capability, model);
+  }
   for (const host::IdenticalHosts& group : table.known) {
     for (const Capability capability : group.like.capabilities()) gpus.emplace(capability, "");
   }
@@ -39,7 +44,10 @@ activate::StackTable make_stack_table(const plan::Matrix& matrix, const Recipe& 
     }
   }
   const plan::StackRanker ranker(matrix, recipe.manifest, stacks);
-  for (const auto& [capability, model] : gpus_to_list(table, recipe.manifest)) {
+  const bool has_forward_compat = std::ranges::any_of(stacks, [](const plan::ServedStack& stack) {
+    return !stack.entry.choice.stack.forward_compat.empty();
+  });
+  for (const auto& [capability, model] : gpus_to_list(table, recipe.manifest, has_forward_compat)) {
     for (const bool wsl2 : systems) {
       host::Host host{"", wsl2, {}, own.platform, {{model.empty() ? unselected_model : model, capability}}};
       const std::size_t first = table.fits.size();

@@ -84,6 +84,7 @@ def test_the_toolkit_and_the_wheels_are_used_together(envforge, gpu_check):
     fakes.install(gpu_check.with_toolkit(cudnn=None).site / "nvidia/cudnn", fakes.cudnn("9.10.2", 12))
     status, stages = gpu_check()
     assert (status, stages.pop("frameworks"), stages.pop("create-jax")) == (0, "skipped", "skipped"), stages
+    assert stages.pop("forward-compat") == "skipped"
     assert set(stages.values()) == {"passed"} and {"deep", "regenerate", "watch-starved"} < set(stages)
     assert "cudnn: 9.10.2" in gpu_check.output("cuda/envforge.yaml") and "cuDNN, as" not in gpu_check.report()
     assert json.loads(gpu_check.output("watch-starved.json"))["samples"]
@@ -149,3 +150,14 @@ def test_a_repacked_wheel_installs_the_same_files(envforge, gpu_check):
     assert zipfile.ZipFile(wheels[3]).testzip() is None
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", envforge.folder / "again"], check=True)
     assert install(envforge.folder / "again", wheels) == before and len(before) == 5
+
+
+@pytest.mark.parametrize(("version", "says"), [("570.195.03", "through"), ("595.71.05", "without loading")])
+def test_forward_compatibility_is_used_on_an_old_driver_alone(envforge, version, says):
+    check = GpuCheck(envforge.with_gpu("NVIDIA A100-SXM4-80GB:80", version)).with_toolkit()
+    note = b'{"format":1,"driver":[535,570,590]}'
+    folder = envforge.folder / "cuda/compat"
+    fakes.put(folder / "libcuda.so.590.48.01", (fakes.DOUBLES / "driver.so").read_bytes() + note)
+    (folder / "libcuda.so.1").symlink_to("libcuda.so.590.48.01")
+    assert check()[1]["forward-compat"] == "passed", check.report()
+    assert f"it trains {says}" in check.report()

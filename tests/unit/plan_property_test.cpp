@@ -83,7 +83,10 @@ void check_accepted(const plan::HostPlan& plan, const manifest::Request& request
     ptx = check_gpu(stack, gpu.capability, request.allow_jit) || ptx;
   if (ptx) CHECK(std::ranges::find(plan.findings, Cause::ptx_jit, &Finding::cause) != plan.findings.end());
   // Minor-version compatibility: from CUDA 11, on the major version's first branch, for machine code alone.
-  CHECK(plan.host.driver[0] >= own_branch(ptx || cuda < 1100 ? cuda : cuda / 100 * 100));
+  const unsigned driver =
+      stack.forward_compat.empty() ? plan.host.driver[0] : own_branch(series(stack.forward_compat));
+  CHECK((stack.forward_compat.empty() || (request.allow_forward_compat && plan.host.driver[0] < driver)));
+  CHECK(driver >= own_branch(ptx || cuda < 1100 ? cuda : cuda / 100 * 100));
   CHECK_FALSE(has_error(plan.findings));
 }
 

@@ -144,6 +144,9 @@ std::string format_report(const check::Report& report) {
   std::vector<Strings> rows{{"Libraries", fmt::format("{} loaded{}{}", report.libraries.size(),
                                                       versions.empty() ? "" : ": ", join(versions, ", "))}};
   if (report.carried_over) rows = {carried_row(*report.carried_over)};
+  if (!report.forward_compat.empty())
+    rows.push_back(
+        {"Driver", "through NVIDIA's forward-compatibility package " + report.forward_compat.text()});
   for (const check::CodeReading& reading : report.code) {
     std::string text = fmt::format("{}: native {}; PTX {}", reading.library.filename().string(),
                                    arch_list(reading.code.sass),
