@@ -12,7 +12,9 @@ from pathlib import Path
 from archives import link, sha256_of
 
 
-def add_to_channel(mirror: Path, name: str, version: str, files: dict[str, Path | str], build: str = "0") -> None:
+def add_to_channel(
+    mirror: Path, name: str, version: str, files: dict[str, Path | str], build: str = "0"
+) -> None:
     """Each of `files` is a file to pack, or the target of a link."""
     record = {"name": name, "version": version, "build": build, "build_number": 0, "subdir": "linux-64"}
     paths = [

@@ -207,7 +207,9 @@ def try_forward_compat(runner: Runner, environments: Environments, folder: Path)
     cuda = re.findall(r"^cuda: (\S+)", lines, re.M)[0]
     home = runner.work / "home"
     capabilities = re.findall(r'"capability": "([\d.]+)"', probe)
-    (home / "matrix.yaml").write_text(forward_compat.publish(package, environments.mirror, cuda, capabilities))
+    (home / "matrix.yaml").write_text(
+        forward_compat.publish(package, environments.mirror, cuda, capabilities)
+    )
     manifest = environments.manifest("forward")
     manifest.parent.mkdir()
     manifest.write_text(f"name: forward\nforward_compat: allow\n{lines}")

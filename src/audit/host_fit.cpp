@@ -79,7 +79,8 @@ void judge_driver(const plan::Matrix& matrix, const PackageParts& package, const
                    ptx_cuda.empty() ? "was built for" : "needs PTX on this GPU, from", cuda.text(),
                    least.text(), host.driver.text()),
        advice.other_build(package).text + "; or update the driver" +
-           (could_use_package ? "; or, with envforge, set `forward_compat: allow` and a `cuda` that has it"
+           (could_use_package ? "; or use NVIDIA's forward-compatibility package, which `envforge create` "
+                                "does with `forward_compat: allow`"
                               : "")});
 }
 

@@ -147,7 +147,9 @@ def test_one_stack_serves_old_and_new_nodes(project):
         assert project.json("info", env=env)["uses_forward_compat"] == bool(used)
         for node in ("nvidiactl", "nvidia-uvm", "nvidia0"):
             project.envforge.write(f"{env['ENVFORGE_SYSROOT']}/dev/{node}", "").chmod(0o666)
-        assert project("run", "--", project.envforge.binary, "doctor", "demo", env=env).out.count("warning") == 0
+        assert (
+            project("run", "--", project.envforge.binary, "doctor", "demo", env=env).out.count("warning") == 0
+        )
         assert project("run", "--", "true", env=env).err == ""
         (results / f"{driver}.json").write_text(json.dumps(report))
     said = project("report", results).out
@@ -201,9 +203,12 @@ def test_it_goes_through_a_mirror_a_bundle_and_an_export(created):
     folder = created.envforge.folder
     assert "cuda-compat-impl=590.48.01" in created("export", "demo", "--format", "conda").out
     created("mirror", "envforge.yaml", folder / "own-mirror")
-    created("bundle", "envforge.yaml", folder / "demo.bundle")
+    created("bundle", "envforge.yaml", folder / "demo.tar")
     shutil.rmtree(created.mirror)
-    for name, arguments in (("a", ["--locked", "--mirror", folder / "own-mirror"]), ("b", ["demo.bundle"])):
+    for name, arguments in (
+        ("a", ["--locked", "--mirror", folder / "own-mirror"]),
+        ("b", ["--bundle", "demo.tar"]),
+    ):
         created("create", *arguments, env={"ENVFORGE_HOME": str(folder / name), "ENVFORGE_MIRROR": ""})
         assert is_of_package(created, [folder / name / "envs/demo/bin/python"], {})
 

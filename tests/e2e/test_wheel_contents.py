@@ -199,7 +199,9 @@ def test_a_switch_for_no_package_is_named(project):
 @pytest.fixture
 def in_parts(project):
     extras = {"engine-quill": "quill", "engine-cuda-13": "cuda13", "engine-other": "other", "six": "quill"}
-    project.publish("engine", "1.0", requires=[f'{name}; extra == "{extra}"' for name, extra in extras.items()])
+    project.publish(
+        "engine", "1.0", requires=[f'{name}; extra == "{extra}"' for name, extra in extras.items()]
+    )
     for name in ("engine-quill", "engine-cuda-13", "engine-other"):
         project.publish(name, "1.0")
     return project
@@ -211,7 +213,11 @@ def test_a_packages_own_part_for_the_framework_is_taken_and_stays(in_parts):
     assert "Taking engine[quill]" in said and "write `engine[cuda13]`" in said
     in_parts.edit("pip: [engine, numbers-kit]\n")
     in_parts("lock")
-    assert [in_parts.locked(f"engine-{part}") for part in ("quill", "cuda-13", "other")] == [["1.0"], [None], [None]]
+    assert [in_parts.locked(f"engine-{part}") for part in ("quill", "cuda-13", "other")] == [
+        ["1.0"],
+        [None],
+        [None],
+    ]
 
 
 def test_an_extra_that_the_user_names_is_the_only_one(in_parts):
