@@ -56,7 +56,10 @@ void blame_forward_compat(const Installation& installation, const host::Machine&
                   way_out}});
         continue;
       }
-      if (may_come_from_driver(finding)) {
+      // CUDA also says that there is no GPU if its library cannot talk to the kernel module.
+      const bool sees_no_gpu = finding.cause == Cause::gpu_hidden && report.gpu == Verdict::not_tested &&
+                               !host::visible_devices(machine.devices, installation.env).empty();
+      if (sees_no_gpu || may_come_from_driver(finding)) {
         finding.message += fmt::format("\nThis ran through {}, which may be the cause", package);
         finding.fix = fmt::format("{}. If the fault stays: {}", way_out, finding.fix);
         finding.alternatives.clear();

@@ -1,6 +1,7 @@
 #include "convert/runbook.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 
@@ -45,12 +46,14 @@ Fitting fitting_gpus(const manifest::Manifest& manifest, const Choice& choice, c
                   matrix.platform().is_windows() ? "Windows" : "Linux"),
       {}};
   Strings unfit;
+  Choice with_own_driver = choice;
+  with_own_driver.stack.forward_compat = {};
   for (const host::GpuFamily& family : matrix.gpus.families()) {
     if (family.is_jetson) continue;
     host::Host host{"", false, {}, matrix.platform(), {{"", family.capability}}};
     const auto lowest = std::ranges::find_if(drivers, [&](const Version& driver) {
       host.driver = driver;
-      return !has_error(plan::check_fit(matrix, manifest, choice, host));
+      return !has_error(plan::check_fit(matrix, manifest, with_own_driver, host));
     });
     if (lowest == drivers.end()) {
       unfit.push_back(capability_text(family.capability));
@@ -66,6 +69,18 @@ Fitting fitting_gpus(const manifest::Manifest& manifest, const Choice& choice, c
     fitting.hosts.push_back(host);
   }
   if (!unfit.empty()) fitting.table += "\nIt does not fit compute capability " + join(unfit, ", ") + ".\n";
+  if (const plan::ForwardCompatRow* package = plan::look_up(matrix, choice.stack).forward_compat) {
+    fitting.table += fmt::format(
+        "\nOn data-centre GPUs it also runs with the drivers {}, through NVIDIA's forward-compatibility "
+        "package.\n",
+        fmt::join(package->branches, ", "));
+    for (host::Host host : host::Hosts(fitting.hosts)) {
+      for (const unsigned branch : package->branches) {
+        host.driver = Version(std::to_string(branch));
+        fitting.hosts.push_back(host);
+      }
+    }
+  }
   if (choice.stack.cuda.empty()) return {"It has no CUDA, so it needs no GPU and no driver.\n", {}};
   return fitting;
 }

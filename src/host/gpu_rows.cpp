@@ -20,7 +20,11 @@ void GpuCatalog::add(const yaml::Node& rows) {
     if (row["data_centre"].texts() == Strings{"all"})
       family.is_all_data_centre = true;
     else
-      append(family.data_centre, row["data_centre"].texts());
+      for (const std::string& name : row["data_centre"].texts()) {
+        // A site may name an edition of a card, which the tables take for that card.
+        if (!has(family.models, name)) add_models(*capability, "", {name});
+        family.data_centre.push_back(name);
+      }
   }
 }
 

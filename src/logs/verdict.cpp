@@ -50,7 +50,7 @@ class TableEvidence {
       const std::string compilers = compilers_for(matrix, host_.gpus[0].capability);
       if (!compilers.empty()) values_["compilers"] = compilers;
     }
-    if (const plan::ForwardCompatRow* package = plan::forward_compat_for(matrix, host_))
+    if (const plan::ForwardCompatRow* package = package_to_offer(matrix))
       values_["forward_compat"] = package->version.first(2).text();
     Stack stack;
     stack.cuda = values_.contains("cuda") ? Version::leading(values_["cuda"]) : known.cuda;
@@ -90,6 +90,17 @@ class TableEvidence {
   }
 
  private:
+  /// Some errors give the driver only as the CUDA that it serves. The package must then lead to a later one.
+  [[nodiscard]] const plan::ForwardCompatRow* package_to_offer(const plan::Matrix& matrix) const {
+    Stack served;
+    served.cuda = Version::leading(value_of(values_, "level"));
+    host::Host host = host_;
+    if (!served.cuda.empty() && !values_.contains("driver"))
+      host.driver = plan::own_driver(plan::look_up(matrix, served)).on(host);
+    const plan::ForwardCompatRow* package = plan::forward_compat_for(matrix, host);
+    return package != nullptr && package->version[0] > served.cuda[0] ? package : nullptr;
+  }
+
   Values values_;
   host::Host host_;
   const Findings& elsewhere_;

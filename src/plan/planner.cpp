@@ -100,10 +100,15 @@ void explain_idle_forward_compat(const Matrix& matrix, const Request& request, H
       matrix.forward_compat.empty())
     return;
   const ForwardCompatRow& newest = matrix.forward_compat.back();
-  if (reaches(host.driver, newest.driver) || forward_compat_for(matrix, host) != nullptr) return;
+  const ForwardCompatRow* usable = forward_compat_for(matrix, host);
+  const bool is_enough = usable != nullptr && (usable->version[0] == newest.version[0] ||
+                                               (plan.choice && !plan.choice->stack.forward_compat.empty()));
+  if (reaches(host.driver, matrix.cuda.back().floor.for_linux) || is_enough) return;
   plan.findings.push_back(
       {Cause::harmless, Severity::info,
-       "`forward_compat: allow` changes nothing here, because NVIDIA's package does not fit: " +
+       fmt::format(
+           "`forward_compat: allow` cannot give this host CUDA {}, because NVIDIA's package does not fit: ",
+           newest.version[0]) +
            obstacle_to(newest, matrix.gpus, host),
        ""});
 }

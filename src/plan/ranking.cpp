@@ -99,8 +99,9 @@ Rank rank(const Candidate& candidate, const manifest::Request& request, const ho
       penalty(cudnn_wants_newer_driver(candidate, host)),
       penalty(!stack.own_wheels),
       -ordinal(stack.cudnn),
-      // An earlier release works with more of the drivers that the host may get next.
-      ordinal(stack.forward_compat),
+      // An earlier release works with more of the drivers that the host may get next. If none has the stack's
+      // CUDA, the nearest is best.
+      fit.driver == Fit::Driver::enough ? ordinal(stack.forward_compat) : -ordinal(stack.forward_compat),
   };
 }
 

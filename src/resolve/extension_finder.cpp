@@ -128,10 +128,12 @@ Stop ExtensionFinder::notice_contents(const Package& package, const plan::Source
                     package.name + " is built with " + join(tools, ", "));
 }
 
-Stop ExtensionFinder::notice_compiling(const std::string& name) const {
+Stop ExtensionFinder::notice_compiling(Solver& solver, const std::string& name) const {
   if (conditions_.request.toolchain || !can_have_toolchain(candidate_) || !matrix_.lacks_compiler.empty() ||
       has(matrix_.facts().optional_cuda, name))
     return {};
+  solver.note(
+      fmt::format("Adding nvcc and a C++ compiler, because {} compiles CUDA code while it runs", name));
   return asking_for({Need::Kind::compiler, name}, name + " compiles code while it runs");
 }
 

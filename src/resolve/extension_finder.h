@@ -24,7 +24,7 @@ class ExtensionFinder {
   /// The same for a source package of a solution, by what its files and the manifest's switches show.
   [[nodiscard]] Stop notice_contents(const Package& package, const plan::SourceContents& contents) const;
   /// The same for a package whose files show that it compiles while it runs.
-  [[nodiscard]] Stop notice_compiling(const std::string& name) const;
+  [[nodiscard]] Stop notice_compiling(Solver& solver, const std::string& name) const;
 
   /// The extensions in a solution. It refuses if a package compiles while it runs, and there is no nvcc.
   Result<Strings> names_among(const Packages& packages, const PipProblem& problem) const;

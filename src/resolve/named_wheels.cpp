@@ -4,6 +4,7 @@
 #include <re2/re2.h>
 
 #include "resolve/providers.h"
+#include "resolve/releases.h"
 
 namespace envforge {
 
@@ -84,6 +85,34 @@ bool NamedWheels::add_parts_for_framework(const PipSolve& search, PipProblem& pr
     has_changed = true;
   }
   return has_changed;
+}
+
+Stop NamedWheels::require_cuda_extras(const PipProblem& problem, const Packages& packages) const {
+  std::map<std::string, plan::WheelContents> wheels = read(problem, packages);
+  for (const Requirement& asked : problem.wanted) {
+    const auto is_lacking = [&](const std::string& extra) {
+      return manifest::is_cuda_extra(extra) &&
+             !contains(replace_all(join(wheels[asked.name].requirements, " "), "_", "-"), extra);
+    };
+    const auto extra =
+        wheels.contains(asked.name) ? std::ranges::find_if(asked.extras, is_lacking) : asked.extras.end();
+    if (extra == asked.extras.end() || wheels[asked.name].uses_gpu()) continue;
+    const Package& taken = *std::ranges::find(packages, asked.name, &Package::name);
+    PipProblem later = problem;
+    for (const Version& glibc : wheel_glibcs()) {
+      later.platform.glibc = glibc;
+      if (glibc > problem.platform.glibc && glibc <= conditions_.hosts.glibc &&
+          Version::leading(newest_alone(solver_, later, {asked.name}, false)[asked.name].version) >
+              Version::leading(taken.version))
+        return asking_for({Need::Kind::glibc, asked.name, glibc},
+                          fmt::format("the releases of {} that may have the extra `{}` need glibc {}",
+                                      asked.name, *extra, glibc.text()));
+    }
+    solver_.warn(fmt::format(
+        "{} {} has no extra `{}`, so nothing is installed for it. Check its name, or ask for a later release",
+        asked.name, taken.version, *extra));
+  }
+  return {};
 }
 
 void NamedWheels::name_parts_for_cuda(const PipProblem& problem, const Packages& packages) const {

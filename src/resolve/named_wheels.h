@@ -19,6 +19,8 @@ class NamedWheels {
   /// Asks for each extra that holds a package's own part for the stack's framework. Returns whether it has
   /// changed `problem`.
   bool add_parts_for_framework(const PipSolve& search, PipProblem& problem, const Packages& packages) const;
+  /// pip and uv pass over an extra that a release does not have.
+  [[nodiscard]] Stop require_cuda_extras(const PipProblem& problem, const Packages& packages) const;
   /// A part for CUDA may be large and the package works without it, so that extra is only named.
   void name_parts_for_cuda(const PipProblem& problem, const Packages& packages) const;
 

@@ -208,12 +208,15 @@ class PythonResolver {
               package.is_direct() ? Stop() : refuse_download_stub(matrix_, package.name, contents.tools))
         return stop;
       if (Stop stop = extensions_.notice_contents(package, contents)) return stop;
-      if (Stop stop = contents.compiles_when_run ? extensions_.notice_compiling(package.name) : Stop())
+      if (Stop stop =
+              contents.compiles_when_run ? extensions_.notice_compiling(solver_, package.name) : Stop())
         return stop;
     }
     for (const auto& [name, contents] : named.read(problem_, packages_)) {
-      if (Stop stop = contents.compiles_when_run ? extensions_.notice_compiling(name) : Stop()) return stop;
+      if (Stop stop = contents.compiles_when_run ? extensions_.notice_compiling(solver_, name) : Stop())
+        return stop;
     }
+    if (Stop stop = named.require_cuda_extras(problem_, packages_)) return stop;
     if (Stop stop = wheels.require_needs(problem_, packages_)) return stop;
     named.name_parts_for_cuda(problem_, packages_);
     name_what_stays_on_cpu(solver_, matrix_, conditions_, problem_, packages_,

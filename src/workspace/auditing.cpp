@@ -11,6 +11,7 @@
 #include "os/conventions.h"
 #include "os/interrupt.h"
 #include "plan/forward_compat.h"
+#include "plan/rules.h"
 #include "util/url.h"
 #include "workspace/generations.h"
 
@@ -183,6 +184,14 @@ audit::Report audit_generation(Workspace& workspace, const Generation& generatio
   const host::Host seen = host_seen_by(workspace.matrix(), generation, host);
   audit::Report report = audit::run_audit(subject_of(workspace, generation),
                                           workspace.matrix().for_platform(host.platform), seen);
+  const lock::Entry entry = generation.entry();
+  const plan::Candidate candidate = plan::look_up(workspace.matrix(), entry.choice.stack, entry.platform);
+  if (seen.driver == host.driver && candidate.forward_compat != nullptr &&
+      plan::needs_newer_driver(candidate, host))
+    report.shared.push_back({Cause::driver_too_old, Severity::warning,
+                             "the environment's forward-compatibility package cannot help here: " +
+                                 plan::obstacle_to(*candidate.forward_compat, *candidate.catalog, host),
+                             "run `envforge regenerate` for this host"});
   if (seen.driver != host.driver)
     report.shared.push_back({Cause::harmless, Severity::info,
                              fmt::format("the packages were judged for driver {}, because NVIDIA's "

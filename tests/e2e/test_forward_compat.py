@@ -270,3 +270,28 @@ def test_doctor_tells_the_two_errors_apart_in_a_container(envforge, text, in_con
     for start, cause in (("", "driver-broken"), ("$ docker run --gpus all image\n", in_container)):
         (error,) = errors(envforge.json("doctor", "--log", envforge.write("log", start + text), status=4))
         assert error["cause"] == cause
+
+
+def test_a_site_may_allow_one_edition_of_a_card(envforge):
+    card = "RTX PRO 6000 Blackwell"
+    table = envforge.write("site.yaml", f"gpus: [{{capability: 12.0, data_centre: [{card} Server Edition]}}]")
+    envforge.env["ENVFORGE_MATRIX"] = str(table)
+    manifest = envforge.manifest("cuda: 13\n" + ALLOWED)
+    for edition, status in (("Server", 0), ("Workstation", 3)):
+        envforge(
+            "plan", manifest, "--gpu", f"NVIDIA {card} {edition} Edition", "--driver", "570", status=status
+        )
+
+
+def test_a_driver_that_only_an_older_release_serves_gets_the_reason(envforge):
+    manifest = envforge.manifest("cuda: 13\n" + ALLOWED)
+    assert (
+        "only with driver 535"
+        in envforge("plan", manifest, "--gpu", "A100", "--driver", "560", status=3).said
+    )
+
+
+def test_the_runbook_and_the_audit_name_the_branches(created):
+    page = created("runbook", "envforge.yaml").out
+    assert "| 535." not in page and "also runs with the drivers 535, 550, 570" in page
+    assert "cannot help here" in created("audit", "demo", "--gpu", "A100", "--driver", "560", status=None).out

@@ -24,7 +24,15 @@ FOREIGN_OPTIONS = {
     "--torch-backend",
     "--xla_gpu_cuda_data_dir",
 }
-SCRIPT_OPTIONS = {"--every-release", "--every-step", "--releases", "--out", "--limit", "--binary"}
+SCRIPT_OPTIONS = {
+    "--every-release",
+    "--every-step",
+    "--releases",
+    "--out",
+    "--limit",
+    "--binary",
+    "--forward-compat",
+}
 
 
 @pytest.fixture(scope="module")
@@ -139,6 +147,7 @@ def test_every_manifest_is_valid(envforge, page):
                 *settings,
                 "arch",
                 "escapes_audit",
+                "likelier_with",
                 "host",
                 "platform",
                 "severity",

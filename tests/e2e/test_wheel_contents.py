@@ -230,3 +230,15 @@ def test_a_part_that_does_not_fit_is_named(project):
     project.publish("engine", "1.0", requires=['engine-quill; extra == "quill"'])
     project.edit("pip: [engine]\n")
     assert "engine lacks engine-quill" in project("lock").err
+
+
+@pytest.mark.parametrize("glibc", ["2.28", "2.39"])
+def test_an_extra_for_cuda_is_not_passed_over(in_parts, glibc):
+    in_parts.publish("solver", "1.0")
+    needs = ['engine-cuda-13; extra == "cuda13"']
+    fake_python.publish_wheel(in_parts.mirror, "solver", "1.1", {}, needs, "py3-none-manylinux_2_34_x86_64")
+    host = in_parts.envforge.write("host.yaml", f"driver: 580.95\nglibc: {glibc}\ngpus: [A100]\n")
+    in_parts.edit("pip: ['solver[cuda13]']\n")
+    said = in_parts("lock", "--host", host).err
+    assert ("has no extra `cuda13`" in said) == (glibc == "2.28")
+    assert in_parts.locked("engine-cuda-13") == [None if glibc == "2.28" else "1.0"]
