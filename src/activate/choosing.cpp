@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "activate/caches.h"
 #include "activate/launch.h"
 #include "activate/stack_table.h"
 #include "os/disk.h"
@@ -113,6 +114,7 @@ Launch launch_on(host::ThisMachine& machine, const fs::path& stack) {
   Launch launch = read_launch(stack);
   if (uses_forward_compat(machine, stack))
     launch.variables.push_back({Variable::Mode::prepend, "LD_LIBRARY_PATH", stack / forward_compat_folder});
+  add_local_caches(stack, machine.env(), launch);
   return launch;
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "activate/launch.h"
+#include "cleanup/pruning.h"
 #include "cleanup/removal.h"
 #include "cleanup/sizes.h"
 #include "manifest/manifest.h"
@@ -14,27 +15,6 @@
 
 namespace envforge {
 namespace {
-
-std::set<unsigned> kept_numbers(const Environment& environment, unsigned keep) {
-  const auto current = environment.current();
-  if (!current) return {};
-  std::map<unsigned, unsigned> previous;
-  for (const Generation& generation : environment.generations()) {
-    if (generation.is_complete()) previous[generation.number()] = generation.record().previous;
-  }
-  std::set<unsigned> kept{current->number()};
-  // After a rollback, the way forward stays open too.
-  if (keep > 0 && !previous.empty()) kept.insert(previous.rbegin()->first);
-  // If the way back is not known, every generation may be it.
-  if (keep > 0 && current->record().state != GenerationRecord::State::intact) {
-    for (const auto& each : previous) kept.insert(each.first);
-  }
-  for (unsigned number = current->number(); keep > 0 && previous.contains(number); --keep) {
-    number = previous[number];
-    if (previous.contains(number)) kept.insert(number);
-  }
-  return kept;
-}
 
 std::optional<Strings> keys_needed_by(const Generation& generation) {
   try {
@@ -52,6 +32,7 @@ class Collector {
 
   std::vector<Garbage> run() {
     if (!present(home_.root())) return {};
+    layers_ = bases_in_use(home_, options_.keep);
     // Users only read the shared store, so nothing here shows which packages they use.
     const bool keeps_packages = home_.is_shared_store() && !options_.shared_packages;
     if (keeps_packages)
@@ -163,6 +144,10 @@ class Collector {
       if (generation.is_complete()) highest = generation.number();
       if (kept.contains(generation.number())) continue;
       const std::string name = fmt::format("{}@{}", environment.name(), generation.number());
+      if (const auto layer = layers_.find(generation.root()); layer != layers_.end()) {
+        reporter_.note(fmt::format("Keeping {}: it is the base of {}", name, layer->second));
+        continue;
+      }
       const Claim unused = claim(activate::in_use_path(generation.root()));
       if (!unused.is_ours) {
         reporter_.note(fmt::format("Keeping {}: a job or an activated shell is using it", name));
@@ -239,14 +224,16 @@ class Collector {
       }
       const auto needed = needed_keys();
       if (!needed) return;
+      Strings unneeded;
       for (const auto& entry : unpinned) {
         throw_if_interrupted();
         if (needed->contains(entry.first) || !store_.has(entry.first)) continue;
         garbage_.push_back({"package", entry.first, size_of(store_.files(entry.first), true)});
         if (options_.dry_run) continue;
         store_.rescue_changes(entry.first, reporter_);
-        store_.discard(entry.first);
+        unneeded.push_back(entry.first);
       }
+      store_.discard(unneeded);
     }
   }
 
@@ -260,6 +247,7 @@ class Collector {
   store::Store store_;
   const CollectOptions& options_;
   Reporter& reporter_;
+  std::map<fs::path, std::string> layers_;
   std::set<fs::path> to_delete_;
   std::vector<Garbage> garbage_;
   std::exception_ptr disk_full_;

@@ -1,6 +1,9 @@
 // How much of the disk environments take.
 #pragma once
 
+#include <map>
+#include <set>
+
 #include "generation/environment.h"
 
 namespace envforge {
@@ -8,23 +11,32 @@ namespace envforge {
 /// Without `with_linked`, files that are linked from the store are left out.
 std::uint64_t size_of(const fs::path& folder, bool with_linked);
 
+/// Notes in a new generation how large its own files are, for a list that has no time to look at each.
+void record_size(const Generation& generation);
+
 struct DiskUse {
-  std::uint64_t own = 0;     ///< its own files, and the packages that no other environment has
-  std::uint64_t shared = 0;  ///< the packages that others have too, or that come from a shared store
+  std::uint64_t own =
+      0;  ///< the files of all its generations, and the packages that no other environment has
+  std::uint64_t shared =
+      0;  ///< the packages that others have too, or that come from a shared store or a base
 };
 
-/// Measures the current generations of a home. Each entry of the store is measured once.
+/// Measures the environments of a home. Each entry of the store is measured once.
 class DiskMeter {
  public:
-  explicit DiskMeter(const Home& home);
-
-  DiskUse measure(const Generation& generation);
+  /// Without `reads_files`, a generation's size is the one that it was made with, unless pip has changed it
+  /// since.
+  DiskMeter(const Home& home, bool reads_files);
+  DiskUse measure(const Environment& environment);
 
  private:
   std::uint64_t size_of_entry(const fs::path& folder);
+  [[nodiscard]] std::uint64_t size_of_own_files(const Environment& environment) const;
 
-  fs::path store_;
-  std::map<std::string, unsigned> users_;
+  bool reads_files_;
+  std::map<std::string, std::set<fs::path>>
+      entries_;                         ///< the folders in any store that each environment needs
+  std::map<fs::path, unsigned> users_;  ///< how many environments need each entry of this home's store
   std::map<fs::path, std::uint64_t> sizes_;
 };
 

@@ -125,10 +125,12 @@ Strings write_inputs(const Clients& clients, const PipProblem& problem, const fs
                     "--python-version",  python,
                     "--python-platform", problem.platform.uv_name()};
   disk::write_new(work / "requirements.in", join(requirement_lines(clients, problem), "\n") + "\n", 0600);
+  Strings ignored = problem.left_out;
+  append(ignored, problem.provided);
   for (const auto& [option, lines] :
        {std::pair<std::string, Strings>{"constraints", constraint_lines(problem)},
         {"overrides", override_lines(problem)},
-        {"excludes", problem.left_out},
+        {"excludes", ignored},
         {"build-constraints", problem.build_constraints}}) {
     if (lines.empty()) continue;
     disk::write_new(work / (option + ".in"), join(lines, "\n") + "\n");
@@ -193,7 +195,7 @@ UvRun run_uv(const Clients& clients, const PipProblem& problem, bool only_from_c
 PipProblem about_only(PipProblem problem, const Strings& requirements) {
   problem.planned = requirements;
   problem.wanted = problem.constraints = problem.overrides = {};
-  problem.holds = problem.left_out = {};
+  problem.holds = problem.left_out = problem.provided = {};
   problem.metadata.clear();
   // With this, uv has no reason to download or to build anything.
   for (const std::string& requirement : requirements)

@@ -20,10 +20,11 @@ struct PipProblem {
   manifest::Requirements wanted;       ///< the manifest's `pip`
   manifest::Requirements constraints;  ///< the manifest's `constraints`
   manifest::Requirements overrides;
-  Strings planned;    ///< what the stack itself needs: the framework, CUDA's wheels, and pip
-  Strings holds;      ///< constraints from envforge's tables; an override lifts them
-  Strings buildable;  ///< packages that are taken as source
-  Strings left_out;   ///< packages that the solver is to ignore
+  Strings planned;     ///< what the stack itself needs: the framework, CUDA's wheels, and pip
+  Strings holds;       ///< constraints from envforge's tables; an override lifts them
+  Strings buildable;   ///< packages that are taken as source
+  Strings left_out;    ///< packages that the solver is to ignore
+  Strings provided{};  ///< the same, because a base has them and no index does
   bool may_build_anything = false;
   Strings not_isolated;  ///< packages whose build scripts see the packages of `interpreter`; `:all:` for
                          ///< every one

@@ -33,6 +33,8 @@ Exit show_config(const Arguments& arguments, Workspace& workspace, Terminal& ter
   for (const std::string& name : setting_names()) {
     Setting setting = find_setting(workspace.env(), name);
     setting.value = name == "home" ? workspace.home().root().string() : redact(setting.value);
+    if (name == "keep_generations" && setting.value.empty())
+      setting.value = std::to_string(generations_to_keep(workspace.env()).value());
     if (name == wanted && !arguments.has("--json")) {
       terminal.print(setting.value + "\n");
       return Exit::done;

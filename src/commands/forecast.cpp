@@ -11,6 +11,7 @@
 #include "workspace/hosts.h"
 #include "workspace/locked_subject.h"
 #include "workspace/served_hosts.h"
+#include "workspace/site_hosts.h"
 #include "workspace/workspace.h"
 
 namespace envforge::cli {
@@ -171,7 +172,8 @@ std::string format_reasons(const Forecasts& forecasts) {
 }
 
 Exit show_forecast(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
-  const Forecasts forecasts = forecast(workspace, arguments.all("NAME"), read_host_options(arguments));
+  const Forecasts forecasts =
+      forecast(workspace, arguments.all("NAME"), with_site_hosts(workspace, read_host_options(arguments)));
   const auto count = [&](Outcome outcome) {
     return std::ranges::count(forecasts, outcome, &Forecast::outcome);
   };

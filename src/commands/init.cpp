@@ -8,6 +8,7 @@
 #include "workspace/hosts.h"
 #include "workspace/manifests.h"
 #include "workspace/names.h"
+#include "workspace/site_hosts.h"
 #include "workspace/workspace.h"
 
 namespace envforge::cli {
@@ -49,8 +50,9 @@ Exit init(const Arguments& arguments, Workspace& workspace, Terminal& terminal) 
 
   const manifest::Manifest draft = manifest::parse_manifest(
       fmt::format("{{name: x, framework: {}}}", yaml::quote(framework)), "--framework", matrix.vocabulary());
-  const plan::Plan plan = require_plan(
-      matrix, draft, choose_hosts(read_host_options(arguments), matrix, workspace.machine().host));
+  const plan::Plan plan = require_plan(matrix, draft,
+                                       choose_hosts(with_site_hosts(workspace, read_host_options(arguments)),
+                                                    matrix, workspace.machine().host));
   // If a lab's hosts get several releases, the oldest is the most likely to serve all of them.
   const Stack stack = std::ranges::min(plan.choices(), {}, [](const Choice& choice) {
                         return choice.stack.framework().version;

@@ -17,10 +17,9 @@ namespace envforge {
 
 namespace {
 
-GenerationSummary summarise(const Generation& stack) {
-  const lock::Entry entry = stack.entry();
+GenerationSummary summarise(const Generation& stack, const lock::Entry& entry) {
   return {stack.number(),
-          stack.record().stack,
+          entry.summary(),
           entry.choice.stack,
           entry.platform,
           check::stored_verdict(stack.check_path()),
@@ -54,26 +53,41 @@ std::optional<Time> last_use_of(const Environment& environment) {
 }
 
 Upkeep upkeep_of(Workspace& workspace, const Environment& environment, const Generation& generation,
-                 const plan::ServedStacks& stacks, DiskMeter& meter) {
-  return {meter.measure(generation),
+                 const plan::ServedStacks& stacks, DiskMeter& meter, bool reads_files) {
+  return {meter.measure(environment),
           time_of_file(status_of(activate::launch_path(generation.root())).modified),
-          last_use_of(environment), damage_in_use(workspace.home(), workspace.matrix(), generation, stacks)};
+          last_use_of(environment),
+          reads_files ? damage_in_use(workspace.home(), workspace.matrix(), generation, stacks) : Strings()};
+}
+
+/// Whether looking at every file of the home's environments takes no more than a few seconds. A listing has a
+/// line of about 120 bytes for each.
+bool has_few_files(const Home& home) {
+  constexpr std::size_t most_environments = 25;
+  constexpr std::uint64_t most_bytes = 24'000'000;
+  const Strings names = Environment::names(home);
+  if (names.size() > most_environments) return false;
+  std::uint64_t bytes = 0;
+  for (const std::string& name : names)
+    bytes += status_of(Generation(home.envs() / name).listing_path()).size;
+  return bytes <= most_bytes;
 }
 
 }  // namespace
 
-EnvironmentList list_environments(Workspace& workspace) {
-  EnvironmentList list{workspace.home().root()};
-  DiskMeter meter(workspace.home());
+EnvironmentList list_environments(Workspace& workspace, bool must_read_files) {
+  EnvironmentList list{workspace.home().root(), must_read_files || has_few_files(workspace.home())};
+  DiskMeter meter(workspace.home(), list.has_read_files);
   for (const std::string& name : Environment::names(workspace.home())) {
     const Environment environment(workspace.home(), name);
     ListedEnvironment& listed = list.environments.emplace_back(ListedEnvironment{name, environment.path()});
     try {
       const Generation current = environment.require_current();
       std::ignore = activate::read_launch(current.root());
-      listed.current = summarise(own_stack(workspace, current));
       listed.stacks = stored_stacks(workspace, current);
-      listed.upkeep = upkeep_of(workspace, environment, current, listed.stacks, meter);
+      const Generation own = own_stack(workspace, current);
+      listed.current = summarise(own, listed.stacks.at(own.place()).entry);
+      listed.upkeep = upkeep_of(workspace, environment, current, listed.stacks, meter, list.has_read_files);
       listed.is_damaged = !listed.upkeep.damage.empty();
       listed.drift_notice = activate::drift_notice(workspace.this_machine(), current.root(), name);
     } catch (const Error& error) {
@@ -88,11 +102,11 @@ EnvironmentList list_environments(Workspace& workspace) {
 EnvironmentInfo describe_environment(Workspace& workspace, const std::string& name) {
   const Environment environment(workspace.home(), name);
   // Holding the generation would count as a use of it.
-  DiskMeter meter(workspace.home());
+  DiskMeter meter(workspace.home(), true);
   const Generation whole = environment.require_current();
   std::ignore = activate::read_launch(whole.root());
   const plan::ServedStacks stacks = stored_stacks(workspace, whole);
-  const Upkeep upkeep = upkeep_of(workspace, environment, whole, stacks, meter);
+  const Upkeep upkeep = upkeep_of(workspace, environment, whole, stacks, meter, true);
   const HeldGeneration held = hold_current(workspace, environment);
   const Generation& current = held.generation;
   const lock::Entry entry = current.entry();
@@ -102,7 +116,7 @@ EnvironmentInfo describe_environment(Workspace& workspace, const std::string& na
       activate::stack_path(environment.path(), current.place()) / "cuda",
       environment.prefix(),
       workspace.home().modules(),
-      summarise(current),
+      summarise(current, entry),
       entry,
       stored_host(current, workspace.matrix()),
       manifest::to_share(stored_manifest(current, workspace.matrix()), workspace.matrix().vocabulary())
@@ -114,7 +128,8 @@ EnvironmentInfo describe_environment(Workspace& workspace, const std::string& na
   for (const Generation& generation : environment.generations()) {
     try {
       if (!generation.is_complete()) continue;
-      GenerationSummary summary = summarise(own_stack(workspace, generation));
+      const Generation own = own_stack(workspace, generation);
+      GenerationSummary summary = summarise(own, own.entry());
       if (summary.change.empty()) summary.change = work_out_change(environment, generation);
       info.generations.push_back(summary);
     } catch (const Error& error) {

@@ -40,11 +40,12 @@ struct ListedEnvironment {
 
 struct EnvironmentList {
   fs::path home;
+  bool has_read_files = false;  ///< otherwise, only damage to the records is seen
   std::vector<ListedEnvironment> environments{};
 };
 
 /// Of an environment with several stacks, `current` describes the one that this machine takes.
-EnvironmentList list_environments(Workspace& workspace);
+EnvironmentList list_environments(Workspace& workspace, bool must_read_files);
 
 struct EnvironmentInfo {
   fs::path path;

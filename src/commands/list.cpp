@@ -8,7 +8,7 @@ namespace envforge::cli {
 namespace {
 
 Exit list(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
-  const EnvironmentList list = list_environments(workspace);
+  const EnvironmentList list = list_environments(workspace, arguments.has("--files"));
   std::vector<Strings> rows{
       {"NAME", "GENERATION", "GPU CHECK", "OWN", "SHARED", "MADE", "LAST USED", "STACK"}};
   Json environments = Json::array();
@@ -37,12 +37,16 @@ Exit list(const Arguments& arguments, Workspace& workspace, Terminal& terminal) 
     if (each.drift_notice && !has(notices, *each.drift_notice)) notices.push_back(*each.drift_notice);
   }
   if (arguments.has("--json")) {
-    terminal.print(check::format_json({{"ok", true}, {"environments", environments}}));
+    terminal.print(check::format_json(
+        {{"ok", true}, {"environments", environments}, {"files_checked", list.has_read_files}}));
   } else if (rows.size() == 1) {
     terminal.note(
         fmt::format("There are no environments in {}. Make one with `envforge create`.", list.home.string()));
   } else {
     terminal.print(format_table(rows));
+    if (!list.has_read_files)
+      terminal.note(
+          "There are too many files to look at each. `envforge list --files` does, and finds damage.");
   }
   for (const ListedEnvironment& each : list.environments) {
     if (each.is_damaged && !each.error)
@@ -59,8 +63,11 @@ Exit list(const Arguments& arguments, Workspace& workspace, Terminal& terminal) 
 }  // namespace
 
 Command list_command() {
-  return {"list", "List the environments, with their sizes and their last use", "envforge list",
-          json_option(), list};
+  return {
+      "list", "List the environments, with their sizes and their last use", "envforge list",
+      Options{{"--files", Option::Kind::flag, "Look at every file, however many environments there are"}} +
+          json_option(),
+      list};
 }
 
 }  // namespace envforge::cli

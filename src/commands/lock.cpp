@@ -11,6 +11,7 @@
 #include "workspace/fetching.h"
 #include "workspace/hosts.h"
 #include "workspace/names.h"
+#include "workspace/site_hosts.h"
 #include "workspace/stack_users.h"
 
 namespace envforge::cli {
@@ -66,7 +67,8 @@ Exit write_lock(const Arguments& arguments, Workspace& workspace, Terminal& term
   // --upgrade is also the way to replace a lock that cannot be read.
   using enum ProjectFiles::Access;
   ProjectFiles files(workspace, file, dry_run ? read : upgrade ? replace_lock : write);
-  const host::Hosts hosts = choose_hosts(read_host_options(arguments), matrix, workspace.machine().host);
+  const host::Hosts hosts = choose_hosts(with_site_hosts(workspace, read_host_options(arguments)), matrix,
+                                         workspace.machine().host);
   const StackUsers users = prune ? find_stack_users(workspace, arguments.all("--users")) : StackUsers();
   const lock::LockFile before = files.lock();
   const lock::Lock& old = before.content();

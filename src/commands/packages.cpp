@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <functional>
+
 #include "cli/options.h"
 #include "cli/output/render.h"
 #include "generation/contents.h"
@@ -10,6 +12,7 @@
 #include "manifest/python_version.h"
 #include "model/package.h"
 #include "workspace/served_hosts.h"
+#include "workspace/stack_users.h"
 #include "workspace/workspace.h"
 
 namespace envforge::cli {
@@ -21,6 +24,7 @@ struct FoundPackage {
   std::string environment;
   InstalledPackage package;
   std::vector<std::size_t> stacks{};  ///< the numbers of those that have it; empty if there is only one stack
+  std::string user{};                 ///< the folder under --users that has it
 };
 
 struct FoundPackages {
@@ -69,10 +73,46 @@ void add_results(const Strings& files, Reporter& reporter, FoundPackages& found)
   }
 }
 
+/// Adds the environments of the user whose home folder or ENVFORGE_HOME `place` is. A folder of such folders,
+/// like /home, stands for all of them.
+// NOLINTNEXTLINE(misc-no-recursion): it goes one folder down at most
+void add_user(Workspace& workspace, const fs::path& place, bool may_hold_users, FoundPackages& found) {
+  const auto read = [&](const std::string& what, const std::function<void()>& add) {
+    try {
+      add();
+    } catch (const Error& error) {
+      found.unread.push_back(what);
+      workspace.frontend().warn(fmt::format("the packages of {} are not known: {}", what, error.what()));
+    }
+  };
+  read(place, [&] {
+    const std::optional<Home> home = home_in(place);
+    if (!home) {
+      for (const std::string& name : may_hold_users ? names_in(place) : Strings()) {
+        if (!name.starts_with('.') && is_folder(place / name))
+          add_user(workspace, place / name, false, found);
+      }
+      return;
+    }
+    if (workspace.has_home() && home->root() == workspace.home().root()) return;
+    if (present(home->envs()) && !may_list(home->envs()))
+      throw failure("you may not read " + home->envs().string(), "");
+    for (const std::string& name : Environment::names(*home)) {
+      read(place.string() + ": " + name, [&] {
+        for (FoundPackage& package : packages_of(workspace, Environment(*home, name))) {
+          package.user = place;
+          found.packages.push_back(std::move(package));
+        }
+      });
+    }
+  });
+}
+
 /// Each of `places` is an environment's name, a result of `check --json`, or a folder of results. With none,
 /// every environment is searched. A package is found if it meets any of the `requirements`, or if there are
 /// none.
-FoundPackages find_packages(Workspace& workspace, const Strings& places, const Strings& requirements) {
+FoundPackages find_packages(Workspace& workspace, const Strings& places, const Strings& users,
+                            const Strings& requirements) {
   manifest::Requirements wanted;
   for (const std::string& text : requirements) wanted.push_back(requirement_to_find(text));
   const Strings known =
@@ -96,6 +136,13 @@ FoundPackages find_packages(Workspace& workspace, const Strings& places, const S
           fmt::format("the packages of {} are not known: {}; {}", place, error.what(), error.fix()));
     }
   }
+  for (const std::string& place : users) {
+    if (!present(place))
+      throw bad_input(place + " does not exist",
+                      "give --users the users' home folders, or the folder that holds them");
+    if (is_folder(place)) add_user(workspace, place, true, found);
+    if (place.ends_with(".json")) files.push_back(place);
+  }
   add_results(files, workspace.frontend(), found);
   std::erase_if(found.packages, [&](const FoundPackage& each) {
     return !wanted.empty() && std::ranges::none_of(wanted, [&](const manifest::Requirement& requirement) {
@@ -111,9 +158,10 @@ std::string format_found(const std::vector<FoundPackage>& packages) {
   const bool has_stacks =
       std::ranges::any_of(packages, [](const auto& each) { return !each.stacks.empty(); });
   std::vector<Strings> rows{{"HOST", "ENVIRONMENT", "PACKAGE", "VERSION", "SOURCE", "STACKS"}};
-  for (const auto& [host, environment, package, stacks] : packages)
-    rows.push_back({host.empty() ? "(here)" : host, environment, package.name, package.version,
-                    package.source, fmt::format("{}", fmt::join(stacks, ", "))});
+  for (const auto& [host, environment, package, stacks, user] : packages)
+    rows.push_back({host.empty() ? "(here)" : host, user.empty() ? environment : user + ": " + environment,
+                    package.name, package.version, package.source,
+                    fmt::format("{}", fmt::join(stacks, ", "))});
   for (Strings& row : rows) {
     if (!has_stacks) row.pop_back();
     if (!has_hosts) row.erase(row.begin());
@@ -122,15 +170,17 @@ std::string format_found(const std::vector<FoundPackage>& packages) {
 }
 
 Exit show_packages(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
-  const FoundPackages found = find_packages(workspace, arguments.all("NAME"), arguments.all("--find"));
+  const FoundPackages found =
+      find_packages(workspace, arguments.all("NAME"), arguments.all("--users"), arguments.all("--find"));
   if (arguments.has("--json")) {
     Json packages = Json::array();
-    for (const auto& [host, environment, package, stacks] : found.packages)
+    for (const auto& [host, environment, package, stacks, user] : found.packages)
       packages.push_back({{"environment", environment},
                           {"name", package.name},
                           {"version", package.version},
                           {"source", package.source},
                           {"host", text_or_null(host)},
+                          {"user", text_or_null(user)},
                           {"stacks", stacks.empty() ? Json() : Json(stacks)}});
     terminal.print(check::format_json({{"ok", true}, {"packages", packages}, {"unread", found.unread}}));
   } else if (found.packages.empty()) {
@@ -149,7 +199,9 @@ Command packages_command() {
   const Options own{
       {"NAME", Option::Kind::values,
        "An environment (default: all), or results of `check --json` or a folder of them"},
-      {"--find", Option::Kind::values, "Show only the packages that meet this; repeatable", "REQUIREMENT"}};
+      {"--find", Option::Kind::values, "Show only the packages that meet this; repeatable", "REQUIREMENT"},
+      {"--users", Option::Kind::values,
+       "Also search these users' home folders, or all those in a folder such as /home", "PATH"}};
   return {"packages", "List or search the installed packages, here or across a lab",
           "envforge packages --find 'requests<2.31'", own + json_option(), show_packages};
 }

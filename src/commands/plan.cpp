@@ -3,14 +3,19 @@
 #include "cli/options.h"
 #include "cli/output/relaxed.h"
 #include "cli/output/render.h"
+#include "lock/lock_file.h"
+#include "locking/layering.h"
 #include "locking/relax.h"
+#include "plan/lock_entries.h"
 #include "plan/planner.h"
+#include "project/base_key.h"
 #include "project/requirements_key.h"
 #include "sync/importing.h"
 #include "sync/older_code.h"
 #include "workspace/difference.h"
 #include "workspace/fetching.h"
 #include "workspace/hosts.h"
+#include "workspace/site_hosts.h"
 
 namespace envforge::cli {
 
@@ -72,8 +77,35 @@ std::string format_lab(const plan::Plan& plan) {
   return text;
 }
 
+/// A layer's stacks are those that its base has locked.
+plan::Plan plan_of_layer(const plan::Matrix& matrix, const manifest::Manifest& layer, const fs::path& file,
+                         const host::Hosts& hosts) {
+  const manifest::Base& base = layer.base.value();
+  if (!present(lock::lock_path_for(project::base_path_of(base, file))))
+    return plan::make_plan(matrix, layer, hosts);
+  const std::vector<lock::Entry> entries = project::entries_of_base(base, file);
+  plan::Plan plan;
+  for (const host::Host& host : hosts) {
+    if (const lock::Entry* entry = plan::entry_among(entries, matrix, layer, host)) {
+      plan.hosts.push_back({host,
+                            entry->choice,
+                            {{"base", entry->choice.stack.summary(), "the base " + base.name + " has it"}},
+                            plan::check_fit(matrix, layer, entry->choice, host),
+                            {}});
+    } else {
+      const Error error = base_does_not_fit(base, host).error;
+      plan.hosts.push_back({host,
+                            std::nullopt,
+                            {},
+                            {{Cause::version_conflict, Severity::error, error.what(), error.fix()}},
+                            {}});
+    }
+  }
+  return plan;
+}
+
 Exit show_plan(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
-  const HostOptions options = read_host_options(arguments);
+  const HostOptions options = with_site_hosts(workspace, read_host_options(arguments));
   const plan::Matrix& matrix = workspace.matrix();
   ManifestFile file = open_or_import(workspace, arguments.get("MANIFEST"), false);
   const host::Machine machine = options.describes_hosts() ? host::Machine() : workspace.machine();
@@ -85,8 +117,9 @@ Exit show_plan(const Arguments& arguments, Workspace& workspace, Terminal& termi
   const manifest::Manifest wanted = project::parse_with_requirements(file.bytes, file.path, matrix);
   if (!wanted.remarks.empty())
     terminal.note("Not imported from `requirements`:\n  " + join(wanted.remarks, "\n  "));
-  plan::Plan plan = plan::make_plan(matrix, wanted, chosen);
-  plan::suggest_forward_compat(matrix, wanted, plan);
+  plan::Plan plan = wanted.base ? plan_of_layer(matrix, wanted, file.path, chosen)
+                                : plan::make_plan(matrix, wanted, chosen);
+  if (!wanted.base) plan::suggest_forward_compat(matrix, wanted, plan);
   // A broken driver does not change which stack fits, so here it is only a warning.
   for (Finding finding : machine.findings) {
     finding.severity = Severity::warning;

@@ -3,6 +3,7 @@
 #include "cli/options.h"
 #include "cli/output/render.h"
 #include "lab/comparison.h"
+#include "lab/report_page.h"
 #include "lock/lock_file.h"
 #include "workspace/hosts.h"
 #include "workspace/workspace.h"

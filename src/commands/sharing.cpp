@@ -16,6 +16,7 @@
 #include "util/url.h"
 #include "workspace/locked_subject.h"
 #include "workspace/manifests.h"
+#include "workspace/site_hosts.h"
 #include "workspace/stack_users.h"
 
 namespace envforge {
@@ -38,8 +39,9 @@ Collected collect_files(Workspace& workspace, const fs::path& folder, const Shar
   // The machine that serves a lab need not be one that the lab's lock is for.
   const bool takes_any_lock = !options.hosts.any() && !options.only_these_hosts &&
                               files.lock().content().manifest == manifest::digest(manifest);
-  const auto hosts =
-      takes_any_lock ? host::Hosts() : choose_hosts(options.hosts, matrix, workspace.machine().host);
+  const auto hosts = takes_any_lock ? host::Hosts()
+                                    : choose_hosts(with_site_hosts(workspace, options.hosts), matrix,
+                                                   workspace.machine().host);
   Supplier supplier = open_supplier(
       workspace, with_manifest(choose_locations(workspace, options.sources, {}, folder), manifest, path));
   const build::Consent consent = consent_for(workspace, options.sources);
@@ -141,6 +143,11 @@ Bundled write_bundle(Workspace& workspace, const ShareOptions& options) {
   const fs::path source = real_path(find_manifest(options.manifest)).parent_path();
   const lab::ProjectFiles files = files_to_pack(collected, source, workspace.env(), work.path());
   const manifest::Shareable shared = manifest::to_share(collected.manifest, workspace.matrix().vocabulary());
+  if (collected.manifest.base && collected.manifest.base->has_steps)
+    throw bad_input(
+        fmt::format("the base {} has build steps, whose results a bundle of this layer would lack",
+                    collected.manifest.base->name),
+        "copy the steps and the base's keys into this manifest, and take `base` out");
   Bundled bundled{.left_out = shared.left_out};
   bool is_private = !shared.manifest.readers.are_everyone;
   const auto is_written_anew = [](const std::string& file) {

@@ -93,7 +93,9 @@ Exported container(const Exportable& source, const std::string& file) {
   for (const auto& entry : source.by_hand)
     exported.left.push_back(entry.first + " was changed by hand, and the image follows the lock");
   for (const std::string& address : manifest::addresses_in(source.manifest)) {
-    if (!has_scheme(address) && !has(request_of(source).channels, address))
+    if (!has_scheme(address) && !has(request_of(source).channels, address) &&
+        (source.project_paths.empty() || has(request_of(source).indexes, address) ||
+         has(request_of(source).find_links, address)))
       exported.left.push_back(
           address + " is beside the manifest; copy it into the image before `envforge create` runs");
   }
@@ -104,6 +106,23 @@ Exported container(const Exportable& source, const std::string& file) {
   exported.text = replace_all(replace_all(resource("templates/export/" + file), "@NAME@", source.name),
                               "@STACK@", source.entry.choice.stack.summary());
   exported.text = replace_all(exported.text, "@PROCESSOR@", source.entry.platform.processor_name());
+  // Whoever exports the environment has consented to its builds already.
+  const bool builds =
+      !source.manifest.steps.empty() || std::ranges::any_of(source.entry.python, &Package::is_source);
+  exported.text = replace_all(exported.text, "@CONSENT@", builds ? " --allow-build" : "");
+  std::string copies;
+  for (const std::string& path : source.project_paths) {
+    if (has({"envforge.yaml", "envforge.lock", file}, path) ||
+        (path.ends_with(".tar.gz") && path.starts_with("envforge-")))
+      continue;
+    if (!made_of(path, "._-+"))
+      exported.left.push_back(path + " has a name that a recipe cannot copy");
+    else if (file == "Dockerfile")
+      copies += fmt::format("COPY ./{0} ./{0}\n", path);
+    else
+      copies += fmt::format("    {0} /opt/envforge/manifest/{0}\n", path);
+  }
+  exported.text = replace_all(exported.text, "@COPY@\n", copies);
   exported.text = replace_all(exported.text, "@WRITE@", steps);
   return exported;
 }

@@ -1,6 +1,8 @@
 // Writes an environment in other tools' formats.
 #pragma once
 
+#include <set>
+
 #include "lock/lock.h"
 #include "manifest/manifest.h"
 
@@ -12,6 +14,7 @@ struct Exportable {
   lock::Entry entry;
   std::vector<Library> libraries;              ///< those of the entry's stack
   std::map<std::string, std::string> by_hand;  ///< requirements that replace or add to the entry's, by name
+  std::set<std::string> project_paths{};  ///< the files and folders beside the manifest that installing needs
 };
 
 struct Exported {

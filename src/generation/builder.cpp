@@ -1,5 +1,7 @@
 #include "generation/builder.h"
 
+#include "activate/bases.h"
+#include "activate/caches.h"
 #include "activate/forwarding.h"
 #include "activate/scripts.h"
 #include "generation/bytecode.h"
@@ -8,6 +10,7 @@
 #include "generation/launchers.h"
 #include "generation/originals.h"
 #include "generation/variables.h"
+#include "layout/base_links.h"
 #include "layout/conda_variables.h"
 #include "layout/cuda_layout.h"
 #include "layout/toolchain.h"
@@ -17,6 +20,7 @@
 #include "os/interrupt.h"
 #include "os/open_folder.h"
 #include "plan/candidate.h"
+#include "util/resources.h"
 #include "util/url.h"
 
 namespace envforge {
@@ -86,7 +90,9 @@ void GenerationBuilder::take(PlacedWheels placed) {
 
 std::vector<activate::Variable> GenerationBuilder::add_conda_packages(Reporter& reporter) {
   const manifest::Request& request = recipe_.request();
-  if (request.conda.empty()) return {};
+  if (request.conda.empty() ||
+      std::ranges::is_permutation(recipe_.entry.interpreter, recipe_.base_entry.interpreter))
+    return {};
   const std::string key = store::key_of(recipe_.entry.interpreter);
   take(place_conda_packages(store_.files(key), store_.listing(key), store_.borrowed().contains(key),
                             request.conda, venv_.value(), activate::stable_path_of(root_), files_));
@@ -103,9 +109,14 @@ void GenerationBuilder::share_bytecode(const std::vector<Generation>& donors, Th
 
 void GenerationBuilder::link_packages(const plan::Matrix& matrix, const Packages& wheels,
                                       const fs::path& project, ThreadPool& pool) {
-  const lock::Entry& entry = recipe_.entry;
-  for (const std::string& folder : Strings{scripts_folder, "cuda/bin", "cuda/include", "cuda/nvvm",
-                                           on_windows ? windows_import_libraries() : cuda_library_folder})
+  const lock::Entry entry = recipe_.own_entry();
+  if (!recipe_.base.empty())
+    disk::write_new(activate::base_record(root_), activate::format_base_record(recipe_.base));
+  if (recipe_.has_cuda_of_base()) disk::make_link(recipe_.base / "cuda", root_ / "cuda");
+  for (const std::string& folder :
+       recipe_.has_cuda_of_base() ? Strings{scripts_folder}
+                                  : Strings{scripts_folder, "cuda/bin", "cuda/include", "cuda/nvvm",
+                                            on_windows ? windows_import_libraries() : cuda_library_folder})
     disk::make_folders(root_ / folder);
   const auto fill_venv = [&] {
     if (entry.choice.stack.python.empty()) return;
@@ -113,12 +124,19 @@ void GenerationBuilder::link_packages(const plan::Matrix& matrix, const Packages
            venv_.emplace(root_, store_.files(store::key_of(entry.interpreter)), entry.interpreter).create());
     // Frameworks look for NVIDIA's wheels in site-packages first.
     Packages all = wheels;
-    std::ranges::copy_if(entry.cuda, std::back_inserter(all), &Package::is_python);
+    std::ranges::copy_if(entry.cuda, std::back_inserter(all), [&](const Package& each) {
+      return each.is_python() && std::ranges::count(recipe_.base_entry.cuda, each) == 0;
+    });
+    if (!recipe_.base.empty())
+      written_.push_back(
+          venv_->site_packages() + "/" +
+          add_base_to_python(root_ / venv_->site_packages(), recipe_.base / venv_->site_packages()));
     link_wheels(all, project, pool);
   };
   Listing in_cuda;
   Commands programs_of_wheels;
   const auto fill_cuda = [&] {
+    if (recipe_.has_cuda_of_base()) return;
     std::vector<Unpacked> packages;
     // A wheel's headers are linked into site-packages anyway, and there are thousands.
     Strings shared_folders;
@@ -144,6 +162,7 @@ void GenerationBuilder::link_packages(const plan::Matrix& matrix, const Packages
   if (!entry.choice.stack.forward_compat.empty())
     disk::write_new(activate::forward_compat_table_path(root_),
                     activate::format_table(make_forward_compat_table(matrix, entry, recipe_.name)));
+  if (!recipe_.base.empty()) base_variables_ = variables_of_base(recipe_.base, recipe_.request().env);
   if (entry.toolchain.empty()) return;
 
   std::vector<Capability> gpus = entry.gpus;
@@ -158,7 +177,9 @@ void GenerationBuilder::link_packages(const plan::Matrix& matrix, const Packages
 
 Environ GenerationBuilder::compiler_variables() const {
   Environ env;
-  for (const activate::Variable& variable : toolchain_variables_) env[variable.name] = variable.value;
+  const bool has_compiler_of_base = recipe_.has_cuda_of_base() && !recipe_.entry.toolchain.empty();
+  for (const activate::Variable& variable : has_compiler_of_base ? base_variables_ : toolchain_variables_)
+    env[variable.name] = variable.value;
   if (!env.empty()) env["CUDA_HOME"] = root_ / "cuda";
   return env;
 }
@@ -171,7 +192,9 @@ void GenerationBuilder::make_runnable(Reporter& reporter) {
     (variable++)->is_private = manifest::is_private_variable(recipe_.manifest, name, value);
   const Readers readers = manifest::readers_of_copies(recipe_.manifest);
   launch.variables.insert(launch.variables.end(), toolchain_variables_.begin(), toolchain_variables_.end());
+  launch.variables.insert(launch.variables.begin(), base_variables_.begin(), base_variables_.end());
   write_launcher(generation_, recipe_.name, recipe_.has_foreign_stack);
+  if (!on_windows) disk::write_new(activate::caches_record(root_), resource("templates/kernel_caches.txt"));
   if (venv_) {
     // envforge's own variables come after these, and so win.
     const std::vector<activate::Variable> of_conda = add_conda_packages(reporter);
@@ -207,6 +230,7 @@ void GenerationBuilder::make_runnable(Reporter& reporter) {
        on_windows ? Strings() : Strings{"activate", "activate.csh", "activate.fish"}) {
     if (!present(root_ / "bin" / name)) disk::make_link("../" + name, root_ / "bin" / name);
   }
+  if (!recipe_.base.empty()) link_to_base(root_, recipe_.base);
   generation_.write_manifest(recipe_.manifest);
   generation_.write_record(generation_.entry_path(),
                            lock::format_lock({recipe_.lock.content().manifest, {recipe_.entry}}));

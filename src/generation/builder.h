@@ -56,6 +56,7 @@ class GenerationBuilder {
   FilePlacer files_;
   std::optional<Venv> venv_;
   std::vector<activate::Variable> toolchain_variables_;
+  std::vector<activate::Variable> base_variables_;
   Commands commands_;
   Listing hashed_;
   Strings written_;  ///< the files of packages that `hashed_` lacks

@@ -7,11 +7,13 @@
 namespace envforge {
 
 std::map<std::string, fs::path> metadata_folders(const Generation& generation) {
-  const fs::path site_packages = generation.site_packages();
   std::map<std::string, fs::path> folders;
-  for (const std::string& name : names_in(site_packages)) {
-    if (name.ends_with(".dist-info"))
-      folders[manifest::package_name(name.substr(0, name.find('-')))] = site_packages / name;
+  for (const Generation& layer : generation.with_bases()) {
+    for (const std::string& name : names_in(layer.site_packages())) {
+      if (name.ends_with(".dist-info"))
+        folders.try_emplace(manifest::package_name(name.substr(0, name.find('-'))),
+                            layer.site_packages() / name);
+    }
   }
   return folders;
 }

@@ -172,7 +172,7 @@ std::vector<UserFile> user_files(const Generation& stack, Depth depth) {
   // Only a file that is about to lose its last name is worth hashing. The others are looked at in their turn.
   Listing to_hash;
   for (const auto& file : depth == Depth::full ? listing : Listing()) {
-    if (is_editable(file.first, file.second.size) && status_of(stack.root() / file.first).sole_name)
+    if (is_editable(file.first, file.second.size) && status_of(stack.root() / file.first).has_one_name())
       to_hash.insert(file);
   }
   for (const FileChanges& changes :

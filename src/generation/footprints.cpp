@@ -3,6 +3,7 @@
 #include <set>
 
 #include "audit/distributions.h"
+#include "manifest/requirement.h"
 #include "util/hash.h"
 
 namespace envforge {
@@ -44,11 +45,19 @@ Footprint read_footprint(const fs::path& metadata) {
 }  // namespace
 
 std::map<std::string, Footprint> footprints_in(const Generation& generation) {
-  const fs::path site_packages = generation.site_packages();
   std::map<std::string, Footprint> footprints;
-  for (const std::string& name : site_packages.empty() ? Strings() : names_in(site_packages)) {
-    if (has({".dist-info", ".egg-info", ".egg-link", ".egg"}, fs::path(name).extension().string()))
+  std::set<std::string> packages;
+  for (const Generation& layer : generation.with_bases()) {
+    const fs::path site_packages = layer.site_packages();
+    const std::set<std::string> replaced = packages;
+    for (const std::string& name : site_packages.empty() ? Strings() : names_in(site_packages)) {
+      const std::string package = manifest::package_name(name.substr(0, name.find('-')));
+      if (!has({".dist-info", ".egg-info", ".egg-link", ".egg"}, fs::path(name).extension().string()) ||
+          replaced.contains(package))
+        continue;
       footprints[name] = read_footprint(site_packages / name);
+      packages.insert(package);
+    }
   }
   return footprints;
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "activate/bases.h"
 #include "activate/forwarding.h"
 #include "activate/launch.h"
 #include "manifest/secrets.h"
@@ -95,6 +96,12 @@ fs::path Generation::site_packages() const {
     if (name.starts_with("python3.")) return root_ / "lib" / name / "site-packages";
   }
   return {};
+}
+
+std::vector<Generation> Generation::with_bases() const {
+  std::vector<Generation> all{*this};
+  for (const fs::path& base : activate::bases_of(root_)) all.emplace_back(real_path(base));
+  return all;
 }
 
 bool Generation::has_own_files() const {

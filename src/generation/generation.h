@@ -82,6 +82,8 @@ class Generation {
   [[nodiscard]] fs::path rollback_path() const { return whole().records() / "rollback"; }
   /// Returns an empty path if the generation has no Python.
   [[nodiscard]] fs::path site_packages() const;
+  /// This stack, and then the bases that it is a layer on.
+  [[nodiscard]] std::vector<Generation> with_bases() const;
   /// Whether its editable files are its environment's alone. Release 0.1.0 linked them from the store.
   [[nodiscard]] bool has_own_files() const;
   /// When its building began, as a file's time.

@@ -16,6 +16,13 @@ struct Recipe {
   bool has_foreign_stack =
       false;  ///< some stack of the generation is for another platform than this machine's
 
+  fs::path base{};  ///< the installed stack that it is a layer on; usually empty
+  lock::Entry base_entry{};
+
+  /// The entry without the packages that the base supplies. The interpreter always stays.
+  [[nodiscard]] lock::Entry own_entry() const;
+  /// Whether the base's cuda/ folder and compiler serve as they are.
+  [[nodiscard]] bool has_cuda_of_base() const;
   [[nodiscard]] const manifest::Request& request() const { return manifest.rows.at(entry.choice.row); }
   /// Equal for two recipes that give the same files. Generations store it, so it must never change.
   [[nodiscard]] std::string digest() const;

@@ -24,7 +24,7 @@ Strings guess_user_files(const Environment& environment, const Generation& stack
   Strings files = added_files(stack, ours);
   std::erase_if(files, [&](const std::string& file) {
     const FileStatus status = status_of(stack.root() / file);
-    return !status.sole_name && !status.writable;
+    return !status.has_one_name() && !status.writable;
   });
   // Whatever has been written since the stack was made may be an edit.
   const std::uint64_t made = status_of(stack.entry_path()).modified;

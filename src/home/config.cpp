@@ -20,6 +20,7 @@ std::string read_setting(const fs::path& file, const std::string& name, const En
   keys.emplace_back("format");
   root.allow_keys(keys);
   std::string value(trim(root[name].text()));
+  if (name == "keep_generations") return value;
   // The system's file speaks for every user.
   value = replace_all(value, "${user}", contains(value, "${user}") ? login_name() : "");
   if (value.starts_with("~/")) return user_folder(env) + value.substr(1);
@@ -34,7 +35,7 @@ std::string read_setting(const fs::path& file, const std::string& name, const En
 }  // namespace
 
 Strings setting_names() {
-  return {"home", "mirror", "shared_store"};
+  return {"home", "mirror", "shared_store", "hosts", "keep_generations"};
 }
 
 std::vector<fs::path> config_files(const Environ& env) {
@@ -52,6 +53,16 @@ std::vector<fs::path> config_files(const Environ& env) {
   }
   files.emplace_back(value_of(env, "ENVFORGE_SYSROOT") + "/etc/envforge/config.yaml");
   return files;
+}
+
+std::optional<unsigned> generations_to_keep(const Environ& env) {
+  const auto [value, origin] = find_setting(env, "keep_generations");
+  if (value == "all") return std::nullopt;
+  const std::optional<std::uint64_t> number = value.empty() ? 3 : parse_number(value);
+  if (!number || *number > 1'000'000)
+    throw bad_input(fmt::format("`keep_generations` is `{}` in {}", value, origin),
+                    "give a number, or `all`");
+  return static_cast<unsigned>(*number);
 }
 
 Setting find_setting(const Environ& env, const std::string& name) {

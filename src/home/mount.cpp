@@ -2,37 +2,15 @@
 
 #include <fmt/format.h>
 
+#include "os/mounts.h"
+
 namespace envforge {
 namespace {
-
-struct Mount {
-  fs::path folder;
-  std::string type;
-  Strings options;
-};
-
-std::string unescape(const std::string& field) {
-  return replace_all(replace_all(field, "\\040", " "), "\\134", "\\");
-}
-
-Mount mount_of(const fs::path& folder, const std::string& system) {
-  Mount best;
-  for (const std::string& line : words(try_read_file(system + "/proc/self/mountinfo").value_or(""), "\n")) {
-    // The fifth field is the folder. After a dash come the type, the device and the options.
-    const Strings fields = words(line);
-    const auto dash = std::ranges::find(fields, "-");
-    if (dash - fields.begin() < 6 || fields.end() - dash < 4) continue;
-    const fs::path place = unescape(fields[4]);
-    if (is_within(folder, place) && place.string().size() >= best.folder.string().size())
-      best = {place, dash[1], split(fields[5] + "," + dash[3], ',')};
-  }
-  return best;
-}
 
 bool beegfs_has_global_locks(const Mount& mount, const std::string& system) {
   std::string file = "/etc/beegfs/beegfs-client.conf";
   for (const std::string& option : mount.options) {
-    if (option.starts_with("cfgFile=")) file = unescape(option.substr(8));
+    if (option.starts_with("cfgFile=")) file = option.substr(8);
   }
   return std::ranges::any_of(words(try_read_file(system + file).value_or(""), "\n"),
                              [](const std::string& line) {
@@ -61,7 +39,7 @@ std::string remedy_for(const Mount& mount, const std::string& system) {
 std::optional<LocalLocks> find_local_locks(const fs::path& folder, const Environ& env) {
   if (on_windows) return std::nullopt;
   const std::string system = value_of(env, "ENVFORGE_SYSROOT");
-  const Mount mount = mount_of(folder, system);
+  const Mount mount = mount_of(folder, env);
   const std::string remedy = remedy_for(mount, system);
   if (remedy.empty()) return std::nullopt;
   return LocalLocks{fmt::format("file locks on {} ({}) do not reach other nodes, so `gc` and `remove` cannot "

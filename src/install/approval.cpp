@@ -34,6 +34,12 @@ StringMap variables_of_first_release(const StackJob& job, const plan::Matrix& ma
   return {};
 }
 
+/// The user has consented to these with the base, or the administrator who provides it has.
+StringMap variables_of_installed_base(const Recipe& recipe, const plan::Matrix& matrix) {
+  if (recipe.base.empty()) return {};
+  return stored_manifest(Generation(recipe.base), matrix).rows.at(recipe.base_entry.choice.row).env;
+}
+
 bool is_on_this_system(const std::string& program) {
   return std::ranges::any_of(Strings{"/usr/bin", "/bin", "/usr/sbin", "/sbin"}, [&](const fs::path& folder) {
     return !on_windows && is_file(folder / program);
@@ -149,13 +155,14 @@ std::vector<CodeToApprove> code_to_run(const StackJob& job, const plan::Matrix& 
   const fs::path project = recipe.source.parent_path();
   std::vector<CodeToApprove> code =
       build::code_in_manifest(recipe.manifest, recipe.entry.choice.row, project, matrix.libraries);
-  const StringMap in_force = variables_of_first_release(job, matrix);
+  StringMap in_force = variables_of_first_release(job, matrix);
+  in_force.merge(variables_of_installed_base(recipe, matrix));
   std::erase_if(code, [&](const CodeToApprove& each) {
     return each.kind == CodeToApprove::Kind::variable && in_force.contains(each.name) &&
            in_force.at(each.name) == each.text;
   });
   const build::IsPublic is_public = public_packages(recipe.entry, recipe.request(), supplier);
-  std::ranges::copy(build::code_in_source_packages(recipe.entry, matrix, project,
+  std::ranges::copy(build::code_in_source_packages(recipe.own_entry(), matrix, project,
                                                    [&](const Package& package) {
                                                      return was_installed(package, job) || is_public(package);
                                                    }),

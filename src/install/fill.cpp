@@ -77,13 +77,15 @@ Strings install_extensions(GenerationBuilder& builder, const Recipe& recipe, con
   const Clients& clients = supplier.clients();
   const Extensions extensions(matrix, recipe.entry, recipe.request(), clients.locations());
   Strings keys;
+  const Strings own = recipe.own_entry().extensions;
   for (const Package& package : extensions.packages()) {
+    if (!has(own, package.name)) continue;
     const fs::path file = extensions.wheel_of(
         package, supplier, [&] { return build_environment_of(builder.root(), clients); },
         [&](const fs::path& wheel) { require_gpu_code(wheel, package, recipe, matrix, supplier); });
     const Package wheel{package.name, package.version, LocalPath{file, false, sha256_of_file(file)}};
     append(keys, {file.parent_path().parent_path().filename(), store::key_of(wheel)});
-    supplier.fetch(recipe.entry, supplier.find_missing(recipe.entry, {wheel}), {});
+    supplier.fetch(recipe.own_entry(), supplier.find_missing(recipe.own_entry(), {wheel}), {});
     builder.link_wheels({wheel}, {}, supplier.pool());
     if (const auto* local = std::get_if<LocalPath>(&package.origin); local != nullptr && local->editable)
       make_editable(Generation(builder.root()).site_packages(), package.name,
@@ -110,7 +112,9 @@ Environ variables_for_building(const fs::path& root, activate::Launch launch, co
 
 Result<Filled> fill_generation(GenerationBuilder& builder, const Recipe& recipe, const plan::Matrix& matrix,
                                Supplier& supplier, const std::optional<Generation>& earlier) {
-  const lock::Entry& entry = recipe.entry;
+  Recipe own = recipe;
+  own.entry = recipe.own_entry();
+  const lock::Entry& entry = own.entry;
   const Clients& clients = supplier.clients();
   Packages wheels;
   Packages from_source;
@@ -159,7 +163,7 @@ Result<Filled> fill_generation(GenerationBuilder& builder, const Recipe& recipe,
     add_project_folders(site, folders);
   Filled filled{!from_source.empty() || !entry.extensions.empty() || !folders.empty(),
                 install_extensions(builder, recipe, matrix, supplier)};
-  append(filled.keys, check_out_editable_repositories(Generation(builder.root()), recipe, supplier));
+  append(filled.keys, check_out_editable_repositories(Generation(builder.root()), own, supplier));
   for (const Package& wheel : wheels) filled.keys.push_back(store::key_of(wheel));
   return filled;
 }

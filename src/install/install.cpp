@@ -5,7 +5,11 @@
 #include "activate/drift.h"
 #include "activate/forwarding.h"
 #include "check/report_json.h"
+#include "cleanup/pruning.h"
+#include "cleanup/sizes.h"
 #include "generation/launchers.h"
+#include "home/config.h"
+#include "home/mount.h"
 #include "install/approval.h"
 #include "install/install_check.h"
 #include "install/stack_building.h"
@@ -265,9 +269,16 @@ Built build_generation(Workspace& workspace, Supplier& supplier, const build::Co
 
 void switch_to(Workspace& workspace, const Environment& environment, Built& built) {
   if (built.draft) {
+    const std::optional<unsigned> keep = generations_to_keep(workspace.env());
+    record_size(built.draft->generation());
     environment.switch_to(built.draft->generation());
     built.installed.result = Installed::Result::switched;
     built.installed.generation = built.draft->generation().number();
+    // Other users' layers may be built on the generations of a shared home. And where locks do not reach
+    // other nodes, their jobs cannot be seen.
+    const Home& home = workspace.home();
+    if (keep && !home.is_shared_store() && !find_local_locks(home.root(), workspace.env()))
+      prune_generations(home, environment, *keep, workspace.frontend());
   }
   warn_of_old_shell(workspace, environment);
 }

@@ -13,8 +13,12 @@ namespace {
 audit::Report audit_changed(Workspace& workspace, const Generation& generation, const Strings& changed,
                             const host::Host& host) {
   audit::Subject subject{{}, {}, commands_for(generation)};
-  for (const std::string& folder : changed)
-    subject.distributions.push_back(audit::python_distribution(generation.site_packages() / folder));
+  for (const std::string& folder : changed) {
+    const std::vector<Generation> layers = generation.with_bases();
+    const auto owner = std::ranges::find_if(
+        layers, [&](const Generation& each) { return present(each.site_packages() / folder); });
+    subject.distributions.push_back(audit::python_distribution(owner->site_packages() / folder));
+  }
   return audit::run_audit(std::move(subject), workspace.matrix(),
                           host_seen_by(workspace.matrix(), generation, host));
 }
@@ -68,8 +72,10 @@ Result<check::Report> check_stack(Workspace& workspace, const Generation& genera
   }
   check::Installation installation = installation_of(workspace, generation);
   Coverage coverage = coverage_of(generation, job.recipe, plan::merged(job.hosts), workspace.machine());
-  const std::optional<SmallCheck> small =
+  std::optional<SmallCheck> small =
       may_carry && job.earlier ? plan_small_check(*job.earlier, coverage, installation) : std::nullopt;
+  if (!small && may_carry && !job.recipe.base.empty())
+    small = plan_small_check(Generation(job.recipe.base), coverage, installation);
 
   if (small) installation.carried_over = small->carried_over;
   // A repair restores what the lock has, so a fault in the choice of packages must not stop it.

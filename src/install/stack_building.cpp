@@ -24,7 +24,7 @@ GenerationRecord record_for(const Recipe& recipe, const Supplier& supplier, Stri
   const std::string& mirror = supplier.clients().locations().mirror;
   if (!is_within(mirror, supplier.clients().home().scratch())) record.mirror = redact(mirror);
   const auto& borrowed = supplier.store().borrowed();
-  append(keys, store_keys(recipe.entry));
+  append(keys, store_keys(recipe.own_entry()));
   for (const std::string& key : keys) {
     if (borrowed.contains(key)) {
       record.shared.push_back(borrowed.at(key));
@@ -79,7 +79,7 @@ Result<GenerationRecord> build_stack(Workspace& workspace, Supplier& supplier, c
   build::run_steps(recipe.manifest.steps, job.stale_steps,
                    build::BuildTarget::of(recipe.entry, matrix.libraries), context, workspace.frontend());
   remember_distributions(generation);
-  record_folders(generation, recipe.entry, supplier.clients().locations());
+  record_folders(generation, recipe.own_entry(), supplier.clients().locations());
   {
     const Stage stage(workspace.frontend(), "Sharing bytecode and listing the files");
     if (!recipe.entry.choice.stack.python.empty()) {

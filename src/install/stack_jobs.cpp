@@ -10,6 +10,7 @@
 #include "plan/lock_entries.h"
 #include "workspace/damage.h"
 #include "workspace/hosts.h"
+#include "workspace/installed_base.h"
 
 namespace envforge {
 
@@ -138,6 +139,9 @@ std::vector<StackJob> jobs_for(Workspace& workspace, const Environment& environm
   const plan::Matrix& matrix = workspace.matrix();
   const std::optional<Generation> current = environment.current();
   std::vector<StackJob> jobs;
+  const std::optional<manifest::Base>& layer = request.recipe.manifest.base;
+  const std::optional<Generation> base =
+      layer ? installed_base(workspace, *layer, request.recipe.source) : std::nullopt;
   for (const plan::ServedStack& stack : request.stacks) {
     require_installable(workspace, environment, stack.entry, request.prefix);
     if (on_windows && !request.recipe.manifest.steps.empty())
@@ -147,6 +151,19 @@ std::vector<StackJob> jobs_for(Workspace& workspace, const Environment& environm
                   plan::compile_under_wsl2);
     StackJob& job = jobs.emplace_back(StackJob{request.recipe, stack.hosts});
     job.recipe.entry = stack.entry;
+    for (const Generation& each : base ? base->stacks() : std::vector<Generation>()) {
+      const lock::Entry entry = each.entry();
+      if (entry.choice.stack != stack.entry.choice.stack ||
+          !entry.platform.is_same_kind(stack.entry.platform))
+        continue;
+      job.recipe.base = each.root();
+      job.recipe.base_entry = entry;
+    }
+    if (layer && layer->has_steps && job.recipe.base.empty())
+      throw Error(ErrorKind::no_stack,
+                  fmt::format("the base {} has build steps, and is not installed for {}", layer->name,
+                              names_of(stack.hosts)),
+                  "run `envforge create` with the base's manifest for those hosts, and then with this one");
     if (current)
       job.earlier = stack_to_follow(current->stack(stack.follows), environment.name(), workspace.frontend());
     if (job.earlier && !job.earlier->entry().platform.is_same_kind(stack.entry.platform)) job.earlier.reset();

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "activate/bases.h"
 #include "build/state.h"
 #include "generation/late_changes.h"
 #include "install/folders.h"
@@ -61,6 +62,9 @@ bool has_current_extensions(const Generation& current, const Recipe& recipe, con
   const Extensions extensions(matrix, recipe.entry, recipe.request(), locations);
   const GenerationRecord record = current.record();
   return std::ranges::all_of(extensions.packages(), [&](const Package& package) {
+    if (!activate::bases_of(current.root()).empty() &&
+        !versions_in_site_packages(current).contains(package.name))
+      return true;
     const std::string key = extensions.key_of(package);
     return has(record.store, key) || std::ranges::any_of(record.shared, [&](const std::string& folder) {
              return folder.ends_with(key);
@@ -85,6 +89,7 @@ bool is_up_to_date(const Environment& environment, const Generation& stack,
                    const manifest::Manifest& manifest, const fs::path& manifest_path,
                    const plan::Matrix& matrix) {
   return has_same_manifest_and_lock(stack.whole(), manifest, manifest_path, matrix) &&
+         activate::has_current_bases(stack.root()) &&
          has_same_sources(stack, manifest, manifest_path, matrix) &&
          !waits_for_generation(environment, stack, true);
 }

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cstdlib>
+
 #include "fetch/pack.h"
 #include "fetch/unpack.h"
 #include "os/disk.h"
@@ -65,6 +67,17 @@ void write_bundle(const fs::path& folder, const fs::path& bundle, bool is_privat
   files.insert(files.begin(), contents_name);
   disk::rewrite_file(
       bundle, [&](File& output) { fetch::pack(folder, files, output); }, is_private ? 0600 : 0666);
+}
+
+std::string digest_of_bundle(const fs::path& bundle) {
+  if (!looks_like_bundle(bundle))
+    throw bad_input(
+        is_file(bundle) ? bundle.string() + " is not a bundle" : "there is no file " + bundle.string(),
+        "give --bundle a file that `envforge bundle` wrote");
+  // A tar's header takes 512 bytes, and gives the size of its file in octal digits.
+  const File file = File::open(bundle);
+  const std::uint64_t size = std::strtoull(file.read_at(124, 12).c_str(), nullptr, 8);
+  return sha256_of(file.read_at(512, std::min<std::uint64_t>(size, 64U << 20U)));
 }
 
 void open_bundle(const fs::path& bundle, const fs::path& folder, Reporter& reporter) {

@@ -13,6 +13,9 @@ constexpr const char* bundle_project = "project";
 /// Packs every file under `folder`. The bundle appears whole, and replaces only another bundle.
 void write_bundle(const fs::path& folder, const fs::path& bundle, bool is_private, Reporter& reporter);
 void require_replaceable(const fs::path& bundle);
+/// It is the same for all bundles with the same files. Only the list at the start is read.
+std::string digest_of_bundle(const fs::path& bundle);
+
 /// Unpacks into the new `folder`, and checks every file against the list.
 void open_bundle(const fs::path& bundle, const fs::path& folder, Reporter& reporter);
 

@@ -63,23 +63,6 @@ std::vector<Strings> rows_with(const std::vector<Compared>& results, Detail deta
   return rows;
 }
 
-std::string describe_times(const std::vector<Compared>& results) {
-  std::set<Time> times;
-  std::size_t undated = 0;
-  for (const Compared& row : results) {
-    if (row.result.state != Result::State::answered) continue;
-    if (row.result.time) times.insert(*row.result.time);
-    if (!row.result.time) ++undated;
-  }
-  std::string text = fmt::format("This page was written at {}.", readable_time(time_now()));
-  if (!times.empty())
-    text += fmt::format(" The oldest verdict on it is from {}.", readable_time(*times.begin()));
-  if (undated > 0)
-    text += fmt::format(" There is no date in {}, since an earlier envforge wrote them.",
-                        counted(undated, "result"));
-  return text;
-}
-
 }  // namespace
 
 std::vector<Strings> result_rows(const std::vector<Compared>& results) {
@@ -108,32 +91,8 @@ std::string results_summary(const std::vector<Compared>& results) {
   return fmt::format("{}: {}", counted(results.size(), "machine"), join(parts, ", "));
 }
 
-void write_results_page(const fs::path& file, const std::vector<Compared>& results) {
-  if (present(file) && !contains(try_read_file(file).value_or(""), "<title>envforge report</title>"))
-    throw bad_input(file.string() + " exists, and is not an earlier report", "give --html another file");
-  disk::rewrite_file(file, results_page(results));
-}
-
-std::string results_page(const std::vector<Compared>& results) {
-  const auto html_row = [](const Strings& cells, bool is_heading, const std::string& kind) {
-    std::string html = kind.empty() ? "<tr>" : fmt::format("<tr class=\"{}\">", html_text(kind));
-    for (const std::string& cell : cells)
-      html += fmt::format("<{0}>{1}</{0}>", is_heading ? "th" : "td", html_text(cell));
-    return html + "</tr>\n";
-  };
-  std::string tables = "<table class=\"hosts\">\n";
-  const std::vector<Strings> hosts = rows_with(results, Detail::whole);
-  for (std::size_t i = 0; i < hosts.size(); ++i)
-    tables += html_row(hosts[i], i == 0, i == 0 ? "" : results[i - 1].result.verdict_name());
-  tables += "</table>\n";
-  if (const std::vector<Strings> gpus = gpu_rows(results); !gpus.empty()) {
-    tables += "<h2>The deep check</h2>\n<table class=\"gpus\">\n";
-    for (std::size_t i = 0; i < gpus.size(); ++i) tables += html_row(gpus[i], i == 0, "");
-    tables += "</table>\n";
-  }
-  return replace_all(resource("templates/report.html"), "@RESULTS@\n",
-                     fmt::format("<p>{}</p>\n<p>{}</p>\n{}", results_summary(results),
-                                 html_text(describe_times(results)), tables));
+std::vector<Strings> whole_result_rows(const std::vector<Compared>& results) {
+  return rows_with(results, Detail::whole);
 }
 
 }  // namespace envforge::lab

@@ -3,6 +3,7 @@
 // what to set, and the modulefile which stack to take.
 #include <fmt/format.h>
 
+#include "activate/bases.h"
 #include "activate/batch.h"
 #include "activate/choosing.h"
 #include "activate/drift.h"
@@ -29,6 +30,14 @@ activate::Launch sound_launch(const activate::Chosen& chosen, host::ThisMachine&
   const fs::path& stack = chosen.stack;
   activate::Launch launch = activate::launch_on(machine, stack);
   activate::require_python(stack, launch);
+  std::ignore = activate::hold_bases(stack);
+  for (const fs::path& base : activate::bases_of(stack)) {
+    if (real_path(base) != base && !activate::is_inside(machine.env(), activate::generation_of(stack)))
+      tell(
+          fmt::format("the base of {} has been replaced, so their packages may not fit together; run "
+                      "`envforge create` in the project's folder",
+                      launch.name));
+  }
   return launch;
 }
 
@@ -106,6 +115,8 @@ void become_python(const fs::path& self, const fs::path& called, Strings argv, h
   const activate::Chosen chosen =
       other.empty() ? activate::choose_stack(machine, own) : activate::Chosen{own};
   const activate::Launch launch = sound_launch(chosen, machine);
+  std::vector<File> bases = activate::hold_bases(chosen.stack);
+  for (File& base : bases) base.keep_open_across_exec();
   Environ inside = activate::apply(launch, machine.env());
   if (activate::mark_warning_shown(chosen, inside)) tell(chosen.misfit);
   // Whatever has set the variables already has counted this use, or is envforge's own check.

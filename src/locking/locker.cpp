@@ -25,6 +25,17 @@ host::Host devices_of(host::Hosts hosts, const plan::Candidate& candidate) {
   return all;
 }
 
+/// The layer starts from all that locking the base has learnt.
+void put_on_base(Conditions& conditions, const lock::Entry& base, const Strings& own_pip) {
+  conditions.base = &base;
+  conditions.own_pip = own_pip;
+  conditions.keep_framework = conditions.keep_stack = true;
+  conditions.learnt.glibc = base.platform.glibc;
+  conditions.learnt.needs_compiler = !base.toolchain.empty();
+  conditions.learnt.prefers_wheels = value_of(base.sources, "cuda") == "wheels";
+  append(conditions.components, base.found_components);
+}
+
 }  // namespace
 
 class Locker::Loop {
@@ -64,7 +75,14 @@ class Locker::Loop {
   /// and may then put a better reason into `refusal`.
   bool meet(const Need& need, Refusal& refusal) {
     Learnt& learnt = now_.learnt;
+    // A layer has the stack of its base, whatever its packages would like.
+    using enum Need::Kind;
+    if (now_.base != nullptr &&
+        (need.kind == framework || need.kind == stack || need.kind == cuda || need.kind == cudnn ||
+         need.kind == cuda_from_wheels || need.kind == pypi_build))
+      return false;
     switch (need.kind) {
+      case Need::Kind::other_base_packages: return std::exchange(now_.keeps_base, false);
       case Need::Kind::framework: return plan_for_framework(need, refusal);
       case Need::Kind::stack: return plan_for_requirement(need.subject);
       case Need::Kind::cuda:
@@ -102,6 +120,7 @@ class Locker::Loop {
     // packages.
     if (!python_to_install_.empty()) {
       conditions.request.pip.clear();
+      conditions.base = nullptr;
       conditions.learnt.second_libraries.clear();
       conditions.request.python = VersionSpec(python_to_install_);
       conditions.choice.stack.python = python_to_install_;
@@ -279,23 +298,25 @@ class Locker::Loop {
 };
 
 Result<lock::Entry> Locker::resolve(const Choice& choice, const host::Hosts& hosts,
-                                    const lock::Entry* previous, Interpreter interpreter) const {
+                                    const lock::Entry* previous, Interpreter interpreter,
+                                    const lock::Entry* base) const {
   const manifest::Request& row = manifest_.rows.at(choice.row);
   const Platform platform =
       std::ranges::min(hosts, {}, [](const host::Host& host) { return host.platform.glibc; }).platform;
   if (interpreter == Interpreter::is_right && (previous == nullptr || previous->choice.row != choice.row))
     interpreter = Interpreter::may_be_right;
   // It starts with the default glibc, so that the lock also serves older machines than those at hand.
-  Loop loop(*this, hosts,
-            {.request = plan::with_implied(matrix_.for_platform(platform), row, &choice.stack),
-             .choice = choice,
-             .hosts = platform,
-             .learnt = {std::min(platform.glibc, Platform().glibc)},
-             .previous = previous,
-             .interpreter = interpreter,
-             .relax = relax_,
-             .keep_framework = row.without_framework,
-             .components = previous != nullptr ? previous->found_components : Strings()});
+  Conditions conditions{.request = plan::with_implied(matrix_.for_platform(platform), row, &choice.stack),
+                        .choice = choice,
+                        .hosts = platform,
+                        .learnt = {std::min(platform.glibc, Platform().glibc)},
+                        .previous = previous,
+                        .interpreter = interpreter,
+                        .relax = relax_,
+                        .keep_framework = row.without_framework,
+                        .components = previous != nullptr ? previous->found_components : Strings()};
+  if (base != nullptr) put_on_base(conditions, *base, manifest_.base.value().own_pip);
+  Loop loop(*this, hosts, conditions);
   const Conditions& last = loop.conditions();
   require_places_of_folders(last.request, solver_.locations());
   Result<lock::Entry> entry = loop.run();

@@ -31,8 +31,9 @@ class Locker {
   [[nodiscard]] Reporter& reporter() const { return solver_.reporter(); }
 
   /// Resolves one stack for the hosts that take it. The versions in `previous` are kept where they fit.
+  /// `base` is the entry that a layer is built on.
   Result<lock::Entry> resolve(const Choice& choice, const host::Hosts& hosts, const lock::Entry* previous,
-                              Interpreter interpreter) const;
+                              Interpreter interpreter, const lock::Entry* base = nullptr) const;
 
   /// Resolves the entry again, for needs that installing it has shown. Everything else keeps its version.
   Result<lock::Entry> complete(const lock::Entry& entry, const std::vector<Need>& needs,

@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "locking/layering.h"
 #include "manifest/hashes.h"
 #include "plan/completeness.h"
 #include "plan/elsewhere.h"
@@ -312,6 +313,7 @@ Result<lock::Lock> relock(const Locker& locker, const lock::Lock& old, const std
                           const RelockOptions& options) {
   if (old.manifest == lock::merged_mark)
     locker.reporter().note("The lock has a merge conflict. Resolving it, with the versions of both sides");
+  if (locker.manifest().base) return lock_layer(locker, old, hosts, options);
   Hosts all = hosts;
   for (const Platform& platform : locker.manifest().platforms) {
     if (std::ranges::none_of(all,

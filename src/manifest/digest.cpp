@@ -31,6 +31,7 @@ std::string digest(const Manifest& manifest) {
   };
   add("name", manifest.name);
   add("notes", manifest.notes);
+  if (manifest.base) add("base", manifest.base->manifest_digest + manifest.base->lock_digest);
   for (const Platform& platform : manifest.platforms) add("platform", platform.name());
   for (const Request& row : manifest.rows) {
     text += "row\n";

@@ -297,7 +297,8 @@ Manifest parse_manifest(std::string_view bytes, const std::string& file, const V
       "toolchain",    "jit",       "forward_compat", "pip",    "conda",   "env",         "settings",
       "requirements", "overrides", "constraints",    "as_of",  "indexes", "find_links",  "channels",
       "gpu",          "pypi",      "from_pypi",      "hashes", "prefer",  "python_path", "build_switches"};
-  Strings top_keys{"name", "notes", "matrix", "build", "format", "platforms", "code", "optional", "relaxed"};
+  Strings top_keys{"name", "notes",    "matrix",  "build", "format",     "platforms",
+                   "code", "optional", "relaxed", "base",  "merged_base"};
   top_keys.insert(top_keys.begin() + 1, row_keys.begin(), row_keys.end());
   hint_misplaced_keys(root, known.libraries);
   root.allow_keys(top_keys);
@@ -314,6 +315,10 @@ Manifest parse_manifest(std::string_view bytes, const std::string& file, const V
   for (const std::string& path : root["code"].texts())
     manifest.code.push_back(replace_all(trim(path), "\\", "/"));
   manifest.optional = root["optional"].texts();
+  if (!root["base"].empty()) manifest.base = Base{replace_all(trim(root["base"].text()), "\\", "/")};
+  if (const Node& merged = root["merged_base"]; !merged.empty())
+    manifest.base = Base{merged["path"].text(), merged.required("name").text(), merged["manifest"].text(),
+                         merged["lock"].text(), merged["pip"].texts(),          merged["steps"].flag()};
   manifest.has_requirement_files = !root["requirements"].texts().empty();
   const Request base = read_request(root, {}, known);
   for (const Node& row : root["matrix"].items()) {

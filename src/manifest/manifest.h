@@ -106,6 +106,19 @@ struct Request {
   [[nodiscard]] bool has_framework(const std::string& id) const;
 };
 
+/// What a layer knows of the manifest that it is built on.
+struct Base {
+  std::string path;  ///< as it is written; it starts at the layer's folder
+  /// These are set once the base has been merged into the layer's own keys.
+  std::string name{};
+  std::string manifest_digest{};
+  std::string lock_digest{};
+  Strings own_pip{};       ///< the items of `pip` that are the layer's
+  bool has_steps = false;  ///< their results are in the installed base alone
+
+  [[nodiscard]] bool is_merged() const { return !name.empty(); }
+};
+
 struct Manifest {
   std::string name;
   std::string notes;
@@ -125,6 +138,7 @@ struct Manifest {
   Strings code{};              ///< where the project starts; like `optional`, it is no part of the digest
   Strings optional{};          ///< the items of `pip` that are taken out if they cannot be installed
   Readers readers{};           ///< those of its file, and of the files under `requirements`
+  std::optional<Base> base{};
 };
 
 /// The names that a manifest may use, which come from the matrix.

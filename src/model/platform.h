@@ -40,6 +40,8 @@ struct Platform {
   [[nodiscard]] std::string name() const;
   /// Such as x86_64.
   [[nodiscard]] std::string processor_name() const;
+  /// The same as container images name it.
+  [[nodiscard]] std::string processor_in_images() const { return processor == arm ? "arm64" : "amd64"; }
   /// Empty for the default platform, and otherwise a dash and the name. So the names of that one's files stay
   /// as they were.
   [[nodiscard]] std::string suffix() const { return is_same_kind(Platform()) ? "" : "-" + name(); }

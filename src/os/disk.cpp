@@ -149,9 +149,11 @@ void let_everyone_read(const fs::path& path) {
 void require_space(const fs::path& folder, std::uint64_t needed) {
   const std::uint64_t free = free_space(folder);
   if (free >= needed) return;
-  throw failure("about " + format_bytes(needed) + " of disk space is needed at " + folder.string() +
-                    ", and only " + format_bytes(free) + " is free",
-                "free some space (`envforge gc` may help), or set ENVFORGE_HOME to a larger disk");
+  throw Error(ErrorKind::failed,
+              "about " + format_bytes(needed) + " of disk space is needed at " + folder.string() +
+                  ", and only " + format_bytes(free) + " is free",
+              "free some space (`envforge gc` may help), or set ENVFORGE_HOME to a larger disk",
+              Fault::disk_full);
 }
 
 }  // namespace envforge::disk

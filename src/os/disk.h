@@ -10,6 +10,9 @@ namespace envforge::disk {
 void make_folders(const fs::path& folder);
 /// Makes a folder that only this user can enter. Its name is `prefix` and a few random characters.
 fs::path make_private_folder(const fs::path& parent, std::string_view prefix);
+/// The lasting folder of this user in a folder that all share, such as /tmp. Only this user can enter it. It
+/// throws if someone else has taken its name.
+fs::path own_folder_in(const fs::path& parent);
 /// Writes a new file, with its folders. It is not synced.
 void write_new(const fs::path& path, std::string_view data, unsigned mode = 0666);
 /// The same for a file that only these may read.

@@ -57,8 +57,10 @@ struct FileStatus {
   std::uint64_t size = 0;
   std::uint64_t modified = 0;  ///< nanoseconds
   bool executable = false;     ///< never on Windows
-  bool sole_name = true;       ///< true if no other hard link leads to this file
   bool writable = false;       ///< by its owner
+  unsigned names = 1;          ///< how many hard links lead to it
+
+  [[nodiscard]] bool has_one_name() const { return names == 1; }
 };
 
 FileStatus status_of(const fs::path& path);

@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include "manifest/marker.h"
+#include "project/base_key.h"
 #include "project/folder_needs.h"
 #include "project/formats.h"
+#include "project/merging.h"
 #include "project/relaxed_key.h"
 #include "project/to_manifest.h"
 
@@ -13,18 +15,6 @@ namespace envforge::project {
 namespace {
 
 using yaml::Node;
-
-void put(Node& map, Node value, const std::string& key) {
-  std::erase_if(map.children, [&](const Node& child) { return lower(child.key) == key; });
-  value.key = key;
-  if (!value.empty()) map.children.push_back(std::move(value));
-}
-
-/// The result is as private as the more private of the two.
-Readers readers_of_both(const Readers& one, const Readers& other) {
-  if (one.are_everyone || one == other) return other;
-  return other.are_everyone ? one : Readers{false};
-}
 
 void read_as_first_release(Dependencies& found) {
   for (manifest::Requirements* list : {&found.pip, &found.constraints, &found.overrides}) {
@@ -156,10 +146,8 @@ manifest::Manifest with_folder_needs(manifest::Manifest manifest, const fs::path
   return manifest;
 }
 
-}  // namespace
-
-manifest::Manifest parse_with_requirements(std::string_view bytes, const fs::path& file,
-                                           const plan::Matrix& matrix, Reading reading) {
+manifest::Manifest with_requirement_files(std::string_view bytes, const fs::path& file,
+                                          const plan::Matrix& matrix, Reading reading) {
   manifest::Manifest manifest = manifest::parse_manifest(bytes, file, matrix.vocabulary());
   refuse_files_as_packages(manifest, file);
   Readers readers = manifest.readers = is_file(file) ? readers_of(file) : Readers();
@@ -196,7 +184,7 @@ manifest::Manifest parse_with_requirements(std::string_view bytes, const fs::pat
     put(whole, {}, "requirements");
   }
   if (const auto own = root["relaxed"].empty() ? std::nullopt : without_outdated_relaxing(bytes, file, asked))
-    return parse_with_requirements(*own, file, matrix, reading);
+    return with_requirement_files(*own, file, matrix, reading);
   put(whole, {}, "relaxed");
   manifest = manifest::parse_manifest(
       "# The files under `requirements` have been merged into this copy." + yaml::format(whole) + "\n", file,
@@ -206,6 +194,33 @@ manifest::Manifest parse_with_requirements(std::string_view bytes, const fs::pat
   manifest.asked_by_files = asked;
   manifest.readers = readers;
   return with_folder_needs(manifest, folder);
+}
+
+/// `layers` are the manifests that are being read because they lead to this one.
+// NOLINTNEXTLINE(misc-no-recursion): a base may have a base
+manifest::Manifest with_bases(std::string_view bytes, const fs::path& file, const plan::Matrix& matrix,
+                              Reading reading, Strings layers) {
+  manifest::Manifest own = with_requirement_files(bytes, file, matrix, reading);
+  if (!own.base || own.base->is_merged()) return own;
+  const fs::path path = base_path_of(*own.base, file);
+  layers.push_back(real_path(file));
+  if (has(layers, path.string()))
+    throw bad_input(fmt::format("{} is its own base, directly or through others", path.string()),
+                    "take `base` out of one of them");
+  if (!is_file(path))
+    throw bad_input(fmt::format("{}: there is no base {}", file.string(), path.string()),
+                    "correct `base`; it is the path of a manifest, and starts at this manifest's folder");
+  const manifest::Manifest base =
+      with_bases(read_input(path, "manifest"), path, matrix, Reading::current, layers);
+  return with_folder_needs(merge_with_base(own, file, base, path, matrix),
+                           real_path(absolute_path(file).parent_path()));
+}
+
+}  // namespace
+
+manifest::Manifest parse_with_requirements(std::string_view bytes, const fs::path& file,
+                                           const plan::Matrix& matrix, Reading reading) {
+  return with_bases(bytes, file, matrix, reading, {});
 }
 
 }  // namespace envforge::project

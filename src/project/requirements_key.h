@@ -14,8 +14,8 @@ enum class Reading {
   of_first_release,  ///< as release 0.1.0 read those files, which is what the digests in its locks stand for
 };
 
-/// Parses a manifest, and merges in the files that it names. If there are any, the result's text has their
-/// contents in place of the key, so that a copy of it needs none of them.
+/// Parses a manifest, and merges in the files and the base that it names. If there are any, the result's text
+/// has their contents in place of the key, so that a copy of it needs none of them.
 manifest::Manifest parse_with_requirements(std::string_view bytes, const fs::path& file,
                                            const plan::Matrix& matrix, Reading reading = Reading::current);
 

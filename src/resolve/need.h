@@ -12,22 +12,23 @@ namespace envforge {
 /// Something that the next attempt should be given. The loop in locking/locker.cpp applies each kind.
 struct Need {
   enum class Kind {
-    framework,          ///< the library `subject`, at `version` if that is set
-    stack,              ///< a stack that goes with the requirement `subject`
-    cuda,               ///< a stack with the CUDA `version`, for the package `subject`
-    cudnn,              ///< the same for cuDNN
-    second_library,     ///< the library file `subject` of another CUDA or cuDNN, beside the stack's own
-    build_tools,        ///< the requirements on the lines of `subject`, with which an extension is built
-    older_packages,     ///< leave to take older releases under `pip`, since no other stack can be had
-    extension,          ///< the package or place `subject` is to be built against the framework
-    compiler,           ///< the package `subject` needs nvcc while it runs
-    component,          ///< the part of CUDA `subject`
-    cuda_from_wheels,   ///< a package brings NVIDIA's wheels anyway
-    glibc,              ///< `version`, or the hosts' own if that is empty
-    given_consent,      ///< for the build scripts on the lines of `subject`, if the user need not be asked
-    consent,            ///< the same, even if they must
-    build_environment,  ///< the stack itself, installed with the Python `version`
-    pypi_build,         ///< the framework's own index cannot supply the planned build
+    framework,            ///< the library `subject`, at `version` if that is set
+    stack,                ///< a stack that goes with the requirement `subject`
+    cuda,                 ///< a stack with the CUDA `version`, for the package `subject`
+    cudnn,                ///< the same for cuDNN
+    second_library,       ///< the library file `subject` of another CUDA or cuDNN, beside the stack's own
+    build_tools,          ///< the requirements on the lines of `subject`, with which an extension is built
+    older_packages,       ///< leave to take older releases under `pip`, since no other stack can be had
+    other_base_packages,  ///< leave to replace packages of the base, since nothing fits beside them
+    extension,            ///< the package or place `subject` is to be built against the framework
+    compiler,             ///< the package `subject` needs nvcc while it runs
+    component,            ///< the part of CUDA `subject`
+    cuda_from_wheels,     ///< a package brings NVIDIA's wheels anyway
+    glibc,                ///< `version`, or the hosts' own if that is empty
+    given_consent,        ///< for the build scripts on the lines of `subject`, if the user need not be asked
+    consent,              ///< the same, even if they must
+    build_environment,    ///< the stack itself, installed with the Python `version`
+    pypi_build,           ///< the framework's own index cannot supply the planned build
   };
 
   Kind kind;

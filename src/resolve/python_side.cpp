@@ -5,6 +5,7 @@
 #include "plan/candidates.h"
 #include "plan/elsewhere.h"
 #include "resolve/backtracking.h"
+#include "resolve/base_packages.h"
 #include "resolve/build_tools.h"
 #include "resolve/conda_sharing.h"
 #include "resolve/cpu_notes.h"
@@ -51,12 +52,16 @@ class PythonResolver {
     if (!candidate.stack.python.empty())
       limits_.other_pythons = plan::other_pythons(matrix, candidate, request_);
     if (conditions.relax) limits_.pythons_against_building = matrix.pythons;
+    if (conditions.base != nullptr) {
+      hold_to_base(matrix, conditions, problem_);
+      limits_.other_pythons = limits_.pythons_against_building = {};
+    }
     if (const auto date = matrix.facts().release_date(framework().id, framework().version))
       limits_.framework_date = *date + std::chrono::days(30);
   }
 
   Result<PythonSide> run() {
-    if (Stop stop = require_index_build()) return *stop;
+    if (Stop stop = conditions_.base == nullptr ? require_index_build() : Stop()) return *stop;
     extensions_.add_tools(problem_);
     for (Requirement& requirement : problem_.wanted) {
       if (Stop stop = requirement.location.empty() ? Stop() : builds_.name_direct_package(requirement))
@@ -78,12 +83,27 @@ class PythonResolver {
     Result<Strings> extensions = extensions_.names_among(packages_, problem_);
     if (!extensions) return extensions.refusal();
     report();
-    return PythonSide{problem_.python, CondaAnswer{*records}.packages(), packages_,
-                      lock_build_tools(solver_, matrix_, problem_, packages_), *extensions};
+    PythonSide side{problem_.python, CondaAnswer{*records}.packages(), packages_,
+                    lock_build_tools(solver_, matrix_, problem_, packages_), *extensions};
+    if (conditions_.base != nullptr) add_base(*conditions_.base, side);
+    return side;
   }
 
  private:
   [[nodiscard]] const StackLibrary& framework() const { return candidate_.stack.framework(); }
+
+  static void add_base(const lock::Entry& base, PythonSide& side) {
+    side.packages = with_base_packages(base, side.packages);
+    for (const Package& tool : base.build_tools) {
+      if (std::ranges::count(side.build_tools, tool.name, &Package::name) == 0)
+        side.build_tools.push_back(tool);
+    }
+    for (const std::string& name : base.extensions) {
+      if (!has(side.extensions, name) && std::ranges::find(side.packages, name, &Package::name)->is_source())
+        side.extensions.push_back(name);
+    }
+    std::ranges::sort(side.extensions);
+  }
 
   /// For a search that only tries something out, where any failure means no.
   PipAnswer try_search(PipProblem& problem) const {
@@ -133,7 +153,7 @@ class PythonResolver {
 
   /// Given the newest framework, uv would go back to a release of such a package from before it had the pin.
   [[nodiscard]] Stop follow_packages_that_pin_the_framework() const {
-    if (framework().id.empty()) return {};
+    if (framework().id.empty() || conditions_.base != nullptr) return {};
     const Strings& pinning = matrix_.libraries.at(framework().id).pinned_by;
     // The plan has already followed those whose releases the tables know.
     if (std::ranges::any_of(problem_.wanted, [&](const Requirement& each) {
@@ -146,6 +166,8 @@ class PythonResolver {
   }
 
   [[nodiscard]] Refusal give_up(const PipProblem& problem, const UvFailure& failure) const {
+    if (conditions_.base != nullptr && conditions_.keeps_base && failure.not_found.empty())
+      return {explain_failure(solver_, problem, failure).error, {{Need::Kind::other_base_packages}}};
     for (const std::string& name : failure.lacking()) {
       if (const plan::Namesake* row = plan::namesake_of(matrix_, request_, name))
         return does_not_fit(fmt::format("`{}` {}", name, row->says), row->fix);

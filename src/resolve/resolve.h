@@ -39,6 +39,12 @@ struct Conditions {
   Strings components{};         ///< parts of CUDA besides those of the request
   Strings approved{};           ///< the packages and places whose build scripts may run
 
+  /// For a layer, the entry that it is built on. While `keeps_base` holds, its packages stay as they are, and
+  /// only `own_pip` is resolved.
+  const lock::Entry* base = nullptr;
+  Strings own_pip{};
+  bool keeps_base = true;
+
   [[nodiscard]] Platform platform() const {
     Platform platform = hosts;
     platform.glibc = learnt.glibc;

@@ -139,7 +139,7 @@ void Store::publish(const std::string& key, const fs::path& tree, const Listing&
   make_store(home_.store());
   // A damaged interpreter may be running jobs, so its path is not left empty even for a moment.
   if (!has(key) || !disk::exchange(entry, home_.store() / key)) {
-    if (has(key)) discard(key);
+    if (has(key)) discard({key});
     disk::rename(entry, home_.store() / key);
   }
   for (const fs::path& folder : {home_.store(), home_.store().parent_path(), home_.root()})
@@ -168,17 +168,21 @@ void Store::rescue_changes(const std::string& key, Reporter& reporter) const {
                               counted(changed.size(), "file"), changed[0], saved.string()));
 }
 
-void Store::discard(const std::string& key) const {
+void Store::discard(const Strings& keys) const {
+  if (keys.empty()) return;
+  // The files are deleted only after one sync for all, so no crash leaves a part of an entry in the store.
   std::optional<Scratch> work;
-  try {
-    work.emplace(home_.scratch());
-    disk::rename(home_.store() / key, work->path() / "entry");
-  } catch (const Error& error) {
-    if (error.fault() != Fault::disk_full) throw;
-    // There is no room even for a folder. Without its listing, nobody takes what is left of the entry for a
-    // whole one.
-    disk::remove(home_.store() / key / "listing");
-    disk::remove(home_.store() / key);
+  for (const std::string& key : keys) {
+    try {
+      if (!work) work.emplace(home_.scratch());
+      disk::rename(home_.store() / key, work->path() / key);
+    } catch (const Error& error) {
+      if (error.fault() != Fault::disk_full) throw;
+      // There is no room even for a folder. Without its listing, nobody takes what is left of the entry for a
+      // whole one.
+      disk::remove(home_.store() / key / "listing");
+      disk::remove(home_.store() / key);
+    }
   }
   disk::sync_folder(home_.store());
 }

@@ -35,7 +35,7 @@ class Store {
   /// An interpreter or a compiler runs in the store itself, so people edit its files there and programs write
   /// beside them. This saves those files. Call it before such an entry is replaced or discarded.
   void rescue_changes(const std::string& key, Reporter& reporter) const;
-  void discard(const std::string& key) const;
+  void discard(const Strings& keys) const;
 
   /// A command holds a shared lock on this file from before it looks for the entry until a generation refers
   /// to the entry. gc deletes an entry only while it holds the exclusive lock.

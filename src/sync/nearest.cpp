@@ -92,8 +92,9 @@ std::string name_or_nearest(Workspace& workspace, const std::string& given) {
 }
 
 UpToDate bring_up_to_date(Workspace& workspace, SyncOptions options) {
-  if (!nearest_manifest() && !options.locked) offer_to_import(workspace);
-  const Project project = open_project(workspace, require_nearest_manifest(), "");
+  if (options.manifest.empty() && !nearest_manifest() && !options.locked) offer_to_import(workspace);
+  const Project project = open_project(
+      workspace, options.manifest.empty() ? require_nearest_manifest() : options.manifest, options.name);
   const Environment environment(workspace.home(), project.name);
   if (const auto current = environment.current()) {
     if (is_held_by_rollback(*current, project.manifest, project.path)) {

@@ -28,7 +28,8 @@ struct UpToDate {
   std::optional<Installed> installed{};  ///< absent if it was plain that nothing had to be done
 };
 
-/// Makes the nearest project's environment, or has it follow the manifest and the lock.
+/// Makes the environment of `options.manifest` or of the nearest project, or has it follow the manifest and
+/// the lock.
 UpToDate bring_up_to_date(Workspace& workspace, SyncOptions options);
 
 }  // namespace envforge

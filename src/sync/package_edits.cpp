@@ -99,6 +99,14 @@ class EditPlanner {
         throw bad_input(
             fmt::format("{} is laid out in a way that envforge cannot edit", project_.path.string()),
             fmt::format("take {} out of `pip` by hand, and run `envforge create`", redact(unwanted.text())));
+      if (after.base && is_asked_for(after, unwanted) &&
+          std::ranges::none_of(after.base->own_pip,
+                               [&](const std::string& item) { return is_same_package(item, unwanted); })) {
+        if (after.base->own_pip != project_.manifest.base.value().own_pip) continue;
+        throw bad_input(fmt::format("{} comes from the base, {}, and a layer cannot take a package away",
+                                    redact(unwanted.text()), after.base->name),
+                        "drop it in the base's folder; `envforge add` here can give it another version");
+      }
       if (is_asked_for(after, unwanted))
         throw bad_input(
             fmt::format("{} is asked for in a file under `requirements`, which envforge does not edit",

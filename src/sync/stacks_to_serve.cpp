@@ -6,6 +6,7 @@
 #include "plan/lock_entries.h"
 #include "workspace/generations.h"
 #include "workspace/served_hosts.h"
+#include "workspace/site_hosts.h"
 
 namespace envforge {
 
@@ -125,6 +126,28 @@ std::vector<host::Host> hosts_for(Workspace& workspace, const HostOptions& optio
   std::stable_partition(hosts.begin(), hosts.end(),
                         [&](const host::Host& host) { return host.name == own.name; });
   return hosts;
+}
+
+void add_site_hosts(Workspace& workspace, const manifest::Manifest& manifest, const lock::Lock* fixed_lock,
+                    bool all_must_fit, host::Hosts& hosts) {
+  const HostOptions site = with_site_hosts(workspace, {});
+  if (site.files.empty()) return;
+  const plan::Matrix& matrix = workspace.matrix();
+  host::Hosts served;
+  host::Hosts left_out;
+  for (const plan::HostPlan& each :
+       plan::make_plan(matrix, manifest, hosts_for(workspace, site, hosts.at(0))).hosts) {
+    const bool fits = fixed_lock != nullptr
+                          ? plan::entry_for(*fixed_lock, matrix, manifest, each.host) != nullptr
+                          : each.choice.has_value();
+    (fits || all_must_fit ? served : left_out).push_back(each.host);
+  }
+  if (!left_out.empty())
+    workspace.frontend().warn(
+        fmt::format("there will be no stack for {}; {}", names_of(left_out),
+                    fixed_lock != nullptr ? "the lock has no entry that fits, and `envforge lock` adds one"
+                                          : "`envforge plan` says why"));
+  if (!served.empty()) hosts = served;
 }
 
 host::Host usual_host(Workspace& workspace, const std::optional<Generation>& current) {

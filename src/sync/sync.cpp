@@ -5,6 +5,7 @@
 #include "generation/late_changes.h"
 #include "os/disk.h"
 #include "plan/lock_entries.h"
+#include "sync/layers.h"
 #include "sync/project_trial.h"
 #include "sync/stacks_to_serve.h"
 #include "sync/update_lock.h"
@@ -109,11 +110,13 @@ bool complete_lock(const Locker& locker, ProjectFiles& files, const Built::Gap& 
 
 }  // namespace
 
+// NOLINTNEXTLINE(misc-no-recursion): a layer syncs its base first
 Synced sync_project(Workspace& workspace, const SyncOptions& options) {
   const plan::Matrix& matrix = workspace.matrix();
   const Home& home = workspace.home();
 
   // 1. The project, and its environment.
+  sync_base(workspace, options);
   ProjectFiles files = open_files(workspace, options);
   InstallRequest request{{"", files.manifest(), {}, {}, workspace.machine().host.wsl2}, {}, options.install};
   if (options.tries_code() && !options.is_implicit) require_named_code(files.manifest().code, files.path());
@@ -126,6 +129,9 @@ Synced sync_project(Workspace& workspace, const SyncOptions& options) {
   const std::optional<Generation> current = environment.current();
   const std::optional<Generation> model = options.is_implicit ? current : std::nullopt;
   request.hosts = hosts_for(workspace, options.hosts, usual_host(workspace, model));
+  if (!options.hosts.any() && !add_hosts_of_base(workspace, recipe, request.hosts))
+    add_site_hosts(workspace, files.manifest(), options.locked ? &files.lock().content() : nullptr,
+                   !options.locked && !current, request.hosts);
   request.only_these_hosts = options.hosts.describes_hosts() && !options.edit;
   if (!options.prefix.empty()) request.prefix = real_path(options.prefix);
 

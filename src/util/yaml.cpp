@@ -140,6 +140,7 @@ std::string quote(std::string_view text) {
 }
 
 std::string format(const Node& node, const std::string& indent) {
+  if (node.children.empty() && node.kind == Node::Kind::map) return " {}";
   if (node.children.empty())
     return node.kind == Node::Kind::text ? " " + quote(node.value)
                                          : (node.kind == Node::Kind::list ? " []" : "");

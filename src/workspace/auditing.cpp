@@ -130,6 +130,14 @@ audit::Subject subject_of(Workspace& workspace, const Generation& generation) {
                           false,
                           on_windows},
                          commands_for(generation)};
+  for (const Generation& base : generation.with_bases()) {
+    if (base.root() == generation.root()) continue;
+    std::set<std::string> replaced;
+    for (const audit::Distribution& each : subject.distributions) replaced.insert(each.name);
+    for (audit::Distribution& each : installed_in(base.root())) {
+      if (!replaced.contains(each.name)) subject.distributions.push_back(std::move(each));
+    }
+  }
   if (!launch.interpreter.empty())
     subject.places.own.push_back(on_windows ? launch.interpreter.parent_path() / "Library/bin"
                                             : launch.interpreter.parent_path().parent_path() / "lib");

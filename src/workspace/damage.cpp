@@ -1,5 +1,6 @@
 #include "workspace/damage.h"
 
+#include "activate/bases.h"
 #include "activate/drift.h"
 #include "activate/launch.h"
 #include "activate/stack_table.h"
@@ -91,6 +92,10 @@ void compare_own_files(const Home& home, const plan::Matrix& matrix, const Gener
   }
   for (const fs::path& file : damaged_records(stack, matrix))
     result.damage[file] = present(file) ? Damage::changed : Damage::missing;
+  for (const fs::path& base : activate::bases_of(stack.root())) {
+    if (real_path(base) != base || !present(activate::launch_path(base)))
+      result.damage[base] = Damage::missing;
+  }
   if (has_moved(home, stack, stack.record())) result.damage[stack.whole().root()] = Damage::moved;
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "activate/bases.h"
 #include "activate/choosing.h"
 #include "activate/drift.h"
 #include "activate/launch.h"
@@ -145,6 +146,7 @@ check::Installation installation_of(Workspace& workspace, const Generation& gene
         ErrorKind::no_stack,
         fmt::format("this stack of {} is for {}, so it cannot run here", launch.name, entry.platform.name()),
         fmt::format("run this on such a machine; `envforge audit {}` works on any", launch.name));
+  std::ignore = activate::hold_bases(generation.root());
   check::Installation installation;
   installation.library_folders = {generation.root() / cuda_library_folder};
   installation.roots = {generation.root()};
@@ -185,12 +187,17 @@ check::Installation installation_of(Workspace& workspace, const Generation& gene
       installation.required.insert(installation.required.end(), component.libraries.begin(),
                                    component.libraries.end());
   }
-  for (const auto& [path, record] : generation.listing()) {
-    if (fs::path(path).parent_path() == cuda_library_folder)
-      installation.recorded[fs::path(path).filename()] = record;
-    // A library of the shared store is mapped under its own path.
-    if (record.target.starts_with('/') && binary::is_toolkit_library(path))
-      installation.roots.emplace_back(record.target);
+  for (const Generation& layer : generation.with_bases()) {
+    if (layer.root() != generation.root()) installation.roots.push_back(layer.root());
+    const bool has_own_cuda = installation.recorded.empty();
+    for (const auto& [path, record] : layer.listing()) {
+      if (has_own_cuda && path.starts_with(cuda_library_folder) &&
+          fs::path(path).parent_path() == cuda_library_folder)
+        installation.recorded[fs::path(path).filename()] = record;
+      // A library of the shared store is mapped under its own path.
+      if (record.target.starts_with('/') && binary::is_toolkit_library(path))
+        installation.roots.emplace_back(record.target);
+    }
   }
   return installation;
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "activate/bases.h"
 #include "activate/launch.h"
 #include "activate/shells.h"
 #include "os/conventions.h"
@@ -73,8 +74,9 @@ fs::path require_program(const std::string& name, const Environ& env, const std:
   return program;
 }
 
-void run_inside(Workspace& workspace, const std::string& name, const Strings& command, bool cpu_only) {
-  HeldGeneration held = hold_current(workspace, Environment(workspace.home(), name));
+void run_inside(Workspace& workspace, const Environment& environment, const Strings& command, bool cpu_only) {
+  const std::string& name = environment.name();
+  HeldGeneration held = hold_current(workspace, environment);
   Environ inside = variables_inside(workspace, held, cpu_only);
   if (cpu_only || !activate::mark_warning_shown(held.chosen, inside)) held.chosen.misfit.clear();
   warn_of_machine(workspace, name, held.chosen);
@@ -90,6 +92,8 @@ void run_inside(Workspace& workspace, const std::string& name, const Strings& co
                     "`envforge verify {}` looks for damage",
                     name));
   held.in_use.keep_open_across_exec();
+  std::vector<File> bases = activate::hold_bases(held.generation.root());
+  for (File& base : bases) base.keep_open_across_exec();
   throw cannot_run(command[0], exec(program, command, inside), fix);
 }
 
@@ -107,6 +111,8 @@ void start_shell(Workspace& workspace, const std::string& name, const std::strin
   workspace.frontend().note(
       fmt::format("Starting {} in {}. `exit` leaves it.", program.filename().string(), name));
   held.in_use.keep_open_across_exec();
+  std::vector<File> bases = activate::hold_bases(held.generation.root());
+  for (File& base : bases) base.keep_open_across_exec();
   throw system_failure("start", program.string(), exec(program, argv, inside));
 }
 

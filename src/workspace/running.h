@@ -1,12 +1,13 @@
 // Replacing envforge with a program that runs inside an environment.
 #pragma once
 
+#include "generation/environment.h"
 #include "workspace/workspace.h"
 
 namespace envforge {
 
 /// These two return only by throwing.
-[[noreturn]] void run_inside(Workspace& workspace, const std::string& name, const Strings& command,
+[[noreturn]] void run_inside(Workspace& workspace, const Environment& environment, const Strings& command,
                              bool cpu_only);
 /// `shell` is empty for the user's own.
 [[noreturn]] void start_shell(Workspace& workspace, const std::string& name, const std::string& shell,

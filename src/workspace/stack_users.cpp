@@ -73,10 +73,8 @@ void add_result_files(const std::string& place, Reporter& reporter, StackUsers& 
 
 void add_place(Workspace& workspace, const fs::path& place, StackUsers& found) {
   if (!is_folder(place)) return add_result_files(place, workspace.frontend(), found);
-  for (const char* below : {".", ".local/share/envforge"}) {
-    if (!surely_has(place, fs::path(below) / "generations")) continue;
-    const Home home(Environ{{"ENVFORGE_HOME", absolute_path(place / below)}});
-    if (home.root() != workspace.home().root()) add_home(workspace, home, place, found);
+  if (const std::optional<Home> home = home_in(place)) {
+    if (home->root() != workspace.home().root()) add_home(workspace, *home, place, found);
     return;
   }
   // A user who has never run envforge uses nothing. A home folder differs from one of results by its dot
@@ -88,6 +86,14 @@ void add_place(Workspace& workspace, const fs::path& place, StackUsers& found) {
 }
 
 }  // namespace
+
+std::optional<Home> home_in(const fs::path& place) {
+  for (const char* below : {".", ".local/share/envforge"}) {
+    if (surely_has(place, fs::path(below) / "generations"))
+      return Home(Environ{{"ENVFORGE_HOME", absolute_path(place / below)}});
+  }
+  return std::nullopt;
+}
 
 bool StackUser::has_stack(const lock::Entry& other) const {
   return entry ? plan::is_same_stack(*entry, other) : digest == lock::digest(other);

@@ -24,6 +24,9 @@ struct StackUsers {
   Strings unread;  ///< the places of which nothing could be learnt
 };
 
+/// The home in a user's home folder, or the folder itself if it is one. It throws if this user may not look.
+std::optional<Home> home_in(const fs::path& place);
+
 /// Reads every kept generation of this home and of `places`. Each of those is a user's home folder, an
 /// ENVFORGE_HOME, a result of `check --json`, or a folder of results. It warns of what it cannot read.
 StackUsers find_stack_users(Workspace& workspace, const Strings& places);

@@ -174,7 +174,7 @@ def test_no_fix_names_a_command_or_an_option_that_is_not_followed():
         "lock",  # test_the_fix_for_a_damaged_lock_works, and the two tests below
         "check",  # it follows a warning, and test_check.py runs it
         "create",  # the fixes that name it are followed in test_forward_compat.py
-        "plan",
+        "mirror",
         "--host",  # test_a_newer_glibc_is_used_if_the_host_has_it
     }
     source = Path(__file__).parents[2] / "src"

@@ -83,6 +83,20 @@ fs::path make_private_folder(const fs::path& parent, std::string_view prefix) {
   return name;
 }
 
+fs::path own_folder_in(const fs::path& parent) {
+  const fs::path folder = parent / ("envforge-" + std::to_string(::geteuid()));
+  if (::mkdir(folder.c_str(), 0700) != 0 && errno != EEXIST)
+    throw system_failure("create", folder.string(), errno);
+  struct stat info {};
+  must(::lstat(folder.c_str(), &info), "look at", folder);
+  if (!S_ISDIR(info.st_mode) || info.st_uid != ::geteuid())
+    throw failure(folder.string() + " is not a folder of your own",
+                  "set TMPDIR to another folder on this machine's own disk");
+  // A library may have made it, on the way to its cache.
+  if ((info.st_mode & 077U) != 0) set_permissions(folder, fs::perms::owner_all);
+  return folder;
+}
+
 void make_link(const fs::path& target, const fs::path& link) {
   make_folders(folder_of(link));
   must(::symlink(target.c_str(), link.c_str()), "create the link", link);

@@ -97,8 +97,8 @@ FileStatus to_status(const struct stat& info) {
           static_cast<std::uint64_t>(info.st_mtim.tv_sec) * 1'000'000'000 +
               static_cast<std::uint64_t>(info.st_mtim.tv_nsec),
           (info.st_mode & S_IXUSR) != 0,
-          info.st_nlink == 1,
-          (info.st_mode & S_IWUSR) != 0};
+          (info.st_mode & S_IWUSR) != 0,
+          static_cast<unsigned>(info.st_nlink)};
 }
 
 FileStatus status_of(const fs::path& path) {

@@ -72,7 +72,8 @@ bool move_name(const fs::path& from, const fs::path& to, DWORD flags) {
 /// Windows syncs only a file that is open for writing. A file with several names comes from the store, which
 /// has synced it.
 void sync_file(const fs::path& path) {
-  if (const FileStatus status = status_of(path); status.kind != FileStatus::Kind::file || !status.sole_name)
+  if (const FileStatus status = status_of(path);
+      status.kind != FileStatus::Kind::file || !status.has_one_name())
     return;
   const bool is_protected = (permissions_of(path) & fs::perms::owner_write) == fs::perms::none;
   if (is_protected) set_read_only(path, false);
@@ -112,6 +113,12 @@ fs::path make_private_folder(const fs::path& parent, std::string_view prefix) {
     if (::CreateDirectoryW(long_path(folder).c_str(), nullptr) != 0) return folder;
     if (::GetLastError() != ERROR_ALREADY_EXISTS) throw last_failure("create a folder in", parent);
   }
+}
+
+fs::path own_folder_in(const fs::path& parent) {
+  // Each user of Windows has a temporary folder of their own.
+  make_folders(parent / "envforge-own");
+  return parent / "envforge-own";
 }
 
 void make_link(const fs::path& /*target*/, const fs::path& link) {

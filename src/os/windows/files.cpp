@@ -159,12 +159,8 @@ FileStatus status_of(const fs::path& path) {
   constexpr std::uint64_t year_1970 = 116'444'736'000'000'000;
   const std::uint64_t written =
       std::max(joined(info->ftLastWriteTime.dwHighDateTime, info->ftLastWriteTime.dwLowDateTime), year_1970);
-  return {kind,
-          joined(info->nFileSizeHigh, info->nFileSizeLow),
-          (written - year_1970) * 100,
-          false,
-          info->nNumberOfLinks == 1,
-          (info->dwFileAttributes & FILE_ATTRIBUTE_READONLY) == 0};
+  return {kind,  joined(info->nFileSizeHigh, info->nFileSizeLow),         (written - year_1970) * 100,
+          false, (info->dwFileAttributes & FILE_ATTRIBUTE_READONLY) == 0, info->nNumberOfLinks};
 }
 
 bool is_file(const fs::path& path) {
