@@ -5,6 +5,7 @@
 #include "activate/bases.h"
 #include "activate/forwarding.h"
 #include "build/state.h"
+#include "generation/dependencies.h"
 #include "generation/edits.h"
 #include "image/base_system.h"
 #include "image/bytecode.h"
@@ -14,7 +15,6 @@
 #include "manifest/secrets.h"
 #include "os/conventions.h"
 #include "os/disk.h"
-#include "resolve/base_packages.h"
 #include "workspace/damage.h"
 #include "workspace/generations.h"
 #include "workspace/manifests.h"
@@ -48,6 +48,33 @@ void require_as_locked(Workspace& workspace, const Environment& environment, con
                   fmt::format("run `envforge verify {} --repair`", environment.name()));
 }
 
+/// The framework, its plugins and what those pin to one version. So all images with that release have the
+/// same.
+std::set<std::string> packages_of_framework(const plan::Matrix& matrix, const Generation& stack,
+                                            const lock::Entry& entry) {
+  const std::string& id = entry.choice.stack.framework().id;
+  if (id.empty()) return {};
+  const std::map<std::string, fs::path> folders = metadata_folders(stack);
+  Strings waiting;
+  for (const auto& each : folders) {
+    const Library* library = matrix.libraries.in_package(each.first);
+    if ((library != nullptr && library->id == id) ||
+        starts_with_any(each.first, matrix.libraries.at(id).plugins))
+      waiting.push_back(each.first);
+  }
+  std::set<std::string> names;
+  while (!waiting.empty()) {
+    const std::string name = waiting.back();
+    waiting.pop_back();
+    if (!folders.contains(name) || !names.insert(name).second) continue;
+    for (const manifest::Requirement& need :
+         needs_of(folders.at(name), {entry.platform, entry.choice.stack.python})) {
+      if (need.versions.starts_with("==") || need.versions.starts_with("~=")) waiting.push_back(need.name);
+    }
+  }
+  return names;
+}
+
 image::Source source_for_image(const plan::Matrix& matrix, const Generation& stack) {
   const lock::Entry entry = stack.entry();
   const fs::path python = activate::read_launch(stack.root()).interpreter;
@@ -62,9 +89,7 @@ image::Source source_for_image(const plan::Matrix& matrix, const Generation& sta
         source.compiler = folder / "files";
     }
   }
-  for (const Package& package : entry.python) {
-    if (is_part_of_stack(matrix, entry, package)) source.framework.insert(package.name);
-  }
+  source.framework = packages_of_framework(matrix, stack, entry);
   return source;
 }
 

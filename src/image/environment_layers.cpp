@@ -111,7 +111,8 @@ class Gatherer {
   /// a folder was changed.
   static bool is_of_this_machine(const std::string& path) {
     return starts_with_any(path, {std::string(activate::records_folder) + "/", "activate", "bin/activate"}) ||
-           path.ends_with("/zz_envforge_base.pth") || path.ends_with(".dist-info/uv_cache.json");
+           has({"modulefile", "pip.conf"}, path) || path.ends_with("/zz_envforge_base.pth") ||
+           path.ends_with(".dist-info/uv_cache.json");
   }
 
   void add_stack(const Generation& stack) {
@@ -125,8 +126,8 @@ class Gatherer {
       if (is_of_this_machine(file) || replaced_.contains(package) ||
           (record.is_link() && std::ranges::any_of(stacks_, leads_there)) || !taken_.insert(file).second)
         continue;
-      const bool is_cuda =
-          file.starts_with("cuda/") || std::ranges::count(of_cuda, package, &Package::name) > 0;
+      const bool is_cuda = file.starts_with("cuda/") || package.starts_with("nvidia-") ||
+                           std::ranges::count(of_cuda, package, &Package::name) > 0;
       Layer& layer = is_cuda ? cuda_ : (source_.framework.contains(package) ? framework_ : rest_);
       const std::string path = fs::path(environment_folder) / file;
       layer.items[path] = item_for(stack.root() / file, path, &layer == &rest_);

@@ -114,7 +114,7 @@ std::string write_image(const Image& image, File& output, ThreadPool& pool, Repo
   add_text(whole.path(), manifest.dump());
   add_text(blob_of(config).path(), config);
 
-  Task task(reporter, "Writing the image", total, Work::reading);
+  Task task(reporter, "the layers", total, Work::reading);
   std::uint64_t written = 0;
   for (std::size_t i = 0; i < layers.size(); ++i) {
     tar.add({layers[i].path(), Item::Kind::file, 0644, layers[i].size, "", file_time});

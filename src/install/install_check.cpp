@@ -71,7 +71,11 @@ Result<check::Report> check_stack(Workspace& workspace, const Generation& genera
     return report;
   }
   check::Installation installation = installation_of(workspace, generation);
-  Coverage coverage = coverage_of(generation, job.recipe, plan::merged(job.hosts), workspace.machine());
+  // A login node among the hosts changes nothing that is checked.
+  host::Hosts hosts = job.hosts;
+  std::erase_if(hosts, [](const host::Host& host) { return host.gpus.empty(); });
+  Coverage coverage = coverage_of(generation, job.recipe, plan::merged(hosts.empty() ? job.hosts : hosts),
+                                  workspace.machine());
   std::optional<SmallCheck> small =
       may_carry && job.earlier ? plan_small_check(*job.earlier, coverage, installation) : std::nullopt;
   if (!small && may_carry && !job.recipe.base.empty())

@@ -79,7 +79,12 @@ def test_the_same_lock_gives_the_same_digest_in_any_home(exporter):
         exporter("create", "paper", "--allow-build", env=env)
         exporter("export", "demo", "-o", "demo.tar", env=env)
         images.append(read_image(envforge.folder / "demo.tar"))
-    assert images[1] == images[0] and images[2] == images[0]
+    for config, layers in images[1:]:
+        for title, (digest, files) in images[0][1].items():
+            other = layers[title][1]
+            assert [name for name in files | other if files.get(name) != other.get(name)] == []
+            assert layers[title][0] == digest
+        assert config == images[0][0]
 
 
 def test_a_layer_is_one_environment_and_shares_the_big_layers(exporter):

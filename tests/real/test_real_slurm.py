@@ -3,13 +3,14 @@
 import contextlib
 import os
 import socket
+import shutil
 import subprocess
 
 import fakes
 from cluster import NODES, node
 from harness import BINARY, SOURCE, STACK, Envforge
 from lab_site import daemon, free_port, needs_root, public_folder, sh, wait_until
-from real import slow
+from real import slow, written_to_user_home
 
 pytestmark = [slow, needs_root]
 SCRIPTS = SOURCE / "deploy/slurm"
@@ -127,3 +128,44 @@ def test_a_mixed_cluster_from_probe_to_jobs():
         for name, stack, gpu in (("ampere", ".", "1"), ("pascal", ".envforge/stacks/2", "0")):
             wanted = [os.path.realpath(envforge.path() / stack / "cuda"), gpu]
             assert (envforge.folder / f"{name}.out").read_text().split()[-2:] == wanted
+
+
+RANK = """import os, torch
+weight = torch.ones(1, requires_grad=True)
+for _ in range(20):
+    (weight**2).sum().backward()
+    weight.data -= 0.2 * weight.grad
+    weight.grad = None
+print("rank", os.environ["SLURM_PROCID"], "trained" if abs(weight.item()) < 0.01 else "failed")
+"""
+
+
+def test_four_ranks_train_from_one_bundle(new_home):
+    envforge = new_home("bundle")
+    envforge.write("envforge.yaml", "name: job\nframework: pytorch\n")
+    envforge.write("train.py", RANK)
+    envforge("create", "--no-check")
+    envforge("bundle", "envforge.yaml", "job.tar")
+    with public_folder() as folder:
+        nodes = {name: {"SLURM_TMPDIR": folder / name, "FAKE_DRIVER": "none"} for name in ("one", "two")}
+        for name in nodes:
+            (folder / name).mkdir()
+
+        def calls_to_shared_disk(*how):
+            trace = f"strace -f -y -qq -e trace=%file,%desc -o {folder}/trace.$SLURM_PROCID"
+            command = f"{trace} {BINARY} run {' '.join(how)} -- python train.py"
+            said = sh("srun", "-N2", "-n4", "sh", "-c", command, env=envforge.env, cwd=envforge.folder)
+            assert sorted(said.splitlines()) == [f"rank {rank} trained" for rank in range(4)]
+            lines = [line for file in folder.glob("trace.*") for line in file.read_text().splitlines()]
+            # strace names the working folder in every call that could start there.
+            return sum(str(envforge.folder) in line.replace(f"AT_FDCWD<{envforge.folder}>", "") for line in lines)
+
+        with slurm(folder, envforge.env, nodes):
+            envforge("run", "job", "--", "python", "-c", "import torch")
+            from_home = calls_to_shared_disk("job")
+            shutil.rmtree(envforge.home)
+            cold, warm = (calls_to_shared_disk("--bundle", "job.tar") for _ in range(2))
+        print(f"calls to the shared disk: {from_home} from the home, {cold} cold, {warm} warm")
+        assert warm < from_home / 100
+        assert [len(list(folder.glob(f"{name}/*/bundles/envs/*"))) for name in nodes] == [1, 1]
+    assert not envforge.home.exists() and written_to_user_home(envforge) == []
