@@ -23,8 +23,7 @@ GenerationSummary summarise(const Generation& stack, const lock::Entry& entry) {
           entry.choice.stack,
           entry.platform,
           check::stored_verdict(stack.check_path()),
-          time_of_file(status_of(activate::launch_path(stack.root())).modified),
-          stack.whole().record().change};
+          time_of_file(status_of(activate::launch_path(stack.root())).modified)};
 }
 
 /// Release 0.1.0 did not record the change, but the generation before may still be there.
@@ -84,7 +83,8 @@ EnvironmentList list_environments(Workspace& workspace, bool must_read_files) {
     try {
       const Generation current = environment.require_current();
       std::ignore = activate::read_launch(current.root());
-      listed.stacks = stored_stacks(workspace, current);
+      listed.stacks = list.has_read_files ? stored_stacks(workspace, current)
+                                          : stacks_without_packages(workspace, current);
       const Generation own = own_stack(workspace, current);
       listed.current = summarise(own, listed.stacks.at(own.place()).entry);
       listed.upkeep = upkeep_of(workspace, environment, current, listed.stacks, meter, list.has_read_files);
@@ -130,6 +130,7 @@ EnvironmentInfo describe_environment(Workspace& workspace, const std::string& na
       if (!generation.is_complete()) continue;
       const Generation own = own_stack(workspace, generation);
       GenerationSummary summary = summarise(own, own.entry());
+      summary.change = generation.record().change;
       if (summary.change.empty()) summary.change = work_out_change(environment, generation);
       info.generations.push_back(summary);
     } catch (const Error& error) {

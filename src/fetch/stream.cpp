@@ -11,12 +11,12 @@ namespace {
 
 class FileStream : public Stream {
  public:
-  explicit FileStream(const fs::path& path) : file_(File::open(path)) {}
+  FileStream(const fs::path& path, std::size_t piece) : file_(File::open(path)), buffer_(piece, '\0') {}
   std::string_view next() override { return {buffer_.data(), file_.read(buffer_)}; }
 
  private:
   File file_;
-  std::string buffer_ = std::string(std::size_t{1} << 18U, '\0');
+  std::string buffer_;
 };
 
 unsigned setting(const Environ& env, const std::string& name, unsigned fallback) {
@@ -69,11 +69,15 @@ std::string locate(const std::string& base, std::string_view path) {
          (query == std::string::npos ? "" : base.substr(query));
 }
 
+std::unique_ptr<Stream> open_file(const fs::path& file, std::size_t piece) {
+  return std::make_unique<FileStream>(file, piece);
+}
+
 std::unique_ptr<Stream> open_stream(const std::string& location, std::uint64_t offset, const Options& options,
                                     Reporter& reporter, std::function<void()> stop) {
   if (!is_url(location)) {
     if (!present(location)) throw NotFound(location);
-    return std::make_unique<FileStream>(location);
+    return open_file(location, std::size_t{1} << 18U);
   }
   if (options.offline)
     throw failure(fmt::format("{} is needed, and --offline forbids fetching it", redact(location)),

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "os/files.h"
 #include "site/site.h"
 #include "util/error.h"
 #include "util/reporter.h"
@@ -41,6 +42,9 @@ class NotFound : public Error {
 bool is_url(std::string_view location);
 /// Joins a URL or a folder with a relative path.
 std::string locate(const std::string& base, std::string_view path);
+
+/// Opens a file that is read `piece` bytes at a time.
+std::unique_ptr<Stream> open_file(const fs::path& file, std::size_t piece);
 
 /// Opens a file, or a URL from byte `offset` on. `stop` is called while waiting, and may throw.
 std::unique_ptr<Stream> open_stream(const std::string& location, std::uint64_t offset, const Options& options,

@@ -230,6 +230,13 @@ lock::Lock Generation::installed_lock() const {
   return installed;
 }
 
+lock::Entry Generation::entry_without_packages() const {
+  lock::Entry entry;
+  read_either_copy(entry_path(),
+                   [&](const fs::path& file) { entry = lock::parse_first_stack(read_file(file), file); });
+  return entry;
+}
+
 bool Generation::has_entry() const {
   try {
     std::ignore = entry();

@@ -104,6 +104,8 @@ class Generation {
   /// A lock of the one entry that is installed.
   [[nodiscard]] lock::Lock installed_lock() const;
   [[nodiscard]] lock::Entry entry() const { return installed_lock().entries.at(0); }
+  /// The same with only its stack and its platform.
+  [[nodiscard]] lock::Entry entry_without_packages() const;
   /// Whether entry() can still be read.
   [[nodiscard]] bool has_entry() const;
   [[nodiscard]] lock::LockFile whole_lock() const;

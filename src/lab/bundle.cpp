@@ -89,7 +89,8 @@ void open_bundle(const fs::path& bundle, const fs::path& folder, Reporter& repor
   disk::require_space(folder, size);
   std::string problem;
   try {
-    fetch::unpack(*fetch::open_stream(real_path(bundle), 0, {}, reporter, throw_if_interrupted), "the bundle",
+    // Many nodes may read it at once, and a shared disk serves few large reads best.
+    fetch::unpack(*fetch::open_file(bundle, std::min<std::uint64_t>(size + 1, 64U << 20U)), "the bundle",
                   folder, fetch::Limits::for_size(size));
   } catch (const fetch::BadArchive& error) {
     // What did come out shows where the fault is.

@@ -83,6 +83,9 @@ constexpr const char* restore_or_relock =
 
 /// Reads any released format. The entries of format 1 are for the default Platform.
 Lock parse_lock(std::string_view bytes, const std::string& file);
+/// The stack and the platform of the first entry of a lock that envforge has written. Its packages are not
+/// read, which saves most of the time.
+Entry parse_first_stack(std::string_view bytes, const std::string& file);
 /// Writes the current format. Everything is sorted, so equal locks give equal bytes.
 std::string format_lock(Lock lock);
 

@@ -192,6 +192,19 @@ Lock read_document(const Node& root, bool is_merged) {
 
 }  // namespace
 
+Entry parse_first_stack(std::string_view bytes, const std::string& file) {
+  const Node root = yaml::parse(bytes.substr(0, bytes.find("\n      - ")), file);
+  const std::uint64_t format = root.required("format").number();
+  require_format(format, current_format, file);
+  const auto nodes = root.required("entries").items();
+  if (nodes.empty()) throw root.error("the lock is cut short: it has no entry", "");
+  const Node& node = nodes[0];
+  Entry entry;
+  entry.choice = {node.required("row").number(), read_stack(node.required("stack"), format)};
+  entry.platform = read_platform(node);
+  return entry;
+}
+
 Lock parse_lock(std::string_view bytes, const std::string& file) {
   const auto sides = sides_of_conflict(bytes);
   try {

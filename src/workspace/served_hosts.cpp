@@ -99,6 +99,13 @@ plan::ServedStacks stored_stacks(Workspace& workspace, const Generation& generat
   return stacks;
 }
 
+plan::ServedStacks stacks_without_packages(Workspace& workspace, const Generation& generation) {
+  plan::ServedStacks stacks;
+  for (const host::Hosts& hosts : served_hosts(workspace, generation.whole()))
+    stacks.push_back({generation.stack(stacks.size()).entry_without_packages(), hosts, stacks.size()});
+  return stacks;
+}
+
 plan::ServedStacks readable_stacks(Workspace& workspace, const Generation& generation) {
   plan::ServedStacks stacks;
   try {

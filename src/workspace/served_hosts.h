@@ -13,6 +13,8 @@ std::vector<host::Hosts> read_served_hosts(const fs::path& file, const plan::Mat
 
 /// The generation's stacks. It throws if the records no longer say what one of them is.
 plan::ServedStacks stored_stacks(Workspace& workspace, const Generation& generation);
+/// The same, with entries that lack their packages.
+plan::ServedStacks stacks_without_packages(Workspace& workspace, const Generation& generation);
 /// The same, but such a stack gets an empty entry, so that its hosts are not forgotten.
 plan::ServedStacks readable_stacks(Workspace& workspace, const Generation& generation);
 host::Hosts all_hosts(const plan::ServedStacks& stacks);

@@ -166,6 +166,6 @@ def test_four_ranks_train_from_one_bundle(new_home):
             shutil.rmtree(envforge.home)
             cold, warm = (calls_to_shared_disk("--bundle", "job.tar") for _ in range(2))
         print(f"calls to the shared disk: {from_home} from the home, {cold} cold, {warm} warm")
-        assert warm < from_home / 100
+        assert max(cold, warm) < from_home / 100
         assert [len(list(folder.glob(f"{name}/*/bundles/envs/*"))) for name in nodes] == [1, 1]
     assert not envforge.home.exists() and written_to_user_home(envforge) == []
