@@ -34,10 +34,11 @@ void require_as_locked(Workspace& workspace, const Environment& environment, con
     Strings changes = files.edited;
     for (const PackageChange& change : package_changes(each)) changes.push_back(change.text());
     if (!changes.empty())
-      throw bad_input(
-          fmt::format("{} has {} by hand, such as {}, and an image holds only what the lock says", name,
-                      counted(changes.size(), "change"), changes[0]),
-          "`envforge add PACKAGE` records a package, and `envforge create --drop-extras` undoes the changes");
+      throw bad_input(fmt::format("{} has {} by hand, such as {}, and an image holds only what the lock says",
+                                  name, counted(changes.size(), "change"), changes[0]),
+                      fmt::format("`envforge add --manifest {0} PACKAGE` records a package, and `envforge "
+                                  "create {0} --drop-extras` undoes the changes",
+                                  typed_path(each.record().manifest)));
     if (const Strings added = added_files(each, each.listing()); !added.empty())
       left_out.push_back(
           fmt::format("{} added to {} by hand, such as {}", counted(added.size(), "file"), name, added[0]));
@@ -179,7 +180,12 @@ ExportedImage export_image(Workspace& workspace, const std::string& name, const 
   image::Image whole{name, entry.choice.stack.summary(), entry.platform,
                      {},   image::project_folder,        {image::base_system(supplier, entry.platform)},
                      {}};
-  image::EnvironmentLayers own = image::layers_of(source_for_image(matrix, stack));
+  image::Source parts = source_for_image(matrix, stack);
+  for (const auto& [variable, value] : shared.manifest.rows.at(entry.choice.row).env) {
+    if (value == value_of(manifest.rows.at(entry.choice.row).env, variable))
+      parts.shareable_variables.push_back(variable);
+  }
+  image::EnvironmentLayers own = image::layers_of(parts);
   if (const fs::path python = activate::read_launch(stack.root()).interpreter; !python.empty()) {
     const Task task(workspace.frontend(), "Compiling the Python modules");
     supplier.pool().for_each(own.layers.size(), [&](std::size_t i) {
@@ -193,6 +199,7 @@ ExportedImage export_image(Workspace& workspace, const std::string& name, const 
                                                  {"LANG", "C.UTF-8"},
                                                  {"NVIDIA_VISIBLE_DEVICES", "all"},
                                                  {"NVIDIA_DRIVER_CAPABILITIES", "compute,utility"}});
+  if (is_private) disk::make_private(file);
   disk::rewrite_file(
       file,
       [&](File& output) {

@@ -140,6 +140,8 @@ class Gatherer {
     const fs::path& root = source_.stack.root();
     activate::Launch launch = activate::read_launch(root);
     launch.interpreter = moves_.in_text(launch.interpreter.string());
+    for (activate::Variable& variable : launch.variables)
+      variable.is_private = variable.is_private && !has(source_.shareable_variables, variable.name);
     std::erase_if(launch.variables, [](const activate::Variable& each) {
       return each.is_private || each.name == "UV_CONSTRAINT" || each.value == host::wsl_library_folder ||
              (each.name == "SSL_CERT_FILE" && each.value.ends_with("/ssl/cacert.pem"));

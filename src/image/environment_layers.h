@@ -16,6 +16,7 @@ struct Source {
   fs::path interpreter;  ///< its folder in the store; this and the next may be empty
   fs::path compiler;
   std::set<std::string> framework;  ///< the names of the packages that make up the framework
+  Strings shareable_variables{};    ///< those of the manifest that hold no secret
 };
 
 struct EnvironmentLayers {

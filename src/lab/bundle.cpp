@@ -65,6 +65,7 @@ void write_bundle(const fs::path& folder, const fs::path& bundle, bool is_privat
   for (std::size_t i = 0; i < files.size(); ++i) contents += fmt::format("{}  {}\n", hashes[i], files[i]);
   disk::write_new(folder / contents_name, contents);
   files.insert(files.begin(), contents_name);
+  if (is_private) disk::make_private(bundle);
   disk::rewrite_file(
       bundle, [&](File& output) { fetch::pack(folder, files, output); }, is_private ? 0600 : 0666);
 }
@@ -129,6 +130,10 @@ fs::path keep_project(const fs::path& project, const Home& home) {
   fs::path kept = home.projects() / sha256_of(contents).substr(0, 16);
   disk::make_folders(home.projects());
   if (!present(kept)) disk::rename(project, kept);
+  // A temporary folder may have lost some of the files.
+  for (const std::string& file : present(project) ? files_under(project) : Strings()) {
+    if (!present(kept / file)) disk::copy_for_editing(project / file, kept / file);
+  }
   return kept;
 }
 

@@ -104,9 +104,9 @@ std::string ProjectFiles::secret_in(const fs::path& file) const {
 
 void ProjectFiles::require_inside(const fs::path& path) const {
   if (!is_contained_path(path.string()) && path != ".")
-    throw bad_input(
-        fmt::format("{} is outside the manifest's folder, so a bundle cannot hold it", path.string()),
-        "move it inside");
+    throw bad_input(fmt::format("{} is outside the manifest's folder, so a bundle or an image cannot hold it",
+                                path.string()),
+                    "copy it inside, and name the copy in the manifest");
   const fs::path place = project_ / path;
   const fs::path target =
       real_path(link_target(place).empty() ? place : place.parent_path() / link_target(place));

@@ -72,7 +72,11 @@ lock::Entry versions_to_start_from(const Locker& locker, const lock::Entry& base
 }
 
 void name_replaced_packages(const Locker& locker, const lock::Entry& base, const lock::Entry& layer) {
-  for (const Package& package : layer.python) {
+  Packages packages = layer.python;
+  std::ranges::copy_if(layer.interpreter, std::back_inserter(packages), [&](const Package& each) {
+    return std::ranges::count(layer.python, each.name, &Package::name) == 0;
+  });
+  for (const Package& package : packages) {
     const auto other = std::ranges::find(base.python, package.name, &Package::name);
     if (other != base.python.end() && *other != package)
       locker.note(fmt::format("{} {} takes the place of the base's {}", package.name, package.version,

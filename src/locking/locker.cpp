@@ -29,6 +29,8 @@ host::Host devices_of(host::Hosts hosts, const plan::Candidate& candidate) {
 void put_on_base(Conditions& conditions, const lock::Entry& base, const Strings& own_pip) {
   conditions.base = &base;
   conditions.own_pip = own_pip;
+  // New conda packages may bring what the base has from an index, so all is solved together.
+  conditions.keeps_base = std::ranges::is_permutation(conditions.request.conda, base.conda);
   conditions.keep_framework = conditions.keep_stack = true;
   conditions.learnt.glibc = base.platform.glibc;
   conditions.learnt.needs_compiler = !base.toolchain.empty();

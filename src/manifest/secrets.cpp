@@ -75,7 +75,11 @@ WithoutSecrets without_secrets(const Manifest& manifest) {
 }  // namespace
 
 Shareable to_share(const Manifest& manifest, const Vocabulary& known) {
-  const WithoutSecrets clean = without_secrets(manifest);
+  WithoutSecrets clean = without_secrets(manifest);
+  // The text has all of the base in it, and where that lay is of no use elsewhere.
+  if (manifest.base)
+    clean.text =
+        replace_all(clean.text, "\n  path: " + yaml::quote(manifest.base->path) + "\n", "\n  path: merged\n");
   Shareable shared{parse_manifest(clean.text, "the manifest", known), clean.left_out};
   shared.manifest.readers = manifest.readers;
   return shared;

@@ -146,6 +146,11 @@ void let_everyone_read(const fs::path& path) {
   if (wanted != mode) set_permissions(path, wanted);
 }
 
+void make_private(const fs::path& file) {
+  if (is_file(file) && readers_of(file).are_everyone)
+    set_permissions(real_path(file), permissions_of(file) & fs::perms::owner_all);
+}
+
 void require_space(const fs::path& folder, std::uint64_t needed) {
   const std::uint64_t free = free_space(folder);
   if (free >= needed) return;

@@ -24,6 +24,9 @@ void replace_file(const fs::path& path, const std::function<void(File&)>& write,
 /// and its group. `mode` is for a file that is new.
 void rewrite_file(const fs::path& path, std::string_view data, unsigned mode = 0666);
 void rewrite_file(const fs::path& path, const std::function<void(File&)>& write, unsigned mode = 0666);
+/// Takes every right away from others than the owner, if everyone may read the file. Call it before private
+/// contents replace it.
+void make_private(const fs::path& file);
 /// Makes a symbolic link. On Windows that needs a privilege, so there it always fails.
 void make_link(const fs::path& target, const fs::path& link);
 /// Points `link` at `target` by one rename, durably. The caller must be the only writer of `link`.

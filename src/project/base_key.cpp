@@ -83,7 +83,14 @@ Node joined(const Node& of_base, const Node& own, const std::string& key) {
   both.kind = Node::Kind::list;
   both.children.assign(own_items.begin(), own_items.end());
   for (const Node& item : of_base.items()) {
-    if (name_in(item).empty() || std::ranges::count(own_items, name_in(item), name_in) == 0)
+    // To name a package that the base takes from a folder or a URL does not send it to an index.
+    const auto has_place = [&](const Node& each) {
+      return key == "pip" && !manifest::parse_requirements({each.value})[0].location.empty();
+    };
+    const bool keeps_place = has_place(item) && std::ranges::none_of(own_items, [&](const Node& each) {
+                               return has_place(each) && name_in(each) == name_in(item);
+                             });
+    if (keeps_place || name_in(item).empty() || std::ranges::count(own_items, name_in(item), name_in) == 0)
       both.children.push_back(item);
   }
   return both;

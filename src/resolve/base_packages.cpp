@@ -1,5 +1,6 @@
 #include "resolve/base_packages.h"
 
+#include "manifest/location.h"
 #include "manifest/python_version.h"
 
 namespace envforge {
@@ -29,9 +30,17 @@ bool is_part_of_stack(const plan::Matrix& matrix, const lock::Entry& base, const
 void hold_to_base(const plan::Matrix& matrix, const Conditions& conditions, PipProblem& problem) {
   const Packages packages = python_packages_of(*conditions.base);
   const manifest::Requirements own = manifest::parse_requirements(conditions.own_pip);
+  const auto is_own = [&](const Package& package) {
+    return std::ranges::any_of(own, [&](const Requirement& each) {
+      return each.name == package.name || manifest::is_name_or_place_of(package, each.location);
+    });
+  };
+  // The name of a package that the base takes from a folder or a URL means that one, and never an index's.
+  const bool needs_places =
+      std::ranges::any_of(packages, [&](const Package& each) { return each.is_direct() && is_own(each); });
   for (const Package& package : packages) {
-    const bool is_own = std::ranges::count(own, package.name, &Requirement::name) > 0;
-    if (conditions.keeps_base && (package.is_direct() || package.is_source()) && !is_own) {
+    if (conditions.keeps_base &&
+        (package.is_direct() ? !needs_places : package.is_source() && !is_own(package))) {
       problem.provided.push_back(package.name);
     } else if (!package.is_direct() &&
                (conditions.keeps_base || is_part_of_stack(matrix, *conditions.base, package))) {
@@ -44,7 +53,8 @@ void hold_to_base(const plan::Matrix& matrix, const Conditions& conditions, PipP
                                 [&](const Requirement& other) {
                                   return each.name == other.name && each.location == other.location;
                                 }) &&
-           (!each.location.empty() || std::ranges::count(packages, each.name, &Package::name) > 0);
+           (each.location.empty() ? std::ranges::count(packages, each.name, &Package::name) > 0
+                                  : !needs_places);
   });
   std::erase_if(problem.planned, [&](const std::string& item) {
     const Requirement planned = manifest::parse_requirements({item})[0];
@@ -55,9 +65,12 @@ void hold_to_base(const plan::Matrix& matrix, const Conditions& conditions, PipP
   });
 }
 
-Packages with_base_packages(const lock::Entry& base, Packages solution) {
+Packages with_base_packages(const lock::Entry& base, const Packages& of_conda, Packages solution) {
   for (const Package& package : python_packages_of(base)) {
     const auto found = std::ranges::find(solution, package.name, &Package::name);
+    const bool is_now_of_conda = std::ranges::count(of_conda, package.name, &Package::name) >
+                                 std::ranges::count(base.interpreter, package.name, &Package::name);
+    if (found == solution.end() && is_now_of_conda) continue;
     if (found == solution.end())
       solution.push_back(package);
     else if (found->version == package.version && !found->is_direct() && !package.is_direct())

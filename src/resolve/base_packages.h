@@ -10,8 +10,8 @@ namespace envforge {
 /// packages and what they need, which saves an answer from the index for each of the others.
 void hold_to_base(const plan::Matrix& matrix, const Conditions& conditions, PipProblem& problem);
 
-/// The solution with every package of the base that it does not replace.
-Packages with_base_packages(const lock::Entry& base, Packages solution);
+/// The solution with every package of the base that neither it nor a conda package replaces.
+Packages with_base_packages(const lock::Entry& base, const Packages& of_conda, Packages solution);
 
 /// Whether a layer may never replace the package.
 bool is_part_of_stack(const plan::Matrix& matrix, const lock::Entry& base, const Package& package);

@@ -93,7 +93,7 @@ class PythonResolver {
   [[nodiscard]] const StackLibrary& framework() const { return candidate_.stack.framework(); }
 
   static void add_base(const lock::Entry& base, PythonSide& side) {
-    side.packages = with_base_packages(base, side.packages);
+    side.packages = with_base_packages(base, side.interpreter, side.packages);
     for (const Package& tool : base.build_tools) {
       if (std::ranges::count(side.build_tools, tool.name, &Package::name) == 0)
         side.build_tools.push_back(tool);

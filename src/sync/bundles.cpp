@@ -52,6 +52,7 @@ bool is_older_than(const fs::path& file, std::chrono::days age) {
   return time_of_file(status_of(file).modified) + age < time_now();
 }
 
+/// It lists the files of the project, which no listing has.
 fs::path mark_of_inspection(const Generation& generation) {
   return generation.records() / "inspected";
 }
@@ -65,6 +66,9 @@ bool is_ready_on_node(Workspace& node, const Environment& environment) try {
   if (!is_older_than(mark_of_inspection(*current), std::chrono::days(1))) return true;
   if (!damage_in_use(node.home(), node.matrix(), *current, stored_stacks(node, *current)).empty())
     return false;
+  for (const std::string& file : words(read_file(mark_of_inspection(*current)), {"\0", 1})) {
+    if (!present(file)) return false;
+  }
   disk::try_touch(mark_of_inspection(*current));
   return true;
 } catch (const Error&) {
@@ -121,7 +125,12 @@ Environment environment_on_node(Workspace& workspace, const fs::path& bundle, Sy
     if (!create_from_bundle(node, bundle, options).ok())
       throw failure("the bundle's environment has failed its check on this machine",
                     "`envforge create --bundle` shows the whole result");
-    disk::replace_file(mark_of_inspection(environment.require_current()), "");
+    const Generation made = environment.require_current();
+    const fs::path project = fs::path(made.record().manifest).parent_path();
+    std::string files;
+    for (const std::string& file : project.empty() ? Strings() : files_under(project))
+      files += is_bytecode(file) ? "" : (project / file).string() + '\0';
+    disk::replace_file(mark_of_inspection(made), files);
     return environment;
   } catch (const Error& error) {
     if (error.fault() != Fault::disk_full) throw;

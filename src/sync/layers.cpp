@@ -3,13 +3,16 @@
 #include <fmt/format.h>
 
 #include "activate/bases.h"
+#include "activate/forwarding.h"
 #include "install/up_to_date.h"
+#include "lock/lock_file.h"
 #include "os/disk.h"
 #include "project/base_key.h"
 #include "workspace/generations.h"
 #include "workspace/installed_base.h"
 #include "workspace/manifests.h"
 #include "workspace/names.h"
+#include "workspace/rollback_hold.h"
 #include "workspace/served_hosts.h"
 
 namespace envforge {
@@ -28,7 +31,12 @@ void sync_base(Workspace& workspace, const SyncOptions& layer) {
   if (installed) {
     const Environment own(home, environment_of(home, path, base->name));
     const bool is_shared = !own.current() || own.current()->root() != installed->root();
-    if (is_shared ||
+    if (present(installed->rollback_path()) && installed->installed_lock().manifest != base->manifest_digest)
+      workspace.frontend().warn(
+          fmt::format("the base {} has been rolled back, but its manifest and lock have not, and a layer "
+                      "follows those. Its owner should undo the change in them too",
+                      base->name));
+    if (is_shared || is_held_by_rollback(*installed, load_manifest(path, matrix), path) ||
         is_up_to_date(own, own_stack(workspace, *installed), load_manifest(path, matrix), path, matrix))
       return;
   }
@@ -44,6 +52,15 @@ void sync_base(Workspace& workspace, const SyncOptions& layer) {
   if (!sync_project(workspace, options).installed.ok())
     throw failure(fmt::format("the base {} has failed its check", base->name),
                   fmt::format("`envforge create {}` shows why", typed_path(path.string())));
+}
+
+bool waits_for_base(Workspace& workspace, const manifest::Manifest& layer, const fs::path& path) {
+  const std::optional<Generation> installed =
+      layer.base ? installed_base(workspace, *layer.base, path) : std::nullopt;
+  if (!installed || is_within(activate::stable_path_of(installed->root()), workspace.home().root()))
+    return false;
+  const fs::path lock = lock::lock_path_for(project::base_path_of(*layer.base, path));
+  return present(lock) && lock::read_lock(lock).manifest != layer.base->manifest_digest;
 }
 
 fs::path manifest_behind_its_base(const Environment& environment) {

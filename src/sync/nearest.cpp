@@ -6,6 +6,7 @@
 #include "install/up_to_date.h"
 #include "project/requirements_key.h"
 #include "sync/importing.h"
+#include "sync/layers.h"
 #include "sync/merged_manifest.h"
 #include "sync/readiness.h"
 #include "workspace/generations.h"
@@ -108,6 +109,12 @@ UpToDate bring_up_to_date(Workspace& workspace, SyncOptions options) {
         is_up_to_date(environment, own_stack(workspace, *current), project.manifest,
                       source_path(project.path), workspace.matrix()))
       return {project.name};
+    if (waits_for_base(workspace, project.manifest, project.path)) {
+      workspace.frontend().warn(fmt::format(
+          "the base of {} has been edited and not yet locked, so the environment is used as it is",
+          project.name));
+      return {project.name};
+    }
     inherit_check_options(*current, options.install);
   }
   options.manifest = project.path;

@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+import fake_python
 from cluster import NODES, node, without_gpu, write_host
 
 TOOL = {
@@ -12,6 +13,21 @@ TOOL = {
     "tool-1.0.dist-info/entry_points.txt": "[console_scripts]\ntool = tool:main\n",
 }
 LAYER = "student/envforge.yaml"
+PYPROJECT = """[project]
+name = "mine"
+version = "1.0"
+optional-dependencies = {dev = ["extra"]}
+[build-system]
+requires = []
+build-backend = "backend"
+backend-path = ["."]
+"""
+BACKEND = """import glob, shutil
+def build_wheel(folder, *_, **__):
+    shutil.copy(glob.glob("*.whl")[0], folder)
+    return glob.glob("*.whl")[0]
+build_editable = build_wheel
+"""
 
 
 @pytest.fixture
@@ -183,3 +199,28 @@ def test_the_bundle_of_a_layer_needs_no_base(course):
     course.manifest.unlink()
     course("create", "--bundle", "mine.bundle")
     assert course("run", "mine", "--", "tool").out == "1.0\n"
+
+
+@pytest.mark.parametrize("item", ["mine[dev]", "-e .[dev]"])
+def test_an_extra_of_the_bases_own_project_never_comes_from_an_index(course, item):
+    course.publish("mine", "9.0")
+    course.envforge.write("pyproject.toml", PYPROJECT)
+    course.envforge.write("backend.py", BACKEND)
+    name, data = fake_python.wheel("mine", "1.0", {"mine.py": "version = 'own'"}, ['extra; extra == "dev"'])
+    (course.envforge.folder / name).write_bytes(data)
+    course.edit("pip: ['-e .']\n")
+    course.envforge.write("dev.yaml", f"name: dev\nbase: envforge.yaml\npip: ['{item}']\n")
+    course("create", "dev.yaml", "--allow-build")
+    assert (course.installed("mine", "dev"), course.installed("extra", "dev")) == ("own", "1.0")
+
+
+def test_a_student_goes_on_while_the_base_is_being_edited(course):
+    course("create")
+    student = {
+        "ENVFORGE_HOME": str(course.envforge.folder / "student-home"),
+        "ENVFORGE_SHARED_STORE": str(course.envforge.home),
+    }
+    course("create", LAYER, env=student)
+    course.edit("pip: [tool]\n")
+    done = in_layer(course, "run", "--", "tool", env=student)
+    assert done.out == "1.0\n" and "not yet locked" in done.err

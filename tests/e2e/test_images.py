@@ -88,8 +88,9 @@ def test_the_same_lock_gives_the_same_digest_in_any_home(exporter):
 
 
 def test_a_layer_is_one_environment_and_shares_the_big_layers(exporter):
+    paper = exporter.envforge.folder / "paper"
     exporter.publish("tool", "0.5", {"old_tool.py": ""})
-    exporter.envforge.write("mine/envforge.yaml", "name: mine\nbase: ../paper\npip: [six, tool<1]\n")
+    exporter.envforge.write("mine/envforge.yaml", f"name: mine\nbase: {paper}\npip: [six, tool<1]\n")
     exporter("create", "mine", "--allow-build")
     for name in ("demo", "mine"):
         exporter("export", name, "-o", f"{name}.tar")
@@ -97,6 +98,7 @@ def test_a_layer_is_one_environment_and_shares_the_big_layers(exporter):
     assert [name for name in base if base[name] != layer[name]] == ["other packages", "project"]
     modules = {name.rpartition("/")[2] for name in layer["other packages"][1] if name.endswith(".py")}
     assert {"six.py", "old_tool.py", "numbers_kit.py"} <= modules and "tool.py" not in modules
+    assert str(paper).encode() not in (exporter.envforge.folder / "mine.tar").read_bytes()
 
 
 def test_what_an_image_cannot_be_made_from_is_refused(exporter):
@@ -107,3 +109,13 @@ def test_what_an_image_cannot_be_made_from_is_refused(exporter):
     assert notes.read_text() == "mine"
     exporter.pip("install", "six")
     assert "six 1.0 (added)" in exporter("export", "demo", "-o", "demo.tar", status=2).err
+
+
+def test_a_private_manifest_keeps_its_variables_and_makes_an_earlier_image_private(exporter):
+    file = exporter.envforge.folder / "demo.tar"
+    for mode in (0o644, 0o600):
+        (exporter.envforge.folder / "paper/envforge.yaml").chmod(mode)
+        exporter("create", "paper", "--allow-build")
+        exporter("export", "demo", "-o", file)
+        assert file.stat().st_mode & 0o777 == mode
+        assert f"DATA=/{ENV}/data" in read_image(file)[0]["Env"] and b"hf_secret" not in file.read_bytes()

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import tarfile
 import tempfile
@@ -148,6 +149,9 @@ def test_report_marks_failures_drift_and_slow_machines(envforge):
     )
     page = (envforge.folder / "lab.html").read_text()
     assert "<script" not in page and "alert(1)" in page and page == envforge("report", *files, "--html").out
+    assert re.findall(r">(\w+): 1</dt>", page) == ["Failed", "Silent", "Slow", "Drifted"]
+    assert re.findall(r'<tr class="\w+"><td>(\w)', page)[:4] == ["e", "f", "c", "d"]
+    assert page.count("<circle") == 4 and page.count('class="is-slow"><title>c: 300') == 1
 
 
 def test_regenerate_if_changed_is_quiet_until_the_driver_changes(envforge):
