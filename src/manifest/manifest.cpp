@@ -297,8 +297,10 @@ Manifest parse_manifest(std::string_view bytes, const std::string& file, const V
       "toolchain",    "jit",       "forward_compat", "pip",    "conda",   "env",         "settings",
       "requirements", "overrides", "constraints",    "as_of",  "indexes", "find_links",  "channels",
       "gpu",          "pypi",      "from_pypi",      "hashes", "prefer",  "python_path", "build_switches"};
-  Strings top_keys{"name", "notes",    "matrix",  "build", "format",     "platforms",
-                   "code", "optional", "relaxed", "base",  "merged_base"};
+  Strings top_keys{"name",      "notes", "matrix",   "build",   "format",
+                   "platforms", "code",  "optional", "relaxed", "base"};
+  // Only envforge writes this key, so no message offers it.
+  if (root.find("merged_base") != nullptr) top_keys.emplace_back("merged_base");
   top_keys.insert(top_keys.begin() + 1, row_keys.begin(), row_keys.end());
   hint_misplaced_keys(root, known.libraries);
   root.allow_keys(top_keys);

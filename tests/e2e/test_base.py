@@ -111,7 +111,8 @@ def test_a_package_cannot_change_the_stack_either(course):
 
 
 @pytest.mark.parametrize(
-    ("base", "said"), [("missing.yaml", "missing.yaml"), ("envforge.yaml", "its own base"), ("[a, b]", "base")]
+    ("base", "said"),
+    [("missing.yaml", "missing.yaml"), ("envforge.yaml", "its own base"), ("[a, b]", "base")],
 )
 def test_a_bad_base_is_named(course, base, said):
     course.envforge.write(LAYER, f"name: mine\nbase: {base}\n")

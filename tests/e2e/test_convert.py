@@ -73,4 +73,6 @@ def test_a_recipe_copies_the_folder_that_the_manifest_installs(project):
     project.envforge.write("wheels/README", "").with_name(name).write_bytes(data)
     project.edit(f"pip: [./wheels/{name}]\n")
     project("create", "--no-check")
-    assert re.findall("^COPY .*", project("export", "--format", "docker").out, re.M) == ["COPY ./wheels ./wheels"]
+    assert re.findall("^COPY .*", project("export", "--format", "docker").out, re.M) == [
+        "COPY ./wheels ./wheels"
+    ]

@@ -11,7 +11,10 @@ import fake_python
 from harness import SOURCE
 
 ENV = "opt/envforge/env"
-TOOL = {"tool.py": "def main(): pass", "tool-1.0.dist-info/entry_points.txt": "[console_scripts]\nt=tool:main"}
+TOOL = {
+    "tool.py": "def main(): pass",
+    "tool-1.0.dist-info/entry_points.txt": "[console_scripts]\nt=tool:main",
+}
 
 
 @pytest.fixture
@@ -24,7 +27,9 @@ def exporter(project):
         records[file] = {**record, "build_number": int(build)}
     fake_python.write_repodata(channel, records)
     project.publish("tool", "1.0", TOOL)
-    manifest = project.manifest.read_text() + "pip: [tool]\nenv: {DATA: '${prefix}/data', HF_TOKEN: hf_secret}\n"
+    manifest = (
+        project.manifest.read_text() + "pip: [tool]\nenv: {DATA: '${prefix}/data', HF_TOKEN: hf_secret}\n"
+    )
     project.envforge.write("paper/envforge.yaml", manifest)
     for name, text in {"train.py": "", ".env": "KEY=1", ".gitignore": "runs\n", "runs/weights": ""}.items():
         project.envforge.write(f"paper/{name}", text)

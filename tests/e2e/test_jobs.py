@@ -76,7 +76,9 @@ def test_ranks_install_a_bundle_once_and_a_later_job_reuses_it(job):
     assert sum("Installing demo.bundle" in err for _, err in results) == 1
     assert job(*RUN).said == "2.0.0\n"
     assert not job.envforge.home.exists() and not list((job.envforge.folder / "user").iterdir())
-    shown = job("run", "--bundle", "demo.bundle", "--", "printenv", "ENVFORGE_HOME", "VIRTUAL_ENV").out.split()
+    shown = job(
+        "run", "--bundle", "demo.bundle", "--", "printenv", "ENVFORGE_HOME", "VIRTUAL_ENV"
+    ).out.split()
     assert shown[0] == str(job.envforge.home) and shown[1].startswith(str(job.disk))
     assert (job.disk / f"envforge-{os.geteuid()}").stat().st_mode & 0o777 == 0o700
 

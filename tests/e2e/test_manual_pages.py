@@ -129,13 +129,14 @@ def test_the_readme_leads_to_every_page():
 @every_page
 def test_every_manifest_is_valid(envforge, page):
     """Host files, locks and rows of the tables are YAML too. They have other keys."""
-    others = {"gpus", "entries", "rules", "libraries", "gpu_packages", "home"}
+    others = {"gpus", "entries", "rules", "libraries", "gpu_packages", "home", "shared_store"}
     schema = json.loads(envforge("schema").out)
     keys = {*schema["properties"], *schema["definitions"]["rowKey"]["enum"]}
     for block in manual.blocks(page):
         if block.language == "yaml" and not others & set(content := yaml.safe_load(block.text)):
             assert set(content) <= keys, block.text
-            if "URL" not in block.text:
+            # The course's guide is followed as a whole, with its base.
+            if "URL" not in block.text and "base" not in content:
                 envforge(
                     "plan",
                     envforge.write("m.yaml", block.text if "name" in content else "name: m\n" + block.text),

@@ -65,7 +65,15 @@ def test_a_students_layer_is_small_and_trains_in_a_notebook_and_in_an_image():
         sh("oci-image-tool", "validate", "--type", "image", "--ref", "name=latest", folder / "layout")
         tools = micromamba(folder / "apptainer", "apptainer") / "bin"
         env = {"PATH": f"{tools}:/usr/bin:/bin", "HOME": str(folder), "APPTAINER_TMPDIR": str(folder)}
-        sh("apptainer", "build", "--disable-cache", "--sandbox", folder / "box", f"oci:{folder}/layout", env=env)
+        sh(
+            "apptainer",
+            "build",
+            "--disable-cache",
+            "--sandbox",
+            folder / "box",
+            f"oci:{folder}/layout",
+            env=env,
+        )
         shutil.rmtree(teachers_home)
         script = "/opt/envforge/project/train.py"
         assert sh("apptainer", "exec", "--userns", folder / "box", "python", script, env=env) == "trained\n"

@@ -2,8 +2,8 @@
 
 import contextlib
 import os
-import socket
 import shutil
+import socket
 import subprocess
 
 import fakes
@@ -158,7 +158,9 @@ def test_four_ranks_train_from_one_bundle(new_home):
             assert sorted(said.splitlines()) == [f"rank {rank} trained" for rank in range(4)]
             lines = [line for file in folder.glob("trace.*") for line in file.read_text().splitlines()]
             # strace names the working folder in every call that could start there.
-            return sum(str(envforge.folder) in line.replace(f"AT_FDCWD<{envforge.folder}>", "") for line in lines)
+            return sum(
+                str(envforge.folder) in line.replace(f"AT_FDCWD<{envforge.folder}>", "") for line in lines
+            )
 
         with slurm(folder, envforge.env, nodes):
             envforge("run", "job", "--", "python", "-c", "import torch")
