@@ -13,8 +13,7 @@ namespace {
 
 std::optional<Generation> base_in(const Home& home, const manifest::Base& base, const fs::path& file) {
   if (!may_list(home.envs())) return std::nullopt;
-  const std::optional<Generation> current =
-      Environment(home, environment_of(home, file, base.name)).current();
+  std::optional<Generation> current = Environment(home, environment_of(home, file, base.name)).current();
   if (!current ||
       (!is_made_from_file(*current, file) && current->installed_lock().manifest != base.manifest_digest))
     return std::nullopt;

@@ -84,7 +84,7 @@ fs::path make_private_folder(const fs::path& parent, std::string_view prefix) {
 }
 
 fs::path own_folder_in(const fs::path& parent) {
-  const fs::path folder = parent / ("envforge-" + std::to_string(::geteuid()));
+  fs::path folder = parent / ("envforge-" + std::to_string(::geteuid()));
   if (::mkdir(folder.c_str(), 0700) != 0 && errno != EEXIST)
     throw system_failure("create", folder.string(), errno);
   struct stat info {};
