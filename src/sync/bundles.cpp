@@ -44,6 +44,9 @@ Environ variables_on_node(Workspace& workspace, const fs::path& folder) {
     env["ENVFORGE_MATRIX"] = (workspace.home().root() / "matrix.yaml").string() + list_separator +
                              value_of(env, "ENVFORGE_MATRIX");
   env["ENVFORGE_HOME"] = disk::own_folder_in(folder) / "bundles";
+  // The clients would look for their settings in the home folder thousands of times, and they fetch nothing
+  // here.
+  env["HOME"] = disk::own_folder_in(folder);
   env["ENVFORGE_SHARED_STORE"] = env["ENVFORGE_HOSTS"] = "none";
   return env;
 }
