@@ -53,6 +53,8 @@ void prune_generations(const Home& home, const Environment& environment, unsigne
                        Reporter& reporter) try {
   const std::set<unsigned> kept = kept_numbers(environment, keep);
   std::vector<Generation> old = environment.generations();
+  // The newest stay even if no rollback leads to them, as after a repair or a rollback that was a mistake.
+  old.erase(old.end() - std::min(std::ssize(old), static_cast<std::ptrdiff_t>(keep) + 1), old.end());
   std::erase_if(old,
                 [&](const Generation& each) { return kept.contains(each.number()) || !each.is_complete(); });
   if (old.empty()) return;

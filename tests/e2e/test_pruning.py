@@ -16,6 +16,8 @@ def test_three_rollbacks_stay_possible(envforge):
     for _ in range(3):
         envforge("rollback", "demo")
     assert envforge("run", "demo", "--", "printenv", "N").out == "2\n"
+    change(envforge, 6)
+    assert envforge.generations() == [3, 4, 5, 6, 7]
 
 
 def test_a_job_and_the_files_of_the_user_are_safe(envforge):
