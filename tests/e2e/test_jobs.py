@@ -6,6 +6,7 @@ import signal
 
 import pytest
 
+import fake_python
 from cluster import NODES, bash, node, ways_to_start, without_gpu, write_host
 from harness import wait_for_line
 
@@ -132,3 +133,24 @@ def test_kernel_caches_leave_a_network_home(project):
     for way, start in ways_to_start(envforge, "demo", script).items():
         expected = f"{caches}/triton {caches}/torchinductor /of/manifest /of/user\n"
         assert bash(envforge, start, env).stdout == expected, way
+
+
+def test_files_of_the_project_that_the_node_has_cleaned_away_come_back(project):
+    name, data = fake_python.wheel("local", "1.0", {"local.py": ""})
+    (project.envforge.folder / name).write_bytes(data)
+    project.edit(f"pip: [./{name}]\n")
+    project("bundle", "envforge.yaml", "demo.bundle")
+    disk = project.envforge.write("disk/file", "").parent
+    project(*RUN, env={"SLURM_TMPDIR": str(disk)})
+    (kept,) = disk.glob(f"*/bundles/projects/*/{name}")
+    kept.unlink()
+    os.utime(next(disk.glob("*/bundles/envs/*/.envforge/inspected")), (0, 0))
+    project(*RUN, env={"SLURM_TMPDIR": str(disk)})
+    assert kept.read_bytes() == data
+
+
+def test_a_private_bundle_does_not_keep_the_mode_of_an_earlier_one(project):
+    for mode in (0o644, 0o600):
+        project.manifest.chmod(mode)
+        project("bundle", "envforge.yaml", "demo.bundle")
+        assert (project.envforge.folder / "demo.bundle").stat().st_mode & 0o777 == mode
