@@ -54,8 +54,9 @@ Document export_environment(Workspace& workspace, const std::string& name, const
     try {
       const lab::ProjectFiles files =
           project_files_of(workspace, held.generation, shared.manifest, work.path(), false);
-      for (const std::string& file : files.chosen())
-        source.project_paths.insert(file.substr(0, file.find('/')));
+      source.project_paths = files.chosen();
+      for (const auto& [path, why] : files.left_out())
+        shared.left_out.push_back(fmt::format("{}: {}", path, why));
     } catch (const Error& error) {
       shared.left_out.push_back(fmt::format("the project's files, as {}", error.what()));
     }

@@ -85,6 +85,27 @@ Strings commands_to_write(std::string_view text, const std::string& path) {
   return commands;
 }
 
+/// Each file is named, since a whole folder may hold secrets and ignored files. A Dockerfile gets a line for
+/// each folder.
+std::string lines_to_copy(const std::set<std::string>& paths, const std::string& recipe, Strings& left) {
+  std::string lines;
+  StringMap folders;
+  for (const std::string& path : paths) {
+    if (has({"envforge.yaml", "envforge.lock", recipe}, path) ||
+        (path.starts_with("envforge-") && path.ends_with(".tar.gz")))
+      continue;
+    if (!made_of(path, "/._-+")) {
+      left.push_back(path + " has a name that a recipe cannot copy");
+    } else if (recipe == "Dockerfile") {
+      folders[path.substr(0, path.rfind('/') + 1)] += fmt::format(" ./{} \\\n    ", path);
+    } else {
+      lines += fmt::format("    {0} /opt/envforge/manifest/{0}\n", path);
+    }
+  }
+  for (const auto& [folder, files] : folders) lines += fmt::format("COPY{} ./{}\n", files, folder);
+  return lines;
+}
+
 Exported container(const Exportable& source, const std::string& file) {
   if (source.entry.platform.is_windows())
     throw bad_input(fmt::format("{} is for Windows, and an image runs Linux", source.name),
@@ -110,19 +131,8 @@ Exported container(const Exportable& source, const std::string& file) {
   const bool builds =
       !source.manifest.steps.empty() || std::ranges::any_of(source.entry.python, &Package::is_source);
   exported.text = replace_all(exported.text, "@CONSENT@", builds ? " --allow-build" : "");
-  std::string copies;
-  for (const std::string& path : source.project_paths) {
-    if (has({"envforge.yaml", "envforge.lock", file}, path) ||
-        (path.ends_with(".tar.gz") && path.starts_with("envforge-")))
-      continue;
-    if (!made_of(path, "._-+"))
-      exported.left.push_back(path + " has a name that a recipe cannot copy");
-    else if (file == "Dockerfile")
-      copies += fmt::format("COPY ./{0} ./{0}\n", path);
-    else
-      copies += fmt::format("    {0} /opt/envforge/manifest/{0}\n", path);
-  }
-  exported.text = replace_all(exported.text, "@COPY@\n", copies);
+  exported.text =
+      replace_all(exported.text, "@COPY@\n", lines_to_copy(source.project_paths, file, exported.left));
   exported.text = replace_all(exported.text, "@WRITE@", steps);
   return exported;
 }

@@ -14,7 +14,7 @@ struct Exportable {
   lock::Entry entry;
   std::vector<Library> libraries;              ///< those of the entry's stack
   std::map<std::string, std::string> by_hand;  ///< requirements that replace or add to the entry's, by name
-  std::set<std::string> project_paths{};  ///< the files and folders beside the manifest that installing needs
+  std::set<std::string> project_paths{};       ///< the files beside the manifest that installing needs
 };
 
 struct Exported {

@@ -68,11 +68,13 @@ def test_no_command_of_a_dockerfile_passes_the_limit_of_one_argument(envforge):
     assert (image / "envforge.yaml").read_text() == (envforge.folder / "demo.yaml").read_text()
 
 
-def test_a_recipe_copies_the_folder_that_the_manifest_installs(project):
+def test_a_recipe_copies_only_the_files_that_the_manifest_installs(project):
     name, data = fake_python.wheel("local", "1.0", {"local.py": ""})
-    project.envforge.write("wheels/README", "").with_name(name).write_bytes(data)
+    project.envforge.write("wheels/.env", "KEY=1").with_name(name).write_bytes(data)
     project.edit(f"pip: [./wheels/{name}]\n")
     project("create", "--no-check")
-    assert re.findall("^COPY .*", project("export", "--format", "docker").out, re.M) == [
-        "COPY ./wheels ./wheels"
-    ]
+    recipe = project("export", "--format", "docker").out.replace("\\\n", "")
+    copies = [line.split() for line in recipe.splitlines() if line.startswith("COPY")]
+    assert copies == [["COPY", f"./wheels/{name}", "./wheels/"]]
+    recipe = project("export", "--format", "apptainer").out
+    assert re.findall("^    (wheels.*) /opt", recipe, re.M) == [f"wheels/{name}"]
