@@ -8,7 +8,16 @@ import subprocess
 
 import pytest
 
-from cluster import MODULE_SYSTEMS, NODES, bash, node, ways_to_start, without_gpu, write_host
+from cluster import (
+    MODULE_SYSTEMS,
+    NODES,
+    bash,
+    each_module_system,
+    node,
+    ways_to_start,
+    without_gpu,
+    write_host,
+)
 from harness import OPEN_STACK, RELEASES
 
 SHOW = """-c 'import os, quill
@@ -77,15 +86,13 @@ def test_a_single_stack_tells_a_node_that_it_does_not_fit(lab):
     assert lab.python("-c", "", env={**both, "CUDA_VISIBLE_DEVICES": "GPU-1"}).stderr == ""
 
 
-@pytest.mark.parametrize("system", MODULE_SYSTEMS)
-def test_a_job_from_a_login_node_leaves_nothing_of_that_stack(lab, system):
-    if not os.path.exists(MODULE_SYSTEMS[system]):
-        pytest.skip(f"needs {system}")
+@each_module_system
+def test_a_job_from_a_login_node_leaves_nothing_of_that_stack(lab, program):
     lab("create", "--host", "hosts", "--no-check")
     move = " ".join(
         f"{name}='{value}'" for name, value in on(lab, "pascal").items() if name != "LD_LIBRARY_PATH"
     )
-    script = f"""module() {{ eval "$({MODULE_SYSTEMS[system]} bash "$@")"; }}
+    script = f"""module() {{ eval "$({program} bash "$@")"; }}
         module load envforge/demo; export {move}
         python -c 'import os; print(os.environ["LD_LIBRARY_PATH"])'
         module unload envforge; module load envforge/demo; echo "$LD_LIBRARY_PATH"

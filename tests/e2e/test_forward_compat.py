@@ -124,7 +124,7 @@ def test_a_job_from_an_old_node_does_not_take_the_library_to_a_new_one(created, 
     assert not is_of_package(created, [root / "bin/python"], new)
 
 
-@pytest.mark.parametrize("program", cluster.MODULE_SYSTEMS.values(), ids=cluster.MODULE_SYSTEMS)
+@cluster.each_module_system
 def test_the_module_adds_it_on_an_old_node_and_takes_it_out(created, program):
     load = f'export MODULEPATH={created.envforge.home}/modules; eval "$({program} bash load envforge/demo)"'
     unload = f'eval "$({program} bash unload envforge/demo)"'

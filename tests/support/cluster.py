@@ -4,6 +4,8 @@ import os
 import shutil
 import subprocess
 
+import pytest
+
 from harness import SOURCE
 
 NODES = {
@@ -15,6 +17,19 @@ MODULE_SYSTEMS = {
     "Lmod": "/usr/share/lmod/lmod/libexec/lmod",
     "Environment Modules": str(SOURCE / "build/test-tools/bin/modulecmd"),
 }
+each_module_system = pytest.mark.parametrize(
+    "program",
+    [
+        pytest.param(
+            program,
+            id=name,
+            marks=pytest.mark.skipif(
+                not os.path.exists(program), reason=f"needs {name}; scripts/test --real installs it"
+            ),
+        )
+        for name, program in MODULE_SYSTEMS.items()
+    ],
+)
 
 
 def write_host(envforge, name, model, driver, folder="hosts"):
