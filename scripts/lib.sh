@@ -1,9 +1,21 @@
 # shellcheck shell=bash
-# What scripts/run, scripts/test and scripts/lint share.
+# What the scripts share.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 library_packages=(doctest-dev libarchive-dev libcli11-dev libcurl4-openssl-dev libfmt-dev libisal-dev liblzma-dev libre2-dev libssl-dev
   libtomlplusplus-dev liburiparser-dev libxxhash-dev libutfcpp-dev libyaml-cpp-dev nlohmann-json3-dev)
+build_packages=(g++ ccache cmake ninja-build pkg-config python3-pip ca-certificates "${library_packages[@]}")
+
+has_package() {
+  [[ $(dpkg-query -W -f='${db:Status-Status}\n' "$1" 2>/dev/null) =~ (^|$'\n')installed ]]
+}
+
+# Whether the system's own compiler and libraries can build envforge, with nothing more installed.
+has_build_tools() {
+  local name
+  for name in c++ cmake pkg-config python3; do command -v "$name" >/dev/null || return 1; done
+  for name in "${build_packages[@]}"; do has_package "$name" || return 1; done
+}
 
 # Installs the Debian or Ubuntu packages that are missing. Other systems are told what is needed.
 need_packages() {
@@ -13,7 +25,7 @@ need_packages() {
     return
   fi
   for package; do
-    [[ $(dpkg-query -W -f='${db:Status-Status}\n' "$package" 2>/dev/null) =~ (^|$'\n')installed ]] || missing+=("$package")
+    has_package "$package" || missing+=("$package")
   done
   ((${#missing[@]})) || return 0
   if ((EUID != 0)); then
@@ -78,7 +90,7 @@ debian_archives() {
 configure() {
   local folder=$1 log options=()
   shift
-  need_packages g++ ccache cmake ninja-build pkg-config python3-pip ca-certificates "${library_packages[@]}"
+  need_packages "${build_packages[@]}"
   [[ -f $folder/CMakeCache.txt && -e $folder/cmake_install.cmake && $# == 0 ]] && return
   # A folder that plain CMake has set up keeps its generator.
   [[ ! -f $folder/CMakeCache.txt ]] && command -v ninja >/dev/null && options+=(-G Ninja)
@@ -103,15 +115,18 @@ build_optimised() {
   build "$root/build/optimised" envforge
 }
 
-# build FOLDER [TARGET...]. It speaks only when it has failed, or is the first.
+# build FOLDER [TARGET...]. The first build shows its progress on a terminal. Later ones speak only when they fail.
 build() {
-  local folder=$1 log
+  local folder=$1 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)} command
   shift
-  [[ -x $folder/envforge || -x $folder/envforge.exe ]] || echo "Building in ${folder#"$root"/}; the first time takes a few minutes" >&2
-  log=$(cmake --build "$folder" --parallel "$(nproc)" --target "${@:-all}" 2>&1) || {
-    echo "$log" >&2
-    exit 1
-  }
+  # Each compiler takes over a gigabyte, and a login node with 128 cores gives one user far less than that many.
+  [[ -v CMAKE_BUILD_PARALLEL_LEVEL ]] || ((jobs <= 8)) || jobs=8
+  command=(cmake --build "$folder" --parallel "$jobs" --target "${@:-all}")
+  if [[ ! -x $folder/envforge && ! -x $folder/envforge.exe ]]; then
+    echo "Building in ${folder#"$root"/}; the first time takes a few minutes" >&2
+    [[ -t 2 ]] && "${command[@]}" >&2 && return
+  fi
+  quietly "${command[@]}" || exit 1
 }
 
 # build_release COMMIT: builds a released commit, once, as build/releases/COMMIT/envforge.
@@ -143,7 +158,10 @@ python_tools() {
   PATH=$venv/bin:$PATH
 }
 
-# conda_prefix FOLDER ARGUMENT...: fills FOLDER from conda-forge, once.
+# conda_prefix FOLDER ARGUMENT...: fills FOLDER from conda-forge, unless an earlier call has finished the same work.
 conda_prefix() {
-  [[ -d $1/conda-meta ]] || micromamba create --quiet --yes --override-channels --channel conda-forge --prefix "$@" >&2
+  [[ $(cat "$1/contents" 2>/dev/null) == "$*" ]] && return
+  rm -rf "$1"
+  micromamba create --quiet --yes --override-channels --channel conda-forge --prefix "$@" >&2
+  echo "$*" >"$1/contents"
 }
