@@ -1,8 +1,10 @@
 # shellcheck shell=bash
 # Builds envforge with conda-forge's compiler, for any Linux with glibc 2.28 or newer. It needs no root and no compiler.
-# All that it fetches is under build/portable. Source lib.sh first.
+# All that it fetches is in one folder. Source lib.sh first.
 
 portable=${root:?}/build/portable
+# conda-forge's pkg-config does not work in a folder whose path has a space.
+[[ $root != *[[:space:]]* ]] || portable=${XDG_CACHE_HOME:-$HOME/.cache}/envforge-build-$(sha256sum <<<"$root" | head -c 8)
 portable_stage=$portable/stage/envforge
 
 case $(uname -m) in
@@ -97,7 +99,7 @@ build_portable() {
   PKG_CONFIG_PATH=$tools/lib/pkgconfig quietly cmake -S "$root" -B "$portable/build" -G Ninja -DENVFORGE_TESTS=OFF \
     -DCMAKE_C_COMPILER="$compiler-gcc" -DCMAKE_CXX_COMPILER="$compiler-g++" -DCMAKE_PREFIX_PATH="$tools" \
     -DCMAKE_CXX_FLAGS="\"-ffile-prefix-map=$root=.\"" \
-    -DCMAKE_EXE_LINKER_FLAGS="\"-Wl,--as-needed,--disable-new-dtags,-rpath-link,$tools/lib\" \"-L$tools/lib\"" \
+    -DCMAKE_EXE_LINKER_FLAGS="-Wl,--as-needed,--disable-new-dtags,-rpath-link,$tools/lib -L$tools/lib" \
     -DCMAKE_CXX_STANDARD_LIBRARIES=-liconv -DCMAKE_BUILD_RPATH="$tools/lib" -DCMAKE_INSTALL_RPATH='$ORIGIN/../lib/envforge'
   build "$portable/build" envforge
   rm -rf "$portable_stage"
