@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "activate/launch.h"
+#include "cleanup/ad_hoc.h"
 #include "cleanup/pruning.h"
 #include "cleanup/removal.h"
 #include "cleanup/sizes.h"
@@ -32,6 +33,7 @@ class Collector {
 
   std::vector<Garbage> run() {
     if (!present(home_.root())) return {};
+    if (!options_.only) unless_full([&] { collect_ad_hoc(); });
     layers_ = bases_in_use(home_, options_.keep);
     // Users only read the shared store, so nothing here shows which packages they use.
     const bool keeps_packages = home_.is_shared_store() && !options_.shared_packages;
@@ -92,6 +94,17 @@ class Collector {
       collect_generations(environment);
     } catch (const NewerFormat& error) {
       reporter_.warn(fmt::format("keeping all of {}, as {}", environment.name(), error.what()));
+    }
+  }
+
+  void collect_ad_hoc() {
+    for (const std::string& name : expired_environments(home_, {})) {
+      for (const Generation& generation : Environment(home_, name).generations()) {
+        garbage_.push_back({"generation", fmt::format("{}@{}", name, generation.number()),
+                            size_of(generation.root(), false)});
+        to_delete_.insert(generation.root());
+      }
+      if (!options_.dry_run) remove_ad_hoc(home_, name, reporter_);
     }
   }
 

@@ -39,6 +39,8 @@ struct Command {
   std::string example;
   Options options;
   Exit (*run)(const Arguments& arguments, Workspace& workspace, Terminal& terminal);
+  /// If it is set, it may rewrite the words before they are parsed.
+  Strings (*prepare)(const Options& options, Strings words, Workspace& workspace) = nullptr;
 };
 
 /// The arguments have the program that follows `--`, and its own arguments, under this name.

@@ -20,8 +20,8 @@ std::string pointer_for_command(const std::string& word) {
         {"uninstall", "`envforge drop PKG` takes a package out"},
         {"rm delete destroy",
          "`envforge drop PKG` takes a package out, and `envforge remove NAME` removes an environment"},
-        {"upgrade up outdated",
-         "`envforge update` raises versions, and `envforge update --dry-run` shows which it would"},
+        {"upgrade up", "`envforge update` raises versions, and `envforge outdated` shows which it would"},
+        {"tasks", "`envforge task` lists the tasks, and `envforge task NAME` runs one"},
         {"ls envs", "`envforge list` shows the environments, and `envforge packages` their packages"},
         {"env",
          "`envforge list` shows the environments, `envforge create` makes one, and `envforge remove NAME` "
@@ -34,7 +34,7 @@ std::string pointer_for_command(const std::string& word) {
         {"exec python", "`envforge run -- CMD` runs a command in the project's environment"},
         {"clean prune cache", "`envforge gc` frees what nothing uses"},
         {"freeze", "`envforge export NAME` writes the packages in other tools' forms"},
-        {"show tree status",
+        {"show status",
          "`envforge info` shows the project's environment, and `envforge packages NAME` its packages"},
         {"compile", "`envforge lock` pins the exact files"},
         {"version", "write `envforge --version`"}}) {
@@ -66,6 +66,7 @@ std::string pointer_for_options(const std::string& command, const Strings& typed
         {"add:-i add:--index-url add:--extra-index-url add:--index",
          "put the index under `indexes` in the manifest"},
         {"add:-n drop:-n update:-n", "go to the project's folder, or give --manifest FILE"},
+        {"lock:--locked lock:--frozen", "`envforge lock --check` says whether the lock is up to date"},
         {"run:--no-sync", "write --no-update"},
         {"run:-n run:--name remove:-n remove:--name shell:-n info:-n",
          "give the name with no option, right after the command"}}) {

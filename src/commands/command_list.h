@@ -36,6 +36,7 @@ Command add_command();
 Command drop_command();
 Command update_command();
 Command run_command();
+Command task_command();
 Command check_command();
 Command audit_command();
 Command doctor_command();

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "cleanup/ad_hoc.h"
 #include "cli/options.h"
 #include "cli/output/render.h"
 #include "locking/no_stack.h"
@@ -104,7 +105,7 @@ std::vector<Forecast> forecast(Workspace& workspace, const Strings& subjects, co
   const host::Hosts described =
       choose_hosts(hosts, workspace.matrix(), hosts.files.empty() ? workspace.machine().host : host::Host());
   std::vector<Forecast> rows;
-  for (const std::string& given : subjects.empty() ? Environment::names(workspace.home()) : subjects) {
+  for (const std::string& given : subjects.empty() ? listed_names(workspace.home()) : subjects) {
     try {
       forecast_subject(workspace, open_locked_subject(workspace, given), hosts, rows);
     } catch (const Error& error) {

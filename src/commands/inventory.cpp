@@ -5,6 +5,7 @@
 #include "activate/drift.h"
 #include "activate/launch.h"
 #include "check/report_json.h"
+#include "cleanup/ad_hoc.h"
 #include "install/user_files.h"
 #include "manifest/secrets.h"
 #include "os/conventions.h"
@@ -77,7 +78,7 @@ bool has_few_files(const Home& home) {
 EnvironmentList list_environments(Workspace& workspace, bool must_read_files) {
   EnvironmentList list{workspace.home().root(), must_read_files || has_few_files(workspace.home())};
   DiskMeter meter(workspace.home(), list.has_read_files);
-  for (const std::string& name : Environment::names(workspace.home())) {
+  for (const std::string& name : listed_names(workspace.home())) {
     const Environment environment(workspace.home(), name);
     ListedEnvironment& listed = list.environments.emplace_back(ListedEnvironment{name, environment.path()});
     try {

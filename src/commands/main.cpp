@@ -31,7 +31,8 @@ std::string overview() {
 Strings take_trailing(const Options& options, Strings& words) {
   auto start = words.begin();
   for (int positionals = 0; start != words.end() && *start != "--"; ++start) {
-    const auto option = std::ranges::find(options, *start, &Option::name);
+    const auto option =
+        std::ranges::find_if(options, [&](const Option& each) { return has(split(each.name, ','), *start); });
     if (start->starts_with('-') && option != options.end() && option->kind != Option::Kind::flag &&
         start + 1 != words.end()) {
       ++start;
@@ -121,7 +122,9 @@ Exit dispatch(Strings words, Workspace& workspace, Terminal& terminal) {
                                                                        ? suggest(words[0], names)
                                                                        : pointer_for_command(words[0]));
   }
-  const auto arguments = parse(*command, {words.begin() + 1, words.end()}, terminal);
+  words.erase(words.begin());
+  if (command->prepare != nullptr) words = command->prepare(command->options, words, workspace);
+  const auto arguments = parse(*command, words, terminal);
   if (arguments && arguments->has(verbose_option)) terminal.show_details();
   const Stage stage(terminal, "The whole command");
   return arguments ? command->run(*arguments, workspace, terminal) : Exit::done;

@@ -1,9 +1,11 @@
 // The commands that describe envforge itself, from the same data as --help.
 #include <fmt/format.h>
 
+#include "cleanup/ad_hoc.h"
 #include "cli/command.h"
 #include "commands/command_list.h"
 #include "generation/environment.h"
+#include "sync/nearest.h"
 #include "util/resources.h"
 
 namespace envforge::cli {
@@ -65,8 +67,12 @@ Strings completions_after(const Strings& typed, const std::string& start, Worksp
   for (const Option& option : command->options) {
     if (start.starts_with('-') && option.name.starts_with('-'))
       found.push_back(split(option.name, ',').back());
-    if (!start.starts_with('-') && has({"NAME", "A"}, option.name))
-      return Environment::names(workspace.home());
+    if (!start.starts_with('-') && option.name == "TASK") {
+      const std::optional<fs::path> path = nearest_manifest();
+      for (const manifest::NamedTask& task : path ? tasks_of(workspace, *path) : manifest::Tasks())
+        found.push_back(task.name);
+    }
+    if (!start.starts_with('-') && has({"NAME", "A"}, option.name)) return listed_names(workspace.home());
   }
   return found;
 }

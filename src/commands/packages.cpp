@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "cleanup/ad_hoc.h"
 #include "cli/options.h"
 #include "cli/output/render.h"
 #include "generation/contents.h"
@@ -97,7 +98,7 @@ void add_user(Workspace& workspace, const fs::path& place, bool may_hold_users, 
     if (workspace.has_home() && home->root() == workspace.home().root()) return;
     if (present(home->envs()) && !may_list(home->envs()))
       throw failure("you may not read " + home->envs().string(), "");
-    for (const std::string& name : Environment::names(*home)) {
+    for (const std::string& name : listed_names(*home)) {
       read(place.string() + ": " + name, [&] {
         for (FoundPackage& package : packages_of(workspace, Environment(*home, name))) {
           package.user = place;
@@ -115,8 +116,7 @@ FoundPackages find_packages(Workspace& workspace, const Strings& places, const S
                             const Strings& requirements) {
   manifest::Requirements wanted;
   for (const std::string& text : requirements) wanted.push_back(requirement_to_find(text));
-  const Strings known =
-      workspace.has_home() || places.empty() ? Environment::names(workspace.home()) : Strings();
+  const Strings known = workspace.has_home() || places.empty() ? listed_names(workspace.home()) : Strings();
   FoundPackages found;
   Strings files;
   for (const std::string& place : places.empty() ? known : places) {

@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "activate/drift.h"
+#include "cleanup/ad_hoc.h"
 #include "cli/options.h"
 #include "cli/output/installed.h"
 #include "cli/output/render.h"
@@ -151,7 +152,7 @@ std::vector<Regenerated> regenerate(Workspace& workspace, const RegenerateOption
 
   std::vector<Regenerated> results;
   for (const std::string& name :
-       options.name.empty() ? Environment::names(workspace.home()) : Strings{options.name}) {
+       options.name.empty() ? listed_names(workspace.home()) : Strings{options.name}) {
     Regenerated& result = results.emplace_back(Regenerated{name});
     const auto current = Environment(workspace.home(), name).current();
     if (options.if_changed && current &&

@@ -3,9 +3,11 @@
 #include "activate/launch.h"
 #include "cli/options.h"
 #include "cli/output/render.h"
+#include "commands/launching.h"
 #include "doctor/verdict.h"
 #include "os/interrupt.h"
 #include "os/job.h"
+#include "sync/nearest.h"
 #include "workspace/generations.h"
 #include "workspace/running.h"
 #include "workspace/workspace.h"
@@ -15,8 +17,8 @@ namespace envforge::cli {
 namespace {
 
 struct WatchOptions {
-  std::string name;  ///< the environment to run in; empty for none
-  Strings command;   ///< empty to watch `pid`, which is running already
+  std::optional<Environment> environment;  ///< the one to run in
+  Strings command;                         ///< empty to watch `pid`, which is running already
   unsigned pid = 0;
   std::chrono::seconds duration{};  ///< how long to watch `pid`; zero for as long as it runs
   std::chrono::milliseconds interval{};
@@ -72,18 +74,13 @@ void follow_process(const WatchOptions& options, doctor::Sampler& sampler, Repor
 
 Watched watch(Workspace& workspace, const WatchOptions& options) {
   const Libraries& libraries = workspace.matrix().libraries;
-  Environ inside = workspace.env();
-  std::optional<HeldGeneration> held;
-  if (!options.name.empty()) {
-    held = hold_current(workspace, Environment(workspace.home(), options.name));
-    activate::require_native(held->chosen);
-    inside = activate::apply(activate::launch_on(workspace.this_machine(), held->generation.root()), inside);
-    if (activate::mark_warning_shown(held->chosen, inside)) workspace.frontend().warn(held->chosen.misfit);
-    activate::mark_used(held->generation.root());
-  }
-  const fs::path program =
-      options.command.empty() ? fs::path() : require_program(options.command[0], inside, "check its name");
-
+  std::optional<Inside> environment;
+  if (options.environment) environment.emplace(workspace, *options.environment, false);
+  const Environ& inside = environment ? environment->variables() : workspace.env();
+  fs::path program;
+  if (!options.command.empty())
+    program = environment ? environment->program(options.command[0])
+                          : require_program(options.command[0], inside, "check its name");
   doctor::Sampler sampler(workspace.env(),
                           options.command.empty() ? variables_of_process(options.pid) : inside,
                           options.interval);
@@ -162,12 +159,18 @@ Json watch_json(const doctor::Observation& seen, const doctor::WatchVerdict& ver
 }
 
 Exit watch(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
-  const Strings command = arguments.all(trailing_command);
+  const Launch launch = read_launch(arguments, workspace);
+  const Strings& command = launch.command;
   if (command.empty() != arguments.has("--pid") || (arguments.has("--duration") && !command.empty()))
     throw bad_input("say what to watch: a command, or a running process",
                     "write `envforge watch [NAME] -- python train.py`, or `envforge watch --pid PID "
                     "[--duration SECONDS]`");
-  WatchOptions options{arguments.get("NAME"),
+  std::optional<Environment> environment;
+  if (!launch.name.empty() || (!command.empty() && (!launch.manifest.empty() || nearest_manifest()))) {
+    environment = environment_for(launch, arguments, workspace, terminal);
+    if (!environment) return Exit::check_failed;
+  }
+  WatchOptions options{environment,
                        command,
                        arguments.number("--pid", 0),
                        std::chrono::seconds(arguments.number("--duration", 0)),
@@ -189,13 +192,17 @@ Exit watch(const Arguments& arguments, Workspace& workspace, Terminal& terminal)
 
 Command watch_command() {
   const Options own{
-      {"NAME", Option::Kind::value, "The environment; without one, the command runs as it is"},
+      {"NAME", Option::Kind::value, "The environment (default: the project's; outside a project, none)"},
       {"--pid", Option::Kind::value, "Watch a running process, such as a notebook's kernel", "PID"},
       {"--duration", Option::Kind::value, "With --pid, stop after this long", "SECONDS"},
       {"--interval", Option::Kind::value, "The time between samples (default: 500)", "MILLISECONDS"},
       {trailing_command, Option::Kind::value, "The command and its arguments, after --"}};
-  return {"watch", "Run a job, and say whether the GPU is busy, starved or unused",
-          "envforge watch vision -- python train.py", own + json_option(), watch};
+  return {"watch",
+          "Run a job, and say whether the GPU is busy, starved or unused",
+          "envforge watch python train.py",
+          own + json_option(),
+          watch,
+          mark_command};
 }
 
 }  // namespace envforge::cli

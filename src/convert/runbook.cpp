@@ -102,6 +102,22 @@ std::string format_reasons(manifest::Manifest manifest, const Choice& choice, co
   return "These versions are the lock's; `envforge plan` would now choose others.\n";
 }
 
+/// The project's own commands: its tasks, or else a line that starts `script`.
+std::string commands_to_run(const manifest::Manifest& manifest, const std::string& file,
+                            const std::string& script) {
+  if (manifest.tasks.empty()) return fmt::format("envforge run {} -- python {}\n", manifest.name, script);
+  std::string lines;
+  for (const manifest::NamedTask& task : manifest.tasks) {
+    const std::string what = !task.description.empty() ? task.description
+                             : task.run.empty()        ? join(task.needs, ", then ")
+                                                       : task.run;
+    lines +=
+        fmt::format("envforge task {}{}  # {}\n", file == "envforge.yaml" ? "" : "--manifest " + file + " ",
+                    task.name, join(words(what), " "));
+  }
+  return lines;
+}
+
 /// Machines that are alike share a row.
 std::string format_machines(const manifest::Manifest& manifest, const std::vector<Machine>& machines,
                             const plan::Matrix& matrix) {
@@ -149,12 +165,18 @@ std::string format_runbook(const manifest::Manifest& manifest, const std::string
                         fitting.table);
   }
   const bool locked = !entries.at(0).cuda.empty();
-  const std::string commands = replace_all(
-      replace_all(resource("templates/export/runbook.txt"), "@NAME@", manifest.name), "@CREATE@",
-      shell_quote(file.starts_with('-') ? "./" + file : file) + (locked && fits_lock ? " --locked" : ""));
+  const std::string path = shell_quote(file.starts_with('-') ? "./" + file : file);
+  const std::string script = shell_quote(manifest::likely_script(manifest.code));
+  const std::string commands =
+      fmt::format(fmt::runtime(resource("templates/export/runbook.txt")), fmt::arg("name", manifest.name),
+                  fmt::arg("create", path + (locked && fits_lock ? " --locked" : "")),
+                  fmt::arg("script", script), fmt::arg("run", commands_to_run(manifest, path, script)));
+  const bool needs_driver =
+      std::ranges::any_of(entries, [](const lock::Entry& entry) { return !entry.choice.stack.cuda.empty(); });
   return page + fmt::format(
-                    "\n## Commands\n\nYou need envforge and NVIDIA's driver, but not root.{}\n\n{}\n## "
+                    "\n## Commands\n\nYou need envforge{}, but not root.{}\n\n{}\n## "
                     "Manifest\n\n{}",
+                    needs_driver ? " and NVIDIA's driver" : "",
                     locked ? " Keep the lock beside the manifest." : "", markdown_block(commands, "sh"),
                     markdown_block(manifest.text, "yaml"));
 }

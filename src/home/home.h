@@ -30,6 +30,8 @@ class Home {
   [[nodiscard]] fs::path consents() const { return root_ / "consents" / "v1"; }
   /// The manifests and build inputs that came in bundles.
   [[nodiscard]] fs::path projects() const { return root_ / "projects"; }
+  /// The manifests that `run` writes for scripts and for --with.
+  [[nodiscard]] fs::path ad_hoc() const { return root_ / "ad-hoc" / "v1"; }
   [[nodiscard]] fs::path logs() const { return root_ / "logs"; }
   [[nodiscard]] fs::path rescued() const { return root_ / "rescued"; }
   [[nodiscard]] fs::path locks() const { return root_ / "locks"; }

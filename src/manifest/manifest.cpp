@@ -85,16 +85,8 @@ void drop_cuda_keys(const Node& map, Request& request) {
 
 void read_env(const Node& map, Request& request) {
   for (const Node& variable : map.entries()) {
-    const std::string& name = variable.key;
-    if (!made_of(name, "_") || is_digit(name[0])) {
-      throw variable.error(fmt::format("`{}` is not a variable name", name),
-                           "use letters, digits and `_`, and write `NAME: value`");
-    }
-    if (lower(name).starts_with("envforge_") || lower(name).starts_with("_envforge") ||
-        has({"CUDA_HOME", "CUDA_PATH", "VIRTUAL_ENV"}, name)) {
-      throw variable.error(fmt::format("envforge sets `{}` itself", name), "remove it from `env`");
-    }
-    request.env[name] = variable.text();
+    require_variable_name(variable);
+    request.env[variable.key] = variable.text();
   }
 }
 
@@ -219,6 +211,7 @@ void hint_misplaced_keys(const Node& map, const Libraries& libraries) {
     if (const Library* library = libraries.named(key)) {
       throw unknown(fmt::format("write `framework: {}`", trim(library->id + " " + entry.value)));
     }
+    if (key == "scripts" || key == "commands") throw unknown("did you mean `tasks`?");
     if (key == "cudatoolkit" || key == "cuda_version") throw unknown("did you mean `cuda`?");
     if (key == "dependencies")
       throw unknown("this looks like conda's environment.yml: `envforge import` turns it into a manifest");
@@ -273,6 +266,26 @@ void Request::add_framework(const Framework& wanted) {
   version_of(wanted.id).narrow(wanted.version);
 }
 
+void require_variable_name(const Node& variable) {
+  const std::string& name = variable.key;
+  if (!made_of(name, "_") || is_digit(name[0])) {
+    throw variable.error(fmt::format("`{}` is not a variable name", name),
+                         "use letters, digits and `_`, and write `NAME: value`");
+  }
+  if (lower(name).starts_with("envforge_") || lower(name).starts_with("_envforge") ||
+      has({"CUDA_HOME", "CUDA_PATH", "VIRTUAL_ENV"}, name)) {
+    throw variable.error(fmt::format("envforge sets `{}` itself", name), "remove it from `env`");
+  }
+}
+
+std::string likely_script(Strings code) {
+  std::erase_if(code,
+                [](const std::string& item) { return !item.ends_with(".py") || item.ends_with("__.py"); });
+  const auto trains =
+      std::ranges::find_if(code, [](const std::string& item) { return contains(item, "train"); });
+  return trains != code.end() ? *trains : (code.empty() ? "train.py" : code[0]);
+}
+
 bool is_valid_name(std::string_view name) {
   return name.size() <= 64 && made_of(name, "._-") && made_of(name.substr(0, 1), "");
 }
@@ -297,8 +310,8 @@ Manifest parse_manifest(std::string_view bytes, const std::string& file, const V
       "toolchain",    "jit",       "forward_compat", "pip",    "conda",   "env",         "settings",
       "requirements", "overrides", "constraints",    "as_of",  "indexes", "find_links",  "channels",
       "gpu",          "pypi",      "from_pypi",      "hashes", "prefer",  "python_path", "build_switches"};
-  Strings top_keys{"name",      "notes", "matrix",   "build",   "format",
-                   "platforms", "code",  "optional", "relaxed", "base"};
+  Strings top_keys{"name", "notes",    "matrix",  "build", "format", "platforms",
+                   "code", "optional", "relaxed", "base",  "tasks"};
   // Only envforge writes this key, so no message offers it.
   if (root.find("merged_base") != nullptr) top_keys.emplace_back("merged_base");
   top_keys.insert(top_keys.begin() + 1, row_keys.begin(), row_keys.end());
@@ -321,6 +334,9 @@ Manifest parse_manifest(std::string_view bytes, const std::string& file, const V
   if (const Node& merged = root["merged_base"]; !merged.empty())
     manifest.base = Base{merged["path"].text(), merged.required("name").text(), merged["manifest"].text(),
                          merged["lock"].text(), merged["pip"].texts(),          merged["steps"].flag()};
+  manifest.tasks = read_tasks(root["tasks"]);
+  // A layer's tasks may need those of its base.
+  if (!manifest.base || manifest.base->is_merged()) require_runnable(manifest.tasks, root["tasks"]);
   manifest.has_requirement_files = !root["requirements"].texts().empty();
   const Request base = read_request(root, {}, known);
   for (const Node& row : root["matrix"].items()) {

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "manifest/steps.h"
+#include "manifest/tasks.h"
 #include "model/library.h"
 #include "model/platform.h"
 #include "util/date.h"
@@ -139,6 +140,7 @@ struct Manifest {
   Strings optional{};          ///< the items of `pip` that are taken out if they cannot be installed
   Readers readers{};           ///< those of its file, and of the files under `requirements`
   std::optional<Base> base{};
+  Tasks tasks{};  ///< they are no part of the digest
 };
 
 /// The names that a manifest may use, which come from the matrix.
@@ -154,6 +156,12 @@ Manifest parse_manifest(std::string_view bytes, const std::string& file, const V
 /// Returns a hash that changes with the manifest's meaning, but not with comments, order, spelling or
 /// encoding. Locks store it, so a key that is added later may count only when it is set.
 std::string digest(const Manifest& manifest);
+
+/// Throws unless a manifest may set the variable that is this entry's key.
+void require_variable_name(const yaml::Node& variable);
+
+/// The file among a manifest's `code` that an example should run.
+std::string likely_script(Strings code);
 
 /// Names are restricted because they become folder names and appear in shell prompts.
 bool is_valid_name(std::string_view name);

@@ -34,14 +34,19 @@ void take_secrets_out(Node& node, const std::string& key, const Strings& known, 
     name_once(left_out, is_address ? "the credentials for " + clean + "; put them in ~/.netrc"
                                    : "a secret under `" + key + "`");
   // A shell would take the usual mark for a redirection.
-  node.value = key == "build" ? replace_all(clean, secret_mark, "SECRET_LEFT_OUT") : clean;
+  node.value = key == "build" || key == "tasks" ? replace_all(clean, secret_mark, "SECRET_LEFT_OUT") : clean;
   const bool is_row = key.empty() || key == "matrix";
-  for (Node& child : node.children)
-    take_secrets_out(child, is_row && node.kind == Node::Kind::map ? lower(child.key) : key, known, left_out);
+  for (Node& child : node.children) {
+    const bool is_env_of_task = key == "tasks" && lower(child.key) == "env" && lower(node.key) != "tasks";
+    const bool is_own_key = node.kind == Node::Kind::map && (is_row || is_env_of_task);
+    take_secrets_out(child, is_own_key ? lower(child.key) : key, known, left_out);
+  }
 }
 
 void keep_only_packages(Node& row) {
-  std::erase_if(row.children, [](const Node& key) { return has({"notes", "build"}, lower(key.key)); });
+  std::erase_if(row.children, [](const Node& key) {
+    return has({"notes", "build", "tasks"}, lower(key.key));
+  });
   for (Node& key : row.children) {
     if (lower(key.key) == "matrix") std::ranges::for_each(key.children, keep_only_packages);
     if (lower(key.key) == "env")
@@ -119,12 +124,14 @@ Strings secrets_in(const Manifest& manifest) {
     secrets.emplace_back(password.substr(0, password.size() - 1));
   };
   for (const std::string& address : addresses_in(manifest)) add_password(address);
-  for (const Request& row : manifest.rows) {
-    for (const auto& [name, value] : row.env) {
+  const auto add_variables = [&](const StringMap& variables) {
+    for (const auto& [name, value] : variables) {
       if (is_secret(name, value)) secrets.push_back(value);
       add_password(value);
     }
-  }
+  };
+  for (const Request& row : manifest.rows) add_variables(row.env);
+  for (const NamedTask& task : manifest.tasks) add_variables(task.env);
   // A short one, or a plain word such as postgres, would also be found in ordinary text.
   std::erase_if(secrets, [](const std::string& secret) {
     return secret.size() < 6 ||

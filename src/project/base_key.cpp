@@ -164,7 +164,10 @@ manifest::Manifest merge_with_base(const manifest::Manifest& own, const fs::path
   Node whole = yaml::parse(base.text, base_file);
   const PathMover paths(base_file, file);
   std::vector<Node*> rows{&whole};
-  const Strings of_project{"name", "notes", "format", "build", "code", "optional"};
+  Strings of_project{"name", "notes", "format", "build", "code", "optional"};
+  // A base's tasks run the files beside it, so only a variant of the same project takes them.
+  if (!is_same_file(base_file.parent_path(), absolute_path(file).parent_path()))
+    of_project.emplace_back("tasks");
   for (const std::string& key : of_project) put(whole, own_root[key], key);
   put(whole, {}, "relaxed");
   put(whole, describe_base(own, base, lock), "merged_base");

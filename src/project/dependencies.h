@@ -2,6 +2,7 @@
 #pragma once
 
 #include "manifest/requirement.h"
+#include "manifest/tasks.h"
 #include "os/files.h"
 #include "project/names.h"
 #include "project/places.h"
@@ -46,8 +47,11 @@ struct Dependencies {
   Names names;
   std::map<std::string, Version> preferred;       ///< as in a manifest
   std::map<std::string, Strings> build_switches;  ///< as in a manifest
-  bool reads_as_released = false;                 ///< see Reading
-  bool guesses_names = false;                     ///< see Reading
+  manifest::Tasks tasks;
+  bool is_complete =
+      false;  ///< the code needs nothing else: no CUDA, unless a package does, and perhaps only Python
+  bool reads_as_released = false;  ///< see Reading
+  bool guesses_names = false;      ///< see Reading
 
   void leave(std::string_view what, std::string_view why);
   /// Gives nothing if the text is no requirement, or names a path that does not exist. A path starts at

@@ -211,6 +211,7 @@ Discovered discover(const fs::path& folder, const Readme& readme, const Strings&
   for (const ReadFile& other : files) {
     if (&other == &taken) continue;
     if (found.python.empty()) found.python = other.found.python;
+    if (found.tasks.empty()) found.tasks = other.found.tasks;
     // An export of a lock, or a list that a Dockerfile installs, seldom says which index its packages are on.
     if (!other.found.places.empty() &&
         (is_dockerfile(other) || lower(other.path) == "pyproject.toml" || lower(other.path) == "pipfile")) {

@@ -6,6 +6,7 @@
 #include "project/commands.h"
 #include "project/conda_files.h"
 #include "project/dockerfile.h"
+#include "project/inline_metadata.h"
 #include "project/lock_files.h"
 #include "project/notebooks.h"
 #include "project/pixi.h"
@@ -36,6 +37,7 @@ enum class Format {
   pixi_lock,
   cog,
   notebook,
+  script,
   readme
 };
 
@@ -48,6 +50,10 @@ Format format_of(const std::string& text, const fs::path& file) {
   if (name.ends_with(".md") || name.ends_with(".rst") || name.ends_with(".markdown")) return Format::readme;
   if (name.ends_with(".ipynb") || (trim(text).starts_with('{') && contains(text, "\"cell_type\"")))
     return Format::notebook;
+  // Documents quote such blocks too, and a setup.py has its own list.
+  if ((name.ends_with(".py") || !contains(name, ".")) && name != "setup.py" &&
+      inline_metadata(text, file.string()))
+    return Format::script;
   if (name == "pixi.lock" || (has_line(text, "environments:") && has_line(text, "packages:")))
     return Format::pixi_lock;
   if (is_cog_file(text)) return Format::cog;
@@ -124,6 +130,9 @@ Dependencies read_dependency_file(std::string_view bytes, const fs::path& file, 
     case Format::pixi_lock: read_pixi_lock(yaml::parse(text, file.string()), folder, found); break;
     case Format::cog: read_cog(yaml::parse(text, file.string()), folder, found); break;
     case Format::notebook: read_notebook(text, file, found); break;
+    case Format::script:
+      read_inline_metadata(inline_metadata(text, file.string()).value_or(""), file, found);
+      break;
     case Format::readme: read_install_commands(parse_readme(file.filename(), text), folder, found); break;
     case Format::commands: {
       CommandReader reader(found, folder);

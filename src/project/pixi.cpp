@@ -7,6 +7,7 @@
 #include "model/platform.h"
 #include "project/conda_files.h"
 #include "project/formats.h"
+#include "project/pixi_tasks.h"
 #include "project/poetry.h"
 #include "project/pyproject.h"
 #include "util/toml_file.h"
@@ -91,6 +92,7 @@ void read_feature(const Node& feature, const Strings& platforms, const fs::path&
   for (const Node* table : tables) {
     for (const Node& entry : (*table)["dependencies"].entries()) add_conda_package(entry, folder, found);
     for (const Node& entry : (*table)["pypi-dependencies"].entries()) add_pypi_package(entry, folder, found);
+    add_pixi_tasks((*table)["tasks"], found);
     for (const Node& variable : (*table)["activation"]["env"].entries())
       found.add_variable(variable.key, variable.text());
     for (const std::string& script : (*table)["activation"]["scripts"].texts())
@@ -154,6 +156,7 @@ void read_pixi(const Node& root, const Strings& extras, const fs::path& folder, 
       read_feature(feature, platform_names(workspace), folder, found);
     if (!has(features, feature.key) || has(extras, name)) found.extras.push_back(name);
   }
+  leave_unrunnable_tasks(found);
 }
 
 void read_pixi_lock(const Node& root, const fs::path& folder, Dependencies& found) {

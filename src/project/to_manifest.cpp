@@ -77,8 +77,8 @@ std::string format_draft(const Draft& draft, const Dependencies& found, const Ma
     if (draft.versions.contains(key)) text += fmt::format("{}: \"{}\"\n", key, draft.versions.at(key).value);
   }
   std::map<std::string, Version> preferred = found.preferred;
-  if (options.is_whole_project && draft.framework.empty() && !draft.versions.contains("cuda") &&
-      !found.preferred.contains("cuda"))
+  if ((options.is_whole_project || found.is_complete) && draft.framework.empty() &&
+      !draft.versions.contains("cuda") && !found.preferred.contains("cuda"))
     preferred["cuda"] = Version();
   // A preference says nothing where there is only one version to take.
   std::erase_if(preferred, [&](const auto& each) {
@@ -109,7 +109,7 @@ std::string format_draft(const Draft& draft, const Dependencies& found, const Ma
   if (!found.variables.empty()) text += "env:\n";
   for (const auto& [variable, value] : found.variables)
     text += fmt::format("  {}: {}\n", variable, yaml::quote(value));
-  return text + format_hashes(found.hashes);
+  return text + manifest::format_tasks(found.tasks) + format_hashes(found.hashes);
 }
 
 /// A frozen version that the tables know to break the framework would only make the lock fail.
@@ -198,8 +198,8 @@ std::string following(const std::string& file, const std::string& whole, const s
 
 Imported to_manifest(const Dependencies& found, const ManifestOptions& options, const plan::Matrix& matrix) {
   const Draft whole = make_draft(found, matrix, options.framework);
-  if (options.code.empty() && whole.framework.empty() && whole.pip.empty() && whole.conda.empty() &&
-      !whole.toolchain && std::ranges::all_of(whole.versions, [&](const auto& wish) {
+  if (options.code.empty() && !found.is_complete && whole.framework.empty() && whole.pip.empty() &&
+      whole.conda.empty() && !whole.toolchain && std::ranges::all_of(whole.versions, [&](const auto& wish) {
         return wish.first == "python" && found.conda.empty();
       }))
     return {"", whole.left, {}};

@@ -82,8 +82,9 @@ Imported manifest_for(const WholeProject& project, ManifestOptions options, bool
   if (imported.manifest.empty()) return imported;
   if (const fs::path file = project.folder / discovered.file_to_follow;
       follows && !discovered.file_to_follow.empty()) {
-    const Dependencies listed =
-        read_dependency_file(read_input(file, "dependency file", 16U << 20U), file, {});
+    Dependencies listed = read_dependency_file(read_input(file, "dependency file", 16U << 20U), file, {});
+    // `requirements` takes only packages from a file, so its tasks are copied.
+    listed.tasks.clear();
     const auto from_file = [&](const std::string& framework) {
       return to_manifest(listed, {.name = options.name, .folder = options.folder, .framework = framework},
                          matrix)

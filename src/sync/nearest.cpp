@@ -47,8 +47,8 @@ void offer_to_import(Workspace& workspace) {
 
 }  // namespace
 
-std::optional<fs::path> nearest_manifest() {
-  for (fs::path folder = real_path(".");; folder = folder.parent_path()) {
+std::optional<fs::path> nearest_manifest(const fs::path& start) {
+  for (fs::path folder = real_path(start);; folder = folder.parent_path()) {
     if (const fs::path path = folder / default_manifest; is_file(path)) {
       const fs::path followed = follow_link(path);
       for (const fs::path& each : {path, followed}) {
@@ -58,6 +58,10 @@ std::optional<fs::path> nearest_manifest() {
     }
     if (!folder.has_relative_path()) return std::nullopt;
   }
+}
+
+fs::path manifest_or_nearest(const fs::path& given) {
+  return given.empty() && !present(default_manifest) ? nearest_manifest().value_or(given) : given;
 }
 
 fs::path require_nearest_manifest() {
@@ -74,6 +78,10 @@ Project open_project(Workspace& workspace, const fs::path& path, const std::stri
   claim_name(workspace.home(), Environment(workspace.home(), opened.name), source_path(path), opened.manifest,
              false);
   return opened;
+}
+
+manifest::Tasks tasks_of(Workspace& workspace, const fs::path& manifest) {
+  return merged_manifest(workspace, manifest, read_input(manifest, "manifest")).tasks;
 }
 
 std::string name_or_nearest(Workspace& workspace, const std::string& given) {

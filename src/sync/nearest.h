@@ -13,11 +13,15 @@ struct Project {
 };
 
 /// Absent if there is none.
-std::optional<fs::path> nearest_manifest();
+std::optional<fs::path> nearest_manifest(const fs::path& start = ".");
+/// `given` unless it is empty. Then it is the nearest manifest, if that is in a folder above.
+fs::path manifest_or_nearest(const fs::path& given);
 fs::path require_nearest_manifest();
 
 /// Throws if another project has the environment's name. `name` is empty unless the user has given one.
 Project open_project(Workspace& workspace, const fs::path& path, const std::string& name);
+
+manifest::Tasks tasks_of(Workspace& workspace, const fs::path& manifest);
 
 /// `given` if it is not empty, or else the nearest project's environment. That must exist; if it is behind
 /// its manifest, this warns.

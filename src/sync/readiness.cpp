@@ -64,14 +64,6 @@ bool amend(Workspace& workspace, SyncOptions options, const std::vector<Amendmen
   }
 }
 
-std::string likely_script(Strings code) {
-  std::erase_if(code,
-                [](const std::string& item) { return !item.ends_with(".py") || item.ends_with("__.py"); });
-  const auto trains =
-      std::ranges::find_if(code, [](const std::string& item) { return contains(item, "train"); });
-  return trains != code.end() ? *trains : (code.empty() ? "" : code[0]);
-}
-
 /// One that fails must not cost the others.
 void amend_what_can_be(Workspace& workspace, const SyncOptions& options, const std::vector<Amendment>& mends,
                        Synced& synced) {
@@ -116,7 +108,7 @@ Synced sync_and_try(Workspace& workspace, const SyncOptions& options) {
     amend_what_can_be(workspace, options, found, synced);
     if (found.empty()) {
       synced.installed.trial = tried.report();
-      synced.installed.first_script = likely_script(synced.manifest.code);
+      synced.installed.first_script = manifest::likely_script(synced.manifest.code);
       return synced;
     }
   }

@@ -13,7 +13,7 @@ namespace envforge {
 namespace {
 
 bool names_paths(const yaml::Node& node) {
-  if (has({"requirements", "build", "find_links", "code", "python_path"}, node.key)) return true;
+  if (has({"requirements", "build", "find_links", "code", "python_path", "tasks"}, node.key)) return true;
   const bool is_path =
       !has_scheme(node.value) && (node.value.starts_with('.') || contains(node.value, " .") ||
                                   node.value.starts_with("-e") || contains(node.value, "/"));

@@ -74,27 +74,40 @@ fs::path require_program(const std::string& name, const Environ& env, const std:
   return program;
 }
 
-void run_inside(Workspace& workspace, const Environment& environment, const Strings& command, bool cpu_only) {
-  const std::string& name = environment.name();
-  HeldGeneration held = hold_current(workspace, environment);
-  Environ inside = variables_inside(workspace, held, cpu_only);
-  if (cpu_only || !activate::mark_warning_shown(held.chosen, inside)) held.chosen.misfit.clear();
-  warn_of_machine(workspace, name, held.chosen);
-  const std::string fix =
-      fmt::format("check its name and permissions; `envforge info {}` shows what is installed", name);
-  const fs::path program = require_program(command.at(0), inside, fix);
-  if (names_python(command[0]) && !held.generation.site_packages().empty() &&
-      !is_same_file(program.parent_path(), held.generation.root() / scripts_folder))
+Inside::Inside(Workspace& workspace, const Environment& environment, bool cpu_only)
+    : name_(environment.name()),
+      held_(hold_current(workspace, environment)),
+      variables_(variables_inside(workspace, held_, cpu_only)) {
+  bases_ = activate::hold_bases(held_.generation.root());
+  if (cpu_only || !activate::mark_warning_shown(held_.chosen, variables_)) held_.chosen.misfit.clear();
+  warn_of_machine(workspace, name_, held_.chosen);
+}
+
+std::string Inside::advice() const {
+  return fmt::format(
+      "check its name and permissions; `envforge info {}` shows what is installed, and `envforge list` "
+      "the other environments",
+      name_);
+}
+
+fs::path Inside::program(const std::string& name) const {
+  fs::path found = require_program(name, variables_, advice());
+  if (names_python(name) && !held_.generation.site_packages().empty() &&
+      !is_same_file(found.parent_path(), held_.generation.root() / scripts_folder))
     throw Error(
         ErrorKind::program_not_found,
-        fmt::format("{} has no {}, and {} belongs to another Python", name, command[0], program.string()),
+        fmt::format("{} has no {}, and {} belongs to another Python", name_, name, found.string()),
         fmt::format("run `python` or `python -m pip`; if you mean that other program, give its full path. "
                     "`envforge verify {}` looks for damage",
-                    name));
-  held.in_use.keep_open_across_exec();
-  std::vector<File> bases = activate::hold_bases(held.generation.root());
-  for (File& base : bases) base.keep_open_across_exec();
-  throw cannot_run(command[0], exec(program, command, inside), fix);
+                    name_));
+  return found;
+}
+
+void Inside::become(const Strings& command, const Environ& variables) {
+  const fs::path file = program(command.at(0));
+  held_.in_use.keep_open_across_exec();
+  for (File& base : bases_) base.keep_open_across_exec();
+  throw cannot_run(command[0], exec(file, command, variables), advice());
 }
 
 void start_shell(Workspace& workspace, const std::string& name, const std::string& shell, bool cpu_only) {

@@ -35,6 +35,13 @@ Job::Job(const fs::path& program, const Strings& argv, const Environ& env, bool 
   ::_exit(code.value() == ENOENT ? 127 : 126);
 }
 
+Job::~Job() {
+  // A program that is started later must not find these blocked.
+  sigset_t set = job_signals();
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) sigdelset(&set, number);
+  ::pthread_sigmask(SIG_UNBLOCK, &set, nullptr);
+}
+
 std::optional<int> Job::wait_for(std::chrono::milliseconds duration) {
   const sigset_t set = job_signals();
   const auto end = std::chrono::steady_clock::now() + duration;

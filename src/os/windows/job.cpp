@@ -16,6 +16,8 @@ Job::Job(const fs::path& program, const Strings& argv, const Environ& env, bool 
   pid_ = static_cast<int>(started.pid);
 }
 
+Job::~Job() = default;
+
 std::optional<int> Job::wait_for(std::chrono::milliseconds duration) {
   const std::optional<DWORD> status = win32::wait_for_exit(process_, static_cast<DWORD>(duration.count()));
   return status ? std::optional(static_cast<int>(*status)) : std::nullopt;

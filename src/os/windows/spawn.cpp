@@ -7,6 +7,10 @@
 namespace envforge::win32 {
 namespace {
 
+std::string line_for_cmd(const std::string& line) {
+  return fmt::format("cmd.exe {} \"{}\"", options_of_cmd, line);
+}
+
 /// cmd.exe reads the arguments of a batch file, and no quoting keeps it from acting on these characters.
 std::string batch_command(const fs::path& program, Strings argv) {
   argv.at(0) = native_text(program);
@@ -18,7 +22,7 @@ std::string batch_command(const fs::path& program, Strings argv) {
                       "batch file starts");
     word = '"' + word + '"';
   }
-  return "cmd.exe /d /v:off /s /c \"" + join(argv, " ") + '"';
+  return line_for_cmd(join(argv, " "));
 }
 
 std::wstring environment_block(const Environ& given) {
@@ -52,6 +56,7 @@ Started spawn(const Spawn& request) {
   Strings quoted;
   for (const std::string& word : request.argv)
     quoted.push_back(windows_argument(quoted.empty() ? native_text(word) : word));
+  if (request.argv.size() == 3 && request.argv[1] == options_of_cmd) quoted = {line_for_cmd(request.argv[2])};
   std::wstring line = wide(is_batch ? batch_command(request.program, request.argv) : join(quoted, " "));
   const std::wstring program = wide(native_text(
       is_batch ? value_of(current_environ(), "SYSTEMROOT") + "/System32/cmd.exe" : request.program.string()));

@@ -8,6 +8,9 @@
 
 namespace envforge::win32 {
 
+/// After this argument, the next is a line that cmd.exe gets as it is.
+constexpr const char* options_of_cmd = "/d /v:off /s /c";
+
 struct Spawn {
   fs::path program;
   Strings argv;
