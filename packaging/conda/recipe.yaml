@@ -10,6 +10,8 @@ build:
   number: 0
   skip: not linux
   script:
+    # conda keeps pip off the index, and pip has to fetch the source of the Python parser. Its hashes are checked.
+    - unset "${!PIP_NO_@}" PIP_IGNORE_INSTALLED
     - cmake ${CMAKE_ARGS} -S . -B out -G Ninja -DENVFORGE_TESTS=OFF -DCMAKE_CXX_STANDARD_LIBRARIES=-liconv
     - cmake --build out --parallel "${CPU_COUNT}" --target envforge
     - cmake --install out --strip
@@ -21,7 +23,7 @@ requirements:
     - cmake
     - ninja
     - pkg-config
-    - pip  # It fetches the source of the Python parser.
+    - pip
   host:
     - cli11
     - fmt

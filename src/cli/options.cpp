@@ -5,9 +5,6 @@ namespace envforge::cli {
 Options json_option() {
   return {{"--json", Option::Kind::flag, "Print the result as JSON"}};
 }
-Options name_option() {
-  return {{"NAME", Option::Kind::required, "The environment"}};
-}
 Options project_options() {
   return {{"MANIFEST", Option::Kind::value,
            "The manifest (default: envforge.yaml), or a project's folder or dependency file to import first"},

@@ -10,8 +10,7 @@
 namespace envforge::cli {
 
 Options json_option();
-Options name_option();
-/// For the commands that take the nearest project's environment if they get no name.
+/// Without a name, a command takes the nearest project's environment.
 Options optional_name_option();
 /// --name and --prefix.
 Options environment_options();

@@ -210,6 +210,10 @@ PipAnswer answer_of(const Clients& clients, const PipProblem& problem,
       throw failure(
           fmt::format("the source of {} gives no SHA-256, or no usable name or version", packages[i].name),
           "use an index that publishes hashes");
+    for (const PylockFile& file : entries[i].files) {
+      if (!packages[i].is_direct() && file.name == packages[i].file().path)
+        answer.addresses[entries[i].name] = file.url;
+    }
     if (const auto date = entries[i].files[0].published) answer.published[entries[i].name] = *date;
     if (!entries[i].files[0].published && !problem.indexes.borrowed.contains(entries[i].name))
       answer.undated.push_back(entries[i].name);

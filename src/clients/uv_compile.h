@@ -11,6 +11,7 @@ struct PipAnswer {
   UvFailure failure{};
   Strings undated{};  ///< those of the packages whose index does not say when they were published
   std::map<std::string, Date> published{};
+  StringMap addresses{};  ///< of the packages' files, by name; they may have credentials
 };
 
 /// Throws only for a fault of the network, of an index, or of uv itself.

@@ -86,6 +86,10 @@ Exit edit(EditKind kind, const Arguments& arguments, Workspace& workspace, Termi
   std::erase_if(others, [&](const EntryChange& change) { return change.to == entry.summary(); });
   if (installed.ok() && !others.empty())
     terminal.print(fmt::format("The lock changes for {} too.\n", counted(others.size(), "other stack")));
+  // A long list is cut short, so the packages that were named come first.
+  std::ranges::stable_sort(installed.differences, {}, [&](const Difference& each) {
+    return std::ranges::count(edit.packages, each.name, manifest::package_name) == 0;
+  });
   terminal.print(format_installed(installed));
   if (!installed.ok()) terminal.print("The manifest and its lock were left as they were too.\n");
   return exit_for_check(installed.ok());

@@ -1,13 +1,15 @@
 #include "check/report_json.h"
 #include "cli/options.h"
 #include "cli/output/render.h"
+#include "sync/nearest.h"
 #include "workspace/auditing.h"
 
 namespace envforge::cli {
 namespace {
 
 Exit audit_packages(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
-  const Audited audited = audit_target(workspace, arguments.get("TARGET"), read_host_options(arguments));
+  const Audited audited = audit_target(workspace, name_or_nearest(workspace, arguments.get("TARGET")),
+                                       read_host_options(arguments));
   terminal.print(arguments.has("--json") ? check::format_json(check::to_json(audited.report))
                                          : format_audit(audited.report, audited.host));
   return exit_for_check(audited.report.ok());
@@ -17,8 +19,8 @@ Exit audit_packages(const Arguments& arguments, Workspace& workspace, Terminal& 
 
 Command audit_command() {
   const Options own{
-      {"TARGET", Option::Kind::required,
-       "An environment, the folder of any venv or conda environment, or a wheel"},
+      {"TARGET", Option::Kind::value,
+       "An environment (default: the project's), the folder of any venv or conda environment, or a wheel"},
       {"--host", Option::Kind::values, "Audit for the machine in this host file", "FILE"},
       {"--driver", Option::Kind::value, "Audit for this driver", "VERSION"},
       {"--gpu", Option::Kind::values, "Audit for this GPU, by name or compute capability; repeatable", "GPU"},

@@ -36,7 +36,7 @@ Exit show_config(const Arguments& arguments, Workspace& workspace, Terminal& ter
     if (name == "keep_generations" && setting.value.empty())
       setting.value = std::to_string(generations_to_keep(workspace.env()).value());
     if (name == wanted && !arguments.has("--json")) {
-      terminal.print(setting.value + "\n");
+      terminal.print_unwrapped(setting.value + "\n");
       return Exit::done;
     }
     rows.push_back({name, setting.value.empty() ? "none" : setting.value,

@@ -6,6 +6,7 @@
 #include "cli/output/render.h"
 #include "sync/bundles.h"
 #include "sync/importing.h"
+#include "sync/nearest.h"
 #include "sync/readiness.h"
 #include "sync/stacks_to_serve.h"
 #include "sync/sync.h"
@@ -21,6 +22,7 @@ namespace {
 /// a project to import.
 Installed create(Workspace& workspace, SyncOptions options) {
   const bool may_write = !options.locked && !options.install.dry_run;
+  options.manifest = manifest_or_nearest(options.manifest);
   options.manifest =
       may_write ? open_or_import(workspace, options.manifest, true).path : find_manifest(options.manifest);
   return sync_and_try(workspace, options).installed;
@@ -126,7 +128,7 @@ Exit create_environment(const Arguments& arguments, Workspace& workspace, Termin
 
 Exit build_steps(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
   SyncOptions options = read_create_options(arguments);
-  options.name = arguments.get("NAME");
+  options.name = name_or_nearest(workspace, arguments.get("NAME"), false);
   options.install.force_steps = arguments.has("--all");
   return show_installed(run_build_steps(workspace, options), arguments, terminal);
 }
@@ -148,7 +150,7 @@ Command build_command() {
   const Options own{{"--explain", Option::Kind::flag, "Say why each step runs, or does not"},
                     {"--all", Option::Kind::flag, "Run every step, whether or not anything has changed"}};
   return {"build", "Run the build steps that are out of date, in a new generation",
-          "envforge build vision --explain", name_option() + own + making_options(), build_steps};
+          "envforge build vision --explain", optional_name_option() + own + making_options(), build_steps};
 }
 
 }  // namespace envforge::cli

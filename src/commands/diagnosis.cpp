@@ -109,8 +109,24 @@ void add_site(Workspace& workspace, Diagnosis& diagnosis) {
   if (const auto fault = find_local_locks(workspace.home().root(), env)) warn(fault->message, fault->fix);
 }
 
-logs::LogContents read_log(const std::string& path) {
+/// Whether the project's environment has a module that the log's Python lacked.
+logs::Evidence about_module(const Generation& project, const logs::Suspicion& suspicion) {
+  const std::string module = value_of(suspicion.values, "module");
+  if (module.empty() || contains(module, ".")) return {};
+  for (const Generation& layer : project.with_bases()) {
+    if (!layer.site_packages().empty() &&
+        (is_folder(layer.site_packages() / module) || is_file(layer.site_packages() / (module + ".py"))))
+      return {"this project's environment has it, so another Python was started",
+              "start the program with `envforge run`, as in `envforge run train.py`; in an editor, choose "
+              "the environment's Python",
+              true};
+  }
+  return {};
+}
+
+logs::LogContents read_log(const std::string& path, const std::string& text) {
   logs::LogExaminer examiner;
+  if (path.empty()) return examiner.add(text + "\n"), examiner.finish();
   try {
     File file = path == "-" ? File::standard_input() : File::open(path);
     std::string buffer(std::size_t{1} << 16U, '\0');
@@ -184,13 +200,18 @@ Diagnosis diagnose(Workspace& workspace, const DoctorOptions& options) {
   }
   allow_interrupts();
 
-  const logs::LogContents log = options.log.empty() ? logs::LogContents() : read_log(options.log);
+  const logs::LogContents log = options.has_log() ? read_log(options.log, options.text) : logs::LogContents();
   // A log may name any folder, so nothing in that environment is run. Its files are only read.
   if (options.is_log_alone() && log.shows_trouble())
     diagnosis.environment = environment_in(log, workspace.env());
   const std::unique_ptr<audit::Audit> audited = audit_for_evidence(workspace, diagnosis);
   known.findings = options.is_log_alone() ? diagnosis.host_findings : diagnosis.findings;
-  if (!options.log.empty()) add_log(workspace, log, audited.get(), known, diagnosis);
+  const std::optional<Generation> project = options.is_log_alone() && !options.project.empty()
+                                                ? Environment(workspace.home(), options.project).current()
+                                                : std::nullopt;
+  if (project)
+    known.evidence = [&](const logs::Suspicion& suspicion) { return about_module(*project, suspicion); };
+  if (options.has_log()) add_log(workspace, log, audited.get(), known, diagnosis);
   std::ranges::stable_sort(diagnosis.findings, {}, &Finding::severity);
   return diagnosis;
 }

@@ -16,10 +16,14 @@ struct DoctorOptions {
   std::string python;
   std::string log;  ///< a file, or `-` for the standard input
   HostOptions hosts;
+  std::string text{};     ///< it takes the place of a log's file
+  std::string project{};  ///< the environment of the project that the user is in
+
+  [[nodiscard]] bool has_log() const { return !log.empty() || !text.empty(); }
 
   [[nodiscard]] bool has_installation() const { return !name.empty() || !python.empty(); }
   /// A log may come from another machine, so then this host's faults only help to choose between causes.
-  [[nodiscard]] bool is_log_alone() const { return !log.empty() && !has_installation(); }
+  [[nodiscard]] bool is_log_alone() const { return has_log() && !has_installation(); }
 };
 
 struct Diagnosis {

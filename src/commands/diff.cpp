@@ -2,6 +2,7 @@
 
 #include "cli/options.h"
 #include "cli/output/render.h"
+#include "sync/nearest.h"
 #include "workspace/difference.h"
 #include "workspace/generations.h"
 #include "workspace/workspace.h"
@@ -67,7 +68,7 @@ std::vector<Difference> diff(Workspace& workspace, const std::string& a, const s
 }
 
 Exit diff(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
-  const auto changes = diff(workspace, arguments.get("A"), arguments.get("B"));
+  const auto changes = diff(workspace, name_or_nearest(workspace, arguments.get("A")), arguments.get("B"));
   if (arguments.has("--json")) {
     terminal.print(check::format_json(
         {{"ok", true}, {"same", changes.empty()}, {"differences", differences_json(changes)}}));
@@ -80,8 +81,9 @@ Exit diff(const Arguments& arguments, Workspace& workspace, Terminal& terminal) 
 }  // namespace
 
 Command diff_command() {
-  const Options own{{"A", Option::Kind::required, "An environment, NAME@GENERATION, or a lock file"},
-                    {"B", Option::Kind::value, "Another; without it, A's own lock is compared with A"}};
+  const Options own{
+      {"A", Option::Kind::value, "An environment (default: the project's), NAME@GENERATION, or a lock file"},
+      {"B", Option::Kind::value, "Another; without it, A's own lock is compared with A"}};
   return {"diff", "Compare environments, generations or locks", "envforge diff vision@1 vision",
           own + json_option(), diff};
 }

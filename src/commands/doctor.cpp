@@ -7,6 +7,7 @@
 #include "commands/diagnosis.h"
 #include "generation/environment.h"
 #include "os/conventions.h"
+#include "sync/nearest.h"
 
 namespace envforge::cli {
 
@@ -102,6 +103,11 @@ Exit diagnose(const Arguments& arguments, Workspace& workspace, Terminal& termin
     std::swap(options.name, report);
   if (!options.name.empty() && !options.python.empty())
     throw bad_input("a name and --python exclude each other", "give one of them");
+  // What has a space in it, and is no folder, is an error that has been pasted.
+  if (options.name.find_first_of(" \n") != std::string::npos && !present(options.name) && options.log.empty())
+    options.text = std::exchange(options.name, {});
+  options.project = nearest_environment(workspace);
+  if (!options.has_installation() && !options.has_log()) options.name = options.project;
   const bool is_path =
       contains(options.name, "/") || (!options.name.empty() && present(python_of_venv(options.name)) &&
                                       !has(Environment::names(workspace.home()), options.name));
@@ -110,7 +116,7 @@ Exit diagnose(const Arguments& arguments, Workspace& workspace, Terminal& termin
   const Diagnosis diagnosis = diagnose(workspace, options);
   const std::string builds = format_builds(diagnosis, options.name);
   const std::string downloads = options.hosts.any() ? "" : format_site(diagnosis.site);
-  const std::string verdict = format_diagnosis(diagnosis, !options.log.empty(), options.has_installation());
+  const std::string verdict = format_diagnosis(diagnosis, options.has_log(), options.has_installation());
   terminal.print(arguments.has("--json") ? check::format_json(diagnosis_json(diagnosis))
                                          : (options.is_log_alone() ? "" : builds + downloads) + verdict);
   if (arguments.has("--report")) {
@@ -130,7 +136,8 @@ Exit diagnose(const Arguments& arguments, Workspace& workspace, Terminal& termin
 Command doctor_command() {
   const Options own{
       {"NAME", Option::Kind::value,
-       "Examine this environment too: a name, or the folder of a venv or a conda environment"},
+       "An environment (default: the project's), the folder of a venv or a conda environment, or an error's "
+       "text in quotes"},
       {"--python", Option::Kind::value, "Examine the venv or conda environment of this interpreter", "EXE"},
       {"--log", Option::Kind::value, "Explain the output in this file; - reads what you paste", "FILE"},
       {"--report", Option::Kind::optional, "Write a page for a bug tracker (default: envforge-report.md)",

@@ -144,7 +144,17 @@ std::string format_outcomes(const Forecasts& forecasts) {
     rows[place->second].emplace_back(outcome_name(each.outcome));
   }
   for (Strings& row : rows) row.resize(rows[0].size(), "-");
-  return format_table(rows);
+  std::vector<Strings> distinct;
+  for (const Strings& row : rows) {
+    const auto same = std::ranges::find_if(distinct, [&](const Strings& other) {
+      return std::equal(row.begin() + 1, row.end(), other.begin() + 1);
+    });
+    if (same == distinct.end())
+      distinct.push_back(row);
+    else
+      (*same)[0] += ", " + row[0];
+  }
+  return format_table(distinct);
 }
 
 /// Hosts for which there is the same to say share a paragraph.

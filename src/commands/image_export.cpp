@@ -104,9 +104,8 @@ void add_compiled_modules(const fs::path& project, const std::string& folder, la
 
 }  // namespace
 
-lab::ProjectFiles project_files_of(Workspace& workspace, const Generation& stack,
+lab::ProjectFiles project_files_of(Workspace& workspace, const fs::path& path, const lock::Entry& entry,
                                    const manifest::Manifest& manifest, const fs::path& work, bool all) {
-  const fs::path path = stack.record().manifest;
   const fs::path project = path.parent_path();
   lab::ProjectFiles files(project, workspace.env(), work, manifest::secrets_in(manifest));
   if (!is_folder(project)) return files;
@@ -114,7 +113,6 @@ lab::ProjectFiles project_files_of(Workspace& workspace, const Generation& stack
   const bool is_project = (present(project / default_manifest) || !manifest.code.empty()) &&
                           !is_within(real_path(user_folder(workspace.env())), project);
   if (all && is_project) files.add(".");
-  const lock::Entry entry = stack.entry();
   for (const Package& package : entry.python) {
     const auto* local = std::get_if<LocalPath>(&package.origin);
     if (local == nullptr || (all && !local->editable)) continue;
@@ -157,7 +155,7 @@ ExportedImage export_image(Workspace& workspace, const std::string& name, const 
 
   const Scratch work(workspace.home().scratch());
   const fs::path source = stack.record().manifest;
-  const lab::ProjectFiles files = project_files_of(workspace, stack, manifest, work.path(), true);
+  const lab::ProjectFiles files = project_files_of(workspace, source, entry, manifest, work.path(), true);
   image::Layer project{"project", {{image::project_folder, image::Item::folder()}}};
   bool is_private = !shared.manifest.readers.are_everyone;
   for (const std::string& path : files.chosen()) {

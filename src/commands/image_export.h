@@ -10,7 +10,7 @@ namespace envforge {
 
 /// The files of its project that an exported environment needs. With `all`, they are all that git would
 /// track, if the manifest's folder is a project.
-lab::ProjectFiles project_files_of(Workspace& workspace, const Generation& stack,
+lab::ProjectFiles project_files_of(Workspace& workspace, const fs::path& path, const lock::Entry& entry,
                                    const manifest::Manifest& manifest, const fs::path& work, bool all);
 
 struct ExportedImage {

@@ -5,6 +5,7 @@
 #include "generation/kernels.h"
 #include "install/hand_installed.h"
 #include "os/interrupt.h"
+#include "sync/nearest.h"
 #include "workspace/fetching.h"
 #include "workspace/generations.h"
 
@@ -13,7 +14,9 @@ namespace envforge::cli {
 namespace {
 
 void prepare_for_kernel(Workspace& workspace, const Environment& environment, const SourceOptions& options) {
-  const FileLock only_writer = environment.lock_existing(workspace.frontend());
+  // Nobody can change an administrator's environment from here, so it needs no lock.
+  std::optional<FileLock> only_writer;
+  if (!workspace.home().is_read_only()) only_writer = environment.lock_existing(workspace.frontend());
   const Generation current = environment.require_current();
   if (current.site_packages().empty())
     throw bad_input(environment.name() + " has no Python",
@@ -31,7 +34,7 @@ void prepare_for_kernel(Workspace& workspace, const Environment& environment, co
 
 Exit kernel(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
   const bool as_json = arguments.has("--json");
-  const Environment environment(workspace.home(), arguments.get("NAME"));
+  const Environment environment(workspace.home(), name_or_nearest(workspace, arguments.get("NAME")));
   if (arguments.has("--remove")) {
     const Strings removed = remove_kernels(environment, workspace.env());
     terminal.print(as_json ? check::format_json({{"ok", true}, {"removed", removed}})
@@ -57,7 +60,7 @@ Command kernel_command() {
   const Options own{{"--cpu", Option::Kind::flag, "Register a second kernel, which sees no GPU"},
                     {"--remove", Option::Kind::flag, "Remove the environment's kernels"}};
   return {"kernel", "Register an environment as a Jupyter kernel", "envforge kernel vision",
-          name_option() + own + mirror_options() + json_option(), kernel};
+          optional_name_option() + own + mirror_options() + json_option(), kernel};
 }
 
 }  // namespace envforge::cli

@@ -2,14 +2,18 @@
 #include "cli/output/relaxed.h"
 #include "cli/output/render.h"
 #include "locking/relax.h"
+#include "locking/staleness.h"
 #include "plan/lock_entries.h"
 #include "plan/planner.h"
 #include "plan/serving.h"
+#include "project/base_key.h"
 #include "sync/importing.h"
+#include "sync/nearest.h"
 #include "sync/update_lock.h"
 #include "workspace/difference.h"
 #include "workspace/fetching.h"
 #include "workspace/hosts.h"
+#include "workspace/manifests.h"
 #include "workspace/names.h"
 #include "workspace/site_hosts.h"
 #include "workspace/stack_users.h"
@@ -51,7 +55,39 @@ Json moves_json(const std::vector<EntryChange>& moves) {
   return list;
 }
 
+/// This machine's GPUs do not count, so the answer is the same on a laptop and in CI.
+Exit check_lock(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
+  for (const char* option : {"--upgrade", "--prune", "--relax"}) {
+    if (arguments.has(option))
+      throw bad_input(fmt::format("{} changes the lock, which --check forbids", option),
+                      "give only one of them");
+  }
+  const plan::Matrix& matrix = workspace.matrix();
+  const fs::path path = find_manifest(manifest_or_nearest(arguments.get("MANIFEST")));
+  const manifest::Manifest manifest = load_manifest_as_locked(path, matrix);
+  if (manifest.base) std::ignore = project::entries_of_base(*manifest.base, path);
+  const fs::path file = lock::lock_path_for(path);
+  const lock::Lock lock = present(file) ? lock::read_lock(file) : lock::Lock();
+  const HostOptions described = read_host_options(arguments);
+  const host::Hosts hosts = described.any() ? choose_hosts(described, matrix, host::Host()) : host::Hosts();
+  if (const std::optional<Staleness> stale = find_staleness(lock, matrix, manifest, hosts, false))
+    throw bad_input(present(file) ? fmt::format("{} is out of date: {}", file.string(), stale->explanation)
+                                  : file.string() + " does not exist",
+                    fmt::format("run `envforge lock{}`{}, and commit the lock",
+                                arguments.has("MANIFEST") ? " " + typed_path(path.string()) : "",
+                                hosts.empty() ? "" : " for the same hosts"));
+  if (!lock.outdated.empty())
+    terminal.warn(
+        fmt::format("{} could not be locked again, and nothing installs it; `envforge lock --prune` drops it",
+                    lock.outdated[0].summary()));
+  terminal.print(arguments.has("--json")
+                     ? check::format_json({{"ok", true}, {"lock", file.string()}, {"changed", false}})
+                     : file.string() + " is up to date\n");
+  return Exit::done;
+}
+
 Exit write_lock(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
+  if (arguments.has("--check")) return check_lock(arguments, workspace, terminal);
   const bool dry_run = arguments.has("--dry-run");
   const bool upgrade = arguments.has("--upgrade");
   const bool prune = arguments.has("--prune");
@@ -63,7 +99,8 @@ Exit write_lock(const Arguments& arguments, Workspace& workspace, Terminal& term
                     "add --prune, or leave --users out");
   const SourceOptions sources = read_source_options(arguments);
   const plan::Matrix& matrix = workspace.matrix();
-  const ManifestFile file = open_or_import(workspace, arguments.get("MANIFEST"), !dry_run);
+  const ManifestFile file =
+      open_or_import(workspace, manifest_or_nearest(arguments.get("MANIFEST")), !dry_run);
   // --upgrade is also the way to replace a lock that cannot be read.
   using enum ProjectFiles::Access;
   ProjectFiles files(workspace, file, dry_run ? read : upgrade ? replace_lock : write);
@@ -142,6 +179,8 @@ Command lock_command() {
           project_options() +
               Options{{"--upgrade", Option::Kind::flag, "Raise every version as far as the manifest allows"},
                       {"--prune", Option::Kind::flag, "Drop the entries that none of the given hosts uses"},
+                      {"--check", Option::Kind::flag,
+                       "Change nothing, and exit with 2 if the lock is missing or out of date"},
                       {"--dry-run", Option::Kind::flag, "Show the change, and write nothing"}} +
               users_option() + host_options() + source_options() + json_option(),
           write_lock};

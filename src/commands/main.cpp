@@ -1,11 +1,13 @@
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include "cli/command.h"
 #include "cli/foreign_words.h"
 #include "cli/output/render.h"
 #include "commands/command_list.h"
 #include "os/console.h"
+#include "os/files.h"
 #include "os/interrupt.h"
 #include "workspace/hosts.h"
 
@@ -19,12 +21,34 @@ std::string overview() {
       "The manifest, envforge.yaml, says what you want. The lock beside it records the exact files.\n"
       "\nUsage: envforge COMMAND [OPTIONS]\n";
   for (const CommandGroup& group : command_groups()) {
-    text += fmt::format("\n{}\n", group.title);
+    std::vector<Strings> rows;
     for (const Command& command : group.commands)
-      text += fmt::format("  {:<12} {}\n", command.name, command.summary);
+      rows.push_back({fmt::format("{:<11}", command.name), command.summary});
+    text += fmt::format("\n{}\n{}", group.title, format_table(rows, "  "));
   }
   return text +
          "\n`envforge COMMAND --help` has the options and an example. The man page explains the words.\n";
+}
+
+std::string format_help(const Command& command) {
+  std::string usage = "envforge " + command.name + " [OPTIONS]";
+  std::vector<Strings> rows;
+  for (const Option& option : command.options) {
+    if (!option.name.starts_with('-'))
+      usage += option.kind == Option::Kind::required
+                   ? " " + option.name
+                   : fmt::format(
+                         " [{}{}]", option.name,
+                         option.kind == Option::Kind::values || option.name == trailing_command ? "..." : "");
+    // A long list of choices would leave no room for the other options' help.
+    const bool is_long = option.placeholder.size() > 12;
+    rows.push_back({std::string(trim(option.name + " " + (is_long ? "WORD" : option.placeholder))),
+                    fill_in_frameworks(option.help) +
+                        (is_long ? ". One of " + join(split(option.placeholder, '|'), ", ") : "")});
+  }
+  rows.push_back({"-h,--help", "Show this help"});
+  return fmt::format("{}\n\nUsage: {}\n\n{}\nExample:\n  {}\n", command.summary, usage,
+                     format_table(rows, "  "), fill_in_frameworks(command.example));
 }
 
 /// Takes off the words of a trailing command: those after `--`, or from the second word that is no option.
@@ -61,10 +85,28 @@ Strings with_one_value_each(const Strings& given) {
   return words;
 }
 
+/// People leave the quotes out of `--gpu "RTX 3050 Ti"`. The words that end a model's name are no file's or
+/// environment's.
+Strings with_whole_gpu_names(const Strings& given) {
+  Strings words;
+  for (const std::string& word : given) {
+    const bool follows_gpu = words.size() > 1 && words[words.size() - 2] == "--gpu";
+    const bool is_of_name = RE2::FullMatch(
+        word,
+        R"((?i)[a-z]{0,2}[0-9]{2,4}[a-z]{0,3}|rtx|gtx|geforce|tesla|quadro|titan|ti|super|ada|laptop|gpu|pro|[vx]p?|nvl|pcie|sxm[0-9]?)");
+    if (follows_gpu && is_of_name && !present(word) && !RE2::FullMatch(words.back(), "[0-9.]+")) {
+      words.back() += " " + word;
+    } else {
+      words.push_back(word);
+    }
+  }
+  return words;
+}
+
 /// Absent when help was asked for, and has been printed.
 std::optional<Arguments> parse(const Command& command, Strings words, Terminal& terminal) {
   CLI::App app(command.summary, "envforge " + command.name);
-  app.footer("Example:\n  " + command.example);
+
   std::map<std::string, Strings> given;
   std::map<std::string, const CLI::Option*> declared;
   for (const Option& option : command.options) {
@@ -85,7 +127,7 @@ std::optional<Arguments> parse(const Command& command, Strings words, Terminal& 
     std::ranges::reverse(words);
     app.parse(words);
   } catch (const CLI::CallForHelp&) {
-    terminal.print(fill_in_frameworks(app.help()));
+    terminal.print(format_help(command));
     return std::nullopt;
   } catch (const CLI::ParseError& error) {
     throw bad_input(error.what(),
@@ -123,11 +165,20 @@ Exit dispatch(Strings words, Workspace& workspace, Terminal& terminal) {
                                                                        : pointer_for_command(words[0]));
   }
   words.erase(words.begin());
+  // A trailing command's words are not ours to join.
+  if (std::ranges::count(command->options, trailing_command, &Option::name) == 0)
+    words = with_whole_gpu_names(words);
   if (command->prepare != nullptr) words = command->prepare(command->options, words, workspace);
   const auto arguments = parse(*command, words, terminal);
   if (arguments && arguments->has(verbose_option)) terminal.show_details();
-  const Stage stage(terminal, "The whole command");
-  return arguments ? command->run(*arguments, workspace, terminal) : Exit::done;
+  if (!arguments) return Exit::done;
+  if (arguments->has("--json")) terminal.keep_lines();
+  const auto start = std::chrono::steady_clock::now();
+  const Exit exit = command->run(*arguments, workspace, terminal);
+  terminal.detail(
+      fmt::format("The whole command: {:.3f} s",
+                  std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()));
+  return exit;
 }
 
 Exit run_reporting(const Strings& words) {
@@ -137,7 +188,7 @@ Exit run_reporting(const Strings& words) {
   const auto report = [&](const Error& error) {
     report_error(error, terminal);
     if (has({words.begin(), std::ranges::find(words, "--")}, "--json"))
-      terminal.print(check::format_json(error_json(error)));
+      terminal.print_unwrapped(check::format_json(error_json(error)));
     return exit_for(error);
   };
   try {

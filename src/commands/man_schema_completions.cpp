@@ -38,13 +38,13 @@ Exit print_man(const Arguments& /*arguments*/, Workspace& /*workspace*/, Termina
     commands += fmt::format(".PP\nExample:\n.B {}\n", roff(fill_in_frameworks(command.example)));
   }
   const std::string page = replace_all(resource("templates/envforge.1.in"), "@VERSION@", ENVFORGE_VERSION);
-  terminal.print(
+  terminal.print_unwrapped(
       replace_all(replace_all(page, "@COMMANDS@\n", commands), "@GLOSSARY@\n", glossary_entries()));
   return Exit::done;
 }
 
 Exit print_schema(const Arguments& /*arguments*/, Workspace& /*workspace*/, Terminal& terminal) {
-  terminal.print(std::string(resource("templates/manifest.schema.json")));
+  terminal.print_unwrapped(std::string(resource("templates/manifest.schema.json")));
   return Exit::done;
 }
 
@@ -83,13 +83,13 @@ Exit print_completions(const Arguments& arguments, Workspace& workspace, Termina
     throw bad_input("there are no completions for " + shell, "write bash, zsh or fish");
   Strings typed = arguments.all(trailing_command);
   if (typed.empty()) {
-    terminal.print(std::string(resource("templates/completions/envforge." + shell)));
+    terminal.print_unwrapped(std::string(resource("templates/completions/envforge." + shell)));
     return Exit::done;
   }
   const std::string start = typed.back();
   typed.pop_back();
   for (const std::string& word : completions_after(typed, start, workspace)) {
-    if (word.starts_with(start)) terminal.print(word + "\n");
+    if (word.starts_with(start)) terminal.print_unwrapped(word + "\n");
   }
   return Exit::done;
 }

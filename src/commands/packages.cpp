@@ -122,6 +122,10 @@ FoundPackages find_packages(Workspace& workspace, const Strings& places, const S
   for (const std::string& place : places.empty() ? known : places) {
     if (!has(known, place) &&
         (present(place) || !manifest::is_valid_name(place) || place.ends_with(".json"))) {
+      if (has({".lock", ".yaml", ".yml"}, fs::path(place).extension().string()))
+        throw bad_input(place + " is a manifest or a lock, and `packages` searches what is installed",
+                        "name its environment; or search the output of `envforge export MANIFEST`, which "
+                        "lists the locked packages");
       files.push_back(place);
       continue;
     }
@@ -184,9 +188,11 @@ Exit show_packages(const Arguments& arguments, Workspace& workspace, Terminal& t
                           {"stacks", stacks.empty() ? Json() : Json(stacks)}});
     terminal.print(check::format_json({{"ok", true}, {"packages", packages}, {"unread", found.unread}}));
   } else if (found.packages.empty()) {
-    terminal.note(arguments.has("--find") ? fmt::format("Nothing that could be read has {}.",
-                                                        join_with_or(arguments.all("--find")))
-                                          : "No package was found.");
+    terminal.note((arguments.has("--find") ? "No match for " + join_with_or(arguments.all("--find"))
+                                           : "No package was found") +
+                  (found.unread.empty()
+                       ? "."
+                       : fmt::format(", but {} could not be read.", counted(found.unread.size(), "place"))));
   } else {
     terminal.print(format_found(found.packages));
   }

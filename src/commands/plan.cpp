@@ -11,6 +11,7 @@
 #include "project/base_key.h"
 #include "project/requirements_key.h"
 #include "sync/importing.h"
+#include "sync/nearest.h"
 #include "sync/older_code.h"
 #include "workspace/difference.h"
 #include "workspace/fetching.h"
@@ -48,33 +49,47 @@ std::string format_detail(const plan::HostPlan& plan, const std::string& names) 
                      format_findings(plan.findings));
 }
 
+/// The plan without what an earlier host with the same stack has said. `said` gains the rest.
+plan::HostPlan without_repeats(plan::HostPlan plan, std::set<Strings>& said) {
+  const std::string stack = plan.choice ? plan.choice->stack.summary() : plan.host.summary();
+  std::erase_if(plan.reasons, [&](const plan::Reason& reason) {
+    return !said.insert({stack, reason.choice}).second;
+  });
+  // A warning is about its own host, so only notes are left out.
+  std::erase_if(plan.findings, [&](const Finding& finding) {
+    return finding.severity == Severity::info && !said.insert({stack, finding.message, finding.fix}).second;
+  });
+  return plan;
+}
+
 std::string format_lab(const plan::Plan& plan) {
   const std::vector<plan::Plan::Group> groups = plan.groups();
-  std::vector<Strings> rows{{"HOST", "HAS", "STACK"}};
   std::map<std::string, Strings> alike;
   host::Hosts unfit;
   for (const plan::HostPlan& each : plan.hosts) {
-    const std::string stack =
-        each.choice ? fmt::format("{}: {}",
-                                  std::ranges::find_if(
-                                      groups, [&](const auto& group) { return group.serves(each); }) -
-                                      groups.begin() + 1,
-                                  each.choice->stack.summary())
-                    : "none fits";
-    rows.push_back({each.host.name, each.host.summary(), stack});
     if (!each.choice) unfit.push_back(each.host);
     alike[each.host.summary()].push_back(each.host.name);
+  }
+  std::vector<Strings> rows{{"HOST", "HAS", "STACK"}};
+  std::string details;
+  std::set<Strings> said;
+  for (const plan::HostPlan& each : plan.hosts) {
+    const auto names = alike.extract(each.host.summary());
+    if (!names) continue;
+    const auto group = std::ranges::find_if(groups, [&](const auto& other) { return other.serves(each); });
+    rows.push_back({join(names.mapped(), ", "), each.host.summary(),
+                    each.choice
+                        ? fmt::format("{}: {}", group - groups.begin() + 1, each.choice->stack.summary())
+                        : "none fits"});
+    if (const plan::HostPlan news = without_repeats(each, said);
+        !news.reasons.empty() || !news.findings.empty())
+      details += "\n" + format_detail(news, rows.back()[0]);
   }
   std::string text = format_table(rows) + fmt::format("{} for {}", counted(groups.size(), "stack"),
                                                       counted(plan.hosts.size() - unfit.size(), "host"));
   if (!unfit.empty())
     text += fmt::format("; nothing fits {}: {}", counted(unfit.size(), "host"), names_of(unfit));
-  text += "\n";
-  for (const plan::HostPlan& each : plan.hosts) {
-    if (const auto group = alike.extract(each.host.summary()))
-      text += "\n" + format_detail(each, join(group.mapped(), ", "));
-  }
-  return text;
+  return text + "\n" + details;
 }
 
 /// A layer's stacks are those that its base has locked.
@@ -107,7 +122,7 @@ plan::Plan plan_of_layer(const plan::Matrix& matrix, const manifest::Manifest& l
 Exit show_plan(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
   const HostOptions options = with_site_hosts(workspace, read_host_options(arguments));
   const plan::Matrix& matrix = workspace.matrix();
-  ManifestFile file = open_or_import(workspace, arguments.get("MANIFEST"), false);
+  ManifestFile file = open_or_import(workspace, manifest_or_nearest(arguments.get("MANIFEST")), false);
   const host::Machine machine = options.describes_hosts() ? host::Machine() : workspace.machine();
   const std::vector<host::Host> chosen = choose_hosts(options, matrix, machine.host);
   require_stack_for_older_code(matrix, project::parse_with_requirements(file.bytes, file.path, matrix),

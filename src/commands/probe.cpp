@@ -15,7 +15,7 @@ Exit probe(const Arguments& arguments, Workspace& workspace, Terminal& terminal)
   const host::Machine& machine = workspace.machine();
   const host::Host& host = machine.host;
   if (!arguments.has("--json")) {
-    terminal.print(host::format_host(host, workspace.matrix().gpus));
+    terminal.print_unwrapped(host::format_host(host, workspace.matrix().gpus));
     terminal.show(machine.findings);
     return Exit::done;
   }

@@ -13,6 +13,7 @@
 #include "locking/replanning.h"
 #include "os/interrupt.h"
 #include "sync/client_solver.h"
+#include "sync/nearest.h"
 #include "workspace/difference.h"
 #include "workspace/fetching.h"
 #include "workspace/generations.h"
@@ -220,11 +221,14 @@ Json regenerated_json(const Regenerated& result) {
 
 Exit regenerate(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
   const bool all = arguments.has("--all");
-  if (all == arguments.has("NAME"))
+  if (arguments.has("NAME") ? all : !all && !nearest_manifest())
     throw bad_input("say what to regenerate", "give one environment's name, or --all");
-  const RegenerateOptions options{arguments.get("NAME"),          arguments.has("--if-changed"),
-                                  arguments.has("--upgrade"),     read_host_options(arguments),
-                                  read_source_options(arguments), read_install_options(arguments)};
+  const RegenerateOptions options{all ? "" : name_or_nearest(workspace, arguments.get("NAME")),
+                                  arguments.has("--if-changed"),
+                                  arguments.has("--upgrade"),
+                                  read_host_options(arguments),
+                                  read_source_options(arguments),
+                                  read_install_options(arguments)};
   const auto show = [&](const std::string& text) {
     if (!arguments.has("--json")) terminal.print(text);
   };
@@ -264,7 +268,7 @@ Exit regenerate(const Arguments& arguments, Workspace& workspace, Terminal& term
 
 Command regenerate_command() {
   const Options own{
-      {"NAME", Option::Kind::value, "The environment"},
+      optional_name_option()[0],
       {"--all", Option::Kind::flag, "Every environment"},
       {"--dry-run", Option::Kind::flag, "Say what would happen, and change nothing"},
       {"--if-changed", Option::Kind::flag, "Skip environments whose driver and GPUs are as they were"},

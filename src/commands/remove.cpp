@@ -5,10 +5,12 @@
 #include "cleanup/sizes.h"
 #include "cli/options.h"
 #include "cli/output/render.h"
+#include "generation/editor_folder.h"
 #include "generation/kernels.h"
 #include "home/mount.h"
 #include "os/interrupt.h"
 #include "plan/lock_entries.h"
+#include "sync/nearest.h"
 #include "workspace/hosts.h"
 #include "workspace/locked_subject.h"
 #include "workspace/stack_users.h"
@@ -19,7 +21,7 @@ namespace envforge::cli {
 namespace {
 
 Exit remove(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
-  const std::string name = arguments.get("NAME");
+  const std::string name = name_or_nearest(workspace, arguments.get("NAME"), false);
   const Home& home = workspace.home();
   const Environment environment(home, name);
   // A removal that was cut short has left no link, but it can still be finished.
@@ -28,6 +30,7 @@ Exit remove(const Arguments& arguments, Workspace& workspace, Terminal& terminal
     std::ignore = environment.require_current();
   workspace.warn_of_local_locks();
   defer_interrupts();
+  remove_editor_folder(environment);
   const std::size_t in_use = remove_environment(home, environment, terminal);
   for (const std::string& kernel : remove_kernels(environment, workspace.env()))
     terminal.note("Removed the Jupyter kernel " + kernel);
@@ -45,7 +48,8 @@ Exit remove(const Arguments& arguments, Workspace& workspace, Terminal& terminal
 }  // namespace
 
 Command remove_command() {
-  return {"remove", "Remove an environment", "envforge remove vision", name_option() + json_option(), remove};
+  return {"remove", "Remove an environment", "envforge remove vision", optional_name_option() + json_option(),
+          remove};
 }
 
 }  // namespace envforge::cli

@@ -5,12 +5,25 @@
 #include "lab/comparison.h"
 #include "lab/report_page.h"
 #include "lock/lock_file.h"
+#include "os/console.h"
 #include "workspace/hosts.h"
 #include "workspace/workspace.h"
 
 namespace envforge::cli {
 
 namespace {
+
+/// On a terminal, what matters most must be in the columns that fit.
+std::vector<Strings> with_headings(std::vector<Strings> rows, const Strings& first = {}) {
+  for (std::size_t place = 0; place < first.size() && output_is_terminal(); ++place) {
+    const std::ptrdiff_t from = std::ranges::find(rows.at(0), first[place]) - rows[0].begin();
+    for (Strings& row : rows)
+      std::rotate(row.begin() + static_cast<std::ptrdiff_t>(place), row.begin() + from,
+                  row.begin() + from + 1);
+  }
+  if (!rows.empty() && output_is_terminal()) std::ranges::transform(rows[0], rows[0].begin(), upper);
+  return rows;
+}
 
 Json gpus_json(const std::vector<lab::GpuFigures>& gpus) {
   Json list = Json::array();
@@ -78,11 +91,12 @@ Exit report_results(const Arguments& arguments, Workspace& workspace, Terminal& 
   if (arguments.has("--json")) {
     terminal.print(check::format_json(results_json(results)));
   } else if (arguments.has("--html") && page.empty()) {
-    terminal.print(lab::results_page(results));
+    terminal.print_unwrapped(lab::results_page(results));
   } else {
-    const std::string gpus = format_table(lab::gpu_rows(results));
-    terminal.print(format_table(lab::result_rows(results)) + (gpus.empty() ? "" : "\n" + gpus) +
-                   lab::results_summary(results) + "\n");
+    const std::string gpus = format_table(with_headings(lab::gpu_rows(results)));
+    terminal.print(format_table(with_headings(lab::result_rows(results),
+                                              {"Host", "Verdict", "Images/s", "Driver", "GPU"})) +
+                   (gpus.empty() ? "" : "\n" + gpus) + lab::results_summary(results) + "\n");
   }
   return Exit::done;
 }

@@ -10,6 +10,7 @@
 #include "manifest/secrets.h"
 #include "os/disk.h"
 #include "plan/lock_entries.h"
+#include "sync/nearest.h"
 #include "workspace/document.h"
 #include "workspace/generations.h"
 #include "workspace/hosts.h"
@@ -57,7 +58,7 @@ Document write_runbook(Workspace& workspace, const std::string& given, const Hos
     }
     return runbook_of(subject.manifest, default_manifest, subject.lock.entries, machines, matrix);
   }
-  const fs::path path = find_manifest(given);
+  const fs::path path = find_manifest(manifest_or_nearest(given));
   const manifest::Manifest manifest = load_manifest(path, matrix);
   lock::Lock lock =
       present(lock::lock_path_for(path)) ? lock::read_lock(lock::lock_path_for(path)) : lock::Lock();

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "convert/python_packages.h"
 #include "manifest/package_keys.h"
 #include "manifest/requirement.h"
 #include "util/resources.h"
@@ -12,25 +13,32 @@
 namespace envforge::convert {
 namespace {
 
-const manifest::Request& request_of(const Exportable& source) {
-  return source.manifest.rows.at(source.entry.choice.row);
+/// It is empty for a folder and a repository.
+std::string hash_of(const Package& package) {
+  if (const auto* local = std::get_if<LocalPath>(&package.origin)) return local->sha256;
+  if (const auto* remote = std::get_if<UrlFile>(&package.origin)) return remote->sha256;
+  return package.is_direct() ? "" : package.file().sha256;
 }
 
-Strings requirements_of(const Exportable& source, Strings& left) {
-  for (const std::string& folder : request_of(source).python_path)
-    left.push_back(folder + " is under `python_path`; put it on PYTHONPATH");
-  for (const auto& [package, switches] : request_of(source).build_switches)
-    left.push_back(
-        fmt::format("{} is to be built with {}", redact(package), hide_secrets(join(switches, " "))));
+Strings names_without_hash(const Exportable& source) {
+  Strings names;
+  for (const Package& package : python_packages_of(source.entry)) {
+    if (hash_of(package).empty() && !source.by_hand.contains(package.name)) names.push_back(package.name);
+  }
+  for (const auto& [name, requirement] : source.by_hand) {
+    if (!requirement.empty()) names.push_back(name);
+  }
+  for (const Package& package : shared_with_conda(source)) names.push_back(package.name);
+  return names;
+}
+
+Strings requirements_of(const Exportable& source, bool with_hashes, Strings& left) {
+  append(left, left_of_builds(source));
   std::map<std::string, std::string> lines = source.by_hand;
-  if (!source.entry.extensions.empty())
-    left.push_back(
-        fmt::format("the way to build {}: install the rest first, and then use pip's --no-build-isolation "
-                    "and a matching nvcc",
-                    join(source.entry.extensions, ", ")));
   for (const Packages* group : {&source.entry.cuda, &source.entry.python}) {
     for (const Package& p : *group) {
-      if (p.is_python()) lines.emplace(p.name, p.requirement());
+      if (p.is_python())
+        lines.emplace(p.name, p.requirement() + (with_hashes ? " --hash=sha256:" + hash_of(p) : ""));
       if (std::holds_alternative<LocalPath>(p.origin))
         left.push_back(fmt::format("{} is beside the manifest, so use this file in that folder", p.name));
       if (!p.is_from(Registry::library_index)) continue;
@@ -51,7 +59,7 @@ Strings requirements_of(const Exportable& source, Strings& left) {
     requirements.push_back(
         (request.without_pypi && requirements.empty() ? "--index-url " : "--extra-index-url ") + index);
   for (const std::string& page : request.find_links) requirements.push_back("--find-links " + page);
-  if (request.names_indexes() && !request.without_pypi)
+  if (request.names_indexes() && !request.without_pypi && !with_hashes)
     left.emplace_back(
         "which index each package is from: pip may take one of the same name and version from PyPI, and uv "
         "does not");
@@ -59,18 +67,6 @@ Strings requirements_of(const Exportable& source, Strings& left) {
     if (!entry.second.empty()) requirements.push_back(join(words(redact(entry.second)), " "));
   }
   return requirements;
-}
-
-/// The packages under `pip` that conda installs, because a package under `conda` needs them too.
-Packages shared_with_conda(const Exportable& source) {
-  Packages shared;
-  for (const manifest::Requirement& asked : manifest::parse_requirements(request_of(source).pip)) {
-    const auto found = std::ranges::find(source.entry.interpreter, asked.name, &Package::name);
-    if (found != source.entry.interpreter.end() &&
-        std::ranges::find(source.entry.python, asked.name, &Package::name) == source.entry.python.end())
-      shared.push_back(*found);
-  }
-  return shared;
 }
 
 /// One quoted word to a line, so that no line of the text can end the instruction or start a section. Linux
@@ -142,23 +138,27 @@ Exported container(const Exportable& source, const std::string& file) {
 Exported to_requirements(const Exportable& source) {
   Exported exported;
   exported.text = fmt::format("# {}: {}\n", source.name, source.entry.choice.stack.summary());
-  for (const std::string& requirement : requirements_of(source, exported.left))
+  const Strings unhashed = names_without_hash(source);
+  if (unhashed.empty())
+    exported.text +=
+        fmt::format("# The hashes are for Python {} on {}. Install with: pip install --no-deps -r FILE\n",
+                    source.entry.python_series().text(), source.entry.platform.name());
+  else
+    exported.left.push_back(
+        fmt::format("the hashes: pip takes them for all packages or for none, and there is none for {}. "
+                    "--format pylock has them",
+                    join_with_or(unhashed)));
+  for (const std::string& requirement : requirements_of(source, unhashed.empty(), exported.left))
     exported.text += requirement + "\n";
   for (const Package& shared : shared_with_conda(source)) exported.text += shared.requirement() + "\n";
-  Strings others = request_of(source).conda;
-  for (const Package& package : source.entry.cuda) {
-    if (!package.is_python()) others.push_back(package.name);
-  }
-  if (!others.empty())
-    exported.left.push_back("pip cannot install these, which --format conda includes: " + join(others, ", "));
-  if (!request_of(source).env.empty()) exported.left.emplace_back("the manifest's variables");
+  append(exported.left, left_by_pip(source));
   return exported;
 }
 
 Exported to_environment_yml(const Exportable& source) {
   const Stack& stack = source.entry.choice.stack;
   Exported exported;
-  const Strings requirements = requirements_of(source, exported.left);
+  const Strings requirements = requirements_of(source, false, exported.left);
   Strings specs = request_of(source).conda;
   for (const Package& p : source.entry.interpreter) {
     if (p.name == "python") specs.insert(specs.begin(), {"python=" + p.version, "pip"});

@@ -29,7 +29,7 @@ StringMap variables_for(const MarkerTarget& target) {
                     {"python_implementation", "CPython"},
                     {"platform_release", ""},
                     {"platform_version", ""},
-                    {"extra", ""}});
+                    {"extra", target.extra}});
   return variables;
 }
 

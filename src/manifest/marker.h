@@ -12,6 +12,7 @@ namespace envforge::manifest {
 struct MarkerTarget {
   Platform platform = Platform::of_this_program();
   Version python{};
+  std::string extra{};  ///< the extra that is asked for; if it is empty, that is left open
 };
 
 bool is_marker(std::string_view text);

@@ -2,6 +2,8 @@
 
 #include <chrono>
 #include <exception>
+#include <functional>
+#include <thread>
 
 namespace envforge {
 
@@ -15,6 +17,8 @@ void allow_interrupts();
 void throw_if_interrupted();
 /// Forgets the signals that have arrived, after they have been dealt with.
 void dismiss_interrupts();
+/// Starts a thread that never receives a signal, so that it changes nothing about how the process takes them.
+std::thread start_without_signals(std::function<void()> work);
 void interruptible_sleep(std::chrono::milliseconds duration);
 
 }  // namespace envforge

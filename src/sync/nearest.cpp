@@ -84,7 +84,7 @@ manifest::Tasks tasks_of(Workspace& workspace, const fs::path& manifest) {
   return merged_manifest(workspace, manifest, read_input(manifest, "manifest")).tasks;
 }
 
-std::string name_or_nearest(Workspace& workspace, const std::string& given) {
+std::string name_or_nearest(Workspace& workspace, const std::string& given, bool may_warn) {
   if (!given.empty()) return given;
   const Project project = open_project(workspace, require_nearest_manifest(), "");
   const Environment environment(workspace.home(), project.name);
@@ -92,12 +92,18 @@ std::string name_or_nearest(Workspace& workspace, const std::string& given) {
     throw bad_input(fmt::format("{} has no environment yet", project.path.string()),
                     "make it with `envforge create` in that folder");
   const Generation current = environment.require_current();
-  if (!has_same_manifest_and_lock(current, project.manifest, project.path, workspace.matrix()) &&
+  if (may_warn && !has_same_manifest_and_lock(current, project.manifest, project.path, workspace.matrix()) &&
       !is_held_by_rollback(current, project.manifest, project.path))
     workspace.frontend().warn(
         fmt::format("{} or its lock has changed since {} was made; run `envforge create` to update it",
                     project.path.string(), project.name));
   return project.name;
+}
+
+std::string nearest_environment(Workspace& workspace) try {
+  return workspace.has_home() && nearest_manifest() ? name_or_nearest(workspace, "", false) : "";
+} catch (const Error&) {
+  return {};
 }
 
 UpToDate bring_up_to_date(Workspace& workspace, SyncOptions options) {

@@ -25,7 +25,9 @@ manifest::Tasks tasks_of(Workspace& workspace, const fs::path& manifest);
 
 /// `given` if it is not empty, or else the nearest project's environment. That must exist; if it is behind
 /// its manifest, this warns.
-std::string name_or_nearest(Workspace& workspace, const std::string& given);
+std::string name_or_nearest(Workspace& workspace, const std::string& given, bool may_warn = true);
+/// The nearest project's environment. It is empty if there is none, or if the project cannot be read.
+std::string nearest_environment(Workspace& workspace);
 
 struct UpToDate {
   std::string name;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "generation/editor_folder.h"
 #include "generation/late_changes.h"
 #include "os/disk.h"
 #include "plan/lock_entries.h"
@@ -96,6 +97,16 @@ void save_and_switch(Workspace& workspace, const Environment& environment, Proje
   }
 }
 
+/// Only the environment that `run` takes in the project's folder is shown.
+void show_to_editors(const Home& home, const Environment& environment, const Recipe& recipe,
+                     const SyncOptions& options) {
+  const fs::path& manifest = recipe.source;
+  if (!options.install.dry_run && manifest.filename() == default_manifest &&
+      !is_within(manifest, real_path(home.root())) &&
+      environment_of(home, manifest, recipe.manifest.name) == environment.name())
+    link_editor_folder(environment, manifest.parent_path());
+}
+
 /// Returns whether the entry has gained anything.
 bool complete_lock(const Locker& locker, ProjectFiles& files, const Built::Gap& gap) {
   const lock::Entry& entry = gap.stack.entry;
@@ -178,6 +189,7 @@ Synced sync_project(Workspace& workspace, const SyncOptions& options) {
       // 5. The switch.
       options.edit && !options.install.dry_run ? save_and_switch(workspace, environment, files, built)
                                                : switch_to(workspace, environment, built);
+      show_to_editors(home, environment, recipe, options);
       return {built.installed, recipe.manifest,        request.hosts[0],
               old_lock,        files.lock().content(), planned.edits};
     }

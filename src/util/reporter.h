@@ -8,7 +8,7 @@
 namespace envforge {
 
 /// What a task does with its bytes.
-enum class Work { fetching, reading };
+enum class Work { fetching, reading, unannounced };
 
 /// Receives progress and warnings, so that only the command line prints. Calls may come from any thread.
 class Reporter {
@@ -21,9 +21,8 @@ class Reporter {
   [[nodiscard]] virtual bool shows_details() const { return false; }
 
  private:
-  friend class Stage;
   friend class Task;
-  virtual void took(const std::string& /*label*/, std::chrono::duration<double> /*time*/) {}
+
   virtual int begin(const std::string& label, std::uint64_t total_bytes, Work work) = 0;
   virtual void advance(int task, std::uint64_t bytes) = 0;
   virtual void end(int task, bool done) = 0;
@@ -47,18 +46,11 @@ class Task {
   int exceptions_ = std::uncaught_exceptions();
 };
 
-/// A piece of work that is too short to announce. Its time is a detail.
-class Stage {
+/// A piece of work that is mostly too short to announce. A terminal shows it if it takes long, and its time
+/// is a detail.
+class Stage : Task {
  public:
-  Stage(Reporter& reporter, std::string label) : reporter_(reporter), label_(std::move(label)) {}
-  Stage(const Stage&) = delete;
-  Stage& operator=(const Stage&) = delete;
-  ~Stage() { reporter_.took(label_, std::chrono::steady_clock::now() - start_); }
-
- private:
-  Reporter& reporter_;
-  std::string label_;
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  Stage(Reporter& reporter, const std::string& label) : Task(reporter, label, 0, Work::unannounced) {}
 };
 
 }  // namespace envforge

@@ -23,8 +23,9 @@ LockedSubject open_locked_manifest(Workspace& workspace, const fs::path& manifes
   const lock::Lock lock =
       present(lock::lock_path_for(path)) ? lock::read_lock(lock::lock_path_for(path)) : lock::Lock();
   if (lock.manifest != manifest::digest(read))
-    throw bad_input(fmt::format("{} has no current lock", path.string()),
-                    "run `envforge lock` with the lab's host files first");
+    throw bad_input(
+        fmt::format("{} has no current lock", path.string()),
+        "run `envforge lock` first; for other machines, give it their host files, or --gpu and --driver");
   return {read.name, read, lock};
 }
 

@@ -26,7 +26,7 @@ void deliver(const Document& document, const Arguments& arguments, Terminal& ter
         check::format_json({{"ok", true}, {"text", document.text}, {"not_carried", document.left_out}}));
     return;
   }
-  if (file == "-") terminal.print(document.text);
+  if (file == "-") terminal.print_unwrapped(document.text);
   if (!document.left_out.empty()) terminal.note("Left out:\n  " + join(document.left_out, "\n  "));
 }
 

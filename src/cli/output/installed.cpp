@@ -9,6 +9,19 @@ namespace envforge::cli {
 
 namespace {
 
+/// A package such as JupyterLab brings a hundred others. What is changed or taken out is shown before what is
+/// added.
+std::string format_first_differences(const Installed& installed) {
+  constexpr std::size_t most = 12;
+  std::vector<Difference> shown = installed.differences;
+  if (shown.size() <= most + 3) return format_differences(shown);
+  std::ranges::stable_sort(shown, {}, [](const Difference& each) { return each.from.empty(); });
+  while (shown.size() > most && shown.back().from.empty()) shown.pop_back();
+  const std::size_t rest = installed.differences.size() - shown.size();
+  return format_differences(shown) +
+         (rest == 0 ? "" : fmt::format("+ {} more; `envforge tree` shows all, and so does --json\n", rest));
+}
+
 std::string format_served(const std::vector<Installed::Served>& stacks) {
   if (stacks.size() == 1 && !stacks[0].was_only_audited) return {};
   std::vector<Strings> rows{{"STACK", "HOSTS", "CHECK"}};
@@ -64,7 +77,7 @@ std::string format_other_warnings(const Installed& installed) {
 std::string format_installed(const Installed& installed, bool with_differences) {
   using Result = Installed::Result;
   const std::string& name = installed.name;
-  const std::string report = (with_differences ? format_differences(installed.differences) : "") +
+  const std::string report = (with_differences ? format_first_differences(installed) : "") +
                              format_main_report(installed) + format_other_warnings(installed) +
                              format_served(installed.stacks);
   if (installed.result == Result::rejected) {

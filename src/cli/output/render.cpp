@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include "cli/output/deep.h"
+#include "cli/output/layout.h"
 #include "locking/no_stack.h"
+#include "os/console.h"
 
 namespace envforge::cli {
 namespace {
@@ -89,19 +91,7 @@ const Findings* findings_of(const Error& error) {
 }  // namespace
 
 std::string format_table(const std::vector<Strings>& rows, std::string_view indent) {
-  std::vector<std::size_t> widths;
-  for (const Strings& row : rows) {
-    widths.resize(std::max(widths.size(), row.size()));
-    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
-  }
-  std::string text;
-  for (const Strings& row : rows) {
-    std::string line(indent);
-    for (std::size_t i = 0; i + 1 < row.size(); ++i) line += fmt::format("{:<{}}  ", row[i], widths[i]);
-    line += replace_all(row.back(), "\n", "\n" + std::string(line.size(), ' '));
-    text += line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
-  }
-  return text;
+  return lay_out_table(rows, indent, output_is_terminal() ? terminal_columns() : 0);
 }
 
 std::string format_findings(const Findings& findings) {
@@ -194,7 +184,7 @@ std::string format_audit(const audit::Report& report, const host::Host& host) {
                      fmt::format("Audited {} for {}: {}.\n", counted(report.packages.size(), "package"),
                                  host.summary(), errors == 0 ? "no error" : counted(errors, "error"));
   if (host.gpus.empty())
-    text += "There is no GPU here to hold the code against; describe one with --gpu and --driver.\n";
+    text += "No GPU was found, so GPU compatibility was not checked. Describe one with --gpu and --driver.\n";
   return text;
 }
 

@@ -11,7 +11,7 @@ namespace envforge::cli {
 using check::Json;
 using check::text_or_null;
 
-/// Pads the columns so that they line up.
+/// Pads the columns so that they line up, and fits them to the terminal if the output goes to one.
 std::string format_table(const std::vector<Strings>& rows, std::string_view indent = "");
 /// A fix that several findings in a row share is shown once.
 std::string format_findings(const Findings& findings);

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <chrono>
+#include <condition_variable>
 #include <mutex>
+#include <thread>
 
 #include "os/process.h"
 #include "workspace/frontend.h"
@@ -13,10 +15,17 @@ namespace envforge::cli {
 class Terminal : public Frontend {
  public:
   explicit Terminal(const Environ& env);
+  Terminal(const Terminal&) = delete;
+  Terminal& operator=(const Terminal&) = delete;
+  ~Terminal() override;
 
-  /// Control characters in `text` are escaped.
+  /// Control characters in `text` are escaped, and on a terminal its lines are wrapped.
   void print(const std::string& text);
-  /// The same only on a terminal. A file or a pipe gets every byte as it is.
+  /// For a text that a program reads, which must keep its lines.
+  void print_unwrapped(const std::string& text);
+  /// From now on, nothing on stdout is wrapped.
+  void keep_lines() { wraps_output_ = false; }
+  /// Control characters are escaped only on a terminal. A file or a pipe gets every byte as it is.
   void print_exactly(const std::string& text);
   void note(const std::string& text) override;
   void warn(const std::string& text) override;
@@ -48,21 +57,30 @@ class Terminal : public Frontend {
   };
 
   int begin(const std::string& label, std::uint64_t total_bytes, Work work) override;
-  void took(const std::string& label, std::chrono::duration<double> time) override;
+
   void advance(int task, std::uint64_t bytes) override;
   void end(int task, bool done) override;
   /// Writes `lines` above the bars. The caller must hold the mutex.
   void draw(const std::string& lines);
+  /// Redraws the bars while there are any, so that their clocks run even when the work reports nothing.
+  void tick();
+  [[nodiscard]] std::string wrapped(const std::string& text) const;
   [[nodiscard]] std::string tagged(std::string_view tag, int colour, const std::string& text) const;
 
   bool live_;
   bool colour_;
   bool verbose_ = false;
+  bool wraps_output_;
+  bool wraps_errors_;
+  bool is_asking_ = false;
   std::mutex mutex_;
   std::map<int, Bar> bars_;
   int last_task_ = 0;
   std::size_t rows_drawn_ = 0;
   Clock::time_point drawn_at_;
+  std::condition_variable bars_ended_;
+  std::thread ticker_;
+  bool is_ticking_ = false;
 };
 
 }  // namespace envforge::cli

@@ -31,7 +31,10 @@ bool error_output_is_terminal() {
 
 std::size_t terminal_columns() {
   winsize size{};
-  return ::ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 1 ? size.ws_col : 80;
+  return ::ioctl(error_output_is_terminal() ? STDERR_FILENO : STDOUT_FILENO, TIOCGWINSZ, &size) == 0 &&
+                 size.ws_col > 1
+             ? size.ws_col
+             : 80;
 }
 
 std::string read_typed_line() {

@@ -36,6 +36,16 @@ void allow_interrupts() {
   mask(SIG_UNBLOCK);
 }
 
+std::thread start_without_signals(std::function<void()> work) {
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, &before);
+  std::thread thread(std::move(work));
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  return thread;
+}
+
 bool interrupted() {
   sigset_t pending;
   sigpending(&pending);

@@ -47,8 +47,10 @@ bool error_output_is_terminal() {
 
 std::size_t terminal_columns() {
   CONSOLE_SCREEN_BUFFER_INFO screen{};
-  const bool is_known = ::GetConsoleScreenBufferInfo(::GetStdHandle(STD_ERROR_HANDLE), &screen) != 0 &&
-                        screen.srWindow.Right > screen.srWindow.Left;
+  const bool is_known =
+      ::GetConsoleScreenBufferInfo(
+          ::GetStdHandle(error_output_is_terminal() ? STD_ERROR_HANDLE : STD_OUTPUT_HANDLE), &screen) != 0 &&
+      screen.srWindow.Right > screen.srWindow.Left;
   return is_known ? static_cast<std::size_t>(screen.srWindow.Right - screen.srWindow.Left + 1) : 80;
 }
 

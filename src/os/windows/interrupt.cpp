@@ -30,6 +30,10 @@ void allow_interrupts() {
   if (interrupted()) ::ExitProcess(STATUS_CONTROL_C_EXIT);
 }
 
+std::thread start_without_signals(std::function<void()> work) {
+  return std::thread(std::move(work));
+}
+
 bool interrupted() {
   return pending_interrupt();
 }
