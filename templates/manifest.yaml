@@ -3,7 +3,7 @@
 name: @NAME@
 @FRAMEWORK@
 
-# What is left out is chosen for each machine. These were the choices here; take off a `#` to fix one.
+# What is left out is chosen for each machine. These were the choices here. Uncomment a line to pin that version.
 @PYTHON@
 @CUDA@
 @CUDNN@
@@ -16,4 +16,5 @@ name: @NAME@
 # toolchain: true        # nvcc, CUDA's headers and a C++ compiler
 # settings: {memory_growth: true}
 # env: {TF_GPU_ALLOCATOR: cuda_malloc_async}
+# tasks: {train: python train.py}   # then: envforge task train
 # notes: Free text, which `envforge info` shows.

@@ -7,7 +7,7 @@ add_library(cpu_reference OBJECT ../src/smoke/network.cpp ../src/smoke/reference
 target_link_libraries(cpu_reference PRIVATE envforge_options fmt::fmt)
 target_compile_options(cpu_reference PRIVATE -O2)  # a test trains with it
 add_executable(unit_tests ${unit_sources} $<TARGET_OBJECTS:cpu_reference> ${PROGRAM_RESOURCES})
-target_link_libraries(unit_tests PRIVATE envforge_sync envforge_doctor doctest::doctest)
+target_link_libraries(unit_tests PRIVATE envforge_cli envforge_doctor doctest::doctest)
 target_compile_definitions(unit_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 set_source_files_properties(unit/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_options(unit_tests PRIVATE -O0)  # quicker to compile, and no slower to wait for

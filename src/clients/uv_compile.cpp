@@ -24,10 +24,16 @@ bool has_extra_indexes(const Clients& clients) {
   return !clients.locations().site.value(site::Kind::extra_index).empty();
 }
 
+void note_address(const PylockEntry& entry, const Package& package, PipAnswer& answer) {
+  for (const PylockFile& file : entry.files) {
+    if (!package.is_direct() && file.name == package.file().path) answer.addresses[entry.name] = file.url;
+  }
+}
+
 /// Where no package is new, as after `drop`, the index pages in uv's cache are enough, however old they are.
 /// That does not hold beside a private index, since uv then takes a page that it has not kept for a name that
 /// the index lacks.
-std::optional<Packages> compile_from_cache(const Clients& clients, const PipProblem& problem) {
+std::optional<PipAnswer> compile_from_cache(const Clients& clients, const PipProblem& problem) {
   const auto is_locked = [&](const Requirement& each) {
     return each.location.empty() && is_preferred(problem, each.name);
   };
@@ -37,12 +43,14 @@ std::optional<Packages> compile_from_cache(const Clients& clients, const PipProb
     return std::nullopt;
   const UvRun run = run_uv(clients, problem, true);
   if (!run.finished.ok()) return std::nullopt;
-  Packages packages;
+  PipAnswer answer;
+  Packages& packages = answer.packages.emplace();
   for (const PylockEntry& entry : run.entries) {
     if (entry.is_direct || !is_preferred(problem, entry.name, entry.version)) return std::nullopt;
     packages.push_back(to_package(clients, problem, entry, ""));
+    note_address(entry, packages.back(), answer);
   }
-  return std::ranges::all_of(packages, is_well_formed) ? std::optional(packages) : std::nullopt;
+  return std::ranges::all_of(packages, is_well_formed) ? std::optional(answer) : std::nullopt;
 }
 
 /// Returns the failure if it is one that another problem may not have. Otherwise it throws.
@@ -210,10 +218,7 @@ PipAnswer answer_of(const Clients& clients, const PipProblem& problem,
       throw failure(
           fmt::format("the source of {} gives no SHA-256, or no usable name or version", packages[i].name),
           "use an index that publishes hashes");
-    for (const PylockFile& file : entries[i].files) {
-      if (!packages[i].is_direct() && file.name == packages[i].file().path)
-        answer.addresses[entries[i].name] = file.url;
-    }
+    note_address(entries[i], packages[i], answer);
     if (const auto date = entries[i].files[0].published) answer.published[entries[i].name] = *date;
     if (!entries[i].files[0].published && !problem.indexes.borrowed.contains(entries[i].name))
       answer.undated.push_back(entries[i].name);
@@ -246,7 +251,7 @@ PipAnswer solve(const Clients& clients, PipProblem problem) {
 
 PipAnswer solve_with_uv(const Clients& clients, const PipProblem& problem) {
   if (problem.platform.is_windows()) clients.require_uv_for_windows(problem.interpreter);
-  if (auto packages = compile_from_cache(clients, problem)) return {packages};
+  if (auto answer = compile_from_cache(clients, problem)) return *answer;
   return solve(clients, problem);
 }
 

@@ -118,9 +118,10 @@ std::string format_info(const std::string& name, const EnvironmentInfo& info) {
   for (const PackageChange& change : info.by_hand) by_hand.push_back(change.text());
   Strings history;
   for (const GenerationSummary& each : info.generations)
-    history.push_back(fmt::format("{}{}: {}; {}{}", each.number,
-                                  each.number == info.current.number ? " (current)" : "", each.stack_summary,
-                                  readable_time(each.made), each.change.empty() ? "" : ": " + each.change));
+    history.push_back(fmt::format(
+        "{}{}: {}{}{}", each.number, each.number == info.current.number ? " (current)" : "",
+        readable_time(each.made), each.change.empty() ? "" : ": " + each.change,
+        each.stack_summary == info.current.stack_summary ? "" : "; it has " + each.stack_summary));
   Strings stacks;
   for (const plan::ServedStack& each : info.stacks)
     stacks.push_back(fmt::format("{}{}: {}, for {}", stacks.size() + 1,

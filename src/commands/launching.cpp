@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "cleanup/ad_hoc.h"
 #include "cli/options.h"
 #include "cli/output/installed.h"
 #include "cli/output/terminal.h"
@@ -65,6 +66,10 @@ fs::path manifest_to_build_on(Workspace& workspace, const Environment& environme
 /// Returns the environment's name, which is empty if it has failed its check.
 std::string updated(Workspace& workspace, const SyncOptions& options, Terminal& terminal) {
   const auto [name, installed] = bring_up_to_date(workspace, options);
+  // The user has seen the check of the environment that --with adds to.
+  if (installed && installed->ok() && !installed->failed_check() &&
+      is_for_one_command(workspace.home(), name))
+    return name;
   // The standard output is the command's.
   if (installed &&
       (installed->result != Installed::Result::unchanged || !installed->ok() || installed->lacks_imports()))

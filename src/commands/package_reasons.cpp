@@ -28,6 +28,9 @@ PackageReasons::PackageReasons(const Arguments& arguments, Workspace& workspace)
   const manifest::Manifest manifest = stored_manifest(stack(), workspace.matrix());
   const lock::Entry entry = stack().entry();
   graph_ = read_package_graph(stack(), manifest.rows.at(entry.choice.row), workspace.matrix());
+  if (has_error(plan::check_fit(workspace.matrix(), manifest, entry.choice, host_)))
+    workspace.frontend().warn(
+        fmt::format("the stack of {} does not fit {}; `envforge plan` says why", name_, host_.summary()));
   parts_ = plan::find_holds(workspace.matrix(), manifest, entry.choice, host_);
   for (const Package& package : entry.cuda) of_cuda_.push_back(package.name);
 }
@@ -48,7 +51,7 @@ const plan::HeldPart* PackageReasons::part_tied_to(const std::string& package) c
     return own;
   for (const auto& neighbours : {graph_.at(package).needs, dependents_of(graph_, package)}) {
     for (const PackageNode::Need& other : neighbours) {
-      if (other.versions.starts_with("==") && part_named(other.name) != nullptr)
+      if (starts_with_any(other.versions, {"==", "~="}) && part_named(other.name) != nullptr)
         return part_named(other.name);
     }
   }

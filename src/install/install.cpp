@@ -130,7 +130,13 @@ std::vector<LeftBehind> leave_other_stacks(const Generation& current, const Jobs
 /// One line for the list of generations.
 std::string describe_change(const InstallRequest& request, const Installed& installed, bool is_same_again) {
   if (!installed.existed) return "created";
-  if (!installed.differences.empty()) return summarise(installed.differences);
+  // Only the first few are named, and those that the manifest asks for say the most.
+  std::vector<Difference> changes = installed.differences;
+  const Strings& asked = request.recipe.request().pip;
+  std::ranges::stable_sort(changes, {}, [&](const Difference& each) {
+    return each.kind == "pip" && std::ranges::count(asked, each.name, manifest::package_name) == 0;
+  });
+  if (!changes.empty()) return summarise(changes);
   if (request.is_repair()) return "repaired";
   return is_same_again ? "built again" : "the same versions, with other settings or sources";
 }
@@ -154,6 +160,7 @@ void build_stacks(Workspace& workspace, Supplier& supplier, const build::Consent
                   const Environment& environment, const Jobs& jobs, const InstallRequest& request,
                   Built& built) {
   Installed& installed = built.installed;
+  const Stage whole(workspace.frontend(), "Setting up the environment");
   const InstallOptions& options = request.options;
   const plan::Matrix& matrix = workspace.matrix();
   Reporter& reporter = workspace.frontend();
@@ -201,7 +208,7 @@ void build_stacks(Workspace& workspace, Supplier& supplier, const build::Consent
   for (const LeftBehind& each : left) rescue_left_behind(workspace.home(), environment, each, reporter);
 
   // The first stack's record comes last, since it marks the whole generation as complete.
-  const Stage stage(reporter, "Syncing");
+  const Stage stage(reporter, "Writing to the disk");
   for (std::size_t i = records.size(); i-- > 0;) generation.stack(i).complete(records[i]);
   throw_if_interrupted();
   built.draft = std::move(draft);

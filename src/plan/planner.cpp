@@ -58,6 +58,12 @@ Findings closest_errors(const Matrix& matrix, const Request& request, const Cand
   return findings;
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): it plans for Linux, which does not come here again
+bool fits_under_wsl2(const Matrix& matrix, const manifest::Manifest& manifest, host::Host host) {
+  host::set_system(host, "wsl2");
+  return make_plan(matrix, manifest, {host}).ok();
+}
+
 void explain_refusal(const Matrix& matrix, const Manifest& manifest, const std::vector<Candidates>& rows,
                      HostPlan& plan) {
   for (std::size_t row = 0; row < rows.size(); ++row) {
@@ -69,6 +75,7 @@ void explain_refusal(const Matrix& matrix, const Manifest& manifest, const std::
       for (const manifest::Framework& framework : manifest.rows[row].frameworks()) {
         const MissingBuilds* missing = matrix.missing_builds(framework.id);
         if (missing == nullptr || missing->instead.empty() || !finding.fix.empty()) continue;
+        if (plan.host.platform.is_windows() && !fits_under_wsl2(matrix, manifest, plan.host)) continue;
         finding.fix = missing->instead;
         if (!matrix.rows_of(framework.id).empty() && !ways.empty() && !has(ways, missing->instead))
           ways.push_back(missing->instead);
@@ -278,7 +285,7 @@ Findings check_fit(const Matrix& all_tables, const Manifest& manifest, const Cho
          "take `arch` out of the host's description"});
   if (host.gpus.empty() && !choice.stack.cuda.empty()) {
     findings.push_back({Cause::harmless, Severity::info,
-                        "no GPU was found or described, so this is the GPU stack that the manifest implies",
+                        "no NVIDIA GPU was found. The GPU build is chosen anyway; it also runs on the CPU",
                         "to plan for another machine, give --host FILE, or --driver and --gpu"});
   }
   std::ranges::stable_sort(findings, {}, &Finding::severity);

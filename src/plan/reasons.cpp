@@ -195,7 +195,7 @@ std::vector<Reason> reasons_for(const Matrix& matrix, const Candidate& chosen,
         is_asked_for(request.python, stack.python)
             ? "the manifest asks for it"
             : (request.as_of ? "the nearest to the release that was usual on " + format_date(*request.as_of)
-                             : "the newest allowed release that most packages support");
+                             : "the newest that most packages have wheels for");
     if (chosen.framework() != nullptr)
       why += fmt::format("; {} runs on {}", stack.framework().title, pythons_of(*chosen.framework(), matrix));
     reasons.push_back({"python", "Python " + stack.python.text(), why});

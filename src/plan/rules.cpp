@@ -141,10 +141,16 @@ void explain_driver(const Candidate& candidate, const host::Host& host, const Fi
   }
   if (fit.driver != Fit::Driver::too_old && cudnn_wants_newer_driver(candidate, host)) {
     const Version& wanted = candidate.cudnn->drivers.at(candidate.stack.cuda[0]);
-    findings.push_back({Cause::driver_too_old, Severity::warning,
-                        fmt::format("NVIDIA documents cuDNN {} on {} for driver {} or later, and {}",
-                                    candidate.stack.cudnn.text(), cuda, wanted.text(), has),
-                        "`envforge check` shows whether it works; if not, ask for an older release"});
+    // The makers of a framework that brings this cuDNN support the older driver, and the user has nothing to
+    // change.
+    const bool is_brought = candidate.stack.own_wheels && candidate.framework() != nullptr &&
+                            candidate.framework()->wheels == LibraryRow::Wheels::fixed;
+    findings.push_back(
+        {Cause::driver_too_old, is_brought ? Severity::info : Severity::warning,
+         fmt::format("NVIDIA documents cuDNN {} on {} for driver {} or later, and {}{}",
+                     candidate.stack.cudnn.text(), cuda, wanted.text(), has,
+                     is_brought ? "; the framework ships it for this driver all the same" : ""),
+         "`envforge check` shows whether it works; if not, ask for an older release"});
   }
 }
 

@@ -31,6 +31,12 @@ void require_own(const fs::path& manifest) {
   }
 }
 
+/// Nobody runs `regenerate` for a script's environment, so that follows the machine by itself.
+bool needs_stack_for_this_machine(Workspace& workspace, const Generation& current, const fs::path& manifest) {
+  const activate::Chosen chosen = activate::choose_stack(workspace.this_machine(), current.root());
+  return chosen.is_foreign || (!chosen.misfit.empty() && is_within(manifest, workspace.home().ad_hoc()));
+}
+
 /// The project is the repository that this folder is in, or else the folder itself.
 void offer_to_import(Workspace& workspace) {
   fs::path folder = real_path(".");
@@ -119,7 +125,7 @@ UpToDate bring_up_to_date(Workspace& workspace, SyncOptions options) {
       return {project.name};
     }
     if (is_made_from_file(*current, project.path) && activate::former_place(current->root()).empty() &&
-        !activate::choose_stack(workspace.this_machine(), current->root()).is_foreign &&
+        !needs_stack_for_this_machine(workspace, *current, project.path) &&
         is_up_to_date(environment, own_stack(workspace, *current), project.manifest,
                       source_path(project.path), workspace.matrix()))
       return {project.name};

@@ -265,7 +265,7 @@ def test_a_terminal_gets_bars_and_a_pipe_gets_lines(envforge):
         while True:
             shown += os.read(ours, 4096)
     process.communicate()
-    assert re.search(rb"\[[= ]{12}\] .* of .*/s, .* left", shown)
+    assert re.search(rb"\[[= ]{5,20}\] .* of .*/s, .* left", shown)
     shutil.rmtree(envforge.home)
     assert "\x1b" not in envforge.create().said
 

@@ -120,7 +120,7 @@ def test_run_follows_the_manifest_from_any_folder_below_it(project, wording):
     assert f"./src/deep/{name}" in project.manifest.read_text() and project.installed("near") == "near"
     run("drop", "near")
     assert project.manifest.read_text() == MANIFEST + "pip: [six]\n"
-    wording.check(project("run", "python", "a.py", status=2))
+    wording.check(project("run", "python", "--", "a.py", status=2))
 
 
 def test_commands_at_one_time_lose_nothing(project):

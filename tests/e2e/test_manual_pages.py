@@ -92,6 +92,8 @@ def test_every_command_and_option_exists(options, page):
     anywhere = set().union(*options.values()) | FOREIGN_OPTIONS | SCRIPT_OPTIONS
     for piece in code_in(page):
         piece = piece.split(" -- ")[0].split(" # ")[0]
+        # What follows the command's name is its own.
+        piece = re.sub(r"(envforge (?:run|watch) .*?)(python|pytest|\S+\.py)\b.*", r"\1", piece)
         named = set(re.findall(r"(?<!\S)--?[a-z][\w-]*", piece))
         first = piece.split()[0] if piece.strip() else ""
         if call := re.search(r"(?:^|[|(] ?|=\S+ )(?:envforge|scripts/run) ([a-z]+)([^|)]*)", piece):

@@ -58,7 +58,7 @@ TEST_CASE("PyPI's PyTorch is preferred, and a newer build is mentioned") {
   CHECK(outcome("framework: torch 2.11", "580", {"5090"}) ==
         "PyTorch 2.11.0 (cu130), Python 3.13, CUDA 13.0, cuDNN 9.19.0");
   CHECK(outcome("framework: torch 2.15", "595.71.05", {"5090"}) ==
-        "PyTorch 2.15.0 (cu132), Python 3.13, CUDA 13.2, cuDNN 9.26.0; driver-too-old");
+        "PyTorch 2.15.0 (cu132), Python 3.13, CUDA 13.2, cuDNN 9.26.0");
 }
 
 TEST_CASE("PTX") {

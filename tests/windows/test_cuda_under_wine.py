@@ -183,3 +183,14 @@ def test_a_job_that_has_only_loaded_the_driver_is_not_on_the_gpu(envforge):
     job = [windows.BUILD / "tests/with_dll.exe", windows.on_z(driver), *ping]
     watched = json.loads(envforge("watch", "demo", "--json", "--", *job).out)
     assert watched["verdict"] == "never-used"
+
+
+def test_a_tasks_arguments_stay_text(envforge):
+    program = on_z(envforge.program[0]).replace("\\", "/")
+    tasks = f"tasks:\n  plain: '\"{program}\" config'\n  piped: 'echo first&& \"{program}\" config'\n"
+    envforge.write("envforge.yaml", "name: demo\n" + STACK + tasks)
+    envforge.with_gpu()("create", "--mirror", envforge.mirror)
+    # `config` quotes a setting that it does not know.
+    assert f"`{AWKWARD}`" in envforge("task", "plain", "--", AWKWARD, status=2).said
+    assert "`a & b | c ^!d\\`" in envforge("task", "piped", "--", "a & b | c ^!d\\", status=2).said
+    assert "cannot pass through cmd.exe" in envforge("task", "piped", "--", AWKWARD, status=2).said

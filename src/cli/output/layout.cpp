@@ -11,8 +11,15 @@ constexpr std::size_t gap = 2;
 /// Where the piece of `line` that starts at `start` ends, if it is to stay within `room` columns.
 std::size_t end_of_piece(std::string_view line, std::size_t start, std::size_t room) {
   const std::size_t word_end = std::min(line.find(' ', start), line.size());
-  if (std::ranges::count(line.substr(start, word_end - start), '`') % 2 == 0) return word_end;
-  const std::size_t close = line.find('`', word_end);
+  const std::string_view word = line.substr(start, word_end - start);
+  const std::string_view rest = line.substr(std::min(word_end + 1, line.size()));
+  // A name keeps its version, and a number its unit.
+  const bool is_bound =
+      !rest.empty() && ((is_letter(word.back()) && is_digit(rest[0])) ||
+                        (is_digit(word.back()) && starts_with_any(rest, {"kB", "MB", "GB", "MiB", "GiB"})));
+  const bool opens_quote = std::ranges::count(word, '`') % 2 == 1;
+  if (!opens_quote && !is_bound) return word_end;
+  const std::size_t close = opens_quote ? line.find('`', word_end) : word_end + 1;
   const std::size_t end =
       close == std::string_view::npos ? word_end : std::min(line.find(' ', close), line.size());
   return display_width(line.substr(start, end - start)) <= room ? end : word_end;

@@ -133,6 +133,7 @@ std::string format_report(const check::Report& report) {
     versions.push_back(fmt::format("{} {}", library, version));
   std::vector<Strings> rows{{"Libraries", fmt::format("{} loaded{}{}", report.libraries.size(),
                                                       versions.empty() ? "" : ": ", join(versions, ", "))}};
+  if (report.libraries.empty() && versions.empty()) rows.clear();
   if (report.carried_over) rows = {carried_row(*report.carried_over)};
   if (!report.forward_compat.empty())
     rows.push_back(

@@ -82,8 +82,9 @@ void Terminal::draw(const std::string& lines) {
     if (live_ && entry.second.work != Work::unannounced) shown.push_back(&entry.second);
   }
   // A stage is shown only where the screen would otherwise stand still.
-  if (live_ && shown.empty() && !bars_.empty() && bars_.rbegin()->second.seconds() > 1)
-    shown.push_back(&bars_.rbegin()->second);
+  for (auto bar = bars_.rbegin(); live_ && shown.empty() && bar != bars_.rend(); ++bar) {
+    if (bar->second.seconds() > 1) shown.push_back(&bar->second);
+  }
   rows_drawn_ = shown.size();
   // Cut to the width: a wrapped line could not be erased again.
   for (const Bar* bar : shown)
