@@ -81,21 +81,20 @@ void remember_distributions(const Generation& generation) {
 }
 
 std::vector<PackageChange> package_changes(const Generation& generation) {
+  const fs::path site = generation.site_packages();
   const auto before = distributions_in(remembered(generation));
-  const auto now = distributions_in(generation.site_packages());
+  const auto now = distributions_in(site);
   std::vector<PackageChange> changes;
   for (const auto& [name, installed] : now) {
     const auto locked = before.find(name);
-    const std::string direct = direct_requirement(name, generation.site_packages() / installed.entry);
+    const std::string direct = direct_requirement(name, site / installed.entry);
     // A build step installs from a folder too, and then its record is the remembered one.
     if (locked != before.end() && locked->second.entry == installed.entry &&
-        (direct.empty() ||
-         try_read_file(generation.site_packages() / installed.entry / "RECORD").value_or("") ==
-             try_read_file(remembered(generation) / installed.entry)))
+        (direct.empty() || try_read_file(site / installed.entry / "RECORD").value_or("") ==
+                               try_read_file(remembered(generation) / installed.entry)))
       continue;
     changes.push_back({name, locked == before.end() ? "" : locked->second.version, installed.version,
-                       direct.empty() ? name + "==" + installed.version : direct,
-                       generation.site_packages() / installed.entry});
+                       direct.empty() ? name + "==" + installed.version : direct, site / installed.entry});
   }
   for (const auto& [name, locked] : before) {
     if (!now.contains(name)) changes.push_back({name, locked.version, "", ""});

@@ -118,9 +118,8 @@ bool Generation::differs_from_listing(const fs::path& file) const {
   if (file.filename() != manifest_path().filename() && file.filename() != entry_path().filename())
     return false;
   try {
-    const Listing files = listing();
-    const auto listed = files.find(file.lexically_relative(root_));
-    return listed != files.end() && inspect(file, listed->second, Depth::full) != Damage::none;
+    const std::optional<FileRecord> listed = find_in_listing(listing_path(), file.lexically_relative(root_));
+    return listed && inspect(file, *listed, Depth::full) != Damage::none;
   } catch (const Error&) {
     return false;
   }

@@ -12,6 +12,30 @@ namespace {
 constexpr std::string_view heading = "envforge-listing ";
 constexpr unsigned listing_format = 1;
 
+Error damaged_listing(const fs::path& file) {
+  return failure(file.string() + " is damaged", "run `envforge verify --repair` on the environment");
+}
+
+/// What follows the heading.
+std::string_view records_in(std::string_view text, const fs::path& file) {
+  const std::string_view first = take_until(text, '\n');
+  if (!first.starts_with(heading) || text.empty()) throw damaged_listing(file);
+  require_format(parse_number(first.substr(heading.size())).value_or(0), listing_format, file.string());
+  return text;
+}
+
+void add_record(std::string_view line, const fs::path& file, Listing& listing) {
+  const auto tabs = std::ranges::count(line, '\t');
+  const std::string_view path = take_until(line, '\t');
+  const std::string_view kind = take_until(line, '\t');
+  if (!is_contained_path(path) || tabs != (kind == "l" ? 2 : 4)) throw damaged_listing(file);
+  FileRecord& record = listing.emplace_hint(listing.end(), path, FileRecord())->second;
+  (kind == "l" ? record.target : record.hash) = take_until(line, '\t');
+  record.size = parse_number(take_until(line, '\t')).value_or(0);
+  record.modified = parse_number(line).value_or(0);
+  record.executable = kind == "x";
+}
+
 }  // namespace
 
 bool is_bytecode(std::string_view path) {
@@ -72,30 +96,24 @@ std::string format_listing(const Listing& listing) {
 }
 
 Listing read_listing(const fs::path& file) {
-  const auto damaged = [&] {
-    return failure(file.string() + " is damaged", "run `envforge verify --repair` on the environment");
-  };
   const std::string text = read_file(file);
-  std::string_view rest = text;
-  const std::string_view first = take_until(rest, '\n');
-  if (!first.starts_with(heading) || rest.empty()) throw damaged();
-  require_format(parse_number(first.substr(heading.size())).value_or(0), listing_format, file.string());
-
+  std::string_view rest = records_in(text, file);
   Listing listing;
   std::string_view line = take_until(rest, '\n');
-  for (; !rest.empty(); line = take_until(rest, '\n')) {
-    const auto tabs = std::ranges::count(line, '\t');
-    const std::string_view path = take_until(line, '\t');
-    const std::string_view kind = take_until(line, '\t');
-    if (!is_contained_path(path) || tabs != (kind == "l" ? 2 : 4)) throw damaged();
-    FileRecord& record = listing.emplace_hint(listing.end(), path, FileRecord())->second;
-    (kind == "l" ? record.target : record.hash) = take_until(line, '\t');
-    record.size = parse_number(take_until(line, '\t')).value_or(0);
-    record.modified = parse_number(line).value_or(0);
-    record.executable = kind == "x";
-  }
-  if (line != fmt::format("end {}", listing.size())) throw damaged();
+  for (; !rest.empty(); line = take_until(rest, '\n')) add_record(line, file, listing);
+  if (line != fmt::format("end {}", listing.size())) throw damaged_listing(file);
   return listing;
+}
+
+std::optional<FileRecord> find_in_listing(const fs::path& file, const std::string& path) {
+  const std::string text = read_file(file);
+  std::ignore = records_in(text, file);
+  const std::size_t start = text.find("\n" + path + "\t");
+  const std::size_t end = start == std::string::npos ? start : text.find('\n', start + 1);
+  if (end == std::string::npos) return std::nullopt;
+  Listing listing;
+  add_record(std::string_view(text).substr(start + 1, end - start - 1), file, listing);
+  return listing.at(path);
 }
 
 bool looks_unchanged(const FileStatus& status, const FileRecord& record) {

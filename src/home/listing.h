@@ -30,6 +30,8 @@ Listing scan_tree(const fs::path& root, const Listing& known, ThreadPool& pool);
 Listing scan_files(const fs::path& root, const Strings& paths, const Listing& known, ThreadPool& pool);
 std::string format_listing(const Listing& listing);
 Listing read_listing(const fs::path& file);
+/// One record, in far less time than all of them take.
+std::optional<FileRecord> find_in_listing(const fs::path& file, const std::string& path);
 
 /// Whether it has the size and the time that were recorded, and can still be run if it could. A file that has
 /// become executable, as by `chmod -R`, is none the worse for it.

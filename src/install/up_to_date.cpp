@@ -78,7 +78,8 @@ bool has_same_manifest_and_lock(const Generation& generation, const manifest::Ma
   const bool same_manifest =
       try_read_file(generation.manifest_path()) == manifest.text ||
       (manifest::digest(stored_manifest(generation, matrix)) == manifest::digest(manifest) &&
-       plan::find_wrong_hash(entries(), manifest).empty());
+       (std::ranges::all_of(manifest.rows, [](const manifest::Request& row) { return row.hashes.empty(); }) ||
+        plan::find_wrong_hash(entries(), manifest).empty()));
   return same_manifest && has_same_lock(generation, lock::lock_path_for(manifest_path)) &&
          (!has_folders(manifest) || !plan::folders_need_more(entries(), manifest));
 } catch (const DamagedRecord&) {
