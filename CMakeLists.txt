@@ -103,7 +103,7 @@ function(envforge_layer name)
   target_link_libraries(envforge_${name} PUBLIC ${ARG_USES} ${ARG_LINKS})
 endfunction()
 
-envforge_layer(util LINKS envforge_options fmt::fmt ${CRYPTO_LIBRARY} PkgConfig::YAML PkgConfig::XXHASH PkgConfig::RE2 PkgConfig::URIPARSER tomlplusplus::tomlplusplus)
+envforge_layer(util LINKS envforge_options fmt::fmt ${CRYPTO_LIBRARY} PkgConfig::YAML PkgConfig::XXHASH PkgConfig::RE2 PkgConfig::URIPARSER)
 envforge_layer(os USES util LINKS Threads::Threads ${SYSTEM_LIBRARIES})
 envforge_layer(model USES util)
 envforge_layer(home USES os)
@@ -148,6 +148,10 @@ if(CMAKE_BUILD_TYPE STREQUAL "Development")
   set_target_properties(envforge_locking envforge_resolve PROPERTIES UNITY_BUILD_BATCH_SIZE 4)
 endif()
 target_include_directories(envforge_util SYSTEM PRIVATE ${OPENSSL_INCLUDE_DIR} "${UTFCPP_HEADERS}")
+# pixi and uv read TOML 1.1, and the distributions build toml++ without it. So src/util/toml_library.cpp compiles it here.
+target_include_directories(envforge_util SYSTEM PUBLIC "${TOML_HEADERS}")
+target_compile_definitions(envforge_util PUBLIC TOML_HEADER_ONLY=0 TOML_ENABLE_UNRELEASED_FEATURES=1)
+set_source_files_properties(src/util/toml_library.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # On Linux these two are opened at run time: see src/fetch/deferred.h.
 target_include_directories(envforge_fetch SYSTEM PRIVATE ${CURL_INCLUDE_DIRS} ${LibArchive_INCLUDE_DIRS})
 

@@ -4,12 +4,14 @@
 
 #include "activate/choosing.h"
 #include "generation/contents.h"
+#include "install/up_to_date.h"
 #include "manifest/secrets.h"
 #include "plan/lock_entries.h"
 #include "sync/nearest.h"
 #include "workspace/locked_subject.h"
 #include "workspace/manifests.h"
 #include "workspace/names.h"
+#include "workspace/rollback_hold.h"
 
 namespace envforge {
 
@@ -39,6 +41,16 @@ ExportSource from_environment(Workspace& workspace, const std::string& name) {
                     "--driver, or set {} to its number.",
                     stack.place() + 1, stacks, activate::stack_variable));
   return source;
+}
+
+/// Whether the nearest project's environment is what its manifest and its lock say.
+bool is_project_installed(Workspace& workspace) {
+  const std::string name = nearest_environment(workspace);
+  if (name.empty()) return false;
+  const Project project = open_project(workspace, require_nearest_manifest(), "");
+  const Generation current = Environment(workspace.home(), name).require_current();
+  return has_same_manifest_and_lock(current, project.manifest, project.path, workspace.matrix()) ||
+         is_held_by_rollback(current, project.manifest, project.path);
 }
 
 const lock::Entry& entry_to_export(Workspace& workspace, const LockedSubject& subject,
@@ -76,7 +88,7 @@ ExportSource open_export_source(Workspace& workspace, const std::string& given, 
   const bool is_name = manifest::is_valid_name(given) &&
                        ((!present(given) && !given.ends_with(".yaml") && !given.ends_with(".lock")) ||
                         (workspace.has_home() && has(Environment::names(workspace.home()), given)));
-  if (!hosts.any() && (is_name || (given.empty() && !nearest_environment(workspace).empty())))
+  if (!hosts.any() && (is_name || (given.empty() && is_project_installed(workspace))))
     return from_environment(workspace, name_or_nearest(workspace, given));
   fs::path path = given.empty() ? require_nearest_manifest() : fs::path(given);
   if (!is_name && path.extension() == ".lock") path.replace_extension(".yaml");

@@ -16,7 +16,7 @@ struct ExportSource {
 };
 
 /// `given` is an environment's name, a manifest, a lock, or empty for the nearest project. A project is
-/// exported from its lock if it has no environment, or if hosts are described.
+/// exported from its lock if its environment is missing or behind, or if hosts are described.
 ExportSource open_export_source(Workspace& workspace, const std::string& given, const HostOptions& hosts);
 
 }  // namespace envforge

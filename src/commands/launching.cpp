@@ -7,6 +7,7 @@
 #include "cli/output/installed.h"
 #include "cli/output/terminal.h"
 #include "install/up_to_date.h"
+#include "os/console.h"
 #include "sync/ad_hoc.h"
 #include "sync/bundles.h"
 #include "sync/layers.h"
@@ -64,7 +65,7 @@ fs::path manifest_to_build_on(Workspace& workspace, const Environment& environme
 }
 
 /// Returns the environment's name, which is empty if it has failed its check.
-std::string updated(Workspace& workspace, const SyncOptions& options, Terminal& terminal) {
+std::string updated(Workspace& workspace, const SyncOptions& options, Terminal& terminal) try {
   const auto [name, installed] = bring_up_to_date(workspace, options);
   // The user has seen the check of the environment that --with adds to.
   if (installed && installed->ok() && !installed->failed_check() &&
@@ -75,6 +76,15 @@ std::string updated(Workspace& workspace, const SyncOptions& options, Terminal& 
       (installed->result != Installed::Result::unchanged || !installed->ok() || installed->lacks_imports()))
     terminal.note(std::string(trim(format_installed(*installed))));
   return installed && installed->result == Installed::Result::rejected ? "" : name;
+} catch (const Error& error) {
+  // The error will speak of a manifest that the user has never seen.
+  if (error.kind() != ErrorKind::failed && is_within(options.manifest, workspace.home().ad_hoc()))
+    terminal.note(is_for_one_command(workspace.home(), options.manifest.parent_path().filename())
+                      ? "Below, the manifest stands for the packages of --with. Those cannot change the "
+                        "framework, Python or CUDA; `envforge add` can."
+                      : "Below, the manifest stands for the script's `# /// script` block, and `pip` for its "
+                        "`dependencies`.");
+  throw;
 }
 
 /// The same for the environment without the packages of --with.
@@ -120,6 +130,17 @@ Strings mark_command(const Options& options, Strings words, Workspace& workspace
   return words;
 }
 
+Strings require_marked_arguments(const Options& options, Strings words, Workspace& /*workspace*/) {
+  const auto task = skip_options(options, words.begin(), words.end(), false);
+  if (task == words.end() || *task == "--") return words;
+  const auto next = skip_options(options, task + 1, words.end(), true);
+  if (next == words.end() || has({"--", "-h", "--help"}, *next)) return words;
+  throw bad_input(fmt::format("`{}` follows the task, and is not one of envforge's options", *next),
+                  fmt::format("give the task its arguments after `--`, as in `envforge task {} -- {}`; to "
+                              "run several tasks, let one of them list the others under `needs`",
+                              *task, shell_quote(*next)));
+}
+
 Launch read_launch(const Arguments& arguments, Workspace& workspace) {
   Launch launch{arguments.get("NAME"),
                 arguments.has("--manifest") ? find_manifest(arguments.get("--manifest")) : "",
@@ -144,8 +165,20 @@ Launch read_launch(const Arguments& arguments, Workspace& workspace) {
                         {"python", (script.string().starts_with('-') ? "./" : "") + script.string()});
   if (launch.name.empty() && launch.manifest.empty() && !arguments.has("--bundle")) {
     launch.manifest = manifest_of_script(workspace, script);
+    if (!launch.manifest.empty() && arguments.has("--locked"))
+      throw bad_input(
+          "a script with inline metadata has no lock of yours, so --locked cannot hold it",
+          "leave --locked out; or make a project with a lock from it, with `envforge create SCRIPT.py`");
     if (launch.manifest.empty() && !nearest_manifest())
       launch.manifest = nearest_manifest(absolute_path(script).parent_path()).value_or("");
+    if (launch.manifest.empty() && !nearest_manifest() && !arguments.has("--with") && !input_is_terminal())
+      throw bad_input(
+          fmt::format(
+              "{} has no `# /// script` block, and there is no envforge.yaml in this folder or above it",
+              script.string()),
+          fmt::format("`envforge create .` makes an environment from the code's imports; `envforge run "
+                      "--with PKG {}` tries some packages",
+                      typed_path(script.string())));
   }
   return launch;
 }

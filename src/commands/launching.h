@@ -11,6 +11,9 @@ Options launch_options();
 /// Puts `--` before the command, where the user has left it out and the first word names no environment.
 Strings mark_command(const Options& options, Strings words, Workspace& workspace);
 
+/// Refuses the words after a task's name, unless they are options or follow `--`.
+Strings require_marked_arguments(const Options& options, Strings words, Workspace& workspace);
+
 /// What to run, and where.
 struct Launch {
   std::string name;   ///< of the environment; it is empty for a project's

@@ -67,7 +67,10 @@ Strings completions_after(const Strings& typed, const std::string& start, Worksp
   for (const Option& option : command->options) {
     if (start.starts_with('-') && option.name.starts_with('-'))
       found.push_back(split(option.name, ',').back());
-    if (!start.starts_with('-') && option.name == "TASK") {
+    // A package comes first there, and no list of packages is at hand.
+    if (!start.starts_with('-') && option.name == "PKG" && typed.size() == 1) return {};
+    if (!start.starts_with('-') && option.name == "TASK" &&
+        (typed.size() == 1 || typed.back().starts_with('-'))) {
       const std::optional<fs::path> path = nearest_manifest();
       for (const manifest::NamedTask& task : path ? tasks_of(workspace, *path) : manifest::Tasks())
         found.push_back(task.name);

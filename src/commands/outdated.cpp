@@ -19,8 +19,8 @@ struct OutdatedPackage {
   std::string version;
   std::string updated;  ///< what `update` would give; it is empty if that would take the package out
   std::string newest;
-  std::string
-      held_by{};  ///< manifest, package, driver, gpu or other; it is empty if `update` gives the newest
+  std::string held_by{};  ///< manifest, package, index, driver, gpu or other; it is empty if `update` gives
+                          ///< the newest
   std::string why{};
 };
 
@@ -64,7 +64,9 @@ void find_holder(const PackageReasons& reasons, const manifest::Request& request
   if (const plan::HeldPart* part = reasons.part_tied_to(package.name)) {
     const std::string through = reasons.part_named(package.name) == part ? "" : ", through " + part->title;
     for (const plan::Hold& each : part->holds) {
-      if (each.by != plan::Hold::By::update)
+      if (each.by == plan::Hold::By::index)
+        hold("index", "a newer build is not on PyPI" + through);
+      else if (each.by != plan::Hold::By::update)
         hold(plan::name_of(each.by),
              fmt::format("the {}{}", each.by == plan::Hold::By::gpu ? "GPU" : plan::name_of(each.by),
                          through));
@@ -94,8 +96,9 @@ std::vector<OutdatedPackage> find_outdated(Workspace& workspace, const PackageRe
       with_manifest(choose_locations(workspace, sources, record.mirror), files.manifest(), files.path()));
   const build::Consent consent = consent_for(workspace, sources);
   ClientSolver solver(matrix, supplier, consent);
-  update_lock(matrix, files, solver, consent,
-              {{reasons.host()}, {.raise_all = true, .names_remarks = false}, false, false, false});
+  update_lock(
+      matrix, files, solver, consent,
+      {{reasons.host()}, {.raise_all = true, .prune = true, .names_remarks = false}, false, false, false});
   const lock::Entry& updated =
       *plan::entry_for(files.lock().content(), matrix, files.manifest(), reasons.host());
   const manifest::Request& request = files.manifest().rows.at(updated.choice.row);

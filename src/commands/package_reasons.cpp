@@ -66,6 +66,12 @@ std::string describe_hold(const plan::HeldPart& part, const plan::Hold& hold) {
       return fmt::format("{} fits too, and `envforge update {}` tries it", newer, part.id);
     case plan::Hold::By::manifest:
       return fmt::format("the manifest's versions rule out {}, which fits this machine", newer);
+    case plan::Hold::By::index:
+      return part.id == "cuda" ? newer + " comes with a build of the framework that is not on PyPI"
+                               : fmt::format(
+                                     "{} fits too, but its build is not on PyPI. To take it from {}'s own "
+                                     "index, write `framework: {} {}`",
+                                     newer, part.title, part.id, hold.newer.text());
     case plan::Hold::By::driver: return fmt::format("the driver rules out {}{}", newer, why);
     case plan::Hold::By::gpu: return fmt::format("the GPU rules out {}{}", newer, why);
   }
@@ -74,14 +80,13 @@ std::string describe_hold(const plan::HeldPart& part, const plan::Hold& hold) {
 
 std::string format_holds(const std::vector<plan::HeldPart>& parts) {
   std::string text;
-  Strings given;
+
   for (const plan::HeldPart& part : parts) {
+    // What holds a framework holds its CUDA too.
+    if (part.id == "cuda" && !text.empty()) continue;
     if (!part.holds.empty())
       text += fmt::format("{} {} is not the newest:\n", part.title, part.version.text());
-    for (plan::Hold hold : part.holds) {
-      // A framework and its CUDA are mostly held for one reason.
-      if (has(given, hold.why)) hold.why.clear();
-      given.push_back(hold.why);
+    for (const plan::Hold& hold : part.holds) {
       text += "  " + describe_hold(part, hold) + "\n";
     }
   }

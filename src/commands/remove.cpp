@@ -20,6 +20,12 @@ namespace envforge::cli {
 
 namespace {
 
+fs::path project_of(const Generation& generation) try {
+  return fs::path(generation.record().manifest).parent_path();
+} catch (const NewerFormat&) {
+  return {};
+}
+
 Exit remove(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
   const std::string name = name_or_nearest(workspace, arguments.get("NAME"), false);
   const Home& home = workspace.home();
@@ -30,7 +36,10 @@ Exit remove(const Arguments& arguments, Workspace& workspace, Terminal& terminal
     std::ignore = environment.require_current();
   workspace.warn_of_local_locks();
   defer_interrupts();
-  remove_editor_folder(environment);
+  for (const Generation& generation : environment.generations())
+    remove_editor_folder(environment, project_of(generation));
+  // The project may have been moved here.
+  remove_editor_folder(environment, ".");
   const std::size_t in_use = remove_environment(home, environment, terminal);
   for (const std::string& kernel : remove_kernels(environment, workspace.env()))
     terminal.note("Removed the Jupyter kernel " + kernel);

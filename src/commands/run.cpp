@@ -3,6 +3,7 @@
 #include "cli/options.h"
 #include "commands/command_list.h"
 #include "commands/launching.h"
+#include "sync/nearest.h"
 #include "workspace/running.h"
 
 namespace envforge::cli {
@@ -17,7 +18,13 @@ Exit run_inside(const Arguments& arguments, Workspace& workspace, Terminal& term
                                 launch.name.empty() ? "" : launch.name + " "));
   const std::optional<Environment> environment = environment_for(launch, arguments, workspace, terminal);
   if (!environment) return Exit::check_failed;
-  Inside(workspace, *environment, arguments.has("--cpu")).become(launch.command);
+  Inside inside(workspace, *environment, arguments.has("--cpu"));
+  const std::string& word = launch.command[0];
+  if (const auto path = find_program(word, inside.variables()).empty() ? nearest_manifest() : std::nullopt;
+      path && std::ranges::count(tasks_of(workspace, *path), word, &manifest::NamedTask::name) > 0)
+    throw Error(ErrorKind::program_not_found, word + " is a task, and not a program",
+                fmt::format("run `envforge task {}`", word));
+  inside.become(launch.command);
 }
 
 }  // namespace

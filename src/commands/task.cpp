@@ -71,8 +71,12 @@ Exit run_task(const Arguments& arguments, Workspace& workspace, Terminal& termin
 Command task_command() {
   const Options own{{"TASK", Option::Kind::value, "The task (default: list them)"},
                     {trailing_command, Option::Kind::value, "More arguments for its command, after --"}};
-  return {"task", "Run one of the manifest's tasks, or list them", "envforge task train -- --epochs 3",
-          own + launch_options() + json_option(), run_task};
+  return {"task",
+          "Run one of the manifest's tasks, or list them",
+          "envforge task train -- --epochs 3",
+          own + launch_options() + json_option(),
+          run_task,
+          require_marked_arguments};
 }
 
 }  // namespace envforge::cli

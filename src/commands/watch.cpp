@@ -23,6 +23,7 @@ struct WatchOptions {
   std::chrono::seconds duration{};  ///< how long to watch `pid`; zero for as long as it runs
   std::chrono::milliseconds interval{};
   bool output_to_stderr = false;
+  bool cpu_only = false;
   std::function<void(const doctor::Observation&)> on_sample{};  ///< called while `pid` is watched
 };
 
@@ -75,7 +76,7 @@ void follow_process(const WatchOptions& options, doctor::Sampler& sampler, Repor
 Watched watch(Workspace& workspace, const WatchOptions& options) {
   const Libraries& libraries = workspace.matrix().libraries;
   std::optional<Inside> environment;
-  if (options.environment) environment.emplace(workspace, *options.environment, false);
+  if (options.environment) environment.emplace(workspace, *options.environment, options.cpu_only);
   const Environ& inside = environment ? environment->variables() : workspace.env();
   fs::path program;
   if (!options.command.empty())
@@ -166,7 +167,8 @@ Exit watch(const Arguments& arguments, Workspace& workspace, Terminal& terminal)
                     "write `envforge watch [NAME] -- python train.py`, or `envforge watch --pid PID "
                     "[--duration SECONDS]`");
   std::optional<Environment> environment;
-  if (!launch.name.empty() || (!command.empty() && (!launch.manifest.empty() || nearest_manifest()))) {
+  if (!launch.name.empty() || (!command.empty() && (!launch.manifest.empty() || arguments.has("--with") ||
+                                                    arguments.has("--bundle") || nearest_manifest()))) {
     environment = environment_for(launch, arguments, workspace, terminal);
     if (!environment) return Exit::check_failed;
   }
@@ -176,6 +178,7 @@ Exit watch(const Arguments& arguments, Workspace& workspace, Terminal& terminal)
                        std::chrono::seconds(arguments.number("--duration", 0)),
                        std::chrono::milliseconds(std::max(20U, arguments.number("--interval", 500))),
                        arguments.has("--json")};
+  options.cpu_only = arguments.has("--cpu");
   options.on_sample = [&](const doctor::Observation& seen) {
     terminal.show_live(format_charts(seen.samples, seen.gpu));
   };
@@ -200,7 +203,7 @@ Command watch_command() {
   return {"watch",
           "Run a job, and say whether the GPU is busy, starved or unused",
           "envforge watch python train.py",
-          own + json_option(),
+          own + launch_options() + json_option(),
           watch,
           mark_command};
 }

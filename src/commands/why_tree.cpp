@@ -32,7 +32,7 @@ class TreeDrawer {
     const bool is_repeat = !next.empty() && !drawn_.insert(name).second;
     has_repeats_ = has_repeats_ || is_repeat;
     text_ += fmt::format("{}{} {}{}{}{}\n", first, name, node.version, remark,
-                         upwards_ && !node.reasons.empty() ? ": " + join(node.reasons, "; ") : "",
+                         upwards_ && !node.reasons.empty() ? " [" + join(node.reasons, "; ") + "]" : "",
                          is_repeat ? " (*)" : "");
     for (std::size_t i = 0; i < next.size() && !is_repeat; ++i) {
       const bool is_last = i + 1 == next.size();
@@ -80,7 +80,9 @@ std::string package_meant(const PackageReasons& reasons, const std::string& type
   if (part != nullptr && part->id == "cuda") return {};
   for (const auto& [name, node] : reasons.graph()) {
     if (part != nullptr && reasons.part_named(name) == part) return name;
-    if (edit_distance(name, lower(typed)) < 3 || contains(name, lower(typed))) names.push_back(name);
+    if (lower(typed) == "cudnn" && contains(name, "cudnn")) return name;
+    if ((typed.size() > 3 && edit_distance(name, lower(typed)) < 3) || contains(name, lower(typed)))
+      names.push_back(name);
   }
   throw bad_input(fmt::format("{} has no package `{}`", reasons.name(), typed),
                   names.empty() ? "`envforge tree` shows its packages, and `envforge add` installs one"

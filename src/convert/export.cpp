@@ -146,7 +146,7 @@ Exported to_requirements(const Exportable& source) {
   else
     exported.left.push_back(
         fmt::format("the hashes: pip takes them for all packages or for none, and there is none for {}. "
-                    "--format pylock has them",
+                    "--format pylock keeps those of the locked files",
                     join_with_or(unhashed)));
   for (const std::string& requirement : requirements_of(source, unhashed.empty(), exported.left))
     exported.text += requirement + "\n";

@@ -65,7 +65,8 @@ Exported to_pylock(const Exportable& source) {
   Exported exported{"", left_of_builds(source)};
   append(exported.left, left_by_pip(source));
   for (const auto& each : source.by_hand)
-    exported.left.push_back(each.first + " was changed by hand, and this file follows the lock");
+    exported.left.push_back(each.first +
+                            " as it was installed or changed by hand; `envforge add` records it");
   for (const Package& shared : shared_with_conda(source))
     exported.left.push_back(
         fmt::format("{} {}, which is locked as a conda package", shared.name, shared.version));
@@ -82,9 +83,19 @@ Exported to_pylock(const Exportable& source) {
   if (!entry.python_series().empty())
     root.insert("requires-python", "==" + entry.python_series().text() + ".*");
 
+  const bool has_tree = std::ranges::any_of(packages, [](const toml::node& each) {
+    return each.as_table()->contains("directory") || each.as_table()->contains("vcs");
+  });
+  if (has_tree)
+    exported.left.emplace_back(
+        "hashes of folders and repositories, which have none; so give pip --no-require-hashes");
   std::ostringstream text;
-  text << "# " << source.name << ": " << entry.summary() << "\n"
-       << toml::toml_formatter(root, toml::format_flags::none) << "\n";
+  text
+      << "# " << source.name << ": " << entry.summary() << "\n"
+      << (has_tree
+              ? "# pip needs --no-require-hashes for this file, since a folder or a repository has no hash.\n"
+              : "")
+      << toml::toml_formatter(root, toml::format_flags::none) << "\n";
   exported.text = text.str();
   return exported;
 }

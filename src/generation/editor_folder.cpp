@@ -37,12 +37,9 @@ void link_editor_folder(const Environment& environment, const fs::path& project)
   // The environment works without it, as in a read-only clone.
 }
 
-void remove_editor_folder(const Environment& environment) try {
-  const std::optional<Generation> current = environment.current();
-  const fs::path manifest = current ? current->record().manifest : "";
-  const fs::path folder = manifest.parent_path() / editor_folder;
-  if (manifest.empty() || !is_ours(folder) || link_target(folder / "bin") != environment.path() / "bin")
-    return;
+void remove_editor_folder(const Environment& environment, const fs::path& project) try {
+  const fs::path folder = project / editor_folder;
+  if (!is_ours(folder) || link_target(folder / "bin") != environment.path() / "bin") return;
   for (const char* name : linked_names) {
     if (!link_target(folder / name).empty()) disk::remove(folder / name);
   }

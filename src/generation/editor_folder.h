@@ -10,7 +10,7 @@ namespace envforge {
 /// Makes the folder beside the manifest, or has it lead to this environment. Where the folder cannot be
 /// written, or something else has its name, this does nothing.
 void link_editor_folder(const Environment& environment, const fs::path& project);
-/// Removes the one that leads to this environment.
-void remove_editor_folder(const Environment& environment);
+/// Removes it, if it leads to this environment.
+void remove_editor_folder(const Environment& environment, const fs::path& project);
 
 }  // namespace envforge

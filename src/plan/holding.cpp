@@ -24,6 +24,30 @@ Version version_in(const Stack& stack, const std::string& id) {
   return stack.find(id) == nullptr ? Version() : stack.find(id)->version;
 }
 
+std::optional<Choice> usual_choice(const Matrix& matrix, const manifest::Manifest& manifest,
+                                   const host::Host& host) {
+  return make_plan(matrix, manifest, {host}).hosts.at(0).choice;
+}
+
+/// The planner prefers a build that is on PyPI. This takes a newer release from the framework's own index
+/// too.
+std::optional<Choice> newest_choice(const Matrix& matrix, manifest::Manifest manifest,
+                                    const host::Host& host) {
+  std::optional<Choice> usual = usual_choice(matrix, manifest, host);
+  if (!usual || usual->stack.libraries.empty()) return usual;
+  std::set<Version, std::greater<>> newer;
+  for (const LibraryRow& row : matrix.for_platform(host.platform).rows_of(usual->stack.framework().id)) {
+    for (const Version& release : row.releases) {
+      if (!row.on_pypi && release > usual->stack.framework().version) newer.insert(release);
+    }
+  }
+  for (const Version& release : newer) {
+    manifest.rows[0].framework_version = VersionSpec(release);
+    if (std::optional<Choice> choice = usual_choice(matrix, manifest, host)) return choice;
+  }
+  return usual;
+}
+
 /// What the planner has against this stack on this host.
 std::string objection(const Matrix& matrix, const manifest::Manifest& manifest, const Choice& choice,
                       const host::Host& host) {
@@ -56,8 +80,11 @@ std::vector<HeldPart> find_holds(const Matrix& matrix, const manifest::Manifest&
   };
   for (const Step& step :
        {Step{Hold::By::update, manifest, host, host}, Step{Hold::By::manifest, free, host, host},
-        Step{Hold::By::driver, free, any_driver, host}, Step{Hold::By::gpu, free, any_machine, any_driver}}) {
-    const std::optional<Choice> better = make_plan(matrix, step.manifest, {step.host}).hosts.at(0).choice;
+        Step{Hold::By::index, free, host, host}, Step{Hold::By::driver, free, any_driver, host},
+        Step{Hold::By::gpu, free, any_machine, any_driver}}) {
+    const std::optional<Choice> better = step.by < Hold::By::index
+                                             ? usual_choice(matrix, step.manifest, step.host)
+                                             : newest_choice(matrix, step.manifest, step.host);
     if (!better) continue;
     const bool is_of_host = step.by == Hold::By::driver || step.by == Hold::By::gpu;
     for (HeldPart& part : parts) {
@@ -74,6 +101,7 @@ std::string_view name_of(Hold::By by) {
   switch (by) {
     case Hold::By::update: return "update";
     case Hold::By::manifest: return "manifest";
+    case Hold::By::index: return "index";
     case Hold::By::driver: return "driver";
     case Hold::By::gpu: return "gpu";
   }

@@ -7,7 +7,7 @@ namespace envforge::plan {
 
 /// Why a part of a stack is older than the newest in the tables.
 struct Hold {
-  enum class By { update, manifest, driver, gpu };
+  enum class By { update, manifest, index, driver, gpu };
 
   By by;
   Version newer;  ///< what it would be without this hold and those before it

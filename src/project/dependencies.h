@@ -6,6 +6,7 @@
 #include "os/files.h"
 #include "project/names.h"
 #include "project/places.h"
+#include "util/date.h"
 
 namespace envforge::project {
 
@@ -48,6 +49,7 @@ struct Dependencies {
   std::map<std::string, Version> preferred;       ///< as in a manifest
   std::map<std::string, Strings> build_switches;  ///< as in a manifest
   manifest::Tasks tasks;
+  std::optional<Date> as_of{};
   bool is_complete =
       false;  ///< the code needs nothing else: no CUDA, unless a package does, and perhaps only Python
   bool reads_as_released = false;  ///< see Reading

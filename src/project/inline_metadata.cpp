@@ -52,8 +52,8 @@ void read_inline_metadata(const std::string& toml, const fs::path& file, Depende
   put(project, {}, "name");
   yaml::Node root = block;
   put(root, project, "project");
-  read_pyproject(root, {}, absolute_path(file).parent_path(), found);
   found.is_complete = true;
+  read_pyproject(root, {}, absolute_path(file).parent_path(), found);
 }
 
 }  // namespace envforge::project

@@ -53,12 +53,16 @@ std::string read_pixi_task(const Node& entry, manifest::NamedTask& task) {
   }
   if (!table["args"].empty() || contains(task.run + task.cwd, "{{"))
     return "it has named arguments or a template";
-  if (RE2::PartialMatch(task.run, R"((^|[;&|(]\s*)pixi\s|\$\{?PIXI_)")) return "it needs pixi itself";
+  if (RE2::PartialMatch(task.run, R"((^|[;&|(]\s*)pixi\s)")) return "it runs pixi itself";
+  if (std::string variable; RE2::PartialMatch(task.run, R"(\$\{?(PIXI_\w+|INIT_CWD))", &variable))
+    return fmt::format("it uses {}, which only pixi sets", variable);
   if (hide_secrets(task.run) != task.run) return "its command holds a secret";
   try {
     manifest::read_tasks(yaml::parse(manifest::format_tasks({task}), "the task")["tasks"]);
   } catch (const Error& error) {
-    return error.what();
+    // The error starts with a line's number, which is not one of the user's file.
+    return std::string(
+        trim(std::string_view(error.what()).substr(std::string_view(error.what()).find(": ") + 1)));
   }
   return {};
 }
@@ -91,8 +95,10 @@ void leave_unrunnable_tasks(Dependencies& found) {
     has_grown = runnable.size() > before;
   }
   std::erase_if(found.tasks, [&](const manifest::NamedTask& task) {
-    if (!has(runnable, task.name))
-      found.leave("the task " + task.name, "it needs a task that was not taken, or itself");
+    const auto lacking =
+        std::ranges::find_if(task.needs, [&](const std::string& need) { return !has(runnable, need); });
+    if (lacking != task.needs.end())
+      found.leave("the task " + task.name, fmt::format("it needs {}, which was not taken", *lacking));
     return !has(runnable, task.name);
   });
 }

@@ -127,7 +127,11 @@ class PyprojectReader {
       if (requirement)
         (requirement->location.empty() ? found_.overrides : found_.pip).push_back(*requirement);
     }
-    if (!uv_["exclude-newer"].empty()) found_.leave("uv's exclude-newer", "give that day with --as-of");
+    if (uv_["exclude-newer"].empty()) return;
+    if (found_.is_complete) found_.as_of = parse_date(uv_["exclude-newer"].text().substr(0, 10));
+    if (!found_.as_of)
+      found_.leave("uv's exclude-newer", found_.is_complete ? "write it as a day, such as 2024-06-01"
+                                                            : "give that day with --as-of");
   }
 
   const Node& root_;

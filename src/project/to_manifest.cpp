@@ -90,7 +90,8 @@ std::string format_draft(const Draft& draft, const Dependencies& found, const Ma
   if (!preferred.empty()) text += "prefer:\n";
   for (const auto& [part, version] : preferred)
     text += fmt::format("  {}: \"{}\"\n", part, version.empty() ? "none" : version.text());
-  if (options.as_of) text += fmt::format("as_of: {}\n", format_date(*options.as_of));
+  if (const std::optional<Date> day = options.as_of ? options.as_of : found.as_of)
+    text += fmt::format("as_of: {}\n", format_date(*day));
   if (draft.toolchain) text += "toolchain: true\n";
   if (draft.nccl) text += "components: [nccl]\n";
   text += format_places(draft.places, options.folder) + format_channels(found.channels, options.folder);

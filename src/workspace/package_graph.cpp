@@ -97,27 +97,25 @@ class GraphReader {
   void add_reasons(const manifest::Request& request, const Libraries& libraries) {
     for (const manifest::Requirement& asked : manifest::parse_requirements(request.pip)) {
       if (manifest::marker_holds(asked.marker, {entry_.platform, entry_.python_series()}) == false) continue;
-      explain(name_of_asked(asked), fmt::format("the manifest asks for `{}`", redact(asked.text())), true);
+      explain(name_of_asked(asked), fmt::format("in the manifest as `{}`", redact(asked.text())), true);
       for (const std::string& extra : asked.extras) add_needs(name_of_asked(asked), extra);
     }
     for (const std::string& spec : request.conda)
       explain(manifest::conda_name(manifest::without_channel(spec)),
-              fmt::format("the manifest asks for `{}` under `conda`", redact(spec)), true);
+              fmt::format("under `conda` in the manifest as `{}`", redact(spec)), true);
     for (const PackageChange& change : package_changes(stack_))
-      explain(change.name, "it was installed by hand", true);
+      explain(change.name, "installed by hand", true);
     for (const auto& each : folders_) {
       const Library* library = libraries.in_package(each.first);
       if (library != nullptr && request.has_framework(library->id))
-        explain(each.first, "it is the manifest's framework", true);
+        explain(each.first, "the manifest's framework", true);
     }
-    for (const Package& package : entry_.cuda)
-      explain(package.name, "it is a part of the stack's CUDA", false);
-    for (const Package& package : entry_.toolchain)
-      explain(package.name, "it is a part of the compiler", false);
-    explain("python", "it is the stack's Python", false);
+    for (const Package& package : entry_.cuda) explain(package.name, "a part of the stack's CUDA", false);
+    for (const Package& package : entry_.toolchain) explain(package.name, "a part of the compiler", false);
+    explain("python", "the stack's Python", false);
     for (auto& [name, node] : graph_) {
       if (node.reasons.empty() && dependents_of(graph_, name).empty())
-        node.reasons.emplace_back("envforge or a build step has added it");
+        node.reasons.emplace_back("added by envforge or by a build step");
     }
   }
 

@@ -15,7 +15,7 @@ struct PackageNode {
 
   std::string version;
   std::vector<Need> needs{};  ///< those that are installed
-  /// Why it is there, apart from the packages that need it: a sentence's end for each reason.
+  /// Why it is there, apart from the packages that need it.
   Strings reasons{};
   bool is_conda = false;
   bool is_asked_for = false;  ///< by the manifest or by hand, and not by envforge

@@ -1,6 +1,7 @@
 #include "workspace/task_running.h"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include "os/conventions.h"
 #include "os/interrupt.h"
@@ -11,6 +12,20 @@
 namespace envforge {
 
 namespace {
+
+/// The task with the folders in place of ${project} and ${prefix}.
+manifest::NamedTask expanded(manifest::NamedTask task, const fs::path& prefix, const fs::path& project,
+                             Reporter& reporter) {
+  for (auto& [name, value] : task.env) {
+    const std::string rest = replace_all(replace_all(value, "${prefix}", ""), "${project}", "");
+    if (RE2::PartialMatch(rest, R"(\$\{?[A-Z_]{2})") && !is_secret(name, value))
+      reporter.warn(fmt::format(
+          "the `$` in {0} stays as it is. To have it expanded, start the task's command with {0}=...", name));
+    value =
+        replace_all(replace_all(value, "${prefix}", native_text(prefix)), "${project}", native_text(project));
+  }
+  return task;
+}
 
 /// The command as the user could type it, with no secret.
 std::string shown_command(const manifest::NamedTask& task, const Strings& arguments) {
@@ -28,9 +43,7 @@ Environ variables_for(const manifest::NamedTask& task, const Inside& inside, con
   variables["ENVFORGE_PROJECT"] = native_text(project);
   for (const auto& [name, written] : task.env) {
     const std::string key = on_windows ? upper(name) : name;
-    std::string value =
-        replace_all(replace_all(written, "${prefix}", native_text(inside.generation().root())), "${project}",
-                    native_text(project));
+    std::string value = written;
     // As under the manifest's `env`, these two are added to, since the environment needs its own folders
     // there.
     if (has({"PATH", library_path_variable}, key) && !value_of(variables, key).empty())
@@ -44,9 +57,12 @@ Environ variables_for(const manifest::NamedTask& task, const Inside& inside, con
 
 int run_tasks(Inside& inside, const manifest::Tasks& tasks, const Strings& arguments, const fs::path& project,
               Frontend& frontend) {
-  for (const manifest::NamedTask& task : tasks) {
-    if (task.run.empty()) continue;
-    const bool is_last = &task == &tasks.back();
+  // If the arguments cannot be passed, that should show before hours of other tasks.
+  if (!arguments.empty()) std::ignore = shell_command(tasks.back().run, arguments, inside.variables());
+  for (const manifest::NamedTask& written : tasks) {
+    if (written.run.empty()) continue;
+    const bool is_last = &written == &tasks.back();
+    const manifest::NamedTask task = expanded(written, inside.generation().root(), project, frontend);
     // An earlier task may have made the folder.
     const fs::path folder = project / task.cwd;
     if (!is_folder(folder))

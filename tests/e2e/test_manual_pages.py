@@ -12,6 +12,7 @@ from harness import BUILD, SOURCE, Envforge
 every_page = pytest.mark.parametrize("page", manual.PAGES, ids=lambda page: page.stem)
 # Those of other programs, and of the scripts for contributors, where a page names one without its program.
 FOREIGN_OPTIONS = {
+    "--no-require-hashes",
     "--check",
     "--explicit",
     "--extra-index-url",

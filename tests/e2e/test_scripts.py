@@ -147,3 +147,8 @@ def test_with_works_for_a_script_and_outside_a_project(project):
     project.envforge.write("s.py", needing("numbers-kit") + "import numbers_kit, six\n")
     project("run", "--with", "six", "s.py")
     assert "is not a requirement" in project("run", "--with", "a b", "python", status=2).said
+
+
+def test_exclude_newer_dates_the_script(envforge):
+    envforge.write("s.py", block(TWO + '\n[tool.uv]\nexclude-newer = "2023-10-16T00:00:00Z"'))
+    assert "as_of: 2023-10-16" in envforge("import", "s.py").out

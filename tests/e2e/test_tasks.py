@@ -148,7 +148,10 @@ data = "python $PIXI_PROJECT_ROOT/prepare.py"
 train = { cmd = ["python", "my train.py"], depends-on = ["data"], cwd = "src", env = { OUT = "$CONDA_PREFIX/o" } }
 both = [{ task = "data" }, { task = "train" }]
 greet = { cmd = "echo {{ name }}", args = ["name"] }
-after = { cmd = "true", depends-on = "greet" }
+after = {
+  cmd = "true",  # TOML 1.1 lets such a table have several lines.
+  depends-on = "greet",
+}
 [target.linux-64.tasks]
 clean = "rm -r out"
 [target.win-64.tasks]
@@ -172,3 +175,24 @@ def test_pixis_tasks_are_imported(envforge, source):
         "clean": "rm -r out",
     }
     assert "the task greet" in done.err and "the task after" in done.err
+
+
+def test_a_word_after_the_task_is_not_taken_for_its_argument(project):
+    for word in ("model", "--epochs"):
+        assert f"task data -- {word}`" in project("task", "data", word, status=2).said
+    assert "`envforge task train`" in project("run", "train", status=127).said
+
+
+def test_the_shell_reads_a_task_as_pixi_users_expect(project):
+    project.envforge.write("src/a/b/deep.py", "")
+    tasks = {
+        "glob": "echo src/**/*.py",
+        "first": 'echo "$1"',
+        "awk": "echo '$1'",
+        "loop": "for a in b; do :; done",
+    }
+    project.edit(f"tasks: {json.dumps(tasks)}\n")
+    assert project("task", "glob").out == "src/a/b/deep.py\n"
+    assert project("task", "first", "--", "x").out == "x\n"
+    assert project("task", "awk", "--", "x").out == "$1 x\n"
+    assert "cannot take arguments" in project("task", "loop", "--", "x", status=2).said

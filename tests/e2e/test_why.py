@@ -18,8 +18,8 @@ def test_why_and_tree_follow_needs_and_extras(project):
     project("create")
     assert project("why", "Numbers_Kit").out.splitlines() == [
         "numbers-kit 1.0",
-        "├── plots 1.0 needs numbers-kit>=1: the manifest asks for `plots[old-style]<2`",
-        "└── quill 2.0.0 needs numbers-kit<2: it is the manifest's framework",
+        "├── plots 1.0 needs numbers-kit>=1 [in the manifest as `plots[old-style]<2`]",
+        "└── quill 2.0.0 needs numbers-kit<2 [the manifest's framework]",
     ]
     assert "plots 1.0\n├── numbers-kit 1.0 (>=1)\n└── six 1.0\nquill 2.0.0\n" in project("tree").out
     assert "numbers-kit" not in project("tree", "--depth", "0").out

@@ -13,6 +13,8 @@ from real import slow
 from server import Server
 
 pytestmark = [slow, needs_root]
+BASIC_PROGRAMS = """awk basename bash cat cp dirname env git grep head install ln ls micromamba mkdir mktemp mv nproc
+realpath rm sed sh sha256sum uname"""
 
 
 def test_each_creates_as_an_ordinary_user():
@@ -77,3 +79,25 @@ def test_each_creates_as_an_ordinary_user():
             enter += f"exec env -i HOME=/work /usr/sbin/chroot --userspec=4001:4001 {old} "
             create = f"/opt/envforge/bin/envforge create /work/m.yaml --no-check --mirror {server.url}"
             subprocess.run(["unshare", "--mount", "sh", "-ec", enter + create], check=True)
+
+
+def test_a_user_with_no_compiler_installs_from_a_clone_and_from_its_wheel():
+    with public_folder() as folder:
+        home, user = new_user(folder, 4011)
+        (folder / "bin").mkdir()
+        for name in BASIC_PROGRAMS.split():
+            (folder / "bin" / name).symlink_to(shutil.which(name))
+        user = [*user, f"PATH={folder}/bin"]
+        sh("git", "clone", "-q", SOURCE, home / "clone")
+        sh("chown", "-R", "4011", home / "clone")
+        sh(*user, home / "clone/scripts/install")
+        wheel = sh(*user, home / "clone/scripts/package", "wheel").splitlines()[-1]
+        sh(*user, "/usr/bin/python3", "-m", "venv", home / "venv")
+        sh(*user, home / "venv/bin/pip", "install", "--no-index", wheel)
+        shutil.rmtree(home / "clone")
+        (folder / "m.yaml").write_text("name: demo\ncuda: none\npip: [six]\n")
+        for name in (".local", "venv"):
+            program = home / name / "bin/envforge"
+            sh(*user, program, "create", shutil.copy(folder / "m.yaml", home))
+            sh(*user, program, "run", "demo", "--", "python", "-c", "import six")
+            sh(*user, program, "remove", "demo")

@@ -12,6 +12,7 @@ TEST_CASE("wrapping keeps a command, a version and a unit whole") {
   CHECK(wrap_lines("it has the cuDNN 9.28.1", 20) == "it has the\n  cuDNN 9.28.1");
   CHECK(wrap_lines("free: about: 512.00 MiB", 20) == "free: about:\n  512.00 MiB");
   CHECK(wrap_lines("source /a/very/long/path/to/activate", 20) == "source /a/very/long/path/to/activate");
+  CHECK(wrap_lines("│ ├── one two three four", 20) == "│ ├── one two three\n│ │     four");
   CHECK(wrap_lines("é é é\n\nb\n", 5) == "é é é\n\nb\n");
 }
 

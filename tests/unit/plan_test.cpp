@@ -1,4 +1,5 @@
 #include "plan/cover.h"
+#include "plan/holding.h"
 #include "support.h"
 
 using namespace envforge;
@@ -46,6 +47,16 @@ TEST_CASE("Pascal stays on CUDA 12 and cuDNN 9.10, whatever the driver allows") 
         "JAX 0.8.3 (cuda12), Python 3.13, CUDA 12.9, cuDNN 9.10.2");
   CHECK(outcome("cuda: 13", "580", {"1080 Ti"}) == "refused; gpu-unsupported; set `cuda: 12.9`");
   CHECK(outcome("cuda: 12.9", "590", {"1080 Ti"}) == "refused; gpu-unsupported; install driver 580.95.05");
+}
+
+TEST_CASE("an old GPU is not blamed for a newer release that fits it") {
+  const manifest::Manifest manifest = test::read("{name: x, framework: torch}");
+  const host::Host host = machine("535.183.01", {"1080 Ti"});
+  const Choice choice = plan::make_plan(test::matrix(), manifest, {host}).hosts.at(0).choice.value();
+  const std::vector<plan::Hold> holds = plan::find_holds(test::matrix(), manifest, choice, host).at(0).holds;
+  REQUIRE(holds.size() == 2);
+  CHECK((holds[0].by == plan::Hold::By::index && holds[0].newer == Version("2.14.1")));
+  CHECK(holds[1].by == plan::Hold::By::gpu);
 }
 
 TEST_CASE("PyPI's PyTorch is preferred, and a newer build is mentioned") {

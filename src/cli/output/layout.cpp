@@ -28,16 +28,23 @@ std::size_t end_of_piece(std::string_view line, std::size_t start, std::size_t r
 /// Later lines are indented by `hang` more than the first.
 Strings wrap_line(std::string_view line, std::size_t columns, std::size_t hang) {
   if (columns == 0 || display_width(line) <= columns) return {std::string(line)};
-  std::size_t at = std::min(line.find_first_not_of(' '), line.size());
-  const std::size_t indent = std::min(at + hang, columns / 2);
-  Strings lines{std::string(at, ' ')};
-  for (std::size_t used = at; at < line.size();) {
+  // The lines that draw a tree count as indentation, and go on below.
+  std::size_t at = 0;
+  while (line.substr(at).starts_with(' ') || starts_with_any(line.substr(at), {"│", "├", "└", "─"}))
+    at += line[at] == ' ' ? 1 : std::string_view("│").size();
+  Strings lines{std::string(line.substr(0, at))};
+  std::string margin =
+      replace_all(replace_all(replace_all(lines[0], "├", "│"), "└", " "), "─", " ") + std::string(hang, ' ');
+  if (display_width(margin) > columns / 2) margin = std::string(columns / 2, ' ');
+  const std::size_t indent = display_width(margin);
+  for (std::size_t used = display_width(lines[0]); at < line.size();) {
     const std::size_t start = line.find_first_not_of(' ', at);
     if (start == std::string_view::npos) break;
     const std::size_t end = end_of_piece(line, start, columns - indent);
     const std::size_t size = display_width(line.substr(start, end - start));
     if (start > at && used + start - at + size > columns && (indent + size <= columns || used > columns)) {
-      lines.emplace_back(used = indent, ' ');
+      lines.push_back(margin);
+      used = indent;
       at = start;
     }
     lines.back() += line.substr(at, end - at);
