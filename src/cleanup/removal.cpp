@@ -4,6 +4,8 @@
 #include "generation/rescuing.h"
 #include "os/disk.h"
 #include "os/file_in_use.h"
+#include "os/system.h"
+#include "os/thread_pool.h"
 
 namespace envforge {
 
@@ -21,6 +23,15 @@ void delete_generation(const Home& home, const Environment& environment, const G
     disk::sync_folder(generation.records());
   }
   disk::remove(activate::launch_path(generation.root()));
+  // Nearly all the files are in site-packages, unless a link stands in its place.
+  if (const fs::path site = generation.site_packages();
+      !site.empty() &&
+      real_path(site) == real_path(generation.root()) / site.lexically_relative(generation.root())) {
+    const Strings names = names_in(site);
+    ThreadPool(usable_cores() - 1).for_each(names.size(), [&](std::size_t i) {
+      disk::remove(site / names[i]);
+    });
+  }
   // The records go last: while they are there, a later run knows that the rest is ours to delete.
   for (const std::string& name : names_in(generation.root())) {
     if (name != activate::records_folder) disk::remove(generation.root() / name);

@@ -1,5 +1,7 @@
 #include "generation/edits.h"
 
+#include <future>
+
 #include "activate/launch.h"
 #include "audit/distributions.h"
 #include "generation/conda_packages.h"
@@ -8,6 +10,7 @@
 #include "manifest/requirement.h"
 #include "os/conventions.h"
 #include "os/file_hash.h"
+#include "os/open_folder.h"
 
 namespace envforge {
 namespace {
@@ -166,13 +169,15 @@ Strings added_files(const Generation& stack, const Listing& listing) {
 
 std::vector<UserFile> user_files(const Generation& stack, Depth depth) {
   using Kind = UserFile::Kind;
-  Listing listing = stack.listing();
+  const Listing listing = stack.listing();
   std::map<std::string, Kind> found;
-  for (const std::string& path : added_files(stack, listing)) found[path] = Kind::added;
+  std::future<Strings> added = std::async([&] { return added_files(stack, listing); });
+  const OpenFolder folder(stack.root());
   // Only a file that is about to lose its last name is worth hashing. The others are looked at in their turn.
   Listing to_hash;
-  for (const auto& file : depth == Depth::full ? listing : Listing()) {
-    if (is_editable(file.first, file.second.size) && status_of(stack.root() / file.first).has_one_name())
+  for (const auto& file : listing) {
+    if (depth == Depth::full && is_editable(file.first, file.second.size) &&
+        folder.status_of(file.first).has_one_name())
       to_hash.insert(file);
   }
   for (const FileChanges& changes :
@@ -185,6 +190,7 @@ std::vector<UserFile> user_files(const Generation& stack, Depth depth) {
         found[path] = Kind::damaged;
     }
   }
+  for (const std::string& path : added.get()) found.emplace(path, Kind::added);
   for (const PackageChange& package : package_changes(stack)) {
     for (const std::string& path : package.metadata.empty() ? Strings() : edits_in(package, stack))
       found[path] = Kind::edited;

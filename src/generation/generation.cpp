@@ -60,7 +60,7 @@ unsigned Generation::number() const {
 }
 
 Generation Generation::whole() const {
-  return Generation(activate::generation_of(root_), name_);
+  return at(activate::generation_of(root_));
 }
 
 std::size_t Generation::place() const {
@@ -68,7 +68,7 @@ std::size_t Generation::place() const {
 }
 
 Generation Generation::stack(std::size_t place) const {
-  return Generation(activate::stack_path(whole().root(), place), name_);
+  return at(activate::stack_path(whole().root(), place));
 }
 
 std::vector<Generation> Generation::stacks() const {
@@ -186,8 +186,10 @@ std::string Generation::create_advice() const {
 std::optional<GenerationRecord> Generation::read_own_record() const {
   std::optional<GenerationRecord> record;
   try {
-    read_either_copy(record_path(),
-                     [&](const fs::path& file) { record = parse_record(read_file(file), file); });
+    read_either_copy(record_path(), [&](const fs::path& file) {
+      record = parsed_->record.get(read_file(file),
+                                   [&](const std::string& text) { return parse_record(text, file); });
+    });
   } catch (const DamagedRecord&) {
     // The caller goes on with what the other records say.
   }
@@ -225,7 +227,10 @@ GenerationRecord Generation::record_of_all() const {
 
 lock::Lock Generation::installed_lock() const {
   lock::Lock installed;
-  read_either_copy(entry_path(), [&](const fs::path& file) { installed = lock::read_lock(file); });
+  read_either_copy(entry_path(), [&](const fs::path& file) {
+    installed = parsed_->installed.get(read_file(file),
+                                       [&](const std::string& /*text*/) { return lock::read_lock(file); });
+  });
   return installed;
 }
 

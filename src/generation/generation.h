@@ -1,9 +1,12 @@
 #pragma once
 
+#include <memory>
+
 #include "home/listing.h"
 #include "lock/lock_file.h"
 #include "manifest/manifest.h"
 #include "util/error.h"
+#include "util/parsed_text.h"
 
 namespace envforge {
 
@@ -131,8 +134,20 @@ class Generation {
   [[nodiscard]] std::vector<fs::path> undamaged_copies(const fs::path& file) const;
   [[nodiscard]] std::optional<GenerationRecord> read_own_record() const;
 
+  /// A command asks for these two many times, and parsing one takes milliseconds.
+  struct Parsed {
+    ParsedText<lock::Lock> installed;
+    ParsedText<GenerationRecord> record;
+  };
+
+  /// Copies of one object share what it has parsed.
+  [[nodiscard]] Generation at(const fs::path& root) const {
+    return root == root_ ? *this : Generation(root, name_);
+  }
+
   fs::path root_;
   std::string name_;
+  std::shared_ptr<Parsed> parsed_ = std::make_shared<Parsed>();
 };
 
 }  // namespace envforge

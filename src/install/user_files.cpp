@@ -29,14 +29,16 @@ std::string reason_to_leave(const UserFile& file, const InstallRequest& request)
 
 }  // namespace
 
-std::vector<UserFile> readable_user_files(const Generation& stack, Depth depth) {
+std::vector<UserFile> readable_user_files(const Generation& stack, Depth depth) try {
+  return user_files(stack, depth);
+} catch (const Error&) {
   try {
     std::ignore = stack.listing();
   } catch (const Error&) {
     // Its listing is damaged, which may be why it is being replaced. Its files are saved when it is deleted.
     return {};
   }
-  return user_files(stack, depth);
+  throw;
 }
 
 std::vector<Handover> handovers_for(const Environment& environment, const StackJob& job,

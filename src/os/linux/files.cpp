@@ -1,5 +1,6 @@
 #include "os/files.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <glob.h>
 #include <sys/stat.h>
@@ -7,6 +8,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <memory>
 
 #include "os/linux/status.h"
 #include "os/system_error.h"
@@ -186,22 +188,27 @@ std::size_t count_files(const fs::path& root, std::size_t enough) {
 }
 
 Strings files_under(const fs::path& root, const std::string& except) {
+  // An environment has tens of thousands of files, and std::filesystem takes three times as long to list
+  // them.
   Strings files;
-  Strings folders{""};
-  while (!folders.empty()) {
+  for (Strings folders{""}; !folders.empty();) {
     const std::string folder = std::move(folders.back());
     folders.pop_back();
     if (folder == except + "/") continue;
-    std::error_code code;
-    for (fs::directory_iterator it(root / folder, code); !code && it != fs::directory_iterator();
-         it.increment(code)) {
-      // The folder's own record of the type saves a call for each file.
-      std::error_code vanished;
-      const bool descend = !it->is_symlink(vanished) && it->is_directory(vanished);
-      (descend ? folders : files).push_back(folder + it->path().filename().string() + (descend ? "/" : ""));
+    const std::string path = root.native() + "/" + folder;
+    const std::unique_ptr<DIR, int (*)(DIR*)> entries(root.empty() ? nullptr : ::opendir(path.c_str()),
+                                                      ::closedir);
+    if (!entries && (root.empty() || errno == ENOENT || errno == ENOTDIR)) continue;
+    const dirent* entry = nullptr;
+    while (entries && (errno = 0, entry = ::readdir(entries.get())) != nullptr) {
+      const std::string_view name = entry->d_name;
+      if (name == "." || name == "..") continue;
+      const bool descend = entry->d_type == DT_UNKNOWN
+                               ? status_of(path + entry->d_name).kind == FileStatus::Kind::folder
+                               : entry->d_type == DT_DIR;
+      (descend ? folders : files).push_back(folder + entry->d_name + (descend ? "/" : ""));
     }
-    if (code && code.value() != ENOENT && code.value() != ENOTDIR)
-      throw system_failure("list", (root / folder).string(), code.value());
+    if (errno != 0 && errno != ENOENT) throw system_failure("list", (root / folder).string(), errno);
   }
   std::ranges::sort(files);
   return files;
