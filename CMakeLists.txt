@@ -55,7 +55,7 @@ set(launcher_sources launcher/main activate/bases activate/batch activate/caches
   model/platform os/disk os/file_lock os/files os/interrupt os/mounts os/system_error os/thread_pool util/error util/text util/version)
 list(TRANSFORM launcher_sources REPLACE "(.+)" "src/\\1.cpp")
 file(GLOB system_sources CONFIGURE_DEPENDS src/os/${system}/*.cpp)
-list(FILTER system_sources EXCLUDE REGEX "/(bulk_writer|console|job|network_settings|open_folder|shell)\\.cpp$")
+list(FILTER system_sources EXCLUDE REGEX "/(bulk_writer|console|growing_files|job|network_settings|open_folder|shell)\\.cpp$")
 envforge_helper(envforge-launcher ${launcher_sources} ${system_sources})
 file(GLOB smoke_sources CONFIGURE_DEPENDS src/smoke/*.cpp)
 envforge_helper(envforge-smoke ${smoke_sources} src/os/${system}/shared_library.cpp)

@@ -296,7 +296,7 @@ CondaAnswer solve_with_micromamba(const Clients& clients, const Strings& specs, 
 }
 
 std::vector<fs::path> download_conda(const Clients& clients, const Packages& packages, const fs::path& work,
-                                     ThreadPool& pool) {
+                                     ThreadPool& pool, const std::function<void()>& on_tick) {
   if (clients.locations().network.offline) {
     throw failure(
         fmt::format("{} is not in the store, and --offline forbids fetching it", packages.at(0).file_name()),
@@ -311,6 +311,7 @@ std::vector<fs::path> download_conda(const Clients& clients, const Packages& pac
     std::uint64_t bytes = 0;
     for (const auto& entry : found) bytes += entry.second.empty() ? 0 : status_of(entry.second).size;
     task.reached(bytes);
+    if (on_tick) on_tick();
   };
   ProcessResult finished;
   for (const std::string& list : explicit_lists(clients, packages)) {

@@ -37,7 +37,7 @@ std::string python_spec(const Version& python, const std::string& bounds = {});
 /// Has micromamba download and unpack `packages` under `work`, and checks each archive against the lock.
 /// Returns the archives, in order; each is unpacked beside itself, at unpacked_beside().
 std::vector<fs::path> download_conda(const Clients& clients, const Packages& packages, const fs::path& work,
-                                     ThreadPool& pool);
+                                     ThreadPool& pool, const std::function<void()>& on_tick = {});
 fs::path unpacked_beside(const fs::path& archive);
 /// The spec that only this build matches.
 std::string exact_spec(const Package& package);

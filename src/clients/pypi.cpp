@@ -21,7 +21,9 @@ class PipInstaller {
         work_(clients.home().scratch()),
         is_large_(total_size(packages) > 100'000'000) {
     if (where.as_links) {
-      env_ = {{"UV_LINK_MODE", on_windows ? "hardlink" : "symlink"}, {"UV_CACHE_DIR", where.as_links->cache}};
+      // A symbolic link with a long target takes a block of its own, and deleting 20,000 of those takes
+      // seconds.
+      env_ = {{"UV_LINK_MODE", "hardlink"}, {"UV_CACHE_DIR", where.as_links->cache}};
     } else {
       task_.emplace(clients.reporter(), fmt::format("Building {} {}", packages[0].name, packages[0].version));
       // Files that were linked from the cache would be shared between environments, and are not read-only.

@@ -10,7 +10,7 @@
 namespace envforge {
 
 struct PipInstall {
-  /// Fills a bare folder with symbolic links to the files in uv's cache.
+  /// Fills a bare folder with hard links to the files in uv's cache.
   struct AsLinks {
     fs::path folder;
     fs::path cache;

@@ -117,12 +117,8 @@ Listing protect_and_list(const fs::path& tree, const Listing& known, ThreadPool&
   return listing;
 }
 
-}  // namespace
-
-void Store::publish(const std::string& key, const fs::path& tree, const Listing& known,
-                    ThreadPool& pool) const {
-  const Scratch work(home_.scratch());
-  const fs::path entry = work.path() / "entry";
+/// Makes `entry` the folder that the store will have.
+void prepare_entry(const fs::path& tree, const Listing& known, const fs::path& entry, ThreadPool& pool) {
   disk::make_folders(entry);
   disk::rename(tree, entry / "files");
   disk::write_new(entry / "listing", format_listing(protect_and_list(entry / "files", known, pool)), 0444);
@@ -134,13 +130,29 @@ void Store::publish(const std::string& key, const fs::path& tree, const Listing&
   if (permissions_of(entry / "listing") != fs::perms(0444)) {
     for (const std::string& file : files_under(entry)) disk::let_everyone_read(entry / file);
   }
-  disk::sync_tree(entry);
+}
+
+}  // namespace
+
+void Store::publish(const std::string& key, const fs::path& tree, const Listing& known,
+                    ThreadPool& pool) const {
+  publish({{key, tree, known}}, pool);
+}
+
+void Store::publish(const std::vector<NewEntry>& entries, ThreadPool& pool) const {
+  const Scratch work(home_.scratch());
+  const auto draft = [&](std::size_t i) { return work.path() / "entries" / std::to_string(i); };
+  pool.for_each(entries.size(),
+                [&](std::size_t i) { prepare_entry(entries[i].tree, entries[i].known, draft(i), pool); });
+  disk::sync_tree(work.path() / "entries");
 
   make_store(home_.store());
-  // A damaged interpreter may be running jobs, so its path is not left empty even for a moment.
-  if (!has(key) || !disk::exchange(entry, home_.store() / key)) {
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    const std::string& key = entries[i].key;
+    // A damaged interpreter may be running jobs, so its path is not left empty even for a moment.
+    if (has(key) && disk::exchange(draft(i), home_.store() / key)) continue;
     if (has(key)) discard({key});
-    disk::rename(entry, home_.store() / key);
+    disk::rename(draft(i), home_.store() / key);
   }
   for (const fs::path& folder : {home_.store(), home_.store().parent_path(), home_.root()})
     disk::sync_folder(folder);

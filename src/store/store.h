@@ -7,6 +7,12 @@
 
 namespace envforge::store {
 
+struct NewEntry {
+  std::string key;
+  fs::path tree;
+  Listing known{};
+};
+
 /// The unpacked packages that environments share. An entry appears by one rename, and only after its files
 /// have been made read-only, listed and synced. So nobody ever sees an unfinished entry.
 class Store {
@@ -32,6 +38,8 @@ class Store {
   /// Moves `tree` from a scratch folder into the store, in place of any damaged entry.
   /// The files in `known` have been hashed and made read-only already.
   void publish(const std::string& key, const fs::path& tree, const Listing& known, ThreadPool& pool) const;
+  /// The same for several, which then share one wait for the disk.
+  void publish(const std::vector<NewEntry>& entries, ThreadPool& pool) const;
   /// An interpreter or a compiler runs in the store itself, so people edit its files there and programs write
   /// beside them. This saves those files. Call it before such an entry is replaced or discarded.
   void rescue_changes(const std::string& key, Reporter& reporter) const;

@@ -32,6 +32,14 @@ void require_contained_links(const fs::path& tree, const std::string& archive) {
   }
 }
 
+/// It is empty if there is none that uv accepts, as on Red Hat 8, whose Python is 3.6.
+fs::path system_python() {
+  constexpr const char* path = "/usr/bin/python3";
+  if (on_windows || !is_file(path)) return {};
+  const std::string name = real_path(path).filename();
+  return name.starts_with("python") && Version::leading(name.substr(6)) >= Version("3.8") ? path : "";
+}
+
 /// A package has a lock file open, and a second one while it is fetched. Downloads need files too.
 std::size_t most_locks() {
   return allow_many_open_files() / 4;
@@ -169,8 +177,8 @@ fs::path Supplier::interpreter_to_run(const lock::Entry& entry) {
 }
 
 fs::path Supplier::any_interpreter(const Version& python) {
-  constexpr const char* system_python = "/usr/bin/python3";
-  return !on_windows && is_file(system_python) ? system_python : native_interpreter(python);
+  const fs::path own = system_python();
+  return own.empty() ? native_interpreter(python) : own;
 }
 
 fs::path Supplier::interpreter(const Packages& packages) {
@@ -222,15 +230,25 @@ void Supplier::take_from_micromamba(Packages packages) {
   const std::vector<FileLock> fetching = lock_missing(packages);
   if (packages.empty()) return;
   const Scratch work(clients_.home().scratch());
-  const std::vector<fs::path> archives = download_conda(clients_, packages, work.path(), pool_);
+  GrowingFiles growing(work.path(), {".conda", ".tar.bz2", ".partial", ".part"});
+  const std::vector<fs::path> archives =
+      download_conda(clients_, packages, work.path(), pool_, [&] { growing.look(); });
   const Task task(clients_.reporter(), "Adding them to the store");
   for (const fs::path& archive : archives) disk::remove(archive);
+  std::vector<store::NewEntry> entries;
+  for (std::size_t i = 0; i < packages.size(); ++i)
+    entries.push_back({store::key_of(packages[i]), unpacked_beside(archives[i]),
+                       hashed_while_written(growing, unpacked_beside(archives[i]))});
   pool_.for_each(packages.size(), [&](std::size_t i) {
-    const fs::path tree = unpacked_beside(archives[i]);
+    const fs::path& tree = entries[i].tree;
     remove_conda_metadata(packages[i], tree);
     require_contained_links(tree, packages[i].file_name());
-    store_.publish(store::key_of(packages[i]), tree, {}, pool_);
+    for (const auto& file : entries[i].known) {
+      if (is_file(tree / file.first))
+        disk::make_read_only(tree / file.first, status_of(tree / file.first).executable);
+    }
   });
+  store_.publish(entries, pool_);
 }
 
 /// Returns false if only uv can unpack it.
@@ -254,11 +272,12 @@ void Supplier::take_from_uv(Packages wheels, const Indexes& indexes, const Wheel
   const std::vector<FileLock> fetching = lock_missing(wheels);
   if (wheels.empty()) return;
   const Scratch work(clients_.home().scratch());
-  const std::vector<UnpackedWheel> unpacked =
-      unpack_with_uv(clients_, wheels, indexes, target, work.path(), pool_);
-  pool_.for_each(wheels.size(), [&](std::size_t i) {
-    store_.publish(store::key_of(wheels[i]), unpacked[i].folder, unpacked[i].listing, pool_);
-  });
+  std::vector<UnpackedWheel> unpacked = unpack_with_uv(clients_, wheels, indexes, target, work.path(), pool_);
+  const Stage stage(clients_.reporter(), "Adding them to the store");
+  std::vector<store::NewEntry> entries;
+  for (std::size_t i = 0; i < wheels.size(); ++i)
+    entries.push_back({store::key_of(wheels[i]), unpacked[i].folder, std::move(unpacked[i].listing)});
+  store_.publish(entries, pool_);
 }
 
 void Supplier::fetch(const lock::Entry& entry, const MissingPackages& missing, const Indexes& indexes) {
@@ -280,7 +299,12 @@ void Supplier::fetch(const lock::Entry& entry, const MissingPackages& missing, c
   std::vector<std::function<void()>> jobs;
   if (!entry.toolchain.empty() && !is_ready(store::key_of(entry.toolchain)))
     jobs.emplace_back([&] { install_prefix(entry.toolchain, "the host compiler"); });
-  if (needs_python) {
+  // uv needs a Python even to unpack wheels. With the system's, it need not wait for the environment's.
+  if (!by_uv.empty() && !is_ready(store::key_of(entry.interpreter)) && !system_python().empty()) {
+    jobs.emplace_back(
+        [&] { take_by_index_from_uv(by_uv, indexes, target_for(entry.python_series(), entry.platform)); });
+    jobs.emplace_back([&] { interpreter(entry.interpreter); });
+  } else if (needs_python) {
     jobs.emplace_back([&] { take_by_index_from_uv(by_uv, indexes, target_for(entry, by_uv)); });
   }
   if (!by_micromamba.empty()) jobs.emplace_back([&] { take_from_micromamba(by_micromamba); });

@@ -7,14 +7,15 @@
 #include "fetch/wheel.h"
 #include "manifest/requirement.h"
 #include "os/disk.h"
+#include "os/growing_files.h"
 
 namespace envforge {
 
 namespace {
 
 /// Returns the name of the package's .dist-info folder, or an empty text.
-std::string metadata_folder(const fs::path& folder, const Package& wheel) {
-  for (const std::string& name : names_in(folder)) {
+std::string metadata_among(const Strings& names, const Package& wheel) {
+  for (const std::string& name : names) {
     if (name.ends_with(".dist-info") &&
         manifest::package_name(name.substr(0, name.rfind('-', name.size() - 11))) == wheel.name)
       return name;
@@ -23,7 +24,7 @@ std::string metadata_folder(const fs::path& folder, const Package& wheel) {
 }
 
 void require_wheel_of(const Package& wheel, const std::string& file, const fs::path& folder) {
-  const std::string metadata = metadata_folder(folder, wheel);
+  const std::string metadata = metadata_among(names_in(folder), wheel);
   if (metadata.empty() || !present(folder / metadata / "METADATA") || !present(folder / metadata / "RECORD"))
     throw fetch::BadArchive(file, "it lacks the .dist-info folder of " + wheel.name);
   const std::string version = fs::path(metadata.substr(metadata.rfind('-', metadata.size() - 11) + 1)).stem();
@@ -36,7 +37,7 @@ void require_wheel_of(const Package& wheel, const std::string& file, const fs::p
     throw fetch::BadArchive(file, "it does not have version 1 of the wheel format");
 }
 
-/// Hashes each wheel as soon as uv has unpacked it, while the others are still arriving.
+/// Hashes large files while uv writes them, and the rest of a wheel as soon as uv has unpacked it.
 class CacheWatcher {
  public:
   CacheWatcher(const Packages& wheels, fs::path cache, Reporter& reporter, ThreadPool& pool)
@@ -46,13 +47,17 @@ class CacheWatcher {
         task_(reporter, label_of_wheels(wheels), total_size(wheels)) {}
 
   void look() {
+    growing_.look();
     for (const std::string& bucket : names_in(cache_)) {
       for (const std::string& name : bucket.starts_with("archive-") ? names_in(cache_ / bucket) : Strings()) {
         const fs::path folder = cache_ / bucket / name;
         if (name.starts_with('.') || listings_.contains(folder)) continue;
-        listings_[folder] = scan_tree(folder, {}, pool_);
-        for (const Package& wheel : wheels_)
-          finished_ += metadata_folder(folder, wheel).empty() ? 0 : wheel.size();
+        listings_[folder] = scan_tree(folder, hashed_while_written(growing_, folder), pool_);
+        const Strings names = names_in(folder);
+        for (const Package& wheel : wheels_) {
+          if (!metadata_among(names, wheel).empty() && folders_.emplace(wheel.name, folder).second)
+            finished_ += wheel.size();
+        }
       }
     }
     // uv does not say how far it has come with a wheel, so that is judged from the disk that it has filled.
@@ -68,11 +73,8 @@ class CacheWatcher {
     return std::move(listings_[folder]);
   }
   /// Only for a cache that has no other version of the package.
-  [[nodiscard]] fs::path folder_of(const Package& wheel) {
-    look();
-    for (const auto& each : listings_) {
-      if (!metadata_folder(each.first, wheel).empty()) return each.first;
-    }
+  [[nodiscard]] fs::path folder_of(const Package& wheel) const {
+    if (const auto found = folders_.find(wheel.name); found != folders_.end()) return found->second;
     throw failure(fmt::format("uv did not leave {} in its cache", wheel.name),
                   "run the command again with -v to see what it did");
   }
@@ -83,13 +85,23 @@ class CacheWatcher {
   const Packages& wheels_;
   fs::path cache_;
   ThreadPool& pool_;
+  GrowingFiles growing_{cache_};
   Task task_;
   std::uint64_t free_at_start_ = disk::free_space(cache_);
   std::uint64_t finished_ = 0;
   std::map<fs::path, Listing> listings_;
+  std::map<std::string, fs::path> folders_;  ///< by the package's name
 };
 
 }  // namespace
+
+Listing hashed_while_written(GrowingFiles& growing, const fs::path& tree) {
+  Listing known;
+  for (const auto& [path, file] : growing.finish(tree)) {
+    if (is_file(tree / path)) known[path] = {.hash = file.hash, .size = file.size};
+  }
+  return known;
+}
 
 std::string label_of_wheels(const Packages& wheels) {
   return wheels.size() == 1 ? wheels[0].name + " " + wheels[0].version
@@ -136,20 +148,11 @@ std::vector<UnpackedWheel> unpack_with_uv(const Clients& clients, const Packages
                                                target.uv_options}},
               pool);
   std::vector<UnpackedWheel> unpacked;
-  // Hard links do not say where they lead. And the store syncs only files that have no other name.
-  if (on_windows) disk::remove(work / "links");
+  watcher.look();
+  // On Windows the store syncs only files that have no other name.
+  disk::remove(work / "links");
   for (const Package& wheel : wheels) {
-    if (on_windows) {
-      const fs::path folder = watcher.folder_of(wheel);
-      unpacked.push_back({folder, watcher.protect(folder)});
-      continue;
-    }
-    // The links show where uv has each wheel, whatever the layout of its cache.
-    const fs::path link = work / "links" / metadata_folder(work / "links", wheel) / "METADATA";
-    if (link_target(link).empty())
-      throw failure(fmt::format("uv did not leave {} in its cache", wheel.name),
-                    "put ENVFORGE_HOME on a file system that has symbolic links");
-    const fs::path folder = real_path(link).parent_path().parent_path();
+    const fs::path folder = watcher.folder_of(wheel);
     unpacked.push_back({folder, watcher.protect(folder)});
   }
   watcher.finish();

@@ -3,6 +3,7 @@
 
 #include "clients/indexes.h"
 #include "home/listing.h"
+#include "os/growing_files.h"
 
 namespace envforge {
 
@@ -31,6 +32,9 @@ std::vector<UnpackedWheel> unpack_with_uv(const Clients& clients, const Packages
                                           const fs::path& work, ThreadPool& pool);
 
 /// The name and version of one wheel, or the number of several.
+/// The records of the large files of a tree that a client has finished, without their times.
+Listing hashed_while_written(GrowingFiles& growing, const fs::path& tree);
+
 std::string label_of_wheels(const Packages& wheels);
 
 }  // namespace envforge

@@ -1,13 +1,12 @@
 #include "os/bulk_writer.h"
 
 #include <fcntl.h>
-#include <linux/magic.h>
-#include <sys/vfs.h>
 #include <unistd.h>
 
 #include <array>
 #include <cstring>
 
+#include "os/linux/local_disk.h"
 #include "os/system_error.h"
 
 namespace envforge {
@@ -15,13 +14,6 @@ namespace {
 
 constexpr std::size_t block_size = std::size_t{2} << 20U;
 constexpr std::size_t most_in_flight = 6;
-
-/// Elsewhere, as on NFS or ZFS, direct writes are slow or refused.
-bool suits_direct_writes(int descriptor) {
-  struct statfs system {};
-  return ::fstatfs(descriptor, &system) == 0 &&
-         (system.f_type == EXT4_SUPER_MAGIC || system.f_type == XFS_SUPER_MAGIC);
-}
 
 void write_at(int descriptor, std::string_view data, std::uint64_t offset, const fs::path& path) {
   for (bool retried = false; !data.empty();) {
@@ -44,7 +36,7 @@ struct BulkWriter::Block {
 BulkWriter::BulkWriter(const fs::path& path, unsigned mode, std::uint64_t size)
     : path_(path), file_(File::create(path, mode)) {
   // With its room set aside, the file takes several writes at once.
-  direct_ = size >= 4 * block_size && suits_direct_writes(file_.descriptor()) &&
+  direct_ = size >= 4 * block_size && is_on_plain_local_disk(file_.descriptor()) &&
             ::fallocate(file_.descriptor(), 0, 0, static_cast<off_t>(size)) == 0 &&
             ::fcntl(file_.descriptor(), F_SETFL, O_DIRECT) == 0;
 }
