@@ -4,7 +4,6 @@ import argparse
 import os
 import re
 import shutil
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Optional
@@ -13,11 +12,17 @@ import cluster
 import logs
 import packages
 import projects
+from daily import Daily
 from packages import MANIFESTS
 from servers import nginx, slow_link
-from timing import Command, Contender, disk_used, race, wiping
+from timing import Command, Contender, disk_used, race, report, wiping, without_last_command
 
 CUDA = "cuda-12.9"
+FIRST_STEP = """import torch
+model = torch.nn.Conv2d(3, 8, 3)
+model(torch.ones(4, 3, 32, 32)).sum().backward()
+torch.optim.SGD(model.parameters(), lr=0.1).step()
+"""
 BUILD = MANIFESTS.parent / "build"
 
 
@@ -27,7 +32,7 @@ class Bench:
         self.program, self.work, self.url, self.runs = program, work, url, runs
         self.mirror, self.home, self.peer = work / "mirror", work / "home", work / "peer"
         self.env = {
-            **os.environ,
+            **{name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"},
             "ENVFORGE_HOME": str(self.home),
             "ENVFORGE_NVIDIA_URL": "http://127.0.0.1:9",
             "MAMBA_ROOT_PREFIX": str(self.peer),
@@ -52,7 +57,8 @@ class Bench:
     def ours(self, runbook: str, mirror: str = "") -> Contender:
         """Cold."""
         manifest = MANIFESTS / f"{runbook}.yaml"
-        self.now(self.program, "mirror", manifest, self.mirror)
+        if mirror != "none":
+            self.now(self.program, "mirror", manifest, self.mirror)
         return Contender("envforge", [self.create(manifest, mirror or self.url)], self.env, wiping(self.home))
 
     def clients(self, runbook: str, public: bool = False) -> Contender:
@@ -180,89 +186,41 @@ class Bench:
         self.race("Cold pytorch from nginx", self.runs, self.ours("pytorch"), self.clients("pytorch"))
 
     def daily(self) -> None:
+        daily = Daily(self.program, self.work, self.url, self.env, self.runs)
         self.ours("pytorch").run()
-        first = disk_used(self.home)
         self.clients("pytorch").run()
-        manifest, venv, requirements = (
-            MANIFESTS / "pytorch.yaml",
-            self.peer / "venv",
-            self.work / "requirements.txt",
-        )
-        make_venv: Command = ["uv", "venv", "-q", "--python", self.peer / "env/bin/python", venv]
-        index = ["--no-index", "--find-links", f"{self.url}/pypi/"]
-        fill_venv: Command = [
-            "uv",
-            "pip",
-            "install",
-            "-q",
-            "--no-deps",
-            "--python",
-            venv,
-            "-r",
-            requirements,
-            *index,
-        ]
+        daily.second_environment()
+        daily.start_project()
+        daily.one_package()
+        daily.starts()
 
-        def warm_uv() -> Contender:
-            return Contender("uv venv, uv pip install", [make_venv, fill_venv], self.env, wiping(venv))
-
-        def remove_second() -> None:
-            if (self.home / "envs/second").exists():
-                self.now(self.program, "remove", "second")
-            os.sync()
-
-        create_second = self.create(manifest, self.url, "--name", "second")
-        second = Contender("envforge", [create_second], self.env, remove_second)
-        race("A second PyTorch environment", self.runs * 3, second, warm_uv())
-        print(f"  disk: {(disk_used(self.home) / first - 1) * 100:.2f}% more")
-
-        writing = {name: value for name, value in self.env.items() if name != "PYTHONDONTWRITEBYTECODE"}
-
-        def importing(name: str, folder: Path, before: Callable[[], object] = os.sync) -> Contender:
-            return Contender(name, [[folder / "bin/python", "-c", "import torch"]], writing, before)
-
-        def renewing(contender: Contender) -> Callable[[], object]:
-            def renew() -> float:
-                contender.before()
-                return contender.run()
-
-            return renew
-
-        importing("envforge", self.home / "envs/pytorch").run()
-        race(
-            "The first `import torch` in a second environment",
-            self.runs,
-            importing("envforge", self.home / "envs/second", renewing(second)),
-            importing("uv", venv, renewing(warm_uv())),
-        )
-
-        project = self.work / "project"
-        wiping(project)()
-        project.mkdir()
-        (project / "envforge.yaml").write_text(manifest.read_text())
-        shutil.copy(manifest.with_suffix(".lock"), project / "envforge.lock")
-        (project / "pyproject.toml").write_text(
-            '[project]\nname = "peer"\nversion = "1"\ndependencies = ["six"]\n'
-        )
-        os.chdir(project)
-        self.now(self.program, "create", "--mirror", "none", "--take-over")
-        edits = (
-            Contender(
-                f"envforge {verb} six", [[self.program, verb, "six", "--mirror", "none"]], self.env, os.sync
+    def limits(self) -> None:
+        """What a first install cannot beat on these cores."""
+        self.ours("pytorch")
+        self.ours(CUDA)
+        wheels = [each.file for each in packages.locked(MANIFESTS / "pytorch.lock") if each.source == "pypi"]
+        archives = [each.file for each in packages.conda_of(CUDA)]
+        for runbook, files in (
+            ("pytorch", [f"pypi/{file}" for file in wheels]),
+            (CUDA, [f"conda-forge/{file}" for file in archives]),
+        ):
+            fetch = [
+                "curl",
+                "-sfZ",
+                *(word for file in files for word in ("-o", os.devnull, f"{self.url}/{file}")),
+            ]
+            race(f"The bare transfer of {runbook}", self.runs, Contender("curl", [fetch], self.env))
+            largest_first = sorted(
+                (self.mirror / file for file in files), key=lambda file: -file.stat().st_size
             )
-            for verb in ("drop", "add")
-        )
-        race(
-            "Changing one package of PyTorch's environment, with the check", self.runs * 3, *edits, warm_uv()
-        )
-        self.now("uv", "sync", "--python", self.peer / "env/bin/python")
-        race(
-            "run -- true in a project",
-            self.runs * 10,
-            Contender("envforge", [[self.program, "run", "--", "true"]], self.env),
-            Contender("uv run", [["uv", "run", "true"]], self.env),
-        )
-        os.chdir(self.work)
+            unpack = packages.UNPACK_WHEEL if runbook == "pytorch" else packages.UNPACK_CONDA
+            script = f'printf "%s\\0" "$@" | xargs -0 -n 1 -P {len(os.sched_getaffinity(0))} sh -c "$0"'
+            command: Command = ["sh", "-ec", script, unpack, *largest_first]
+            race(
+                f"Only hashing and decompressing {runbook}, with nothing written",
+                1,
+                Contender("openssl, bsdtar", [command], self.env),
+            )
 
     def audit(self) -> None:
         self.ours("pytorch").run()
@@ -288,13 +246,14 @@ class Bench:
             shutil.rmtree(folder)
 
     def public(self) -> None:
-        for runbook in (CUDA, "tensorflow-2.12", "pytorch"):
-            self.race(
-                f"Cold {runbook} with no mirror",
-                1,
-                self.ours(runbook, "none"),
-                self.clients(runbook, public=True),
-            )
+        for runbook in (CUDA, "tensorflow-2.12"):
+            peer = self.clients(runbook, public=True)
+            self.race(f"Cold {runbook} with no mirror", self.runs, self.ours(runbook, "none"), peer)
+        ours, peer = self.ours("pytorch", "none"), self.clients("pytorch", public=True)
+        for each, prefix in ((ours, self.home / "envs/pytorch"), (peer, self.peer / "env")):
+            each.commands.append([prefix / "bin/python", "-c", FIRST_STEP])
+        race("From pytorch's lock to the first training step, with no mirror", self.runs, ours, peer)
+        report("Of that, the install", without_last_command(ours), without_last_command(peer))
 
     def only(self, package: str) -> Path:
         """cuda-12.9, with all but one package struck from its lock."""
@@ -361,6 +320,7 @@ def main() -> None:
         "tensorflow",
         "pytorch",
         "daily",
+        "limits",
         "audit",
         "doctor",
         "code",

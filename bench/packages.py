@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 MANIFESTS = Path(__file__).resolve().parents[1] / "manifests"
+UNPACK_WHEEL = 'openssl sha256 "$0" && bsdtar -xOf "$0" >/dev/null'
+UNPACK_CONDA = 'openssl sha256 "$0" && bsdtar -xOf "$0" "pkg-*" | zstd -dc >/dev/null'
 NVIDIA_NAMES = {"cuda-cudart_linux-64": "cuda_cudart", "cuda-nvvm-tools": "cuda_nvcc", "libcudnn": "cudnn"}
 
 

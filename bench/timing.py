@@ -7,7 +7,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 Command = Sequence[object]
@@ -21,6 +21,8 @@ class Contender:
     before: Callable[[], object] = lambda: None
     seconds: list[float] = field(default_factory=list)
     peak: int = 0
+    # For each run, the time at which each command ended.
+    ends: list[list[float]] = field(default_factory=list)
 
     @property
     def median(self) -> float:
@@ -31,6 +33,7 @@ class Contender:
         # A child's peak starts at that of its parent, so forget ours.
         Path("/proc/self/clear_refs").write_text("5")
         start = time.perf_counter()
+        self.ends.append([])
         for command in self.commands:
             with tempfile.TemporaryFile() as log:
                 process = subprocess.Popen(list(map(str, command)), env=self.env, stdout=log, stderr=log)
@@ -39,6 +42,7 @@ class Contender:
                 if status:
                     log.seek(0)
                     raise SystemExit(f"{self.name} failed: {command[:8]}\n{log.read().decode()[-2000:]}")
+            self.ends[-1].append(time.perf_counter() - start)
             self.peak = max(self.peak, usage.ru_maxrss * 1024)
         return time.perf_counter() - start
 
@@ -59,9 +63,18 @@ def race(title: str, runs: int, ours: Contender, *peers: Contender) -> None:
         for each in (*peers, ours):
             each.before()
             each.seconds.append(each.run())
+    report(title, ours, *peers)
+
+
+def without_last_command(contender: Contender) -> Contender:
+    """The same runs, as far as the end of the command before the last."""
+    return replace(contender, seconds=[ends[-2] for ends in contender.ends])
+
+
+def report(title: str, ours: Contender, *peers: Contender) -> None:
     print(f"\n{title}")
     for each in (ours, *peers):
-        spread = f"{min(each.seconds):.3f} to {max(each.seconds):.3f}, {runs} runs"
+        spread = f"{min(each.seconds):.3f} to {max(each.seconds):.3f}, {len(each.seconds)} runs"
         ratio = "" if each is ours else f"  {each.median / ours.median:.2f} times ours"
         # Below this, the figure is that of the Python which started it.
         peak = f"{each.peak / 1e6:4.0f} MB" if each.peak > 40e6 else " <40 MB"

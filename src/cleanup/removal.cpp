@@ -4,10 +4,24 @@
 #include "generation/rescuing.h"
 #include "os/disk.h"
 #include "os/file_in_use.h"
-#include "os/system.h"
 #include "os/thread_pool.h"
 
 namespace envforge {
+
+namespace {
+
+/// Removes these entries of a folder. Down to `depth`, those of each folder are shared among the threads.
+// NOLINTNEXTLINE(misc-no-recursion): `depth` bounds it
+void remove_side_by_side(const fs::path& folder, const Strings& names, unsigned depth, ThreadPool& pool) {
+  pool.for_each(names.size(), [&](std::size_t i) {
+    const fs::path path = folder / names[i];
+    if (depth > 0 && status_of(path).kind == FileStatus::Kind::folder)
+      remove_side_by_side(path, names_in(path), depth - 1, pool);
+    disk::remove(path);
+  });
+}
+
+}  // namespace
 
 std::optional<FileLock> lock_if_unused(const Generation& generation) {
   return FileLock::attempt(activate::in_use_path(generation.root()), FileLock::Mode::exclusive);
@@ -23,19 +37,12 @@ void delete_generation(const Home& home, const Environment& environment, const G
     disk::sync_folder(generation.records());
   }
   disk::remove(activate::launch_path(generation.root()));
-  // Nearly all the files are in site-packages, unless a link stands in its place.
-  if (const fs::path site = generation.site_packages();
-      !site.empty() &&
-      real_path(site) == real_path(generation.root()) / site.lexically_relative(generation.root())) {
-    const Strings names = names_in(site);
-    ThreadPool(usable_cores() - 1).for_each(names.size(), [&](std::size_t i) {
-      disk::remove(site / names[i]);
-    });
-  }
   // The records go last: while they are there, a later run knows that the rest is ours to delete.
-  for (const std::string& name : names_in(generation.root())) {
-    if (name != activate::records_folder) disk::remove(generation.root() / name);
-  }
+  Strings names = names_in(generation.root());
+  std::erase(names, activate::records_folder);
+  // Freeing a folder may wait for the disk or the server, so more threads than cores help.
+  ThreadPool pool(8);
+  remove_side_by_side(generation.root(), names, 5, pool);
   // On NFS and Windows our own lock can keep one file alive, so callers try again once they have let go.
   disk::try_remove(generation.root());
 }

@@ -24,33 +24,39 @@ bool has_extra_indexes(const Clients& clients) {
   return !clients.locations().site.value(site::Kind::extra_index).empty();
 }
 
-void note_address(const PylockEntry& entry, const Package& package, PipAnswer& answer) {
-  for (const PylockFile& file : entry.files) {
-    if (!package.is_direct() && file.name == package.file().path) answer.addresses[entry.name] = file.url;
-  }
+/// The best versions of the requirements that are not locked yet, and of what those need beyond the lock.
+/// Only their index pages are asked for. It is absent if they cannot be found.
+std::optional<StringMap> newest_beyond_lock(const Clients& clients, PipProblem problem) {
+  std::erase_if(problem.wanted, [&](const Requirement& each) { return is_preferred(problem, each.name); });
+  if (problem.wanted.empty()) return StringMap();
+  problem.planned.clear();
+  for (const Package& package : problem.preferred) problem.left_out.push_back(package.name);
+  const UvRun run = run_uv(clients, problem);
+  StringMap versions;
+  for (const PylockEntry& entry : run.entries) versions[entry.name] = entry.version;
+  return run.finished.ok() ? std::optional(versions) : std::nullopt;
 }
 
-/// Where no package is new, as after `drop`, the index pages in uv's cache are enough, however old they are.
-/// That does not hold beside a private index, since uv then takes a page that it has not kept for a name that
-/// the index lacks.
-std::optional<PipAnswer> compile_from_cache(const Clients& clients, const PipProblem& problem) {
-  const auto is_locked = [&](const Requirement& each) {
-    return each.location.empty() && is_preferred(problem, each.name);
-  };
+/// The index pages in uv's cache are enough for the packages that stay as they are locked, however old the
+/// pages are. That does not hold beside a private index, since uv then takes a page that it has not kept for
+/// a name that the index lacks. The result is absent if a locked package would move, or would hold a new one
+/// back.
+std::optional<std::vector<PylockEntry>> compile_from_cache(const Clients& clients,
+                                                           const PipProblem& problem) {
+  const auto is_from_index = [](const Requirement& each) { return each.location.empty(); };
   if (!clients.locations().mirror.empty() || problem.lowest || !is_preferred(problem, "pip") ||
       problem.indexes.are_private() || has_extra_indexes(clients) ||
-      !std::ranges::all_of(problem.wanted, is_locked))
+      !std::ranges::all_of(problem.wanted, is_from_index))
     return std::nullopt;
+  const std::optional<StringMap> fresh = newest_beyond_lock(clients, problem);
+  if (!fresh) return std::nullopt;
   const UvRun run = run_uv(clients, problem, true);
-  if (!run.finished.ok()) return std::nullopt;
-  PipAnswer answer;
-  Packages& packages = answer.packages.emplace();
-  for (const PylockEntry& entry : run.entries) {
-    if (entry.is_direct || !is_preferred(problem, entry.name, entry.version)) return std::nullopt;
-    packages.push_back(to_package(clients, problem, entry, ""));
-    note_address(entry, packages.back(), answer);
-  }
-  return std::ranges::all_of(packages, is_well_formed) ? std::optional(answer) : std::nullopt;
+  const auto is_settled = [&](const PylockEntry& entry) {
+    return !entry.is_direct && (is_preferred(problem, entry.name, entry.version) ||
+                                value_of(*fresh, entry.name) == entry.version);
+  };
+  return run.finished.ok() && std::ranges::all_of(run.entries, is_settled) ? std::optional(run.entries)
+                                                                           : std::nullopt;
 }
 
 /// Returns the failure if it is one that another problem may not have. Otherwise it throws.
@@ -218,7 +224,10 @@ PipAnswer answer_of(const Clients& clients, const PipProblem& problem,
       throw failure(
           fmt::format("the source of {} gives no SHA-256, or no usable name or version", packages[i].name),
           "use an index that publishes hashes");
-    note_address(entries[i], packages[i], answer);
+    for (const PylockFile& file : entries[i].files) {
+      if (!packages[i].is_direct() && file.name == packages[i].file().path)
+        answer.addresses[entries[i].name] = file.url;
+    }
     if (const auto date = entries[i].files[0].published) answer.published[entries[i].name] = *date;
     if (!entries[i].files[0].published && !problem.indexes.borrowed.contains(entries[i].name))
       answer.undated.push_back(entries[i].name);
@@ -251,7 +260,7 @@ PipAnswer solve(const Clients& clients, PipProblem problem) {
 
 PipAnswer solve_with_uv(const Clients& clients, const PipProblem& problem) {
   if (problem.platform.is_windows()) clients.require_uv_for_windows(problem.interpreter);
-  if (auto answer = compile_from_cache(clients, problem)) return *answer;
+  if (const auto entries = compile_from_cache(clients, problem)) return answer_of(clients, problem, *entries);
   return solve(clients, problem);
 }
 

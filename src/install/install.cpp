@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <future>
+
 #include "activate/drift.h"
 #include "activate/forwarding.h"
 #include "check/report_json.h"
@@ -277,15 +279,16 @@ Built build_generation(Workspace& workspace, Supplier& supplier, const build::Co
 void switch_to(Workspace& workspace, const Environment& environment, Built& built) {
   if (built.draft) {
     const std::optional<unsigned> keep = generations_to_keep(workspace.env());
-    record_size(built.draft->generation());
     environment.switch_to(built.draft->generation());
     built.installed.result = Installed::Result::switched;
     built.installed.generation = built.draft->generation().number();
+    const std::future<void> measured = std::async([&] { record_size(built.draft->generation()); });
     // Other users' layers may be built on the generations of a shared home. And where locks do not reach
     // other nodes, their jobs cannot be seen.
     const Home& home = workspace.home();
     if (keep && !home.is_shared_store() && !find_local_locks(home.root(), workspace.env()))
       prune_generations(home, environment, *keep, workspace.frontend());
+    measured.wait();
   }
   warn_of_old_shell(workspace, environment);
 }
