@@ -21,8 +21,8 @@ class Contender:
     before: Callable[[], object] = lambda: None
     seconds: list[float] = field(default_factory=list)
     peak: int = 0
-    # For each run, the time at which each command ended.
-    ends: list[list[float]] = field(default_factory=list)
+    # For each run, the time and the peak memory at the end of each command.
+    ends: list[list[tuple[float, int]]] = field(default_factory=list)
 
     @property
     def median(self) -> float:
@@ -42,7 +42,7 @@ class Contender:
                 if status:
                     log.seek(0)
                     raise SystemExit(f"{self.name} failed: {command[:8]}\n{log.read().decode()[-2000:]}")
-            self.ends[-1].append(time.perf_counter() - start)
+            self.ends[-1].append((time.perf_counter() - start, usage.ru_maxrss * 1024))
             self.peak = max(self.peak, usage.ru_maxrss * 1024)
         return time.perf_counter() - start
 
@@ -68,7 +68,8 @@ def race(title: str, runs: int, ours: Contender, *peers: Contender) -> None:
 
 def without_last_command(contender: Contender) -> Contender:
     """The same runs, as far as the end of the command before the last."""
-    return replace(contender, seconds=[ends[-2] for ends in contender.ends])
+    peak = max(memory for ends in contender.ends for _, memory in ends[:-1])
+    return replace(contender, seconds=[ends[-2][0] for ends in contender.ends], peak=peak)
 
 
 def report(title: str, ours: Contender, *peers: Contender) -> None:

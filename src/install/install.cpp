@@ -211,7 +211,10 @@ void build_stacks(Workspace& workspace, Supplier& supplier, const build::Consent
 
   // The first stack's record comes last, since it marks the whole generation as complete.
   const Stage stage(reporter, "Writing to the disk");
+  // Measuring takes a core, and syncing mostly waits.
+  const std::future<void> measured = std::async([&] { record_size(generation); });
   for (std::size_t i = records.size(); i-- > 0;) generation.stack(i).complete(records[i]);
+  measured.wait();
   throw_if_interrupted();
   built.draft = std::move(draft);
 }
@@ -282,13 +285,11 @@ void switch_to(Workspace& workspace, const Environment& environment, Built& buil
     environment.switch_to(built.draft->generation());
     built.installed.result = Installed::Result::switched;
     built.installed.generation = built.draft->generation().number();
-    const std::future<void> measured = std::async([&] { record_size(built.draft->generation()); });
     // Other users' layers may be built on the generations of a shared home. And where locks do not reach
     // other nodes, their jobs cannot be seen.
     const Home& home = workspace.home();
     if (keep && !home.is_shared_store() && !find_local_locks(home.root(), workspace.env()))
       prune_generations(home, environment, *keep, workspace.frontend());
-    measured.wait();
   }
   warn_of_old_shell(workspace, environment);
 }
