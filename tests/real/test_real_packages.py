@@ -13,8 +13,8 @@ from real import slow
 from server import Server
 
 pytestmark = [slow, needs_root]
-BASIC_PROGRAMS = """awk basename bash cat cp dirname env git grep head install ln ls micromamba mkdir mktemp mv nproc
-realpath rm sed sh sha256sum uname"""
+BASIC_PROGRAMS = """awk basename bash cat cp dirname env git grep head install ln ls micromamba mkdir
+mktemp mv nproc realpath rm sed sh sha256sum uname"""
 
 
 def test_each_creates_as_an_ordinary_user():

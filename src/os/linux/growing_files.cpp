@@ -19,6 +19,8 @@ using Clock = std::chrono::steady_clock;
 constexpr off_t smallest_followed = off_t{8} << 20U;
 constexpr std::size_t most_followed = 200;
 
+}  // namespace
+
 class FollowedFile {
  public:
   FollowedFile(File file, std::uint64_t size) : file_(std::move(file)), first_size_(size) {}
@@ -51,8 +53,6 @@ class FollowedFile {
   bool has_cached_pages_ = false;
   ContentHash hash_;
 };
-
-}  // namespace
 
 struct GrowingFiles::State {
   fs::path folder;
