@@ -40,7 +40,8 @@ NamedTask read_task(const yaml::Node& node) {
   } else {
     task.run = node.text();
   }
-  task.run = trim(task.run);
+  // A command that was copied from a web page may have no-break spaces, which the shell takes for letters.
+  task.run = trim(replace_all(task.run, "\u00a0", " "));
   if (task.run.empty() && task.needs.empty())
     throw node.error(fmt::format("the task {} has no command", task.name),
                      fmt::format("write it as in `{}: python train.py`", task.name));

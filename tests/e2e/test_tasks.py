@@ -44,6 +44,7 @@ def test_needs_run_first_and_once_and_arguments_stay_text(project):
     [
         "python show.py",
         "true && python show.py;",
+        "python\u00a0show.py",
         "python show.py  # it's shown",
         "# first\ntrue\npython \\\n  show.py\n# last\n",
         'python show.py "$@" | cat',

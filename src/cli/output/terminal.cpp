@@ -69,7 +69,11 @@ std::string Terminal::wrapped(const std::string& text) const {
 void Terminal::tick() {
   std::unique_lock lock(mutex_);
   while (!bars_ended_.wait_for(lock, std::chrono::milliseconds(500), [&] { return bars_.empty(); })) {
-    if (!is_asking_ && Clock::now() - drawn_at_ > std::chrono::milliseconds(400)) draw("");
+    const Clock::duration silence = is_asking_ ? Clock::duration() : Clock::now() - drawn_at_;
+    if (live_ && silence > std::chrono::milliseconds(400)) draw("");
+    const Bar& newest = bars_.rbegin()->second;
+    if (!live_ && silence > std::chrono::seconds(30))
+      draw(fmt::format("{} ({} so far)\n", printable(newest.label), clock_time(newest.seconds())));
   }
   is_ticking_ = false;
 }
@@ -89,7 +93,7 @@ void Terminal::draw(const std::string& lines) {
   // Cut to the width: a wrapped line could not be erased again.
   for (const Bar* bar : shown)
     text += bar->drawn(terminal_columns()).substr(0, terminal_columns() - 1) + "\n";
-  drawn_at_ = Clock::now();
+  if (live_ || !lines.empty()) drawn_at_ = Clock::now();
   put(stderr, text);
 }
 
@@ -171,7 +175,7 @@ int Terminal::begin(const std::string& label, std::uint64_t total_bytes, Work wo
   const std::lock_guard lock(mutex_);
   bars_.emplace(++last_task_, Bar{label, total_bytes, work});
   if (work != Work::unannounced) draw(live_ || total_bytes > 0 ? "" : printable(label) + "\n");
-  if (live_ && !std::exchange(is_ticking_, true)) {
+  if (!std::exchange(is_ticking_, true)) {
     if (ticker_.joinable()) ticker_.join();
     ticker_ = start_without_signals([this] { tick(); });
   }

@@ -62,7 +62,8 @@ class Terminal : public Frontend {
   void end(int task, bool done) override;
   /// Writes `lines` above the bars. The caller must hold the mutex.
   void draw(const std::string& lines);
-  /// Redraws the bars while there are any, so that their clocks run even when the work reports nothing.
+  /// Shows life while there are bars, even when the work reports nothing: it redraws them, or writes a line
+  /// now and then.
   void tick();
   [[nodiscard]] std::string wrapped(const std::string& text) const;
   [[nodiscard]] std::string tagged(std::string_view tag, int colour, const std::string& text) const;
@@ -77,7 +78,7 @@ class Terminal : public Frontend {
   std::map<int, Bar> bars_;
   int last_task_ = 0;
   std::size_t rows_drawn_ = 0;
-  Clock::time_point drawn_at_;
+  Clock::time_point drawn_at_ = Clock::now();
   std::condition_variable bars_ended_;
   std::thread ticker_;
   bool is_ticking_ = false;
