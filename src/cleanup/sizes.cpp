@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <future>
+
 #include "os/disk.h"
 #include "os/open_folder.h"
 
@@ -57,12 +59,16 @@ OwnFiles recorded_size(const Generation& generation) {
 
 }  // namespace
 
-void record_size(const Generation& generation) try {
-  const OwnFiles bytes = measure_own_files(generation);
-  disk::replace_file(size_record(generation),
-                     fmt::format("{}\n{}\n{}\nend\n", size_heading, bytes.all, bytes.unshared));
-} catch (const Error&) {
-  // Without the record, the files are measured.
+void record_size(const Generation& generation, const std::function<void()>& meanwhile) {
+  std::future<OwnFiles> measured = std::async([&] { return measure_own_files(generation); });
+  meanwhile();
+  try {
+    const OwnFiles bytes = measured.get();
+    disk::replace_file(size_record(generation),
+                       fmt::format("{}\n{}\n{}\nend\n", size_heading, bytes.all, bytes.unshared));
+  } catch (const Error&) {
+    // Without the record, the files are measured.
+  }
 }
 
 DiskMeter::DiskMeter(const Home& home, bool reads_files) : reads_files_(reads_files) {

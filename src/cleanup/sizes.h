@@ -1,6 +1,7 @@
 // How much of the disk environments take.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <set>
 
@@ -12,7 +13,8 @@ namespace envforge {
 std::uint64_t size_of(const fs::path& folder, bool with_linked);
 
 /// Notes in a new generation how large its own files are, for a list that has no time to look at each.
-void record_size(const Generation& generation);
+/// It measures while `meanwhile` runs, and writes afterwards.
+void record_size(const Generation& generation, const std::function<void()>& meanwhile);
 
 struct DiskUse {
   std::uint64_t own =

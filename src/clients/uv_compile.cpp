@@ -190,7 +190,9 @@ void require_same_packages(const Clients& clients, const PipProblem& problem, co
     bool is_another = earlier->file().path == package.file().path;
     if (earlier->is_from(Registry::extra_index)) {
       // That index may have been a mere copy of PyPI.
-      is_another = !is_on_pypi(clients.without_extra_indexes(), *earlier, about_only(problem, {}));
+      PipProblem unlocked = about_only(problem, {});
+      unlocked.preferred.clear();
+      is_another = !is_on_pypi(clients.without_extra_indexes(), *earlier, unlocked);
     } else if (earlier->version != package.version) {
       // Release 0.1.0 locked the packages of extra indexes as PyPI's.
       PipProblem alone = about_only(problem, {package.name + "===" + earlier->version});

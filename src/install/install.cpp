@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <future>
-
 #include "activate/drift.h"
 #include "activate/forwarding.h"
 #include "check/report_json.h"
@@ -212,9 +210,9 @@ void build_stacks(Workspace& workspace, Supplier& supplier, const build::Consent
   // The first stack's record comes last, since it marks the whole generation as complete.
   const Stage stage(reporter, "Writing to the disk");
   // Measuring takes a core, and syncing mostly waits.
-  const std::future<void> measured = std::async([&] { record_size(generation); });
-  for (std::size_t i = records.size(); i-- > 0;) generation.stack(i).complete(records[i]);
-  measured.wait();
+  record_size(generation, [&] {
+    for (std::size_t i = records.size(); i-- > 0;) generation.stack(i).complete(records[i]);
+  });
   throw_if_interrupted();
   built.draft = std::move(draft);
 }

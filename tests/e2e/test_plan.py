@@ -55,7 +55,7 @@ def test_the_binary_embeds_the_current_files():
 
 def test_no_gpu_is_a_normal_case(envforge):
     assert "gpus: []" in envforge("probe").out
-    assert "no GPU was found" in envforge("plan", envforge.manifest("framework: jax\n")).out
+    assert "no NVIDIA GPU was found" in envforge("plan", envforge.manifest("framework: jax\n")).out
 
 
 @pytest.mark.parametrize(
