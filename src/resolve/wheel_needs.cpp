@@ -184,11 +184,12 @@ Version WheelNeeds::latest_framework_for(const Package& wheel, const plan::Wheel
   const std::optional<Date> published =
       wheel.is_direct() ? std::nullopt
                         : newest_alone(solver_, problem, {wheel.name}, false)[wheel.name].published;
+  // Some are built against a candidate, just before the release.
+  const Date last_day = published.value_or(Date()) + std::chrono::days(7);
   const bool has_older_strings = contents.has_older_strings && !library.new_strings_since.empty();
   Version series;
   for (const auto& [release, date] : matrix_.facts().released.at(library.id)) {
-    // Some are built against a candidate, just before the release.
-    const bool was_out = published ? date <= *published + std::chrono::days(7) : has_older_strings;
+    const bool was_out = published ? date <= last_day : has_older_strings;
     if (was_out && (!has_older_strings || release < library.new_strings_since)) series = release.first(2);
   }
   return series;
