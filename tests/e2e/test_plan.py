@@ -135,3 +135,10 @@ def test_bad_usage_is_exit_2_with_a_next_step(envforge, arguments, words):
 def test_init_takes_no_version_for_the_manifests_name(envforge):
     assert '"tensorflow 2.16"' in envforge("init", "--framework", "tensorflow", "2.16", status=2).err
     assert not (envforge.folder / "2.16").exists()
+
+
+def test_wsl2_is_offered_only_where_the_stack_fits_there(envforge):
+    host = ("--gpu", "RTX 3090", "--driver", "560", "--os", "windows")
+    for release, is_offered in (("2.2", False), ("2.16", True)):
+        refusal = envforge("plan", envforge.manifest(f"framework: tensorflow {release}\n"), *host, status=3)
+        assert ("WSL2" in refusal.said) == is_offered
