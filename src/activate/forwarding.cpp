@@ -20,11 +20,16 @@ std::string format_environment_record(const fs::path& stable_path) {
   return std::string(environment_heading) + stable_path.string();
 }
 
+fs::path read_environment_record(const fs::path& file) {
+  const std::string record = try_read_file(file).value_or("");
+  return record.starts_with(environment_heading) ? record.substr(environment_heading.size()) : "";
+}
+
 fs::path stable_path_of(const fs::path& stack) {
   const fs::path generation = generation_of(stack);
-  const std::string record = try_read_file(environment_record(generation)).value_or("");
-  if (!record.starts_with(environment_heading)) return stack;
-  return record.substr(environment_heading.size()) + stack.string().substr(generation.string().size());
+  const fs::path stable = read_environment_record(environment_record(generation));
+  return stable.empty() ? stack
+                        : fs::path(stable.string() + stack.string().substr(generation.string().size()));
 }
 
 bool is_inside(const Environ& env, const fs::path& generation) {

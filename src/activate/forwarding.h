@@ -9,6 +9,8 @@ namespace envforge::activate {
 /// The record that gives the stable path of a generation's environment. Release 0.1.0 wrote none.
 fs::path environment_record(const fs::path& generation);
 std::string format_environment_record(const fs::path& stable_path);
+/// The stable path in such a record. It is empty if the file is missing or damaged.
+fs::path read_environment_record(const fs::path& file);
 
 /// Where envs/NAME leads to this stack, while its generation is current. For one of no environment, that is
 /// itself.

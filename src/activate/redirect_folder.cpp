@@ -1,5 +1,6 @@
 #include "activate/redirect_folder.h"
 
+#include "activate/forwarding.h"
 #include "activate/launch.h"
 
 namespace envforge::activate {
@@ -26,6 +27,15 @@ fs::path generation_behind(const fs::path& redirect) {
   if (marker.empty()) return {};
   return redirect.parent_path().parent_path() / "generations" / redirect.filename() /
          marker.substr(marker_start.size());
+}
+
+fs::path shown_environment_record(const fs::path& editor_folder) {
+  return editor_folder / records_folder / "shown-environment";
+}
+
+fs::path folder_behind(const fs::path& folder) {
+  const fs::path environment = on_windows ? read_environment_record(shown_environment_record(folder)) : "";
+  return environment.empty() ? generation_behind(folder) : environment;
 }
 
 }  // namespace envforge::activate

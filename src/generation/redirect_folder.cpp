@@ -54,7 +54,7 @@ void add_programs(const fs::path& redirect, const fs::path& generation) {
       put_in_place(redirect / "Scripts" / name, redirect,
                    [&](const fs::path& draft) { disk::share_file(launcher, draft); });
   }
-  for (const auto& [path, text] : activate::scripts_for_windows(redirect.filename())) {
+  for (const auto& [path, text] : activate::scripts_for_windows(generation.parent_path().filename())) {
     disk::make_folders((redirect / path).parent_path());
     if (try_read_file(redirect / path) != text) disk::replace_file(redirect / path, text);
   }
@@ -103,9 +103,7 @@ void switch_redirect_folder(const fs::path& redirect, const fs::path& generation
   }
 }
 
-void refresh_redirect_folder(const fs::path& redirect) {
-  const fs::path generation = activate::generation_behind(redirect);
-  if (generation.empty()) return;
+void show_programs(const fs::path& redirect, const fs::path& generation) {
   add_programs(redirect, generation);
   for (const std::string& name : names_in(redirect / "Scripts")) {
     const bool is_ours = is_same_file(redirect / "Scripts" / name, activate::launcher_path(redirect));
@@ -116,6 +114,13 @@ void refresh_redirect_folder(const fs::path& redirect) {
   if (const auto settings = try_read_file(generation / "pyvenv.cfg");
       settings && settings != try_read_file(redirect / "pyvenv.cfg"))
     disk::replace_file(redirect / "pyvenv.cfg", *settings);
+  disk::try_remove(leftovers_of(redirect));
+}
+
+void refresh_redirect_folder(const fs::path& redirect) {
+  const fs::path generation = activate::generation_behind(redirect);
+  if (generation.empty()) return;
+  show_programs(redirect, generation);
   show_cuda(redirect, generation);
   disk::try_remove(leftovers_of(redirect));
 }

@@ -154,7 +154,7 @@ int main(int argc, char** argv) try {
   const Environ env = current_environ();
   host::ThisMachine machine(
       env, [](const std::string& text) { std::fprintf(stderr, "envforge: %s\n", text.c_str()); });
-  if (const fs::path current = activate::generation_behind(own); !current.empty()) {
+  if (const fs::path current = activate::folder_behind(own); !current.empty()) {
     pass_on(current / self.lexically_relative(own), words, env);
   } else if (self.parent_path().filename() != activate::records_folder) {
     become_python(self, called, words, machine);

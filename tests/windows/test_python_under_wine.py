@@ -103,3 +103,22 @@ def test_a_project_is_imported_with_the_markers_of_windows(envforge):
     (envforge.folder / "requirements.txt").write_text(lines, encoding="utf-16")
     text = envforge.json("import", "requirements.txt")["text"]
     assert "tensorflow 2.10.1" in text and "pywin32" in text and "uvloop" not in text
+
+
+def test_editors_find_the_environment_in_the_project(small):
+    folder = small.folder / ".venv-envforge"
+    python = folder / "Scripts/python.exe"
+    assert (folder / "pyvenv.cfg").read_text() == (small.path() / "pyvenv.cfg").read_text()
+    code = "import numpy, os; print(os.environ['ENVFORGE_NAME'])"
+    assert small.other(python, "-c", code).strip() == "demo"
+    assert "Pretty-print" in small.other(python.with_name("tabulate.exe"), "--help")
+    script = small.folder / "activated.bat"
+    script.write_text("@call .venv-envforge\\Scripts\\activate.bat\r\n@echo %ENVFORGE_NAME%\r\n")
+    assert small.other("cmd", "/c", on_z(script)).strip() == "demo"
+    # As `git clean -x` would.
+    shutil.rmtree(folder)
+    small("verify", "demo")
+    small("create", "--locked")
+    assert small.other(python, "-c", code).strip() == "demo"
+    small("remove", "demo")
+    assert not folder.exists()
