@@ -11,6 +11,7 @@
 #include "os/disk.h"
 #include "os/file_hash.h"
 #include "store/store.h"
+#include "util/hash.h"
 #include "util/url.h"
 #include "util/yaml.h"
 
@@ -118,6 +119,33 @@ void find_archives(const fs::path& folder, std::map<std::string, fs::path>& foun
       find_archives(folder / name, found);
   }
 }
+
+/// Checks each archive as soon as it is complete. micromamba unpacks the last one on a single core, so this
+/// costs no time then.
+class ArchiveChecker {
+ public:
+  void check_if_complete(const fs::path& archive, const fetch::ExpectedFile& expected) {
+    const FileStatus status = status_of(archive);
+    if (status.size != expected.size || looked_at_.contains(archive)) return;
+    looked_at_[archive] = std::nullopt;
+    try {
+      if (sha256_of_file(archive) == expected.sha256) looked_at_[archive] = status.modified;
+    } catch (const Error&) {
+      // micromamba has deleted it, to try again.
+    }
+  }
+
+  /// It throws if the archive is not the expected one. Several threads may call it.
+  void require(const fs::path& archive, const fetch::ExpectedFile& expected) const {
+    const auto earlier = looked_at_.find(archive);
+    // micromamba may have downloaded it again.
+    if (earlier == looked_at_.end() || earlier->second != status_of(archive).modified)
+      fetch::verify_file(archive, expected);
+  }
+
+ private:
+  std::map<fs::path, std::optional<std::uint64_t>> looked_at_;  ///< with its time, if its hash was right
+};
 
 /// Lists of the files' URLs, which micromamba fetches with no solve. So it does not matter what the channel's
 /// index says of them today. There is a further list for each further mirror of a channel.
@@ -306,6 +334,7 @@ std::vector<fs::path> download_conda(const Clients& clients, const Packages& pac
   for (const Package& package : packages) found[package.file_name()] = "";
   Task task(clients.reporter(), counted(packages.size(), "package") + " from conda-forge",
             total_size(packages));
+  ArchiveChecker checker;
   const auto measure = [&] {
     find_archives(work / "pkgs", found);
     std::uint64_t bytes = 0;
@@ -313,12 +342,19 @@ std::vector<fs::path> download_conda(const Clients& clients, const Packages& pac
     task.reached(bytes);
     if (on_tick) on_tick();
   };
+  const auto follow = [&] {
+    measure();
+    for (const Package& package : packages) {
+      if (const fs::path& archive = found.at(package.file_name()); !archive.empty())
+        checker.check_if_complete(archive, clients.locations().expected_file(package));
+    }
+  };
   ProcessResult finished;
   for (const std::string& list : explicit_lists(clients, packages)) {
     disk::remove(work / "locked.txt");
     disk::write_new(work / "locked.txt", list, 0600);
     finished = clients.micromamba(Platform::of_this_program(),
-                                  {"--download-only", "--json", "--file", "locked.txt"}, work, {}, measure);
+                                  {"--download-only", "--json", "--file", "locked.txt"}, work, {}, follow);
     if (finished.ok()) break;
   }
   if (!finished.ok()) {
@@ -336,7 +372,7 @@ std::vector<fs::path> download_conda(const Clients& clients, const Packages& pac
                     "run the command again with -v to see what it did");
   }
   pool.for_each(packages.size(), [&](std::size_t i) {
-    fetch::verify_file(archives[i], clients.locations().expected_file(packages[i]));
+    checker.require(archives[i], clients.locations().expected_file(packages[i]));
   });
   return archives;
 }

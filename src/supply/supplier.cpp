@@ -234,7 +234,7 @@ void Supplier::take_from_micromamba(Packages packages) {
   const std::vector<fs::path> archives =
       download_conda(clients_, packages, work.path(), pool_, [&] { growing.look(); });
   const Task task(clients_.reporter(), "Adding them to the store");
-  for (const fs::path& archive : archives) disk::remove(archive);
+  pool_.for_each(archives.size(), [&](std::size_t i) { disk::remove(archives[i]); });
   std::vector<store::NewEntry> entries;
   for (std::size_t i = 0; i < packages.size(); ++i)
     entries.push_back({store::key_of(packages[i]), unpacked_beside(archives[i]),
