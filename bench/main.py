@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Optional
 
 import cluster
+import course
 import logs
 import packages
 import projects
@@ -182,8 +183,13 @@ class Bench:
             self.clients("tensorflow-2.12"),
         )
 
+    def on_equal_terms(self, *contenders: Contender) -> list[Contender]:
+        """Nobody starts with the other's gigabytes in the page cache."""
+        return [replace(each, before=wiping(self.home, self.peer)) for each in contenders]
+
     def pytorch(self) -> None:
-        self.race("Cold pytorch from nginx", self.runs, self.ours("pytorch"), self.clients("pytorch"))
+        contenders = self.on_equal_terms(self.ours("pytorch"), self.clients("pytorch"))
+        self.race("Cold pytorch from nginx", self.runs, *contenders)
 
     def daily(self) -> None:
         daily = Daily(self.program, self.work, self.url, self.env, self.runs)
@@ -247,9 +253,9 @@ class Bench:
 
     def public(self) -> None:
         for runbook in (CUDA, "tensorflow-2.12"):
-            peer = self.clients(runbook, public=True)
-            self.race(f"Cold {runbook} with no mirror", self.runs, self.ours(runbook, "none"), peer)
-        ours, peer = self.ours("pytorch", "none"), self.clients("pytorch", public=True)
+            contenders = self.on_equal_terms(self.ours(runbook, "none"), self.clients(runbook, public=True))
+            self.race(f"Cold {runbook} with no mirror", self.runs, *contenders)
+        ours, peer = self.on_equal_terms(self.ours("pytorch", "none"), self.clients("pytorch", public=True))
         for each, prefix in ((ours, self.home / "envs/pytorch"), (peer, self.peer / "env")):
             each.commands.append([prefix / "bin/python", "-c", FIRST_STEP])
         race("From pytorch's lock to the first training step, with no mirror", self.runs, ours, peer)
@@ -277,6 +283,10 @@ class Bench:
         cluster.time_starts(self.program, self.baseline or self.program, work, self.env, self.runs * 30)
         cluster.time_report(self.program, work, self.env, self.runs)
 
+    def course(self) -> None:
+        self.ours("pytorch")
+        course.time_course(self.program, self.work / "course", self.url, self.env, self.runs)
+
     def scale(self) -> None:
         self.ours(CUDA)
         gpus = ["GTX 1080 Ti", "RTX 2080", "RTX 3090", "A100", "H100", "RTX 4090", "RTX 5090"]
@@ -289,7 +299,7 @@ class Bench:
             for count in (50, 500)
         )
         self.race("plan, each host with a driver of its own", self.runs, few, many)
-        homes = {count: {**self.env, "ENVFORGE_HOME": str(self.home / str(count))} for count in (10, 100)}
+        homes = {count: {**self.env, "ENVFORGE_HOME": str(self.home / str(count))} for count in (50, 500)}
         wiping(self.home)()
         for count, env in homes.items():
             Contender(
@@ -328,6 +338,7 @@ def main() -> None:
         "memory",
         "scale",
         "cluster",
+        "course",
     ]
     parser = argparse.ArgumentParser(prog="bench/run")
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)} (default: all)")
