@@ -166,7 +166,7 @@ add_custom_target(check_layers DEPENDS layers.checked)
 include(cmake/Embed.cmake)
 file(GLOB tables CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
   manifests/matrix/*.yaml manifests/platforms/*.yaml manifests/doctor/*.yaml manifests/formats/*.yaml manifests/import/*.yaml manifests/clients/*.yaml
-  manifests/consent/*.yaml)
+  manifests/consent/*.yaml manifests/watch/*.yaml)
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" kernels/*.cu templates/*)
 list(FILTER embedded EXCLUDE REGEX "__pycache__")
 envforge_embed(OUTPUT "${PROJECT_BINARY_DIR}/resources.cpp" FILES ${embedded} docs/glossary.md TABLES ${tables} PROGRAMS envforge-launcher envforge-smoke)

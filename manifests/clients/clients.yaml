@@ -11,3 +11,5 @@ uv:
   oldest: 0.10.12
   # Older ones can take Windows's processor to be x86_64, and then leave out whatever is marked for AMD64.
   oldest_for_windows: 0.13.10
+py-spy:  # `watch` reads Python's stacks with it
+  oldest: 0.4.0  # the first that knows Python 3.12 and 3.13

@@ -24,7 +24,7 @@ rules:
     sample: 'Error 804: forward compatibility was attempted on non supported HW'
     causes:
       - {cause: driver-broken, weight: 85, says: 'libcuda is newer than the loaded kernel module, as it is after an update', fix: '`sudo reboot`'}
-      - {cause: driver-too-old, weight: 80, likelier_with: container, says: "A container's CUDA is newer than the host's driver, and its forward-compatibility libcuda works only on data-centre GPUs", fix: 'update the driver, or take an older CUDA: <replan>'}
+      - {cause: driver-too-old, weight: 80, likelier_with: container, says: "A container's CUDA is newer than the host's driver, and its forward-compatibility libcuda works only on data-centre GPUs", fix: 'update the host''s driver, or take an image for an older CUDA. Taking cuda/compat off the image''s library path also works if both are of one major CUDA'}
       - {cause: wrong-library, weight: 60, says: 'cuda/compat is on the library path', fix: '<path>'}
   - signs: ['(Error 802: )?system not yet initialized', 'CUDA_ERROR_SYSTEM_NOT_READY', 'cudaErrorSystemNotReady', '<status>802\b']
     source: CUDA, the texts in libcudart
@@ -110,8 +110,8 @@ rules:
     sample: 'RuntimeError: Found no NVIDIA driver on your system.'
     causes: &no-driver
       - {cause: driver-broken, weight: 68, says: "NVIDIA's driver is not installed or not loaded. Only the driver supplies libcuda: no toolkit or environment does", fix: '<driver>. In a container, <pass>. With no NVIDIA GPU, run the program on the CPU'}
-      - {cause: gpu-hidden, weight: 66, says: 'The driver cannot be reached from here: a container or a job was not given the GPU', fix: '<pass>'}
-      - {cause: missing-library, weight: 40, says: "The driver's folder is not on the library path", fix: '`ldconfig -p | grep libcuda`; under WSL2 add /usr/lib/wsl/lib to LD_LIBRARY_PATH'}
+      - {cause: gpu-hidden, weight: 66, likelier_with: container, says: 'The driver cannot be reached from here: a container or a job was not given the GPU', fix: '<pass>'}
+      - {cause: missing-library, weight: 40, likelier_with: system=wsl2, says: "The driver's folder is not on the library path", fix: '`ldconfig -p | grep libcuda`; under WSL2 add /usr/lib/wsl/lib to LD_LIBRARY_PATH'}
   - signs:
       - '<loading><driver>(…<lost>)?'
       - '<driver>: <lost>'
@@ -131,8 +131,9 @@ rules:
     sample: 'E cuda_driver.cc:271] failed call to cuInit: CUDA_ERROR_NO_DEVICE'
     role: fallback
     causes: &no-device
-      - {cause: gpu-hidden, weight: 80, says: 'The driver shows this process no GPU', fix: '`echo "$CUDA_VISIBLE_DEVICES"`, and look for it in the script: empty or -1 hides every GPU. In a container or a job, <pass>. Under WSL2, `export LD_LIBRARY_PATH=/usr/lib/wsl/lib`, since a Linux libcuda hides that of Windows'}
+      - {cause: gpu-hidden, weight: 80, says: 'The driver shows this process no GPU', fix: '`echo "$CUDA_VISIBLE_DEVICES"`, and look for it in the script: empty, -1 or the number of a GPU that is not there hides every GPU, so remove it. In a container or a job, <pass>. Under WSL2, `export LD_LIBRARY_PATH=/usr/lib/wsl/lib`, since a Linux libcuda hides that of Windows'}
       - {cause: driver-broken, weight: 55, says: 'The driver has not taken the GPU', fix: '<driver>'}
+      - {cause: driver-too-old, weight: 40, says: 'The driver may be older than the build needs', fix: 'update the driver[[ to {needs_driver}]], or: <replan>'}
   - signs: ['CUDA_ERROR_NO_DEVICE', 'cudaErrorNoDevice', 'no CUDA-capable device is detected', 'No CUDA GPUs are available', 'No visible GPU devices', '<status>100\b', 'No supported gpu backend found', 'CUDAAccelerator` can not run on your system']
     source: CUDA, the texts in libcudart; PyTorch 2.6, libc10_cuda
     sample: 'RuntimeError: No CUDA GPUs are available'

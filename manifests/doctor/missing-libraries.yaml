@@ -12,7 +12,7 @@ rules:
   - signs: ['<loading><toolkit>(…<lost>)?', '<toolkit>: <lost>', 'failed to open <toolkit>']
     source: glibc
     sample: 'ImportError: libcudart.so.11.0: cannot open shared object file'
-    causes: [{cause: missing-library, weight: 86, says: '{library} is not on the library path. It is part of CUDA {cuda}, and no other major release can stand in', fix: '[[`envforge verify {env} --repair`||install CUDA {cuda} (a manifest with `cuda: {cuda}` does), and put its `lib64` on LD_LIBRARY_PATH, or its `bin` on PATH on Windows. Or install the package''s build for the CUDA that you have]]'}]
+    causes: [{cause: missing-library, weight: 86, says: '{library} is not on the library path. It is part of CUDA {cuda}, and no other major release can stand in', fix: '[[`envforge verify {env} --repair`||install CUDA {cuda} (a manifest with `cuda: {cuda}` does), and put its `lib64` on LD_LIBRARY_PATH, or its `bin` on PATH on Windows. Or install the package''s build for the CUDA that you have[[. {built_with}]]]]'}]
   - signs: ['\[WinError (126|1114)\]…Error loading "[^"]*?(?P<library>(fbgemm|c10|asmjit|shm|torch_python)\.dll)" or one of its dependencies', 'Microsoft Visual C\+\+ Redistributable is not installed', '<loading>(the DLL\(s\) '')?(msvcp140\w*|vcruntime140\w*|libomp140[\w.]*)\.dll', 'DLL\) initialization routine failed']
     source: PyTorch, torch/__init__.py; pytorch/pytorch#131662
     sample: 'OSError: [WinError 126] Not found. Error loading "C:\v\torch\lib\fbgemm.dll" or one of its dependencies.'

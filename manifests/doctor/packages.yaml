@@ -81,11 +81,25 @@ rules:
     source: PyTorch, torch/serialization.py
     sample: '_pickle.UnpicklingError: Weights only load failed.'
     causes: [{cause: python-package, weight: 85, says: 'From PyTorch 2.6 on, `torch.load` refuses checkpoints that hold more than weights', fix: 'if you trust the file, pass `weights_only=False` or `export TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD=1`; or install torch<2.6'}]
-  - signs: ['but Transformers does not recognize this architecture', '`rope_scaling` must be a dictionary with', 'data did not match any variant of untagged enum', 'Tokenizer class \w+ does not exist or is not currently imported']
+  - signs: ['but Transformers does not recognize this architecture', '`rope_scaling` must be a dictionary with', 'data did not match any variant of untagged enum', 'Tokenizer class \w+ does not exist or is not currently imported', 'KeyError: ''(llama|mistral|mixtral|gemma\d?|qwen\d\w*|phi\d?|llava\w*)''', 'Unrecognized configuration class']
     source: Transformers, configuration_auto.py
     sample: 'ValueError: The checkpoint has model type `newnet` but Transformers does not recognize this architecture.'
     packages: [transformers]
     causes: [{cause: python-package, weight: 88, says: 'The model is newer than this Transformers', fix: 'run `{upgrade transformers tokenizers}`'}]
+  - signs: ['Model architectures \[[^\]]*\] (are not supported for now|failed to be inspected)']
+    source: vLLM, models/registry.py
+    sample: "ValueError: Model architectures ['NewForCausalLM'] are not supported for now."
+    packages: [vllm]
+    causes: [{cause: python-package, weight: 80, says: 'The model is newer than this vLLM, or one of the packages that it needs does not load', fix: 'run `{upgrade vllm transformers}`; an error further up names a package that does not load'}]
+  - signs: ['''NoneType'' object has no attribute ''origin''', 'Could not find module ''_\w+_(cpu|cuda)'' in', 'An issue occurred while importing ''(torch-\w+|pyg-lib)''']
+    source: PyTorch Geometric and its extensions
+    sample: "AttributeError: 'NoneType' object has no attribute 'origin'"
+    packages: [torch-scatter, torch-sparse, torch-cluster]
+    causes: [{cause: python-package, weight: 82, says: 'torch-scatter, torch-sparse or torch-cluster was built for another PyTorch, another CUDA, or only the CPU', fix: 'uninstall them, and install the wheels that PyTorch Geometric publishes for exactly your torch and CUDA, with `--no-cache-dir`'}]
+  - signs: ['Cannot find DGL C\+\+ \w+ library', 'Device API (cuda|gpu) is not enabled', 'Compile with USE_CUDA=1 to enable GPU usage', 'Cannot use GPU because you have installed CPU version PaddlePaddle', 'XGBoost version not compiled with GPU support', 'GPU Tree Learner was not enabled in this build', 'Cannot use GPU in CPU-only Caffe']
+    source: DGL; MXNet; PaddlePaddle; XGBoost; LightGBM; Caffe
+    sample: 'DGLError: Device API cuda is not enabled.'
+    causes: [{cause: python-package, weight: 88, says: 'This library is its build for the CPU, or for another release of the framework', fix: 'uninstall it, and install its build for your CUDA and your framework, as its own site names it'}]
   - signs: ['multiple CuPy packages are installed']
     source: CuPy, _environment.py
     sample: 'UserWarning: CuPy may not function correctly because multiple CuPy packages are installed'
@@ -110,7 +124,7 @@ rules:
     causes: [{cause: python-package, weight: 85, says: 'The code needs parts that newer releases of setuptools and Python have removed', fix: 'run `{install setuptools<70}` ("setuptools<59.6" for distutils.version), or use Python 3.11 or earlier'}]
   - signs: ['cannot import name ''\w+'' from ''(?P<package>\w+)[\w.]*'' \(([^)]*-packages|unknown location)', 'module ''(?P<package>torch|torchvision|torchaudio|triton|jax|jaxlib|flax|ml_dtypes|tensorflow|keras|scipy|PIL|cv2|transformers|huggingface_hub|cupy|numba|onnxruntime|tensorrt|collections)[\w.]*'' has no attribute', 'cannot import name ''\w+'' from ''(?P<package>tensorflow|keras|jax|jaxlib|torch|torchvision|ml_dtypes|typing_extensions|transformers|huggingface_hub|diffusers|accelerate|peft|triton|scipy|collections)\b', 'No module named ''(?P<module>(?P<package>tensorflow|keras|jax|jaxlib|torch|torchvision|torchaudio|transformers|diffusers|pytorch_lightning|mmcv|triton|vllm|scipy|sklearn)\.[\w.]+)''']
     source: Python
-    sample: "ImportError: cannot import name 'cached_download' from 'huggingface_hub' (/v/site-packages/huggingface_hub/__init__.py)"
+    sample: "ImportError: cannot import name 'old_download' from 'huggingface_hub' (/v/site-packages/huggingface_hub/__init__.py)"
     causes: [{cause: python-package, weight: 78, says: 'The code was written for another version of {package} than the installed one', fix: 'install the version of {package} that the project names, or that was current when it was written; or change the version of the package that imports it. If the two should fit, remove both and install them afresh. `pip check` shows known misfits, and `envforge import` resolves a project as of its date'}]
   - signs: ['got an unexpected keyword argument ''(?P<argument>\w+)''']
     source: Python
@@ -129,11 +143,11 @@ rules:
       - {cause: version-conflict, weight: 75, says: "The package needs a CUDA driver, and the solver was told of none, or of an older one. pixi goes by the manifest, not by the machine", fix: 'for pixi, add `cuda = "12"` under `[system-requirements]`; for conda, `export CONDA_OVERRIDE_CUDA=12`'}
       - {cause: driver-too-old, weight: 55, says: 'The driver is older than the package needs', fix: '`nvidia-smi` shows the newest CUDA that it serves'}
       - {cause: driver-broken, weight: 45, says: 'The solver found no driver', fix: '<driver>'}
-  - signs: ['(No matching distribution found for|Could not find a version that satisfies the requirement) (?P<package>[\w-]+)==[\d.]+\+\w+']
+  - signs: ['(No matching distribution found for|Could not find a version that satisfies the requirement) (?P<package>[\w-]+)===?(?P<asked>[\d.]+)\+\w+']
     source: pip
     sample: 'ERROR: No matching distribution found for torch==2.1.0+cu118'
     causes: [{cause: version-conflict, weight: 85, says: 'A version with a `+` is not on PyPI, but only on the index of {package}''s makers, and only for some Pythons', fix: 'add their index for that CUDA with `--extra-index-url`, and use a Python of that release''s time. `envforge import` does both'}]
-  - signs: ['(No matching distribution found for|Could not find a version that satisfies the requirement) (?P<package>[\w-]+)', 'ResolutionImpossible', 'is not a supported wheel on this platform', 'No solution found when resolving', 'UnsatisfiableError|Could not solve for environment specs|ResolvePackageNotFound|PackagesNotFoundError', 'requires a different Python: ']
+  - signs: ['(No matching distribution found for|Could not find a version that satisfies the requirement) (?P<package>[\w-]+)(===?(?P<asked>[\d.]+))?', 'ResolutionImpossible', 'is not a supported wheel on this platform', 'No solution found when resolving', 'UnsatisfiableError|Could not solve for environment specs|ResolvePackageNotFound|PackagesNotFoundError', 'requires a different Python: ']
     source: pip; uv; conda
     sample: 'ERROR: No matching distribution found for tensorflow==1.15'
     causes: [{cause: version-conflict, weight: 70, says: 'No release[[ of {package}]] fits this Python, this system and the other requirements', fix: 'use a 64-bit Python of that release''s time, or loosen the pin. `envforge matrix` shows which Python each framework takes, and `envforge import FILE --relax` finds the fewest pins to move'}]

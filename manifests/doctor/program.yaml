@@ -8,6 +8,10 @@ rules:
     source: PyTorch 2.6, libtorch_cpu; TensorFlow; NumPy
     sample: 'RuntimeError: mat1 and mat2 shapes cannot be multiplied (8x100 and 64x10)'
     causes: [{cause: crash, weight: 85, says: 'This is a mistake in the program''s own code or data[[, near {place}]]: the shapes of two tensors do not fit', fix: 'print the shapes there, and correct the layer''s size or the input''s'}]
+  - signs: ['view size is not compatible with input tensor''s size and stride']
+    source: PyTorch
+    sample: "RuntimeError: view size is not compatible with input tensor's size and stride"
+    causes: [{cause: crash, weight: 85, says: 'The program''s own code[[, near {place},]] calls `.view` on a tensor that is not contiguous, as later releases of PyTorch make some', fix: 'write `.reshape` in place of `.view`'}]
   - signs: ['not implemented for ''(Half|BFloat16)''']
     source: PyTorch, ATen/Dispatch.h
     sample: 'RuntimeError: "addmm_impl_cpu_" not implemented for ''Half'''

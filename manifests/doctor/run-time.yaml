@@ -39,7 +39,7 @@ rules:
     source: PyTorch 2.6, libtorch_cpu
     sample: 'RuntimeError: probability tensor contains either `inf`, `nan` or element < 0'
     causes: [{cause: crash, weight: 85, says: 'The program''s numbers have become NaN or left their range, as float16 or too high a learning rate makes them', fix: 'use bfloat16 or float32, lower the learning rate, and check the data. For a binary loss, use BCEWithLogitsLoss'}]
-  - signs: ['Could not create cudnn handle(: CUDNN_STATUS_\w+)?', 'failed to create cublas handle(: CUBLAS_STATUS_\w+)?', '(CUDNN|CUBLAS|CUSOLVER)_STATUS_NOT_INITIALIZED', 'cublas runtime error : library not initialized', 'Possibly insufficient driver version']
+  - signs: ['Could not create cudnn handle(: CUDNN_STATUS_\w+)?', 'failed to create cublas handle(: CUBLAS_STATUS_\w+)?', '(CUDNN|CUBLAS|CUSOLVER)_STATUS_NOT_INITIALIZED', 'cublas runtime error : library not initialized', 'Possibly insufficient driver version', 'perform BLAS operation using StreamExecutor without BLAS support', 'cublas runtime error : resource allocation failed', 'InternalError: Failed to create session']
     source: TensorFlow 2.19, libtensorflow_cc and libtensorflow_framework
     sample: 'E cuda_dnn.cc:329] Could not create cudnn handle: CUDNN_STATUS_INTERNAL_ERROR'
     role: echo
@@ -47,12 +47,12 @@ rules:
     causes:
       - {cause: out-of-memory, weight: 72, says: 'The library found no GPU memory to start in: the framework or another process had taken it all', fix: '<holders>. If the GPU is empty, `unset LD_LIBRARY_PATH`, delete ~/.nv, and run once on the CPU to rule out a bad index'}
       - {cause: wrong-library, weight: 55, says: 'cuDNN or cuBLAS is of another CUDA release', fix: '<path>'}
-      - {cause: driver-too-old, weight: 45, says: 'The driver is older than this cuDNN needs', fix: '<replan>'}
+      - {cause: driver-too-old, weight: 45, says: 'The driver is older than this cuDNN needs', fix: 'update the driver[[ to {needs_driver} or later]], or: <replan>'}
   - signs: ['CUFFT_INTERNAL_ERROR']
     source: cuFFT, cufft.h
     sample: 'RuntimeError: cuFFT error: CUFFT_INTERNAL_ERROR'
     causes:
-      - {cause: gpu-unsupported, weight: 66, escapes_audit: true, says: 'The cuFFT of CUDA 11.6 and 11.7 fails on Ada GPUs, such as the RTX 40 series and the L4', fix: 'take a build for CUDA 11.8 or later: <replan>'}
+      - {cause: gpu-unsupported, weight: 66, escapes_audit: true, only_if: ['capability>=8.9', 'cuda<11.8'], likelier_with: ['capability>=8.9'], says: 'The cuFFT of CUDA 11.6 and 11.7 fails on Ada GPUs, such as the RTX 40 series and the L4', fix: 'take a build for CUDA 11.8 or later: <replan>'}
       - {cause: out-of-memory, weight: 62, says: 'cuFFT had too little GPU memory to work in', fix: '<holders>'}
   - signs: ['(CUDNN|CUSOLVER)_STATUS_INTERNAL_ERROR', 'Failed to get convolution algorithm', 'DNN library (initialization failed|is not found)', 'Fail to find the dnn implementation', 'unable to find (an engine|a valid cuDNN algorithm)', 'No algorithm worked', 'RET_CHECK failure…dnn != nullptr', 'Failed to determine best cudnn convolution algorithm']
     source: PyTorch 2.6, libtorch_cuda; TensorFlow 2.19, libtensorflow_cc and libtensorflow_framework
@@ -64,6 +64,7 @@ rules:
       - {cause: missing-library, weight: 58, says: 'cuDNN, or a part of it, is not installed', fix: '[[`envforge verify {env} --repair`||install the cuDNN that the framework was built with; <inspect>]]'}
       - {cause: wrong-library, weight: 56, says: 'The library that was loaded is of another version than the framework needs', fix: '<path>'}
       - {cause: gpu-unsupported, weight: 35, says: 'The library has no code for this GPU', fix: '<replan>'}
+      - {cause: driver-too-old, weight: 34, says: 'The driver may be older than this cuDNN needs', fix: 'update the driver[[ to {needs_driver} or later]], or: <replan>'}
   - signs: ['CUBLAS_STATUS_(INVALID_VALUE|INTERNAL_ERROR|NOT_SUPPORTED)']
     source: cuBLAS, cublas_api.h; Fictionarry/TalkingGaussian#14
     sample: 'RuntimeError: CUDA error: CUBLAS_STATUS_INVALID_VALUE when calling `cublasSgemm`'
@@ -71,8 +72,18 @@ rules:
     causes:
       - {cause: wrong-library, weight: 66, says: 'cuBLAS and cuBLASLt may come from different CUDA releases', fix: '<path>, or a build for a newer CUDA'}
       - {cause: crash, weight: 60, says: 'The program may multiply matrices whose sizes do not fit', fix: 'one run on the CPU gives the real message'}
-      - {cause: gpu-unsupported, weight: 50, escapes_audit: true, says: 'The GPU may lack the number format, as those before Ampere lack bfloat16', fix: 'use float16 or float32 in place of bfloat16 or int8'}
-  - signs: ['(CUBLAS|CUDNN)_STATUS_EXECUTION_FAILED', 'Blas \w+ launch failed', 'CUDNN_STATUS_MAPPING_ERROR']
+      - {cause: gpu-unsupported, weight: 50, escapes_audit: true, only_if: [capability<8.0, bfloat16], says: 'The GPU may lack the number format, as those before Ampere lack bfloat16', fix: 'use float16 or float32 in place of bfloat16 or int8'}
+      - {cause: gpu-unsupported, weight: 48, says: 'The GPU may be newer than this cuBLAS', fix: 'take a build for a newer CUDA: <replan>'}
+  - signs: ['CUBLAS_STATUS_EXECUTION_FAILED when calling']
+    source: PyTorch, CUDABlas.cpp; coqui-ai/TTS#1517
+    sample: 'RuntimeError: CUDA error: CUBLAS_STATUS_EXECUTION_FAILED when calling `cublasSgemm`'
+    role: echo
+    causes:
+      - {cause: wrong-library, weight: 62, says: 'The system''s cuBLAS may have been loaded in place of the framework''s own', fix: '<path>'}
+      - {cause: gpu-unsupported, weight: 60, says: 'The GPU is newer than this CUDA, as an RTX 30 or an A100 is for CUDA 10', fix: 'take a build for a newer CUDA: <replan>'}
+      - {cause: crash, weight: 58, says: 'An earlier kernel of the program may have failed, on a bad index or shape', fix: 'one run on the CPU gives the real message'}
+      - {cause: out-of-memory, weight: 54, says: 'The GPU had no memory left for the operation', fix: '<holders>'}
+  - signs: ['(CUBLAS|CUDNN)_STATUS_EXECUTION_FAILED', 'Blas \w+ launch failed', 'CUDNN_STATUS_MAPPING_ERROR', 'cublas runtime error : the GPU program failed to execute', 'cuDNN \w* ?launch fail(ure|ed)', 'Failed to call (ThenRnn|DoRnn)\w+']
     source: TensorFlow 2.19, libtensorflow_cc and libtensorflow_framework
     sample: 'InternalError: Blas GEMM launch failed'
     role: echo
@@ -90,6 +101,7 @@ rules:
     causes:
       - {cause: crash, weight: 62, says: 'cuDNN does not take this input: it may be too large, empty, of mixed types or not contiguous', fix: 'lower the batch size, and call `.contiguous()`. `torch.backends.cudnn.enabled = False` does without cuDNN'}
       - {cause: wrong-library, weight: 50, says: 'cuDNN may be of another version than the framework needs', fix: '<path>'}
+      - {cause: gpu-unsupported, weight: 45, says: 'The GPU may be newer than this cuDNN', fix: 'take a build for a newer CUDA: <replan>'}
   - signs: ['device-side assert triggered', 'CUDA_ERROR_ASSERT']
     source: CUDA, the texts in libcudart
     sample: 'RuntimeError: CUDA error: device-side assert triggered'
@@ -125,13 +137,15 @@ rules:
     causes:
       - {cause: gpu-hidden, weight: 70, says: 'The checkpoint was saved on a GPU, and PyTorch sees none here', fix: 'to run on the CPU, pass `map_location="cpu"` to `torch.load`. If there is a GPU, `envforge doctor --python "$(which python)"` says why it is not seen'}
       - {cause: python-package, weight: 60, says: 'PyTorch may be a CPU-only build', fix: '<gpu_build>'}
-  - signs: ['No GPU/TPU found, falling back to CPU', 'but torch\.cuda\.is_available\(\) is False', 'Unable to initialize backend ''(cuda|gpu)''', '(CUDA backend|Backend ''(cuda|gpu)'') failed to initialize', 'Torch is not able to use GPU', 'CUDA is not available\. Disabling']
+  - signs: ['No GPU/TPU found, falling back to CPU', 'but torch\.cuda\.is_available\(\) is False', 'Unable to initialize backend ''(cuda|gpu)''', '(CUDA backend|Backend ''(cuda|gpu)'') failed to initialize', 'Torch is not able to use GPU', 'CUDA is not available\. Disabling', 'cuda\.is_available\(\)[`'')]* ?(always |still |is |returns? |returned |gives |outputs? |prints? |->|=+|:|#)* ?`?False', '(Is )?CUDA available: (False|No)', 'Num GPUs Available: 0', 'list_physical_devices\(.GPU.\)\)? ?(returns|gives|->|:)? ?(\[\]|an empty list)']
     source: JAX, xla_bridge.py; PyTorch, autocast_mode.py
     sample: 'WARNING: No GPU/TPU found, falling back to CPU.'
     role: fallback
     causes:
       - {cause: gpu-hidden, weight: 35, says: 'The framework saw no GPU, and this line does not say why', fix: '`envforge doctor --python "$(which python)"` says why. Check that `nvidia-smi` works there, and that the framework is its build for CUDA'}
-      - {cause: python-package, weight: 30, says: 'The framework may be a CPU-only build', fix: '`envforge doctor --python "$(which python)"`'}
+      - {cause: python-package, weight: 30, only_if: '!built_with', says: 'The framework may be a CPU-only build', fix: '<gpu_build>'}
+      - {cause: driver-too-old, weight: 28, says: 'The driver may be older than the build needs', fix: 'update the driver[[ to {needs_driver} or later]], or: <replan>'}
+      - {cause: missing-library, weight: 26, only_if: '!framework_fits', says: 'The framework may not find its CUDA libraries', fix: '<inspect>'}
   - signs: ['INTERNAL ASSERT FAILED', 'RET_CHECK failure', '(xla|tensorflow)/\S+\] Check failed:']
     source: PyTorch; XLA
     sample: 'F external/xla/xla/service/gpu/model.cc:540] Check failed: a <= b'
@@ -144,3 +158,11 @@ rules:
     causes:
       - {cause: crash, weight: 52, says: 'Compiled code crashed, and this line does not say which', fix: 'run it in a terminal with `python -X faulthandler`, which names the place. Then compile that extension again, take another release of it, or change the order of the imports'}
       - {cause: wrong-library, weight: 48, says: 'A library of another version may have been loaded', fix: '<path>. On Windows, cuDNN 8 also needs zlibwapi.dll'}
+  - signs: ['CU(SOLVER|SPARSE|RAND|DNN|BLAS)_STATUS_(EXECUTION_FAILED|INVALID_VALUE|INTERNAL_ERROR|LAUNCH_FAILURE|INSUFFICIENT_RESOURCES|NOT_INITIALIZED|MAPPING_ERROR)', 'CUDA (driver )?error: (invalid argument|invalid resource handle|invalid device context|internal error)', 'cuda runtime error \(1?1\) : invalid argument', 'CUDA_ERROR_INVALID_(VALUE|HANDLE|CONTEXT)', 'cudaErrorInvalid(Value|ResourceHandle)']
+    source: CUDA, the texts in libcudart; the headers of its libraries
+    sample: 'RuntimeError: CUDA error: invalid argument'
+    role: echo
+    causes:
+      - {cause: crash, weight: 56, says: 'A call got something that it does not take: an empty or huge tensor, a NaN, or a tensor on another GPU', fix: 'check the inputs, and call `torch.cuda.set_device` first. `CUDA_LAUNCH_BLOCKING=1` or one run on the CPU shows the line'}
+      - {cause: gpu-unsupported, weight: 50, says: 'The GPU may be newer than this CUDA, or than an extension', fix: 'take a build for a newer CUDA, and compile the extensions again: <replan>'}
+      - {cause: wrong-library, weight: 46, says: 'A library of another CUDA release may have been loaded', fix: '<path>'}

@@ -3,7 +3,7 @@ format: 1
 
 # Order matters, here and within each file: text that one rule has matched is not matched again by a later one.
 files: [harmless.yaml, host.yaml, jobs.yaml, libraries.yaml, distributed.yaml, driver.yaml, gpu-code.yaml, builds.yaml,
-        wrong-libraries.yaml, packages.yaml, missing-libraries.yaml, run-time.yaml, program.yaml, echoes.yaml]
+        wrong-libraries.yaml, interfaces.yaml, packages.yaml, missing-libraries.yaml, run-time.yaml, program.yaml, echoes.yaml]
 
 terms:
   library: '(?P<library>lib[\w+-]+\.so(\.\d+)*|[\w-]+\.dll)'
@@ -20,18 +20,6 @@ terms:
   dll: 'Error loading "[^"]*?(?P<library>[\w-]+\.dll)" or one of its dependencies'
   absent: '''?:? (command )?(not found|No such file or directory)'
 
-# These explain nothing themselves. They collect what the log says of the machine and the stack.
-notes:
-  - '(compute ?capability|CUDA capability|computeCapability):? (?P<capability>\d{1,2}\.\d)'
-  - 'with CUDA capability (?P<capability>sm_\d{2,3})'
-  - 'name: [\w -]+ major: (?P<capability>\d{1,2} minor: \d)'
-  - '(Driver Version|kernel reported version is):? (?P<driver>\d{3}\.\d+(\.\d\d)?)'
-  - '\b(?P<gpu>GeForce [GR]TX \d{3,4}|(NVIDIA|Tesla) (GH|GB|[ABHLPTV])\d{1,3}[GS]?)\b'
-  - '(?P<container>docker run|podman run|apptainer (run|exec)|singularity (run|exec)|nvidia-container-|nvcr\.io/|nvidia/cuda:|/compat/lib|cuda[\d.-]*/compat\b|in (a |the |my )?(docker|container)\b|root@[0-9a-f]{12}\b)'
-  - 'opened dynamic library libcudart\.so\.(?P<cuda>\d\d\.\d)'
-  - 'CUDA used to build PyTorch: (?P<cuda>\d\d\.\d)'
-  - '\d\+cu(?P<cuda>1\d\d)\b'
-
 # A line that has one of these, and that no rule explains, is listed as not recognised.
 errors:
   - '^…(?-i:\b(?:\w+\.)*[A-Z]\w*(?:Error|Exception))(?:: ?\S|:?$)'
@@ -44,16 +32,16 @@ errors:
 
 advice:
   dlls: 'From Python 3.8 on, Windows does not search PATH for a module''s DLLs: call `os.add_dll_directory` with CUDA''s `bin` before the import'
-  replan: '[[`envforge regenerate {env}` installs a stack that fits this machine||`envforge plan[[ --gpu {capability}]]` names a stack that fits, and `envforge init && envforge create` installs it]]'
+  replan: '[[`envforge regenerate {env}` installs a stack that fits this machine||{fits}||`envforge plan[[ --gpu {capability}]]` names a stack that fits, and `envforge init && envforge create` installs it]]'
   forward: '[[. This GPU can also keep its driver: `forward_compat: allow` in the manifest runs a newer CUDA through NVIDIA''s package, whose release {forward_compat} fits]]'
   inspect: '`envforge doctor --python "$(which python)"` shows what is loaded from where'
-  path: '[[`envforge run {env} -- python` puts the right copy first||run `unset LD_LIBRARY_PATH LD_PRELOAD`, so that the environment''s own copy is found. If it has none, install the version that the framework needs]]'
+  path: '[[`envforge run {env} -- python` puts the right copy first||run `unset LD_LIBRARY_PATH LD_PRELOAD`, so that the environment''s own copy is found. If it has none, install the version that the framework needs[[ ({built_with})]]]]'
   holders: 'lower the batch size, or stop the programs that `nvidia-smi` shows on the GPU. For TensorFlow and JAX, `export TF_FORCE_GPU_ALLOW_GROWTH=true XLA_PYTHON_CLIENT_PREALLOCATE=false`[[. To train on the CPU: `envforge run {env} --cpu -- python train.py`]]'
   driver: '`envforge doctor` on that machine tells which part; `nvidia-smi` must work before anything else can. If it does not, install the driver again, and reboot'
   pass: 'pass the GPU in: `docker run --gpus all`, `apptainer run --nv`, `srun --gres=gpu:1`'
   toolkit: '[[add `toolchain: true` to the manifest of {env}, and run `envforge create`||install the CUDA toolkit of the framework''s own version (`{conda cuda-toolkit[[={cuda}]]}`, or `module load cuda`), and set CUDA_HOME to its folder and PATH to its bin. In a container, take a `devel` image; in an envforge manifest, write `toolchain: true`]]'
   rebuild: 'take its build for exactly the installed framework and CUDA, or delete its `build` folder and compile it again: `[[{rebuild {package}}||{rebuild PACKAGE}]]`'
-  gpu_build: '[[set `cuda` in the manifest of {env}, and run `envforge create`||uninstall it, and install its build for CUDA: `envforge init --framework pytorch && envforge create` does that (or tensorflow, or jax)]]'
+  gpu_build: '[[set `cuda` in the manifest of {env}, and run `envforge create`||uninstall it, and install its build for CUDA: `envforge init --framework [[{framework_id}||pytorch]] && envforge create` does that]]'
   network: 'name the network that the nodes share, as `ip -br address` shows it: `export NCCL_SOCKET_IFNAME=eth0 GLOO_SOCKET_IFNAME=eth0`. Open the firewall between the nodes, and give a container `--network=host`'
   shm: 'give a container more with `docker run --shm-size=8g` or `--ipc=host`; in Kubernetes, mount an emptyDir with `medium: Memory` there. `df -h /dev/shm` shows what it has'
   ram: 'ask for more memory (`sbatch --mem`, `docker run --memory`, `memory=` in .wslconfig), stop other programs, or need less: fewer loader workers, a smaller batch, data that is read as it is used, `MAX_JOBS=2` for a build'

@@ -162,6 +162,7 @@ def use_environment(runner: Runner, name: str, library: str, has_gpu: bool, load
             "watch",
             name,
             "--json",
+            "--offline",
             "--interval",
             "200",
             "--",

@@ -1,4 +1,4 @@
-// Finds a micromamba and a uv that are new enough, and fetches private copies where there are none.
+// Finds a micromamba, a uv or a py-spy that is new enough, and fetches private copies where there are none.
 #pragma once
 
 #include <mutex>

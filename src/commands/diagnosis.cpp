@@ -8,6 +8,7 @@
 #include "doctor/evidence.h"
 #include "doctor/host_faults.h"
 #include "home/mount.h"
+#include "logs/circumstances.h"
 #include "os/conventions.h"
 #include "os/interrupt.h"
 #include "plan/planner.h"
@@ -149,6 +150,14 @@ fs::path environment_in(const logs::LogContents& log, const Environ& env) {
   return {};
 }
 
+/// Whether the text names another GPU or another driver than the host has.
+bool is_from_other_host(const logs::LogContents& log, const host::Host& host, const plan::Matrix& matrix) {
+  const Version driver = Version::leading(value_of(log.facts.values, "driver"));
+  const auto is_absent = [&](const host::Gpu& gpu) { return !host.capabilities().contains(gpu.capability); };
+  return (!driver.empty() && driver[0] != host.driver[0]) ||
+         std::ranges::any_of(logs::gpus_in(log.facts, matrix.gpus), is_absent);
+}
+
 /// It is null for a folder that has no packages of its own, as that of the system's Python may be.
 std::unique_ptr<audit::Audit> audit_for_evidence(Workspace& workspace, Diagnosis& diagnosis) {
   const fs::path& folder = diagnosis.environment;
@@ -175,6 +184,8 @@ void add_log(Workspace& workspace, const logs::LogContents& log, const audit::Au
   add_new(verdict.findings, diagnosis.findings);
   diagnosis.findings = std::move(verdict.findings);
   diagnosis.unexplained = std::move(verdict.unexplained);
+  diagnosis.facts = std::move(verdict.facts);
+  diagnosis.next_command = std::move(verdict.next_command);
 }
 
 }  // namespace
@@ -202,10 +213,17 @@ Diagnosis diagnose(Workspace& workspace, const DoctorOptions& options) {
 
   const logs::LogContents log = options.has_log() ? read_log(options.log, options.text) : logs::LogContents();
   // A log may name any folder, so nothing in that environment is run. Its files are only read.
-  if (options.is_log_alone() && log.shows_trouble())
+  const bool is_from_elsewhere = is_from_other_host(log, diagnosis.host, matrix);
+  if (options.is_log_alone() && log.shows_trouble() && !is_from_elsewhere)
     diagnosis.environment = environment_in(log, workspace.env());
   const std::unique_ptr<audit::Audit> audited = audit_for_evidence(workspace, diagnosis);
-  known.findings = options.is_log_alone() ? diagnosis.host_findings : diagnosis.findings;
+  known.has_environment = !diagnosis.environment.empty();
+  if (known.has_environment && !is_from_elsewhere) {
+    known.findings = options.is_log_alone() ? diagnosis.host_findings : diagnosis.findings;
+  } else if (!options.hosts.any()) {
+    // Nothing shows that the log is this machine's.
+    known.host = {};
+  }
   const std::optional<Generation> project = options.is_log_alone() && !options.project.empty()
                                                 ? Environment(workspace.home(), options.project).current()
                                                 : std::nullopt;

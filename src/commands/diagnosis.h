@@ -22,7 +22,7 @@ struct DoctorOptions {
   [[nodiscard]] bool has_log() const { return !log.empty() || !text.empty(); }
 
   [[nodiscard]] bool has_installation() const { return !name.empty() || !python.empty(); }
-  /// A log may come from another machine, so then this host's faults only help to choose between causes.
+  /// A log may come from another machine, so then this host counts only if the log's paths lead here.
   [[nodiscard]] bool is_log_alone() const { return has_log() && !has_installation(); }
 };
 
@@ -33,6 +33,8 @@ struct Diagnosis {
   Findings host_findings;
   std::vector<doctor::FrameworkBuild> frameworks;
   Strings unexplained;
+  StringMap facts;            ///< what the log says of its machine and its stack
+  std::string next_command;   ///< its output would decide between the causes
   bool driver_works = false;  ///< this machine was examined, and its GPUs answer
   fs::path environment;       ///< the one that was given, or that the log points to; it may be empty
   std::optional<audit::Report> audit;

@@ -51,13 +51,37 @@ Json site_json(const site::Site& site) {
   return json;
 }
 
+std::string format_facts(const StringMap& facts) {
+  Strings parts;
+  for (const auto& [name, title] :
+       std::initializer_list<std::pair<const char*, const char*>>{{"gpu", ""},
+                                                                  {"driver", "driver "},
+                                                                  {"framework", ""},
+                                                                  {"cuda", "CUDA "},
+                                                                  {"cudnn", "cuDNN "},
+                                                                  {"nvcc", "nvcc "},
+                                                                  {"gcc", "GCC "},
+                                                                  {"python", "Python "},
+                                                                  {"system", "on "}}) {
+    if (facts.contains(name)) parts.push_back(title + facts.at(name));
+  }
+  return parts.empty() ? "" : fmt::format("Facts in the text: {}\n", join(parts, ", "));
+}
+
 std::string format_diagnosis(const Diagnosis& diagnosis, bool of_log, bool of_environment) {
-  std::string text = format_findings(diagnosis.findings);
+  std::string text = format_facts(diagnosis.facts) + format_findings(diagnosis.findings);
   if (!diagnosis.unexplained.empty())
     text += "Not recognised; no rule knows these errors:\n  " + join(diagnosis.unexplained, "\n  ") + "\n";
   if (of_log && !of_environment && diagnosis.audit)
     text +=
         fmt::format("The evidence is from {}, which the log points to.\n", diagnosis.environment.string());
+  if (!diagnosis.next_command.empty())
+    return text +
+           fmt::format("The text does not decide the cause. On the machine that it comes from, run `{}`{}.\n",
+                       diagnosis.next_command,
+                       diagnosis.next_command.starts_with("envforge")
+                           ? ""
+                           : ", and give doctor its output together with the error");
   if (has_error(diagnosis.findings)) return text;
   if (of_log && diagnosis.findings.empty())
     return text +
@@ -91,6 +115,8 @@ Json diagnosis_json(const Diagnosis& diagnosis) {
           {"frameworks", frameworks},
           {"site", site_json(diagnosis.site)},
           {"unrecognised", diagnosis.unexplained},
+          {"facts", diagnosis.facts},
+          {"next_command", text_or_null(diagnosis.next_command)},
           {"environment", text_or_null(diagnosis.audit ? diagnosis.environment.string() : "")}};
 }
 

@@ -4,9 +4,10 @@
 #include "cli/options.h"
 #include "cli/output/render.h"
 #include "commands/launching.h"
+#include "commands/watching.h"
 #include "doctor/verdict.h"
-#include "os/interrupt.h"
-#include "os/job.h"
+#include "doctor/watch_page.h"
+#include "os/disk.h"
 #include "sync/nearest.h"
 #include "workspace/generations.h"
 #include "workspace/running.h"
@@ -15,88 +16,6 @@
 namespace envforge::cli {
 
 namespace {
-
-struct WatchOptions {
-  std::optional<Environment> environment;  ///< the one to run in
-  Strings command;                         ///< empty to watch `pid`, which is running already
-  unsigned pid = 0;
-  std::chrono::seconds duration{};  ///< how long to watch `pid`; zero for as long as it runs
-  std::chrono::milliseconds interval{};
-  bool output_to_stderr = false;
-  bool cpu_only = false;
-  std::function<void(const doctor::Observation&)> on_sample{};  ///< called while `pid` is watched
-};
-
-struct Watched {
-  doctor::Observation observation;
-  doctor::WatchVerdict verdict;
-  std::optional<int> status;  ///< the command's exit status
-};
-
-int follow_command(Workspace& workspace, Job& job, std::chrono::milliseconds interval,
-                   doctor::Sampler& sampler) {
-  using doctor::JobState;
-  const auto samples_per_minute =
-      static_cast<std::size_t>(std::max<long>(1, std::chrono::minutes(1) / interval));
-  std::optional<int> status;
-  for (JobState last = JobState::unknown; !status; status = job.wait_for(interval)) {
-    sampler.sample(job.pid());
-    const doctor::Observation& seen = sampler.observation();
-    if (seen.samples.empty() || seen.samples.size() % samples_per_minute != 0) continue;
-    // A job that hangs never ends by itself, so the user must be told while it is running.
-    const doctor::WatchVerdict verdict = doctor::judge_job(seen, workspace.matrix().libraries);
-    const bool is_waiting = verdict.state == JobState::stalled || verdict.state == JobState::compiling ||
-                            verdict.state == JobState::memory_taken;
-    if (std::exchange(last, verdict.state) != verdict.state && is_waiting)
-      workspace.frontend().warn(verdict.findings[0].message);
-  }
-  dismiss_interrupts();
-  return *status;
-}
-
-void follow_process(const WatchOptions& options, doctor::Sampler& sampler, Reporter& reporter) {
-  if (!sampler.sample(options.pid))
-    throw bad_input(fmt::format("there is no process {}", options.pid),
-                    "in a notebook, `import os; os.getpid()` gives the kernel's number");
-  defer_interrupts();
-  reporter.note(fmt::format("Watching process {}. Ctrl-C ends the watch, not the process.", options.pid));
-  const auto end = std::chrono::steady_clock::now() + options.duration;
-  try {
-    do {
-      interruptible_sleep(options.interval);
-      if (!sampler.sample(options.pid)) break;
-      options.on_sample(sampler.observation());
-    } while (options.duration.count() == 0 || std::chrono::steady_clock::now() < end);
-  } catch (const Interrupted&) {
-    // Ctrl-C is the usual way to end a watch.
-    dismiss_interrupts();
-  }
-}
-
-Watched watch(Workspace& workspace, const WatchOptions& options) {
-  const Libraries& libraries = workspace.matrix().libraries;
-  std::optional<Inside> environment;
-  if (options.environment) environment.emplace(workspace, *options.environment, options.cpu_only);
-  const Environ& inside = environment ? environment->variables() : workspace.env();
-  fs::path program;
-  if (!options.command.empty())
-    program = environment ? environment->program(options.command[0])
-                          : require_program(options.command[0], inside, "check its name");
-  doctor::Sampler sampler(workspace.env(),
-                          options.command.empty() ? variables_of_process(options.pid) : inside,
-                          options.interval);
-  Watched result;
-  if (options.command.empty()) {
-    follow_process(options, sampler, workspace.frontend());
-  } else {
-    Job job(program, options.command, inside, options.output_to_stderr);
-    result.status = follow_command(workspace, job, options.interval, sampler);
-  }
-  result.observation = sampler.observation();
-  result.observation.ended_well = result.status == 0;
-  result.verdict = doctor::judge_job(result.observation, libraries);
-  return result;
-}
 
 using doctor::Sample;
 using Measure = std::optional<double> (*)(const Sample&);
@@ -138,8 +57,37 @@ std::string format_charts(const std::vector<Sample>& samples, const std::string&
               {"CPU", chart(samples, cpu, cores, counted(static_cast<std::size_t>(cores), "core"))}});
 }
 
-Json watch_json(const doctor::Observation& seen, const doctor::WatchVerdict& verdict,
-                std::optional<int> status) {
+std::string format_places(const Watched& watched) {
+  constexpr std::size_t most_shown = 5;
+  if (watched.stacks.windows.empty())
+    return fmt::format("Python's stacks were not sampled: {}\n", watched.stacks.why_missing);
+  std::vector<Strings> rows;
+  for (const doctor::TimedPlace& each : watched.places.places) {
+    if (rows.size() < most_shown)
+      rows.push_back(
+          {fmt::format("{:4.0f}%", each.share * 100), doctor::describe_place(each.place), each.code});
+  }
+  return rows.empty() ? "" : watched.places.title + ":\n" + format_table(rows);
+}
+
+void require_place_for_page(const fs::path& file) {
+  const bool is_page =
+      !present(file) || (is_file(file) && has({".html", ".htm"}, lower(file.extension().string())));
+  if (!is_page)
+    throw bad_input(file.string() + " exists, and is not a page", "give --html a name that ends in .html");
+  if (disk::is_read_only(real_path(file).parent_path()))
+    throw bad_input(fmt::format("the folder of {} is missing or cannot be written", file.string()),
+                    "give --html another path");
+}
+
+Json watch_json(const Watched& watched) {
+  const auto& [seen, verdict, stacks, found, status] = watched;
+  Json places = Json::array();
+  for (const doctor::TimedPlace& each : found.places)
+    places.push_back({{"file", each.place.file},
+                      {"line", each.place.line},
+                      {"function", each.place.function},
+                      {"share", std::round(each.share * 100) / 100}});
   const auto or_null = [](const auto& value) { return value ? Json(*value) : Json(); };
   Json samples = Json::array();
   for (const Sample& s : seen.samples)
@@ -156,6 +104,8 @@ Json watch_json(const doctor::Observation& seen, const doctor::WatchVerdict& ver
           {"gpu", text_or_null(seen.gpu)},
           {"utilisation", or_null(verdict.utilisation)},
           {"cores", verdict.cores},
+          {"places", places},
+          {"not_sampled", text_or_null(stacks.why_missing)},
           {"samples", samples}};
 }
 
@@ -166,6 +116,9 @@ Exit watch(const Arguments& arguments, Workspace& workspace, Terminal& terminal)
     throw bad_input("say what to watch: a command, or a running process",
                     "write `envforge watch [NAME] -- python train.py`, or `envforge watch --pid PID "
                     "[--duration SECONDS]`");
+  const fs::path page = arguments.get("--html");
+  // A job may run for days, and must not be lost to a wrong path at its end.
+  if (!page.empty()) require_place_for_page(page);
   std::optional<Environment> environment;
   if (!launch.name.empty() || (!command.empty() && (!launch.manifest.empty() || arguments.has("--with") ||
                                                     arguments.has("--bundle") || nearest_manifest()))) {
@@ -179,16 +132,24 @@ Exit watch(const Arguments& arguments, Workspace& workspace, Terminal& terminal)
                        std::chrono::milliseconds(std::max(20U, arguments.number("--interval", 500))),
                        arguments.has("--json")};
   options.cpu_only = arguments.has("--cpu");
+  options.sources = read_source_options(arguments);
   options.on_sample = [&](const doctor::Observation& seen) {
     terminal.show_live(format_charts(seen.samples, seen.gpu));
   };
-  const auto [seen, verdict, status] = watch(workspace, options);
+  const Watched watched = watch_job(workspace, options);
   terminal.show_live("");
   terminal.print(arguments.has("--json")
-                     ? check::format_json(watch_json(seen, verdict, status))
-                     : fmt::format("{}{}Verdict: {}\n", format_charts(seen.samples, seen.gpu),
-                                   format_findings(verdict.findings), name_of(verdict.state)));
-  return static_cast<Exit>(status.value_or(0));
+                     ? check::format_json(watch_json(watched))
+                     : fmt::format("{}{}{}Verdict: {}\n",
+                                   format_charts(watched.observation.samples, watched.observation.gpu),
+                                   format_places(watched), format_findings(watched.verdict.findings),
+                                   name_of(watched.verdict.state)));
+  if (!page.empty()) {
+    disk::replace_file(
+        page, doctor::watch_page(watched.observation, watched.verdict, watched.places, watched.stacks));
+    terminal.note("Wrote " + page.string());
+  }
+  return static_cast<Exit>(watched.status.value_or(0));
 }
 
 }  // namespace
@@ -199,9 +160,10 @@ Command watch_command() {
       {"--pid", Option::Kind::value, "Watch a running process, such as a notebook's kernel", "PID"},
       {"--duration", Option::Kind::value, "With --pid, stop after this long", "SECONDS"},
       {"--interval", Option::Kind::value, "The time between samples (default: 500)", "MILLISECONDS"},
+      {"--html", Option::Kind::value, "Also write a page with charts and a flame graph", "FILE"},
       {trailing_command, Option::Kind::value, "The command and its arguments, after --"}};
   return {"watch",
-          "Run a job, and say whether the GPU is busy, starved or unused",
+          "Run a job, and say whether it uses the GPU and where its time goes",
           "envforge watch python train.py",
           own + launch_options() + json_option(),
           watch,

@@ -107,12 +107,16 @@ void Sampler::note_memory_before(const ProcessTree& tree) {
   }
 }
 
+double Sampler::seconds() const {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+}
+
 bool Sampler::sample(unsigned pid) {
   const fs::path proc = present(root_ / "proc" / std::to_string(pid) / "stat") ? root_ / "proc" : "/proc";
   ProcessTree tree = read_process_tree(proc, pid);
   if (tree.pids.empty()) return false;
   Sample sample;
-  sample.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  sample.seconds = seconds();
   const std::uint64_t cache_now = cache_stamp();
   if (before_) {
     sample.cores =

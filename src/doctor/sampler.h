@@ -41,6 +41,11 @@ class Sampler {
   /// Takes one sample. Returns false once the process has ended.
   bool sample(unsigned pid);
   [[nodiscard]] const Observation& observation() const { return observation_; }
+  /// The job's processes at the last sample, with the first one first.
+  [[nodiscard]] std::vector<unsigned> pids() const {
+    return before_ ? before_->pids : std::vector<unsigned>();
+  }
+  [[nodiscard]] double seconds() const;
 
  private:
   [[nodiscard]] host::Device choose_gpu(const std::vector<host::Device>& devices,

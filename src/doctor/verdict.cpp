@@ -156,26 +156,27 @@ class Judge {
 
   bool judge_stall() {
     if (const Samples spin = stall_of(all_, is_spinning); !spin.empty()) {
+      verdict_.stalled_since = spin.front().seconds;
       say(JobState::stalled, Cause::multi_gpu, Severity::warning,
           fmt::format(
               "the job seems to be deadlocked: from {:.0f} s on the GPU was at 100%, but its memory was "
               "idle{}, and the job moved no data",
               spin.front().seconds,
               spin.back().power ? fmt::format(", it drew {}% of its power limit", *spin.back().power) : ""),
-          "a collective operation of NCCL that waits for another rank looks like this. `py-spy dump --pid "
-          "PID` shows where each rank is, and `envforge check NAME --deep` tests the links between the GPUs");
+          "a collective operation of NCCL that waits for another rank looks like this. `envforge check NAME "
+          "--deep` tests the links between the GPUs");
       return true;
     }
     const Samples stall = stall_of(all_, is_still);
     if (stall.empty() || (seen_.ended_well && on_gpu_.empty())) return false;
+    verdict_.stalled_since = stall.front().seconds;
     const bool gpu_known = on_gpu_.empty() ? seen_.can_attribute : stall.back().utilisation.has_value();
     say(JobState::stalled, Cause::timeout, Severity::warning,
         fmt::format("the job stalled: from {:.0f} s on it used no CPU and moved no data, and {}",
                     stall.front().seconds,
                     gpu_known ? "the GPU did nothing for it" : "what the GPU did is unknown"),
-        "`py-spy dump --pid PID` shows where it waits: often in the input pipeline, on a data worker or a "
-        "lock. A notebook "
-        "between cells looks the same. `envforge check` tests whether the installation is at fault");
+        "such a wait is often for a data worker, a queue or a lock. A notebook between cells looks the same. "
+        "`envforge check` tests whether the installation is at fault");
     return true;
   }
 

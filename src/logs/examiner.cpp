@@ -3,27 +3,13 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "logs/patterns.h"
 #include "model/gpu_code.h"
 
 namespace envforge::logs {
 namespace {
 
 constexpr std::size_t unrecognised_at_each_end = 100;
-
-/// Libraries write versions as 8902, 90100, 12040, 126 or "9, 1, 0".
-std::string dotted(const std::string& name, const std::string& value) {
-  if (name == "capability") {
-    const auto capability = parse_capability(replace_all(replace_all(lower(value), " ", ""), "minor:", "."));
-    return capability ? capability_text(*capability) : value;
-  }
-  const auto number = parse_number(value).value_or(0);
-  if (name == "cuda" && number >= 100) return fmt::format("{}.{}", number / 10, number % 10);
-  if (name == "level" && number >= 1000) return fmt::format("{}.{}", number / 1000, number % 1000 / 10);
-  if (name != "loaded" && name != "wanted") return value;
-  if (number >= 90000) return fmt::format("{}.{}.{}", number / 10000, number / 100 % 100, number % 100);
-  if (number >= 1000) return fmt::format("{}.{}.{}", number / 1000, number / 100 % 10, number % 100);
-  return join(words(value, ", "), ".");
-}
 
 /// Logs repeat one message with other times, ranks and counts.
 std::size_t shape_of(std::string text) {
@@ -60,9 +46,7 @@ void LogExaminer::examine(const Passage& passage) {
   const std::vector<Match> matches = symptoms_.locate(passage, signs);
   for (const Match& match : matches) {
     const Symptom& symptom = symptoms_[match.symptom];
-    if (symptom.role == Role::note) {
-      contents_.notes.merge(values_of(match, passage));
-    } else if (symptom.role != Role::unknown) {
+    if (symptom.role != Role::unknown) {
       const std::uint64_t number = passage.line_at(match.start).number;
       keep({match.symptom,
             {symptom, values_of(match, passage), {number, passage.quote(match.start, match.end)}, number},
@@ -75,7 +59,7 @@ void LogExaminer::examine(const Passage& passage) {
 Values LogExaminer::values_of(const Match& match, const Passage& passage) const {
   Values values;
   for (const auto& [name, value] : match.values) values[name] = dotted(name, value);
-  if (symptoms_[match.symptom].role == Role::note) return values;
+
   std::string module = value_of(values, "module");
   if (values.contains("extension")) {
     const std::string path =
@@ -127,7 +111,7 @@ void LogExaminer::collect_unrecognised(const Passage& passage, const std::vector
     bool is_explained = false;
     for (const Match& match : matches) {
       const Role role = symptoms_[match.symptom].role;
-      if (role == Role::note || match.end <= line.start) continue;
+      if (match.end <= line.start) continue;
       if (role != Role::unknown && match.start < end_of_message) is_explained = true;
       if (role == Role::unknown && match.start < end && !error) error = match.start;
     }
@@ -159,6 +143,14 @@ LogContents LogExaminer::finish() {
     contents_.sightings.push_back(std::move(each.sighting));
   }
   append(contents_.package_files, reader_.tracebacks().package_files());
+  Strings errors = contents_.package_files;
+  for (const Sighting& each : contents_.sightings) errors.push_back(each.line.text);
+  contents_.facts = facts_.finish(errors);
+  for (const std::string& file : contents_.package_files) {
+    const std::string inside = file.substr(file.rfind("-packages/") + std::string_view("-packages/").size());
+    const std::string package = symptoms_.package_of(inside.substr(0, inside.find_first_of("./-")));
+    if (!package.empty() && !has(contents_.raisers, package)) contents_.raisers.push_back(package);
+  }
   return std::move(contents_);
 }
 

@@ -4,6 +4,7 @@
 #include <deque>
 #include <unordered_map>
 
+#include "logs/facts.h"
 #include "logs/symptoms.h"
 
 namespace envforge::logs {
@@ -25,10 +26,12 @@ struct Sighting {
 
 struct LogContents {
   std::vector<Sighting> sightings;
-  Values notes;
+  StatedFacts facts;
   std::vector<QuotedLine> unrecognised;  ///< each kind once; lines that differ only in digits are of one kind
   std::uint64_t left_out = 0;            ///< how many more there are, between the first and the last hundred
   Strings package_files;                 ///< the files of installed packages that errors came from
+
+  Strings raisers;  ///< the names of those packages
 
   [[nodiscard]] bool shows_trouble() const;
 };
@@ -40,7 +43,10 @@ class LogExaminer {
   LogExaminer& operator=(const LogExaminer&) = delete;
   ~LogExaminer() = default;
 
-  void add(std::string_view bytes) { reader_.add(bytes); }
+  void add(std::string_view bytes) {
+    reader_.add(bytes);
+    facts_.add(bytes);
+  }
   /// Call it once, after the last bytes.
   LogContents finish();
 
@@ -58,6 +64,7 @@ class LogExaminer {
 
   Symptoms symptoms_;
   LogReader reader_;
+  FactCollector facts_;
   LogContents contents_;
   std::vector<Kept> kept_;
   std::deque<QuotedLine> latest_unrecognised_;

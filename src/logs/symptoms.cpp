@@ -3,6 +3,8 @@
 #include <re2/re2.h>
 #include <re2/set.h>
 
+#include "logs/patterns.h"
+#include "manifest/requirement.h"
 #include "util/yaml_tables.h"
 
 namespace envforge::logs {
@@ -16,15 +18,6 @@ RE2::Options matching_options() {
   options.set_log_errors(false);
   options.set_max_mem(std::int64_t{32} << 20U);
   return options;
-}
-
-std::string expand(std::string text, const yaml::Node& terms) {
-  for (const yaml::Node& term : terms.entries()) {
-    // (?P<library> names a group, and is no use of the term.
-    text = replace_all(text, "?P<", "?P\n");
-    text = replace_all(replace_all(text, "<" + term.key + ">", term.text()), "?P\n", "?P<");
-  }
-  return text;
 }
 
 /// Lines are joined with nothing between them, so any space may be gone, and with it a word's boundary.
@@ -55,7 +48,8 @@ std::string screening_pattern(const std::string& sign) {
 }
 
 Explanation read_explanation(const yaml::Node& node, const yaml::Node& advice) {
-  node.allow_keys({"cause", "severity", "weight", "says", "fix", "host", "escapes_audit", "likelier_with"});
+  node.allow_keys(
+      {"cause", "severity", "weight", "says", "fix", "host", "escapes_audit", "likelier_with", "only_if"});
   const auto cause = parse_cause(node.required("cause").text());
   if (!cause) throw node.error("unknown cause", "see docs/commands.md");
   if (*cause == Cause::harmless)
@@ -64,10 +58,11 @@ Explanation read_explanation(const yaml::Node& node, const yaml::Node& advice) {
           node["severity"].text() == "warning" ? Severity::warning : Severity::error,
           static_cast<int>(node.required("weight").number()),
           node.required("says").text(),
-          expand(node.required("fix").text(), advice),
+          with_terms(node.required("fix").text(), advice),
           is_of_host(*cause) || node["host"].flag(),
           node["escapes_audit"].flag(),
-          node["likelier_with"].text()};
+          node["likelier_with"].texts(),
+          node["only_if"].texts()};
 }
 
 Role read_role(const yaml::Node& node) {
@@ -81,23 +76,26 @@ Role read_role(const yaml::Node& node) {
 }
 
 /// Every match of `pattern` in a part of `text`.
-std::vector<Match> matches_of(const RE2& pattern, std::string_view text, std::size_t from, std::size_t to) {
-  constexpr std::size_t longest_value = 1000;
-  const re2::StringPiece part(text.data() + from, to - from);
+std::vector<Match> matches_between(const RE2& pattern, std::string_view text, std::size_t from,
+                                   std::size_t to) {
   std::vector<Match> found;
-  std::vector<re2::StringPiece> groups(static_cast<std::size_t>(pattern.NumberOfCapturingGroups()) + 1);
-  for (std::size_t at = 0; pattern.Match(part, at, part.size(), RE2::UNANCHORED, groups.data(),
-                                         static_cast<int>(groups.size()));) {
-    const auto start = static_cast<std::size_t>(groups[0].data() - text.data());
-    at = start - from + groups[0].size();
-    Match& match = found.emplace_back(Match{0, start, start + groups[0].size(), {}});
-    for (const auto& [number, name] : pattern.CapturingGroupNames()) {
-      const re2::StringPiece value = groups[static_cast<std::size_t>(number)];
-      if (!value.empty())
-        match.values[name] = std::string(value.data(), std::min(value.size(), longest_value));
-    }
-  }
+  for (PatternMatch& each : matches_of(pattern, text.substr(from, to - from)))
+    found.push_back({0, from + each.start, from + each.end, std::move(each.values)});
   return found;
+}
+
+/// The rule for errors that show which releases of a package the code was written for.
+Symptom symptom_of_interface(const yaml::Node& row, const yaml::Node& texts) {
+  row.allow_keys({"needs", "errors", "or"});
+  const std::string& needs = row.required("needs").text();
+  const std::string package = manifest::package_name(needs);
+  const std::string other_way = row["or"].empty() ? "" : ". Or " + row["or"].text();
+  const auto filled = [&](const std::string& text) { return replace_all(text, "NEEDS", needs); };
+  const std::string fix = filled(texts[package == "python" ? "fix_for_python" : "fix"].text()) + other_way;
+  return {Role::cause,
+          {{Cause::python_package, Severity::error, static_cast<int>(texts["weight"].number()),
+            filled(texts["says"].text()), fix}},
+          {package}};
 }
 
 }  // namespace
@@ -111,14 +109,14 @@ struct Symptoms::Patterns {
     std::vector<Match> matches_in(const Passage& passage) {
       if (!is_for_one_line(text)) {
         if (!compiled) compiled = std::make_unique<RE2>(pattern_of(text, ".{0,400}?"), matching_options());
-        return matches_of(*compiled, passage.text, 0, passage.text.size());
+        return matches_between(*compiled, passage.text, 0, passage.text.size());
       }
       // A gap at the start is not part of the match.
       const std::string pattern = text.starts_with("^…") ? text.substr(std::string_view("^…").size()) : text;
       if (!compiled) compiled = std::make_unique<RE2>(replace_all(pattern, "…", ".*?"), matching_options());
       std::vector<Match> found;
       for (std::size_t i = 0; i < passage.lines.size(); ++i)
-        std::ranges::move(matches_of(*compiled, passage.text, passage.lines[i].start, passage.end_of(i)),
+        std::ranges::move(matches_between(*compiled, passage.text, passage.lines[i].start, passage.end_of(i)),
                           std::back_inserter(found));
       return found;
     }
@@ -129,9 +127,10 @@ struct Symptoms::Patterns {
 
 Symptoms::Symptoms() : patterns_(std::make_unique<Patterns>()) {
   const yaml::Node root = yaml::builtin(rules_folder + std::string("symptoms.yaml"));
-  const auto add = [&](const yaml::Node& signs, Symptom symptom) {
+  const auto add = [&](const yaml::Node& signs, Symptom symptom, bool is_literal = false) {
     for (const yaml::Node& item : signs.items()) {
-      const std::string sign = expand(item.text(), root["terms"]);
+      const std::string sign = is_literal ? replace_all(RE2::QuoteMeta(item.text()), "\\ ", " ")
+                                          : with_terms(item.text(), root["terms"]);
       std::string problem;
       if (patterns_->all.Add(screening_pattern(sign), &problem) < 0)
         throw item.error(problem, "correct the pattern");
@@ -139,9 +138,10 @@ Symptoms::Symptoms() : patterns_(std::make_unique<Patterns>()) {
     }
     symptoms_.push_back(std::move(symptom));
   };
-  add(root["notes"], {Role::note});
   for (const std::string& file : root["files"].texts()) {
     const yaml::Node topic = yaml::builtin(rules_folder + file);
+    for (const yaml::Node& row : topic["interfaces"].items())
+      add(row.required("errors"), symptom_of_interface(row, topic), true);
     for (const yaml::Node& rule : topic["rules"].items()) {
       rule.allow_keys({"signs", "source", "sample", "role", "packages", "causes"});
       Symptom symptom{read_role(rule["role"]), {}, rule["packages"].texts()};
@@ -172,8 +172,7 @@ std::vector<Match> Symptoms::locate(const Passage& passage, const std::vector<in
     Patterns::Sign& sign = patterns_->signs.at(static_cast<std::size_t>(index));
     for (Match& match : sign.matches_in(passage)) {
       const auto overlaps = [&](const Match& other) {
-        return symptoms_[other.symptom].role != Role::note && other.start < match.end &&
-               match.start < other.end;
+        return other.start < match.end && match.start < other.end;
       };
       match.symptom = sign.symptom;
       if (std::ranges::none_of(found, overlaps)) found.push_back(std::move(match));

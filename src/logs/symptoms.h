@@ -16,8 +16,9 @@ struct Explanation {
   std::string says;
   std::string fix;
   bool is_of_host = false;
-  bool escapes_audit = false;   ///< a clean audit does not rule it out
-  std::string likelier_with{};  ///< the name of a value that speaks for it
+  bool escapes_audit = false;  ///< a clean audit does not rule it out
+  Strings likelier_with{};     ///< conditions that speak for it if they all hold
+  Strings only_if{};           ///< conditions without which it is ruled out, and with which it is proven
 };
 
 enum class Role {
@@ -26,7 +27,6 @@ enum class Role {
   survivable,  ///< the program may continue, so it is an error only if nothing else is
   echo,        ///< it usually follows from another error, and counts only if there is none
   last,        ///< it counts only at the end of the log
-  note,        ///< it only collects values
   unknown,     ///< it only looks like an error
 };
 

@@ -73,6 +73,7 @@ bool Tracebacks::read_frame(std::string_view line, Open& open) const {
   // Of a wrapped path, the missing part might be the one that shows a package.
   open.is_in_own_code = is_whole && !RE2::PartialMatch(file, patterns_->installed);
   if (open.is_in_own_code) open.own_place = number.empty() ? file : file + ", line " + number;
+  file = replace_all(file, "\\", "/");
   if (contains(file, "-packages/")) open.package_file = file;
   return true;
 }
@@ -115,8 +116,11 @@ TracebackLine Tracebacks::read(std::string_view line) {
   std::string type;
   std::string other_type;
   if (RE2::PartialMatch(rest, patterns_->exception, &type, &other_type)) {
-    Raised raised{open.own_place, open.is_in_own_code && other_type.empty() &&
-                                      !RE2::PartialMatch(type, patterns_->from_compiled_code)};
+    Raised raised{
+        open.own_place,
+        open.is_in_own_code && other_type.empty() && !RE2::PartialMatch(type, patterns_->from_compiled_code),
+        !open.is_in_own_code && !open.package_file.empty() &&
+            has({"ImportError", "AttributeError", "TypeError"}, type)};
     keep_package_file(open, package_files_);
     open_.erase(rank);
     return {false, std::move(raised)};

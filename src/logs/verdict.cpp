@@ -2,111 +2,14 @@
 
 #include <fmt/format.h>
 
-#include "plan/forward_compat.h"
-#include "plan/rules.h"
+#include "logs/weighing.h"
 
 namespace envforge::logs {
 namespace {
 
-constexpr int clear_from_weight = 75;
-constexpr int weight_of_support = 40;
 constexpr int weight_of_coming_first = 20;
-constexpr int weight_of_circumstance = 20;
-
-std::string releases_serving(const plan::Matrix& matrix, Capability capability) {
-  Strings versions;
-  for (const plan::CudaRow& row : matrix.cuda) {
-    if (code_support(row.code, capability) == Support::native) versions.push_back(row.version.text());
-  }
-  return versions.empty() ? "" : versions.front() + " to " + versions.back();
-}
-
-std::string compilers_for(const plan::Matrix& matrix, Capability capability) {
-  const host::GpuFamily* family = matrix.gpus.family(capability);
-  if (family == nullptr || family->first_cuda.empty()) return {};
-  return family->first_cuda.text() +
-         (family->last_cuda.empty() ? " or later" : " to " + family->last_cuda.text());
-}
-
-/// What the tables say of the CUDA and the machine in a log.
-class TableEvidence {
- public:
-  TableEvidence(const plan::Matrix& matrix, const KnownFacts& known, Values values)
-      : values_(std::move(values)), host_(known.host), elsewhere_(known.findings) {
-    values_["name"] = known.commands.name.empty() ? "NAME" : known.commands.name;
-    if (!known.commands.name.empty()) values_["env"] = known.commands.name;
-    const auto capability = parse_capability(value_of(values_, "capability"));
-    const auto named = values_.contains("gpu") ? matrix.gpus.find(values_["gpu"]) : std::nullopt;
-    const auto is_it = [&](const host::Gpu& gpu) { return gpu.capability == capability; };
-    if (named && (!capability || is_it(*named)))
-      host_.gpus = {*named};
-    else if (capability)
-      host_.gpus = {{"", *capability}};
-    if (values_.contains("driver")) host_.driver = Version::leading(values_["driver"]);
-    if (!host_.gpus.empty()) {
-      values_["capability"] = capability_text(host_.gpus[0].capability);
-      const std::string serving = releases_serving(matrix, host_.gpus[0].capability);
-      if (!serving.empty()) values_["serving"] = serving;
-      const std::string compilers = compilers_for(matrix, host_.gpus[0].capability);
-      if (!compilers.empty()) values_["compilers"] = compilers;
-    }
-    if (const plan::ForwardCompatRow* package = package_to_offer(matrix))
-      values_["forward_compat"] = package->version.first(2).text();
-    Stack stack;
-    stack.cuda = values_.contains("cuda") ? Version::leading(values_["cuda"]) : known.cuda;
-    if (stack.cuda.empty()) return;
-    // Every CUDA 11 calls its runtime 11.0. A bare major stands for its newest release.
-    if (stack.cuda == Version("11.0")) stack.cuda = stack.cuda.first(1);
-    const plan::Candidate candidate = plan::look_up(matrix, stack);
-    const Version& floor = candidate.cuda->floor.on(host_);
-    values_["needs_driver"] =
-        (stack.cuda.size() == 1 && !floor.empty() ? floor : plan::own_driver(candidate).on(host_)).text();
-    by_matrix_ = plan::explain_fit(candidate, host_, false);
-    native_ = !host_.gpus.empty() && plan::assess(candidate, host_, false).cuda == Support::native;
-  }
-
-  [[nodiscard]] const Values& values() const { return values_; }
-  [[nodiscard]] bool has_gpu() const { return !host_.gpus.empty(); }
-
-  /// A finding of the tables, the host or the environment that points the same way. Null if there is none.
-  [[nodiscard]] const Finding* support_for(Cause cause) const {
-    for (const Findings* findings : {&by_matrix_, &elsewhere_}) {
-      for (const Finding& finding : *findings) {
-        const bool untested_ptx = finding.cause == Cause::ptx_jit && finding.severity == Severity::error;
-        if (finding.severity != Severity::info &&
-            (finding.cause == cause || (untested_ptx && cause == Cause::gpu_unsupported)))
-          return &finding;
-      }
-    }
-    return nullptr;
-  }
-
-  [[nodiscard]] int weight_of(const Explanation& explanation) const {
-    if (support_for(explanation.cause) != nullptr) return explanation.weight + weight_of_support;
-    if (values_.contains(explanation.likelier_with)) return explanation.weight + weight_of_circumstance;
-    const bool about_code =
-        explanation.cause == Cause::gpu_unsupported || explanation.cause == Cause::ptx_jit;
-    return explanation.weight - (about_code && native_ ? 25 : 0);
-  }
-
- private:
-  /// Some errors give the driver only as the CUDA that it serves. The package must then lead to a later one.
-  [[nodiscard]] const plan::ForwardCompatRow* package_to_offer(const plan::Matrix& matrix) const {
-    Stack served;
-    served.cuda = Version::leading(value_of(values_, "level"));
-    host::Host host = host_;
-    if (!served.cuda.empty() && !values_.contains("driver"))
-      host.driver = plan::own_driver(plan::look_up(matrix, served)).on(host);
-    const plan::ForwardCompatRow* package = plan::forward_compat_for(matrix, host);
-    return package != nullptr && package->version[0] > served.cuda[0] ? package : nullptr;
-  }
-
-  Values values_;
-  host::Host host_;
-  const Findings& elsewhere_;
-  Findings by_matrix_;
-  bool native_ = false;
-};
+/// A cause that leads the next by this much is more than the best of several guesses.
+constexpr int clear_lead = 20;
 
 struct Ranked {
   Finding finding;
@@ -116,77 +19,131 @@ struct Ranked {
   bool is_clear = false;
   Role role = Role::cause;
   std::uint64_t first_line = 0;
+  bool is_decided = true;
+  std::string support{};
 
   [[nodiscard]] bool is_error() const { return finding.severity == Severity::error; }
 };
-
-struct Weighed {
-  Explanation explanation;
-  Evidence evidence;
-};
-
-/// The causes that a line may have, likeliest first, without those that the evidence rules out.
-std::vector<Weighed> weigh(const Symptom& symptom, const TableEvidence& tables, const KnownFacts& known) {
-  std::vector<Weighed> causes;
-  for (const Explanation& each : symptom.causes) {
-    const bool is_supported = tables.support_for(each.cause) != nullptr;
-    Weighed weighed{each, {}};
-    if (known.evidence && each.cause != Cause::harmless)
-      weighed.evidence = known.evidence({each.cause, tables.values(), symptom.packages});
-    if (weighed.evidence.rules_out && (is_supported || each.escapes_audit)) weighed.evidence = {};
-    const bool confirms = !weighed.evidence.says.empty() && !weighed.evidence.rules_out;
-    weighed.explanation.weight = confirms ? each.weight + weight_of_support : tables.weight_of(each);
-    causes.push_back(std::move(weighed));
-  }
-  // The error did happen, so if nothing else explains it, the ruled-out cause stays, with the objection.
-  const auto is_ruled_out = [](const Weighed& each) { return each.evidence.rules_out; };
-  if (!std::ranges::all_of(causes, is_ruled_out)) std::erase_if(causes, is_ruled_out);
-  std::ranges::stable_sort(causes, std::greater(),
-                           [](const Weighed& each) { return each.explanation.weight; });
-  // Once the environment has shown what is wrong, guesses would only distract.
-  if (!causes.empty() && causes[0].evidence.fix_is_exact) causes.resize(1);
-  return causes;
-}
 
 std::string line_text(const QuotedLine& line) {
   return fmt::format("line {}: {}", line.number, line.text);
 }
 
+Ranked rank(const Weighed& cause, const std::string& opening, const QuotedLine& line,
+            const Circumstances& facts, const KnownFacts& known) {
+  const auto& [each, evidence, support, better_fix, is_proven] = cause;
+  std::string explanation = opening + fill_in(each.says, facts.values(), known.commands);
+  std::string fix = fill_in(each.fix, facts.values(), known.commands);
+  if (!evidence.says.empty()) {
+    explanation += (evidence.rules_out ? "\nbut: " : "\nevidence: ") + evidence.says;
+  } else if (!support.empty()) {
+    explanation += "\nsupported by: " + support;
+  }
+  const std::string& first_fix = evidence.fix.empty() ? better_fix : evidence.fix;
+  if (!first_fix.empty())
+    fix = evidence.fix_is_exact || fix.empty() ? first_fix : first_fix + ". Otherwise: " + fix;
+  const bool has_line = !line.text.empty();
+  return {.finding = {each.cause,
+                      each.severity,
+                      explanation + (has_line ? "\n" + line_text(line) : ""),
+                      fix,
+                      {},
+                      explanation + (has_line ? "\n" + line.text : "")},
+          .weight = each.weight,
+          .explanation = explanation,
+          .is_of_host = each.is_of_host,
+          .is_clear = each.weight >= specific_from_weight,
+          .first_line = line.number,
+          .support = support};
+}
+
+bool is_decided(const std::vector<Weighed>& causes, Role role) {
+  const Weighed& first = causes[0];
+  if (first.evidence.rules_out) return false;
+  if (first.is_proven || first.explanation.severity != Severity::error) return true;
+  const bool is_specific = first.explanation.weight >= specific_from_weight;
+  if (causes.size() == 1) return is_specific || role != Role::echo;
+  return is_specific && first.explanation.weight - causes[1].explanation.weight >= clear_lead;
+}
+
 /// One finding for each cause that a line may have. Only the likeliest keeps the rule's severity.
-std::vector<Ranked> explain(const Sighting& sighting, const TableEvidence& tables, const KnownFacts& known) {
-  const std::vector<Weighed> causes = weigh(sighting.symptom, tables, known);
+std::vector<Ranked> explain(const Sighting& sighting, const Circumstances& facts, const LogContents& log,
+                            const KnownFacts& known) {
+  const std::vector<Weighed> causes = weigh(sighting, facts, log.raisers, known);
   std::vector<Ranked> ranked;
-  for (const auto& [each, evidence] : causes) {
-    const bool lesser = !ranked.empty() && each.cause != Cause::harmless;
-    const bool mild = lesser || (sighting.symptom.role == Role::fallback && !tables.has_gpu());
-    const bool is_clear = causes.size() == 1 || each.weight >= clear_from_weight;
-    const bool is_guess = !is_clear && each.severity == Severity::error;
-    std::string explanation =
-        (lesser ? "Less likely. " : (is_guess ? "The likeliest of several causes. " : "")) +
-        fill_in(each.says, tables.values(), known.commands);
-    std::string fix = fill_in(each.fix, tables.values(), known.commands);
-    const Finding* support = each.cause == Cause::harmless ? nullptr : tables.support_for(each.cause);
-    if (!evidence.says.empty()) {
-      explanation += (evidence.rules_out ? "\nbut: " : "\nevidence: ") + evidence.says;
-    } else if (support != nullptr) {
-      explanation += "\nsupported by: " + split(support->message, '\n')[0];
-    }
-    if (!evidence.fix.empty())
-      fix = evidence.fix_is_exact ? evidence.fix : evidence.fix + ". Otherwise: " + fix;
-    ranked.push_back({{each.cause,
-                       mild ? std::max(each.severity, Severity::warning) : each.severity,
-                       explanation + "\n" + line_text(sighting.line),
-                       fix,
-                       {},
-                       explanation + "\n" + sighting.line.text},
-                      each.weight,
-                      explanation,
-                      each.is_of_host,
-                      is_clear,
-                      sighting.symptom.role,
-                      sighting.first_line});
+  for (const Weighed& cause : causes) {
+    const bool is_lesser = !ranked.empty() && cause.explanation.cause != Cause::harmless;
+    const bool decided = is_decided(causes, sighting.symptom.role);
+    const char* doubt = causes.size() > 1 ? "The likeliest of several causes. " : "Not certain. ";
+    Ranked each =
+        rank(cause, is_lesser ? "Less likely. " : (decided ? "" : doubt), sighting.line, facts, known);
+    if (is_lesser ||
+        (sighting.symptom.role == Role::fallback && facts.host().gpus.empty() && !cause.is_proven))
+      each.finding.severity = std::max(each.finding.severity, Severity::warning);
+    each.is_clear = each.is_clear || causes.size() == 1;
+    each.is_decided = decided;
+    each.role = sighting.symptom.role;
+    each.first_line = sighting.first_line;
+    ranked.push_back(std::move(each));
   }
   return ranked;
+}
+
+/// Adds the faults that the facts prove and no finding has mentioned. One is an error if it explains a line
+/// that no rule knows, or if it keeps the GPU from working and nothing else is wrong.
+void add_proven_faults(std::vector<Ranked>& ranked, const LogContents& log, const Circumstances& facts,
+                       const KnownFacts& known) {
+  const bool has_error = std::ranges::any_of(ranked, &Ranked::is_error);
+  const bool shows_trouble = has_error || !log.unrecognised.empty();
+  for (const Proof& proof : find_proofs(facts, known.commands)) {
+    if ((!proof.is_certain && (shows_trouble || proof.topic != "gpu")) ||
+        std::ranges::count(ranked, proof.says, &Ranked::support) > 0)
+      continue;
+    const auto line = std::ranges::find_if(log.unrecognised, [&](const QuotedLine& each) {
+      return !(each.raised && each.raised->is_own_mistake) && can_cause(proof, each.text, log.raisers);
+    });
+    const bool explains = !has_error && line != log.unrecognised.end();
+    const bool is_error = explains || (!shows_trouble && proof.is_certain && proof.topic == "gpu");
+    Ranked each = rank({as_explanation(proof), {}, proof.says, proof.fix},
+                       shows_trouble && !explains ? "Also, whatever caused the error: " : "",
+                       explains ? *line : QuotedLine{0, ""}, facts, known);
+    if (!is_error) each.finding.severity = Severity::warning;
+    if (!is_error) each.weight = 0;
+    ranked.push_back(std::move(each));
+  }
+}
+
+/// Only a guess: packages that are of different ages fail like this.
+std::optional<Ranked> misfit_in(const LogContents& log) {
+  const auto line = std::ranges::find_if(
+      log.unrecognised, [](const QuotedLine& each) { return each.raised && each.raised->is_misfit; });
+  if (line == log.unrecognised.end() || log.raisers.empty()) return std::nullopt;
+  const std::string says = fmt::format(
+      "Not certain. The error was raised inside {}, and is of the kind that comes when it and the code that "
+      "calls it are of different ages",
+      log.raisers.back());
+  return Ranked{.finding = {Cause::python_package, Severity::warning, says + "\n" + line_text(*line),
+                            fmt::format("install the versions of {} and of its callers that the project "
+                                        "names, or that were current when it was written; "
+                                        "`envforge create` in its folder does that. Otherwise check the "
+                                        "arguments that your code passes",
+                                        log.raisers.back())},
+                .weight = 999,
+                .explanation = says,
+                .is_decided = false};
+}
+
+StringMap facts_to_show(const LogContents& log, const Circumstances& facts) {
+  StringMap shown;
+  for (const char* name : {"driver", "nvcc", "gcc", "python", "system"})
+    shown[name] = value_of(log.facts.values, name);
+  shown["gpu"] = gpus_in(log.facts, facts.matrix().gpus).empty() ? "" : facts.values().at("gpu");
+  shown["framework"] = value_of(facts.values(), "framework");
+  shown["cuda"] = log.facts.values.contains("cuda") ? log.facts.values.at("cuda")
+                                                    : value_of(facts.values(), "stated_cuda");
+  shown["cudnn"] = value_of(log.facts.values, "stated_cudnn");
+  std::erase_if(shown, [](const auto& each) { return each.second.empty(); });
+  return shown;
 }
 
 /// Only a warning, because the traceback's shape is all that speaks for it.
@@ -251,22 +208,33 @@ LogVerdict conclude(const LogContents& log, const plan::Matrix& matrix, const Kn
   std::vector<Ranked> ranked;
   for (const Sighting& sighting : log.sightings) {
     if (sighting.symptom.role == Role::last && !sighting.ends_the_log) continue;
-    Values values = sighting.values;
-    values.insert(log.notes.begin(), log.notes.end());
-    for (Ranked& each : explain(sighting, TableEvidence(matrix, known, std::move(values)), known)) {
-      if (std::ranges::find(ranked, each.explanation, &Ranked::explanation) == ranked.end())
-        ranked.push_back(std::move(each));
+    for (Ranked& each : explain(sighting, Circumstances(matrix, log, known, sighting.values), log, known)) {
+      const auto says_the_same = [&](const Ranked& other) {
+        return other.explanation == each.explanation ||
+               (!each.support.empty() && other.support == each.support && other.is_error());
+      };
+      if (std::ranges::none_of(ranked, says_the_same)) ranked.push_back(std::move(each));
     }
   }
   put_first_cause_first(ranked, log);
+  const Circumstances facts(matrix, log, known);
+  if (log.facts.values.size() + log.facts.packages.size() + log.facts.gpus.size() > 0)
+    add_proven_faults(ranked, log, facts, known);
   const std::optional<Ranked> own = own_mistake_in(log);
   if (own) ranked.push_back(*own);
+  const std::optional<Ranked> misfit = known.has_environment ? std::nullopt : misfit_in(log);
+  if (misfit && std::ranges::none_of(ranked, &Ranked::is_error)) ranked.push_back(*misfit);
   std::ranges::stable_sort(ranked, {}, [](const Ranked& each) {
     return std::tuple(each.finding.severity, -each.weight, each.first_line);
   });
   LogVerdict verdict;
   verdict.blames_host = !ranked.empty() && ranked[0].is_of_host;
   verdict.is_clear = !ranked.empty() && ranked[0].is_clear;
+  verdict.facts = facts_to_show(log, facts);
+  const bool is_unexplained =
+      !own && !log.unrecognised.empty() && std::ranges::none_of(ranked, &Ranked::is_error);
+  if (!known.has_environment && (is_unexplained || (!ranked.empty() && !ranked[0].is_decided)))
+    verdict.next_command = command_to_decide(ranked.empty() ? Cause::crash : ranked[0].finding.cause, facts);
   for (Ranked& each : ranked) verdict.findings.push_back(std::move(each.finding));
   verdict.unexplained = unexplained_in(log, own || has_error(verdict.findings));
   return verdict;

@@ -207,3 +207,10 @@ def test_the_only_cause_stays_with_the_objection(envforge, venv):
     error = "LLVM ERROR: PTX version 7.0 does not support target 'sm_80'"
     (finding,) = errors(explain(envforge, venv, error, "--gpu", "A100", "--driver", "580"))
     assert "\nbut: every installed package has machine code for this GPU" in finding["message"]
+
+
+def test_this_machine_counts_for_a_log_whose_paths_lead_here_unless_it_names_another_gpu(envforge, venv):
+    envforge.with_gpu(FAKE_FREE="1000", FAKE_HOLDER="7").write("sysroot/proc/7/comm", "game\n")
+    error = "RuntimeError: cuDNN error: CUDNN_STATUS_NOT_INITIALIZED"
+    assert "game (pid 7" in str(explain(envforge, venv, error))
+    assert "game" not in str(explain(envforge, venv, error + "\nGPU: Tesla T4"))

@@ -155,9 +155,6 @@ def test_the_matrix_and_the_host_choose_between_causes(envforge):
     assert ranked(envforge, old, "--gpu", "A100")[0] == "gpu-unsupported"
     assert ranked(envforge, old, "--gpu", "GTX 1080 Ti")[0] == "out-of-memory"
     assert ranked(envforge, "compute capability: 6.1\n" + old, "--gpu", "A100")[0] == "out-of-memory"
-    envforge.with_gpu(FAKE_FREE="1000", FAKE_HOLDER="7").write("sysroot/proc/7/comm", "game\n")
-    first = explain(envforge, failure)["findings"][0]
-    assert first["cause"] == "out-of-memory" and "game (pid 7" in first["message"]
 
 
 def test_a_run_on_the_cpu_is_an_error_only_beside_a_gpu(envforge):

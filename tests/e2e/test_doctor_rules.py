@@ -16,7 +16,7 @@ def explain(envforge, text):
 
 
 def test_every_file_of_rules_is_read():
-    assert sorted([*FILES, "symptoms.yaml"]) == sorted(path.name for path in RULES.iterdir())
+    assert sorted([*FILES, "symptoms.yaml", "facts.yaml", "known.yaml"]) == sorted(path.name for path in RULES.iterdir())
 
 
 def test_no_choice_of_wording_hides_the_next():
@@ -26,7 +26,7 @@ def test_no_choice_of_wording_hides_the_next():
 
 @pytest.mark.parametrize("file", FILES)
 def test_each_rule_has_a_source_and_explains_its_sample(envforge, file):
-    for rule in yaml.safe_load((RULES / file).read_text())["rules"]:
+    for rule in yaml.safe_load((RULES / file).read_text()).get("rules", []):
         assert rule["source"], rule
         report = explain(envforge, rule["sample"])
         expected = rule.get("causes", [])
@@ -37,6 +37,16 @@ def test_each_rule_has_a_source_and_explains_its_sample(envforge, file):
             said = finding["message"].split("\n")[0]
             assert re.split(r"\[\[|\{", cause["says"])[0] in said, rule
             assert not re.search(r"(?<!\$)\{|\[\[|\]\]|\|\||<[a-z_]+>", said + finding["fix"]), finding
+
+
+def test_each_error_of_an_interface_names_its_releases(envforge):
+    rows = yaml.safe_load((RULES / "interfaces.yaml").read_text())["interfaces"]
+    for position in range(max(len(row["errors"]) for row in rows)):
+        some = [row for row in rows if position < len(row["errors"])]
+        report = explain(envforge, "".join(f"ImportError: {row['errors'][position]}\n" for row in some))
+        assert {each["message"].split(",")[0] for each in report["findings"]} == {
+            f"The code needs {row['needs']}" for row in some
+        }
 
 
 def test_the_surveyed_reports_get_their_cause(envforge):

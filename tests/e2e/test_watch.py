@@ -46,7 +46,7 @@ def watch(envforge):
         ("play(JOB=os.getpid(), BUSY=95); work()", "busy", "95%"),
         ("if os.fork(): os.wait()\nelse: play(JOB=os.getpid(), BUSY=15); work()", "starved", "DALI"),
         ("play(JOB=os.getpid()); kept = load('libnvidia-ptxjitcompiler.so.1'); work()", "compiling", "PTX"),
-        ("play(JOB=os.getpid(), BUSY=90); work(0.2); play(BUSY=0); time.sleep(1)", "stalled", "py-spy"),
+        ("play(JOB=os.getpid(), BUSY=90); work(0.2); play(BUSY=0); time.sleep(1)", "stalled", "a queue"),
         (
             "play(JOB=os.getpid(), BUSY=90); work(0.3); play(HOLDER=7, FREE=1); work(0.4)",
             "memory-taken",
