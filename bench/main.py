@@ -24,6 +24,15 @@ model = torch.nn.Conv2d(3, 8, 3)
 model(torch.ones(4, 3, 32, 32)).sum().backward()
 torch.optim.SGD(model.parameters(), lr=0.1).step()
 """
+WATCHED_JOB = """import torch
+class Images(torch.utils.data.Dataset):
+    def __len__(self): return 16000
+    def __getitem__(self, index): return torch.rand(3, 64, 64) + sum(range(30000))
+torch.set_num_threads(1)
+model = torch.nn.Sequential(torch.nn.Conv2d(3, 16, 3), torch.nn.ReLU(), torch.nn.Conv2d(16, 16, 3))
+for batch in torch.utils.data.DataLoader(Images(), 16, num_workers=1):
+    model(batch).sum().backward()
+"""
 BUILD = MANIFESTS.parent / "build"
 
 
@@ -243,6 +252,15 @@ class Bench:
             race(f"doctor on 200 MB of {kind}", self.runs, Contender("envforge", [command], self.env))
             log.unlink()
 
+    def watch(self) -> None:
+        self.ours("pytorch", "none").run()
+        script = self.work / "job.py"
+        script.write_text(WATCHED_JOB)
+        job: Command = ["pytorch", "--", "python", script]
+        self.now(self.program, "watch", "pytorch", "--", "python", "-c", "import torch")
+        plain, watched = (Contender(verb, [[self.program, verb, *job]], self.env) for verb in ("run", "watch"))
+        race("A job that keeps two cores busy, with and without watch", self.runs, plain, watched)
+
     def code(self) -> None:
         for count, reached in ((5_000, 100), (5_000, 5_000), (50_000, 50_000)):
             folder = projects.write_project(self.work / "project", count, reached)
@@ -333,6 +351,7 @@ def main() -> None:
         "limits",
         "audit",
         "doctor",
+        "watch",
         "code",
         "public",
         "memory",

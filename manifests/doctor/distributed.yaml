@@ -16,7 +16,7 @@ rules:
     source: PyTorch
     sample: 'train.py: error: unrecognized arguments: --local-rank=1'
     causes: [{cause: multi-gpu, weight: 92, says: 'The launcher passes an option that the script does not take. Since PyTorch 2.0 it is spelled --local-rank', fix: 'accept both `--local-rank` and `--local_rank` in the script, or start it with `torchrun` and read LOCAL_RANK from the environment'}]
-  - signs: ['Distributed package doesn.t have (NCCL|MPI) built in', 'use_libuv was requested but PyTorch was buil[dt] without libuv', 'ProcessGroupNCCL is only supported with GPUs', 'No rendezvous handler for (env|tcp)://']
+  - signs: ['Distributed package doesn.t have (NCCL|MPI) built in', 'use_libuv was requested but PyTorch was buil[dt] without libuv', 'ProcessGroupNCCL is only supported with GPUs', 'distributed NCCL backend is not available', 'No rendezvous handler for (env|tcp)://']
     source: PyTorch, distributed_c10d.py
     sample: "RuntimeError: Distributed package doesn't have NCCL built in"
     causes: [{cause: python-package, weight: 88, says: 'This PyTorch lacks that way of communicating. NCCL is only in the CUDA builds for Linux', fix: 'use `init_process_group("gloo")`, and on Windows set USE_LIBUV=0. On Linux, <gpu_build>'}]

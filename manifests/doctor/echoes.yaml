@@ -9,7 +9,7 @@ rules:
     source: Slurm; libstdc++
     sample: 'srun: error: g1: task 0: Exited with exit code 1'
     role: echo
-  - signs: ['subprocess-exited-with-error|metadata-generation-failed|legacy-install-failure', 'Failed building (wheel|editable) for', 'Failed to build \S', 'Could not build wheels for', 'Command errored out with exit status', 'ninja: build stopped', '^FAILED: \S+\.o', 'make(\[\d+\])?: \*\*\*', 'collect2: error: ld returned', 'dependency resolver does not currently take into account']
+  - signs: ['subprocess-exited-with-error|metadata-generation-failed|legacy-install-failure', 'Failed building editable for', 'Failed to build \S', 'Could not build wheels for', 'Command errored out with exit status', '^FAILED: \S+\.o', 'make(\[\d+\])?: \*\*\*', 'collect2: error: ld returned', 'dependency resolver does not currently take into account']
     source: pip; Ninja; GNU Make
     sample: 'error: subprocess-exited-with-error'
     role: echo

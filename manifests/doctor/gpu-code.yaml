@@ -9,6 +9,7 @@ rules:
       - 'which is of (cuda capability|compute capability \(CC\)) (?P<capability>\d+\.\d)'
       - 'no kernel image is available'
       - '<status>209\b'
+      - 'CUDA error DRIVER: ''(209|300)'''
       - '(compute|CUDA) capability[^\n]{0,30}(is not supported|not supported by|is too (old|low))'
       - 'cudaErrorNoKernelImageForDevice'
       - 'CUDA_ERROR_NO_BINARY_FOR_GPU'
@@ -30,8 +31,8 @@ rules:
       - cause: gpu-unsupported
         weight: 90
         says: '[[{framework_fits}, so it is an extension or another package[[, perhaps {raiser},]] that has none||This build has no code for the GPU[[ (compute capability {capability})]][[. CUDA {serving} has, but the framework must have been built for it too]]]]'
-        fix: '[[take a release of that package that is built for the GPU, or delete its `build` folder and compile it again with TORCH_CUDA_ARCH_LIST set to {capability}. {framework_fits}||install a build that has, which for a new GPU is one for a newer CUDA: <replan>. If the error is in an extension, compile that again with TORCH_CUDA_ARCH_LIST set to [[{capability}||the GPU''s compute capability]]]]'
-      - {cause: toolchain, weight: 60, says: 'An extension was compiled on or for another GPU', fix: 'delete its `build` folder and ~/.cache/torch_extensions, and compile it again with TORCH_CUDA_ARCH_LIST set to [[{capability}||the GPU''s compute capability]]'}
+        fix: '[[take a release of that package that is built for the GPU, or delete its `build` folder and compile it again with TORCH_CUDA_ARCH_LIST set to {all_capabilities}, as {framework_fits}||install a build that has, which for a new GPU is one for a newer CUDA: <replan>. If the error is in an extension, compile that again with TORCH_CUDA_ARCH_LIST set to [[{all_capabilities}||the GPU''s compute capability]]]]'
+      - {cause: toolchain, weight: 60, says: 'An extension was compiled on or for another GPU', fix: 'delete its `build` folder and ~/.cache/torch_extensions, and compile it again with TORCH_CUDA_ARCH_LIST set to [[{all_capabilities}||the GPU''s compute capability]]'}
   - signs:
       - 'Unsupported gpu architecture ''(?P<capability>(compute|sm)_\d+)'
       - 'Value ''(?P<capability>sm_\d+)\w?'' is not defined for option'

@@ -60,6 +60,10 @@ rules:
     source: libnvidia-container
     sample: 'nvidia-container-cli: initialization error: driver error: failed to process request'
     causes: [{cause: driver-broken, weight: 88, says: 'The container toolkit cannot reach a driver on the host', fix: '`nvidia-smi` must work on the host: install or update the driver, and reboot. On Linux, use Docker Engine, since Docker Desktop and the snap cannot reach it; under WSL2, update Windows'}]
+  - signs: ['no such volume: nvidia_driver_[\d.]+']
+    source: nvidia-docker 1
+    sample: 'Error response from daemon: no such volume: nvidia_driver_381.22'
+    causes: [{cause: gpu-hidden, weight: 90, says: 'The container was made with an earlier driver, and is tied to it', fix: 'make the container again from its image'}]
   - signs: ['nvidia-container-cli: (container|mount) error: (cgroup subsystem devices not found|failed to add device rules)', 'unresolvable CDI devices', 'nvidia-container-(runtime-hook|runtime|toolkit)\W+(executable file not found|no such file)', 'nvidia-container-cli: device error:…unknown device']
     source: libnvidia-container; Container Device Interface
     sample: 'Error: setting up CDI devices: unresolvable CDI devices nvidia.com/gpu=all'

@@ -4,10 +4,10 @@ format: 1
 # By topic, the error lines that a fault can cause.
 explains:
   gpu: 'cuda|cudnn|cublas|cufft|cusolver|cusparse|curand|nvrtc|nccl|triton|xla|ptx|gpu|driver|sm_\d|blas |convolution|dnn |kernel|engine|segmentation fault|\bnan\b|THC'
-  no_gpu: 'cuda|gpu|nccl|''Half''|NHWC'
-  cuda_library: 'cudart|cudnn|cublas|cufft|cusolver|cusparse|curand|cupti|nvrtc|DLL|dlopen|convolution|dnn |blas |GPU'
+  no_gpu: 'cuda|gpu|cpu|nccl|''Half''|NHWC'
+  cuda_library: 'cuda_error|CPU|cudart|cudnn|cublas|cufft|cusolver|cusparse|curand|cupti|nvrtc|DLL|dlopen|convolution|dnn |blas |GPU'
   package: 'ImportError|AttributeError|TypeError|OSError|NotImplementedError|symbol|DLL|operator|\bops\b|extension|compiled|built|numpy|protobuf|descriptors|segmentation fault'
-  compiler: 'nvcc|ninja|compil|building|ptxas|\.(cu|cuh|h|hpp|cpp)\b.*error|gcc|g\+\+|GNU|CUDA version'
+  compiler: 'error: no (matching|instance)|extension|nvcc|ninja|compil|building|ptxas|\.(cu|cuh|h|hpp|cpp)\b.*error|gcc|g\+\+|GNU|CUDA version'
   memory: 'dnn|blas|solver|convolution|GPU sync|cufft|busy|unhandled cuda'
   install: 'requirement|distribution|wheel'
 

@@ -77,7 +77,7 @@ rules:
     causes: [{cause: gpu-unsupported, weight: 75, escapes_audit: true, says: 'This bitsandbytes has no 8-bit matrix product for the GPU, as for an H100 before release 0.45', fix: 'run `{upgrade bitsandbytes}`, or load the model in 4 or 16 bits'}]
 
   # DeepSpeed, Apex and extensions that were built without their GPU part
-  - signs: ['Installed CUDA version (?P<nvcc>[\d.]+) does not match the version torch was compiled with (?P<cuda>\d+\.\d)', 'detected CUDA version \((?P<nvcc>[\d.]+)\) mismatches the version that was used to compile(…\((?P<cuda>\d+\.\d)\))?', 'Cuda extensions are being compiled with a version of Cuda that does not match(…compiled with Cuda (?P<cuda>\d+\.\d))?']
+  - signs: ['Installed CUDA version (?P<nvcc>[\d.]+) does not match the version torch was compiled with (?P<cuda>\d+\.\d)', 'detected CUDA version \(((?P<nvcc>[\d.]+)|%s)\) mismatches the version that was used to compile(…\((?P<cuda>\d+\.\d)\))?', 'Cuda extensions are being compiled with a version of Cuda that does not match(…compiled with Cuda (?P<cuda>\d+\.\d))?']
     source: PyTorch, torch/utils/cpp_extension.py; DeepSpeed
     sample: 'RuntimeError: The detected CUDA version (12.4) mismatches the version that was used to compile PyTorch (11.8).'
     causes: [{cause: toolchain, weight: 95, says: 'nvcc[[ {nvcc}]] is of another CUDA release than PyTorch was built with[[ ({cuda})]]', fix: '<toolkit>. Or install the PyTorch that is built for nvcc''s CUDA'}]

@@ -4,11 +4,11 @@ rules:
     source: cuDNN 8
     sample: 'Could not locate zlibwapi.dll. Please make sure it is in your library path!'
     causes: [{cause: missing-library, weight: 92, says: 'cuDNN 8 for Windows needs zlib''s zlibwapi.dll', fix: 'put a 64-bit zlibwapi.dll in a folder on PATH, such as CUDA''s `bin`'}]
-  - signs: ['<loading><cudnn>(…<lost>)?', '<cudnn>: <lost>', 'Cannot load symbol cudnn\w+', 'CUDNN_STATUS_(NOT_SUPPORTED_)?SUBLIBRARY_(LOADING_FAILED|UNAVAILABLE)', 'Unable to load cuDNN']
+  - signs: ['<loading><cudnn>(…<lost>)?', '<cudnn>: <lost>', 'Cannot load symbol cudnn\w+', 'CUDNN_STATUS_(NOT_SUPPORTED_)?SUBLIBRARY_(LOADING_FAILED|UNAVAILABLE)', 'Unable to load cuDNN', 'Exception thrown at \S+ \(<cudnn>\)']
     source: glibc; the cuDNN loader
     sample: 'Could not load library libcudnn_ops_infer.so.8. Error: libcudnn_ops_infer.so.8: cannot open shared object file'
     packages: [cudnn]
-    causes: [{cause: missing-library, weight: 85, says: 'cuDNN[[ {cudnn}]] cannot be loaded[[: {library}]]. Either the file is off the library path, or something that it needs is: zlib, NVRTC, or libcuda.so under WSL2', fix: '[[`envforge verify {env} --repair`||install that major version of cuDNN, as no other can stand in: `{install nvidia-cudnn-cu12[[=={cudnn}.*]]}` (cu11 for CUDA 11). Put its folder on LD_LIBRARY_PATH, or on PATH on Windows. PyTorch brings cuDNN 8 up to 2.3 and 9 from 2.4; CTranslate2 needs 8 up to 4.4 and 9 from 4.5]]'}]
+    causes: [{cause: missing-library, weight: 85, says: 'cuDNN[[ {cudnn}]] cannot be loaded[[: {library}]]. Either the file is off the library path, or something that it needs is: zlib, NVRTC, or libcuda.so under WSL2', fix: '[[`envforge verify {env} --repair`||install that major version of cuDNN, as no other can stand in. From cuDNN 8 on, pip has it: `{install nvidia-cudnn-cu12[[=={cudnn}.*]]}` (cu11 for CUDA 11). Put its folder on LD_LIBRARY_PATH, or on PATH on Windows. PyTorch brings cuDNN 8 up to 2.3 and 9 from 2.4; CTranslate2 needs 8 up to 4.4 and 9 from 4.5]]'}]
   - signs: ['<loading><toolkit>(…<lost>)?', '<toolkit>: <lost>', 'failed to open <toolkit>']
     source: glibc
     sample: 'ImportError: libcudart.so.11.0: cannot open shared object file'
@@ -41,7 +41,7 @@ rules:
     source: NVRTC
     sample: 'CompileException: nvrtc: error: failed to load builtins'
     causes: [{cause: missing-library, weight: 82, says: 'NVRTC cannot find the libnvrtc-builtins of its own release', fix: '[[`envforge verify {env} --repair`||put the folder of that libnvrtc on LD_LIBRARY_PATH]]'}]
-  - signs: ['Cannot dlopen some GPU libraries', 'Skipping registering GPU devices']
+  - signs: ['Cannot dlopen some GPU libraries', 'Skipping registering GPU devices', 'cudaGetErrorString symbol not found']
     source: TensorFlow 2.19, libtensorflow_framework
     sample: 'W gpu_device.cc:2251] Cannot dlopen some GPU libraries.'
     role: fallback

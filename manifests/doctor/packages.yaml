@@ -108,7 +108,7 @@ rules:
     source: torchaudio, _extension/utils.py
     sample: 'RuntimeError: Detected that PyTorch and torch_sparse were compiled with different CUDA versions.'
     causes: [{cause: python-package, weight: 90, says: 'A package was built for another CUDA or another version than the installed PyTorch', fix: 'install its build for exactly this torch and CUDA, from the same index or from the project''s own list of wheels'}]
-  - signs: ['(?P<requirer>[\w.-]+) \d\S* requires (?P<wanted>(?P<package>[\w.-]+)[<>=!~][^\s;]*?)(; [^,]{0,80})?, but you have']
+  - signs: ['(?P<requirer>[\w.-]+) \d\S* (requires|has requirement) (?P<wanted>(?P<package>[\w.-]+)[<>=!~][^\s;]*?)(; [^,]{0,80})?, but you(''ll)? have']
     source: pip
     sample: 'tensorflow 2.13.0 requires numpy<=1.24.3, but you have numpy 1.26.4'
     role: survivable

@@ -1,6 +1,13 @@
 # Failures of CUDA and its libraries while a job runs.
 rules:
+  - signs: ['(Tried|try(ing)?) to allocate (?P<amount>\d{4,}(\.\d+)? ?GiB|more than 1EB)']
+    source: PyTorch, CUDACachingAllocator.cpp
+    sample: 'Tried to allocate 131060.03 GiB'
+    causes:
+      - {cause: python-package, weight: 92, says: 'No GPU has {amount}. An extension that was built for another framework, CUDA or GPU often asks for such a size', fix: 'install the versions that the project names, and <rebuild>'}
+      - {cause: crash, weight: 80, says: 'The program may broadcast two tensors to a huge shape', fix: 'print the shapes in that line'}
   - signs:
+      - '\b(causes|got|get|an|GPU|CUDA) OOM\b'
       - '(CUDA|CUDA error:|Cuda failure( 2)?|ran) ''?out of memory(\.? (Tried|trying) to allocate (?P<amount>[\d.]+ ?[KMG]iB))?'
       - 'OOM when allocating tensor'
       - '<status>2\)? ?: out of memory'
@@ -109,7 +116,9 @@ rules:
   - signs: ['illegal (memory access|instruction) was encountered', 'CUDA_ERROR_(ILLEGAL_ADDRESS|ILLEGAL_INSTRUCTION|LAUNCH_FAILED)', 'cudaError(IllegalAddress|LaunchFailure)', 'unspecified launch failure', 'misaligned address']
     source: CUDA, the texts in libcudart
     sample: 'RuntimeError: CUDA error: an illegal memory access was encountered'
-    causes: [{cause: crash, weight: 70, says: 'A kernel failed. That is usually a fault in the program or an extension: an index out of range, a tensor on another GPU or of over 2^31 elements', fix: '`CUDA_LAUNCH_BLOCKING=1` shows the line. Try a smaller batch, `torch.cuda.set_device`, and a newer build of that package. `envforge check {name} --deep` clears the installation and the GPU'}]
+    causes:
+      - {cause: crash, weight: 70, says: 'A kernel failed. That is usually a fault in the program or an extension: an index out of range, a tensor on another GPU or of over 2^31 elements', fix: '`CUDA_LAUNCH_BLOCKING=1` shows the line. Try a smaller batch, `torch.cuda.set_device`, and a newer build of that package. `envforge check {name} --deep` clears the installation and the GPU'}
+      - {cause: wrong-library, weight: 52, says: 'CUDA or cuDNN may be of another release than the program was built with', fix: '<path>'}
   - signs: ['invalid configuration argument', 'too many resources requested for launch', 'CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES']
     source: CUDA, the texts in libcudart
     sample: 'RuntimeError: CUDA error: invalid configuration argument'
@@ -145,7 +154,7 @@ rules:
       - {cause: gpu-hidden, weight: 35, says: 'The framework saw no GPU, and this line does not say why', fix: '`envforge doctor --python "$(which python)"` says why. Check that `nvidia-smi` works there, and that the framework is its build for CUDA'}
       - {cause: python-package, weight: 30, only_if: '!built_with', says: 'The framework may be a CPU-only build', fix: '<gpu_build>'}
       - {cause: driver-too-old, weight: 28, says: 'The driver may be older than the build needs', fix: 'update the driver[[ to {needs_driver} or later]], or: <replan>'}
-      - {cause: missing-library, weight: 26, only_if: '!framework_fits', says: 'The framework may not find its CUDA libraries', fix: '<inspect>'}
+      - {cause: missing-library, weight: 26, says: 'The framework may not find its CUDA libraries', fix: '<inspect>'}
   - signs: ['INTERNAL ASSERT FAILED', 'RET_CHECK failure', '(xla|tensorflow)/\S+\] Check failed:']
     source: PyTorch; XLA
     sample: 'F external/xla/xla/service/gpu/model.cc:540] Check failed: a <= b'

@@ -3,7 +3,8 @@ format: 1
 
 # Order matters, here and within each file: text that one rule has matched is not matched again by a later one.
 files: [harmless.yaml, host.yaml, jobs.yaml, libraries.yaml, distributed.yaml, driver.yaml, gpu-code.yaml, builds.yaml,
-        wrong-libraries.yaml, interfaces.yaml, packages.yaml, missing-libraries.yaml, run-time.yaml, program.yaml, echoes.yaml]
+        wrong-libraries.yaml, interfaces.yaml, packages.yaml, missing-libraries.yaml, run-time.yaml, program.yaml, echoes.yaml,
+        guesses.yaml]
 
 terms:
   library: '(?P<library>lib[\w+-]+\.so(\.\d+)*|[\w-]+\.dll)'

@@ -8,6 +8,7 @@ new_process: 'multiprocessing/process\.py:_bootstrap$'
 forked: 'multiprocessing/popen_fork\.py:_launch$'
 thread: '/threading\.py:_bootstrap$'
 worker: 'data/_utils/worker\.py:_worker_loop$|multiprocessing/pool\.py:worker$|concurrent/futures/(process|thread)\.py:_(process_)?worker$'
+pipeline: 'generator_py_func$|ops/script_ops\.py'
 importing: '^<frozen importlib'
 # This numbers its processes in the order in which it starts them.
 spawned_rank: 'torch/multiprocessing/spawn\.py:_wrap$'
@@ -16,7 +17,6 @@ rank_variables: [RANK, OMPI_COMM_WORLD_RANK, PMI_RANK, SLURM_PROCID]
 # What the user's line waits for. The first that matches counts.
 waits:
   data: 'data/dataloader\.py:_get_data$|:iterator_get_next|data/ops/iterator_ops\.py|multiprocessing/pool\.py:(get|next|wait)$|concurrent/futures/_base\.py:(result|as_completed)$'
-  graph: 'eager/execute\.py:quick_execute$|client/session\.py:_call_tf_sessionrun$'  # it may wait for data, or compute
   ranks: 'distributed/distributed_c10d\.py|nn/parallel/distributed\.py:_(sync|distributed)|multihost_utils\.py|horovod/.*mpi_ops\.py'
   child: 'multiprocessing/(process|spawn)\.py:join$|subprocess\.py:(wait|communicate)$|threading\.py:join$'
   queue: '/queues?\.py:(get|put|join)$|threading\.py:(wait|acquire)$|multiprocessing/connection\.py:(recv|poll)|multiprocessing/synchronize\.py'

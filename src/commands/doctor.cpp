@@ -85,8 +85,8 @@ std::string format_diagnosis(const Diagnosis& diagnosis, bool of_log, bool of_en
   if (has_error(diagnosis.findings)) return text;
   if (of_log && diagnosis.findings.empty())
     return text +
-           "envforge recognised nothing in this log. `envforge check NAME` tests whether the installation is "
-           "at fault.\n";
+           "envforge recognised nothing in this log. Give it the error's own lines, as the program printed "
+           "them. `envforge check NAME` tests whether the installation is at fault.\n";
   if (of_log && !diagnosis.unexplained.empty())
     return text +
            "envforge found no fault of the installation in this log. `envforge check NAME` tests it.\n";

@@ -56,6 +56,7 @@ class Watcher {
     Watched result{observation(), {}, stacks_ ? stacks_->stacks() : doctor::Stacks(), {}, status};
     if (!stacks_) result.stacks.why_missing = why_no_stacks_;
     result.observation.ended_well = status == 0;
+    result.observation.ended_badly = status.value_or(0) != 0;
     result.verdict = doctor::judge_job(result.observation, libraries_);
     result.places = doctor::find_places(result.stacks, result.observation, result.verdict, usable_cores());
     add_new(result.verdict.findings, result.places.findings);

@@ -4,6 +4,7 @@
 #include <re2/re2.h>
 
 #include <cmath>
+#include <span>
 
 #include "os/files.h"
 #include "util/encoding.h"
@@ -19,8 +20,9 @@ using Shares = std::map<Activity, double>;
 constexpr std::size_t most_places = 10;
 constexpr double smallest_share = 0.01;
 constexpr double share_worth_a_cure = 0.2;
-/// A feeder that works this much of the time is what a graph waits for.
-constexpr double busy_feeder = 0.7;
+/// A pipeline that works this much of the time sets the pace. It also holds the interpreter lock, which slows
+/// every line.
+constexpr double busy_pipeline = 0.6;
 
 double total_of(const Shares& shares) {
   double total = 0;
@@ -53,7 +55,9 @@ Shares main_threads(const Window& window, bool is_hung) {
 /// The threads whose work a main thread waits for. There are none if the wait is its own affair.
 Shares awaited_by(const Activity& main, const Window& window, bool is_hung) {
   Shares feeders = with_role(window, Role::feeder, true);
-  if (main.wait == "graph") return total_of(feeders) >= busy_feeder * window.ticks ? feeders : Shares();
+  Shares pipeline = feeders;
+  std::erase_if(pipeline, [](const auto& each) { return !each.first.is_in_pipeline; });
+  if (total_of(pipeline) >= busy_pipeline * window.ticks) return pipeline;
   if (main.wait == "data") return feeders;
   if (main.wait == "child") return feeders.empty() ? with_role(window, Role::thread, true) : feeders;
   // A thread that still runs beside a hang may have nothing to do with it.
@@ -89,13 +93,18 @@ class PlaceFinder {
       : stacks_(stacks),
         verdict_(verdict),
         cores_(cores),
-        is_hung_(verdict.stalled_since.has_value()),
+        is_hung_(verdict.stall.has_value()),
         has_gpu_(std::ranges::any_of(seen.samples, &Sample::on_gpu)) {
-    for (const Window& window : stacks.windows) {
-      const bool is_in_hang =
-          is_hung_ && (window.from >= *verdict.stalled_since || &window == &stacks.windows.back());
-      add(window, is_hung_ ? static_cast<double>(is_in_hang) : idle_part(window, seen.samples));
-    }
+    const auto in_hang = [&](const Window& window) {
+      return (std::min(window.to, verdict.stall->second) - std::max(window.from, verdict.stall->first)) /
+             (window.to - window.from);
+    };
+    double most = 0;
+    for (const Window& window : is_hung_ ? std::span(stacks.windows) : std::span<const Window>())
+      most = std::max(most, in_hang(window));
+    for (const Window& window : stacks.windows)
+      add(window,
+          is_hung_ ? static_cast<double>(in_hang(window) >= 0.9 * most) : idle_part(window, seen.samples));
   }
 
   [[nodiscard]] Places result() const {

@@ -30,6 +30,7 @@ struct Observation {
   bool has_memory_per_process =
       true;  ///< the driver says how much memory each has, which it does not on Windows
   bool ended_well = false;
+  bool ended_badly = false;
 };
 
 class Sampler {

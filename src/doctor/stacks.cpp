@@ -83,7 +83,8 @@ struct StackReader::State {
 
   /// Python also names the code that it generates "<string>", as it does the program of `python -c`.
   static bool is_own(const Frame& frame, const Frame& outermost) {
-    return !frame.marks.contains("not_own") &&
+    // A frame that changed while it was read has no line.
+    return frame.place.line > 0 && !frame.marks.contains("not_own") &&
            (frame.place.file != "<string>" || outermost.place.file == "<string>");
   }
 
@@ -91,7 +92,12 @@ struct StackReader::State {
   Activity read_activity(Stack& stack) const {
     Activity activity;
     for (const Frame* frame : stack) activity.pid = frame->pid != 0 ? frame->pid : activity.pid;
-    std::erase_if(stack, [](const Frame* each) { return each->place.file.empty(); });
+    // Libraries start their helpers with `python -c` and one line.
+    const bool is_child = std::ranges::count_if(stack, [](const Frame* each) { return each->pid != 0; }) > 1;
+    std::erase_if(stack, [&](const Frame* each) {
+      return each->place.file.empty() ||
+             (is_child && each->place.file == "<string>" && each->place.line <= 1);
+    });
     if (stack.empty()) return activity;
     activity.is_forked = has_mark(stack, "forked");
     const auto start = std::find_if(stack.rbegin(), stack.rend(),
@@ -105,6 +111,7 @@ struct StackReader::State {
       activity.role = Activity::Role::thread;
     }
     if (activity.role != Activity::Role::main) activity.pid = 0;
+    activity.is_in_pipeline = has_mark(stack, "pipeline");
     activity.is_importing = has_mark(stack, "importing");
     activity.is_spawned_rank = has_mark(stack, "spawned_rank");
     for (const Frame* frame : stack) activity.cures.insert(frame->cures.begin(), frame->cures.end());
@@ -112,6 +119,8 @@ struct StackReader::State {
                                   [&](const Frame* each) { return is_own(*each, *stack[0]); });
     if (own == stack.rend()) return activity;
     activity.place = (*own)->place;
+    if (const auto outer = std::next(own); outer != stack.rend() && (*outer)->place == activity.place)
+      activity.place = (*outer)->place;
     const std::span<const Frame* const> inside(own.base(), stack.end());
     const auto wait =
         std::ranges::find_if(waits, [&](const std::string& each) { return has_mark(inside, each); });
@@ -150,8 +159,8 @@ struct StackReader::State {
 
 StackReader::StackReader(std::string folder) : state_(std::make_unique<State>(State{std::move(folder)})) {
   const yaml::Node table = yaml::builtin("manifests/watch/stacks.yaml");
-  for (const char* name :
-       {"not_own", "main_thread", "new_process", "forked", "thread", "worker", "importing", "spawned_rank"})
+  for (const char* name : {"not_own", "main_thread", "new_process", "forked", "thread", "worker", "importing",
+                           "spawned_rank", "pipeline"})
     state_->marks.emplace_back(name, std::make_unique<RE2>(table.required(name).text()));
   for (const yaml::Node& wait : table["waits"].entries()) {
     state_->marks.emplace_back(wait.key, std::make_unique<RE2>(wait.text()));

@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <set>
+#include <tuple>
 #include <vector>
 
 #include "util/text.h"
@@ -16,7 +17,11 @@ struct Place {
   unsigned line = 0;
   std::string function;
 
-  auto operator<=>(const Place&) const = default;
+  /// A comprehension or a lambda has a function of its own, and is on the same line all the same.
+  auto operator<=>(const Place& other) const {
+    return std::tie(file, line) <=> std::tie(other.file, other.line);
+  }
+  bool operator==(const Place& other) const { return file == other.file && line == other.line; }
 };
 
 /// What one kind of thread was doing.
@@ -34,6 +39,7 @@ struct Activity {
   std::set<std::size_t> cures;  ///< the rows there whose `frames` match
   bool is_forked = false;
   bool is_importing = false;
+  bool is_in_pipeline = false;  ///< a framework calls it for data, on a thread of the training process
   bool is_spawned_rank = false;
 
   auto operator<=>(const Activity&) const = default;

@@ -48,13 +48,23 @@ bool is_spinning(const Sample& sample) {
 }
 
 /// The samples at the end that are `stuck`, if they are a good part of the run or a minute of it.
-Samples stall_of(Samples samples, bool (*stuck)(const Sample&)) {
+Samples stall_at_end(Samples samples, bool (*stuck)(const Sample&)) {
   const auto still =
       static_cast<std::size_t>(std::find_if_not(samples.rbegin(), samples.rend(), stuck) - samples.rbegin());
   const Samples tail = samples.last(still);
   const bool long_enough = still > fewest_samples &&
                            (still * 3 >= samples.size() || tail.back().seconds - tail.front().seconds >= 60);
   return long_enough ? tail : Samples();
+}
+
+/// A job that fails on a time-out or at Ctrl-C works again for a moment, while it shuts down.
+Samples stall_of(const Observation& seen, bool (*stuck)(const Sample&)) {
+  constexpr double longest_shutdown = 5;
+  for (Samples samples = seen.samples; !samples.empty(); samples = samples.first(samples.size() - 1)) {
+    if (const Samples stall = stall_at_end(samples, stuck); !stall.empty()) return stall;
+    if (!seen.ended_badly || seen.samples.back().seconds - samples.back().seconds > longest_shutdown) break;
+  }
+  return {};
 }
 
 enum class Compiling { no, perhaps, yes };
@@ -155,8 +165,8 @@ class Judge {
   }
 
   bool judge_stall() {
-    if (const Samples spin = stall_of(all_, is_spinning); !spin.empty()) {
-      verdict_.stalled_since = spin.front().seconds;
+    if (const Samples spin = stall_of(seen_, is_spinning); !spin.empty()) {
+      verdict_.stall = {spin.front().seconds, spin.back().seconds};
       say(JobState::stalled, Cause::multi_gpu, Severity::warning,
           fmt::format(
               "the job seems to be deadlocked: from {:.0f} s on the GPU was at 100%, but its memory was "
@@ -167,9 +177,9 @@ class Judge {
           "--deep` tests the links between the GPUs");
       return true;
     }
-    const Samples stall = stall_of(all_, is_still);
+    const Samples stall = stall_of(seen_, is_still);
     if (stall.empty() || (seen_.ended_well && on_gpu_.empty())) return false;
-    verdict_.stalled_since = stall.front().seconds;
+    verdict_.stall = {stall.front().seconds, stall.back().seconds};
     const bool gpu_known = on_gpu_.empty() ? seen_.can_attribute : stall.back().utilisation.has_value();
     say(JobState::stalled, Cause::timeout, Severity::warning,
         fmt::format("the job stalled: from {:.0f} s on it used no CPU and moved no data, and {}",

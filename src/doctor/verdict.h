@@ -15,7 +15,7 @@ struct WatchVerdict {
   Findings findings;
   std::optional<double> utilisation;  ///< the mean, while the job was on the GPU
   double cores = 0;
-  std::optional<double> stalled_since;  ///< in seconds
+  std::optional<std::pair<double, double>> stall;  ///< its start and its end, in seconds
 };
 
 WatchVerdict judge_job(const Observation& observation, const Libraries& libraries);

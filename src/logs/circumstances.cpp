@@ -148,6 +148,10 @@ void Circumstances::describe_host() {
   Strings labels;
   for (const host::Gpu& gpu : host_.gpus) labels.push_back(gpu.label());
   put("gpu", join(labels, " and "));
+  Strings capabilities;
+  for (const Capability each : host_.capabilities()) capabilities.push_back(capability_text(each));
+  put("all_capabilities",
+      capabilities.size() > 1 ? '"' + join(capabilities, ";") + '"' : join(capabilities, ""));
   if (!host_.gpus.empty()) {
     put("capability", capability_text(host_.gpus[0].capability));
     put("serving", releases_serving(matrix_, host_.gpus[0].capability));

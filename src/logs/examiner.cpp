@@ -112,8 +112,9 @@ void LogExaminer::collect_unrecognised(const Passage& passage, const std::vector
     for (const Match& match : matches) {
       const Role role = symptoms_[match.symptom].role;
       if (match.end <= line.start) continue;
-      if (role != Role::unknown && match.start < end_of_message) is_explained = true;
-      if (role == Role::unknown && match.start < end && !error) error = match.start;
+      const bool is_vague = role == Role::unknown || role == Role::guess;
+      if (!is_vague && match.start < end_of_message) is_explained = true;
+      if (is_vague && match.start < end && !error) error = match.start;
     }
     if (error && !is_explained)
       keep_unrecognised({line.number, passage.quote(*error, std::min(end, *error + 200)), line.raised});

@@ -26,6 +26,8 @@ std::string without_decoration(std::string_view bytes) {
     const std::string_view character = std::string_view(text).substr(start, end - start);
     if (character == " " || character == "\u00a0") {
       if (!plain.ends_with(' ')) plain += ' ';
+    } else if (character == "\uff1a") {
+      plain += ": ";  // the wide colon of Chinese and Japanese keyboards
     } else if (character == "\u2018" || character == "\u2019") {
       plain += '\'';  // the curly quotes that forums and GCC write
     } else if (character.size() == 1 || !is_decoration(character)) {

@@ -66,11 +66,9 @@ Explanation read_explanation(const yaml::Node& node, const yaml::Node& advice) {
 }
 
 Role read_role(const yaml::Node& node) {
-  const std::map<std::string, Role> roles{{"", Role::cause},
-                                          {"fallback", Role::fallback},
-                                          {"survivable", Role::survivable},
-                                          {"echo", Role::echo},
-                                          {"last", Role::last}};
+  const std::map<std::string, Role> roles{
+      {"", Role::cause},    {"fallback", Role::fallback}, {"survivable", Role::survivable},
+      {"echo", Role::echo}, {"last", Role::last},         {"guess", Role::guess}};
   if (!roles.contains(node.text())) throw node.error("unknown role", "see docs/contributing.md");
   return roles.at(node.text());
 }

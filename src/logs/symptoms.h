@@ -27,7 +27,8 @@ enum class Role {
   survivable,  ///< the program may continue, so it is an error only if nothing else is
   echo,        ///< it usually follows from another error, and counts only if there is none
   last,        ///< it counts only at the end of the log
-  unknown,     ///< it only looks like an error
+  guess,  ///< it counts only if nothing else explains the log, and its line is still listed as not recognised
+  unknown,  ///< it only looks like an error
 };
 
 struct Symptom {

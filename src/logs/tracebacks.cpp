@@ -116,11 +116,8 @@ TracebackLine Tracebacks::read(std::string_view line) {
   std::string type;
   std::string other_type;
   if (RE2::PartialMatch(rest, patterns_->exception, &type, &other_type)) {
-    Raised raised{
-        open.own_place,
-        open.is_in_own_code && other_type.empty() && !RE2::PartialMatch(type, patterns_->from_compiled_code),
-        !open.is_in_own_code && !open.package_file.empty() &&
-            has({"ImportError", "AttributeError", "TypeError"}, type)};
+    Raised raised{open.own_place, open.is_in_own_code && other_type.empty() &&
+                                      !RE2::PartialMatch(type, patterns_->from_compiled_code)};
     keep_package_file(open, package_files_);
     open_.erase(rank);
     return {false, std::move(raised)};

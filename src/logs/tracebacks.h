@@ -12,8 +12,6 @@ struct Raised {
   std::string own_place;  ///< the last file and line outside the installed packages; it may be empty
   /// Own code raised it, and it is not of a type that compiled libraries raise through their caller's line.
   bool is_own_mistake = false;
-  /// An installed package raised it, and it is of a type that shows a call or a name which does not exist.
-  bool is_misfit = false;
 };
 
 struct TracebackLine {

@@ -62,7 +62,7 @@ bool is_decided(const std::vector<Weighed>& causes, Role role) {
   if (first.evidence.rules_out) return false;
   if (first.is_proven || first.explanation.severity != Severity::error) return true;
   const bool is_specific = first.explanation.weight >= specific_from_weight;
-  if (causes.size() == 1) return is_specific || role != Role::echo;
+  if (causes.size() == 1) return is_specific || (role != Role::echo && role != Role::guess);
   return is_specific && first.explanation.weight - causes[1].explanation.weight >= clear_lead;
 }
 
@@ -77,12 +77,13 @@ std::vector<Ranked> explain(const Sighting& sighting, const Circumstances& facts
     const char* doubt = causes.size() > 1 ? "The likeliest of several causes. " : "Not certain. ";
     Ranked each =
         rank(cause, is_lesser ? "Less likely. " : (decided ? "" : doubt), sighting.line, facts, known);
-    if (is_lesser ||
-        (sighting.symptom.role == Role::fallback && facts.host().gpus.empty() && !cause.is_proven))
+    const Role role = sighting.symptom.role;
+    const bool may_be_fine = role == Role::guess || (role == Role::fallback && facts.host().gpus.empty());
+    if (is_lesser || (may_be_fine && !cause.is_proven))
       each.finding.severity = std::max(each.finding.severity, Severity::warning);
     each.is_clear = each.is_clear || causes.size() == 1;
     each.is_decided = decided;
-    each.role = sighting.symptom.role;
+    each.role = role;
     each.first_line = sighting.first_line;
     ranked.push_back(std::move(each));
   }
@@ -102,7 +103,7 @@ void add_proven_faults(std::vector<Ranked>& ranked, const LogContents& log, cons
     const auto line = std::ranges::find_if(log.unrecognised, [&](const QuotedLine& each) {
       return !(each.raised && each.raised->is_own_mistake) && can_cause(proof, each.text, log.raisers);
     });
-    const bool explains = !has_error && line != log.unrecognised.end();
+    const bool explains = !has_error && proof.is_certain && line != log.unrecognised.end();
     const bool is_error = explains || (!shows_trouble && proof.is_certain && proof.topic == "gpu");
     Ranked each = rank({as_explanation(proof), {}, proof.says, proof.fix},
                        shows_trouble && !explains ? "Also, whatever caused the error: " : "",
@@ -113,24 +114,16 @@ void add_proven_faults(std::vector<Ranked>& ranked, const LogContents& log, cons
   }
 }
 
-/// Only a guess: packages that are of different ages fail like this.
-std::optional<Ranked> misfit_in(const LogContents& log) {
-  const auto line = std::ranges::find_if(
-      log.unrecognised, [](const QuotedLine& each) { return each.raised && each.raised->is_misfit; });
-  if (line == log.unrecognised.end() || log.raisers.empty()) return std::nullopt;
-  const std::string says = fmt::format(
-      "Not certain. The error was raised inside {}, and is of the kind that comes when it and the code that "
-      "calls it are of different ages",
-      log.raisers.back());
-  return Ranked{.finding = {Cause::python_package, Severity::warning, says + "\n" + line_text(*line),
-                            fmt::format("install the versions of {} and of its callers that the project "
-                                        "names, or that were current when it was written; "
-                                        "`envforge create` in its folder does that. Otherwise check the "
-                                        "arguments that your code passes",
-                                        log.raisers.back())},
-                .weight = 999,
-                .explanation = says,
-                .is_decided = false};
+/// Keeps the guesses about one line, and only if nothing better is at hand, such as the environment itself.
+void drop_needless_guesses(std::vector<Ranked>& ranked, bool has_better_source) {
+  const auto is_better = [](const Ranked& each) { return each.role != Role::guess && each.is_error(); };
+  const bool is_explained = has_better_source || std::ranges::any_of(ranked, is_better);
+  const auto first = std::ranges::min_element(
+      ranked, {}, [](const Ranked& each) { return std::pair(each.role != Role::guess, -each.weight); });
+  const std::uint64_t line = first == ranked.end() ? 0 : first->first_line;
+  std::erase_if(ranked, [&](const Ranked& each) {
+    return each.role == Role::guess && (is_explained || each.first_line != line);
+  });
 }
 
 StringMap facts_to_show(const LogContents& log, const Circumstances& facts) {
@@ -216,14 +209,13 @@ LogVerdict conclude(const LogContents& log, const plan::Matrix& matrix, const Kn
       if (std::ranges::none_of(ranked, says_the_same)) ranked.push_back(std::move(each));
     }
   }
+  drop_needless_guesses(ranked, known.has_environment || own_mistake_in(log));
   put_first_cause_first(ranked, log);
   const Circumstances facts(matrix, log, known);
   if (log.facts.values.size() + log.facts.packages.size() + log.facts.gpus.size() > 0)
     add_proven_faults(ranked, log, facts, known);
   const std::optional<Ranked> own = own_mistake_in(log);
   if (own) ranked.push_back(*own);
-  const std::optional<Ranked> misfit = known.has_environment ? std::nullopt : misfit_in(log);
-  if (misfit && std::ranges::none_of(ranked, &Ranked::is_error)) ranked.push_back(*misfit);
   std::ranges::stable_sort(ranked, {}, [](const Ranked& each) {
     return std::tuple(each.finding.severity, -each.weight, each.first_line);
   });
@@ -231,8 +223,9 @@ LogVerdict conclude(const LogContents& log, const plan::Matrix& matrix, const Kn
   verdict.blames_host = !ranked.empty() && ranked[0].is_of_host;
   verdict.is_clear = !ranked.empty() && ranked[0].is_clear;
   verdict.facts = facts_to_show(log, facts);
+  const auto says_something = [](const Ranked& each) { return each.is_error() || each.role == Role::guess; };
   const bool is_unexplained =
-      !own && !log.unrecognised.empty() && std::ranges::none_of(ranked, &Ranked::is_error);
+      !own && std::ranges::none_of(ranked, says_something) && !log.unrecognised.empty();
   if (!known.has_environment && (is_unexplained || (!ranked.empty() && !ranked[0].is_decided)))
     verdict.next_command = command_to_decide(ranked.empty() ? Cause::crash : ranked[0].finding.cause, facts);
   for (Ranked& each : ranked) verdict.findings.push_back(std::move(each.finding));

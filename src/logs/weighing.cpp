@@ -116,7 +116,11 @@ std::vector<Weighed> weigh(const Sighting& sighting, const Circumstances& circum
   std::vector<Weighed> causes;
   for (const Explanation& each : sighting.symptom.causes) causes.push_back(scales.weigh(each));
   const auto is_settled = [&](const Weighed& each) {
-    const bool is_specific = each.explanation.weight >= outspoken_from_weight && each.support.empty();
+    // A kernel's crash may follow from a fault of the stack, although its rule names no other cause.
+    const bool is_only =
+        causes.size() == 1 && sighting.symptom.role == Role::cause && each.explanation.cause != Cause::crash;
+    const bool is_specific =
+        is_only || (each.explanation.weight >= outspoken_from_weight && each.support.empty());
     return !each.evidence.rules_out && (each.is_proven || is_specific);
   };
   const bool is_error = !causes.empty() && causes[0].explanation.severity == Severity::error;

@@ -32,7 +32,7 @@ def test_each_rule_has_a_source_and_explains_its_sample(envforge, file):
         expected = rule.get("causes", [])
         assert [each["cause"] for each in report["findings"]] == [each["cause"] for each in expected], rule
         # An echo with no cause of its own is shown as long as nothing explains it.
-        assert len(report["unrecognised"]) == (0 if expected else 1), rule
+        assert len(report["unrecognised"]) == (0 if expected and rule.get("role") != "guess" else 1), rule
         for finding, cause in zip(report["findings"], expected):
             said = finding["message"].split("\n")[0]
             assert re.split(r"\[\[|\{", cause["says"])[0] in said, rule
