@@ -122,7 +122,13 @@ logs::Evidence about_module(const Generation& project, const logs::Suspicion& su
               "the environment's Python",
               true};
   }
-  return {};
+  const fs::path folder = fs::path(project.record().manifest).parent_path();
+  const std::string package = value_of(suspicion.values, "package");
+  if (package.empty() || present(folder / module) || present(folder / (module + ".py"))) return {};
+  return {"this project's environment does not have it either",
+          fmt::format("run `envforge add {}`, if that is the package that the project means",
+                      shell_quote(package)),
+          true};
 }
 
 logs::LogContents read_log(const std::string& path, const std::string& text) {

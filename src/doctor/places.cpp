@@ -205,8 +205,8 @@ class PlaceFinder {
                     is_hung_ ? "every rank must make the same collective calls in the same order. Look for "
                                "one under `if rank == ...`, after a "
                                "`continue`, or in a loop that is longer on one rank"
-                             : "the others wait for it at each step. Give all ranks the same amount of work, "
-                               "and make that line cheaper"}};
+                             : "the others wait for it. Check that all ranks make the same collective calls, "
+                               "and give them the same amount of work"}};
   }
 
   [[nodiscard]] Strings facts_of(const Activity& activity) const {

@@ -78,6 +78,15 @@ std::string flame_frames(const Flame& caller, double all) {
   return html.empty() ? "" : R"(<div class="frames">)" + html + "</div>";
 }
 
+/// Messages put code between backticks.
+std::string with_code(const std::string& text) {
+  std::string html;
+  const Strings parts = split(text, '`');
+  for (std::size_t i = 0; i < parts.size(); ++i)
+    html += i % 2 == 0 ? html_text(parts[i]) : "<code>" + html_text(parts[i]) + "</code>";
+  return html;
+}
+
 std::string table_of_places(const Places& places) {
   std::string rows;
   for (const TimedPlace& each : places.places)
@@ -97,7 +106,7 @@ std::string watch_page(const Observation& seen, const WatchVerdict& verdict, con
                   seen.samples.empty() ? 0 : seen.samples.back().seconds,
                   seen.gpu.empty() ? "a machine with no GPU" : html_text(seen.gpu));
   for (const Finding& each : verdict.findings)
-    body += fmt::format("<li>{}\n<b>Fix:</b> {}</li>\n", html_text(each.message), html_text(each.fix));
+    body += fmt::format("<li>{}\n<b>Fix:</b> {}</li>\n", with_code(each.message), with_code(each.fix));
   body += "</ul>\n" + table_of_places(places) + time_charts(seen.samples) + "<h2>Flame graph</h2>\n";
   if (stacks.windows.empty()) {
     body += fmt::format("<p>Python's stacks were not sampled: {}</p>\n", html_text(stacks.why_missing));

@@ -73,7 +73,7 @@ bool Tracebacks::read_frame(std::string_view line, Open& open) const {
   // Of a wrapped path, the missing part might be the one that shows a package.
   open.is_in_own_code = is_whole && !RE2::PartialMatch(file, patterns_->installed);
   if (open.is_in_own_code) open.own_place = number.empty() ? file : file + ", line " + number;
-  file = replace_all(file, "\\", "/");
+  if (contains(file, "-packages\\")) file = replace_all(file, "\\", "/");
   if (contains(file, "-packages/")) open.package_file = file;
   return true;
 }

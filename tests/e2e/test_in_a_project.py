@@ -64,7 +64,8 @@ def test_doctor_knows_that_the_project_has_the_missing_module(project):
     project("create")
     (first, *_) = project.json("doctor", "ModuleNotFoundError: No module named 'quill'", status=4)["findings"]
     assert "`envforge run`" in first["fix"] and "pip install" not in first["fix"]
-    assert "envforge run" not in project("doctor", "No module named 'absent'", status=4).out
+    said = project("doctor", "No module named 'cv2'", status=4).out
+    assert "`envforge add opencv-python`" in said and "envforge run" not in said and "pip install" not in said
 
 
 def test_a_gpus_name_needs_no_quotes(project):

@@ -13,6 +13,7 @@ every_page = pytest.mark.parametrize("page", manual.PAGES, ids=lambda page: page
 # Those of other programs, and of the scripts for contributors, where a page names one without its program.
 FOREIGN_OPTIONS = {
     "--no-require-hashes",
+    "--cap-add",
     "--check",
     "--explicit",
     "--extra-index-url",
