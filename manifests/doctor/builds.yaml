@@ -6,7 +6,7 @@ rules:
     causes: [{cause: toolchain, weight: 85, says: 'XLA cannot find libdevice, which it looks for under nvvm/libdevice', fix: '[[`envforge verify {env} --repair`||install it with `{conda cuda-nvcc}`, and `export XLA_FLAGS=--xla_gpu_cuda_data_dir=DIR`, where DIR/nvvm/libdevice/libdevice.10.bc exists]]'}]
   - signs:
       - 'Invoking ptxas with version (?P<ptxas>\d+(\.\d+)+)'
-      - 'You are using ptxas (?P<ptxas>\d+(\.\d+)+)'
+      - 'You are using ptxas (?P<ptxas>\d+(\.(\d+|x))+)'
       - 'ptxas (?P<ptxas>\d+(\.\d+)+) has a bug'
       - '(Failed to launch|Couldn.t invoke|Couldn.t find( a suitable version of)?|Can(no|.)t find) (ptxas|nvlink)'
       - '(ptxas|nvlink)(\.exe)?''?:? (command )?not found'

@@ -75,12 +75,18 @@ rules:
       - 'CUDA_ERROR_UNSUPPORTED_PTX_VERSION'
       - 'cudaErrorUnsupportedPtxVersion'
       - '<status>222\b'
-      - 'Unsupported \.version (?P<ptx>\d+\.\d); current version is'
+      - 'ptxas application ptx input…Unsupported \.version (?P<ptx>\d+\.\d); current version is'
     source: CUDA, the texts in libcudart
     sample: 'CUDA error: the provided PTX was compiled with an unsupported toolchain.'
     causes:
       - {cause: driver-too-old, weight: 90, says: 'The driver was given PTX[[ {ptx}]] from a newer toolkit than it knows', fix: 'update the driver[[ to {needs_driver}]], or: <replan><forward>'}
       - {cause: toolchain, weight: 60, says: 'An old ptxas was given PTX from a newer compiler', fix: '`which -a ptxas` shows which is found; <path>'}
+  - signs: ['(ptxas (exited|returned)…)?Unsupported \.version (?P<ptx>\d+\.\d); current version is']
+    source: ptxas
+    sample: "ptxas /tmp/a, line 5; fatal : Unsupported .version 7.8; current version is '7.4'"
+    causes:
+      - {cause: toolchain, weight: 88, says: 'An old ptxas was given PTX {ptx}, from a newer compiler', fix: '`which -a ptxas` shows which is found. Put that of the framework''s own CUDA first on PATH, such as the one from `{conda cuda-nvcc}`'}
+      - {cause: driver-too-old, weight: 60, says: 'The driver''s own compiler says the same', fix: 'update the driver[[ to {needs_driver}]]'}
   - signs:
       - 'CUDA driver version is insufficient for CUDA runtime version'
       - 'cudaErrorInsufficientDriver'

@@ -17,7 +17,7 @@ terms:
   start: '(?:^|[^\w/\\.-])'
   cuda_release: '(?:[7-9]|1\d)\.\d'
   driver_release: '[3-7]\d\d(?:\.\d{1,3}){0,2}'
-  model: '(?:(?:GeForce|Quadro|Tesla|NVIDIA) )*(?:(?:RTX|GTX)[ -]?(?:PRO |A)?\d{3,4}(?: ?Ti| Ada| Blackwell| Super)?|GTX ?TITAN ?X|TITAN (?:V|RTX|Xp|X)\b|GT ?\d{3,4}|MX ?\d{3})'
+  model: '(?:(?:GeForce|Quadro|Tesla|NVIDIA) )*(?:(?:RTX|GTX)[ -]?(?:PRO |A)?\d{3,4}(?: ?Ti)?(?: Ada| Blackwell| ?Super)?|GTX ?TITAN ?X|TITAN (?:V|RTX|Xp|X)\b|GT ?\d{3,4}|MX ?\d{3})'
   data_centre: '(?:A100|A800|A10G?|A30|A40|A[4-6]000|H100|H200|H800|H20|GH200|B200|B300|GB10|GB200|L40S?|L20|L4|V100S?|P100|P40|T4|K80|K40|M40|M60)'
 
 # The output of programs. Where two patterns give one name, the earlier one is believed.
@@ -37,6 +37,7 @@ outputs:
   - 'name: [\w -]+ major: (?P<capability>\d{1,2} minor: \d)'
   - '(?:Nvidia driver version|kernel reported version is|insufficient driver version|Kernel Module(?: for \w+)?):? (?P<driver><driver_release>)'
   - 'Loaded (?:runtime )?cuDNN (?:version|library:) (?P<loaded_cudnn>\d+(?:\.\d+)*)'
+  - {sign: 'not compatible with the current PyTorch install|The current PyTorch install supports', set: {framework_lacks_gpu: 'the framework says so'}}
   # collect_env and its like
   - 'CUDA used to build (?:PyTorch|jaxlib) ?: (?P<cuda><cuda_release>)'
   - {sign: 'CUDA used to build PyTorch ?: (?:None|Could not collect)', set: {cpu_build: 'no CUDA was used to build it'}}
@@ -54,6 +55,7 @@ outputs:
   - '^(?:\[conda\] )?pytorch \S+ \S*cuda(?P<cuda><cuda_release>|1\d\d)'
   - '^(?:\[conda\] |- )?pytorch-cuda[ =]+(?P<cuda><cuda_release>)'
   # pip list, pip freeze, conda list and pip's messages
+  - '^Name: (?P<package>[\w.-]+): Version: <version>'
   - 'you(?:''ll)? have (?P<package>[a-z][\w.-]*) <version>'
   - {sign: '(?P<package>[a-z][\w.-]*?)-<version>', in: '^Successfully installed '}
   - {sign: '^(?:\[(?:pip3?|conda)\] )?(?P<package>[a-z][\w.-]*) <version>(?: \S*[\d_]\S*(?: [\w/-]+)?)?$'}
@@ -69,7 +71,7 @@ outputs:
   - 'pytorch/pytorch:\S*-cuda(?P<cuda><cuda_release>)'
   - '/lib(?:64)?/python(?P<python>[23]\.\d{1,2})/'
   - '^Python(?: version)? ?:? (?P<python>[23]\.\d{1,2})'
-  - {sign: '-packages[/\\](?:jax|jaxlib)[/\\]|XlaRuntimeError|JaxRuntimeError', set: {framework_id: jax}}
+  - {sign: '-packages[/\\](?:jax|jaxlib)[/\\]|XlaRuntimeError|JaxRuntimeError|external/xla/xla|external/org_tensorflow|jax\._src', set: {framework_id: jax}}
   - {sign: '-packages[/\\]torch[/\\]|/aten/src/|\\aten\\src\\|/c10/|torch\.(?:cuda|\w*Error)|when calling `cu', set: {framework_id: pytorch}}
   - {sign: '-packages[/\\]tensorflow\w*[/\\]|[IWEF] tensorflow/|tensorflow\.python\.', set: {framework_id: tensorflow}}
   - {sign: 'microsoft-standard|/usr/lib/wsl/|\bWSL ?2?\b', set: {system: wsl2}}
@@ -87,7 +89,7 @@ prose:
   - '(?P<gpu><model>)'
   - '(?:^|[^\w/.=-]|\dx|Tesla-|NVIDIA-)(?P<gpu><data_centre>)(?:s\b|[^\w.]|\.?$)'
   - '(?:(?:GPUs?|card|显卡)<is>|\b(?:on|an?|my|with|using|use|\d ?[x*]) ?)(?P<gpu>[1-5]0[5-9]0|16[56]0)(?: ?ti|s)?\b'
-  - '\b(?P<gpu>[1-5]0[5-9]0 ?ti)\b'
+  - '\b(?P<gpu>[1-5]0[5-9]0 ?(?:ti|super))\b'
   - '(?:driver|驱动)s?<is>(?P<driver><driver_release>)\b'
   - 'CUDA ?/ ?cuDNN<is>(?P<stated_cuda><cuda_release>)[\d.]*(?:[ /,&]+v?(?P<stated_cudnn>[5-9]\.\d+))?'
   - '<start>(?:pytorch-)?CUDA(?: ?toolkit)?<is>(?P<stated_cuda><cuda_release>)'
@@ -104,6 +106,6 @@ prose:
 not_facts: '\brequire[sd]?\b|depends on|\bneeds\b|only support|supported (?:on|in)|(?:built|compiled) (?:for|with|using|against)|removed in|deprecat|^(?:Collecting|Downloading|Using cached|Uninstalling|Found existing)|at least|(?:or|and) (?:newer|later|higher|above|greater)|we changed|from versions|should be|recommend|satisfies the requirement|No matching distribution|Starting (?:with|from|in)|As of |\(you have|cannot be run in|used to (?:compile|build)|does not match|mismatches|\breadme\b'
 
 # A line like this is joined to the next, as in the form of an issue.
-heading: '[#*\- ]*(?:[\w/()?,.''" -]*(?:version|GPU|memory|distribution|driver)[\w/()?,.''" -]*|>>> .*__version__\)?)[*: ]*'
+heading: '[#*\- ]*(?:[\w/()?,.''" -]*(?:version|GPU|memory|distribution|driver)[\w/()?,.''" -]*|Name: \S+|>>> .*__version__\)?)[*: ]*'
 
 same_packages: {pytorch: torch, tf: tensorflow, tensorflow-gpu: tensorflow}

@@ -74,4 +74,4 @@ rules:
     source: TensorFlow
     sample: 'I gpu_device.cc:1484] Adding visible gpu devices: 0'
     role: last
-    causes: [{cause: ptx-jit, severity: warning, weight: 50, says: 'The log ends at an ordinary line. If the job stands still here for minutes, the driver is compiling PTX', fix: 'let it finish once with `export CUDA_CACHE_MAXSIZE=4294967296`; `envforge watch --pid PID` confirms it. To avoid it: <replan>'}]
+    causes: [{cause: ptx-jit, severity: warning, weight: 50, says: 'The log has no error. If the job stands still here for minutes, the driver is compiling PTX', fix: 'let it finish once with `export CUDA_CACHE_MAXSIZE=4294967296`; `envforge watch --pid PID` confirms it. To avoid it: <replan>'}]

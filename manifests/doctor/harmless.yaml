@@ -1,5 +1,9 @@
 # Lines that alarm people and need nothing done, at whatever level they are logged.
 rules:
+  - signs: ['(If you (get|see|hit|encounter|run into)|In case of|To avoid) (an? |the )?["''`]?(CUDA |GPU )?(out.of.memory|OOM)']
+    source: the hints that training scripts print
+    sample: 'If you get CUDA out of memory, lower the batch size'
+    causes: [{cause: harmless, says: 'This line is only a hint'}]
   - signs: ['Unable to register cu(DNN|FFT|BLAS|RAND) factory', 'computation placer already registered']
     source: TensorFlow 2.19, libtensorflow_cc and libtensorflow_framework
     sample: 'E0000 00:00:17.1 91 cuda_dnn.cc:8310] Unable to register cuDNN factory: one is there already'

@@ -50,7 +50,7 @@ rules:
     source: NVIDIA's containers
     sample: 'ERROR: No supported GPU(s) detected to run this container'
     causes: [{cause: gpu-unsupported, weight: 90, escapes_audit: true, says: 'The image is older than the GPU, or too new for it', fix: 'take a release of the image from the GPU''s time'}]
-  - signs: ['(Error 500: )?named symbol not found']
+  - signs: ['Error 500: named symbol not found']
     source: NVIDIA/nvidia-container-toolkit#520
     sample: 'Unexpected error from cudaGetDeviceCount(). Error 500: named symbol not found'
     causes:

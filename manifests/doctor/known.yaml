@@ -13,7 +13,7 @@ explains:
 
 # The words for a fault that is proven, but that no rule has named for the error.
 causes:
-  gpu-unsupported: {says: 'This stack does not run on the GPU', if_uncertain: 'This stack may fail on the GPU', fix: 'install one that does[[: {fits}]]'}
+  gpu-unsupported: {says: 'This stack does not run on the GPU', if_uncertain: 'This stack may fail on the GPU', fix: 'install one that does[[: {fits}||, or choose another GPU with CUDA_VISIBLE_DEVICES]]'}
   ptx-jit: {says: 'This stack has no machine code for the GPU, so the driver compiles it at the start', fix: 'install one that has[[: {fits}]]'}
   driver-too-old: {says: 'The driver is too old for this stack', if_uncertain: 'The driver may be too old for this stack', fix: 'update the driver[[ to {needs_driver} or later]][[. With the present driver, {fits}]]'}
   python-package: {says: 'A package is the wrong build or the wrong release'}

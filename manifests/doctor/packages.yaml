@@ -45,7 +45,7 @@ rules:
     source: torchvision, extension.py
     sample: 'RuntimeError: operator torchvision::nms does not exist'
     packages: [torchvision, torch]
-    causes: [{cause: python-package, weight: 92, says: 'torchvision was built for another version of PyTorch or of CUDA, or is CPU-only', fix: 'install the two again as a pair, from one index: `{uninstall torch torchvision} && {install torch torchvision}`'}]
+    causes: [{cause: python-package, weight: 92, says: 'torchvision was built for another version of PyTorch or of CUDA, or is CPU-only', fix: 'install the two again as a pair, from one index: `{uninstall torch torchvision} && {install torch torchvision}`. On Windows, that must be PyTorch''s own index for your CUDA'}]
   - signs: ['Failed to load image Python extension(…(undefined symbol: \w+|<library>: <lost>|Could not find module|procedure could not be found))?']
     source: torchvision, io/image.py
     sample: 'UserWarning: Failed to load image Python extension: libjpeg.so.9: cannot open shared object file'
@@ -135,7 +135,7 @@ rules:
   - signs: ['No module named ''?(?P<module>[\w.]+)''?', 'No package metadata was found for (?P<module>[\w-]+)']
     source: Python
     sample: "ModuleNotFoundError: No module named 'cv2'"
-    causes: [{cause: python-package, weight: 60, says: 'The Python that ran has no {module}', fix: '[[install it, if `{install {package}}` is the package that the project names. ]]A module of the project itself needs its folder on PYTHONPATH; and a folder of the same name where Python starts hides an installed one. An IDE or a notebook may have started another Python. A package that imports it while it builds needs `--no-build-isolation`'}]
+    causes: [{cause: python-package, weight: 60, says: 'That Python has no {module}', fix: '[[run `{install {package}}`, if that is the package that the project means. ]]A module of the project itself needs its folder on PYTHONPATH; and a folder of the same name where Python starts hides an installed one. An IDE or a notebook may have started another Python. A package that imports it while it builds needs `--no-build-isolation`'}]
   - signs: ['__cuda…(no candidates were found|missing on the system|not installable|does not exist)', 'nothing provides __cuda']
     source: conda
     sample: 'nothing provides __cuda needed by pytorch-gpu'

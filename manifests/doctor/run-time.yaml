@@ -167,7 +167,7 @@ rules:
     causes:
       - {cause: crash, weight: 52, says: 'Compiled code crashed, and this line does not say which', fix: 'run it in a terminal with `python -X faulthandler`, which names the place. Then compile that extension again, take another release of it, or change the order of the imports'}
       - {cause: wrong-library, weight: 48, says: 'A library of another version may have been loaded', fix: '<path>. On Windows, cuDNN 8 also needs zlibwapi.dll'}
-  - signs: ['CU(SOLVER|SPARSE|RAND|DNN|BLAS)_STATUS_(EXECUTION_FAILED|INVALID_VALUE|INTERNAL_ERROR|LAUNCH_FAILURE|INSUFFICIENT_RESOURCES|NOT_INITIALIZED|MAPPING_ERROR)', 'CUDA (driver )?error: (invalid argument|invalid resource handle|invalid device context|internal error)', 'cuda runtime error \(1?1\) : invalid argument', 'CUDA_ERROR_INVALID_(VALUE|HANDLE|CONTEXT)', 'cudaErrorInvalid(Value|ResourceHandle)']
+  - signs: ['CU(SOLVER|SPARSE|RAND|DNN|BLAS)_STATUS_(EXECUTION_FAILED|INVALID_VALUE|INTERNAL_ERROR|LAUNCH_FAILURE|INSUFFICIENT_RESOURCES|NOT_INITIALIZED|MAPPING_ERROR)', 'named symbol not found', 'CUDA (driver )?error: (invalid argument|invalid resource handle|invalid device context|internal error)', 'cuda runtime error \(1?1\) : invalid argument', 'CUDA_ERROR_INVALID_(VALUE|HANDLE|CONTEXT)', 'cudaErrorInvalid(Value|ResourceHandle)']
     source: CUDA, the texts in libcudart; the headers of its libraries
     sample: 'RuntimeError: CUDA error: invalid argument'
     role: echo

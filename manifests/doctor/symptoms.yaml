@@ -33,7 +33,7 @@ errors:
 
 advice:
   dlls: 'From Python 3.8 on, Windows does not search PATH for a module''s DLLs: call `os.add_dll_directory` with CUDA''s `bin` before the import'
-  replan: '[[`envforge regenerate {env}` installs a stack that fits this machine||{fits}||`envforge plan[[ --gpu {capability}]]` names a stack that fits, and `envforge init && envforge create` installs it]]'
+  replan: '[[`envforge regenerate {env}` installs a stack that fits this machine||{fits}||`envforge init && envforge create`, on that machine, installs a stack that fits it]]'
   forward: '[[. This GPU can also keep its driver: `forward_compat: allow` in the manifest runs a newer CUDA through NVIDIA''s package, whose release {forward_compat} fits]]'
   inspect: '`envforge doctor --python "$(which python)"` shows what is loaded from where'
   path: '[[`envforge run {env} -- python` puts the right copy first||run `unset LD_LIBRARY_PATH LD_PRELOAD`, so that the environment''s own copy is found. If it has none, install the version that the framework needs[[ ({built_with})]]]]'

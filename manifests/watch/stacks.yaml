@@ -4,7 +4,7 @@ format: 1
 not_own: '(site|dist)-packages/|/lib(64)?/python\d|^<(frozen|attrs|eval_with_key)|__autograph_generated|/torchinductor_|/bin/[\w-]+:|\.pyx:'
 main_thread: ':(<module>|_run_module_as_main)$'
 # A forked process has its parent's frames above this one.
-new_process: 'multiprocessing/process\.py:_bootstrap$'
+new_process: 'multiprocessing/process\.py:_bootstrap$|multiprocessing/popen_fork\.py:_launch$'
 forked: 'multiprocessing/popen_fork\.py:_launch$'
 thread: '/threading\.py:_bootstrap$'
 worker: 'data/_utils/worker\.py:_worker_loop$|multiprocessing/pool\.py:worker$|concurrent/futures/(process|thread)\.py:_(process_)?worker$'
@@ -18,6 +18,7 @@ rank_variables: [RANK, OMPI_COMM_WORLD_RANK, PMI_RANK, SLURM_PROCID]
 waits:
   data: 'data/dataloader\.py:_get_data$|:iterator_get_next|data/ops/iterator_ops\.py|multiprocessing/pool\.py:(get|next|wait)$|concurrent/futures/_base\.py:(result|as_completed)$'
   ranks: 'distributed/distributed_c10d\.py|nn/parallel/distributed\.py:_(sync|distributed)|multihost_utils\.py|horovod/.*mpi_ops\.py'
+  backward: 'autograd/(graph|__init__)\.py:(_engine_run_)?backward$'  # in a hang, it waits for the other ranks' gradients
   child: 'multiprocessing/(process|spawn)\.py:join$|subprocess\.py:(wait|communicate)$|threading\.py:join$'
   queue: '/queues?\.py:(get|put|join)$|threading\.py:(wait|acquire)$|multiprocessing/connection\.py:(recv|poll)|multiprocessing/synchronize\.py'
 
@@ -35,6 +36,10 @@ cures:
     frames: '/queues?\.py:put$'
     says: 'It waits for room in a queue that nothing empties'
     fix: 'empty the queue before you join its producer, and give `put` a timeout'
+  - if: [hung]
+    frames: 'multiprocessing/process\.py:join$'
+    says: 'It waits for a process that does not end. One that has put data into a queue ends only once that has been read'
+    fix: 'empty the queue before you join its producer, and give `join` a timeout'
   - if: [hung, forked]
     says: 'This process was forked, and may wait for a lock that a thread of its parent held at that moment'
     fix: 'start it with "spawn", as in `DataLoader(multiprocessing_context="spawn")`; with OpenCV, call `cv2.setNumThreads(0)`'
@@ -54,6 +59,10 @@ cures:
     frames: 'data/_utils/worker\.py:_worker_loop$|data/dataloader\.py:_get_data$'
     says: 'Training waits for its {workers}, and there is no core for another'
     fix: 'make that line cheaper, do its work once and save the result, move it to the GPU, or ask for more cores. If it only waits, more workers do help'
+  - if: [slow]
+    frames: 'py_dataset_adapter\.py|keras/.*data_utils\.py'
+    says: 'Training waits for a Keras Sequence or PyDataset'
+    fix: 'give it `workers={cores}, use_multiprocessing=True`, or make that line cheaper'
   - if: [slow, helper]
     frames: 'generator_py_func$|ops/script_ops\.py'
     says: 'Training waits for Python code in the tf.data pipeline, which runs on one thread'
@@ -66,7 +75,7 @@ cures:
     code: 'imread\(|imdecode\(|Image\.open\(|np\.load\(|read_csv\('
     says: 'The data is read in the main process, so training stops for each batch'
     fix: "move that into a dataset that workers load ahead of time, or read it once before the loop"
-  - if: [slow, main]
+  - if: [slow, main, gpu]
     code: '\.(item|tolist|cpu|numpy)\(\)|\bsynchronize\(|block_until_ready\('
     says: 'This line makes Python wait for the GPU, which then has no work queued'
     fix: 'keep running sums on the GPU (`total += loss.detach()`), and read them only every hundred steps'

@@ -1,4 +1,4 @@
-// Judges the figures that the deep check has measured. docs/check.md gives the source of each threshold.
+// Judges the figures that the deep check has measured. docs/deep-check.md gives the source of each threshold.
 #pragma once
 
 #include "check/report.h"

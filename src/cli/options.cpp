@@ -35,7 +35,7 @@ Options mirror_options() {
 Options source_options() {
   return mirror_options() +
          Options{{"--allow-build", Option::Kind::flag,
-                  "Give consent to run the manifest's code: build steps, source packages, LD_PRELOAD"}};
+                  "Let the manifest run code here: build steps, source packages and preloaded libraries"}};
 }
 
 Options check_options() {
@@ -61,7 +61,7 @@ Options locked_option() {
 
 Options users_option() {
   return {{"--users", Option::Kind::values,
-           "Also look for users in these home folders, or in these results of `check --json`", "PATH"}};
+           "Keep what is in use in these home folders, or in these results of `check --json`", "PATH"}};
 }
 
 HostOptions read_host_options(const Arguments& arguments) {

@@ -115,7 +115,7 @@ Command add_command() {
 Command drop_command() {
   const Options own{
       {"PKG", Option::Kind::values, "A package of the manifest, or one that was installed by hand"},
-      {"--conda", Option::Kind::flag, "Look for them only under `conda`"}};
+      {"--conda", Option::Kind::flag, "Look for the packages only in the manifest's `conda` list"}};
   return {"drop", "Take packages out of the project", "envforge drop pandas", own + editing_options(),
           edit_as<EditKind::drop>};
 }

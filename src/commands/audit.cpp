@@ -26,7 +26,7 @@ Command audit_command() {
       {"--gpu", Option::Kind::values, "Audit for this GPU, by name or compute capability; repeatable", "GPU"},
       {"--os", Option::Kind::value, "Audit for this system", "linux|wsl2|windows"},
       {"--arch", Option::Kind::value, "Audit for this processor: " + Platform::processor_names(), "ARCH"}};
-  return {"audit", "Say from its files alone whether every package will load and run on a machine",
+  return {"audit", "Read each package's files to say whether it will load and run on a machine",
           "envforge audit ./.venv --gpu V100 --driver 535", own + json_option(), audit_packages};
 }
 

@@ -159,8 +159,9 @@ Command check_command() {
       {"--python", Option::Kind::value, "With --cuda-home, check this interpreter's frameworks too", "EXE"},
       {"--gpu", Option::Kind::values, "Also say whether the libraries have code for this GPU; repeatable",
        "GPU"},
-      {"--host", Option::Kind::values, "The same, for the GPUs in a host file; repeatable", "FILE"},
-      {"--driver", Option::Kind::value, "Accepted beside --gpu; only this machine's driver is ever tested",
+      {"--host", Option::Kind::values,
+       "Also say whether the libraries have code for the GPUs in this host file; repeatable", "FILE"},
+      {"--driver", Option::Kind::value, "Has no effect: only this machine's driver can be tested",
        "VERSION"}};
   return {"check", "Test an environment by training in it, and say what is wrong",
           "envforge check vision --require-gpu",

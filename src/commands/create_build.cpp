@@ -80,7 +80,7 @@ Installed run_build_steps(Workspace& workspace, SyncOptions options) {
 
 Options making_options() {
   return Options{{"--dry-run", Option::Kind::flag,
-                  "Say whether anything would change; it needs a current lock"}} +
+                  "Only say whether anything would change. The lock must be up to date"}} +
          host_options() + source_options() + install_options() + json_option();
 }
 

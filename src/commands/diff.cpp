@@ -83,7 +83,7 @@ Exit diff(const Arguments& arguments, Workspace& workspace, Terminal& terminal) 
 Command diff_command() {
   const Options own{
       {"A", Option::Kind::value, "An environment (default: the project's), NAME@GENERATION, or a lock file"},
-      {"B", Option::Kind::value, "Another; without it, A's own lock is compared with A"}};
+      {"B", Option::Kind::value, "What to compare it with (default: compare A with its own lock)"}};
   return {"diff", "Compare environments, generations or locks", "envforge diff vision@1 vision",
           own + json_option(), diff};
 }

@@ -133,11 +133,11 @@ Exit export_environment(const Arguments& arguments, Workspace& workspace, Termin
 }  // namespace
 
 Command export_command() {
-  const Options own{
-      {"NAME", Option::Kind::value,
-       "An environment, or a manifest with its lock (default: the nearest project)"},
-      {"--format", Option::Kind::value, "The default is by the output's name, or else requirements",
-       "requirements|pylock|conda|docker|apptainer|oci"}};
+  const Options own{{"NAME", Option::Kind::value,
+                     "An environment, or a manifest with its lock (default: the nearest project)"},
+                    {"--format", Option::Kind::value,
+                     "What to write (default: what the name of --output suggests, or else requirements)",
+                     "requirements|pylock|conda|docker|apptainer|oci"}};
   return {"export", "Write the packages for pip, uv or conda, or as a container",
           "envforge export -o pylock.toml --gpu A100 --driver 580",
           own + output_options() + host_options() + mirror_options(), export_environment};

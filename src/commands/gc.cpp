@@ -160,8 +160,7 @@ Command gc_command() {
       {"--force", Option::Kind::flag, "In the shared store, free packages that other users may need"},
       {"--keep", Option::Kind::value, "Earlier generations to keep for rollback (default: 1)", "N"},
       {"--stack", Option::Kind::value,
-       "Free only the packages of the stack that this environment or manifest has for the given hosts",
-       "NAME"}};
+       "Free only the packages that this environment or manifest uses on the given hosts", "NAME"}};
   return {"gc", "Free disk space: delete old generations and unused packages", "envforge gc --dry-run",
           own + users_option() + host_options() + json_option(), collect};
 }

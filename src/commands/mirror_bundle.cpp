@@ -140,10 +140,10 @@ Command mirror_command() {
 Command bundle_command() {
   return {"bundle", "Pack a manifest, its lock and every file, for a machine with no network",
           "envforge bundle lab.yaml lab.tar",
-          collecting_options(
-              {{"MANIFEST", Option::Kind::required, "The manifest"},
-               {"FILE", Option::Kind::required, "The archive to write"},
-               {"--only", Option::Kind::flag, "Pack only what the given hosts need, or else this machine"}}),
+          collecting_options({{"MANIFEST", Option::Kind::required, "The manifest"},
+                              {"FILE", Option::Kind::required, "The archive to write"},
+                              {"--only", Option::Kind::flag,
+                               "Pack only what the given hosts need (default: this machine)"}}),
           pack};
 }
 

@@ -205,7 +205,8 @@ Command packages_command() {
   const Options own{
       {"NAME", Option::Kind::values,
        "An environment (default: all), or results of `check --json` or a folder of them"},
-      {"--find", Option::Kind::values, "Show only the packages that meet this; repeatable", "REQUIREMENT"},
+      {"--find", Option::Kind::values, "Show only the packages that meet this requirement; repeatable",
+       "REQUIREMENT"},
       {"--users", Option::Kind::values,
        "Also search these users' home folders, or all those in a folder such as /home", "PATH"}};
   return {"packages", "List or search the installed packages, here or across a lab",

@@ -108,8 +108,8 @@ Command report_command() {
       {"FILE", Option::Kind::values, "The output of `check --json` from each machine, or a folder of them"},
       {"--host", Option::Kind::values, "Expect a result from these machines: host files, or a folder of them",
        "FILE"},
-      {"--max-age", Option::Kind::value, "A result this much older than the newest is outdated (default: 24)",
-       "HOURS"},
+      {"--max-age", Option::Kind::value,
+       "Mark a result as outdated if it is this much older than the newest (default: 24)", "HOURS"},
       {"--lock", Option::Kind::value, "Mark the machines whose packages are not this lock's", "FILE"},
       {"--html", Option::Kind::optional, "Write one self-contained page, to this file or the standard output",
        "[FILE]"}};

@@ -69,8 +69,9 @@ Exit run_task(const Arguments& arguments, Workspace& workspace, Terminal& termin
 }  // namespace
 
 Command task_command() {
-  const Options own{{"TASK", Option::Kind::value, "The task (default: list them)"},
-                    {trailing_command, Option::Kind::value, "More arguments for its command, after --"}};
+  const Options own{
+      {"TASK", Option::Kind::value, "The task (default: list them)"},
+      {trailing_command, Option::Kind::value, "More arguments for the task's command, after --"}};
   return {"task",
           "Run one of the manifest's tasks, or list them",
           "envforge task train -- --epochs 3",

@@ -63,7 +63,7 @@ std::string format_places(const Watched& watched) {
     return fmt::format("Python's stacks were not sampled: {}\n", watched.stacks.why_missing);
   std::vector<Strings> rows;
   for (const doctor::TimedPlace& each : watched.places.places) {
-    if (rows.size() < most_shown)
+    if (rows.size() < most_shown && watched.verdict.state != doctor::JobState::busy)
       rows.push_back(
           {fmt::format("{:4.0f}%", each.share * 100), doctor::describe_place(each.place), each.code});
   }

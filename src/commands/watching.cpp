@@ -59,6 +59,9 @@ class Watcher {
     result.observation.ended_badly = status.value_or(0) != 0;
     result.verdict = doctor::judge_job(result.observation, libraries_);
     result.places = doctor::find_places(result.stacks, result.observation, result.verdict, usable_cores());
+    // The cure for the very line says more than the general advice.
+    if (result.verdict.state == doctor::JobState::starved && !result.places.findings.empty())
+      result.verdict.findings[0].fix = "start with the line that is named next";
     add_new(result.verdict.findings, result.places.findings);
     return result;
   }

@@ -114,7 +114,7 @@ Exported container(const Exportable& source, const std::string& file) {
         (source.project_paths.empty() || has(request_of(source).indexes, address) ||
          has(request_of(source).find_links, address)))
       exported.left.push_back(
-          address + " is beside the manifest; copy it into the image before `envforge create` runs");
+          address + " is not in the image; add a line that copies it in before `envforge create` runs");
   }
   Strings commands = commands_to_write(source.manifest.text, "envforge.yaml");
   append(commands, commands_to_write(lock::format_lock({manifest::digest(source.manifest), {source.entry}}),

@@ -141,8 +141,8 @@ class PlaceFinder {
 
   void add(const Window& window, double weight) {
     if (weight == 0) return;
-    workers_ += window.workers;
-    ticks_ += window.workers > 0 ? window.ticks : 0;
+    // Workers start late and end early, so the fullest window shows how many there are.
+    workers_ = std::max(workers_, static_cast<std::size_t>(std::lround(window.workers / window.ticks + 0.2)));
     // Each process counts alike, however many of its samples could be read.
     const Shares mains = main_threads(window, is_hung_);
     std::map<unsigned, double> of_process;
@@ -153,7 +153,9 @@ class PlaceFinder {
       by_process_[main.pid][main] += time;
       const Shares awaited = awaited_by(main, window, is_hung_);
       if (awaited.empty()) time_[main] += time;
-      for (const auto& [other, part] : awaited) time_[other] += time * part / total_of(awaited);
+      for (const auto& [other, part] : awaited) {
+        if (is_hung_ || !other.is_importing) time_[other] += time * part / total_of(awaited);
+      }
     }
   }
 
@@ -180,7 +182,7 @@ class PlaceFinder {
       const Activity& most =
           std::ranges::max_element(shares, {}, [](const auto& each) { return each.second; })->first;
       groups[most.place].labels.push_back(label_of(pid));
-      groups[most.place].waits_for_ranks = most.wait == "ranks";
+      groups[most.place].waits_for_ranks = most.wait == "ranks" || (is_hung_ && most.wait == "backward");
     }
     const auto waiting =
         std::ranges::count_if(groups, [](const auto& each) { return each.second.waits_for_ranks; });
@@ -211,15 +213,11 @@ class PlaceFinder {
 
   [[nodiscard]] Strings facts_of(const Activity& activity) const {
     Strings facts{is_hung_ ? "hung" : "slow", activity.role == Role::main ? "main" : "helper",
-                  workers() < cores_ ? "free_cores" : "no_free_cores"};
+                  workers_ < cores_ ? "free_cores" : "no_free_cores"};
     if (has_gpu_) facts.emplace_back("gpu");
     if (activity.is_forked) facts.emplace_back("forked");
     if (stacks_.reads_network_files) facts.emplace_back("network_files");
     return facts;
-  }
-
-  [[nodiscard]] std::size_t workers() const {
-    return ticks_ == 0 ? 1 : static_cast<std::size_t>(std::max(1.0, std::round(workers_ / ticks_)));
   }
 
   void add_cure(const TimedPlace& timed, Findings& findings) const {
@@ -232,7 +230,7 @@ class PlaceFinder {
                                                      describe_place(timed.place));
     const auto filled = [&](const yaml::Node& text) {
       return replace_all(replace_all(text.text(), "{cores}", std::to_string(cores_)), "{workers}",
-                         counted(workers(), "worker"));
+                         counted(workers_, "worker"));
     };
     const yaml::Node table = yaml::builtin("manifests/watch/stacks.yaml");
     const auto rows = table["cures"].items();
@@ -260,8 +258,7 @@ class PlaceFinder {
   bool has_gpu_;
   Shares time_;
   std::map<unsigned, Shares> by_process_;  ///< of the main threads
-  double workers_ = 0;
-  double ticks_ = 0;
+  std::size_t workers_ = 1;
 };
 
 }  // namespace

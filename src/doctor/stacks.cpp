@@ -100,8 +100,9 @@ struct StackReader::State {
     });
     if (stack.empty()) return activity;
     activity.is_forked = has_mark(stack, "forked");
-    const auto start = std::find_if(stack.rbegin(), stack.rend(),
-                                    [](const Frame* each) { return each->marks.contains("new_process"); });
+    const auto start = std::find_if(stack.rbegin(), stack.rend(), [&](const Frame* each) {
+      return each->marks.contains("new_process") && (is_child || !each->marks.contains("forked"));
+    });
     const bool is_main = start != stack.rend() || stack[0]->marks.contains("main_thread");
     if (start != stack.rend()) stack.erase(stack.begin(), std::prev(start.base()));
     const bool is_thread = stack[0]->marks.contains("thread");

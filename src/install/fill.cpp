@@ -5,6 +5,7 @@
 #include "activate/launch.h"
 #include "clients/pypi.h"
 #include "generation/limits.h"
+#include "home/scratch.h"
 #include "install/checkouts.h"
 #include "install/copying.h"
 #include "install/gpu_result.h"
@@ -36,14 +37,18 @@ void announce_download(const Clients& clients, const MissingPackages& missing, s
                        bool has_cuda) {
   const std::uint64_t total = missing.bytes + for_generation;
   Reporter& reporter = clients.reporter();
-  reporter.note(total == 0
-                    ? "Nothing to download: the store has every package"
-                    : fmt::format("Download: {}{}. Disk: about {}", for_generation > 0 ? "up to " : "",
-                                  format_bytes(total), format_bytes(space_for(missing, for_generation))));
+  reporter.note(total == 0 ? "Nothing to download: the store has every package"
+                           : fmt::format("Download: {}{}. Free disk needed: about {}",
+                                         for_generation > 0 ? "up to " : "", format_bytes(total),
+                                         format_bytes(space_for(missing, for_generation))));
   if (has_cuda)
     reporter.note(
         "CUDA and cuDNN are NVIDIA's, and using them means accepting its licence terms: "
         "https://docs.nvidia.com/cuda/eula/\nThe full texts will be in the environment's licenses/ folder");
+  // An install that was killed may have left gigabytes, which the user should not have to free by hand.
+  if (total > 0)
+    Scratch::for_each_abandoned(clients.home().scratch(),
+                                [](const fs::path& left) { disk::try_remove(left); });
   disk::require_space(clients.home().root(), space_for(missing, for_generation));
 }
 

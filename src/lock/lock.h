@@ -1,5 +1,5 @@
 // A lock names the exact files of each stack. It has no timestamps, and names no server or folder that the
-// manifest does not. docs/manifest.md describes the format.
+// manifest does not. docs/architecture.md describes the format.
 #pragma once
 
 #include <map>

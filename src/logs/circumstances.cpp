@@ -39,6 +39,8 @@ std::vector<host::Gpu> gpus_in(const StatedFacts& facts, const host::GpuCatalog&
     std::optional<host::Gpu> gpu = catalog.find(text);
     // nvidia-smi cuts a long name short, as in "GeForce GTX 105...".
     if (!gpu && contains(text, "TX ")) gpu = catalog.find(text + "0");
+    // People call every card a GTX.
+    if (!gpu && lower(text).starts_with("gtx")) gpu = catalog.find("RTX" + text.substr(3));
     if (gpu && std::ranges::count(gpus, gpu->capability, &host::Gpu::capability) == 0) gpus.push_back(*gpu);
   };
   std::ranges::for_each(facts.gpus, add);
@@ -168,7 +170,8 @@ void Circumstances::describe_host() {
 
 void Circumstances::describe_stacks() {
   const auto fits = [&](const plan::Candidate& each) { return is_made_for(matrix_, each, host_); };
-  const bool all_fit = !stacks_.empty() && std::ranges::all_of(stacks_, fits);
+  const bool all_fit =
+      !stacks_.empty() && !values_.contains("framework_lacks_gpu") && std::ranges::all_of(stacks_, fits);
   if (all_fit && !host_.gpus.empty() && stacks_[0].framework() != nullptr)
     values_["framework_fits"] = fmt::format("{} has code for {}", values_["framework"], values_["gpu"]);
   if (const std::string advice = all_fit ? "" : releases_that_fit(matrix_, library_, release_, host_);

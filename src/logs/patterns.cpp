@@ -40,7 +40,7 @@ std::string dotted(const std::string& name, const std::string& value) {
     return capability ? capability_text(*capability) : value;
   }
   const auto number = parse_number(value).value_or(0);
-  if (name == "cuda" && number >= 100) return fmt::format("{}.{}", number / 10, number % 10);
+  if (name == "cuda" && number >= 75) return fmt::format("{}.{}", number / 10, number % 10);
   if (name == "level" && number >= 1000) return fmt::format("{}.{}", number / 1000, number % 1000 / 10);
   if (name != "loaded" && name != "wanted" && name != "loaded_cudnn") return value;
   if (number >= 90000) return fmt::format("{}.{}.{}", number / 10000, number / 100 % 100, number % 100);

@@ -104,7 +104,8 @@ void add_proven_faults(std::vector<Ranked>& ranked, const LogContents& log, cons
       return !(each.raised && each.raised->is_own_mistake) && can_cause(proof, each.text, log.raisers);
     });
     const bool explains = !has_error && proof.is_certain && line != log.unrecognised.end();
-    const bool is_error = explains || (!shows_trouble && proof.is_certain && proof.topic == "gpu");
+    const bool is_error = explains || (!shows_trouble && proof.is_certain && proof.topic == "gpu" &&
+                                       facts.host().gpus.size() < 2);
     Ranked each = rank({as_explanation(proof), {}, proof.says, proof.fix},
                        shows_trouble && !explains ? "Also, whatever caused the error: " : "",
                        explains ? *line : QuotedLine{0, ""}, facts, known);

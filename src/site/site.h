@@ -1,4 +1,4 @@
-// What a site has told pip, uv and conda about where to connect and how to authenticate. docs/sources.md has
+// What a site has told pip, uv and conda about where to connect and how to authenticate. docs/proxies.md has
 // the rule.
 #pragma once
 

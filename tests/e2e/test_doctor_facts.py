@@ -44,6 +44,7 @@ def explain(envforge, text, *arguments):
         (FORM, {"framework": "TensorFlow 2.2.0", "cuda": "10.1", "cudnn": "7.6"}),
         ("- **PyTorch Version (e.g., 1.0)**: 1.9.0\n- OS: Windows 10", {"framework": "PyTorch 1.9.0", "system": "windows"}),
         ('File "/e/lib/python3.7/site-packages/torch-1.4.0-py3.7.egg/torch/a.py", line 1', {"framework": "PyTorch 1.4.0", "python": "3.7"}),
+        ("Name: torch\nVersion: 1.7.1+cu92\ngtx3090", {"framework": "PyTorch 1.7.1+cu92", "cuda": "9.2"}),
         ("RTX 4090, torch 1.12", {"framework": "PyTorch 1.12", "gpu": "GeForce RTX 4090 (compute capability 8.9)"}),
         ("我的显卡是3080ti，pytorch1.5", {"framework": "PyTorch 1.5", "gpu": "GeForce RTX 3080 Ti (compute capability 8.6)"}),
     ],
@@ -78,6 +79,8 @@ def test_what_only_looks_like_a_fact_is_not(envforge, text):
         ("RuntimeError: something new about CUDA\n" + COLLECT_ENV, "gpu-unsupported", "line 1"),
         ("torch.cuda.is_available() returns False\ntorch 2.1.0+cpu", "python-package", "+cpu"),
         ("Is CUDA available: False\nPyTorch version: 2.1.0+cu121\n" + SMI, "driver-too-old", "cu118"),
+        ("ptxas /t, line 5; fatal : Unsupported .version 6.0; current version is '5.0'", "toolchain", "old ptxas"),
+        ("A100 with CUDA capability sm_80 is not compatible with the current PyTorch installation\ntorch 1.9.0+cu111", "gpu-unsupported", "This build has no code"),
         ("Num GPUs Available: 0\nWindows 11, tensorflow 2.15", "python-package", "WSL2"),
         ("RuntimeError: operator torchvision::nms does not exist\ntorch==2.4.1\ntorchvision==0.16.0", "python-package", "torchvision==0.19.1"),
         ("RuntimeError: Error compiling objects for extension\ntorch 2.1.0+cu121\n" + NVCC.format("11.5"), "toolchain", "CUDA 12.1 toolkit"),
@@ -151,3 +154,10 @@ def test_facts_at_both_ends_of_a_long_log_are_read(envforge):
 def test_the_facts_of_a_sound_stack_are_no_error(envforge):
     report = explain(envforge, SMI + "torch 1.12.1+cu113\ntorchvision 0.13.1+cu113\nnumpy 1.23.5\n")
     assert report["findings"] == []
+
+
+@pytest.mark.parametrize(
+    "text", ["GPU 0: NVIDIA GeForce RTX 5090\nGPU 1: GeForce GT 710\ntorch 2.8.0+cu128", "If you get CUDA out of memory, use less"]
+)
+def test_a_sound_run_gets_no_error(envforge, text):
+    assert explain(envforge, text)["ok"]

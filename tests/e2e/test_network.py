@@ -171,6 +171,17 @@ def test_ctrl_c_leaves_things_as_they_were(envforge, server, size):
     envforge("verify", "demo")
 
 
+def test_the_next_download_frees_what_a_killed_one_left(envforge, server, size):
+    server.scripts[BIG] = [stall(0.5)]
+    process = envforge.start("create", envforge.manifest(), "--mirror", server.url)
+    assert server.stalled.wait(30)
+    process.kill()
+    process.communicate()
+    assert list(envforge.home.glob("store/tmp/work-*"))
+    create(envforge, server, server.url)
+    assert not list(envforge.home.glob("store/tmp/work-*"))
+
+
 def test_micromamba_is_fetched_only_if_its_checksum_matches(envforge, server):
     fakes.put(server.root / "conda-forge/noarch/repodata.json", b"{}")
     digest = fakes.put(

@@ -79,6 +79,18 @@ queue.Queue().get(timeout=3)  # HERE
     assert "a queue that nothing fills" in report["findings"][1]["message"]
 
 
+def test_a_join_before_the_queue_is_read_is_named(watch):
+    code = """
+results = multiprocessing.Queue()
+child = multiprocessing.Process(target=lambda: results.put(bytes(1 << 20)), daemon=True)
+child.start()
+child.join(3)  # HERE
+sys.exit(1)
+"""
+    report = watch(code, status=1)
+    assert report["lines"][0].endswith("# HERE") and "empty the queue" in report["findings"][1]["fix"]
+
+
 def test_the_rank_that_differs_is_named(envforge, watch):
     envforge.write("site-packages/distributed/distributed_c10d.py", "import time\ndef all_reduce(): time.sleep(4)\n")
     envforge.env["PYTHONPATH"] = str(envforge.folder / "site-packages")

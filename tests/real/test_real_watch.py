@@ -65,6 +65,7 @@ def watch(envforge, name, code, *starter):
     [
         (SLOW, "num_workers=1", "raise `num_workers`"),
         (SLOW, "num_workers=1, multiprocessing_context='spawn'", "raise `num_workers`"),
+        ("time.sleep(0.1)", "num_workers=3", "its 3 workers"),
         (SLOW, "", "loaded in the main process"),
         ("if index > 20: queue.Queue().get(timeout=15)", "num_workers=1", "a queue that nothing fills"),
     ],
