@@ -125,6 +125,14 @@ def test_every_link_and_file_exists(page):
             assert (SOURCE / path).exists() or re.search("ID|PLATFORM", path), piece
 
 
+@pytest.mark.parametrize("page", manual.GUIDES, ids=lambda page: page.stem)
+def test_each_block_of_commands_in_a_guide_is_run_by_a_test(page):
+    for block in manual.blocks(page):
+        if block.language == "sh":
+            assert block.mark.startswith("tested in: "), block.text
+            assert (SOURCE / block.mark.removeprefix("tested in: ")).exists()
+
+
 def test_the_readme_leads_to_every_page():
     linked = {SOURCE / path for path in re.findall(r"\]\(([^)#]*)", manual.PAGES[0].read_text())}
     assert set(manual.PAGES[1:]) <= linked
@@ -153,6 +161,7 @@ def test_every_manifest_is_valid(envforge, page):
                 "arch",
                 "escapes_audit",
                 "likelier_with",
+                "only_if",
                 "host",
                 "platform",
                 "severity",

@@ -327,7 +327,7 @@ def test_the_space_for_conda_packages_covers_their_files_and_their_archives(lab)
     lab.envforge.write(
         "envforge.lock", re.sub(r"(name: python,.*size: )\d+", r"\g<1>437000000", lab.lock_text())
     )
-    assert "Disk: about 2.6 GB" in lab.create("", "--locked").err
+    assert "Free disk needed: about 2.6 GB" in lab.create("", "--locked").err
 
 
 def test_a_folder_that_names_an_index_is_not_locked_without_it(lab, wording):

@@ -20,7 +20,15 @@ def test_the_guides_do_what_they_show(new_home):
     else:
         subprocess.run([SOURCE / "scripts/install", prefix], check=True)
     env["PATH"] = f"{prefix}/bin:{env['PATH']}"
+    # The README's commands start in a clone.
+    os.symlink(SOURCE / "manifests", f"{env['HOME']}/manifests")
     faults = "".join(
         manual.follow(page, env["HOME"], env, network=True) for page in [*manual.GUIDES, manual.PAGES[0]]
     )
     assert not faults, faults
+
+    command = ["envforge", "run", "jupyter", "lab", "--no-browser", "--allow-root"]
+    with subprocess.Popen(command, cwd=f"{env['HOME']}/vision", env=env, stderr=subprocess.PIPE, text=True) as lab:
+        has_started = any("http://localhost:" in line for line in lab.stderr)
+        lab.terminate()
+    assert has_started
