@@ -258,7 +258,9 @@ class Bench:
         script.write_text(WATCHED_JOB)
         job: Command = ["pytorch", "--", "python", script]
         self.now(self.program, "watch", "pytorch", "--", "python", "-c", "import torch")
-        plain, watched = (Contender(verb, [[self.program, verb, *job]], self.env) for verb in ("run", "watch"))
+        plain, watched = (
+            Contender(verb, [[self.program, verb, *job]], self.env) for verb in ("run", "watch")
+        )
         race("A job that keeps two cores busy, with and without watch", self.runs, plain, watched)
 
     def code(self) -> None:

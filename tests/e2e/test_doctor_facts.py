@@ -38,15 +38,33 @@ def explain(envforge, text, *arguments):
     [
         (SMI, {"driver": "470.57.02", "gpu": "A100 (compute capability 8.0)"}),
         (NVCC.format("11.8"), {"nvcc": "11.8"}),
-        (COLLECT_ENV, {"framework": "PyTorch 1.12.1+cu102", "gcc": "9.4", "driver": "512.78", "nvcc": "11.6"}),
+        (
+            COLLECT_ENV,
+            {"framework": "PyTorch 1.12.1+cu102", "gcc": "9.4", "driver": "512.78", "nvcc": "11.6"},
+        ),
         ("Package  Version\ntorch    2.0.1+cu118\ntqdm     4.66.1\n", {"framework": "PyTorch 2.0.1+cu118"}),
-        ("pytorch  1.7.1  py3.8_cuda11.0.221_cudnn8.0.5_0  pytorch", {"framework": "PyTorch 1.7.1", "cuda": "11.0"}),
+        (
+            "pytorch  1.7.1  py3.8_cuda11.0.221_cudnn8.0.5_0  pytorch",
+            {"framework": "PyTorch 1.7.1", "cuda": "11.0"},
+        ),
         (FORM, {"framework": "TensorFlow 2.2.0", "cuda": "10.1", "cudnn": "7.6"}),
-        ("- **PyTorch Version (e.g., 1.0)**: 1.9.0\n- OS: Windows 10", {"framework": "PyTorch 1.9.0", "system": "windows"}),
-        ('File "/e/lib/python3.7/site-packages/torch-1.4.0-py3.7.egg/torch/a.py", line 1', {"framework": "PyTorch 1.4.0", "python": "3.7"}),
+        (
+            "- **PyTorch Version (e.g., 1.0)**: 1.9.0\n- OS: Windows 10",
+            {"framework": "PyTorch 1.9.0", "system": "windows"},
+        ),
+        (
+            'File "/e/lib/python3.7/site-packages/torch-1.4.0-py3.7.egg/torch/a.py", line 1',
+            {"framework": "PyTorch 1.4.0", "python": "3.7"},
+        ),
         ("Name: torch\nVersion: 1.7.1+cu92\ngtx3090", {"framework": "PyTorch 1.7.1+cu92", "cuda": "9.2"}),
-        ("RTX 4090, torch 1.12", {"framework": "PyTorch 1.12", "gpu": "GeForce RTX 4090 (compute capability 8.9)"}),
-        ("我的显卡是3080ti，pytorch1.5", {"framework": "PyTorch 1.5", "gpu": "GeForce RTX 3080 Ti (compute capability 8.6)"}),
+        (
+            "RTX 4090, torch 1.12",
+            {"framework": "PyTorch 1.12", "gpu": "GeForce RTX 4090 (compute capability 8.9)"},
+        ),
+        (
+            "我的显卡是3080ti，pytorch1.5",
+            {"framework": "PyTorch 1.5", "gpu": "GeForce RTX 3080 Ti (compute capability 8.6)"},
+        ),
     ],
 )
 def test_what_people_paste_is_read(envforge, text, facts):
@@ -71,7 +89,11 @@ def test_what_only_looks_like_a_fact_is_not(envforge, text):
 @pytest.mark.parametrize(
     ("text", "cause", "said"),
     [
-        (NO_HANDLE + "tensorflow version: 1.5.0\nCUDA: 9.0\nDriver Version: 384.69", "driver-too-old", "384.81"),
+        (
+            NO_HANDLE + "tensorflow version: 1.5.0\nCUDA: 9.0\nDriver Version: 384.69",
+            "driver-too-old",
+            "384.81",
+        ),
         (SGEMM + COLLECT_ENV, "gpu-unsupported", "torch==1.12.1+cu113"),
         (NO_KERNEL + "RTX 5090, torch 2.4.0", "gpu-unsupported", "PyTorch 2.7.0 (cu128)"),
         (NO_KERNEL + "RTX 3090, torch 2.1.0+cu118", "gpu-unsupported", "so it is an extension"),
@@ -79,17 +101,53 @@ def test_what_only_looks_like_a_fact_is_not(envforge, text):
         ("RuntimeError: something new about CUDA\n" + COLLECT_ENV, "gpu-unsupported", "line 1"),
         ("torch.cuda.is_available() returns False\ntorch 2.1.0+cpu", "python-package", "+cpu"),
         ("Is CUDA available: False\nPyTorch version: 2.1.0+cu121\n" + SMI, "driver-too-old", "cu118"),
-        ("ptxas /t, line 5; fatal : Unsupported .version 6.0; current version is '5.0'", "toolchain", "old ptxas"),
-        ("A100 with CUDA capability sm_80 is not compatible with the current PyTorch installation\ntorch 1.9.0+cu111", "gpu-unsupported", "This build has no code"),
+        (
+            "ptxas /t, line 5; fatal : Unsupported .version 6.0; current version is '5.0'",
+            "toolchain",
+            "old ptxas",
+        ),
+        (
+            "A100 with CUDA capability sm_80 is not compatible with the current PyTorch installation\ntorch 1.9.0+cu111",
+            "gpu-unsupported",
+            "This build has no code",
+        ),
         ("Num GPUs Available: 0\nWindows 11, tensorflow 2.15", "python-package", "WSL2"),
-        ("RuntimeError: operator torchvision::nms does not exist\ntorch==2.4.1\ntorchvision==0.16.0", "python-package", "torchvision==0.19.1"),
-        ("RuntimeError: Error compiling objects for extension\ntorch 2.1.0+cu121\n" + NVCC.format("11.5"), "toolchain", "CUDA 12.1 toolkit"),
-        ("error: command '/usr/bin/nvcc' failed with exit status 1\ngcc 11.4\n" + NVCC.format("11.3"), "toolchain", "GCC up to 10"),
-        ("Could not load dynamic library 'libcudart.so.10.1'\nTF 2.2, CUDA 11.2", "missing-library", "CUDA 10.1 and cuDNN 7.6"),
+        (
+            "RuntimeError: operator torchvision::nms does not exist\ntorch==2.4.1\ntorchvision==0.16.0",
+            "python-package",
+            "torchvision==0.19.1",
+        ),
+        (
+            "RuntimeError: Error compiling objects for extension\ntorch 2.1.0+cu121\n" + NVCC.format("11.5"),
+            "toolchain",
+            "CUDA 12.1 toolkit",
+        ),
+        (
+            "error: command '/usr/bin/nvcc' failed with exit status 1\ngcc 11.4\n" + NVCC.format("11.3"),
+            "toolchain",
+            "GCC up to 10",
+        ),
+        (
+            "Could not load dynamic library 'libcudart.so.10.1'\nTF 2.2, CUDA 11.2",
+            "missing-library",
+            "CUDA 10.1 and cuDNN 7.6",
+        ),
         ("ERROR: No matching distribution found for torch==1.7.1\nPython 3.11", "version-conflict", "<=3.9"),
-        ("nvrtc: error: invalid value for --gpu-architecture (-arch)\nGPU: RTX 4090\ncudatoolkit=11.6", "gpu-unsupported", "11.8"),
-        ("Error 804: forward compatibility was attempted on non supported HW\ndocker run x\nDriver Version: 525", "driver-too-old", "host's driver"),
-        ("RuntimeError: cutlassF: no kernel found to launch!\nGPU: Nvidia T4 (15GB)", "gpu-unsupported", "float16"),
+        (
+            "nvrtc: error: invalid value for --gpu-architecture (-arch)\nGPU: RTX 4090\ncudatoolkit=11.6",
+            "gpu-unsupported",
+            "11.8",
+        ),
+        (
+            "Error 804: forward compatibility was attempted on non supported HW\ndocker run x\nDriver Version: 525",
+            "driver-too-old",
+            "host's driver",
+        ),
+        (
+            "RuntimeError: cutlassF: no kernel found to launch!\nGPU: Nvidia T4 (15GB)",
+            "gpu-unsupported",
+            "float16",
+        ),
         ("AttributeError: module 'torch' has no attribute 'compile'", "python-package", "torch>=2.0"),
     ],
 )
@@ -108,13 +166,21 @@ def test_a_cause_that_the_facts_rule_out_goes(envforge):
 
 
 def test_a_release_that_the_tables_lack_is_not_judged_as_another(envforge):
-    report = explain(envforge, "XlaRuntimeError: DNN library initialization failed\njax 0.4.10, driver 510.108")
+    report = explain(
+        envforge, "XlaRuntimeError: DNN library initialization failed\njax 0.4.10, driver 510.108"
+    )
     assert "supported by" not in str(report)
 
 
 def test_a_fault_that_did_not_cause_the_error_follows_it(envforge):
-    first, second = explain(envforge, "ModuleNotFoundError: No module named 'cv2'\n" + COLLECT_ENV)["findings"][:2]
-    assert (first["cause"], second["cause"], second["severity"]) == ("python-package", "gpu-unsupported", "warning")
+    first, second = explain(envforge, "ModuleNotFoundError: No module named 'cv2'\n" + COLLECT_ENV)[
+        "findings"
+    ][:2]
+    assert (first["cause"], second["cause"], second["severity"]) == (
+        "python-package",
+        "gpu-unsupported",
+        "warning",
+    )
 
 
 def test_a_fault_of_only_some_builds_proves_nothing(envforge):
@@ -138,7 +204,9 @@ def test_where_the_facts_do_not_decide_it_says_so(envforge, text, command):
     assert ("does not decide" in envforge("doctor", "--log", "log", status=4).out) == bool(command)
 
 
-@pytest.mark.parametrize("text", ["RuntimeError: No CUDA GPUs are available", SGEMM, NO_KERNEL, "Found no NVIDIA driver"])
+@pytest.mark.parametrize(
+    "text", ["RuntimeError: No CUDA GPUs are available", SGEMM, NO_KERNEL, "Found no NVIDIA driver"]
+)
 def test_this_machine_says_nothing_about_a_log_from_elsewhere(envforge, text):
     without_gpu = explain(envforge, text)
     envforge.with_gpu(FAKE_FREE="1000", FAKE_HOLDER="7", CUDA_VISIBLE_DEVICES="")
@@ -157,7 +225,11 @@ def test_the_facts_of_a_sound_stack_are_no_error(envforge):
 
 
 @pytest.mark.parametrize(
-    "text", ["GPU 0: NVIDIA GeForce RTX 5090\nGPU 1: GeForce GT 710\ntorch 2.8.0+cu128", "If you get CUDA out of memory, use less"]
+    "text",
+    [
+        "GPU 0: NVIDIA GeForce RTX 5090\nGPU 1: GeForce GT 710\ntorch 2.8.0+cu128",
+        "If you get CUDA out of memory, use less",
+    ],
 )
 def test_a_sound_run_gets_no_error(envforge, text):
     assert explain(envforge, text)["ok"]

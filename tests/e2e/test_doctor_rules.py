@@ -16,7 +16,9 @@ def explain(envforge, text):
 
 
 def test_every_file_of_rules_is_read():
-    assert sorted([*FILES, "symptoms.yaml", "facts.yaml", "known.yaml"]) == sorted(path.name for path in RULES.iterdir())
+    assert sorted([*FILES, "symptoms.yaml", "facts.yaml", "known.yaml"]) == sorted(
+        path.name for path in RULES.iterdir()
+    )
 
 
 def test_no_choice_of_wording_hides_the_next():

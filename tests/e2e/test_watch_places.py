@@ -92,7 +92,9 @@ sys.exit(1)
 
 
 def test_the_rank_that_differs_is_named(envforge, watch):
-    envforge.write("site-packages/distributed/distributed_c10d.py", "import time\ndef all_reduce(): time.sleep(4)\n")
+    envforge.write(
+        "site-packages/distributed/distributed_c10d.py", "import time\ndef all_reduce(): time.sleep(4)\n"
+    )
     envforge.env["PYTHONPATH"] = str(envforge.folder / "site-packages")
     report = watch(RANKS, status=1)
     (finding,) = [each for each in report["findings"] if each["cause"] == "multi-gpu"]
@@ -150,5 +152,7 @@ work(1.5)
 
 
 def test_without_a_sampler_it_says_why_and_gives_the_verdict(envforge):
-    report = json.loads(envforge("watch", "--json", "--offline", "--interval", "60", "--", "sleep", "0.5").out)
+    report = json.loads(
+        envforge("watch", "--json", "--offline", "--interval", "60", "--", "sleep", "0.5").out
+    )
     assert (report["verdict"], report["places"]) == ("never-used", []) and "py-spy" in report["not_sampled"]

@@ -72,7 +72,12 @@ def watch(envforge):
     envforge("watch", "first-project", "--", "true")
     (project / "state").mkdir()
     envforge.write("site-packages/pretend.py", PRETEND)
-    envforge.with_gpu(FAKE_STATE=str(project / "state"), FAKE_TOTAL=str(24 << 30), FAKE_FREE=str(23 << 30), PYTHONPATH=str(envforge.folder / "site-packages"))
+    envforge.with_gpu(
+        FAKE_STATE=str(project / "state"),
+        FAKE_TOTAL=str(24 << 30),
+        FAKE_FREE=str(23 << 30),
+        PYTHONPATH=str(envforge.folder / "site-packages"),
+    )
     envforge.env["PATH"] = f"{(project / '.venv-envforge/bin').resolve()}:{envforge.env['PATH']}"
     for name, rows, job in (
         ("busy", 10, {"images": 8_000, "seconds": 0, "use": 95}),
@@ -83,7 +88,9 @@ def watch(envforge):
         for file in (project / "state").iterdir():
             file.unlink()
         command = [str(BINARY), "watch", "python", "train.py"]
-        events = terminal.record("envforge watch python train.py", command, envforge.folder / name, envforge.env)
+        events = terminal.record(
+            "envforge watch python train.py", command, envforge.folder / name, envforge.env
+        )
         # The launcher has noticed that the machine now has a GPU.
         events = [(time, re.sub(r"envforge: [^\n]*\n", "", text)) for time, text in events]
         terminal.draw(events, rows, PICTURES / f"watch-{name}.svg", envforge.folder, moving=False)
@@ -103,7 +110,9 @@ def report(envforge):
     envforge("report", "checks", "--html", "lab.html")
     browser = ["chromium", "--headless", "--no-sandbox", "--hide-scrollbars", "--window-size=1300,900"]
     page = (envforge.folder / "lab.html").as_uri()
-    subprocess.run([*browser, f"--screenshot={PICTURES / 'report.png'}", page], check=True, capture_output=True)
+    subprocess.run(
+        [*browser, f"--screenshot={PICTURES / 'report.png'}", page], check=True, capture_output=True
+    )
 
 
 def diagrams(_envforge):

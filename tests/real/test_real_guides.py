@@ -28,7 +28,9 @@ def test_the_guides_do_what_they_show(new_home):
     assert not faults, faults
 
     command = ["envforge", "run", "jupyter", "lab", "--no-browser", "--allow-root"]
-    with subprocess.Popen(command, cwd=f"{env['HOME']}/vision", env=env, stderr=subprocess.PIPE, text=True) as lab:
+    with subprocess.Popen(
+        command, cwd=f"{env['HOME']}/vision", env=env, stderr=subprocess.PIPE, text=True
+    ) as lab:
         has_started = any("http://localhost:" in line for line in lab.stderr)
         lab.terminate()
     assert has_started

@@ -90,4 +90,7 @@ def test_a_slow_generator_of_tf_data(envforge, loop):
 )
 def test_a_rank_that_skips_a_collective(envforge, options, start, starter):
     lines, findings = watch(envforge, "pytorch", RANKS.format(options=options, start=start), *starter)
-    assert {line[-5:] for line in lines[:2]} == {"SKIPS", "WAITS"} and "rank 1 differs" in findings, (lines, findings)
+    assert {line[-5:] for line in lines[:2]} == {"SKIPS", "WAITS"} and "rank 1 differs" in findings, (
+        lines,
+        findings,
+    )
