@@ -107,7 +107,8 @@ def test_what_only_looks_like_a_fact_is_not(envforge, text):
             "old ptxas",
         ),
         (
-            "A100 with CUDA capability sm_80 is not compatible with the current PyTorch installation\ntorch 1.9.0+cu111",
+            "A100 with CUDA capability sm_80 is not compatible with the current PyTorch installation\n"
+            "torch 1.9.0+cu111",
             "gpu-unsupported",
             "This build has no code",
         ),
@@ -139,7 +140,8 @@ def test_what_only_looks_like_a_fact_is_not(envforge, text):
             "11.8",
         ),
         (
-            "Error 804: forward compatibility was attempted on non supported HW\ndocker run x\nDriver Version: 525",
+            "Error 804: forward compatibility was attempted on non supported HW\n"
+            "docker run x\nDriver Version: 525",
             "driver-too-old",
             "host's driver",
         ),

@@ -10,9 +10,9 @@ import tempfile
 from pathlib import Path
 
 import matplotlib.pyplot as plt
+import terminal
 
 import fakes
-import terminal
 from harness import BINARY, SOURCE, Envforge
 
 HERE = Path(__file__).parent

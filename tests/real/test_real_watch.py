@@ -22,7 +22,8 @@ if __name__ == "__main__":
 SLOW = "sum(n * n for n in range(700_000))"
 RANKS = """import datetime, torch, torch.distributed as dist
 def train(rank):
-    dist.init_process_group("gloo", rank=rank, world_size=2, timeout=datetime.timedelta(seconds=15), {options})
+    limit = datetime.timedelta(seconds=15)
+    dist.init_process_group("gloo", rank=rank, world_size=2, timeout=limit, {options})
     for step in range(5):
         if rank == 1 and step == 3:
             time.sleep(15)  # SKIPS
