@@ -174,3 +174,22 @@ def test_the_reference_lists_exactly_the_keys_of_a_manifest(envforge):
     table = (SOURCE / "docs/manifest.md").read_text().split("\n\n| Key |")[1].split("\n\n")[0]
     listed = re.findall(r"`(\w+)`", " ".join(re.findall(r"^\|([^|]*)", table, re.M)))
     assert sorted(listed) == sorted({*schema["properties"], *schema["definitions"]["rowKey"]["enum"]})
+
+
+def planning_examples():
+    text = (SOURCE / "docs/planning.md").read_text()
+    rows = re.findall(r"\| `([^|]+)` on ([^|]+), driver (\d+) \| (\w+)(?:: `(.+)`)? \|", text)
+    assert len(rows) == text.count(", driver ") > 0
+    return rows
+
+
+@pytest.mark.parametrize(("keys", "gpu", "driver", "verdict", "cause"), planning_examples())
+def test_each_planning_example_gets_its_verdict(envforge, keys, gpu, driver, verdict, cause):
+    manifest = envforge.manifest(keys.strip("{}").replace(", ", "\n"))
+    plan = envforge.json("plan", manifest, "--gpu", gpu, "--driver", driver, status=None)
+    found = {(finding["severity"], finding["cause"]) for finding in plan["hosts"][0]["findings"]}
+    assert plan["ok"] == (verdict != "Refused")
+    if verdict == "Accepted":
+        assert {severity for severity, _ in found} <= {"info"}
+    else:
+        assert ({"Refused": "error", "Warning": "warning"}[verdict], cause) in found
