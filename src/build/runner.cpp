@@ -67,6 +67,9 @@ class Runner {
     lock.lock();
     const Stamps after = stamps_of(context_.generation);
     run.changes = changes_between(before, after);
+    for (const auto& [path, stamp] : run.changes) {
+      if (!stamp.empty() && before.contains(path)) run.state.replaced.push_back(path);
+    }
     for (auto& [name, other] : finished_) {
       if (unfinished_at_start.contains(name)) assign_shared_files(name, other, run, after);
     }

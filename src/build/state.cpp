@@ -93,9 +93,13 @@ std::optional<StepState> read_state(const fs::path& generation, const std::strin
   if (!root.is_object()) return std::nullopt;
   require_format(root.value("format", 0U), state_format, file.string());
   using Hashes = std::map<std::string, std::string>;
-  return StepState{root.value("run", ""),          root.value("needs", Strings()),
-                   root.value("inputs", Hashes()), {root.value("stack", ""), root.value("architectures", "")},
-                   root.value("root", ""),         root.value("removed", Strings())};
+  return StepState{root.value("run", ""),
+                   root.value("needs", Strings()),
+                   root.value("inputs", Hashes()),
+                   {root.value("stack", ""), root.value("architectures", "")},
+                   root.value("root", ""),
+                   root.value("removed", Strings()),
+                   root.value("replaced", Strings())};
 }
 
 void write_state(const fs::path& generation, const std::string& step, const StepState& state,
@@ -103,7 +107,8 @@ void write_state(const fs::path& generation, const std::string& step, const Step
   const nlohmann::json root{{"format", state_format},      {"run", state.run},
                             {"needs", state.needs},        {"inputs", state.inputs},
                             {"stack", state.target.stack}, {"architectures", state.target.architectures},
-                            {"root", state.root},          {"removed", state.removed}};
+                            {"root", state.root},          {"removed", state.removed},
+                            {"replaced", state.replaced}};
   disk::write_new_for(readers, step_folder(generation, step) / "state.json",
                       root.dump(1, ' ', false, nlohmann::json::error_handler_t::replace));
 }
@@ -130,14 +135,15 @@ Strings all_inputs(const std::vector<manifest::Step>& steps, const fs::path& pro
 
 std::map<std::string, std::string> stale_steps(const std::vector<manifest::Step>& steps,
                                                const fs::path& project, const BuildTarget& target,
-                                               const fs::path& generation, bool force) {
-  std::map<std::string, std::string> stale;
+                                               const fs::path& generation, bool force,
+                                               std::map<std::string, std::string> stale) {
   for (const manifest::Step& step : steps) {
     const auto before = generation.empty() ? std::nullopt : read_state(generation, step.name);
     StepState now = present_state(step, project, target);
     // An environment outlives its manifest's folder, for as long as nothing must be built.
     if (before && !present(project)) now.inputs = before->inputs;
     std::string why = before ? difference(*before, now) : "it has not run before";
+    if (why.empty()) why = value_of(stale, step.name);
     for (const std::string& need : step.needs) {
       if (why.empty() && stale.contains(need)) why = fmt::format("it needs {}, which runs again", need);
     }

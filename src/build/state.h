@@ -22,8 +22,9 @@ struct StepState {
   Strings needs;
   std::map<std::string, std::string> inputs;  ///< the hash of each file
   BuildTarget target;
-  std::string root;  ///< the generation that it ran in
-  Strings removed;   ///< files that it deleted
+  std::string root;    ///< the generation that it ran in
+  Strings removed;     ///< files that it deleted
+  Strings replaced{};  ///< files that were there before it wrote them
 };
 
 /// Returns the folder in a generation that has a step's state.json, its log, and the files that it made.
@@ -38,8 +39,10 @@ StepState present_state(const manifest::Step& step, const fs::path& project, con
 Strings all_inputs(const std::vector<manifest::Step>& steps, const fs::path& project);
 
 /// Returns the steps that must run again, each with the reason. `generation` is empty if there is none yet.
+/// `stale` has those of which the caller knows this already.
 std::map<std::string, std::string> stale_steps(const std::vector<manifest::Step>& steps,
                                                const fs::path& project, const BuildTarget& target,
-                                               const fs::path& generation, bool force);
+                                               const fs::path& generation, bool force,
+                                               std::map<std::string, std::string> stale = {});
 
 }  // namespace envforge::build

@@ -3,6 +3,7 @@
 #include "cleanup/ad_hoc.h"
 #include "cli/options.h"
 #include "cli/output/render.h"
+#include "cli/user_environments.h"
 #include "locking/no_stack.h"
 #include "locking/replanning.h"
 #include "model/stack.h"
@@ -157,6 +158,16 @@ std::string format_outcomes(const Forecasts& forecasts) {
   return format_table(distinct);
 }
 
+/// A row for each environment and outcome, since many users' environments would not fit side by side.
+std::string format_by_environment(const Forecasts& forecasts) {
+  std::map<std::pair<std::string, Outcome>, host::Hosts> alike;
+  for (const Forecast& each : forecasts) alike[{each.environment, each.outcome}].push_back(each.host);
+  std::vector<Strings> rows{{"ENVIRONMENT", "OUTCOME", "HOSTS"}};
+  for (const auto& [key, hosts] : alike)
+    rows.push_back({key.first, outcome_name(key.second), names_of(hosts)});
+  return format_table(rows);
+}
+
 /// Hosts for which there is the same to say share a paragraph.
 std::string format_reasons(const Forecasts& forecasts) {
   std::map<Strings, host::Hosts> alike;
@@ -183,8 +194,16 @@ std::string format_reasons(const Forecasts& forecasts) {
 }
 
 Exit show_forecast(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
-  const Forecasts forecasts =
-      forecast(workspace, arguments.all("NAME"), with_site_hosts(workspace, read_host_options(arguments)));
+  const HostOptions hosts = with_site_hosts(workspace, read_host_options(arguments));
+  Forecasts forecasts = forecast(workspace, arguments.all("NAME"), hosts);
+  Strings unread;
+  for (const std::string& place : arguments.all("--users"))
+    append(unread, visit_user_environments(
+                       workspace, place, [&](const fs::path& user, const Environment& environment) {
+                         LockedSubject subject = open_locked_environment(workspace, environment);
+                         subject.name = user.string() + ": " + subject.name;
+                         forecast_subject(workspace, subject, hosts, forecasts);
+                       }));
   const auto count = [&](Outcome outcome) {
     return std::ranges::count(forecasts, outcome, &Forecast::outcome);
   };
@@ -197,22 +216,30 @@ Exit show_forecast(const Arguments& arguments, Workspace& workspace, Terminal& t
                       {"stack", each.stack ? check::to_json(*each.stack, each.host.platform) : Json()},
                       {"uses_forward_compat", each.uses_forward_compat},
                       {"findings", check::to_json(each.findings)}});
-    terminal.print(check::format_json({{"ok", count(Outcome::broken) == 0}, {"rows", rows}}));
+    terminal.print(check::format_json(
+        {{"ok", count(Outcome::broken) == 0 && unread.empty()}, {"rows", rows}, {"unread", unread}}));
   } else if (forecasts.empty()) {
-    terminal.note("There are no environments. A manifest with its lock can be given too.");
+    terminal.note(
+        fmt::format("There are no environments in {}. You can also name a manifest with its lock, or other "
+                    "users' home folders with --users.",
+                    workspace.home().root().string()));
   } else {
-    terminal.print(fmt::format("{}{} kept, {} rebuilt, {} broken\n{}", format_outcomes(forecasts),
-                               count(Outcome::kept), count(Outcome::rebuilt), count(Outcome::broken),
-                               format_reasons(forecasts)));
+    terminal.print(fmt::format(
+        "{}{} kept, {} rebuilt, {} broken\n{}",
+        arguments.has("--users") ? format_by_environment(forecasts) : format_outcomes(forecasts),
+        count(Outcome::kept), count(Outcome::rebuilt), count(Outcome::broken), format_reasons(forecasts)));
   }
-  return count(Outcome::broken) == 0 ? Exit::done : Exit::no_stack;
+  if (count(Outcome::broken) > 0) return Exit::no_stack;
+  return unread.empty() ? Exit::done : Exit::failed;
 }
 
 }  // namespace
 
 Command forecast_command() {
   const Options own{
-      {"NAME", Option::Kind::values, "An environment (default: all), or a manifest with its lock"}};
+      {"NAME", Option::Kind::values, "An environment (default: all), or a manifest with its lock"},
+      {"--users", Option::Kind::values,
+       "Also look at these users' home folders, or all those in a folder such as /home", "PATH"}};
   return {"forecast", "Before a driver update: say which environments are kept, rebuilt or broken",
           "envforge forecast --host hosts --driver 590", own + host_options() + json_option(), show_forecast};
 }

@@ -1,11 +1,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <functional>
-
 #include "cleanup/ad_hoc.h"
 #include "cli/options.h"
 #include "cli/output/render.h"
+#include "cli/user_environments.h"
 #include "generation/contents.h"
 #include "generation/environment.h"
 #include "lab/result.h"
@@ -13,7 +12,6 @@
 #include "manifest/python_version.h"
 #include "model/package.h"
 #include "workspace/served_hosts.h"
-#include "workspace/stack_users.h"
 #include "workspace/workspace.h"
 
 namespace envforge::cli {
@@ -74,41 +72,6 @@ void add_results(const Strings& files, Reporter& reporter, FoundPackages& found)
   }
 }
 
-/// Adds the environments of the user whose home folder or ENVFORGE_HOME `place` is. A folder of such folders,
-/// like /home, stands for all of them.
-// NOLINTNEXTLINE(misc-no-recursion): it goes one folder down at most
-void add_user(Workspace& workspace, const fs::path& place, bool may_hold_users, FoundPackages& found) {
-  const auto read = [&](const std::string& what, const std::function<void()>& add) {
-    try {
-      add();
-    } catch (const Error& error) {
-      found.unread.push_back(what);
-      workspace.frontend().warn(fmt::format("the packages of {} are not known: {}", what, error.what()));
-    }
-  };
-  read(place, [&] {
-    const std::optional<Home> home = home_in(place);
-    if (!home) {
-      for (const std::string& name : may_hold_users ? names_in(place) : Strings()) {
-        if (!name.starts_with('.') && is_folder(place / name))
-          add_user(workspace, place / name, false, found);
-      }
-      return;
-    }
-    if (workspace.has_home() && home->root() == workspace.home().root()) return;
-    if (present(home->envs()) && !may_list(home->envs()))
-      throw failure("you may not read " + home->envs().string(), "");
-    for (const std::string& name : listed_names(*home)) {
-      read(place.string() + ": " + name, [&] {
-        for (FoundPackage& package : packages_of(workspace, Environment(*home, name))) {
-          package.user = place;
-          found.packages.push_back(std::move(package));
-        }
-      });
-    }
-  });
-}
-
 /// Each of `places` is an environment's name, a result of `check --json`, or a folder of results. With none,
 /// every environment is searched. A package is found if it meets any of the `requirements`, or if there are
 /// none.
@@ -141,11 +104,17 @@ FoundPackages find_packages(Workspace& workspace, const Strings& places, const S
     }
   }
   for (const std::string& place : users) {
-    if (!present(place))
-      throw bad_input(place + " does not exist",
-                      "give --users the users' home folders, or the folder that holds them");
-    if (is_folder(place)) add_user(workspace, place, true, found);
-    if (place.ends_with(".json")) files.push_back(place);
+    if (is_file(place)) {
+      if (place.ends_with(".json")) files.push_back(place);
+      continue;
+    }
+    append(found.unread, visit_user_environments(
+                             workspace, place, [&](const fs::path& user, const Environment& environment) {
+                               for (FoundPackage& package : packages_of(workspace, environment)) {
+                                 package.user = user;
+                                 found.packages.push_back(std::move(package));
+                               }
+                             }));
   }
   add_results(files, workspace.frontend(), found);
   std::erase_if(found.packages, [&](const FoundPackage& each) {

@@ -5,6 +5,7 @@
 #include "activate/launch.h"
 #include "build/runner.h"
 #include "install/folders.h"
+#include "install/patched_packages.h"
 #include "install/up_to_date.h"
 #include "layout/toolchain.h"
 #include "plan/lock_entries.h"
@@ -169,11 +170,14 @@ std::vector<StackJob> jobs_for(Workspace& workspace, const Environment& environm
     if (job.earlier && !job.earlier->entry().platform.is_same_kind(stack.entry.platform)) job.earlier.reset();
     choose_gpus_to_build_for(matrix, request, job);
     if (job.recipe.manifest.steps.empty()) continue;
-    job.stale_steps = build::stale_steps(job.recipe.manifest.steps, job.recipe.source.parent_path(),
-                                         build::BuildTarget::of(job.recipe.entry, matrix.libraries),
-                                         job.earlier ? job.earlier->root() : fs::path(),
-                                         (request.options.force_steps && stack.entry.platform.is_native()) ||
-                                             (job.earlier && must_run_steps_again(*job.earlier, request)));
+    job.stale_steps = build::stale_steps(
+        job.recipe.manifest.steps, job.recipe.source.parent_path(),
+        build::BuildTarget::of(job.recipe.entry, matrix.libraries),
+        job.earlier ? job.earlier->root() : fs::path(),
+        (request.options.force_steps && stack.entry.platform.is_native()) ||
+            (job.earlier && must_run_steps_again(*job.earlier, request)),
+        job.earlier ? steps_on_changed_packages(job.recipe.manifest.steps, *job.earlier, job.recipe.entry)
+                    : StringMap());
   }
   leave_out_unbuildable(workspace, locations, request, jobs);
   const bool has_foreign =

@@ -16,7 +16,9 @@ std::optional<Staleness> find_staleness(lock::Lock lock, const plan::Matrix& mat
   if (lock.entries.empty()) return {{Reason::missing, "it does not exist"}};
   if (lock.manifest == lock::merged_mark) return {{Reason::merge_conflict, "it has a merge conflict"}};
   if (lock.manifest != manifest::digest(manifest))
-    return {{Reason::manifest_changed, "the manifest has changed since it was written"}};
+    return {{Reason::manifest_changed, !manifest.base
+                                           ? "the manifest has changed since it was written"
+                                           : "the manifest or its base has changed since it was written"}};
   plan::require_complete(lock, matrix, manifest);
   if (const std::string fault = plan::find_wrong_hash(lock.entries, manifest); !fault.empty())
     return {{Reason::wrong_hash, fault}};

@@ -12,8 +12,12 @@ LockedSubject open_locked_subject(Workspace& workspace, const std::string& given
   const bool is_path = present(given) || given.ends_with(".yaml") || !manifest::is_valid_name(given);
   if (is_path && !(workspace.has_home() && has(Environment::names(workspace.home()), given)))
     return open_locked_manifest(workspace, given);
-  const Generation current = Environment(workspace.home(), given).require_current();
-  return {given, stored_manifest(current, workspace.matrix()), current.whole_lock().content(),
+  return open_locked_environment(workspace, Environment(workspace.home(), given));
+}
+
+LockedSubject open_locked_environment(Workspace& workspace, const Environment& environment) {
+  const Generation current = environment.require_current();
+  return {environment.name(), stored_manifest(current, workspace.matrix()), current.whole_lock().content(),
           stored_stacks(workspace, current)};
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "generation/environment.h"
 #include "plan/serving.h"
 #include "workspace/workspace.h"
 
@@ -13,6 +14,7 @@ struct LockedSubject {
   plan::ServedStacks installed{};  ///< empty for a manifest
 };
 
+LockedSubject open_locked_environment(Workspace& workspace, const Environment& environment);
 /// `given` is an environment's name, or else a path.
 LockedSubject open_locked_subject(Workspace& workspace, const std::string& given);
 /// It throws unless the manifest's lock is current.

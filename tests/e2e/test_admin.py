@@ -349,3 +349,23 @@ def test_a_report_shows_no_old_verdict_and_says_what_to_do(envforge):
     assert good["time"][:10] in page and "<td>demo</td>" in page and f"{first['name']} is 0.1, not" in page
     assert hosts[3]["faults"][0]["fix"] == failed["findings"][0]["fix"] and "fix: " in page
     assert envforge.json("report", "checks/a.json", "checks/e.json", "--max-age", "1000000")["ok"]
+
+
+def test_a_forecast_says_whose_environments_break(lab):
+    users = lab.folder / "users"
+    for user, host in (("one", "old"), ("two", "new")):
+        home = {"ENVFORGE_HOME": str(users / user / ".local/share/envforge")}
+        lab("create", "demo.yaml", "--host", f"hosts/{host}.yaml", "--no-check", env=home)
+    (users / "three").mkdir()
+    asked = ["forecast", "--users", users, "--driver", "590"]
+    assert [
+        (row["environment"], row["host"], row["outcome"]) for row in lab.json(*asked, status=3)["rows"]
+    ] == [
+        (f"{users}/one: demo", "old", "broken"),
+        (f"{users}/two: demo", "new", "kept"),
+    ]
+    assert "1 kept, 0 rebuilt, 1 broken" in lab(*asked, status=3).out
+    shutil.rmtree(users / "one/.local/share/envforge/generations/demo/1")
+    result = lab.json(*asked, status=1)
+    assert (result["ok"], result["unread"]) == (False, [f"{users}/one: demo"])
+    assert "does not exist" in lab("forecast", "--users", "nowhere", status=2).err

@@ -206,3 +206,43 @@ def test_a_step_gets_no_temporary_folder_that_nvcc_would_split(envforge):
     step = """build: [{name: a, run: 'echo "${TMPDIR-}" >seen'}]\n"""
     envforge.create(STACK + step, "--allow-build", "--no-check", env={"TMPDIR": str(awkward)})
     assert " " not in (envforge.folder / "seen").read_text()
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        'echo "# patched" >>"$SITE/tool/__init__.py"',
+        'echo >"$SITE/tool/added.py"',
+        'rm "$SITE/tool/data.txt"',
+    ],
+)
+def test_a_step_that_patches_a_package_runs_again_when_only_that_changes(project, change):
+    for version in ("1.0", "2.0"):
+        project.publish(
+            "tool", version, {"tool/__init__.py": f"version = '{version}'\n", "tool/data.txt": ""}
+        )
+    script = f'echo fix >>ran; SITE=$(echo "$ENVFORGE_PREFIX"/lib/python3.*/site-packages); {change}'
+    project.edit(f"pip: [tool==2.0]\nbuild:\n  - name: fix\n    run: |\n      {script}\n")
+    project("create", "--allow-build")
+    assert ran(project.envforge) == ["fix"]
+    project("add", "six")
+    assert ran(project.envforge) == []
+    project("add", "tool==1.0")
+    assert (ran(project.envforge), project.installed("tool")) == (["fix"], "1.0")
+    before = project.state()
+    assert "the build step fix ended" in project("drop", "tool", status=1).err
+    assert project.state() == before
+
+
+def test_a_package_that_a_step_installed_gives_way_to_the_locked_one(project):
+    project.publish("tool", "2.0")
+    script = (
+        'cd "$ENVFORGE_PREFIX"/lib/python3.*/site-packages; [ ! -e tool.py ] || exit 0; '
+        "echo \"version = '1.0'\" >tool.py; mkdir tool-1.0.dist-info; "
+        "echo tool.py,, >tool-1.0.dist-info/RECORD"
+    )
+    project.edit(f"pip: [six]\nbuild:\n  - name: own\n    run: |\n      {script}\n")
+    project("create", "--allow-build", "--no-check")
+    assert project.installed("tool") == "1.0"
+    project("add", "tool==2.0")
+    assert project.installed("tool") == "2.0"
