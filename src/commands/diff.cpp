@@ -22,6 +22,10 @@ Side read_side(const std::string& text, Workspace& workspace) {
   const std::string name = text.substr(0, mark);
   const bool is_environment = manifest::is_valid_name(name) && has(Environment::names(home), name);
   if (!is_environment && (present(text) || contains(text, "/") || text.ends_with(".lock"))) {
+    if (text.ends_with(".json"))
+      throw bad_input(
+          text + " is not a lock, and `diff` compares environments and locks",
+          "to compare the results of `check --json` from several machines, give them to `envforge report`");
     const bool is_manifest = text.ends_with(".yaml") || text.ends_with(".yml");
     return {{}, lock::read_lock(is_manifest ? lock::lock_path_for(text) : fs::path(text)).entries};
   }

@@ -82,10 +82,16 @@ Forecast forecast_host(const plan::Matrix& matrix, const LockedSubject& subject,
   } catch (const NoStack& refusal) {
     row.findings = refusal.findings();
   }
-  if (row.outcome != Forecast::Outcome::kept && today.driver != later.driver &&
-      has_error(plan::check_fit(matrix, subject.manifest, before, today)))
+  if (row.outcome == Forecast::Outcome::kept || today.driver == later.driver) return row;
+  if (has_error(plan::check_fit(matrix, subject.manifest, before, today))) {
     row.findings.push_back(
         {Cause::harmless, Severity::info, "this host has no stack that fits it today either", ""});
+  } else if (row.outcome == Forecast::Outcome::broken && !today.driver.empty()) {
+    row.findings.push_back(
+        {Cause::harmless, Severity::info,
+         fmt::format("it works with today's driver, {}, so you can also keep that", today.driver.text()),
+         ""});
+  }
   return row;
 }
 

@@ -364,8 +364,14 @@ def test_a_forecast_says_whose_environments_break(lab):
         (f"{users}/one: demo", "old", "broken"),
         (f"{users}/two: demo", "new", "kept"),
     ]
-    assert "1 kept, 0 rebuilt, 1 broken" in lab(*asked, status=3).out
+    said = lab(*asked, status=3).out
+    assert "1 kept, 0 rebuilt, 1 broken" in said and "it works with today's driver, 550" in said
     shutil.rmtree(users / "one/.local/share/envforge/generations/demo/1")
     result = lab.json(*asked, status=1)
     assert (result["ok"], result["unread"]) == (False, [f"{users}/one: demo"])
     assert "does not exist" in lab("forecast", "--users", "nowhere", status=2).err
+
+
+def test_diff_sends_the_results_of_checks_to_report(lab):
+    result = lab.write("node.json", "{}")
+    assert "`envforge report`" in lab("diff", result, result, status=2).err
