@@ -6,6 +6,7 @@
 
 #include "build/state.h"
 #include "generation/contents.h"
+#include "install/folders.h"
 
 namespace envforge {
 
@@ -48,7 +49,9 @@ std::string owner_of(fs::path path, const StringMap& places) {
 StringMap steps_on_changed_packages(const std::vector<manifest::Step>& steps, const Generation& earlier,
                                     const lock::Entry& entry) {
   const lock::Entry before = earlier.entry();
-  const StringMap places = places_of(names_that_differ(before.python, entry.python), earlier);
+  std::set<std::string> changed = names_that_differ(before.python, entry.python);
+  for (const std::string& name : changed_folders(earlier)) changed.insert(name);
+  const StringMap places = places_of(changed, earlier);
   const bool conda_differs = !names_that_differ(before.interpreter, entry.interpreter).empty();
   StringMap reasons;
   for (const manifest::Step& step : steps) {

@@ -42,7 +42,7 @@ std::string how_to_install(const Library& library, const plan::Candidate& build)
   const std::string release = release_of(build).text();
   const plan::LibraryRow& row = *build.framework();
   std::string own = fmt::format("`envforge init --framework \"{} {}\" && envforge create` installs it",
-                                      library.id, release);
+                                library.id, release);
   if (row.on_pypi) return own;
   return fmt::format("{}; with pip, take `{}=={}+{}` from {}'s own index", own, row.package, release,
                      row.build, library.title);

@@ -87,6 +87,19 @@ def test_a_copied_folder_is_built_again_when_its_code_changes_and_only_then(proj
     assert project.python("-I", "-c", "import app; print(app.version)").stdout == "second\n"
 
 
+def test_a_step_that_patches_a_copied_folder_does_not_bring_its_old_code_back(project):
+    start(project, ".")
+    script = (
+        'cd "$ENVFORGE_PREFIX"/lib/python3.*/site-packages; printf "\\nversion += \'!\'" >>app/__init__.py'
+    )
+    with project.manifest.open("a") as manifest:
+        manifest.write(f"build:\n  - name: fix\n    run: |\n      {script}\n")
+    project("create", "--no-check", "--allow-build")
+    project.envforge.write("app/__init__.py", "version = 'second'")
+    project("create", "--no-check")
+    assert project.python("-I", "-c", "import app; print(app.version)").stdout == "second!\n"
+
+
 def test_a_new_dependency_is_seen_although_uv_has_cached_the_old_ones(project):
     start(project, ".", DYNAMIC)
     project.envforge.write("requirements.txt", "words\nsix\n")
