@@ -32,7 +32,7 @@ rules:
     sample: 'InternalError: GPU sync failed'
     role: echo
     causes:
-      - {cause: out-of-memory, weight: 70, says: "Most often this means that another program, such as a game, took the GPU's memory in the middle of the run", fix: 'close that program while you train. `envforge watch {name} -- python train.py` names it'}
+      - {cause: out-of-memory, weight: 70, says: "Another program, such as a game, took the GPU's memory in the middle of the run", fix: 'close that program while you train. `envforge watch {name} -- python train.py` names it'}
       - {cause: driver-broken, weight: 45, says: 'The driver reset the GPU', fix: '`sudo dmesg | grep -i xid`'}
   - signs: ['Assertion `(cur_target|t) >= 0 && (cur_target|t) < n_classes` failed', 'Target -?\d+ is out of bounds', 'Received a label value of -?\d+ which is outside the valid range']
     source: PyTorch; TensorFlow
