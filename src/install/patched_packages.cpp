@@ -47,10 +47,11 @@ std::string owner_of(fs::path path, const StringMap& places) {
 }  // namespace
 
 StringMap steps_on_changed_packages(const std::vector<manifest::Step>& steps, const Generation& earlier,
-                                    const lock::Entry& entry) {
+                                    const lock::Entry& entry, bool rebuilds_extensions) {
   const lock::Entry before = earlier.entry();
   std::set<std::string> changed = names_that_differ(before.python, entry.python);
   for (const std::string& name : changed_folders(earlier)) changed.insert(name);
+  if (rebuilds_extensions) changed.insert(entry.extensions.begin(), entry.extensions.end());
   const StringMap places = places_of(changed, earlier);
   const bool conda_differs = !names_that_differ(before.interpreter, entry.interpreter).empty();
   StringMap reasons;

@@ -8,6 +8,6 @@ namespace envforge {
 
 /// Returns the steps that changed a package in `earlier` which is different in `entry`, each with the reason.
 StringMap steps_on_changed_packages(const std::vector<manifest::Step>& steps, const Generation& earlier,
-                                    const lock::Entry& entry);
+                                    const lock::Entry& entry, bool rebuilds_extensions);
 
 }  // namespace envforge

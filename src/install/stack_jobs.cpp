@@ -176,8 +176,10 @@ std::vector<StackJob> jobs_for(Workspace& workspace, const Environment& environm
         job.earlier ? job.earlier->root() : fs::path(),
         (request.options.force_steps && stack.entry.platform.is_native()) ||
             (job.earlier && must_run_steps_again(*job.earlier, request)),
-        job.earlier ? steps_on_changed_packages(job.recipe.manifest.steps, *job.earlier, job.recipe.entry)
-                    : StringMap());
+        job.earlier
+            ? steps_on_changed_packages(job.recipe.manifest.steps, *job.earlier, job.recipe.entry,
+                                        !has_current_extensions(*job.earlier, job.recipe, matrix, locations))
+            : StringMap());
   }
   leave_out_unbuildable(workspace, locations, request, jobs);
   const bool has_foreign =

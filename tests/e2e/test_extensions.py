@@ -194,3 +194,15 @@ def test_a_variable_that_loads_code_needs_consent_before_a_build_script_sees_it(
     envforge("gc")
     manifest = envforge.manifest(body + "env: {PYTHONPATH: /elsewhere}\n")
     assert "PYTHONPATH" in envforge("lock", manifest, "--upgrade", "--mirror", envforge.mirror, status=2).err
+
+
+def test_a_step_that_patches_an_extension_does_not_bring_its_old_code_back(envforge):
+    script = 'cd "$ENVFORGE_PREFIX"/lib/python3.*/site-packages; printf "\\ntext += \'!\'" >>fast/__init__.py'
+    steps = f"build:\n  - name: fix\n    run: |\n      {script}\n"
+    body = f"framework: quill 1\ncuda: none\npip: [./project]\n{steps}"
+    envforge.create(body, "--allow-build", "--no-check")
+    assert shown(envforge) == "first! 1.0.0"
+    envforge.write("project/fast/__init__.py", "text = 'second'")
+    envforge.create(body, "--allow-build", "--no-check")
+    assert shown(envforge) == "second! 1.0.0"
+    assert "nothing changed" in envforge.create(body, "--allow-build", "--no-check").out
