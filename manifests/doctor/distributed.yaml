@@ -19,7 +19,7 @@ rules:
   - signs: ['Distributed package doesn.t have (NCCL|MPI) built in', 'use_libuv was requested but PyTorch was buil[dt] without libuv', 'ProcessGroupNCCL is only supported with GPUs', 'distributed NCCL backend is not available', 'No rendezvous handler for (env|tcp)://']
     source: PyTorch, distributed_c10d.py
     sample: "RuntimeError: Distributed package doesn't have NCCL built in"
-    causes: [{cause: python-package, weight: 88, says: 'This PyTorch lacks that way of communicating. NCCL is only in the CUDA builds for Linux', fix: 'use `init_process_group("gloo")`, and on Windows set USE_LIBUV=0. On Linux, <gpu_build>'}]
+    causes: [{cause: python-package, weight: 88, says: 'This PyTorch does not have that distributed backend. NCCL is only in the CUDA builds for Linux', fix: 'use `init_process_group("gloo")`, and on Windows set USE_LIBUV=0. On Linux, <gpu_build>'}]
   - signs: ['Expected to have finished reduction in the prior iteration', 'Expected to mark a variable ready only once', 'has parameters that were not used in producing the loss']
     source: PyTorch 2.6, libtorch_cpu
     sample: 'RuntimeError: Expected to have finished reduction in the prior iteration before starting a new one.'
@@ -31,7 +31,7 @@ rules:
   - signs: ['peer access is not supported between these two devices', 'doesn.t support faster communication broadband via P2P', 'peer mapping resources exhausted', 'failed to open CUDA IPC handle', 'CUDA_ERROR_PEER_ACCESS_UNSUPPORTED']
     source: CUDA, the texts in libcudart; Accelerate, state.py
     sample: "NCCL WARN Cuda failure 'peer access is not supported between these two devices'"
-    causes: [{cause: multi-gpu, weight: 90, says: 'These GPUs cannot reach each other''s memory directly, as GeForce cards from the RTX 40 on cannot', fix: '`export NCCL_P2P_DISABLE=1 NCCL_IB_DISABLE=1`, and update the driver'}]
+    causes: [{cause: multi-gpu, weight: 90, says: 'These GPUs cannot reach each other''s memory directly, which is normal for GeForce cards from the RTX 40 on', fix: '`export NCCL_P2P_DISABLE=1 NCCL_IB_DISABLE=1`, and update the driver'}]
   - signs: ['Failed to bind NVLink SHARP', 'transport/nvls\.cc:\d+ NCCL WARN']
     source: NCCL
     sample: 'NCCL WARN Failed to bind NVLink SHARP (NVLS) Multicast memory of size 2097152'
@@ -39,7 +39,7 @@ rules:
   - signs: ['Call to ibv_(reg_mr|create_cq|create_qp)\w* failed( with error Cannot allocate memory)?', 'RLIMIT_MEMLOCK is \d+ bytes']
     source: NCCL
     sample: 'NCCL WARN Call to ibv_reg_mr failed with error Cannot allocate memory'
-    causes: [{cause: host-resources, weight: 92, says: 'InfiniBand may not lock enough memory', fix: 'run `ulimit -l unlimited`; for Docker, `--ulimit memlock=-1`. `export NCCL_IB_DISABLE=1` does without InfiniBand'}]
+    causes: [{cause: host-resources, weight: 92, says: 'InfiniBand is not allowed to lock enough memory', fix: 'run `ulimit -l unlimited`; for Docker, `--ulimit memlock=-1`. `export NCCL_IB_DISABLE=1` avoids InfiniBand'}]
   - signs: ['NET/IB ?: Got (completion|async (error )?event)', 'Call to ibv_\w+ failed']
     source: NCCL
     sample: 'NCCL WARN NET/IB : Got completion from peer 10.0.0.2<4711> with error 12, opcode 0'
@@ -70,7 +70,7 @@ rules:
     source: PyTorch 2.6, libtorch_cuda
     sample: '[Rank 1] Watchdog caught collective operation timeout: WorkNCCL(SeqNum=9) ran for 600000 ms'
     role: echo
-    causes: [{cause: multi-gpu, weight: 85, says: 'A collective operation waited in vain for another rank. That rank has died, is slow, or made another call; or the GPUs cannot reach each other', fix: 'look for the first error of each rank, and check that all make the same calls on the same number of batches. If one does long work alone, raise `timeout` in `init_process_group`. `envforge check {name} --deep` tests every pair of GPUs; if `export NCCL_P2P_DISABLE=1` helps, turn ACS or the IOMMU off'}]
+    causes: [{cause: multi-gpu, weight: 85, says: 'A collective operation timed out while it waited for another rank. That rank has died, is slow, or made another call; or the GPUs cannot reach each other', fix: 'look for the first error of each rank, and check that all make the same calls on the same number of batches. If one does long work alone, raise `timeout` in `init_process_group`. `envforge check {name} --deep` tests every pair of GPUs; if `export NCCL_P2P_DISABLE=1` helps, turn ACS or the IOMMU off'}]
   - signs: ['unhandled system error', 'ncclSystemError']
     source: NCCL 2.21, libnccl
     sample: 'RuntimeError: NCCL error in: ProcessGroupNCCL.cpp:825, unhandled system error'
@@ -84,7 +84,7 @@ rules:
     role: echo
     causes:
       - {cause: multi-gpu, weight: 68, says: 'A CUDA call of NCCL failed, often the one that joins two GPUs', fix: '`export NCCL_DEBUG=WARN` shows which. Call `torch.cuda.set_device(local_rank)` first, and try `export NCCL_P2P_DISABLE=1`, or a PyTorch with a newer NCCL'}
-      - {cause: driver-too-old, weight: 60, says: 'NCCL may be built for a newer CUDA than the driver serves', fix: 'install the nvidia-nccl package for the framework''s own CUDA, or update the driver'}
+      - {cause: driver-too-old, weight: 60, says: 'NCCL may be built for a newer CUDA than the driver supports', fix: 'install the nvidia-nccl package for the framework''s own CUDA, or update the driver'}
       - {cause: out-of-memory, weight: 55, says: 'The GPU may have no room for NCCL''s buffers', fix: '<holders>'}
   - signs: ['ncclInvalid(Usage|Argument)', '(NCCL|ncclComm\w+)[^\n]{0,120}invalid (usage|argument)']
     source: NCCL 2.21, libnccl

@@ -17,7 +17,7 @@ rules:
     source: CUDA, the texts in libcudart
     sample: 'Error 803: system has unsupported display driver / cuda driver combination'
     causes:
-      - {cause: driver-broken, weight: 90, says: 'libcuda and the kernel module are of different drivers', fix: '`sudo reboot`, if the driver has been updated'}
+      - {cause: driver-broken, weight: 90, says: 'libcuda and the kernel module come from different driver versions', fix: '`sudo reboot`, if the driver has been updated'}
       - {cause: wrong-library, weight: 75, likelier_with: container, says: "A forward-compatibility libcuda, as in a container's cuda/compat, hides the host's. It is older than the driver, or does not support that driver's branch", fix: '`ldconfig -p | grep libcuda` shows which is found; take cuda/compat off LD_LIBRARY_PATH, or put the folder of the host''s libcuda first. `envforge doctor` there names the folder'}
   - signs: ['(Error 804: )?forward compatibility was attempted on non supported HW', 'CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE', 'cudaErrorCompatNotSupportedOnDevice', '<status>804\b']
     source: CUDA, the texts in libcudart
@@ -29,7 +29,7 @@ rules:
   - signs: ['(Error 802: )?system not yet initialized', 'CUDA_ERROR_SYSTEM_NOT_READY', 'cudaErrorSystemNotReady', '<status>802\b']
     source: CUDA, the texts in libcudart
     sample: 'Error 802: system not yet initialized'
-    causes: [{cause: driver-broken, weight: 95, says: "The fabric manager is not running, or is not of the driver's version", fix: 'install the nvidia-fabricmanager of exactly the driver''s version, and run `sudo systemctl enable --now nvidia-fabricmanager`'}]
+    causes: [{cause: driver-broken, weight: 95, says: "The fabric manager is not running, or has a different version from the driver", fix: 'install the nvidia-fabricmanager of exactly the driver''s version, and run `sudo systemctl enable --now nvidia-fabricmanager`'}]
   - signs: ['couldn.t communicate with the NVIDIA driver', 'NVML_?ERROR_DRIVER_?NOT_?LOADED', 'NVML[^\n]{0,20}Driver Not Loaded', 'Module nvidia\w* not found in directory', 'could not insert ''nvidia', 'NVIDIA probe routine was not called', 'nvidia-smi:? (command )?not found', 'Command ''nvidia-smi'' not found', 'Bad return status for module build on kernel', 'Unable to load the (kernel module )?''nvidia(-drm|\.ko)', 'Nouveau kernel driver is currently in use']
     source: nvidia-smi; NVML; DKMS
     sample: "NVIDIA-SMI has failed because it couldn't communicate with the NVIDIA driver."
@@ -37,7 +37,7 @@ rules:
   - signs: ['requires use of the NVIDIA open kernel modules', 'is not supported by (the|open) NVIDIA[^\n]{0,30}(driver release|nvidia\.ko)', 'supported through the NVIDIA \S+ Legacy drivers']
     source: NVIDIA/open-gpu-kernel-modules
     sample: 'NVRM: The GPU installed in this system requires use of the NVIDIA open kernel modules.'
-    causes: [{cause: driver-broken, weight: 97, says: 'This kernel module does not serve the GPU', fix: 'install the `-open` driver for Blackwell, and the proprietary one of branch 580 or earlier for GPUs before Turing'}]
+    causes: [{cause: driver-broken, weight: 97, says: 'This kernel module does not support the GPU', fix: 'install the `-open` driver for Blackwell, and the proprietary one of branch 580 or earlier for GPUs before Turing'}]
   - signs: ['GPU has fallen off the bus', 'GPU is lost', 'Unable to determine the device handle for GPU', 'RmInitAdapter failed', 'No devices were found']
     source: NVIDIA; NVML, nvml.h
     sample: 'Unable to determine the device handle for GPU 0000:02:00.0: GPU is lost.'
@@ -86,7 +86,7 @@ rules:
     sample: "ptxas /tmp/a, line 5; fatal : Unsupported .version 7.8; current version is '7.4'"
     causes:
       - {cause: toolchain, weight: 88, says: 'An old ptxas was given PTX {ptx}, from a newer compiler', fix: '`which -a ptxas` shows which is found. Put that of the framework''s own CUDA first on PATH, such as the one from `{conda cuda-nvcc}`'}
-      - {cause: driver-too-old, weight: 60, says: 'The driver''s own compiler says the same', fix: 'update the driver[[ to {needs_driver}]]'}
+      - {cause: driver-too-old, weight: 60, says: 'The driver may be too old, since its own compiler prints the same error', fix: 'update the driver[[ to {needs_driver}]]'}
   - signs:
       - 'CUDA driver version is insufficient for CUDA runtime version'
       - 'cudaErrorInsufficientDriver'
@@ -101,12 +101,12 @@ rules:
     source: CUDA, the texts in libcudart; PyTorch 2.6, libc10_cuda
     sample: 'RuntimeError: The NVIDIA driver on your system is too old (found version 11040).'
     causes:
-      - {cause: driver-too-old, weight: 90, says: 'The driver[[, which serves CUDA up to {level},]] is too old for this build[[ on CUDA {cuda}]]', fix: 'update the driver[[ to {needs_driver}]], or take a build or an image for an older CUDA: <replan><forward>'}
-      - {cause: driver-broken, weight: 50, says: 'CUDA says the same when there is no driver at all', fix: '<driver>'}
+      - {cause: driver-too-old, weight: 90, says: 'The driver[[, which supports CUDA up to {level},]] is too old for this build[[ on CUDA {cuda}]]', fix: 'update the driver[[ to {needs_driver}]], or take a build or an image for an older CUDA: <replan><forward>'}
+      - {cause: driver-broken, weight: 50, says: 'There may be no driver at all, since CUDA prints the same error then', fix: '<driver>'}
   - signs: ['driver.s CUDA version is (?P<level>\d+\.\d) which is older than the (ptxas CUDA|PTX compiler) version']
     source: XLA
     sample: "The NVIDIA driver's CUDA version is 12.2 which is older than the ptxas CUDA version (12.6)."
-    causes: [{cause: driver-too-old, severity: warning, weight: 30, says: 'The driver serves CUDA up to {level}, so XLA compiles on one thread. Only start-up is slower', fix: 'update the driver, or leave it'}]
+    causes: [{cause: driver-too-old, severity: warning, weight: 30, says: 'The driver supports CUDA up to {level}, so XLA compiles on one thread. Only start-up is slower', fix: 'update the driver, or leave it'}]
   - signs: ['libcudnn\w*\.so\.\d+…libcuda\.so: <lost>']
     source: glibc
     sample: 'Could not load library libcudnn_cnn_infer.so.8. Error: libcuda.so: cannot open shared object file'
@@ -137,8 +137,8 @@ rules:
     sample: 'E cuda_driver.cc:271] failed call to cuInit: CUDA_ERROR_NO_DEVICE'
     role: fallback
     causes: &no-device
-      - {cause: gpu-hidden, weight: 80, says: 'The driver shows this process no GPU', fix: '`echo "$CUDA_VISIBLE_DEVICES"`, and look for it in the script: empty, -1 or the number of a GPU that is not there hides every GPU, so remove it. In a container or a job, <pass>. Under WSL2, `export LD_LIBRARY_PATH=/usr/lib/wsl/lib`, since a Linux libcuda hides that of Windows'}
-      - {cause: driver-broken, weight: 55, says: 'The driver has not taken the GPU', fix: '<driver>'}
+      - {cause: gpu-hidden, weight: 80, says: 'This process cannot see any GPU', fix: '`echo "$CUDA_VISIBLE_DEVICES"`, and look for it in the script: empty, -1 or the number of a GPU that is not there hides every GPU, so remove it. In a container or a job, <pass>. Under WSL2, `export LD_LIBRARY_PATH=/usr/lib/wsl/lib`, since a Linux libcuda hides that of Windows'}
+      - {cause: driver-broken, weight: 55, says: 'The driver is not managing the GPU', fix: '<driver>'}
       - {cause: driver-too-old, weight: 40, says: 'The driver may be older than the build needs', fix: 'update the driver[[ to {needs_driver}]], or: <replan>'}
   - signs: ['CUDA_ERROR_NO_DEVICE', 'cudaErrorNoDevice', 'no CUDA-capable device is detected', 'No CUDA GPUs are available', 'No visible GPU devices', '<status>100\b', 'No supported gpu backend found', 'CUDAAccelerator` can not run on your system']
     source: CUDA, the texts in libcudart; PyTorch 2.6, libc10_cuda
@@ -164,7 +164,7 @@ rules:
     source: Numba, cuda/cudadrv/driver.py; XLA
     sample: 'failed call to cuInit: UNKNOWN ERROR (77)'
     causes:
-      - {cause: wrong-library, weight: 75, says: "The caller does not know this status. It is usually that of the toolkit's stub libcuda", fix: 'take every `stubs` folder off LD_LIBRARY_PATH'}
+      - {cause: wrong-library, weight: 75, says: "The program does not know this error code. It usually comes from the toolkit's stub libcuda, which is only for linking", fix: 'take every `stubs` folder off LD_LIBRARY_PATH'}
       - {cause: driver-broken, weight: 65, says: 'The driver did not start', fix: '<driver>'}
   - signs: ['CUDA_ERROR_UNKNOWN', 'CUDA unknown error', 'cudaErrorUnknown', 'CUDA error: unknown error', '(cuda runtime error \(30\)|error=30) ?: unknown error', 'CUDA driver initialization failed', '<status>999\b']
     source: CUDA, the texts in libcudart; PyTorch 2.6, libc10_cuda

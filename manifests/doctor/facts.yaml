@@ -6,6 +6,7 @@
 #   stated_cuda, stated_cudnn   what someone says is installed, which the framework may not use
 #   loaded_cudnn, runtime       what the program has loaded
 #   nvcc, gcc, python, system   system is linux, wsl2, windows or macos
+#   other_program, its_memory   a program that draws, such as a game, and has 1000 MiB of the GPU or more
 #   framework_id                the framework that ran
 #   package and version         one installed package
 # A value that `set` gives a name which no group has is a sentence. It is shown as evidence.
@@ -27,6 +28,8 @@ outputs:
   - {sign: 'NVIDIA-SMI \d{3}\.[\d.]+ .*Driver Version: (?P<driver><driver_release>)', set: {working_driver: 'nvidia-smi works there'}}
   - '^\|? ?\d{1,2} (?P<gpu>(?:NVIDIA|GeForce|Tesla|Quadro|TITAN|GRID|A\d\d|H\d\d|RTX)[\w -]*?)(?:\.\.\.)? ?(?:On|Off|WDDM|TCC) \|'
   - '(?P<used_memory>\d+)MiB / (?P<total_memory>\d+)MiB'
+  # A training job is listed with the type C, so a program that draws is always another one.
+  - '^\|? ?\d{1,2} (?:N/A N/A )?\d+ (?:C\+)?G (?P<other_program>\S.*?) (?P<its_memory>\d{4,6})MiB'
   - '^GPU \d+ ?[:：] ?(?P<gpu>[\w -]+)'
   # The frameworks, when they start
   - 'GPU models and configuration: ?GPU \d+: (?P<gpu>[\w -]+)'

@@ -30,8 +30,8 @@ rules:
     causes:
       - cause: gpu-unsupported
         weight: 90
-        says: '[[{framework_fits}, so it is an extension or another package[[, perhaps {raiser},]] that has none||This build has no code for the GPU[[ (compute capability {capability})]][[. CUDA {serving} has, but the framework must have been built for it too]]]]'
-        fix: '[[take a release of that package that is built for the GPU, or delete its `build` folder and compile it again with TORCH_CUDA_ARCH_LIST set to {all_capabilities}, as {framework_fits}||install a build that has, which for a new GPU is one for a newer CUDA: <replan>. If the error is in an extension, compile that again with TORCH_CUDA_ARCH_LIST set to [[{all_capabilities}||the GPU''s compute capability]]]]'
+        says: '[[{framework_fits}, so it is an extension or another package[[, perhaps {raiser},]] that lacks code for this GPU||This build has no code for the GPU[[ (compute capability {capability})]][[. CUDA {serving} has code for it, but the framework must have been built for it too]]]]'
+        fix: '[[take a release of that package that is built for the GPU, or delete its `build` folder and compile it again with TORCH_CUDA_ARCH_LIST set to {all_capabilities}, as {framework_fits}||install a build with code for this GPU. For a new GPU, that means a newer CUDA: <replan>. If the error is in an extension, compile that again with TORCH_CUDA_ARCH_LIST set to [[{all_capabilities}||the GPU''s compute capability]]]]'
       - {cause: toolchain, weight: 60, says: 'An extension was compiled on or for another GPU', fix: 'delete its `build` folder and ~/.cache/torch_extensions, and compile it again with TORCH_CUDA_ARCH_LIST set to [[{all_capabilities}||the GPU''s compute capability]]'}
   - signs:
       - 'Unsupported gpu architecture ''(?P<capability>(compute|sm)_\d+)'
@@ -54,7 +54,7 @@ rules:
   - signs: ['cutlass[FB]: no kernel found to launch']
     source: PyTorch, attention.cu; huggingface/transformers#28731
     sample: 'RuntimeError: cutlassF: no kernel found to launch!'
-    causes: [{cause: gpu-unsupported, weight: 88, escapes_audit: true, likelier_with: [capability<8.0], says: 'This attention has no kernel for the number format on this GPU. bfloat16 needs compute capability 8.0', fix: 'use float16 (`torch_dtype=torch.float16`), or call `torch.backends.cuda.enable_mem_efficient_sdp(False)` and `enable_flash_sdp(False)`'}]
+    causes: [{cause: gpu-unsupported, weight: 88, escapes_audit: true, likelier_with: [capability<8.0], says: 'This attention implementation does not support that data type on this GPU. bfloat16 needs compute capability 8.0', fix: 'use float16 (`torch_dtype=torch.float16`), or call `torch.backends.cuda.enable_mem_efficient_sdp(False)` and `enable_flash_sdp(False)`'}]
   - signs: ['PTX version \d+\.\d does not support target ''(?P<capability>sm_\d+)']
     source: Triton 3.2
     sample: "LLVM ERROR: PTX version 8.5 does not support target 'sm_120'."
@@ -68,7 +68,7 @@ rules:
     sample: 'RuntimeError: Triton Error [CUDA]: device kernel image is invalid'
     causes:
       - {cause: gpu-unsupported, weight: 70, says: 'The toolkit cannot target this GPU; CUDA 13 starts at compute capability 7.5', fix: '<replan>'}
-      - {cause: toolchain, weight: 65, says: 'ptxas is not of the release that wrote the PTX', fix: '`which -a ptxas` shows which is found; <path>'}
+      - {cause: toolchain, weight: 65, says: 'ptxas and the compiler that wrote the PTX are from different CUDA releases', fix: '`which -a ptxas` shows which is found; <path>'}
       - {cause: driver-too-old, weight: 55, says: 'The driver is older than the code that it was given', fix: 'update the driver[[ to {needs_driver}]], or: <replan><forward>'}
   - signs: ['Adding visible gpu devices: \d']
     source: TensorFlow

@@ -23,11 +23,11 @@ rules:
   - signs: ['TensorFlow binary is optimized', 'Your CPU supports instructions that this TensorFlow', 'oneDNN custom operations are on']
     source: TensorFlow 2.19, libtensorflow_cc and libtensorflow_framework
     sample: 'I guard.cc:210] This TensorFlow binary is optimized to use the instructions of this CPU'
-    causes: [{cause: harmless, says: 'This describes the CPU code, and has no bearing on the GPU'}]
+    causes: [{cause: harmless, says: 'This describes the CPU code, and does not affect the GPU'}]
   - signs: ['All log messages before absl::InitializeLog', 'None of the MLIR optimization passes', 'MLIR V1 optimization pass is not enabled', 'Ignore above cudart dlerror', 'disabling MLIR crash reproducer', 'Not creating XLA devices', 'Compiled cluster using XLA', '''\+ptx\d+'' is not a recognized feature', 'Skipping the delay kernel', 'ptxas warning : Registers are spilled', 'Trying algorithm eng\S+ for conv…is taking a while', 'slow_operation_alarm', '(layout|remapper|model_pruner) failed: INVALID_ARGUMENT']
     source: TensorFlow 2.19, libtensorflow_cc and libtensorflow_framework
     sample: 'WARNING: All log messages before absl::InitializeLog() is called go to STDERR'
-    causes: [{cause: harmless, says: 'This is the compiler or the logger talking about itself'}]
+    causes: [{cause: harmless, says: 'This is a routine message from the compiler or the logger'}]
   - signs: ['Plan failed with a cudnnException…CUDNN_STATUS_NOT_SUPPORTED', 'Applied workaround for CuDNN issue', 'Attempting to run cuBLAS, but there was no current CUDA context', 'TensorFloat-?32 (tensor cores|will be used)', 'Torch was not compiled with (flash|memory efficient) attention', 'Not enough SMs to use max_autotune_gemm', 'does not support bfloat16 compilation natively', 'CUDA device \(…\) that has Tensor Cores']
     source: PyTorch 2.6, libtorch_cuda; Lightning, accelerators/cuda.py
     sample: 'UserWarning: Plan failed with a cudnnException: finalize gave CUDNN_STATUS_NOT_SUPPORTED'

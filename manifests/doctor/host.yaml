@@ -7,7 +7,7 @@ rules:
   - signs: ['Error while (creating|attaching to) shared memory segment /dev/shm/nccl', 'failed to extend /dev/shm/nccl', 'Call to posix_fallocate failed(…No space left on device)?', 'Error while creating shared memory segment nccl-shm']
     source: NCCL
     sample: 'NCCL WARN Error while creating shared memory segment /dev/shm/nccl-a1b2 (size 9637888)'
-    causes: [{cause: host-resources, weight: 92, says: 'NCCL has run out of shared memory', fix: '<shm>. `export NCCL_SHM_DISABLE=1` does without it'}]
+    causes: [{cause: host-resources, weight: 92, says: 'NCCL has run out of shared memory', fix: '<shm>. `export NCCL_SHM_DISABLE=1` avoids shared memory'}]
   - signs:
       - 'DataLoader worker \(pid\S* [\d, ]+\) is killed by signal: Bus error'
       - 'Unexpected bus error encountered in worker'
@@ -34,7 +34,7 @@ rules:
       - 'crashed after using all available RAM'
     source: Slurm; Linux; Ray
     sample: 'slurmstepd: error: Detected 1 oom_kill event in StepId=41.0.'
-    causes: [{cause: host-resources, weight: 95, says: 'The job was killed for using too much of the machine''s RAM. GPU memory is not meant', fix: '<ram>'}]
+    causes: [{cause: host-resources, weight: 95, says: 'The job was killed for using too much of the machine''s RAM. This is not about GPU memory', fix: '<ram>'}]
   - signs:
       - 'DefaultCPUAllocator: (can.t allocate|not enough) memory'
       - 'Unable to allocate [\d.]+ [KMGTP]iB for an array'
@@ -46,11 +46,11 @@ rules:
       - 'could not allocate pinned host'
     source: PyTorch; NumPy, _core/_exceptions.py
     sample: "RuntimeError: DefaultCPUAllocator: can't allocate memory: 9000000000 bytes were asked for"
-    causes: [{cause: host-resources, weight: 85, says: 'The machine''s RAM has run out, or the job''s share of it. GPU memory is not meant', fix: '<ram>. `ulimit -v` shows a limit on addresses, of which CUDA takes many'}]
+    causes: [{cause: host-resources, weight: 85, says: 'The machine''s RAM has run out, or the job''s share of it. This is not about GPU memory', fix: '<ram>. `ulimit -v` shows whether virtual memory is limited; CUDA reserves a lot of it'}]
   - signs: ['Killed signal terminated program', 'internal compiler error: Killed', '''(cicc|ptxas|cudafe\+\+)'' died due to signal 9']
     source: GCC; nvcc
     sample: 'c++: fatal error: Killed signal terminated program cc1plus'
-    causes: [{cause: host-resources, weight: 92, says: 'The compiler was killed, almost surely for want of RAM. Each parallel job of a CUDA build may take 8 GB', fix: 'build with `export MAX_JOBS=2 NVCC_THREADS=1`, or take a ready-made wheel'}]
+    causes: [{cause: host-resources, weight: 92, says: 'The compiler was killed, almost surely because RAM ran out. Each parallel job of a CUDA build may take 8 GB', fix: 'build with `export MAX_JOBS=2 NVCC_THREADS=1`, or take a ready-made wheel'}]
   - signs:
       - '^Killed$|\]Killed$|\] Killed$|: (?:line \d+: )?\d+ Killed\b|task \d+: Killed$'
       - '(DataLoader worker \(pid\S* [\d, ]+\) )?is killed by signal: Killed'
@@ -58,7 +58,7 @@ rules:
       - '(exit ?code|return ?code|exit status) ?[:=]? ?(-9|137)\b'
     source: Bash; PyTorch
     sample: 'run.sh: line 4: 5120 Killed python train.py'
-    causes: [{cause: host-resources, weight: 80, says: 'The process got SIGKILL. That is nearly always the kernel''s doing when RAM runs out; `sudo dmesg | grep -i "killed process"` confirms it', fix: '<ram>'}]
+    causes: [{cause: host-resources, weight: 80, says: 'The process got SIGKILL. Linux nearly always sends that because RAM has run out; `sudo dmesg | grep -i "killed process"` confirms it', fix: '<ram>'}]
   - signs: ['No space left on device', 'Disk quota exceeded', 'not enough (free disk )?space (on the disk|to download)', 'PytorchStreamWriter failed writing file', 'unexpected pos \d+ vs \d+']
     source: glibc
     sample: 'OSError: [Errno 28] No space left on device'
@@ -88,12 +88,12 @@ rules:
   - signs: ['<xid>(?P<xid>119|120)\b', 'Timeout (after \d+s of )?waiting for RPC (response )?from GPU\d* GSP', 'Timeout waiting for RPC from GSP']
     source: NVIDIA
     sample: 'NVRM: Xid (PCI:0000:9b:00): 119, pid=52, the GSP did not answer'
-    causes: [{cause: driver-broken, weight: 92, says: 'The GPU''s own firmware (GSP) has stopped answering[[ (Xid {xid})]]', fix: 'power the machine off and on, and update the driver. With the proprietary module, `options nvidia NVreg_EnableGpuFirmware=0` does without that firmware'}]
+    causes: [{cause: driver-broken, weight: 92, says: 'The GPU''s own firmware (GSP) has stopped answering[[ (Xid {xid})]]', fix: 'power the machine off and on, and update the driver. With the proprietary module, `options nvidia NVreg_EnableGpuFirmware=0` turns that firmware off'}]
   - signs: ['<xid>(?P<xid>13|31|43)\b']
     source: NVIDIA
     sample: 'NVRM: Xid (PCI:0000:01:00): 31, pid=88, name=python, MMU Fault'
     causes:
-      - {cause: crash, weight: 72, says: 'A program''s kernel has used a bad address or instruction (Xid {xid}). That is usually the program''s doing', fix: 'run it with `CUDA_LAUNCH_BLOCKING=1` or under `compute-sanitizer`, and try a newer framework and driver'}
+      - {cause: crash, weight: 72, says: 'A program''s kernel has used a bad address or instruction (Xid {xid}). That is usually a bug in the program', fix: 'run it with `CUDA_LAUNCH_BLOCKING=1` or under `compute-sanitizer`, and try a newer framework and driver'}
       - {cause: hardware, weight: 45, says: 'If it is always the same GPU, with any program, that GPU is failing', fix: '`envforge check {name} --deep`'}
   - signs: ['<xid>(?P<xid>45|154)\b']
     source: NVIDIA

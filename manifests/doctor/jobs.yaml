@@ -27,7 +27,7 @@ rules:
   - signs: ['(CANCELLED AT \S+ )?DUE TO (PREEMPTION|NODE FAILURE)']
     source: Slurm
     sample: 'slurmstepd: error: *** JOB 77 ON g1 CANCELLED AT 2026-01-02T03:04:05 DUE TO PREEMPTION ***'
-    causes: [{cause: host-resources, weight: 96, says: 'The scheduler took the node away, for another job or because it failed', fix: 'submit the job again with `--requeue`, and have it resume from a checkpoint'}]
+    causes: [{cause: host-resources, weight: 96, says: 'The scheduler stopped the job, because another job needed the node or the node failed', fix: 'submit the job again with `--requeue`, and have it resume from a checkpoint'}]
   - signs: ['does not match the number of (tasks per node|nodes) configured in SLURM', 'You set `--ntasks=\d+` in your SLURM bash script']
     source: Lightning, plugins/environments/slurm.py
     sample: 'ValueError: devices=4 does not match the number of tasks per node configured in SLURM'

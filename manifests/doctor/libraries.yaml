@@ -70,7 +70,7 @@ rules:
     source: Transformers, quantizer_bnb_8bit.py
     sample: 'ImportError: Using `bitsandbytes` 4-bit quantization requires the latest version of bitsandbytes'
     packages: [bitsandbytes]
-    causes: [{cause: python-package, weight: 88, says: 'bitsandbytes or Accelerate is missing or too old. The same is said where PyTorch sees no GPU', fix: 'run `{upgrade bitsandbytes accelerate}`, and restart the notebook''s kernel'}]
+    causes: [{cause: python-package, weight: 88, says: 'bitsandbytes or Accelerate is missing or too old. The same error appears when PyTorch sees no GPU', fix: 'run `{upgrade bitsandbytes accelerate}`, and restart the notebook''s kernel'}]
   - signs: ['cublasLt ran into an error']
     source: bitsandbytes, functional.py
     sample: 'Exception: cublasLt ran into an error!'
@@ -80,7 +80,7 @@ rules:
   - signs: ['Installed CUDA version (?P<nvcc>[\d.]+) does not match the version torch was compiled with (?P<cuda>\d+\.\d)', 'detected CUDA version \(((?P<nvcc>[\d.]+)|%s)\) mismatches the version that was used to compile(…\((?P<cuda>\d+\.\d)\))?', 'Cuda extensions are being compiled with a version of Cuda that does not match(…compiled with Cuda (?P<cuda>\d+\.\d))?']
     source: PyTorch, torch/utils/cpp_extension.py; DeepSpeed
     sample: 'RuntimeError: The detected CUDA version (12.4) mismatches the version that was used to compile PyTorch (11.8).'
-    causes: [{cause: toolchain, weight: 95, says: 'nvcc[[ {nvcc}]] is of another CUDA release than PyTorch was built with[[ ({cuda})]]', fix: '<toolkit>. Or install the PyTorch that is built for nvcc''s CUDA'}]
+    causes: [{cause: toolchain, weight: 95, says: 'nvcc[[ {nvcc}]] is from a different CUDA release than the one that PyTorch was built with[[ ({cuda})]]', fix: '<toolkit>. Or install the PyTorch that is built for nvcc''s CUDA'}]
   - signs: ['object has no attribute ''ds_opt_(adam|adagrad|lion)''', 'module ''cpu_adam'' has no attribute', '(cpu_adam|fused_adam|transformer_inference|async_io|utils)\.so: <lost>', 'Unable to JIT load the \w+ op']
     source: DeepSpeed
     sample: "AttributeError: 'DeepSpeedCPUAdam' object has no attribute 'ds_opt_adam'"
@@ -118,7 +118,7 @@ rules:
   - signs: ['Target GPU SM (?P<sm>\d+) is not supported by this TensorRT release', 'Unsupported SM: 0x\w+']
     source: DDTRobot/tita_rl_sim2sim2real#7
     sample: '[E] Error Code 9: API Usage Error (Target GPU SM 120 is not supported by this TensorRT release.)'
-    causes: [{cause: gpu-unsupported, weight: 95, escapes_audit: true, says: 'This TensorRT has no code for the GPU[[ (sm_{sm})]]', fix: 'take a release that has: 10.8 or later, with CUDA 12.8, for Blackwell; 8.6 for Pascal; up to 10.4 for Volta'}]
+    causes: [{cause: gpu-unsupported, weight: 95, escapes_audit: true, says: 'This TensorRT has no code for the GPU[[ (sm_{sm})]]', fix: 'take a release that supports it: 10.8 or later, with CUDA 12.8, for Blackwell; 8.6 for Pascal; up to 10.4 for Volta'}]
   - signs: ['engine plan file is (not compatible with this version|generated on an incompatible device)', 'Serialization assertion…failed', 'Serialization Error in \w+: 0 \((Version|Magic) tag does not match']
     source: NVIDIA/TensorRT#2176
     sample: '[TRT] [E] The engine plan file is not compatible with this version of TensorRT'
@@ -161,12 +161,12 @@ rules:
   - signs: ['out of resource: shared memory, Required: \d+, Hardware limit']
     source: Triton
     sample: 'OutOfResources: out of resource: shared memory, Required: 131072, Hardware limit: 101376.'
-    causes: [{cause: gpu-unsupported, weight: 88, escapes_audit: true, says: 'A Triton kernel is tuned for a GPU with more on-chip memory. Neither /dev/shm nor the GPU''s main memory is meant', fix: 'lower the kernel''s block sizes or `num_stages`, use 16-bit numbers, or choose the library''s other implementation'}]
+    causes: [{cause: gpu-unsupported, weight: 88, escapes_audit: true, says: 'A Triton kernel is tuned for a GPU with more on-chip memory. This is not about /dev/shm or the main memory of the GPU', fix: 'lower the kernel''s block sizes or `num_stages`, use 16-bit numbers, or choose the library''s other implementation'}]
   - signs: ['PassManager::run failed', 'LLVM ERROR: (Cannot select: intrinsic %llvm\.nvvm|Failed to compute parent layout)', 'Unsupported conversion from \w+ to \w+', 'mma -> mma layout conversion is only supported on Ampere']
     source: Triton 3.2, libtriton
     sample: 'RuntimeError: PassManager::run failed'
     causes:
-      - {cause: gpu-unsupported, weight: 70, escapes_audit: true, says: 'Triton cannot compile the kernel for this GPU. Its support for those before Ampere is thin', fix: 'use float16 or float32, take another release of Triton, or choose the library''s implementation without Triton'}
+      - {cause: gpu-unsupported, weight: 70, escapes_audit: true, says: 'Triton cannot compile the kernel for this GPU. It has little support for GPUs before Ampere', fix: 'use float16 or float32, take another release of Triton, or choose the library''s implementation without Triton'}
       - {cause: python-package, weight: 60, says: 'The kernel may be written for another release of Triton', fix: 'install the triton that the project names'}
   - signs: ['Cannot find a working triton installation', 'Windows not yet supported for torch\.compile', 'No module named ''triton''', 'satisfies the requirement triton\b|No matching distribution found for triton\b']
     source: PyTorch, torch/_inductor/scheduler.py
@@ -190,8 +190,8 @@ rules:
     source: JAX
     sample: 'XlaRuntimeError: INTERNAL: operation gpusolverDnCreate(&handle) failed: cuSolver internal error'
     causes:
-      - {cause: wrong-library, weight: 70, says: 'cuSOLVER and cuBLAS are of different CUDA releases, or not those that JAX was built for', fix: '<path>; `{upgrade jax[cuda12] nvidia-cublas-cu12}` brings a matching set'}
-      - {cause: out-of-memory, weight: 66, says: 'cuSOLVER found no GPU memory left to start in', fix: '<holders>'}
+      - {cause: wrong-library, weight: 70, says: 'cuSOLVER and cuBLAS come from different CUDA releases, or not those that JAX was built for', fix: '<path>; `{upgrade jax[cuda12] nvidia-cublas-cu12}` brings a matching set'}
+      - {cause: out-of-memory, weight: 66, says: 'cuSOLVER could not start, because no GPU memory was free', fix: '<holders>'}
   - signs: ['cannot open source file "[A-Z]:\\[^"]*\.cu"']
     source: cupy/cupy#2100
     sample: 'Catastrophic error: cannot open source file "C:\Users\Zoë\Temp\k.cubin.cu"'

@@ -8,15 +8,15 @@ rules:
     source: glibc; the cuDNN loader
     sample: 'Could not load library libcudnn_ops_infer.so.8. Error: libcudnn_ops_infer.so.8: cannot open shared object file'
     packages: [cudnn]
-    causes: [{cause: missing-library, weight: 85, says: 'cuDNN[[ {cudnn}]] cannot be loaded[[: {library}]]. Either the file is off the library path, or something that it needs is: zlib, NVRTC, or libcuda.so under WSL2', fix: '[[`envforge verify {env} --repair`||install that major version of cuDNN, as no other can stand in. From cuDNN 8 on, pip has it: `{install nvidia-cudnn-cu12[[=={cudnn}.*]]}` (cu11 for CUDA 11). Put its folder on LD_LIBRARY_PATH, or on PATH on Windows. PyTorch brings cuDNN 8 up to 2.3 and 9 from 2.4; CTranslate2 needs 8 up to 4.4 and 9 from 4.5]]'}]
+    causes: [{cause: missing-library, weight: 85, says: 'cuDNN[[ {cudnn}]] cannot be loaded[[: {library}]]. Either the file is not on the library path, or something that it needs is: zlib, NVRTC, or libcuda.so under WSL2', fix: '[[`envforge verify {env} --repair`||install that major version of cuDNN, since another one cannot replace it. From cuDNN 8 on, pip has it: `{install nvidia-cudnn-cu12[[=={cudnn}.*]]}` (cu11 for CUDA 11). Put its folder on LD_LIBRARY_PATH, or on PATH on Windows. PyTorch brings cuDNN 8 up to 2.3 and 9 from 2.4; CTranslate2 needs 8 up to 4.4 and 9 from 4.5]]'}]
   - signs: ['<loading><toolkit>(…<lost>)?', '<toolkit>: <lost>', 'failed to open <toolkit>']
     source: glibc
     sample: 'ImportError: libcudart.so.11.0: cannot open shared object file'
-    causes: [{cause: missing-library, weight: 86, says: '{library} is not on the library path. It is part of CUDA {cuda}, and no other major release can stand in', fix: '[[`envforge verify {env} --repair`||install CUDA {cuda} (a manifest with `cuda: {cuda}` does), and put its `lib64` on LD_LIBRARY_PATH, or its `bin` on PATH on Windows. Or install the package''s build for the CUDA that you have[[. {built_with}]]]]'}]
+    causes: [{cause: missing-library, weight: 86, says: '{library} is not on the library path. It is part of CUDA {cuda}, and another major release cannot replace it', fix: '[[`envforge verify {env} --repair`||install CUDA {cuda} (a manifest with `cuda: {cuda}` does), and put its `lib64` on LD_LIBRARY_PATH, or its `bin` on PATH on Windows. Or install the package''s build for the CUDA that you have[[. {built_with}]]]]'}]
   - signs: ['\[WinError (126|1114)\]…Error loading "[^"]*?(?P<library>(fbgemm|c10|asmjit|shm|torch_python)\.dll)" or one of its dependencies', 'Microsoft Visual C\+\+ Redistributable is not installed', '<loading>(the DLL\(s\) '')?(msvcp140\w*|vcruntime140\w*|libomp140[\w.]*)\.dll', 'DLL\) initialization routine failed']
     source: PyTorch, torch/__init__.py; pytorch/pytorch#131662
     sample: 'OSError: [WinError 126] Not found. Error loading "C:\v\torch\lib\fbgemm.dll" or one of its dependencies.'
-    causes: [{cause: missing-library, weight: 88, says: 'A runtime DLL of Microsoft''s is missing or too old. PyTorch 2.4.0 also needs libomp140.x86_64.dll, by mistake', fix: 'install the newest Visual C++ Redistributable for x64, and another PyTorch than 2.4.0. Import the framework before Qt'}]
+    causes: [{cause: missing-library, weight: 88, says: 'A runtime DLL of Microsoft''s is missing or too old. PyTorch 2.4.0 also needs libomp140.x86_64.dll, by mistake', fix: 'install the newest Visual C++ Redistributable for x64, and any PyTorch but 2.4.0. Import the framework before Qt'}]
   - signs: ['(?P<library>lib(GL|EGL|gthread-2\.0|glib-2\.0|SM|Xrender|Xext|xcb)\.so\.\d): <lost>']
     source: opencv-python
     sample: 'ImportError: libGL.so.1: cannot open shared object file'

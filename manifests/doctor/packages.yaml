@@ -9,7 +9,7 @@ rules:
     source: protobuf
     sample: 'TypeError: Descriptors cannot be created directly.'
     packages: [protobuf]
-    causes: [{cause: python-package, weight: 95, says: 'protobuf is of another generation than the code that uses it', fix: '[[`envforge verify {env} --repair --drop-extras` restores the locked one||for "Descriptors cannot be created", run `{install protobuf<3.21}`; for GetPrototype, `{install protobuf<6}`; otherwise `{upgrade protobuf}`]]'}]
+    causes: [{cause: python-package, weight: 95, says: 'The installed protobuf is too new or too old for the code that uses it', fix: '[[`envforge verify {env} --repair --drop-extras` restores the locked one||for "Descriptors cannot be created", run `{install protobuf<3.21}`; for GetPrototype, `{install protobuf<6}`; otherwise `{upgrade protobuf}`]]'}]
   - signs: ['module ''numpy'' has no attribute ''(float|int|bool|object|str|complex|long|typeDict|asscalar)''']
     source: NumPy, __init__.py
     sample: "AttributeError: module 'numpy' has no attribute 'float'."
@@ -31,7 +31,7 @@ rules:
     source: NumPy
     sample: 'A module that was compiled using NumPy 1.x cannot be run in NumPy 2.0.1'
     packages: [numpy]
-    causes: [{cause: python-package, weight: 95, says: 'NumPy[[ {numpy}]] is of another generation than the packages that use it', fix: '[[`envforge verify {env} --repair --drop-extras` restores the locked one||run `{install numpy<2}` ("numpy<1.20" for TensorFlow up to 2.5), or upgrade the package that fails. If NumPy is the older of the two, upgrade NumPy]]'}]
+    causes: [{cause: python-package, weight: 95, says: 'NumPy[[ {numpy}]] is too new or too old for the packages that use it', fix: '[[`envforge verify {env} --repair --drop-extras` restores the locked one||run `{install numpy<2}` ("numpy<1.20" for TensorFlow up to 2.5), or upgrade the package that fails. If NumPy is the older of the two, upgrade NumPy]]'}]
   - signs: ['CUDA-enabled jaxlib is not installed', 'Unknown backend:? ''?(gpu|cuda)', 'Backend ''cuda'' is not in the list of known backends']
     source: JAX, xla_bridge.py
     sample: 'WARNING: An NVIDIA GPU may be present, but a CUDA-enabled jaxlib is not installed.'
@@ -67,7 +67,7 @@ rules:
     source: JAX, _src/lib/__init__.py; jaxlib
     sample: 'RuntimeError: jaxlib is version 0.4.20, but this version of jax requires version >= 0.4.30.'
     packages: [jax, jaxlib]
-    causes: [{cause: python-package, weight: 92, says: 'jax, jaxlib and the CUDA plugin are not of one release', fix: 'install them together: `{upgrade jax[cuda12]}`, with the version that the project needs'}]
+    causes: [{cause: python-package, weight: 92, says: 'jax, jaxlib and the CUDA plugin have different versions', fix: 'install them together: `{upgrade jax[cuda12]}`, with the version that the project needs'}]
   - signs: ['current(ly installed)? version of Keras is Keras 3', 'No module named ''(tf_keras|keras\.(engine|src\.engine|legacy_tf_layers|__internal__))', 'not (supported|available) (in|with) Keras 3', 'A KerasTensor (cannot be used as input to a TensorFlow function|is symbolic)', 'Keras 3 only supports V3', 'Only instances of `keras\.Layer` can be added']
     source: Transformers, activations_tf.py; Keras, keras_tensor.py and saving_api.py
     sample: 'ValueError: Your currently installed version of Keras is Keras 3, which this package cannot use.'
@@ -125,7 +125,7 @@ rules:
   - signs: ['cannot import name ''\w+'' from ''(?P<package>\w+)[\w.]*'' \(([^)]*-packages|unknown location)', 'module ''(?P<package>torch|torchvision|torchaudio|triton|jax|jaxlib|flax|ml_dtypes|tensorflow|keras|scipy|PIL|cv2|transformers|huggingface_hub|cupy|numba|onnxruntime|tensorrt|collections)[\w.]*'' has no attribute', 'cannot import name ''\w+'' from ''(?P<package>tensorflow|keras|jax|jaxlib|torch|torchvision|ml_dtypes|typing_extensions|transformers|huggingface_hub|diffusers|accelerate|peft|triton|scipy|collections)\b', 'No module named ''(?P<module>(?P<package>tensorflow|keras|jax|jaxlib|torch|torchvision|torchaudio|transformers|diffusers|pytorch_lightning|mmcv|triton|vllm|scipy|sklearn)\.[\w.]+)''']
     source: Python
     sample: "ImportError: cannot import name 'old_download' from 'huggingface_hub' (/v/site-packages/huggingface_hub/__init__.py)"
-    causes: [{cause: python-package, weight: 78, says: 'The code was written for another version of {package} than the installed one', fix: 'install the version of {package} that the project names, or that was current when it was written; or change the version of the package that imports it. If the two should fit, remove both and install them afresh. `pip check` shows known misfits, and `envforge import` resolves a project as of its date'}]
+    causes: [{cause: python-package, weight: 78, says: 'The code was written for another version of {package} than the installed one', fix: 'install the version of {package} that the project names, or that was current when it was written; or change the version of the package that imports it. If the two should fit, remove both and install them afresh. `pip check` lists the known conflicts, and `envforge import` resolves a project as of its date'}]
   - signs: ['got an unexpected keyword argument ''(?P<argument>\w+)''']
     source: Python
     sample: "TypeError: Trainer.__init__() got an unexpected keyword argument 'tokenizer'"
@@ -135,19 +135,19 @@ rules:
   - signs: ['No module named ''?(?P<module>[\w.]+)''?', 'No package metadata was found for (?P<module>[\w-]+)']
     source: Python
     sample: "ModuleNotFoundError: No module named 'cv2'"
-    causes: [{cause: python-package, weight: 60, says: 'That Python has no {module}', fix: '[[run `{install {package}}`, if that is the package that the project means. ]]A module of the project itself needs its folder on PYTHONPATH; and a folder of the same name where Python starts hides an installed one. An IDE or a notebook may have started another Python. A package that imports it while it builds needs `--no-build-isolation`'}]
+    causes: [{cause: python-package, weight: 60, says: 'The Python that ran the program does not have {module}', fix: '[[run `{install {package}}`, if that is the package that the project means. ]]A module of the project itself needs its folder on PYTHONPATH; and a folder of the same name where Python starts hides an installed one. An IDE or a notebook may have started another Python. A package that imports it while it builds needs `--no-build-isolation`'}]
   - signs: ['__cuda…(no candidates were found|missing on the system|not installable|does not exist)', 'nothing provides __cuda']
     source: conda
     sample: 'nothing provides __cuda needed by pytorch-gpu'
     causes:
-      - {cause: version-conflict, weight: 75, says: "The package needs a CUDA driver, and the solver was told of none, or of an older one. pixi goes by the manifest, not by the machine", fix: 'for pixi, add `cuda = "12"` under `[system-requirements]`; for conda, `export CONDA_OVERRIDE_CUDA=12`'}
-      - {cause: driver-too-old, weight: 55, says: 'The driver is older than the package needs', fix: '`nvidia-smi` shows the newest CUDA that it serves'}
+      - {cause: version-conflict, weight: 75, says: "The package needs a CUDA driver, but the solver found none, or one that is too old. pixi takes the driver version from its manifest, not from the machine", fix: 'for pixi, add `cuda = "12"` under `[system-requirements]`; for conda, `export CONDA_OVERRIDE_CUDA=12`'}
+      - {cause: driver-too-old, weight: 55, says: 'The driver is older than the package needs', fix: '`nvidia-smi` shows the newest CUDA that it supports'}
       - {cause: driver-broken, weight: 45, says: 'The solver found no driver', fix: '<driver>'}
   - signs: ['(No matching distribution found for|Could not find a version that satisfies the requirement) (?P<package>[\w-]+)===?(?P<asked>[\d.]+)\+\w+']
     source: pip
     sample: 'ERROR: No matching distribution found for torch==2.1.0+cu118'
-    causes: [{cause: version-conflict, weight: 85, says: 'A version with a `+` is not on PyPI, but only on the index of {package}''s makers, and only for some Pythons', fix: 'add their index for that CUDA with `--extra-index-url`, and use a Python of that release''s time. `envforge import` does both'}]
+    causes: [{cause: version-conflict, weight: 85, says: 'A version with a `+` is not on PyPI, but only on the index that {package} publishes itself, and only for some Pythons', fix: 'add their index for that CUDA with `--extra-index-url`, and use a Python of that release''s time. `envforge import` does both'}]
   - signs: ['(No matching distribution found for|Could not find a version that satisfies the requirement) (?P<package>[\w-]+)(===?(?P<asked>[\d.]+))?', 'ResolutionImpossible', 'is not a supported wheel on this platform', 'No solution found when resolving', 'UnsatisfiableError|Could not solve for environment specs|ResolvePackageNotFound|PackagesNotFoundError', 'requires a different Python: ']
     source: pip; uv; conda
     sample: 'ERROR: No matching distribution found for tensorflow==1.15'
-    causes: [{cause: version-conflict, weight: 70, says: 'No release[[ of {package}]] fits this Python, this system and the other requirements', fix: 'use a 64-bit Python of that release''s time, or loosen the pin. `envforge matrix` shows which Python each framework takes, and `envforge import FILE --relax` finds the fewest pins to move'}]
+    causes: [{cause: version-conflict, weight: 70, says: 'No release[[ of {package}]] fits this Python, this system and the other requirements', fix: 'use a 64-bit Python of that release''s time, or loosen the pin. `envforge matrix` shows which Python each framework takes, and `envforge import FILE --relax` finds the fewest pins to change'}]

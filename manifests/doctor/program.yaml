@@ -16,7 +16,7 @@ rules:
     source: PyTorch, ATen/Dispatch.h
     sample: 'RuntimeError: "addmm_impl_cpu_" not implemented for ''Half'''
     causes:
-      - {cause: crash, weight: 72, says: 'The program uses 16-bit numbers in an operation that has none, usually because it runs on the CPU', fix: 'move the model to the GPU, use float32, or upgrade PyTorch. If `torch.cuda.is_available()` is False beside a GPU, install its build for CUDA'}
+      - {cause: crash, weight: 72, says: 'The program uses 16-bit numbers in an operation that does not support them, usually because it runs on the CPU', fix: 'move the model to the GPU, use float32, or upgrade PyTorch. If `torch.cuda.is_available()` is False beside a GPU, install its build for CUDA'}
       - {cause: python-package, weight: 55, says: 'PyTorch may be a CPU-only build', fix: '<gpu_build>'}
   - signs: ['expected scalar type \w+ but found', 'mat1 and mat2 (must have|to have) the same dtype', 'Found dtype \w+ but expected', 'Attempting to unscale FP16 gradients', 'not implemented for ''(Int|Long|Float|Double|Byte|Bool)''']
     source: PyTorch, grad_scaler.py and libtorch_cpu
@@ -25,15 +25,15 @@ rules:
   - signs: ['has been modified by an inplace operation', 'Trying to backward through the graph a second time', 'does not require grad and does not have a grad_fn', 'grad can be implicitly created only for scalar outputs', 'cudnn RNN backward can only be called in training mode', 'No gradients provided for any variable']
     source: PyTorch 2.6, libtorch_cpu
     sample: 'RuntimeError: Trying to backward through the graph a second time'
-    causes: [{cause: crash, weight: 85, says: 'This is a mistake in the program''s own code[[, near {place}]]: the gradient cannot be taken as it is written', fix: 'avoid in-place changes, `.detach()` what is kept between steps, and compute the loss in training mode from tensors that require a gradient. `torch.autograd.set_detect_anomaly(True)` shows the operation'}]
+    causes: [{cause: crash, weight: 85, says: 'This is a mistake in the program''s own code[[, near {place}]]: the gradient cannot be computed for this code', fix: 'avoid in-place changes, `.detach()` what is kept between steps, and compute the loss in training mode from tensors that require a gradient. `torch.autograd.set_detect_anomaly(True)` shows the operation'}]
   - signs: ['Error\(s\) in loading state_dict for', '(Missing|Unexpected) key\(s\) in state_dict', 'size mismatch for [\w.]+: copying a param']
     source: PyTorch, torch/nn/modules/module.py
     sample: 'RuntimeError: Error(s) in loading state_dict for Net:'
-    causes: [{cause: crash, weight: 85, says: 'The checkpoint is of another model than the one that the program builds', fix: 'build the model with the checkpoint''s configuration. If the keys differ only by `module.`, remove that; `strict=False` skips the rest'}]
+    causes: [{cause: crash, weight: 85, says: 'The checkpoint does not match the model that the program builds', fix: 'build the model with the checkpoint''s configuration. If the keys differ only by `module.`, remove that; `strict=False` skips the rest'}]
   - signs: ['PytorchStreamReader failed reading zip archive', 'Error while deserializing header', 'invalid load key, ''', 'unexpected EOF, expected \d+ more bytes', 'file signature not found', 'Protobuf parsing failed']
     source: PyTorch 2.6, libtorch_python; safetensors
     sample: 'RuntimeError: PytorchStreamReader failed reading zip archive: no central directory'
-    causes: [{cause: crash, weight: 85, says: 'The model''s file is cut short, or is a web page or a Git LFS pointer. The installation is not at fault', fix: 'compare its size with the original''s, delete it, and download it again; in a clone, run `git lfs pull`'}]
+    causes: [{cause: crash, weight: 85, says: 'The model''s file is incomplete, or is a web page or a Git LFS pointer. The installation is not at fault', fix: 'compare its size with the original''s, delete it, and download it again; in a clone, run `git lfs pull`'}]
   - signs: ['An attempt has been made to start a new process before the', 'Can.t (pickle|get) local object']
     source: Python
     sample: 'RuntimeError: An attempt has been made to start a new process before the first had started'

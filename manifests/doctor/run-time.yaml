@@ -32,16 +32,16 @@ rules:
     sample: 'InternalError: GPU sync failed'
     role: echo
     causes:
-      - {cause: out-of-memory, weight: 70, says: "Another program, such as a game, took the GPU's memory in the middle of the run", fix: 'close that program while you train. `envforge watch {name} -- python train.py` names it'}
+      - {cause: out-of-memory, weight: 70, says: "Another program, such as a game, took the GPU's memory in the middle of the run", fix: '[[close {other_program} while you train||close that program while you train. `envforge watch {name} -- python train.py` names it]]'}
       - {cause: driver-broken, weight: 45, says: 'The driver reset the GPU', fix: '`sudo dmesg | grep -i xid`'}
   - signs: ['Assertion `(cur_target|t) >= 0 && (cur_target|t) < n_classes` failed', 'Target -?\d+ is out of bounds', 'Received a label value of -?\d+ which is outside the valid range']
     source: PyTorch; TensorFlow
     sample: 'Loss.cu:250: block: [0,0,0], thread: [3,0,0] Assertion `t >= 0 && t < n_classes` failed.'
-    causes: [{cause: crash, weight: 92, says: 'A label in the program''s data is not between 0 and the number of classes less one. The installation is not at fault', fix: 'print the smallest and the largest label. Make the last layer that wide, count the labels from 0, or set `ignore_index`'}]
+    causes: [{cause: crash, weight: 92, says: 'A label in the program''s data is out of range: labels must go from 0 to the number of classes minus 1. The installation is not at fault', fix: 'print the smallest and the largest label. Make the last layer that wide, count the labels from 0, or set `ignore_index`'}]
   - signs: ['Assertion `(srcIndex < srcSelectDimSize|[^`]*index out of bounds[^`]*)` failed', 'index out of range in self']
     source: PyTorch
     sample: 'Indexing.cu:1308: Assertion `srcIndex < srcSelectDimSize` failed.'
-    causes: [{cause: crash, weight: 92, says: 'An index in the program is beyond its tensor: often a token beyond the embedding, or an input longer than the model takes. The installation is not at fault', fix: 'truncate the inputs, and call `resize_token_embeddings` after adding tokens. One run on the CPU shows the index'}]
+    causes: [{cause: crash, weight: 92, says: 'An index is out of range. It is often a token that the embedding does not have, or an input longer than the model takes. The installation is not at fault', fix: 'truncate the inputs, and call `resize_token_embeddings` after adding tokens. One run on the CPU shows the index'}]
   - signs: ['Assertion `(input|target)_val >= zero && (input|target)_val <= one` failed', 'probability tensor contains either `inf`, `nan` or element < 0', 'returned nan values in its \d+th output', 'loss scale already at minimum', '(?-i:Loss is (nan|NaN))']
     source: PyTorch 2.6, libtorch_cpu
     sample: 'RuntimeError: probability tensor contains either `inf`, `nan` or element < 0'
@@ -52,24 +52,24 @@ rules:
     role: echo
     packages: [cudnn]
     causes:
-      - {cause: out-of-memory, weight: 72, says: 'The library found no GPU memory to start in: the framework or another process had taken it all', fix: '<holders>. If the GPU is empty, `unset LD_LIBRARY_PATH`, delete ~/.nv, and run once on the CPU to rule out a bad index'}
-      - {cause: wrong-library, weight: 55, says: 'cuDNN or cuBLAS is of another CUDA release', fix: '<path>'}
+      - {cause: out-of-memory, weight: 72, says: 'The library could not start, because no GPU memory was free: the framework or another process had taken it all', fix: '<holders>. If the GPU is empty, `unset LD_LIBRARY_PATH`, delete ~/.nv, and run once on the CPU to rule out a bad index'}
+      - {cause: wrong-library, weight: 55, says: 'cuDNN or cuBLAS is from another CUDA release', fix: '<path>'}
       - {cause: driver-too-old, weight: 45, says: 'The driver is older than this cuDNN needs', fix: 'update the driver[[ to {needs_driver} or later]], or: <replan>'}
   - signs: ['CUFFT_INTERNAL_ERROR']
     source: cuFFT, cufft.h
     sample: 'RuntimeError: cuFFT error: CUFFT_INTERNAL_ERROR'
     causes:
       - {cause: gpu-unsupported, weight: 66, escapes_audit: true, only_if: ['capability>=8.9', 'cuda<11.8'], likelier_with: ['capability>=8.9'], says: 'The cuFFT of CUDA 11.6 and 11.7 fails on Ada GPUs, such as the RTX 40 series and the L4', fix: 'take a build for CUDA 11.8 or later: <replan>'}
-      - {cause: out-of-memory, weight: 62, says: 'cuFFT had too little GPU memory to work in', fix: '<holders>'}
+      - {cause: out-of-memory, weight: 62, says: 'cuFFT did not have enough GPU memory', fix: '<holders>'}
   - signs: ['(CUDNN|CUSOLVER)_STATUS_INTERNAL_ERROR', 'Failed to get convolution algorithm', 'DNN library (initialization failed|is not found)', 'Fail to find the dnn implementation', 'unable to find (an engine|a valid cuDNN algorithm)', 'No algorithm worked', 'RET_CHECK failure…dnn != nullptr', 'Failed to determine best cudnn convolution algorithm']
     source: PyTorch 2.6, libtorch_cuda; TensorFlow 2.19, libtensorflow_cc and libtensorflow_framework
     sample: 'UnknownError: Failed to get convolution algorithm.'
     role: echo
     packages: [cudnn]
     causes:
-      - {cause: out-of-memory, weight: 62, says: 'The library had too little GPU memory to work in', fix: '<holders>. If memory is free, `unset LD_LIBRARY_PATH`, and check that cuDNN is the version that the framework was built with'}
+      - {cause: out-of-memory, weight: 62, says: 'The library did not have enough GPU memory', fix: '<holders>. If memory is free, `unset LD_LIBRARY_PATH`, and check that cuDNN is the version that the framework was built with'}
       - {cause: missing-library, weight: 58, says: 'cuDNN, or a part of it, is not installed', fix: '[[`envforge verify {env} --repair`||install the cuDNN that the framework was built with; <inspect>]]'}
-      - {cause: wrong-library, weight: 56, says: 'The library that was loaded is of another version than the framework needs', fix: '<path>'}
+      - {cause: wrong-library, weight: 56, says: 'The library that was loaded is not the version that the framework needs', fix: '<path>'}
       - {cause: gpu-unsupported, weight: 35, says: 'The library has no code for this GPU', fix: '<replan>'}
       - {cause: driver-too-old, weight: 34, says: 'The driver may be older than this cuDNN needs', fix: 'update the driver[[ to {needs_driver} or later]], or: <replan>'}
   - signs: ['CUBLAS_STATUS_(INVALID_VALUE|INTERNAL_ERROR|NOT_SUPPORTED)']
@@ -97,7 +97,7 @@ rules:
     causes:
       - {cause: gpu-unsupported, weight: 62, says: 'The GPU is newer than this CUDA, as an RTX 30 or an A100 is for CUDA 10', fix: 'take a build for a newer CUDA: <replan>. If the build is new enough, `unset LD_LIBRARY_PATH`, lower the batch size, and run once on the CPU to rule out a bad index'}
       - {cause: out-of-memory, weight: 58, says: 'The GPU had no memory left for the operation', fix: '<holders>'}
-      - {cause: wrong-library, weight: 54, says: 'cuDNN or cuBLAS may be of another version than the framework was built with', fix: '<path>'}
+      - {cause: wrong-library, weight: 54, says: 'cuDNN or cuBLAS may not be the version that the framework was built with', fix: '<path>'}
       - {cause: crash, weight: 50, says: 'An earlier kernel of the program may have failed, on a bad index or shape', fix: 'one run on the CPU gives the real message'}
       - {cause: hardware, weight: 42, says: 'If it comes at random and only on one machine, that GPU may be failing', fix: '`envforge check {name} --deep`'}
       - {cause: ptx-jit, weight: 40, says: 'The library ran from PTX, on a GPU that it was never tested on', fix: '<replan>'}
@@ -106,19 +106,19 @@ rules:
     sample: 'RuntimeError: cuDNN error: CUDNN_STATUS_NOT_SUPPORTED.'
     role: echo
     causes:
-      - {cause: crash, weight: 62, says: 'cuDNN does not take this input: it may be too large, empty, of mixed types or not contiguous', fix: 'lower the batch size, and call `.contiguous()`. `torch.backends.cudnn.enabled = False` does without cuDNN'}
-      - {cause: wrong-library, weight: 50, says: 'cuDNN may be of another version than the framework needs', fix: '<path>'}
+      - {cause: crash, weight: 62, says: 'cuDNN does not take this input: it may be too large, empty, of mixed types or not contiguous', fix: 'lower the batch size, and call `.contiguous()`. `torch.backends.cudnn.enabled = False` turns cuDNN off'}
+      - {cause: wrong-library, weight: 50, says: 'cuDNN may not be the version that the framework needs', fix: '<path>'}
       - {cause: gpu-unsupported, weight: 45, says: 'The GPU may be newer than this cuDNN', fix: 'take a build for a newer CUDA: <replan>'}
   - signs: ['device-side assert triggered', 'CUDA_ERROR_ASSERT']
     source: CUDA, the texts in libcudart
     sample: 'RuntimeError: CUDA error: device-side assert triggered'
-    causes: [{cause: crash, weight: 70, says: 'A kernel''s own test failed. That is the program''s doing, such as a label or an index out of range', fix: 'compare the labels with the number of classes, and the indices with the embedding''s size. `CUDA_LAUNCH_BLOCKING=1` or one run on the CPU shows the line'}]
+    causes: [{cause: crash, weight: 70, says: 'An assertion failed in a GPU kernel. That is a bug in the program or its data, such as a label or an index out of range', fix: 'compare the labels with the number of classes, and the indices with the embedding''s size. `CUDA_LAUNCH_BLOCKING=1` or one run on the CPU shows the line'}]
   - signs: ['illegal (memory access|instruction) was encountered', 'CUDA_ERROR_(ILLEGAL_ADDRESS|ILLEGAL_INSTRUCTION|LAUNCH_FAILED)', 'cudaError(IllegalAddress|LaunchFailure)', 'unspecified launch failure', 'misaligned address']
     source: CUDA, the texts in libcudart
     sample: 'RuntimeError: CUDA error: an illegal memory access was encountered'
     causes:
-      - {cause: crash, weight: 70, says: 'A kernel failed. That is usually a fault in the program or an extension: an index out of range, a tensor on another GPU or of over 2^31 elements', fix: '`CUDA_LAUNCH_BLOCKING=1` shows the line. Try a smaller batch, `torch.cuda.set_device`, and a newer build of that package. `envforge check {name} --deep` clears the installation and the GPU'}
-      - {cause: wrong-library, weight: 52, says: 'CUDA or cuDNN may be of another release than the program was built with', fix: '<path>'}
+      - {cause: crash, weight: 70, says: 'A kernel failed. That is usually a fault in the program or an extension: an index out of range, a tensor on another GPU or of over 2^31 elements', fix: '`CUDA_LAUNCH_BLOCKING=1` shows the line. Try a smaller batch, `torch.cuda.set_device`, and a newer build of that package. `envforge check {name} --deep` tests whether the installation and the GPU are healthy'}
+      - {cause: wrong-library, weight: 52, says: 'CUDA or cuDNN may not be the release that the program was built with', fix: '<path>'}
   - signs: ['invalid configuration argument', 'too many resources requested for launch', 'CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES']
     source: CUDA, the texts in libcudart
     sample: 'RuntimeError: CUDA error: invalid configuration argument'
@@ -130,12 +130,12 @@ rules:
   - signs: ['the launch timed out and was terminated', 'CUDA_ERROR_LAUNCH_TIMEOUT']
     source: CUDA, the texts in libcudart
     sample: 'CUDA error: the launch timed out and was terminated'
-    causes: [{cause: timeout, weight: 80, says: 'A kernel ran for longer than a GPU that drives a display allows', fix: 'lower the batch size, or choose another GPU with `export CUDA_VISIBLE_DEVICES=1`; on Windows, raise TdrDelay'}]
+    causes: [{cause: timeout, weight: 80, says: 'A kernel ran too long. A GPU that drives a display stops such kernels', fix: 'lower the batch size, or choose another GPU with `export CUDA_VISIBLE_DEVICES=1`; on Windows, raise TdrDelay'}]
   - signs: ['DataLoader worker \(pid\S* [\d, ]+\) (is killed|exited unexpectedly)', 'Unexpected segmentation fault encountered in worker', 'Pin memory thread exited unexpectedly', 'ForkingPickler…BrokenPipeError: \[Errno 32\]']
     source: PyTorch, torch/utils/data/dataloader.py
     sample: 'RuntimeError: DataLoader worker (pid(s) 41, 42) exited unexpectedly'
     role: echo
-    causes: [{cause: input-pipeline, weight: 70, says: 'A data worker died, usually for want of RAM or of /dev/shm', fix: '`num_workers=0` shows its error. Lower `num_workers`, or <shm>. On Windows, start training under `if __name__ == "__main__":`'}]
+    causes: [{cause: input-pipeline, weight: 70, says: 'A data worker died, usually because RAM or /dev/shm ran out', fix: '`num_workers=0` shows its error. Lower `num_workers`, or <shm>. On Windows, start training under `if __name__ == "__main__":`'}]
   - signs: ['Filling up shuffle buffer', 'Your input ran out of data', 'did not fully read the dataset being cached']
     source: Keras, epoch_iterator.py; TensorFlow
     sample: 'WARNING: Your input ran out of data; the epoch ends here'
@@ -159,19 +159,19 @@ rules:
     source: PyTorch; XLA
     sample: 'F external/xla/xla/service/gpu/model.cc:540] Check failed: a <= b'
     role: echo
-    causes: [{cause: crash, weight: 55, says: 'One of the framework''s own internal tests failed. That is a bug in it, often set off by an empty tensor or an unusual expression', fix: 'take another release of the framework, or write that expression in another way; check the shapes that reach it'}]
+    causes: [{cause: crash, weight: 55, says: 'An internal assertion of the framework failed. That is a bug in the framework, often triggered by an empty tensor or an unusual expression', fix: 'take another release of the framework, or write that expression in another way; check the shapes that reach it'}]
   - signs: ['Segmentation fault', 'Signal 11 \(SIGSEGV\)', 'Windows fatal exception: access violation', 'exit code -1073741819|exit code -1073740791', '(exit ?code|return ?code) ?[:=]? ?-11\b', 'free\(\): invalid pointer|double free or corruption', 'The [Kk]ernel (appears to have died|crashed)']
     source: Bash; Python; glibc
     sample: 'Segmentation fault (core dumped)'
     role: echo
     causes:
-      - {cause: crash, weight: 52, says: 'Compiled code crashed, and this line does not say which', fix: 'run it in a terminal with `python -X faulthandler`, which names the place. Then compile that extension again, take another release of it, or change the order of the imports'}
+      - {cause: crash, weight: 52, says: 'Some compiled code crashed, but this line does not say which library it was in', fix: 'run it in a terminal with `python -X faulthandler`, which names the place. Then compile that extension again, take another release of it, or change the order of the imports'}
       - {cause: wrong-library, weight: 48, says: 'A library of another version may have been loaded', fix: '<path>. On Windows, cuDNN 8 also needs zlibwapi.dll'}
   - signs: ['CU(SOLVER|SPARSE|RAND|DNN|BLAS)_STATUS_(EXECUTION_FAILED|INVALID_VALUE|INTERNAL_ERROR|LAUNCH_FAILURE|INSUFFICIENT_RESOURCES|NOT_INITIALIZED|MAPPING_ERROR)', 'named symbol not found', 'CUDA (driver )?error: (invalid argument|invalid resource handle|invalid device context|internal error)', 'cuda runtime error \(1?1\) : invalid argument', 'CUDA_ERROR_INVALID_(VALUE|HANDLE|CONTEXT)', 'cudaErrorInvalid(Value|ResourceHandle)']
     source: CUDA, the texts in libcudart; the headers of its libraries
     sample: 'RuntimeError: CUDA error: invalid argument'
     role: echo
     causes:
-      - {cause: crash, weight: 56, says: 'A call got something that it does not take: an empty or huge tensor, a NaN, or a tensor on another GPU', fix: 'check the inputs, and call `torch.cuda.set_device` first. `CUDA_LAUNCH_BLOCKING=1` or one run on the CPU shows the line'}
+      - {cause: crash, weight: 56, says: 'A CUDA call got an invalid argument: an empty or huge tensor, a NaN, or a tensor on another GPU', fix: 'check the inputs, and call `torch.cuda.set_device` first. `CUDA_LAUNCH_BLOCKING=1` or one run on the CPU shows the line'}
       - {cause: gpu-unsupported, weight: 50, says: 'The GPU may be newer than this CUDA, or than an extension', fix: 'take a build for a newer CUDA, and compile the extensions again: <replan>'}
       - {cause: wrong-library, weight: 46, says: 'A library of another CUDA release may have been loaded', fix: '<path>'}

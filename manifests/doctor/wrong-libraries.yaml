@@ -14,7 +14,7 @@ rules:
   - signs: ['Outdated (?P<library>cu[A-Za-z]+) installation found', 'Found (?P<library>cu[A-Za-z]+) version \d+, but JAX was built against']
     source: JAX, jax_plugins/xla_cuda12/__init__.py
     sample: 'RuntimeError: Outdated cuBLAS installation found.'
-    causes: [{cause: wrong-library, weight: 90, says: 'A CUDA library[[, {library},]] is of another release than the framework was built with', fix: '<path>'}]
+    causes: [{cause: wrong-library, weight: 90, says: 'A CUDA library[[, {library},]] is not the release that the framework was built with', fix: '<path>'}]
   - signs: ['undefined symbol: iJIT_\w+']
     source: pytorch/pytorch#123097
     sample: 'ImportError: libtorch_cpu.so: undefined symbol: iJIT_NotifyEvent'
@@ -53,7 +53,7 @@ rules:
   - signs: ['OMP: Error #15', 'MKL_THREADING_LAYER=INTEL is incompatible with', '\[WinError 182\](…<dll>)?']
     source: LLVM OpenMP; mkl-service
     sample: 'OMP: Error #15: Initializing libiomp5md.dll, but found libiomp5md.dll already initialized.'
-    causes: [{cause: wrong-library, weight: 90, says: 'Two OpenMP runtimes are in the process, usually one from conda''s MKL and one from a wheel', fix: 'install NumPy and the framework from the same source, so that one is left, or update intel-openmp. To get by, set MKL_THREADING_LAYER=GNU or KMP_DUPLICATE_LIB_OK=TRUE'}]
+    causes: [{cause: wrong-library, weight: 90, says: 'Two OpenMP runtimes are in the process, usually one from conda''s MKL and one from a wheel', fix: 'install NumPy and the framework from the same source, so that one is left, or update intel-openmp. As a workaround, set MKL_THREADING_LAYER=GNU or KMP_DUPLICATE_LIB_OK=TRUE'}]
   - signs: ['\[WinError 127\](…<dll>)?', 'specified procedure could not be found', 'procedure entry point \S+ could not be located']
     source: Windows
     sample: 'OSError: [WinError 127] No such procedure. Error loading "C:\v\torch\lib\cudnn_cnn64_9.dll" or one of its dependencies.'

@@ -14,7 +14,7 @@ namesakes:
     says: "is NVIDIA's library, which PyPI does not have from NVIDIA under that name"
     fix: "take it out, and write `components: [nccl]`; PyTorch brings its own"
   nvidia-dali:
-    says: "on PyPI only holds the name"
+    says: "on PyPI is an empty placeholder"
     fix: "write the name for your CUDA in its place, such as `nvidia-dali-cuda120`"
   whisper:
     says: "on PyPI is Graphite's database, and not OpenAI's Whisper"
@@ -23,21 +23,21 @@ namesakes:
     says: "on PyPI splits data into straight segments, and is not the engine for diffusion models"
     fix: "give `pip` the address of a wheel from that engine's releases; or, if you mean PyPI's, add `from_pypi: [nunchaku]`"
   kaolin:
-    says: "on PyPI only holds the name"
+    says: "on PyPI is an empty placeholder"
     fix: "write `kaolin @ git+https://github.com/NVIDIAGameWorks/kaolin` under `pip`"
   pytorch3d:
     says: "is compiled for one release of PyTorch. PyPI has no current one for Linux, and conda's are built for conda's own PyTorch"
     fix: "write `pytorch3d @ git+https://github.com/facebookresearch/pytorch3d@stable` under `pip` in its place, to have it built"
     conda: true
   detectron2:
-    says: "is compiled for one release of PyTorch. Its makers have not put it on PyPI, and conda's are built for conda's own PyTorch"
+    says: "is compiled for one release of PyTorch. Its authors have not put it on PyPI, and conda's are built for conda's own PyTorch"
     fix: "write `detectron2 @ git+https://github.com/facebookresearch/detectron2` under `pip` in its place, to have it built"
     conda: true
   tinycudann:
-    says: "is not on PyPI from its makers"
+    says: "has not been put on PyPI by its authors"
     fix: "write `tinycudann @ git+https://github.com/NVlabs/tiny-cuda-nn#subdirectory=bindings/torch` under `pip`"
   nvdiffrast:
-    says: "is not on PyPI from its makers"
+    says: "has not been put on PyPI by its authors"
     fix: "write `nvdiffrast @ git+https://github.com/NVlabs/nvdiffrast` under `pip`"
 
 # Published wheels for Linux on x86-64. The first place that has one for a stack is named.

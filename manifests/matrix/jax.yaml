@@ -15,7 +15,7 @@ frameworks:
     problems:
       - {several_gpus: true, cuda: ">=12.9", cudnn: "<9.10.1", effect: refuse, cause: version-conflict,
          source: jax_plugins/cuda/__init__.py; the release notes of cuDNN 9.10,
-         says: "it refuses cuDNN before 9.10.1 beside cuBLAS 12.9, as that pair gives wrong products"}
+         says: "it refuses cuDNN before 9.10.1 beside cuBLAS 12.9, because that pair multiplies matrices wrongly"}
     rows:
       # Before 0.4.30 the build for a separate CUDA is not on PyPI.
       - {releases: [0.4.26, 0.4.27, 0.4.28], python: ">=3.9,<=3.12", bare: [], cuda_range: ">=12.1,<12.9",

@@ -112,7 +112,7 @@ frameworks:
         effect: warn
         cause: gpu-unsupported
         source: tensorflow issue 111958
-        says: &says it writes PTX 8.5 or older, which cannot name this GPU, so the kernels that it compiles at run time may fail
+        says: &says it writes PTX 8.5 or older, which does not know this GPU, so the kernels that it compiles at run time may fail
         fix: &fix "`envforge check --deep` on that machine shows whether they do"
     cuda: 12.5
     cuda_range: ">=12.5,<13"

@@ -85,7 +85,7 @@ frameworks:
     problems:
       - {several_gpus: true, cuda: ">=12.9", cudnn: "<9.10.1", effect: refuse, cause: version-conflict,
          source: jax_plugins/cuda/__init__.py; the release notes of cuDNN 9.10,
-         says: "it refuses cuDNN before 9.10.1 beside cuBLAS 12.9, as that pair gives wrong products"}
+         says: "it refuses cuDNN before 9.10.1 beside cuBLAS 12.9, because that pair multiplies matrices wrongly"}
     rows:
       - {releases: [0.4.30, 0.4.31, 0.4.33], python: ">=3.10,<=3.12", cuda_range: ">=12.3,<12.9",
          cudnn_range: ">=9.1,<10", sass: [5.2, 6.0, 7.0, 8.0, 9.0], ptx: [9.0]}

@@ -38,7 +38,7 @@ cures:
     fix: 'empty the queue before you join its producer, and give `put` a timeout'
   - if: [hung]
     frames: 'multiprocessing/process\.py:join$'
-    says: 'It waits for a process that does not end. One that has put data into a queue ends only once that has been read'
+    says: 'It waits for a process that does not end. A process that has put data into a queue cannot end until that data has been read'
     fix: 'empty the queue before you join its producer, and give `join` a timeout'
   - if: [hung, forked]
     says: 'This process was forked, and may wait for a lock that a thread of its parent held at that moment'
@@ -57,7 +57,7 @@ cures:
     fix: 'raise `num_workers` up to {cores}, the number of cores. Or make that line cheaper, or do its work once and save the result'
   - if: [slow, no_free_cores]
     frames: 'data/_utils/worker\.py:_worker_loop$|data/dataloader\.py:_get_data$'
-    says: 'Training waits for its {workers}, and there is no core for another'
+    says: 'Training waits for its {workers}, and there is no free core for another worker'
     fix: 'make that line cheaper, do its work once and save the result, move it to the GPU, or ask for more cores. If it only waits, more workers do help'
   - if: [slow]
     frames: 'py_dataset_adapter\.py|keras/.*data_utils\.py'

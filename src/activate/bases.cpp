@@ -50,7 +50,8 @@ std::vector<File> hold_bases(const fs::path& stack) {
   for (const fs::path& base : bases_of(stack)) {
     std::optional<File> held = hold(generation_of(real_path(base)));
     if (!held)
-      throw failure(fmt::format("the base of {} is gone from {}", read_launch(stack).name, base.string()),
+      throw failure(fmt::format("the base environment of {} is no longer in {}", read_launch(stack).name,
+                                base.string()),
                     "run `envforge create` in the project's folder");
     files.push_back(std::move(*held));
   }

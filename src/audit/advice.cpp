@@ -115,7 +115,7 @@ Fix Advice::add_library(const std::string& name, unsigned cuda) const {
   const plan::Component* component = component_with(name);
   const bool is_cudnn = binary::linux_name(name).starts_with("libcudnn");
   const std::string cudnn_major = name.substr(name.rfind('.') + 1);
-  if (component == nullptr && !is_cudnn) return {"install the package of NVIDIA's that has " + name};
+  if (component == nullptr && !is_cudnn) return {"install the NVIDIA package that has " + name};
   if (commands_.installer == Installer::envforge)
     return {is_cudnn ? fmt::format("set `cudnn: {}`, and run `envforge create`", cudnn_major)
                      : fmt::format(

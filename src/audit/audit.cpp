@@ -16,10 +16,10 @@ void judge_placeholder(const plan::Matrix& matrix, const PackageParts& package, 
       (plan::cuda_major_in(distribution.name) != 0 && !distribution.name.starts_with("nvidia-"));
   if (!is_empty(distribution) || !(is_for_gpu || distribution.version.starts_with("0.0."))) return;
   findings.push_back({Cause::python_package, is_for_gpu ? Severity::error : Severity::warning,
-                      package.label() + " is empty: it only holds the name",
+                      package.label() + " is an empty placeholder",
                       is_for_gpu
                           ? advice.other_build(package).text + "; its real releases may need a newer Python"
-                          : "if a package needs it, get it from its makers' own index"});
+                          : "if a package needs it, get it from its authors' own index"});
 }
 
 }  // namespace

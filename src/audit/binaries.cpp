@@ -24,7 +24,7 @@ std::string key_for(const std::string& name) {
 }
 
 std::string damage_of(const File& file, const Headers& headers) {
-  if (headers.state == Headers::State::damaged) return "it is cut short, or its headers are wrong";
+  if (headers.state == Headers::State::damaged) return "it is truncated, or its headers are wrong";
   if (headers.state != Headers::State::unknown) return {};
   // A linker's script and a library for macOS may have such a name too.
   const std::string start = file.read_at(0, 16);

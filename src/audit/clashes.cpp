@@ -49,7 +49,7 @@ Finding describe(const Clash& clash, const std::vector<const Distribution*>& on_
                                     on_gpu[0]->name + "==" + on_gpu[0]->version));
   return with_fix(
       Cause::version_conflict, severity,
-      fmt::format("{} {} and {} {} both own {}{}", clash.first->name, clash.first->version,
+      fmt::format("{} {} and {} {} both install {}{}", clash.first->name, clash.first->version,
                   clash.second->name, clash.second->version,
                   inside == std::string::npos ? example : example.substr(inside + 14),
                   clash.files.size() > 1 ? " and " + counted(clash.files.size() - 1, "other file") : ""),

@@ -22,7 +22,7 @@ void judge_system(const PackageParts& package, const host::Host& host, const Adv
   if (!package.all.empty() && std::ranges::all_of(package.all, is_foreign))
     findings.push_back(
         {Cause::wrong_library, Severity::error,
-         fmt::format("{} was built for another {} than {}", package.label(),
+         fmt::format("{} was built for a different {}, not for {}", package.label(),
                      package.all[0]->headers.is_pe == host.platform.is_windows() ? "processor" : "system",
                      package.all[0]->headers.is_pe == host.platform.is_windows()
                          ? host.platform.processor_name()

@@ -66,7 +66,7 @@ class LoadJudge {
     }
     if (misfit != nullptr)
       add(Cause::version_conflict, Severity::error,
-          fmt::format("was built for CUDA {}, and {}, which it loads, for CUDA {}", package_.cuda,
+          fmt::format("was built for CUDA {}, but it loads {}, which was built for CUDA {}", package_.cuda,
                       misfit->label(), misfit->cuda),
           advice_.other_build(package_));
     return misfit == nullptr;
@@ -106,8 +106,7 @@ class LoadJudge {
       }
     }
     if (!of_nvidia.empty()) judge_missing_cuda(of_nvidia);
-    const std::string system_fix =
-        "install the system's package, or the Python or conda package, that has it";
+    const std::string system_fix = "install a package that has it, from your system, PyPI or conda-forge";
     if (!others.empty())
       add(Cause::missing_library, Severity::error,
           fmt::format("needs {}, which neither the environment nor this machine has", short_list(others)),
@@ -169,7 +168,8 @@ class LoadJudge {
       fixes.push_back(advice_.add_library(name, cuda).text);
     }
     add(Cause::missing_library, Severity::error,
-        fmt::format("opens {} when it first uses the GPU, and the environment lacks that", short_list(names)),
+        fmt::format("loads {} when it first uses the GPU, but the environment does not have that library",
+                    short_list(names)),
         {advice_.commands().installer == Installer::envforge
              ? "run `envforge lock --upgrade` and `envforge create`, which add it unless the manifest rules "
                "it out"
@@ -192,7 +192,7 @@ class LoadJudge {
                        : fmt::format("libcudart.so.{}{}", package_.cuda, package_.cuda == 11 ? ".0" : "");
     if (!binaries_.system_has(runtime))
       add(Cause::missing_library, Severity::warning,
-          fmt::format("opens CUDA {} when it starts, and {} is not here, so it would use only the CPU",
+          fmt::format("loads CUDA {} when it starts, but {} is not here, so it would use only the CPU",
                       package_.cuda, runtime),
           {"install it together with its CUDA; `envforge init` writes a manifest for that"}, {runtime});
   }
@@ -259,11 +259,11 @@ class LoadJudge {
       const auto link = std::ranges::find_if(
           binary->links, [&](const Binary* each) { return has(report_.links, each->owner->name); });
       const PackageParts& other = package_of(**link);
-      return add(
-          Cause::wrong_library, package_.cuda != 0 || other.cuda != 0 ? Severity::error : Severity::warning,
-          fmt::format("was built for another release than {}: {} needs the symbol {}, which is not there",
-                      other.label(), binary->name(), example->substr(0, 120)),
-          advice_.rebuild(package_, other.label()));
+      return add(Cause::wrong_library,
+                 package_.cuda != 0 || other.cuda != 0 ? Severity::error : Severity::warning,
+                 fmt::format("was not built for {}: {} needs the symbol {}, which that release does not have",
+                             other.label(), binary->name(), example->substr(0, 120)),
+                 advice_.rebuild(package_, other.label()));
     }
   }
 

@@ -163,7 +163,7 @@ class DeepCheck {
 
   /// Returns why the part cannot run at all, or nothing.
   [[nodiscard]] std::string obstacle_to(const DeepPart& part) const {
-    if (subject_.targets.empty()) return "no GPU has passed the smoke-train";
+    if (subject_.targets.empty()) return "no GPU has passed the basic training test";
     if (part.runs == DeepPart::Runs::on_pairs && whole_gpus().size() < 2)
       return "it needs two GPUs, and MIG instances do not count";
     if (part.runs == DeepPart::Runs::in_frameworks && subject_.frameworks.empty())
@@ -291,7 +291,7 @@ class DeepCheck {
           run = blank_run(part.name, {target}, "it sees no GPU");
         // A site's own probe may not know the argument.
         if (run.verdict == Verdict::passed && run.figures.empty())
-          run = blank_run(part.name, {target}, "its probe has no test of a compiler");
+          run = blank_run(part.name, {target}, "envforge has no compiler test for this framework");
         run.note = library.title + (run.note.empty() ? "" : ": " + run.note);
       }
     }

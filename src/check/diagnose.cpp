@@ -86,7 +86,7 @@ Faults diagnose(const std::string& what, const Complaint& complaint, const Insta
 
 Finding needs_driver(const std::string& what) {
   return {Cause::harmless, Severity::info,
-          what + " was not tested: it links the driver's " + host::driver_library + ", which is not here",
+          what + " was not tested: it needs the driver's " + host::driver_library + ", which is not here",
           "run `envforge check` on a machine with a GPU"};
 }
 
@@ -118,7 +118,7 @@ Faults diagnose_ending(const std::string& who, const Transcript& transcript,
   constexpr int killed = 9;
   if (finished.signal == killed)
     return one(FaultOwner::host, {Cause::host_resources, Severity::error, message,
-                                  "the kernel or the scheduler has killed it, most likely for want of RAM: "
+                                  "the system or the scheduler killed it, most likely because RAM ran out: "
                                   "see `dmesg | grep -i oom`, or give the job more memory"});
   return by_text("", finished.err, message, unexplained_crash(installation), installation);
 }

@@ -143,7 +143,7 @@ void check_framework(const Library& library, const Installation& installation,
       faults.environment.push_back(
           {Cause::gpu_hidden, Severity::error,
            fmt::format("{} lists a GPU, but trained the {} model on the CPU", title, said[0]),
-           "look for a variable that pins it to the CPU"});
+           "look for a variable that forces it onto the CPU, such as CUDA_VISIBLE_DEVICES"});
   }
   for (const Strings& said : transcript.all("model-failure")) {
     run.models.push_back({said[0], false, "", 0, 0});

@@ -50,11 +50,10 @@ Finding slow_copies(const PartRun& run, const IdenticalHosts& group, const std::
         "`nvidia-smi -q | grep -i replay` shows errors on the link, and `lspci -vv` a narrow link further "
         "up; reseat the card and its riser"};
   }
-  return {
-      Cause::host_resources, Severity::warning,
-      message + (run.is_shared ? ", but other programs are using it too" : ""),
-      "many servers and cloud machines have a narrower link between the CPU and the GPU's switch, and then "
-      "nothing is wrong. `lspci -tv` shows the way; compare with another machine of this kind"};
+  return {Cause::host_resources, Severity::warning,
+          message + (run.is_shared ? ", but other programs are using it too" : ""),
+          "many servers and cloud machines have a narrower link between the CPU and the GPU's switch, and "
+          "then nothing is wrong. `lspci -tv` shows the links; compare with another machine of this kind"};
 }
 
 void judge_link(PartRun& run, const IdenticalHosts& group, Findings& findings) {
@@ -62,11 +61,12 @@ void judge_link(PartRun& run, const IdenticalHosts& group, Findings& findings) {
   const double width = figure_of(run, "link_width");
   const double link = link_speed(generation, width);
   const double measured = copy_speed(run);
-  if (link == 0) return add_note(run, "the speed was not judged, as the driver does not describe the link");
+  if (link == 0)
+    return add_note(run, "the speed was not rated, because the driver does not describe the PCIe link");
   if (figure_of(run, "encrypted") != 0)
-    return add_note(run, "the speed was not judged, as the copies are encrypted");
+    return add_note(run, "the speed was not rated, because the copies are encrypted");
   if (measured > link)
-    return add_note(run, "the copies were faster than the PCIe link, so they take another way");
+    return add_note(run, "the copies were faster than the PCIe link allows, so they use another link");
 
   const std::string gpu = run.gpus[0].label();
   if (measured < link / 4) {
@@ -88,7 +88,7 @@ void judge_link(PartRun& run, const IdenticalHosts& group, Findings& findings) {
 
 void judge_throttling(PartRun& run, const IdenticalHosts& group, Findings& findings) {
   const double samples = figure_of(run, "samples");
-  if (samples == 0) return add_note(run, "throttling was not judged, as the driver does not report it");
+  if (samples == 0) return add_note(run, "throttling was not checked, because the driver does not report it");
   const host::Device& gpu = run.gpus[0];
   const auto describe = [&](const char* name, std::string_view what) {
     return fmt::format("{} {} in {} of {} samples. It reached {} C, and ended at {} of {} MHz", gpu.label(),
@@ -97,9 +97,9 @@ void judge_throttling(PartRun& run, const IdenticalHosts& group, Findings& findi
   };
   const auto add_fault = [&](const char* name, std::string_view what, const char* fix) {
     if (gpu.throttles_by_design && much_faster(run, group, product_speed) == nullptr) {
-      findings.push_back(
-          {Cause::host_resources, Severity::warning, describe(name, what),
-           "sound cards of this model do that under load, and NVIDIA's own diagnostic excuses it"});
+      findings.push_back({Cause::host_resources, Severity::warning, describe(name, what),
+                          "this model does that under load even when it is healthy, and NVIDIA's own "
+                          "diagnostic accepts it"});
     } else {
       findings.push_back({Cause::hardware, Severity::error, describe(name, what), fix});
     }
@@ -108,7 +108,7 @@ void judge_throttling(PartRun& run, const IdenticalHosts& group, Findings& findi
     add_fault("overheated_samples", "overheated and cut its clock",
               "check its fans, its heat sink and the airflow");
   } else if (figure_of(run, "power_brake_samples") > 0) {
-    add_fault("power_brake_samples", "was braked by the power supply",
+    add_fault("power_brake_samples", "was slowed down by the power supply",
               "check the power supply and the card's cables");
   } else if (figure_of(run, "slowdown_samples") * 2 > samples) {
     // A single sample may have this reason only because the clock was changing.
@@ -132,7 +132,8 @@ void judge_memory_errors(const PartRun& run, Findings& findings) {
                           fix});
   };
   constexpr const char* replace =
-      "do not train on this GPU; `nvidia-smi -q -d ECC,ROW_REMAPPER` has the figures for its supplier";
+      "do not train on this GPU; `nvidia-smi -q -d ECC,ROW_REMAPPER` prints the error counts that the vendor "
+      "will ask for";
   constexpr const char* reboot =
       "reboot, so that the driver retires the bad memory, and run this check again";
   add_if("uncorrected_errors", Severity::error, "had ERRORS during the test", replace);

@@ -77,8 +77,8 @@ void compare_part_names(const Installation& installation, const LibraryFiles& li
     const Version part = libraries.version_of(stem);
     if (whole.empty() || part.starts_with(whole) || whole.starts_with(part)) continue;
     findings.push_back({Cause::wrong_library, Severity::error,
-                        fmt::format("{} is of cuDNN {}, and libcudnn of {}", libraries.find(stem).string(),
-                                    part.text(), whole.text()),
+                        fmt::format("{} belongs to cuDNN {}, but libcudnn belongs to cuDNN {}",
+                                    libraries.find(stem).string(), part.text(), whole.text()),
                         installation.repair});
   }
 }
@@ -153,15 +153,17 @@ Finding loaded_from_outside(const Installation& installation, const fs::path& fi
   for (const auto& [library, version] : report.versions) {
     if (library == "cudnn" && !installation.stack && has_own_copy && name.starts_with("libcudnn_") &&
         name.ends_with(".so." + version))
-      return {Cause::harmless, Severity::info,
-              message + ". It is of the same release, and cuDNN prefers it for its longer name",
-              "nothing needs fixing; an environment that envforge makes has those names itself"};
+      return {
+          Cause::harmless, Severity::info,
+          message +
+              ". It is the same release. cuDNN takes that copy because its file name has the full version",
+          "nothing needs fixing; environments that envforge makes have such file names themselves"};
   }
   const fs::path packages = installation.roots.at(0).parent_path();
   if (!installation.stack && !has_own_copy && packages.filename() == "site-packages" &&
       is_within(file, packages))
-    return {Cause::harmless, Severity::info, message + ". A package of the same Python brings it",
-            "nothing needs fixing"};
+    return {Cause::harmless, Severity::info,
+            message + ". A package that is installed in the same Python provides it", "nothing needs fixing"};
   return {Cause::wrong_library, severity, message,
           std::string(on_windows ? "delete that copy if it is in Windows's own folder"
                                  : "look for it in LD_PRELOAD and LD_LIBRARY_PATH") +

@@ -81,7 +81,7 @@ struct ToolchainRun {
 };
 
 /// The results that a check takes from an earlier generation, because nothing that they depend on has
-/// changed. CUDA's own libraries are always among them.
+/// changed. If the stack has CUDA, its libraries are always among them.
 struct CarriedOver {
   unsigned generation = 0;
   Verdict gpu = Verdict::not_tested;
@@ -89,6 +89,8 @@ struct CarriedOver {
   Strings frameworks{};
   Strings packages{};
   std::string earlier_report{};  ///< as JSON
+  bool has_cuda = true;
+  bool is_from_base = false;  ///< `generation` is one of the base of a layer
 };
 
 /// One part of the deep check, on one GPU or on a pair. It has no GPU if none could be tested.

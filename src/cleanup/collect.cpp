@@ -93,7 +93,7 @@ class Collector {
     try {
       collect_generations(environment);
     } catch (const NewerFormat& error) {
-      reporter_.warn(fmt::format("keeping all of {}, as {}", environment.name(), error.what()));
+      reporter_.warn(fmt::format("keeping all of {}, because {}", environment.name(), error.what()));
     }
   }
 
@@ -192,9 +192,10 @@ class Collector {
     std::set<std::string> keys;
     for (const Environment& environment : environments()) {
       if (!environment.is_reachable()) {
-        reporter_.warn(fmt::format(
-            "keeping all packages, as {} is at {}, which is missing; mount it, or run `envforge remove {}`",
-            environment.name(), environment.prefix().string(), environment.name()));
+        reporter_.warn(
+            fmt::format("keeping all packages, because {} is at {}, which is missing; mount it, or run "
+                        "`envforge remove {}`",
+                        environment.name(), environment.prefix().string(), environment.name()));
         return std::nullopt;
       }
       const std::optional<Generation> current = environment.current();
@@ -207,8 +208,8 @@ class Collector {
         // Another command may just have removed it.
         if (!own && is_kept()) {
           reporter_.warn(
-              fmt::format("keeping all packages, as the records of {0}@{1} cannot be read; `envforge verify "
-                          "{0}` says what to do",
+              fmt::format("keeping all packages, because the records of {0}@{1} cannot be read; `envforge "
+                          "verify {0}` says what to do",
                           environment.name(), generation.number()));
           return std::nullopt;
         }
@@ -224,7 +225,8 @@ class Collector {
     constexpr std::size_t batch = 256;  // each lock is an open file
     const Claim all = claim(store_.pin_path_of_all());
     if (!all.is_ours)
-      return reporter_.note("Keeping every package: another envforge is installing very many");
+      return reporter_.note(
+          "Keeping every package for now, because another envforge is in the middle of a large install");
     Strings keys = store_.keys();
     std::erase_if(keys, [&](const std::string& key) {
       return options_.spared.contains(key) || (options_.only && !options_.only->contains(key));

@@ -19,7 +19,7 @@ unsigned Arguments::number(const std::string& name, unsigned fallback) const {
   if (!has(name)) return fallback;
   const auto value = parse_number(get(name));
   if (!value || *value > 10'000'000)
-    throw bad_input(fmt::format("`{}` is not a value for {}", get(name), name),
+    throw bad_input(fmt::format("`{}` is not a valid value for {}", get(name), name),
                     "give a whole number, up to ten million");
   return static_cast<unsigned>(*value);
 }

@@ -20,7 +20,7 @@ std::string pointer_for_command(const std::string& word) {
         {"uninstall", "`envforge drop PKG` takes a package out"},
         {"rm delete destroy",
          "`envforge drop PKG` takes a package out, and `envforge remove NAME` removes an environment"},
-        {"upgrade up", "`envforge update` raises versions, and `envforge outdated` shows which it would"},
+        {"upgrade up", "`envforge update` upgrades packages, and `envforge outdated` shows which it would"},
         {"tasks", "`envforge task` lists the tasks, and `envforge task NAME` runs one"},
         {"ls envs", "`envforge list` shows the environments, and `envforge packages` their packages"},
         {"env",
@@ -58,8 +58,7 @@ std::string pointer_for_options(const std::string& command, const Strings& typed
         {"create:--python", "put `python: VERSION` into the manifest"},
         {"add:-r add:--requirement add:--requirements",
          "list the file under `requirements` in the manifest, and run `envforge create`"},
-        {"add:-U add:--upgrade lock:-P lock:--upgrade-package",
-         "`envforge update PKG` raises a package's version"},
+        {"add:-U add:--upgrade lock:-P lock:--upgrade-package", "`envforge update PKG` upgrades a package"},
         {"add:-c add:--channel create:-c create:--channel",
          "`envforge add --conda PKG` takes a package from conda-forge; other channels go under `channels` in "
          "the manifest"},

@@ -28,8 +28,10 @@ Options host_options() {
 
 Options mirror_options() {
   return {{"--mirror", Option::Kind::value,
-           "Fetch everything from this mirror, and contact nothing else; or `none`", "URL|DIR"},
-          {"--offline", Option::Kind::flag, "Use only the store, the cache and a mirror folder"}};
+           "Download everything from this mirror and nowhere else. `none` turns a configured mirror off",
+           "URL|DIR"},
+          {"--offline", Option::Kind::flag,
+           "Use no network: only what has been downloaded before, or a mirror that is a folder"}};
 }
 
 Options source_options() {
@@ -49,19 +51,21 @@ Options install_options() {
   return check_options() +
          Options{{"-j,--jobs", Option::Kind::value,
                   "How many build steps run side by side (default: one for each core)", "N"},
-                 {"--no-check", Option::Kind::flag, "Skip the audit and the check"},
+                 {"--no-check", Option::Kind::flag, "Do not test the new environment"},
                  {"--force", Option::Kind::flag, "Switch to the new generation even if its check fails"},
                  {"--drop-extras", Option::Kind::flag,
                   "Leave out the packages, files and edits that were added by hand"}};
 }
 
 Options locked_option() {
-  return {{"--locked", Option::Kind::flag, "Fail rather than write or change the lock"}};
+  return {{"--locked", Option::Kind::flag,
+           "Install exactly what the lock says, and fail if it is missing or out of date"}};
 }
 
 Options users_option() {
   return {{"--users", Option::Kind::values,
-           "Keep what is in use in these home folders, or in these results of `check --json`", "PATH"}};
+           "Keep the packages that these users need: give their home folders, or results of `check --json`",
+           "PATH"}};
 }
 
 HostOptions read_host_options(const Arguments& arguments) {

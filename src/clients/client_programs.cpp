@@ -105,8 +105,8 @@ class PrivateCopy {
     }
     throw failure(
         fmt::format("{}, and fetching a private copy failed: {}", what_path_has(), join(failures, "\n")),
-        fmt::format("put {} {} or later on PATH; `envforge doctor` shows the proxy, the certificates and the "
-                    "channel in force",
+        fmt::format("put {} {} or later on PATH; `envforge doctor` shows which proxy, certificates and "
+                    "channel are in use",
                     name_, facts_["oldest"].text()));
   }
 

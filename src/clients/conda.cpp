@@ -21,7 +21,7 @@ namespace {
 using nlohmann::json;
 
 constexpr const char* check_connection =
-    "check the network; `envforge doctor` shows the proxy, the certificates and the channel in force";
+    "check the network; `envforge doctor` shows which proxy, certificates and channel are in use";
 
 std::string connection_in_force(const Clients& clients) {
   using site::Kind;
@@ -56,7 +56,7 @@ std::string channel_of(const Clients& clients, const json& record, const Strings
   const auto leads_to_it = [&](const std::string& address) { return plain(url).starts_with(plain(address)); };
   if (!channels.empty() && !contains(url, "conda-forge") &&
       std::ranges::none_of(clients.channel_urls("conda-forge"), leads_to_it))
-    throw failure(fmt::format("{} is from none of the manifest's channels", redact(url)),
+    throw failure(fmt::format("{} does not come from any of the manifest's channels", redact(url)),
                   "write that channel's address under `channels`");
   return {};
 }
@@ -255,7 +255,7 @@ CondaAnswer solve_once(const Clients& clients, const Strings& specs, const Platf
       records.push_back(read_record(record, channel_of(clients, record, channels)));
     return {records};
   } catch (const json::exception& error) {
-    throw failure(fmt::format("micromamba's answer is not understood ({})", error.what()),
+    throw failure(fmt::format("envforge cannot read micromamba's output ({})", error.what()),
                   "use micromamba 2.9 or later");
   }
 }

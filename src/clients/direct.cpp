@@ -76,7 +76,7 @@ Package direct_package(const Locations& locations, const manifest::Requirement& 
   if (is_folder(path)) return {solved.name, version, LocalPath{location.address, requirement.editable, ""}};
   if (requirement.editable)
     throw bad_input(fmt::format("{} is a file, and only a folder can be editable", location.address),
-                    "take `-e` away");
+                    "remove the `-e`");
   return {solved.name, version, LocalPath{location.address, false, sha256_of_file(path)}};
 }
 

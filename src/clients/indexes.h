@@ -46,6 +46,6 @@ constexpr const char* raise_limits =
     "raise the limits that `ulimit -a` shows, or run this in a job that has more memory";
 
 constexpr const char* check_index_connection =
-    "check the network; `envforge doctor` shows the proxy, the certificates and the indexes in force";
+    "check the network; `envforge doctor` shows which proxy, certificates and indexes are in use";
 
 }  // namespace envforge

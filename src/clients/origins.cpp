@@ -48,11 +48,10 @@ void require_extra_index(const Clients& clients, const Packages& packages, const
     if (package.is_from(Registry::extra_index)) names.push_back(package.name);
   }
   if (names.empty()) return;
-  throw failure(
-      fmt::format("the lock takes {} from an extra index in its author's settings, and this machine "
-                  "has none:\n{}",
-                  join(names, ", "), error.what()),
-      "ask the author for that index, and add it to `indexes` in the manifest");
+  throw failure(fmt::format("the lock takes {} from an extra index that was set up on its author's machine, "
+                            "but not on this one:\n{}",
+                            join(names, ", "), error.what()),
+                "ask the author for that index, and add it to `indexes` in the manifest");
 }
 
 class Fetcher {

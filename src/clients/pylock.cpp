@@ -54,7 +54,7 @@ std::vector<PylockEntry> parse_pylock(std::string_view text) {
   try {
     root = toml::parse(text);
   } catch (const toml::parse_error& error) {
-    throw failure(fmt::format("uv's lock is not understood ({})", error.description()),
+    throw failure(fmt::format("envforge cannot read the lock that uv wrote ({})", error.description()),
                   "use uv 0.10.12 or later");
   }
   std::vector<PylockEntry> entries;

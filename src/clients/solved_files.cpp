@@ -45,6 +45,12 @@ Package with_file(const Clients& clients, const PipProblem& problem, const Pyloc
   const bool is_from_mirror = file.registry != Registry::index && !clients.locations().mirror.empty();
   const Package* locked = locked_with_file(problem, file.path);
   if (file.size == 0 && locked != nullptr && locked->file().sha256 == file.sha256) file.size = locked->size();
+  // The page that lists a borrowed file states no size, but PyPI did.
+  if (const auto borrowed = problem.indexes.borrowed.find(entry.name);
+      file.size == 0 && borrowed != problem.indexes.borrowed.end()) {
+    const auto same = std::ranges::find(borrowed->second, listed.name, &PylockFile::name);
+    if (same != borrowed->second.end()) file.size = same->size;
+  }
   // A mirror does not say where its files came from.
   if (is_from_mirror && locked != nullptr && locked->is_from(Registry::extra_index) &&
       locked->file().sha256 == file.sha256)

@@ -75,8 +75,8 @@ UvFailure read_failure(const Clients& clients, const PipProblem& problem, const 
   if (why.kind == UvFailure::Kind::refused)
     throw failure("a server has refused uv's request:\n" + said,
                   "correct the address, or the password or token for it, which may have expired; ~/.netrc "
-                  "can hold it. If an "
-                  "index refuses every name that it lacks, list its `packages` under `indexes`");
+                  "can hold it. Some indexes answer like this for any package that they do not have; then "
+                  "list that index's `packages` under `indexes`");
   if (why.kind == UvFailure::Kind::out_of_resources)
     throw failure("uv has run out of memory, threads or open files:\n" + error_output(finished),
                   raise_limits);
@@ -201,9 +201,9 @@ void require_same_packages(const Clients& clients, const PipProblem& problem, co
     }
     if (is_another)
       throw failure(
-          fmt::format(
-              "no index here has the locked file of {0} {1}, so the {0} {2} that one has may be a stranger's",
-              package.name, earlier->version, package.version),
+          fmt::format("none of your indexes has the locked file of {0} {1}. One has {0} {2}, but that may be "
+                      "a different package with the same name",
+                      package.name, earlier->version, package.version),
           fmt::format("if it came from a private index, add that to `indexes`; if this is the package that "
                       "you mean, run `envforge update {}`",
                       package.name));
@@ -239,12 +239,24 @@ PipAnswer answer_of(const Clients& clients, const PipProblem& problem,
   return answer;
 }
 
+/// uv says when an index has kept it from looking further, but not when a place under `find_links` has.
+UvFailure with_names_on_links(const Clients& clients, const PipProblem& problem, UvFailure failure) {
+  if (problem.indexes.find_links.empty()) return failure;
+  for (const std::string& name : failure.with_other_versions) {
+    PipProblem alone = about_only(problem, {name});
+    alone.indexes = {.find_links = problem.indexes.find_links, .without_pypi = true};
+    if (run_uv(clients, alone).finished.ok()) failure.on_one_index.push_back(name);
+  }
+  return failure;
+}
+
 PipAnswer solve(const Clients& clients, PipProblem problem) {
   UvRun run = run_uv(clients, problem);
   // Each round adds a file of PyPI, and a problem needs few of those.
   for (int round = 0; !run.finished.ok(); ++round) {
     const UvFailure why = read_failure(clients, problem, run.finished);
-    if (round == 100 || !fall_through(clients, problem, why)) return {std::nullopt, why};
+    if (round == 100 || !fall_through(clients, problem, why))
+      return {std::nullopt, with_names_on_links(clients, problem, why)};
     run = run_uv(clients, problem);
   }
   PipAnswer answer = answer_of(clients, problem, run.entries);

@@ -43,7 +43,8 @@ using EditKind = PackageEdit::Kind;
 Options editing_options() {
   const Options own{
       {"--manifest", Option::Kind::value, "Edit this manifest, not the nearest envforge.yaml", "FILE"},
-      {"--relax", Option::Kind::flag, "If the pins cannot be installed together, move as few as possible"},
+      {"--relax", Option::Kind::flag,
+       "If the pinned versions cannot be installed together, change as few as possible"},
       {"--dry-run", Option::Kind::flag, "Say what would change, and change nothing"}};
   return own + environment_options() + locked_option() + host_options() + source_options() +
          install_options() + json_option();
@@ -104,11 +105,11 @@ Exit edit_as(const Arguments& arguments, Workspace& workspace, Terminal& termina
 
 Command add_command() {
   const Options own{{"PKG", Option::Kind::values,
-                     "A requirement as pip takes it, or the name of a package that was installed by hand"},
+                     "A package, written as for pip, or the name of a package that was installed by hand"},
                     {"-e,--editable", Option::Kind::values,
                      "Install this folder as an editable package; repeatable", "DIR"},
                     {"--conda", Option::Kind::flag, "Take the packages from conda-forge"}};
-  return {"add", "Add packages to the project's manifest, lock and environment",
+  return {"add", "Install packages, and add them to the manifest and the lock",
           "envforge add pandas 'numpy<2'", own + editing_options(), edit_as<EditKind::add>};
 }
 
@@ -116,14 +117,14 @@ Command drop_command() {
   const Options own{
       {"PKG", Option::Kind::values, "A package of the manifest, or one that was installed by hand"},
       {"--conda", Option::Kind::flag, "Look for the packages only in the manifest's `conda` list"}};
-  return {"drop", "Take packages out of the project", "envforge drop pandas", own + editing_options(),
-          edit_as<EditKind::drop>};
+  return {"drop", "Uninstall packages, and take them out of the manifest and the lock",
+          "envforge drop pandas", own + editing_options(), edit_as<EditKind::drop>};
 }
 
 Command update_command() {
   const Options own{
       {"PKG", Option::Kind::values, "A package, a framework, python, cuda or cudnn (default: everything)"}};
-  return {"update", "Raise versions as far as the manifest and the machine allow", "envforge update pandas",
+  return {"update", "Upgrade packages as far as the manifest and the machine allow", "envforge update pandas",
           own + editing_options(), edit_as<EditKind::update>};
 }
 

@@ -161,8 +161,8 @@ Command check_command() {
        "GPU"},
       {"--host", Option::Kind::values,
        "Also say whether the libraries have code for the GPUs in this host file; repeatable", "FILE"},
-      {"--driver", Option::Kind::value, "Has no effect: only this machine's driver can be tested",
-       "VERSION"}};
+      {"--driver", Option::Kind::value,
+       "Accepted but ignored, because only this machine's driver can be tested", "VERSION"}};
   return {"check", "Test an environment by training in it, and say what is wrong",
           "envforge check vision --require-gpu",
           optional_name_option() + own + check_options() + json_option(), run_checks};

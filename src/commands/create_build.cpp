@@ -42,7 +42,7 @@ plan::ServedStacks stacks_with_hosts(Workspace& workspace, const Generation& cur
       throw NoStack(
           fmt::format(
               "the stack of {} does not fit {}; `envforge create` with these hosts plans one that does",
-              request.recipe.name, host.name),
+              request.recipe.name, host.label()),
           plan::check_fit(matrix, manifest, installed[0].entry.choice, host));
   }
   return plan::arrange(matrix, installed, plan::with_others(installed, wanted));

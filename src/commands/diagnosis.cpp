@@ -117,7 +117,7 @@ logs::Evidence about_module(const Generation& project, const logs::Suspicion& su
   for (const Generation& layer : project.with_bases()) {
     if (!layer.site_packages().empty() &&
         (is_folder(layer.site_packages() / module) || is_file(layer.site_packages() / (module + ".py"))))
-      return {"this project's environment has it, so another Python was started",
+      return {"this project's environment has that module, so the program was started with another Python",
               "start the program with `envforge run`, as in `envforge run train.py`; in an editor, choose "
               "the environment's Python",
               true};

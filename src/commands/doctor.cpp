@@ -71,17 +71,18 @@ std::string format_facts(const StringMap& facts) {
 std::string format_diagnosis(const Diagnosis& diagnosis, bool of_log, bool of_environment) {
   std::string text = format_facts(diagnosis.facts) + format_findings(diagnosis.findings);
   if (!diagnosis.unexplained.empty())
-    text += "Not recognised; no rule knows these errors:\n  " + join(diagnosis.unexplained, "\n  ") + "\n";
+    text += "envforge does not know these errors:\n  " + join(diagnosis.unexplained, "\n  ") + "\n";
   if (of_log && !of_environment && diagnosis.audit)
     text +=
         fmt::format("The evidence is from {}, which the log points to.\n", diagnosis.environment.string());
   if (!diagnosis.next_command.empty())
-    return text +
-           fmt::format("The text does not decide the cause. On the machine that it comes from, run `{}`{}.\n",
-                       diagnosis.next_command,
-                       diagnosis.next_command.starts_with("envforge")
-                           ? ""
-                           : ", and give doctor its output together with the error");
+    return text + fmt::format(
+                      "This text is not enough to be sure of the cause. On the machine that it comes from, "
+                      "run `{}`{}.\n",
+                      diagnosis.next_command,
+                      diagnosis.next_command.starts_with("envforge")
+                          ? ""
+                          : ", and give doctor its output together with the error");
   if (has_error(diagnosis.findings)) return text;
   if (of_log && diagnosis.findings.empty())
     return text +
@@ -89,7 +90,7 @@ std::string format_diagnosis(const Diagnosis& diagnosis, bool of_log, bool of_en
            "them. `envforge check NAME` tests whether the installation is at fault.\n";
   if (of_log && !diagnosis.unexplained.empty())
     return text +
-           "envforge found no fault of the installation in this log. `envforge check NAME` tests it.\n";
+           "Nothing in this log points to a fault in the installation. `envforge check NAME` tests it.\n";
   if (of_log) return text + "Nothing that envforge recognised here is an error.\n";
   return text + (of_environment
                      ? "No error was found. Nothing was trained: `envforge check` does that, and `envforge "
@@ -150,9 +151,10 @@ Exit diagnose(const Arguments& arguments, Workspace& workspace, Terminal& termin
     write_forum_report(workspace, file,
                        {(options.is_log_alone() ? format_findings(diagnosis.host_findings) : "") + verdict,
                         builds, diagnosis.audit ? format_audit(*diagnosis.audit, diagnosis.host) : ""});
-    terminal.note(fmt::format(
-        "Wrote {}. Read it before you post it: only names and secrets of known shapes are removed.",
-        file.string()));
+    terminal.note(
+        fmt::format("Wrote {}. Read it before you post it: envforge removes only the names and secrets that "
+                    "it recognises.",
+                    file.string()));
   }
   return exit_for_check(!has_error(diagnosis.findings));
 }

@@ -74,7 +74,8 @@ void add_addresses(Workspace& workspace, const SourceOptions& options, const std
   source.exportable.addresses = find_file_addresses(supplier.clients(), packages, problem);
   if (!locations.mirror.empty())
     workspace.frontend().note(
-        fmt::format("The file leads to the mirror {}. With `--mirror none` it leads to the indexes.",
+        fmt::format("The file's addresses point to the mirror {}. With `--mirror none` they point to the "
+                    "package indexes.",
                     redact(locations.mirror)));
 
   const fs::path folder = real_path(output == "-" ? fs::path(".") : absolute_path(output).parent_path());

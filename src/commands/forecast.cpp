@@ -32,6 +32,17 @@ struct Forecast {
   bool uses_forward_compat = false;
 };
 
+/// The planner knows only the new driver, so its fixes lack the simplest one.
+void offer_todays_driver(const host::Host& today, Findings& findings) {
+  const std::string keep = fmt::format("keep today's driver, {}, which works", today.driver.text());
+  for (Finding& finding : findings) {
+    if (finding.severity != Severity::error) continue;
+    if (finding.alternatives.empty() && !finding.fix.empty()) finding.alternatives = {finding.fix};
+    finding.alternatives.insert(finding.alternatives.begin(), keep);
+    finding.fix = join(finding.alternatives, "; or ");
+  }
+}
+
 /// The hosts as they are today.
 host::Hosts hosts_today(Workspace& workspace, const HostOptions& options,
                         const plan::ServedStacks& installed) {
@@ -75,10 +86,10 @@ Forecast forecast_host(const plan::Matrix& matrix, const LockedSubject& subject,
     row.uses_forward_compat =
         plan::uses_forward_compat(plan::look_up(matrix, plan.after.stack, later.platform), later);
     if (!plan.is_locked)
-      row.findings.push_back(
-          {Cause::version_conflict, Severity::warning,
-           "the lock has no entry for this driver, so its packages have yet to be resolved",
-           "run `envforge lock` with this host and --driver before the upgrade"});
+      row.findings.push_back({Cause::version_conflict, Severity::warning,
+                              "the lock has no entry for this driver yet, so it is not certain that the "
+                              "packages will fit together",
+                              "run `envforge lock` with this host and --driver before the upgrade"});
   } catch (const NoStack& refusal) {
     row.findings = refusal.findings();
   }
@@ -87,10 +98,7 @@ Forecast forecast_host(const plan::Matrix& matrix, const LockedSubject& subject,
     row.findings.push_back(
         {Cause::harmless, Severity::info, "this host has no stack that fits it today either", ""});
   } else if (row.outcome == Forecast::Outcome::broken && !today.driver.empty()) {
-    row.findings.push_back(
-        {Cause::harmless, Severity::info,
-         fmt::format("it works with today's driver, {}, so you can also keep that", today.driver.text()),
-         ""});
+    offer_todays_driver(today, row.findings);
   }
   return row;
 }
@@ -143,7 +151,7 @@ std::string format_outcomes(const Forecasts& forecasts) {
   std::map<Strings, unsigned> namesakes;
   for (const Forecast& each : forecasts) {
     if (rows[0].size() == 2 || rows[0].back() != each.environment) rows[0].push_back(each.environment);
-    Strings host{each.host.name, each.host.summary()};
+    Strings host{each.host.label(), each.host.summary()};
     const unsigned number = namesakes[{host[0], host[1], each.environment}]++;
     const auto [place, is_new] = places.try_emplace({host[0], host[1], std::to_string(number)}, rows.size());
     if (is_new) rows.push_back(host);

@@ -39,7 +39,7 @@ std::vector<lock::Entry> entries_to_free(Workspace& workspace, const GarbageOpti
   if (!options.hosts.any()) {
     if (subject.lock.entries.size() == 1) return subject.lock.entries;
     throw bad_input(fmt::format("{} has {}", options.stack, counted(subject.lock.entries.size(), "stack")),
-                    "give --host the files of the machines whose stack is to be freed");
+                    "add --host, with the host files of the machines whose stack you want to free");
   }
   std::vector<lock::Entry> entries;
   for (const host::Host& host : choose_hosts(options.hosts, workspace.matrix(), workspace.machine().host)) {
@@ -50,7 +50,7 @@ std::vector<lock::Entry> entries_to_free(Workspace& workspace, const GarbageOpti
               : plan::entry_for(subject.lock, workspace.matrix(), subject.manifest, host);
     if (entry == nullptr)
       throw bad_input(
-          fmt::format("{} has no stack for {}", options.stack, host.name),
+          fmt::format("{} has no stack for {}", options.stack, host.label()),
           "free a stack before you prune the lock; or leave --stack out, to free all that nobody needs");
     if (std::ranges::find(entries, *entry) == entries.end()) entries.push_back(*entry);
   }
@@ -93,7 +93,7 @@ void note_users(const Home& home, const std::vector<lock::Entry>& entries, const
 CollectedGarbage collect_garbage(Workspace& workspace, GarbageOptions options) {
   CollectOptions& collecting = options.collecting;
   if (options.stack.empty() && options.hosts.any())
-    throw bad_input("the hosts say which stack to free, and no environment is named",
+    throw bad_input("--host chooses a stack to free, but you have not said of which environment",
                     "add --stack NAME, or --stack MANIFEST");
   const std::vector<lock::Entry> entries =
       options.stack.empty() ? std::vector<lock::Entry>() : entries_to_free(workspace, options);
@@ -160,7 +160,7 @@ Command gc_command() {
       {"--force", Option::Kind::flag, "In the shared store, free packages that other users may need"},
       {"--keep", Option::Kind::value, "Earlier generations to keep for rollback (default: 1)", "N"},
       {"--stack", Option::Kind::value,
-       "Free only the packages that this environment or manifest uses on the given hosts", "NAME"}};
+       "Free only the packages that this environment or manifest uses on the hosts of --host", "NAME"}};
   return {"gc", "Free disk space: delete old generations and unused packages", "envforge gc --dry-run",
           own + users_option() + host_options() + json_option(), collect};
 }

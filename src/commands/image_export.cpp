@@ -131,7 +131,8 @@ ExportedImage export_image(Workspace& workspace, const std::string& name, const 
     throw bad_input(name + " is for Windows, and an image runs Linux",
                     "create it from the same manifest on Linux or under WSL2, and export that");
   if (file == "-")
-    throw bad_input("an image is a large file, and no text to print", "name the file, as in `-o image.tar`");
+    throw bad_input("an image is a large binary file, so it cannot be printed",
+                    "name the file, as in `-o image.tar`");
   if (is_folder(file) || (present(file) && !force && !image::looks_like_image(file)))
     throw bad_input(file.string() + " exists, and is not an image", "give another path");
   if (disk::is_read_only(real_path(file).parent_path()))

@@ -27,10 +27,12 @@ Command import_command() {
       {"--extra", Option::Kind::values, "Add this extra or dependency group; dev is a Pipfile's dev-packages",
        "NAME"},
       {"--as-of", Option::Kind::value,
-       "Prefer packages as they were on this day (default for a folder: its last commit), or none", "DATE"},
+       "Prefer the releases that were current on this day; `none` means today (default for a folder: its "
+       "last commit)",
+       "DATE"},
       {"--name", Option::Kind::value, "The environment's name (default: the file's own, or its folder's)",
        "NAME"}};
-  return {"import", "Write a manifest from a project's files; nothing is executed",
+  return {"import", "Write a manifest from a project's files, without running its code",
           "envforge import . -o envforge.yaml", own + output_options(), import_file};
 }
 

@@ -137,14 +137,15 @@ std::string format_info(const std::string& name, const EnvironmentInfo& info) {
       {"Sources", join(sources, ", ")},
       {"libcuda", info.current.stack.forward_compat.empty()
                       ? ""
-                      : (info.uses_forward_compat ? "here, that of NVIDIA's forward-compatibility package"
-                                                  : "here, the system's own")},
+                      : (info.uses_forward_compat
+                             ? "on this machine, the one from NVIDIA's forward-compatibility package"
+                             : "on this machine, the system's own")},
       {"Planned for", info.planned_for.summary()},
       {"GPU check", std::string(name_of(info.current.verdict))},
-      {"Size", fmt::format("{} of its own, and {} shared", format_bytes(upkeep.size.own),
-                           format_bytes(upkeep.size.shared))},
+      {"Size", fmt::format("{} of its own, and {} shared with other environments",
+                           format_bytes(upkeep.size.own), format_bytes(upkeep.size.shared))},
       {"Made", readable_time(upkeep.made)},
-      {"Last used", upkeep.last_use ? readable_time(*upkeep.last_use) : "no use is known"},
+      {"Last used", upkeep.last_use ? readable_time(*upkeep.last_use) : "never, as far as envforge knows"},
       {"Activate", activation_command(info.path)},
       {"Module", on_windows ? ""
                             : fmt::format("module use {}; module load envforge/{}",

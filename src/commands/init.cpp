@@ -40,7 +40,8 @@ Exit init(const Arguments& arguments, Workspace& workspace, Terminal& terminal) 
   if (framework.empty()) framework = matrix.libraries.default_library().id;
   if (VersionSpec::parse(path.string()))
     throw bad_input(
-        fmt::format("`{}` looks like a version, but stands where the manifest's path does", path.string()),
+        fmt::format("`{}` looks like a version, but envforge expects the manifest's path in that place",
+                    path.string()),
         fmt::format("put it in quotes with the framework, as in --framework \"{} {}\"", framework,
                     path.string()));
   if (present(path))

@@ -136,7 +136,7 @@ EnvironmentInfo describe_environment(Workspace& workspace, const std::string& na
       info.generations.push_back(summary);
     } catch (const Error& error) {
       workspace.frontend().warn(
-          fmt::format("generation {} is left out, as {}", generation.number(), error.what()));
+          fmt::format("generation {} is left out, because {}", generation.number(), error.what()));
     }
   }
   info.files = readable_user_files(current);

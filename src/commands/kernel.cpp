@@ -49,7 +49,7 @@ Exit kernel(const Arguments& arguments, Workspace& workspace, Terminal& terminal
       as_json
           ? check::format_json(
                 {{"ok", true}, {"kernel", folder.filename().string()}, {"path", folder.string()}})
-          : fmt::format("Registered the kernel {} in {}.\nAny Jupyter or VS Code of yours lists it now.\n",
+          : fmt::format("Registered the kernel {} in {}.\nYou can now choose it in Jupyter and in VS Code.\n",
                         folder.filename().string(), folder.parent_path().string()));
   return Exit::done;
 }

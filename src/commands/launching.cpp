@@ -80,10 +80,10 @@ std::string updated(Workspace& workspace, const SyncOptions& options, Terminal& 
   // The error will speak of a manifest that the user has never seen.
   if (error.kind() != ErrorKind::failed && is_within(options.manifest, workspace.home().ad_hoc()))
     terminal.note(is_for_one_command(workspace.home(), options.manifest.parent_path().filename())
-                      ? "Below, the manifest stands for the packages of --with. Those cannot change the "
-                        "framework, Python or CUDA; `envforge add` can."
-                      : "Below, the manifest stands for the script's `# /// script` block, and `pip` for its "
-                        "`dependencies`.");
+                      ? "In the next message, \"the manifest\" means the packages that you gave to --with. "
+                        "They cannot change the framework, Python or CUDA; use `envforge add` for that."
+                      : "In the next message, \"the manifest\" means the script's `# /// script` block, and "
+                        "`pip` means its `dependencies`.");
   throw;
 }
 
@@ -106,7 +106,7 @@ std::string own_environment(const std::string& name, SyncOptions options, bool m
 Options launch_options() {
   const Options own{
       {"--cpu", Option::Kind::flag, "Hide the GPUs from the command"},
-      {"--no-update", Option::Kind::flag, "Use the environment as it is"},
+      {"--no-update", Option::Kind::flag, "Do not bring the environment up to date first"},
       {"--with", Option::Kind::values, "Add this package for this command only; repeatable", "PKG"},
       {"--relax", Option::Kind::flag,
        "If the pinned versions cannot run on this GPU, change as few as possible"},
@@ -167,7 +167,7 @@ Launch read_launch(const Arguments& arguments, Workspace& workspace) {
     launch.manifest = manifest_of_script(workspace, script);
     if (!launch.manifest.empty() && arguments.has("--locked"))
       throw bad_input(
-          "a script with inline metadata has no lock of yours, so --locked cannot hold it",
+          "--locked needs a lock file, and a script with a `# /// script` block has none",
           "leave --locked out; or make a project with a lock from it, with `envforge create SCRIPT.py`");
     if (launch.manifest.empty() && !nearest_manifest())
       launch.manifest = nearest_manifest(absolute_path(script).parent_path()).value_or("");

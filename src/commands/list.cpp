@@ -46,7 +46,7 @@ Exit list(const Arguments& arguments, Workspace& workspace, Terminal& terminal) 
     terminal.print(format_table(rows));
     if (!list.has_read_files)
       terminal.note(
-          "There are too many files to look at each. `envforge list --files` does, and finds damage.");
+          "There are many files, so they were not checked for damage. `envforge list --files` checks them.");
   }
   for (const ListedEnvironment& each : list.environments) {
     if (each.is_damaged && !each.error)
@@ -54,9 +54,9 @@ Exit list(const Arguments& arguments, Workspace& workspace, Terminal& terminal) 
   }
   if (notices.size() == 1) terminal.warn(notices[0]);
   if (notices.size() > 1)
-    terminal.warn(
-        fmt::format("the driver or GPUs have changed under {} environments; run `envforge regenerate --all`",
-                    notices.size()));
+    terminal.warn(fmt::format(
+        "the driver or GPUs have changed since {} environments were made; run `envforge regenerate --all`",
+        notices.size()));
   return Exit::done;
 }
 
@@ -65,7 +65,7 @@ Exit list(const Arguments& arguments, Workspace& workspace, Terminal& terminal) 
 Command list_command() {
   return {
       "list", "List the environments, with their sizes and their last use", "envforge list",
-      Options{{"--files", Option::Kind::flag, "Look at every file, however many environments there are"}} +
+      Options{{"--files", Option::Kind::flag, "Look for damaged files even if there are many environments"}} +
           json_option(),
       list};
 }

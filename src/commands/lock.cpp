@@ -78,7 +78,7 @@ Exit check_lock(const Arguments& arguments, Workspace& workspace, Terminal& term
                                 hosts.empty() ? "" : " for the same hosts"));
   if (!lock.outdated.empty())
     terminal.warn(
-        fmt::format("{} could not be locked again, and nothing installs it; `envforge lock --prune` drops it",
+        fmt::format("{} could not be locked again, so it is no longer used; `envforge lock --prune` drops it",
                     lock.outdated[0].summary()));
   terminal.print(arguments.has("--json")
                      ? check::format_json({{"ok", true}, {"lock", file.string()}, {"changed", false}})
@@ -95,7 +95,7 @@ Exit write_lock(const Arguments& arguments, Workspace& workspace, Terminal& term
     throw bad_input("--relax changes the manifest, which --dry-run forbids",
                     "`envforge plan --relax` changes nothing");
   if (arguments.has("--users") && !prune)
-    throw bad_input("--users says who has the entries that --prune drops",
+    throw bad_input("--users works only with --prune, where it shows who still uses the dropped entries",
                     "add --prune, or leave --users out");
   const SourceOptions sources = read_source_options(arguments);
   const plan::Matrix& matrix = workspace.matrix();
@@ -140,7 +140,7 @@ Exit write_lock(const Arguments& arguments, Workspace& workspace, Terminal& term
   for (const lock::Entry& entry : now.entries) {
     Strings takers;
     for (const host::Host& host : hosts) {
-      if (plan::entry_for(now, matrix, files.manifest(), host) == &entry) takers.push_back(host.name);
+      if (plan::entry_for(now, matrix, files.manifest(), host) == &entry) takers.push_back(host.label());
     }
     const std::uint64_t bytes = total_size(entry.packages());
     rows.push_back({entry.summary(), format_bytes(bytes), join(takers, ", ")});
@@ -174,16 +174,17 @@ Exit write_lock(const Arguments& arguments, Workspace& workspace, Terminal& term
 }  // namespace
 
 Command lock_command() {
-  return {"lock", "Record the exact files for a manifest in its lock, without installing",
-          "envforge lock lab.yaml --host node1.yaml --host node2.yaml",
-          project_options() +
-              Options{{"--upgrade", Option::Kind::flag, "Raise every version as far as the manifest allows"},
-                      {"--prune", Option::Kind::flag, "Drop the entries that none of the given hosts uses"},
-                      {"--check", Option::Kind::flag,
-                       "Change nothing, and exit with 2 if the lock is missing or out of date"},
-                      {"--dry-run", Option::Kind::flag, "Show the change, and write nothing"}} +
-              users_option() + host_options() + source_options() + json_option(),
-          write_lock};
+  return {
+      "lock", "Record the exact files for a manifest in its lock, without installing",
+      "envforge lock lab.yaml --host node1.yaml --host node2.yaml",
+      project_options() +
+          Options{{"--upgrade", Option::Kind::flag, "Upgrade every package as far as the manifest allows"},
+                  {"--prune", Option::Kind::flag, "Drop the entries that none of the given hosts uses"},
+                  {"--check", Option::Kind::flag,
+                   "Change nothing, and exit with 2 if the lock is missing or out of date"},
+                  {"--dry-run", Option::Kind::flag, "Show the change, and write nothing"}} +
+          users_option() + host_options() + source_options() + json_option(),
+      write_lock};
 }
 
 }  // namespace envforge::cli

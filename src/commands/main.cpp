@@ -196,7 +196,7 @@ Exit run_reporting(const Strings& words) {
   } catch (const Error& error) {
     return report(error);
   } catch (const Interrupted&) {
-    terminal.note("Interrupted. Every environment is as it was, or complete.");
+    terminal.note("Interrupted. No environment was left half changed.");
     return Exit::failed;
   } catch (const std::exception& error) {
     return report(failure(

@@ -43,7 +43,7 @@ Exit fill(const Arguments& arguments, Workspace& workspace, Terminal& terminal) 
   manifests.pop_back();
   const bool dry_run = arguments.has("--dry-run");
   if ((dry_run || arguments.has("--users")) && !arguments.has("--prune"))
-    throw bad_input("--dry-run and --users are about what --prune removes", "add --prune, or leave them out");
+    throw bad_input("--dry-run and --users work only with --prune", "add --prune, or leave them out");
 
   const lab::MirrorChanges changes =
       fill_for_each(arguments, dry_run ? Strings() : manifests, target, workspace);
@@ -129,9 +129,9 @@ Command mirror_command() {
           "envforge mirror lab.yaml /srv/envforge",
           collecting_options(
               Options{{"MANIFEST", Option::Kind::values, "The manifest, or several"},
-                      {"DIR", Option::Kind::value, "The mirror's folder, new or not"},
+                      {"DIR", Option::Kind::value, "The mirror's folder; it is created if it does not exist"},
                       {"--prune", Option::Kind::flag,
-                       "Then remove the files that none of these manifests' locks names"},
+                       "Also delete the mirror's files that none of these locks needs"},
                       {"--dry-run", Option::Kind::flag, "Say what --prune would remove, and who uses it"}} +
               users_option()),
           fill};

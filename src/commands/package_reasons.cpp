@@ -14,7 +14,7 @@ host::Host host_to_judge(Workspace& workspace, const Environment& environment, c
   const host::Hosts hosts =
       hosts_for(workspace, options, usual_host(workspace, environment.require_current()));
   if (hosts.size() > 1)
-    throw bad_input("this answer is for one machine", "give one --host, or several --gpu");
+    throw bad_input("this command can answer for only one machine", "give one --host, or several --gpu");
   return hosts.at(0);
 }
 

@@ -67,7 +67,8 @@ void add_results(const Strings& files, Reporter& reporter, FoundPackages& found)
     found.unread.push_back(result.host);
     reporter.warn(fmt::format("the packages of {} are not known: {}", result.host,
                               result.cause.empty()
-                                  ? "its result lists none, so check an environment there with this envforge"
+                                  ? "its result has no list of packages; run `envforge check NAME --json` "
+                                    "there again, with this version of envforge"
                                   : result.cause));
   }
 }

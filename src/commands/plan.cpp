@@ -68,7 +68,7 @@ std::string format_lab(const plan::Plan& plan) {
   host::Hosts unfit;
   for (const plan::HostPlan& each : plan.hosts) {
     if (!each.choice) unfit.push_back(each.host);
-    alike[each.host.summary()].push_back(each.host.name);
+    alike[each.host.summary()].push_back(each.host.label());
   }
   std::vector<Strings> rows{{"HOST", "HAS", "STACK"}};
   std::string details;
@@ -119,6 +119,16 @@ plan::Plan plan_of_layer(const plan::Matrix& matrix, const manifest::Manifest& l
   return plan;
 }
 
+/// The plan was made from the relaxed manifest, so it takes those versions for the user's own.
+void credit_relaxing(const Relaxations& changes, plan::Plan& plan) {
+  for (plan::HostPlan& host : plan.hosts) {
+    for (const Relaxation& change : changes) {
+      const auto reason = std::ranges::find(host.reasons, change.subject, &plan::Reason::key);
+      if (reason != host.reasons.end()) reason->why = "--relax chose it in place of " + change.from;
+    }
+  }
+}
+
 Exit show_plan(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
   const HostOptions options = with_site_hosts(workspace, read_host_options(arguments));
   const plan::Matrix& matrix = workspace.matrix();
@@ -131,10 +141,11 @@ Exit show_plan(const Arguments& arguments, Workspace& workspace, Terminal& termi
       arguments.has("--relax") ? relax_plan(matrix, file, chosen, terminal) : Relaxations();
   const manifest::Manifest wanted = project::parse_with_requirements(file.bytes, file.path, matrix);
   if (!wanted.remarks.empty())
-    terminal.note("Not imported from `requirements`:\n  " + join(wanted.remarks, "\n  "));
+    terminal.note("Not taken from the project's dependency files:\n  " + join(wanted.remarks, "\n  "));
   plan::Plan plan = wanted.base ? plan_of_layer(matrix, wanted, file.path, chosen)
                                 : plan::make_plan(matrix, wanted, chosen);
   if (!wanted.base) plan::suggest_forward_compat(matrix, wanted, plan);
+  credit_relaxing(changes, plan);
   // A broken driver does not change which stack fits, so here it is only a warning.
   for (Finding finding : machine.findings) {
     finding.severity = Severity::warning;
@@ -146,7 +157,7 @@ Exit show_plan(const Arguments& arguments, Workspace& workspace, Terminal& termi
     terminal.print(
         check::format_json({{"ok", plan.ok()}, {"hosts", hosts}, {"relaxed", relaxations_json(changes)}}));
   } else {
-    terminal.print(plan.hosts.size() == 1 ? format_detail(plan.hosts[0], plan.hosts[0].host.name)
+    terminal.print(plan.hosts.size() == 1 ? format_detail(plan.hosts[0], plan.hosts[0].host.label())
                                           : format_lab(plan));
   }
   return plan.ok() ? Exit::done : Exit::no_stack;
@@ -155,7 +166,7 @@ Exit show_plan(const Arguments& arguments, Workspace& workspace, Terminal& termi
 }  // namespace
 
 Command plan_command() {
-  return {"plan", "Say which stack fits, and why; offline, and without installing",
+  return {"plan", "Say which stack fits, and why. It downloads and installs nothing",
           "envforge plan --driver 580 --gpu 'GTX 1080 Ti'",
           project_options() + host_options() + json_option(), show_plan};
 }

@@ -271,8 +271,8 @@ Command regenerate_command() {
       optional_name_option()[0],
       {"--all", Option::Kind::flag, "Every environment"},
       {"--dry-run", Option::Kind::flag, "Say what would happen, and change nothing"},
-      {"--if-changed", Option::Kind::flag, "Skip environments whose driver and GPUs are as they were"},
-      {"--upgrade", Option::Kind::flag, "Take the best stack that the driver now allows"}};
+      {"--if-changed", Option::Kind::flag, "Skip environments whose driver and GPUs have not changed"},
+      {"--upgrade", Option::Kind::flag, "Move to the newest stack that the driver now allows"}};
   return {"regenerate",
           "After a driver update: keep the stack if it fits, or else change as little as possible",
           "envforge regenerate --all --dry-run --driver 590",

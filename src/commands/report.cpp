@@ -110,7 +110,7 @@ Command report_command() {
        "FILE"},
       {"--max-age", Option::Kind::value,
        "Mark a result as outdated if it is this much older than the newest (default: 24)", "HOURS"},
-      {"--lock", Option::Kind::value, "Mark the machines whose packages are not this lock's", "FILE"},
+      {"--lock", Option::Kind::value, "Mark the machines whose packages differ from this lock", "FILE"},
       {"--html", Option::Kind::optional, "Write one self-contained page, to this file or the standard output",
        "[FILE]"}};
   return {"report", "Put a lab's check results in one table",

@@ -57,21 +57,22 @@ Exit rollback(const Arguments& arguments, Workspace& workspace, Terminal& termin
   environment.switch_to(to);
   warn_of_old_shell(workspace, environment);
   if (!edits.empty())
-    terminal.warn(fmt::format("your changes to {}, such as {}, stay behind in generation {}",
-                              counted(edits.size(), "file"), edits[0], from.number()));
+    terminal.warn(
+        fmt::format("your changes to {}, such as {}, are not taken along, and remain in generation {}",
+                    counted(edits.size(), "file"), edits[0], from.number()));
 
   for (const PackageChange& change : by_hand) {
     if (!change.installed.empty() &&
         std::ranges::find(changes, change.name, &Difference::name) != changes.end())
-      terminal.warn(fmt::format("{} {} (installed by hand) stays behind in generation {}", change.name,
-                                change.installed, from.number()));
+      terminal.warn(fmt::format("{} {} (installed by hand) is not taken along, and remains in generation {}",
+                                change.name, change.installed, from.number()));
   }
   if (is_damaged)
     terminal.warn(fmt::format("generation {} is damaged or has been moved; run `envforge verify {} --repair`",
                               to.number(), name));
   if (to.stacks().size() < from.stacks().size())
     terminal.warn(fmt::format(
-        "generation {} has {}, and generation {} had {}; `envforge info {}` shows the hosts that it serves",
+        "generation {} has {}, and generation {} had {}; `envforge info {}` shows which hosts it is for",
         to.number(), counted(to.stacks().size(), "stack"), from.number(), from.stacks().size(), name));
   warn_of_machine(
       workspace, name,
@@ -85,7 +86,7 @@ Exit rollback(const Arguments& arguments, Workspace& workspace, Terminal& termin
                                 {"differences", differences_json(changes)}})
           : fmt::format("{0} is now generation {1}: {2}\n`envforge rollback {0} --to {3}` undoes this.\n{4}",
                         name, to.number(), own.record().stack, from.number(),
-                        is_held ? "`envforge run` stays with it until the manifest or its lock "
+                        is_held ? "`envforge run` keeps using this generation until the manifest or its lock "
                                   "changes, or you run `envforge create`.\n"
                                 : ""));
   return Exit::done;

@@ -66,7 +66,8 @@ Document write_runbook(Workspace& workspace, const std::string& given, const Hos
     const plan::Plan plan =
         require_plan(matrix, manifest, choose_hosts(hosts, matrix, workspace.machine().host));
     workspace.frontend().warn(
-        "the manifest has no current lock, so the page has the plan and no sizes; run `envforge lock` first");
+        "the lock is missing or out of date, so the page shows only the plan, without download sizes; run "
+        "`envforge lock` first");
     lock.entries.clear();
     for (const plan::Plan::Group& group : plan.groups()) {
       lock.entries.emplace_back().choice = group.choice;

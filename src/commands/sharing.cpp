@@ -58,9 +58,11 @@ Collected collect_files(Workspace& workspace, const fs::path& folder, const Shar
     consent.require(build::code_in_source_packages(
         entry, matrix, {}, public_packages(entry, manifest.rows.at(entry.choice.row), supplier)));
   }
-  workspace.frontend().note(
-      "CUDA and cuDNN are NVIDIA's. Their licences limit passing them on beyond your own organisation: "
-      "https://docs.nvidia.com/cuda/eula/");
+  if (std::ranges::any_of(lock.content().entries,
+                          [](const lock::Entry& entry) { return !entry.choice.stack.cuda.empty(); }))
+    workspace.frontend().note(
+        "CUDA and cuDNN are NVIDIA's. Their licences limit passing them on beyond your own organisation: "
+        "https://docs.nvidia.com/cuda/eula/");
   return {manifest, lock,
           lab::fill_mirror(folder, manifest, lock.content(), matrix, supplier, [&](const lock::Entry& entry) {
             return solver.install_for_building(entry, manifest);

@@ -33,7 +33,7 @@ Installed repair(Workspace& workspace, const Environment& environment, const Gen
                   damaged.create_advice());
   if (damaged.record().state != GenerationRecord::State::intact && sources.mirror.empty())
     workspace.frontend().warn(
-        "the record of where its packages came from is lost; if that was a mirror, give --mirror");
+        "envforge no longer knows where its packages came from; if it was a mirror, give --mirror");
   request.reason = InstallRequest::Reason::repair;
   inherit_check_options(damaged, request.options);
   Supplier supplier =
@@ -81,16 +81,16 @@ std::string format_verification(const std::string& name, const Verification& fou
   for (const auto& [path, package] : found.overwritten) overwritten[package].push_back(path);
   for (const auto& [package, paths] : overwritten)
     text += fmt::format(
-        "{0}, which was installed by hand, has written over these files of a locked package:\n{1}"
-        "`envforge drop {0}` undoes that, and so does a repair.\n",
+        "{0}, which was installed by hand, has overwritten these files of a locked package:\n{1}`envforge "
+        "drop {0}` undoes that, and so does a repair.\n",
         package, first_of(paths));
   if (!found.sharers.empty())
     text +=
         fmt::format("These share the damaged packages, so verify them too: {}\n", join(found.sharers, ", "));
   if (!packages.empty())
     text += "Python packages that were changed by hand:\n" + first_of(packages) +
-            "`envforge add PKG` adopts one into the manifest, and `envforge drop PKG` undoes one.\n";
-  if (!found.untracked.empty()) text += "Files that envforge did not make:\n" + first_of(found.untracked);
+            "`envforge add PKG` puts one into the manifest, and `envforge drop PKG` undoes one.\n";
+  if (!found.untracked.empty()) text += "Files that were added by hand:\n" + first_of(found.untracked);
   return text;
 }
 
@@ -149,7 +149,7 @@ Exit verify(const Arguments& arguments, Workspace& workspace, Terminal& terminal
     json.update({{"ok", ok}, {"repaired", ok && repaired}});
     terminal.print(check::format_json(json));
   } else if (!left.ok()) {
-    terminal.print("The repair has not mended everything. " + format_verification(name, left));
+    terminal.print("Not everything could be repaired. " + format_verification(name, left));
   } else if (repaired) {
     terminal.print(format_installed(*repaired));
   } else if (!ok) {

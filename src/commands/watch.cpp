@@ -74,7 +74,8 @@ void require_place_for_page(const fs::path& file) {
   const bool is_page =
       !present(file) || (is_file(file) && has({".html", ".htm"}, lower(file.extension().string())));
   if (!is_page)
-    throw bad_input(file.string() + " exists, and is not a page", "give --html a name that ends in .html");
+    throw bad_input(file.string() + " exists, and is not an HTML page",
+                    "give --html a name that ends in .html");
   if (disk::is_read_only(real_path(file).parent_path()))
     throw bad_input(fmt::format("the folder of {} is missing or cannot be written", file.string()),
                     "give --html another path");

@@ -61,7 +61,7 @@ class Watcher {
     result.places = doctor::find_places(result.stacks, result.observation, result.verdict, usable_cores());
     // The cure for the very line says more than the general advice.
     if (result.verdict.state == doctor::JobState::starved && !result.places.findings.empty())
-      result.verdict.findings[0].fix = "start with the line that is named next";
+      result.verdict.findings[0].fix = "look first at the line of your code that is named below";
     add_new(result.verdict.findings, result.places.findings);
     return result;
   }

@@ -18,7 +18,7 @@ class TreeDrawer {
 
   void add(const std::string& name) { draw(name, "", "", "", 0); }
   [[nodiscard]] std::string text() const {
-    return text_ + (has_repeats_ ? "(*) Its branches are shown above.\n" : "");
+    return text_ + (has_repeats_ ? "(*) Its dependencies are shown above.\n" : "");
   }
 
  private:

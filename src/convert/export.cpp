@@ -61,8 +61,8 @@ Strings requirements_of(const Exportable& source, bool with_hashes, Strings& lef
   for (const std::string& page : request.find_links) requirements.push_back("--find-links " + page);
   if (request.names_indexes() && !request.without_pypi && !with_hashes)
     left.emplace_back(
-        "which index each package is from: pip may take one of the same name and version from PyPI, and uv "
-        "does not");
+        "which index each package is from. pip may take a different package of the same name and version "
+        "from PyPI; uv does not");
   for (const auto& entry : lines) {
     if (!entry.second.empty()) requirements.push_back(join(words(redact(entry.second)), " "));
   }
@@ -145,8 +145,8 @@ Exported to_requirements(const Exportable& source) {
                     source.entry.python_series().text(), source.entry.platform.name());
   else
     exported.left.push_back(
-        fmt::format("the hashes: pip takes them for all packages or for none, and there is none for {}. "
-                    "--format pylock keeps those of the locked files",
+        fmt::format("the hashes, because pip needs one for every package and {} has none. --format pylock "
+                    "keeps the hashes",
                     join_with_or(unhashed)));
   for (const std::string& requirement : requirements_of(source, unhashed.empty(), exported.left))
     exported.text += requirement + "\n";
@@ -186,7 +186,7 @@ Exported to_environment_yml(const Exportable& source) {
   std::string variables;
   for (const auto& [name, value] : request_of(source).env) {
     if (contains(value, "${prefix}") || name == "PATH" || name == "LD_LIBRARY_PATH") {
-      exported.left.push_back(name + ", as conda can neither expand ${prefix} nor add to a path");
+      exported.left.push_back(name + ", because conda can neither expand ${prefix} nor add to a path");
     } else {
       variables += fmt::format("  {}: {}\n", name, yaml::quote(value));
     }

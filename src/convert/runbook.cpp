@@ -129,7 +129,7 @@ std::string format_machines(const manifest::Manifest& manifest, const std::vecto
     }
     if (!choice) notes.emplace_back("envforge plan with its host file says why");
     alike[{choice ? choice->stack.summary() : "None of these fits", host.summary(), join(notes, "; ")}]
-        .push_back(host.name);
+        .push_back(host.label());
   }
   std::string table = "\n## Machines\n\n| Machines | Each has | Stack | Notes |\n|---|---|---|---|\n";
   for (const auto& [cells, names] : alike)

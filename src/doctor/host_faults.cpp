@@ -75,7 +75,7 @@ class HostExaminer {
     if (!in_container() || !machine_.devices.empty() || has_error(machine_.findings)) return false;
     if (module_.empty() && !pci_slots("0x03").empty()) return false;
     add(Cause::gpu_hidden, module_.empty() ? Severity::warning : Severity::error,
-        module_.empty() ? "this is a container with no GPU, and its host shows none either"
+        module_.empty() ? "this is a container with no GPU, and the machine that runs it shows none either"
                         : fmt::format("the host runs driver {}, but this container was not given the GPU",
                                       module_.text()),
         "start it with `docker run --gpus all`, `podman run --device nvidia.com/gpu=all` or `apptainer run "
@@ -129,7 +129,7 @@ class HostExaminer {
         // A job is denied the GPUs of other jobs. One that has no GPU at all is told so by its variables.
         if (machine_.devices.empty() && !env_.contains("SLURM_JOB_ID"))
           add(Cause::gpu_hidden, Severity::error,
-              "a scheduler or a container keeps the GPUs from this process",
+              "a scheduler or a container does not let this process use the GPUs",
               "ask the scheduler for a GPU, or start the container with `--gpus all`");
         continue;
       }

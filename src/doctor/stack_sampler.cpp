@@ -95,8 +95,8 @@ void StackSampler::finish(double seconds) {
 
 std::string StackSampler::reason_for_failure() const {
   if (is_denied_ && ptrace_scope() == "1")
-    return "this system lets only a process's ancestors read it. Start the job with `envforge watch`, or run "
-           "`sudo sysctl kernel.yama.ptrace_scope=0`";
+    return "this system lets you sample a process only from the program that started it. Start the job with "
+           "`envforge watch`, or run `sudo sysctl kernel.yama.ptrace_scope=0`";
   if (is_denied_)
     return "this system does not let you read that process. It may belong to another user, "
            "kernel.yama.ptrace_scope may be above 1, or a container may need `--cap-add SYS_PTRACE`";

@@ -104,8 +104,8 @@ class Judge {
     if (compiling == Compiling::yes) {
       say(JobState::compiling, Cause::ptx_jit, Severity::warning,
           "the driver is compiling PTX while the GPU waits: this stack has no machine code for it",
-          "`envforge plan` names a stack that has. Until then, `export CUDA_CACHE_MAXSIZE=4294967296` makes "
-          "it happen only once");
+          "`envforge plan` names a stack that has such code. Until then, `export "
+          "CUDA_CACHE_MAXSIZE=4294967296` makes it happen only once");
     } else if (compiling == Compiling::perhaps) {
       say(JobState::compiling, Cause::harmless, Severity::info,
           "the job has loaded the driver's PTX compiler and is working on the CPU, and the GPU has not "
@@ -185,7 +185,7 @@ class Judge {
         fmt::format("the job stalled: from {:.0f} s on it used no CPU and moved no data, and {}",
                     stall.front().seconds,
                     gpu_known ? "the GPU did nothing for it" : "what the GPU did is unknown"),
-        "such a wait is often for a data worker, a queue or a lock. A notebook between cells looks the same. "
+        "it is probably waiting for a data worker, a queue or a lock. An idle notebook looks the same. "
         "`envforge check` tests whether the installation is at fault");
     return true;
   }
@@ -197,14 +197,14 @@ class Judge {
     } else if (on_gpu_.empty() && (seen_.can_attribute || seen_.gpu.empty())) {
       say(JobState::never_used, Cause::gpu_hidden, Severity::error,
           fmt::format("the GPU was never used{}; the job kept {:.1f} CPU cores busy",
-                      seen_.gpu.empty() ? ": the driver shows none" : "", verdict_.cores),
+                      seen_.gpu.empty() ? ", because this machine shows none" : "", verdict_.cores),
           "`envforge doctor NAME` or `envforge doctor --python EXE` says whether the framework can reach it; "
           "if so, move the model "
           "and the data to it");
     } else if (!verdict_.utilisation || (!seen_.can_attribute && *verdict_.utilisation == 0)) {
       // Some drivers for WSL2 answer zero for what they do not know.
       say(JobState::unknown, Cause::harmless, Severity::info,
-          fmt::format("{}, as the driver does not tell that under WSL2 or for a MIG instance",
+          fmt::format("{}, because the driver does not report that under WSL2 or for a MIG instance",
                       on_gpu_.empty() ? "whether and how much the job used the GPU is unknown"
                                       : "the job is on the GPU, but its utilisation is unknown"),
           "under WSL2, see the Cuda graph of Task Manager in Windows");

@@ -166,7 +166,7 @@ const char* next_step(CURLcode code, long status, bool is_from_proxy) {
            "read the file";
   if (status == 407)
     return "put the proxy's credentials in its address, as in https_proxy=http://USER:PASSWORD@PROXY:PORT; "
-           "`envforge doctor` shows the proxy in force";
+           "`envforge doctor` shows which proxy is in use";
   if (code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE)
     return "set SSL_CERT_FILE to your site's CA bundle";
   return "check the address, the network and the proxy settings, then run the command again: it resumes";

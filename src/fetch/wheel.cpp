@@ -44,7 +44,7 @@ class Input {
     throw_if_interrupted();
     if (!returned_.empty()) return returned_;
     if (block_.empty()) block_ = stream_.next();
-    if (block_.empty()) give_up("it is cut short");
+    if (block_.empty()) give_up("it is incomplete");
     return block_;
   }
 
@@ -141,7 +141,7 @@ std::pair<std::string, std::uint64_t> unpack_member(Input& input, Member& member
   const bool is_deflated = number_at(header, 4, 2) == 8;
   const bool is_folder = name.ends_with('/');
   if (is_encrypted || (!is_deflated && (number_at(header, 4, 2) != 0 || (size_comes_after && !is_folder))))
-    input.give_up(name + " is packed in an unusual way");
+    input.give_up(name + " is compressed in a way that envforge cannot read");
   std::uint64_t size = number_at(header, 18, 4);
   if (size == size_in_zip64_field && zip64) size = number_at(*zip64, 0, 8);
 
@@ -170,7 +170,8 @@ void read_listed(Input& input, std::map<std::string, std::uint64_t>& unlisted, T
   std::uint64_t size = number_at(header, 20, 4);
   if (size == size_in_zip64_field) size = number_at(zip64_field(extra).value_or(""), 0, 8);
   const auto member = unlisted.extract(name);
-  if (member.empty() || member.mapped() != size) input.give_up("its two lists disagree about " + name);
+  if (member.empty() || member.mapped() != size)
+    input.give_up("its file headers and its table of contents disagree about " + name);
   if ((number_at(header, 36, 2) & 0111U) != 0) tree.make_executable(name);
 }
 

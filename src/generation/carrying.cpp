@@ -49,7 +49,8 @@ class Carrier {
       disk::remove(target);
     if (is_folder(target) || (file.kind == Kind::added && present(target)))
       return "the new generation has something else in its place";
-    if (file.kind == Kind::added && is_package_metadata(file.path)) return "it describes an earlier install";
+    if (file.kind == Kind::added && is_package_metadata(file.path))
+      return "it belongs to an earlier install of its package";
     if (file.kind == Kind::edited) {
       // A package that was installed by hand has no listed original. If it is locked now, it has the same
       // version.

@@ -18,9 +18,10 @@ constexpr const char* made_marker = "folder-made-by-envforge";
 
 Environment::Environment(Home home, std::string name) : home_(std::move(home)), name_(std::move(name)) {
   if (!manifest::is_valid_name(name_))
-    throw bad_input(fmt::format("`{}` cannot name an environment", name_), std::string(manifest::name_rule));
+    throw bad_input(fmt::format("`{}` is not a valid name for an environment", name_),
+                    std::string(manifest::name_rule));
   if (const std::string fault = on_windows ? fault_on_windows(name_) : ""; !fault.empty())
-    throw bad_input(fmt::format("`{}` cannot name an environment here: it {}", name_, fault),
+    throw bad_input(fmt::format("`{}` is not a valid name for an environment here: it {}", name_, fault),
                     "choose another name with --name");
 }
 

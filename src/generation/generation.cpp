@@ -42,7 +42,7 @@ GenerationRecord parse_record(const std::string& text, const fs::path& file) {
   require_format(root.required("format").number(), generation_format, file.string());
   // Every release has written this key last.
   if (root.find("manifest") == nullptr || !text.ends_with('\n'))
-    throw failure(file.string() + " is cut short", "");
+    throw failure(file.string() + " is incomplete", "");
   return {static_cast<unsigned>(root.required("previous").number()),
           root.required("digest").text(),
           root["stack"].text(),

@@ -98,10 +98,10 @@ void rescue_before_deleting(const Home& home, const Environment& environment, co
   std::erase_if(files, [&](const std::string& file) { return kept && have_same_file(stack, *kept, file); });
   const fs::path folder = rescue_files(home, environment, stack, {files.begin(), files.end()});
   if (folder.empty()) return;
-  reporter.warn(
-      fmt::format("saved {} of yours from {} in {}, such as {}{}", counted(files.size(), "file"), label,
-                  folder.string(), own.empty() || !files.contains(own[0]) ? *files.begin() : own[0],
-                  lost.empty() ? "" : ". Among them is what was installed by hand: " + join(lost, ", ")));
+  reporter.warn(fmt::format(
+      "{} had {} of yours, such as {}. A copy is saved in {}{}", label, counted(files.size(), "file"),
+      own.empty() || !files.contains(own[0]) ? *files.begin() : own[0], folder.string(),
+      lost.empty() ? "" : ". It includes what was installed by hand: " + join(lost, ", ")));
 }
 
 }  // namespace envforge

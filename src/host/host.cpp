@@ -13,6 +13,10 @@ std::string Gpu::label() const {
   return name.empty() ? number : fmt::format("{} ({})", name, number);
 }
 
+std::string Host::label() const {
+  return name == described_name ? "the described machine" : name;
+}
+
 std::string Host::summary() const {
   Strings parts{driver.empty() ? "no driver"
                                : fmt::format("{}driver {}", wsl2 ? "WSL2 " : "", driver.text())};

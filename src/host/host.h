@@ -24,6 +24,8 @@ struct Host {
   Platform platform{};
   std::vector<Gpu> gpus;
 
+  /// The name as a message shows it.
+  [[nodiscard]] std::string label() const;
   /// Gives a text such as "driver 580.65.06, GeForce RTX 3090".
   [[nodiscard]] std::string summary() const;
   /// The driver and the compute capabilities. Generations store this text to notice a change, so it must stay

@@ -32,9 +32,10 @@ void install_system(Supplier& supplier, const Strings& specs, Platform platform,
   platform.glibc = Version(system_glibc);
   const CondaAnswer answer = solve_with_micromamba(clients, specs, platform);
   if (!answer.records)
-    throw failure("the packages for the image's base system cannot be had from conda-forge:\n" + answer.why,
-                  "a mirror does not hold them, so add `--mirror none`; `--format docker` and `--format "
-                  "apptainer` start from Debian instead");
+    throw failure(
+        "the packages for the image's base system are not available from conda-forge:\n" + answer.why,
+        "a mirror does not hold them, so add `--mirror none`; `--format docker` and `--format "
+        "apptainer` start from Debian instead");
   // The rest has no fixed version, and holds nothing that is needed.
   Packages packages = answer.packages();
   std::erase_if(packages, [&](const Package& each) {

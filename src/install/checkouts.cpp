@@ -24,7 +24,7 @@ void check_out(const GitCommit& source, const Clients& clients, const fs::path& 
     arguments.insert(arguments.begin(), find_program("git", env));
     if (const ProcessResult finished = run({arguments, env, work.path()}); !finished.ok())
       throw failure(fmt::format("git could not check out {}:\n{}", source.url, error_output(finished)),
-                    "check that git can reach it, or take `-e` away from it");
+                    "check that git can reach it, or remove its `-e`");
   }
   disk::remove(clone / ".git");
   for (const std::string& file : files_under(clone)) {

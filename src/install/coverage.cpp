@@ -60,6 +60,7 @@ std::optional<SmallCheck> plan_small_check(const Generation& earlier, Coverage& 
   if (!before || before->base != now.base) return std::nullopt;
 
   SmallCheck small{{earlier.number(), verdict, true, {}, {}, read_file(earlier.check_path())}, {}};
+  small.carried_over.has_cuda = !installation.stack || !installation.stack->cuda.empty();
   Strings touched;
   Strings touched_modules;
   for (const auto& [these, those] :

@@ -56,7 +56,8 @@ void carry_plain_packages(const Strings& requirements, const Generation& from, c
     if (fault.empty() && each.location.empty() && !before.empty() &&
         before != identity_of(each.name, generation))
       fault = fmt::format(
-          "the index has a {} of another author or summary; if yours is private, add its index to `indexes`",
+          "the {} on the index has another author or description, so it may be a different package; if yours "
+          "is private, add its index to `indexes`",
           each.name);
   }
   if (fault.empty()) return;
@@ -141,20 +142,20 @@ std::vector<PackageChange> packages_to_carry(const Handover& handover, const Rec
       reporter.warn(fmt::format("dropping {}", change.text()));
     } else if (has(in_the_way, change.name) && !is_restored) {
       reporter.warn(
-          fmt::format("dropping {}, which has written over the files of a locked package. To have it in "
-                      "that one's place, use `envforge drop` and `envforge add`",
+          fmt::format("dropping {}, which has overwritten the files of a locked package. To use it instead, "
+                      "`envforge drop` the locked package and `envforge add` this one",
                       change.text()));
     } else if (request.restores_lock() && is_restored) {
       if (locked != change.installed)
         reporter.warn(
-            fmt::format("{} {} was installed by hand; the lock's {} takes its place. To lock yours, run "
-                        "`envforge add {}`",
+            fmt::format("{} {} was installed by hand; the lock's version, {}, replaces it. To lock yours, "
+                        "run `envforge add {}`",
                         change.name, change.installed, locked.empty() ? change.locked : locked,
                         shell_quote(redact(change.requirement))));
     } else if ((asked_for || planned) && !locked.empty() &&
                locked != version_in(locked_before, change.name)) {
-      reporter.note(
-          fmt::format("{} was installed by hand; the lock's {} takes its place", change.text(), locked));
+      reporter.note(fmt::format("{} was installed by hand; the lock's version, {}, replaces it",
+                                change.text(), locked));
     } else if (planned || entry.choice.stack.python.empty()) {
       obstacles.push_back(change.text());
     } else {
@@ -174,7 +175,7 @@ std::vector<PackageChange> packages_to_carry(const Handover& handover, const Rec
 void carry_packages(const std::vector<PackageChange>& packages, const Generation& from, const Generation& to,
                     const plan::Matrix& matrix, const Indexes& indexes, const Clients& clients) {
   if (packages.empty()) return;
-  clients.reporter().note("Carrying over what was installed by hand: " + counted(packages.size(), "package"));
+  clients.reporter().note("Keeping what was installed by hand: " + counted(packages.size(), "package"));
   const Stack before = from.entry().choice.stack;
   const Stack after = to.entry().choice.stack;
   const bool same_python = before.python.first(2) == after.python.first(2);
@@ -215,8 +216,9 @@ void require_ipykernel(const Generation& generation, const Indexes& indexes, con
   const fs::path python = python_of_venv(generation.root());
   const char* script = "import importlib.util as u, sys; sys.exit(not u.find_spec('ipykernel'))";
   if (run({{python, "-B", "-c", script}, held_to_stack(generation, env), "/"}).ok()) return;
-  const Task task(clients.reporter(),
-                  "Installing ipykernel for the Jupyter kernel; `envforge add ipykernel` would lock it");
+  const Task task(
+      clients.reporter(),
+      "Installing ipykernel, which Jupyter needs. To have it in the lock too, run `envforge add ipykernel`");
   install_beside(clients, indexes, "ipykernel", generation.entry().python, python,
                  held_to_stack(generation, {}));
 }

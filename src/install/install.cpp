@@ -116,13 +116,13 @@ std::vector<LeftBehind> leave_other_stacks(const Generation& current, const Jobs
       return job.earlier && job.earlier->root() == stack.root();
     };
     if (!request.takes_over && std::ranges::any_of(jobs, follows_it)) continue;
-    left.push_back(leave_behind(stack, request.takes_over ? "it belongs to the other project"
-                                                          : "no stack takes over from the one that has it"));
+    left.push_back(leave_behind(
+        stack, request.takes_over ? "it belongs to the other project" : "its stack has been removed"));
     // The user has been told already of a stack that is built afresh.
     if (!stack.has_entry()) continue;
     for (const PackageChange& change : package_changes(stack))
-      reporter.warn(fmt::format("{}, which was changed by hand, stays behind in {}", change.text(),
-                                stack.root().string()));
+      reporter.warn(fmt::format("{}, which was changed by hand, is not taken along, and remains in {}",
+                                change.text(), stack.root().string()));
   }
   return left;
 }

@@ -78,8 +78,10 @@ Result<check::Report> check_stack(Workspace& workspace, const Generation& genera
                                   workspace.machine());
   std::optional<SmallCheck> small =
       may_carry && job.earlier ? plan_small_check(*job.earlier, coverage, installation) : std::nullopt;
-  if (!small && may_carry && !job.recipe.base.empty())
+  if (!small && may_carry && !job.recipe.base.empty()) {
     small = plan_small_check(Generation(job.recipe.base), coverage, installation);
+    if (small) small->carried_over.is_from_base = true;
+  }
 
   if (small) installation.carried_over = small->carried_over;
   // A repair restores what the lock has, so a fault in the choice of packages must not stop it.

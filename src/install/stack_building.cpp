@@ -81,7 +81,7 @@ Result<GenerationRecord> build_stack(Workspace& workspace, Supplier& supplier, c
   remember_distributions(generation);
   record_folders(generation, recipe.own_entry(), supplier.clients().locations());
   {
-    const Stage stage(workspace.frontend(), "Sharing bytecode and listing the files");
+    const Stage stage(workspace.frontend(), "Recording the installed files");
     if (!recipe.entry.choice.stack.python.empty()) {
       limit_installers(generation, recipe, matrix);
       builder.share_bytecode(generations_with(workspace.home(), filled->keys), supplier.pool());

@@ -48,8 +48,9 @@ std::vector<Handover> handovers_for(const Environment& environment, const StackJ
   std::vector<Handover> handovers = late_changes(environment, *job.earlier);
   for (const Handover& late : handovers) {
     for (const PackageChange& package : late.packages)
-      reporter.note(fmt::format("{} {} was installed by hand in generation {}, after that had been replaced",
-                                package.name, package.installed, late.from.number()));
+      reporter.note(
+          fmt::format("{} {} was installed by hand into generation {}, which was no longer the current one",
+                      package.name, package.installed, late.from.number()));
   }
   handovers.insert(handovers.begin(),
                    {*job.earlier, package_changes(*job.earlier),
@@ -78,7 +79,7 @@ std::vector<LeftBehind> carry_user_files(const std::vector<Handover>& handovers,
   if (!carried[Kind::edited].empty())
     reporter.note("Keeping your edits to " + names_of_files(carried[Kind::edited]));
   if (!carried[Kind::added].empty())
-    reporter.note("Keeping files that envforge did not make: " + names_of_files(carried[Kind::added]));
+    reporter.note("Keeping the files that you added: " + names_of_files(carried[Kind::added]));
   return left;
 }
 

@@ -145,11 +145,12 @@ class DriftFinder {
   [[nodiscard]] std::string reason_for(const Result& result) const {
     if (lock_ != nullptr) {
       if (result.manifest != lock_->manifest) return "made from another manifest";
-      return locked_.contains(result.entry) ? "" : "its packages are not the lock's";
+      return locked_.contains(result.entry) ? "" : "its packages differ from the lock";
     }
-    if (is_in_minority({result.environment}, result.manifest)) return "another manifest than most";
+    if (is_in_minority({result.environment}, result.manifest))
+      return "its manifest differs from most machines'";
     return is_in_minority(stack_key(result, result.manifest), result.entry)
-               ? "other packages than most with this stack"
+               ? "its packages differ from most machines' with this stack"
                : "";
   }
 
@@ -183,7 +184,8 @@ void mark_slow_gpus(std::vector<Compared>& rows) {
   for (Compared& row : rows) {
     for (const GpuFigures& gpu : row.result.gpus) {
       if (!gpu.behind.empty())
-        row.slow += fmt::format("{}GPU {} is behind its twins", row.slow.empty() ? "" : "; ", gpu.index);
+        row.slow += fmt::format("{}GPU {} is slower than others of its model", row.slow.empty() ? "" : "; ",
+                                gpu.index);
     }
   }
 }

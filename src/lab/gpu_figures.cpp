@@ -89,7 +89,7 @@ Strings gpu_cells(const GpuFigures& gpu) {
   Strings notes;
   if (!gpu.failed.empty()) notes.push_back("FAILED: " + join(gpu.failed, ", "));
   if (!gpu.behind.empty()) notes.push_back("SLOW: " + join(gpu.behind, "; "));
-  if (!gpu.is_comparable) notes.emplace_back("not compared, as it was shared");
+  if (!gpu.is_comparable) notes.emplace_back("not compared, because other programs were using it");
   cells.push_back(join(notes, "\n"));
   return cells;
 }

@@ -281,7 +281,8 @@ class MirrorFiller {
     } catch (const Error& error) {
       // Those machines may have their own copy on PATH.
       if (entry.platform.is_native()) throw;
-      return clients_.reporter().warn(fmt::format("{}; so those machines need their own", error.what()));
+      return clients_.reporter().warn(
+          fmt::format("{}, so install it on those machines yourself", error.what()));
     }
     publish(incoming_ / name, path);
     disk::replace_file(folder_ / (path + ".sha256"), fmt::format("{}  {}\n", sha256_of_file(folder_ / path),

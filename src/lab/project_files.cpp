@@ -138,7 +138,7 @@ void ProjectFiles::add_folder(const fs::path& path, const std::vector<fs::path>&
     const fs::path real = real_path(folder / file);
     if (real != folder / file &&
         (!is_tracked(real) || is_within(folder / file, real) || std::ranges::count(open, real) > 0)) {
-      left_out_[inner] = "it is a link to what git does not track, or to a folder that it lies in";
+      left_out_[inner] = "it is a link to a file that git does not track, or to a folder above it";
     } else {
       // A folder here is a submodule, or a link to one of the project's.
       is_folder(real) ? add_folder(inner, open) : add_file(inner);

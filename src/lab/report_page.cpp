@@ -24,8 +24,7 @@ std::string describe_times(const std::vector<Compared>& results) {
     if (!row.result.time) ++undated;
   }
   std::string text = fmt::format("This page was written at {}.", readable_time(time_now()));
-  if (!times.empty())
-    text += fmt::format(" The oldest verdict on it is from {}.", readable_time(*times.begin()));
+  if (!times.empty()) text += fmt::format(" Its oldest result is from {}.", readable_time(*times.begin()));
   if (undated > 0)
     text += fmt::format(" There is no date in {}, since an earlier envforge wrote them.",
                         counted(undated, "result"));

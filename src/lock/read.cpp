@@ -178,7 +178,7 @@ Lock read_document(const Node& root, bool is_merged) {
   root.allow_keys(format == 1 ? Strings{"format", "manifest", "entries"}
                               : Strings{"format", "manifest", "entries", "outdated", "end"});
   if (format > 1 && root["end"].value != "true")
-    throw root.error("the lock is cut short: its last line, `end: true`, is missing", "");
+    throw root.error("the lock is incomplete: its last line, `end: true`, is missing", "");
   Lock lock{read_word(root, root.required("manifest").text()), {}};
   for (const Node& entry : root.required("entries").items())
     lock.entries.push_back(read_entry(entry, format, is_merged));
@@ -186,7 +186,7 @@ Lock read_document(const Node& root, bool is_merged) {
     lock.outdated.push_back(read_entry(entry, format, is_merged));
   lock.has_counts = format > 1;
   if (lock.entries.empty() && lock.outdated.empty())
-    throw root.error("the lock is cut short: it has no entry", "");
+    throw root.error("the lock is incomplete: it has no entry", "");
   return lock;
 }
 
@@ -197,7 +197,7 @@ Entry parse_first_stack(std::string_view bytes, const std::string& file) {
   const std::uint64_t format = root.required("format").number();
   require_format(format, current_format, file);
   const auto nodes = root.required("entries").items();
-  if (nodes.empty()) throw root.error("the lock is cut short: it has no entry", "");
+  if (nodes.empty()) throw root.error("the lock is incomplete: it has no entry", "");
   const Node& node = nodes[0];
   Entry entry;
   entry.choice = {node.required("row").number(), read_stack(node.required("stack"), format)};

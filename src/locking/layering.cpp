@@ -88,7 +88,7 @@ void name_replaced_packages(const Locker& locker, const lock::Entry& base, const
 
 Refusal base_does_not_fit(const manifest::Base& base, const host::Host& host) {
   return does_not_fit(
-      fmt::format("no stack of the base {} fits {} ({})", base.name, host.name, host.summary()),
+      fmt::format("no stack of the base {} fits {} ({})", base.name, host.label(), host.summary()),
       fmt::format("run `envforge lock {}` for that host, or ask the base's owner to", typed_path(base.path)));
 }
 

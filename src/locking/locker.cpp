@@ -176,7 +176,7 @@ class Locker::Loop {
       take_stack(plan, plan::with_implied(matrix_, request), needed);
     } else if (need.version.empty()) {
       refusal = does_not_fit(
-          fmt::format("the packages under `pip` need {}, and no release of it fits", needed), "");
+          fmt::format("the packages under `pip` need {}, but no release of it fits", needed), "");
       refusal.findings = refusals_in(plan);
       return false;
     } else {
@@ -343,10 +343,11 @@ Result<lock::Entry> Locker::resolve(const Choice& choice, const host::Hosts& hos
   warn_of_idle_indexes(*entry, last.request, reporter());
   require_bindings_kept(*entry, last.request, solver_.locations().project);
   if (stack.cuda != last.choice.stack.cuda || stack.cudnn != last.choice.stack.cudnn)
-    solver_.warn("the framework's real wheels differ from the tables; the stack is " + stack.summary());
+    solver_.warn("the framework's wheels need other versions than envforge's tables say, so the stack is " +
+                 stack.summary());
   for (const host::Host& host : entry->choice == choice ? host::Hosts() : hosts) {
     Refusal misfit = does_not_fit(
-        fmt::format("{} does not fit {}; ask for an older framework", stack.summary(), host.name), "");
+        fmt::format("{} does not fit {}; ask for an older framework", stack.summary(), host.label()), "");
     misfit.findings = plan::check_fit(matrix_, manifest_, entry->choice, host);
     if (has_error(misfit.findings)) return misfit;
   }
@@ -371,7 +372,7 @@ Result<lock::Entry> Locker::complete(const lock::Entry& entry, const std::vector
              .keep_stack = true,
              .components = entry.found_components});
   for (const Need& need : needs) {
-    Refusal unmet = asking_for(need, "the lock cannot be given " + need.subject);
+    Refusal unmet = asking_for(need, "locking cannot go on, because envforge cannot supply " + need.subject);
     if (!loop.meet(need, unmet)) return unmet;
   }
   Result<lock::Entry> whole = loop.run();

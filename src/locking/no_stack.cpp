@@ -9,7 +9,7 @@ Findings refusals_in(const plan::Plan& plan) {
   for (const plan::HostPlan& each : plan.hosts) {
     if (each.choice) continue;
     for (Finding finding : each.findings) {
-      if (plan.hosts.size() > 1) finding.message = each.host.name + ": " + finding.message;
+      if (plan.hosts.size() > 1) finding.message = each.host.label() + ": " + finding.message;
       findings.push_back(std::move(finding));
     }
   }

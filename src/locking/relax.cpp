@@ -69,7 +69,7 @@ class Relaxer {
     manifest::Editor editor = open_editor();
     for (const auto& [item, variant] : change->variants) {
       const std::string name = manifest::package_name(item);
-      record(name, item, variant, "that build does not go with the rest and the hosts");
+      record(name, item, variant, "that build does not fit the other packages or the machine");
       if (editor.replace_item("pip", item, variant)) continue;
       // It is in a file of the project, which stays as it is.
       editor.add_item("pip", variant);
@@ -104,7 +104,7 @@ class Relaxer {
         record("framework", "", move.name + " " + move.version, move.reason);
         editor.set("framework", move.name + " " + move.version);
       } else if (move.kind == PinMove::Kind::override) {
-        record(move.name, "a package's own pin", "==" + move.version, move.reason);
+        record(move.name, "the version that a package asks for", "==" + move.version, move.reason);
         editor.add_item("overrides", move.name + "==" + move.version);
       } else if (move.kind == PinMove::Kind::pip) {
         record(move.name, pinned_versions(move.name), "==" + move.version, move.reason);

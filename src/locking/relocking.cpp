@@ -59,7 +59,8 @@ class Relocker {
     const plan::Plan plan = require_plan(matrix_, manifest_, unserved(hosts_));
     Strings remarks = plan.hosts.empty() || !options_.names_remarks ? Strings() : manifest_.remarks;
     std::erase_if(remarks, [&](const std::string& each) { return !locker_.is_new(each); });
-    if (!remarks.empty()) locker_.note("Not imported from `requirements`:\n  " + join(remarks, "\n  "));
+    if (!remarks.empty())
+      locker_.note("Not taken from the project's dependency files:\n  " + join(remarks, "\n  "));
     if (Stop stop = serve_hosts(plan)) return *stop;
     for (const lock::Entry& entry : old_) {
       if (!keeps_old_entries_ && !options_.prune) serve_absent(entry);
@@ -282,8 +283,8 @@ class Relocker {
     if (reason.empty()) return;
     if (has_successor || taken_.contains(&entry)) {
       if (!left.empty())
-        reporter.warn(fmt::format("the lock no longer serves {}, as {} did: {}", describe_stand_ins(left),
-                                  stack, reason));
+        reporter.warn(fmt::format("the lock no longer has a stack for {}, which used {}: {}",
+                                  describe_stand_ins(left), stack, reason));
       return;
     }
     reporter.warn(

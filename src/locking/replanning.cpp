@@ -10,8 +10,7 @@ namespace envforge {
 namespace {
 
 Finding other_platform(const host::Host& host) {
-  return {Cause::wrong_library, Severity::error,
-          fmt::format("it is for another platform than {}", host.platform.name()), ""};
+  return {Cause::wrong_library, Severity::error, fmt::format("it is not for {}", host.platform.name()), ""};
 }
 
 }  // namespace

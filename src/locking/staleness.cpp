@@ -31,7 +31,7 @@ std::optional<Staleness> find_staleness(lock::Lock lock, const plan::Matrix& mat
   for (const host::Host& host : hosts) {
     if (plan::entry_for(lock, matrix, manifest, host) == nullptr)
       return {{Reason::no_entry_for_host,
-               fmt::format("none of its entries fits {} ({})", host.name, host.summary())}};
+               fmt::format("none of its entries fits {} ({})", host.label(), host.summary())}};
   }
   if (may_change && plan::add_gpus(lock, matrix, manifest, hosts))
     return {{Reason::new_gpu, "there is a new kind of GPU to build for"}};
@@ -55,7 +55,7 @@ void refuse_stale_lock(const Staleness& stale, const lock::Lock& lock, const pla
     for (const Capability gpu : host.capabilities()) options += " --gpu " + capability_text(gpu);
     throw Error(
         ErrorKind::no_stack,
-        fmt::format("{} has no entry for {}, which {} is", path, host.platform.name(), host.name),
+        fmt::format("{} has no entry for {}, the platform of {}", path, host.platform.name(), host.label()),
         fmt::format("run `envforge lock {}{}` on any machine", typed_path(manifest_path.string()), options));
   }
   throw Error(
@@ -66,7 +66,7 @@ void refuse_stale_lock(const Staleness& stale, const lock::Lock& lock, const pla
             "for a file that has it"
       : stale.reason == Staleness::Reason::merge_conflict
           ? "run `envforge lock`, which resolves it and keeps the versions of both sides"
-          : "run `envforge lock` with this machine's host file, or drop " + option);
+          : "run `envforge lock` here, or elsewhere with this machine's host file; or leave out " + option);
 }
 
 }  // namespace envforge

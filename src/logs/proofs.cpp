@@ -21,10 +21,11 @@ yaml::Node known_table() {
 Proof fault_of_driver(const Circumstances& facts, const plan::Candidate& stack, bool is_too_old) {
   const host::Host& host = facts.host();
   const bool is_number_known = facts.values().contains("driver") || !facts.values().contains("level");
-  const std::string driver = is_number_known ? "driver " + host.driver.text()
-                                             : "a driver that serves only CUDA " + facts.values().at("level");
+  const std::string driver = is_number_known
+                                 ? "driver " + host.driver.text()
+                                 : "a driver that supports only CUDA " + facts.values().at("level");
   return {Cause::driver_too_old, "gpu", is_too_old,
-          fmt::format("CUDA {} came with driver {}, and {} with {}", stack.stack.cuda.text(),
+          fmt::format("CUDA {} was released with driver {}, and {} with {}", stack.stack.cuda.text(),
                       plan::own_driver(stack).on(host).text(),
                       is_too_old ? "does not run" : "not all of it works", driver),
           ""};

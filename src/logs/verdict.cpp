@@ -74,7 +74,7 @@ std::vector<Ranked> explain(const Sighting& sighting, const Circumstances& facts
   for (const Weighed& cause : causes) {
     const bool is_lesser = !ranked.empty() && cause.explanation.cause != Cause::harmless;
     const bool decided = is_decided(causes, sighting.symptom.role);
-    const char* doubt = causes.size() > 1 ? "The likeliest of several causes. " : "Not certain. ";
+    const char* doubt = causes.size() > 1 ? "This is the most likely of several causes. " : "Not certain. ";
     Ranked each =
         rank(cause, is_lesser ? "Less likely. " : (decided ? "" : doubt), sighting.line, facts, known);
     const Role role = sighting.symptom.role;
@@ -107,7 +107,7 @@ void add_proven_faults(std::vector<Ranked>& ranked, const LogContents& log, cons
     const bool is_error = explains || (!shows_trouble && proof.is_certain && proof.topic == "gpu" &&
                                        facts.host().gpus.size() < 2);
     Ranked each = rank({as_explanation(proof), {}, proof.says, proof.fix},
-                       shows_trouble && !explains ? "Also, whatever caused the error: " : "",
+                       shows_trouble && !explains ? "Also, apart from that error: " : "",
                        explains ? *line : QuotedLine{0, ""}, facts, known);
     if (!is_error) each.finding.severity = Severity::warning;
     if (!is_error) each.weight = 0;

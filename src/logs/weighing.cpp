@@ -40,7 +40,7 @@ class Scales {
     if (each.cause == Cause::harmless) return weighed;
     const Judgement needed = facts_.judge(each.only_if);
     if (needed.holds == false) {
-      weighed.evidence = {.says = "the facts in the text speak against it", .rules_out = true};
+      weighed.evidence = {.says = "the facts in the text make it unlikely", .rules_out = true};
       return weighed;
     }
     int gain = find_support(needed, weighed);

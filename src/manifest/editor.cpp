@@ -50,7 +50,7 @@ void Editor::require_same_except(const std::string& key, const std::string& befo
   } catch (const Error&) {
     // The edit has broken the file. It is never saved.
   }
-  throw bad_input(fmt::format("{} is laid out in a way that envforge cannot edit", file_),
+  throw bad_input(fmt::format("{} is formatted in a way that envforge cannot edit safely", file_),
                   advice + " by hand");
 }
 
@@ -72,7 +72,7 @@ void Editor::require_plain_lists(const std::string& key, const std::string& advi
   std::ranges::sort(parsed);
   std::ranges::sort(seen);
   if (parsed != seen)
-    throw bad_input(fmt::format("{} is laid out in a way that envforge cannot edit", file_),
+    throw bad_input(fmt::format("{} is formatted in a way that envforge cannot edit safely", file_),
                     advice + " by hand");
 }
 

@@ -111,7 +111,7 @@ GpuSelection read_gpus(const Node& list, const Vocabulary& known) {
     } else if (const auto range = VersionSpec::parse(word); range && !parse_number(word)) {
       const auto is_too_high = [](const VersionSpec::Clause& clause) { return clause.version[0] >= 30; };
       if (std::ranges::any_of(range->clauses(), is_too_high))
-        throw item.error(fmt::format("`{}` is no range of compute capabilities", item.text()),
+        throw item.error(fmt::format("`{}` is not a range of compute capabilities", item.text()),
                          "write it as in \">=8.0\"");
       gpus.capabilities.push_back(*range);
     } else if (contains(word, ",")) {
@@ -152,7 +152,7 @@ Source read_source(const Node& node) {
 
 bool is_allowed(const Node& node) {
   if (!has({"allow", "refuse"}, word_of(node)))
-    throw node.error(fmt::format("`{}` is not a value for `{}`", node.text(), node.key),
+    throw node.error(fmt::format("`{}` is not a valid value for `{}`", node.text(), node.key),
                      "write allow or refuse");
   return word_of(node) == "allow";
 }
@@ -323,7 +323,7 @@ Manifest parse_manifest(std::string_view bytes, const std::string& file, const V
                     {},
                     std::string(bytes)};
   if (!is_valid_name(manifest.name))
-    throw root["name"].error(fmt::format("`{}` cannot name an environment", manifest.name),
+    throw root["name"].error(fmt::format("`{}` is not a valid name for an environment", manifest.name),
                              std::string(name_rule));
   manifest.platforms = read_platforms(root["platforms"]);
   manifest.steps = read_steps(root["build"]);

@@ -38,7 +38,8 @@ Strings read_packages(const yaml::Node& list, bool (*is_valid)(std::string_view)
       packages.push_back(text);
     }
     if (!is_valid(packages.back()))
-      throw item.error(fmt::format("`{}` is not a package for `{}`", redact(packages.back()), list.key), fix);
+      throw item.error(fmt::format("`{}` is not a valid package for `{}`", redact(packages.back()), list.key),
+                       fix);
     const auto requirement = is_valid == is_conda_spec ? std::nullopt : parse_requirement(packages.back());
     if (const std::string fault = requirement ? fault_in_versions(requirement->versions) : ""; !fault.empty())
       throw item.error(fmt::format("`{}` has versions that pip and uv refuse: {}", packages.back(), fault),
@@ -65,7 +66,7 @@ void set_editable_repositories_aside(Request& request) {
 std::string read_address(const yaml::Node& item, bool (*is_valid)(std::string_view), const std::string& fix) {
   std::string text(trim(item.text()));
   if (!is_valid(text))
-    throw item.error(fmt::format("`{}` cannot stand under `{}`", redact(text), item.key),
+    throw item.error(fmt::format("`{}` is not allowed under `{}`", redact(text), item.key),
                      fix + "; variables are not expanded, so keep passwords in ~/.netrc");
   return text;
 }
@@ -110,7 +111,7 @@ void read_indexes(const yaml::Node& list, Request& request) {
     if (!is_bound && !has(request.indexes, address)) request.indexes.push_back(address);
     for (const std::string& name : is_bound ? read_names(item.required("packages"), false) : Strings()) {
       if (redact(request.index_of.emplace(name, address).first->second) != redact(address))
-        throw item.error(fmt::format("{} is bound to two indexes", name), "name it under only one");
+        throw item.error(fmt::format("{} is listed under two indexes", name), "name it under only one");
     }
   }
 }
@@ -153,14 +154,13 @@ void read_package_keys(const yaml::Node& map, Request& request) {
   if (given("pip"))
     request.pip = read_packages(
         map["pip"], is_pip_item,
-        "write one package to an item, as in numpy>=1.20, `-e .` or `NAME @ git+URL`; only a folder "
-        "or a git repository can be editable, and pip's options go under `requirements`, `indexes` and "
-        "`find_links`");
+        "write one package per item, as in numpy>=1.20, `-e .` or `NAME @ git+URL`; only a folder or a git "
+        "repository can be editable, and pip's options go under `requirements`, `indexes` and `find_links`");
   if (given("pip")) set_editable_repositories_aside(request);
   if (given("conda"))
     request.conda = read_packages(
         map["conda"], is_conda_spec,
-        "write one name to an item, with a version if you like, as in ffmpeg=6 or CHANNEL::ffmpeg");
+        "write one name per item, with a version if you like, as in ffmpeg=6 or CHANNEL::ffmpeg");
   const std::string rule_fix = "write a name and its versions, as in numpy<2";
   if (given("overrides")) request.overrides = read_packages(map["overrides"], is_version_rule, rule_fix);
   if (given("constraints"))

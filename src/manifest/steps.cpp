@@ -14,7 +14,7 @@ Step read_step(const yaml::Node& node) {
   Step step{std::string(trim(node.required("name").text())), node.required("run").text(),
             node["inputs"].texts(), node["needs"].texts()};
   if (!is_valid_name(step.name))
-    throw node.error(fmt::format("`{}` cannot name a step", step.name), std::string(name_rule));
+    throw node.error(fmt::format("`{}` is not a valid name for a step", step.name), std::string(name_rule));
   if (has(step.inputs, ""))
     throw node["inputs"].error("an input is empty", "name a file, a folder or a pattern");
   for (Strings* list : {&step.inputs, &step.needs}) {

@@ -18,7 +18,7 @@ Strings names_of_tasks(const Tasks& tasks) {
 
 NamedTask read_task(const yaml::Node& node) {
   if (!made_of(node.key, "._-:") || node.key.starts_with('-'))
-    throw node.error(fmt::format("`{}` cannot name a task", node.key),
+    throw node.error(fmt::format("`{}` is not a valid name for a task", node.key),
                      "use letters, digits, `.`, `:`, `_` and `-`, and do not start with `-`");
   if (node.kind == yaml::Node::Kind::list)
     throw node.error(

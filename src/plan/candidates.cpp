@@ -409,7 +409,7 @@ Findings stack_warnings(const Matrix& matrix, const Candidate& candidate, const 
   if (!is_obtainable(candidate, request.source)) {
     findings.push_back(
         {Cause::beyond_matrix, Severity::warning,
-         fmt::format("{} is not known to have all of {}; locking may fail",
+         fmt::format("{} may not have all of {}, so locking may fail",
                      request.source == Source::automatic ? "any source" : name_of(request.source),
                      stack.summary()),
          "leave `source` and `cudnn` out, to have them chosen"});

@@ -93,7 +93,7 @@ void require_complete(const lock::Lock& lock, const Matrix& matrix, const manife
     if (request.toolchain && !entry.choice.stack.cuda.empty() && entry.toolchain.empty())
       missing.emplace_back("the compiler");
     if (!missing.empty())
-      throw bad_input(fmt::format("the lock is cut short or has lost lines: its entry for {} lacks {}",
+      throw bad_input(fmt::format("the lock is incomplete: its entry for {} lacks {}",
                                   entry.choice.stack.summary(), join(missing, ", ")),
                       lock::restore_or_relock);
   }

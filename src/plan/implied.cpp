@@ -187,8 +187,8 @@ Strings describe_implied(const Matrix& matrix, const Request& request) {
   for (const Requirement& requirement : manifest::parse_requirements(request.pip)) {
     const std::string right = value_of(matrix.facts().wrong_names, requirement.name);
     if (!right.empty() && requirement.location.empty())
-      sentences.push_back(fmt::format(
-          "`{}` is not that package's name on PyPI, so `{}` is taken in its place", requirement.name, right));
+      sentences.push_back(
+          fmt::format("`{}` has another name on PyPI, so envforge takes `{}`", requirement.name, right));
   }
   const Request whole = with_implied(matrix, request);
   for (const Requirement& item : certain(matrix, whole.pip)) {
@@ -202,7 +202,8 @@ Strings describe_implied(const Matrix& matrix, const Request& request) {
   if (!request.framework.empty() || request.without_framework) return sentences;
   const auto [name, library] = first_need(matrix, request.pip);
   if (library != nullptr && whole.framework == library->id)
-    sentences.push_back(fmt::format("{} needs {}, so that is the framework", name, library->title));
+    sentences.push_back(
+        fmt::format("{} needs {}, so envforge takes that as the framework", name, library->title));
   return sentences;
 }
 

@@ -37,6 +37,10 @@ Findings closest_errors(const Matrix& matrix, const Request& request, const Cand
   // An error that brings its own fix has nothing to do with versions.
   if (!findings.empty() && !findings[0].fix.empty()) return findings;
   findings = candidates.conflict;
+  if (request.without_cuda && !gpu_requirements_in(matrix, request).empty()) {
+    for (Finding& finding : findings)
+      finding.fix = "take `cuda: none` out of the manifest, or the package that needs CUDA";
+  }
   if (!candidates.stacks.empty()) {
     const auto closeness = [&](const Candidate& c) {
       return std::pair(assess(c, host, request.allow_jit).faults(), rank(c, request, host));
@@ -274,7 +278,7 @@ Findings check_fit(const Matrix& all_tables, const Manifest& manifest, const Cho
     if (choice.stack.cuda.empty() || matrix.gpus.family(gpu.capability) != nullptr) continue;
     add_new(findings,
             {{Cause::beyond_matrix, Severity::warning,
-              fmt::format("envforge's tables do not have {}; the general rules were applied", gpu.label()),
+              fmt::format("envforge's tables do not have {}, so this plan is a best guess", gpu.label()),
               "run `envforge check` on that machine"}});
   }
   if (host.platform.processor != Platform::arm && matrix.gpus.implies_arm(host))

@@ -109,23 +109,23 @@ class ChoiceExplainer {
         !assess(chosen_, host_, request_.allow_jit).has_known_problem)
       return "it has a known fault on this GPU";
     if (rank(rival, request_, host_) < rank(chosen_, request_, host_))
-      return "the lab would need one more stack";
+      return "these machines would then need one more stack";
     if (!rival.stack.forward_compat.empty() && chosen_.stack.forward_compat.empty())
       return "it would need forward compatibility";
-    if (!is_obtainable(rival, request_.source)) return "the source is not known to have it";
+    if (!is_obtainable(rival, request_.source)) return "its source may not have it";
     for (std::size_t i = 0; i < rival.packages.size(); ++i) {
       if (rival.packages[i].newer_builds > chosen_.packages[i].newer_builds)
         return fmt::format("it goes only with an older {}", rival.packages[i].name);
     }
     if (is_from_preferred_source(chosen_, request_) && !is_from_preferred_source(rival, request_))
-      return "NVIDIA has no wheels of that";
+      return "NVIDIA has no wheels for it";
     if (rival.framework() != nullptr && !rival.framework()->on_pypi && chosen_.framework()->on_pypi)
       return fmt::format(
           "its build for this machine is not on PyPI (name that version to get it from {}'s index)",
           rival.stack.framework().title);
     for (const Finding& finding : findings) {
       if (finding.cause == Cause::harmless && rival.stack.cuda != chosen_.stack.cuda)
-        return fmt::format("CUDA {} came with driver {}", rival.stack.cuda.text(),
+        return fmt::format("CUDA {} is fully supported only from driver {} on", rival.stack.cuda.text(),
                            own_driver(rival).on(host_).text());
       if (finding.cause != Cause::harmless && std::ranges::find(own, finding) == own.end())
         return finding.message;
@@ -140,6 +140,10 @@ class ChoiceExplainer {
     const std::string scope = spec.any() ? "" : " within " + spec.text();
     const Candidate* rival =
         best([&](const Stack& other) { return part(other) > version && comparable(other); });
+    // Other platforms lack the GPU builds of many releases.
+    if (rival == nullptr && part == framework_version && !chosen_.stack.cuda.empty() &&
+        !host_.platform.is_same_kind(Platform()))
+      return fmt::format("the newest release{} with a GPU build for {}", scope, host_.platform.name());
     if (rival == nullptr)
       return "the newest release" +
              (spec.any() && part != framework_version ? " that goes with the rest of the stack" : scope);
@@ -194,7 +198,7 @@ std::vector<Reason> reasons_for(const Matrix& matrix, const Candidate& chosen,
     std::string why =
         is_asked_for(request.python, stack.python)
             ? "the manifest asks for it"
-            : (request.as_of ? "the nearest to the release that was usual on " + format_date(*request.as_of)
+            : (request.as_of ? "the nearest to the Python that was common on " + format_date(*request.as_of)
                              : "the newest that most packages have wheels for");
     if (chosen.framework() != nullptr)
       why += fmt::format("; {} runs on {}", stack.framework().title, pythons_of(*chosen.framework(), matrix));

@@ -21,7 +21,8 @@ void explain_part(const Part& part, const Stack& stack, const host::Gpu& gpu, co
   if (support <= Support::partly_native) return;
   std::string message = fmt::format("{} has {} for {}", part.label,
                                     support == Support::none ? "no code" : "only PTX", gpu.label());
-  const std::string brief = message;
+  const std::string brief =
+      support == Support::none ? message : fmt::format("{} is too old for {}", part.label, gpu.label());
   if (detail == Detail::full) message += ": its machine code is for " + describe_native(*part.code);
   if (support == Support::none) {
     add_new(findings, {{Cause::gpu_unsupported, Severity::error, message, "", {}, brief}});
@@ -125,8 +126,8 @@ void explain_driver(const Candidate& candidate, const host::Host& host, const Fi
                   host.driver.text(), host.wsl2 ? " (Windows numbers, under WSL2)" : "");
   if (fit.driver == Fit::Driver::minor_compatible) {
     findings.push_back({Cause::harmless, Severity::info,
-                        fmt::format("{} came with driver {} and {}; it still runs (minor-version "
-                                    "compatibility), because {}",
+                        fmt::format("{} was released with driver {}, and {}. That is fine here "
+                                    "(minor-version compatibility), because {}",
                                     cuda, own.text(), has,
                                     fit.libraries == Support::native ? "it has machine code for the GPU"
                                                                      : "its own libraries need no PTX"),
@@ -147,9 +148,9 @@ void explain_driver(const Candidate& candidate, const host::Host& host, const Fi
                             candidate.framework()->wheels == LibraryRow::Wheels::fixed;
     findings.push_back(
         {Cause::driver_too_old, is_brought ? Severity::info : Severity::warning,
-         fmt::format("NVIDIA documents cuDNN {} on {} for driver {} or later, and {}{}",
+         fmt::format("for cuDNN {} on {}, NVIDIA asks for driver {} or later, and {}{}",
                      candidate.stack.cudnn.text(), cuda, wanted.text(), has,
-                     is_brought ? "; the framework ships it for this driver all the same" : ""),
+                     is_brought ? ". The framework itself uses this cuDNN with older drivers too" : ""),
          "`envforge check` shows whether it works; if not, ask for an older release"});
   }
 }
@@ -367,8 +368,8 @@ Findings host_errors(const Matrix& matrix, const manifest::Request& request, con
     if (family->last_driver != 0 && host.driver[0] >= family->last_driver + numbers_in_branch) {
       add_new(findings,
               {{Cause::gpu_unsupported, Severity::error,
-                fmt::format("driver {} does not support {}: {} GPUs end with branch {}", host.driver.text(),
-                            gpu.label(), family->architecture, family->last_driver),
+                fmt::format("driver {} does not support {}: the last driver for {} GPUs is {}",
+                            host.driver.text(), gpu.label(), family->architecture, family->last_driver),
                 ""}});
     }
   }

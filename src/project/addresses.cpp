@@ -61,7 +61,7 @@ std::string read_channel(Dependencies& found, const std::string& written, const 
       !manifest::is_channel_folder(channel)) {
     if (parts.back().starts_with("cuda-"))
       found.index_cuda = Version::leading(parts.back().substr(5)).first(2).text();
-    found.leave("the channel " + channel, "conda-forge and PyPI take its place");
+    found.leave("the channel " + channel, "envforge uses conda-forge and PyPI instead");
     return "conda-forge";
   }
   const auto address = is_name ? channel : absolute_address(channel, folder);

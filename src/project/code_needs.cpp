@@ -296,8 +296,9 @@ class NeedFinder {
       }
     }
     if (!unknown.empty())
-      found_.leave(join(unknown, ", "),
-                   "only side scripts import these, and envforge does not know their packages");
+      found_.leave(
+          join(unknown, ", "),
+          "the main scripts do not need these modules, and envforge does not know which packages have them");
   }
 
   const ProjectFacts& project_;

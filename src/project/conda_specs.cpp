@@ -30,7 +30,7 @@ CondaSpec parse_spec(const std::string& text, Strings& left) {
   CondaSpec spec{name.starts_with('_') ? name : manifest::package_name(name), "", "", text};
   std::string rest(trim(text.substr(name.size())));
   if (contains(rest, "|")) {
-    left.push_back(text + ": only the last alternative is carried");
+    left.push_back(text + ": only the last alternative is imported");
     rest = rest.substr(rest.rfind('|') + 1);
     spec.without_build = name + (is_digit(rest[0]) ? "=" : "") + rest;
   }
@@ -149,7 +149,7 @@ manifest::Requirements sort_conda_specs(const Dependencies& found, const Librari
   }
   if (!provided.empty())
     draft.left.push_back(join(provided, ", ") +
-                         ": supplied with Python, the framework or CUDA, or meant for another system");
+                         ": these come with Python, the framework or CUDA, or are for another system");
   if (!unknown.empty())
     draft.left.push_back(join(unknown, ", ") +
                          ": PyPI may have other packages under these names, so they are installed only where "

@@ -65,7 +65,7 @@ std::optional<manifest::Requirement> Dependencies::read_requirement(std::string 
   }
   // pip freeze writes a path on the build machine for whatever conda installed.
   if (!requirement->name.empty() && !requirement->editable && contains(text, "file:")) {
-    leave(text, "it is carried by name alone, because its file is on another machine");
+    leave(text, "only its name is imported, because its file is on another machine");
     requirement->location.clear();
     return requirement;
   }
@@ -125,7 +125,7 @@ void Dependencies::add_variable(const std::string& variable, const std::string& 
     leave(variable, "envforge sets the paths itself; add it to `env` if the project reads it");
   } else if (!made_of(variable, "_") || is_digit(variable[0]) ||
              value.find_first_of("$`%") != std::string::npos || contains(value, "\ufffd")) {
-    leave(variable + "=" + value, "only literal UTF-8 values can be carried");
+    leave(variable + "=" + value, "only plain UTF-8 values can be imported");
   } else if (names.listed("installer_variables", variable) || redact(value) != value) {
     leave(variable, "it is for building the image or for an installer, or it holds a password");
   } else {

@@ -201,7 +201,7 @@ Discovered discover(const fs::path& folder, const Readme& readme, const Strings&
   Discovered result{taken.found,
                     is_dockerfile(taken) || taken.path == readme.file ? "" : taken.path,
                     taken.path,
-                    {fmt::format("Took {}, because {}", taken.path,
+                    {fmt::format("Reading {}, because {}", taken.path,
                                  is_alone || reason.empty() ? "it lists the packages" : reason)}};
   Dependencies& found = result.dependencies;
   append(found.left, unreadable);
@@ -216,18 +216,20 @@ Discovered discover(const fs::path& folder, const Readme& readme, const Strings&
     if (!other.found.places.empty() &&
         (is_dockerfile(other) || lower(other.path) == "pyproject.toml" || lower(other.path) == "pipfile")) {
       found.places.merge(other.found.places);
-      result.explanation.push_back("From " + other.path + ", took the indexes");
+      result.explanation.push_back("From " + other.path + ", also taking the indexes");
     }
     if (is_dockerfile(other) && std::exchange(wants_dockerfile, false)) {
       add_from_dockerfile(other.found, libraries, found);
       result.explanation.push_back(
-          fmt::format("From {}, took the base image, the framework and the variables", other.path));
+          fmt::format("From {}, also taking the base image, the framework and the variables", other.path));
     } else if (has({"pyproject.toml", "pixi.toml"}, lower(other.path)) &&
                lower(taken.path).ends_with(".lock")) {
-      result.explanation.push_back("From " + other.path + ", took which packages the project asks for");
+      result.explanation.push_back("From " + other.path +
+                                   ", also taking the list of packages that the project asks for");
     } else if (lists_packages(other)) {
-      found.leave(other.path, fmt::format("{} was taken in its place; to use it, run `envforge import` on it",
-                                          taken.path));
+      found.leave(other.path,
+                  fmt::format("envforge read {} instead; to use this file, give it to `envforge import`",
+                              taken.path));
     }
   }
   for (const char* name : {"pip.conf", "pip.ini"}) {
@@ -238,7 +240,7 @@ Discovered discover(const fs::path& folder, const Readme& readme, const Strings&
     settings.leave_credentials();
     found.places.merge(settings.places);
     append(found.left, settings.left);
-    result.explanation.push_back(fmt::format("From {}, took the indexes", name));
+    result.explanation.push_back(fmt::format("From {}, also taking the indexes", name));
   }
   take_image_as_preference(libraries, found);
   return result;

@@ -77,7 +77,7 @@ class Drafter {
       place_constraint(constraint);
     if (!provided_.empty())
       draft_.left.push_back(join(provided_, ", ") +
-                            ": supplied with Python, the framework or CUDA, or meant for another system");
+                            ": these come with Python, the framework or CUDA, or are for another system");
     use_hints();
     draft_.wish("cuda", found_.asked_cuda, Strength::explicit_version);
     for (const auto& each : found_.build_switches)
@@ -145,7 +145,7 @@ class Drafter {
     const std::string right = value_of(matrix_.facts().wrong_names, line.name);
     if (right.empty() || !line.location.empty() || found_.places.bound().contains(line.name)) return;
     draft_.left.push_back(
-        fmt::format("{}: that is not the package's name on PyPI, so {} takes its place", line.name, right));
+        fmt::format("{}: that is not the package's name on PyPI, so envforge takes {}", line.name, right));
     line.name = right;
     if (line.exact_version().starts_with("0.0")) line.versions.clear();
   }
@@ -225,9 +225,9 @@ class Drafter {
       line.location.clear();
     }
     if (line.name.ends_with("-cpu") || contains(line.versions, "+cpu") || has(line.extras, "cpu"))
-      draft_.left.push_back(line.text() + ": a GPU build takes the place of this CPU one");
+      draft_.left.push_back(line.text() + ": envforge installs the GPU build instead of this CPU build");
     if (contains(line.versions, "dev") || contains(line.name, "nightly"))
-      draft_.left.push_back(line.text() + ": a release takes the place of this nightly build");
+      draft_.left.push_back(line.text() + ": envforge installs a release instead of this nightly build");
     if (draft_.framework_version.text() != line.spec().text()) draft_.framework_version.narrow(line.spec());
     draft_.wish("cuda", manifest::cuda_named_by(line.text()), Strength::build);
     std::erase_if(line.extras,

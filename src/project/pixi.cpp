@@ -38,7 +38,8 @@ void add_conda_package(const Node& entry, const fs::path& folder, Dependencies& 
   if (is_table && !location_in(entry).empty())
     return found.leave(entry.key, "only pixi can build a conda package from its source");
   if (is_table && !entry["build"].empty())
-    found.leave(entry.key + "'s build " + entry["build"].text(), "only the name and the version are carried");
+    found.leave(entry.key + "'s build " + entry["build"].text(),
+                "only the name and the version are imported");
   const std::string version = replace_all((is_table ? entry["version"] : entry).text(), " ", "");
   const std::string channel = is_table && !entry["channel"].empty() ? entry["channel"].text() + "::" : "";
   found.add_conda(channel + entry.key +

@@ -30,7 +30,7 @@ std::string clause_for_pip(const std::string& clause) {
 
 std::string versions_for_pip(const std::string& name, std::string text, Dependencies& found) {
   if (const Strings alternatives = words(text, "|"); alternatives.size() > 1) {
-    found.leave(name + " " + text, "pip has no `or`, so only the last alternative is carried");
+    found.leave(name + " " + text, "pip has no `or`, so only the last alternative is imported");
     text = alternatives.back();
   }
   RE2::GlobalReplace(&text, "([<>=!~^]) +", R"(\1)");

@@ -34,6 +34,10 @@ StringMap asked_in(const yaml::Node& imported) {
   return asked;
 }
 
+bool is_relaxed(const yaml::Node& manifest, const std::string& subject) {
+  return std::ranges::count(manifest["relaxed"].texts(), subject, subject_of) > 0;
+}
+
 std::string with_relaxed(const std::string& bytes, const std::string& original, const std::string& file,
                          const Strings& subjects, const StringMap& asked) {
   const yaml::Node before = yaml::parse(original, file);

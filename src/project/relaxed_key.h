@@ -9,6 +9,9 @@ namespace envforge::project {
 /// What an imported manifest asks of the framework, Python, CUDA, cuDNN and each package.
 StringMap asked_in(const yaml::Node& imported);
 
+/// Whether it was --relax that gave the manifest its own value for `subject`.
+bool is_relaxed(const yaml::Node& manifest, const std::string& subject);
+
 /// Records that the manifest's own values for `subjects` stand in for what the files ask now. A key that
 /// `original` has is the user's, and is left out.
 std::string with_relaxed(const std::string& bytes, const std::string& original, const std::string& file,

@@ -99,9 +99,10 @@ void merge(const Node& imported, const Node& root, const manifest::Request& requ
                          request.cuda.any() && !request.without_framework)) {
       put(row, theirs, key);
     } else if (theirs.kind == Node::Kind::text && !is_framework_list) {
-      if (ours.value != theirs.value)
+      // --relax has already said what it changed.
+      if (ours.value != theirs.value && !is_relaxed(root, key))
         remarks.push_back(
-            fmt::format("`{}: {}`: the manifest's own `{}` takes its place", key, theirs.value, ours.value));
+            fmt::format("`{}: {}`, because the manifest has `{}` instead", key, theirs.value, ours.value));
     } else {
       Node both = theirs;
       if (theirs.kind == Node::Kind::map) {

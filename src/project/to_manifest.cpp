@@ -121,7 +121,7 @@ void drop_contradictions(const Strings& pins, Draft& draft) {
         if (asked.name != pin.name || !asked.versions.starts_with("==") ||
             pin.spec().overlaps(asked.spec().lowest()))
           return false;
-        draft.left.push_back(fmt::format("{}: the framework is held to {}", asked.text(), pin.text()));
+        draft.left.push_back(fmt::format("{}: the framework is limited to {}", asked.text(), pin.text()));
         return true;
       });
     }
@@ -146,9 +146,9 @@ Draft with_further_on_cpu(Draft draft, const Libraries& libraries) {
                          (clause.op == VersionSpec::Op::equal ? ".*" : "");
     }
     draft.pip.push_back(line);
-    draft.left.push_back(
-        fmt::format("{}: it cannot share one CUDA with the rest, so {} takes its place, on the CPU",
-                    library.title, line.text()));
+    draft.left.push_back(fmt::format(
+        "{}: it cannot share one CUDA with the rest, so envforge installs {} instead, which runs on the CPU",
+        library.title, line.text()));
   }
   return draft;
 }

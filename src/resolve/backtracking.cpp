@@ -197,10 +197,11 @@ std::string Backtracking::blame_system(const Behind& package, PipProblem problem
   if (!problem.platform.is_windows()) problem.platform.glibc = wheel_glibcs().back();
   const Release with_glibc = newest_alone(solver_, problem, all, false)[package.taken.name];
   if (!with_glibc.version.empty() && !is_far_behind(with_glibc, package.newest))
-    return fmt::format("later releases have no wheel for glibc {}; a host with a newer one would lift that",
-                       glibc.text());
+    return fmt::format(
+        "later releases have no wheel for glibc {}; a machine with a newer glibc could install them",
+        glibc.text());
   return fmt::format(
-      "later releases have no wheel for Python {}; another `python` would lift that, if the framework has it",
+      "later releases have no wheel for Python {}; choose another `python`, if the framework supports it",
       problem.python.first(2).text());
 }
 
@@ -228,7 +229,7 @@ std::string Backtracking::blame_pins(const Behind& package, PipProblem problem) 
         if (const Package* other = package_named(*answer.packages, holder))
           lifts.push_back(holder + " " + other->version);
       }
-      return fmt::format("held back by {}; {} would lift that", join(holders, " and "),
+      return fmt::format("held back by {}; {} would allow the newest", join(holders, " and "),
                          lifts.empty() ? "taking that out" : join(lifts, " with "));
     }
     if (cause.empty())
@@ -280,30 +281,33 @@ Stop Backtracking::report(const Packages& solution, const PipProblem& problem) c
       continue;
     const auto build = plan::gpu_requirement_for(
         matrix_, {name, {}, "==" + Version::leading(package.newest.version).text()});
-    std::string reason = "ask for the newest to see what is in its way";
+    std::string reason = "ask for the newest release to see why it does not fit";
     if (build && build->builds_for(candidate_).empty()) {
       reason = build->explain_misfit(candidate_) + ", which this stack does not have";
     } else if (package.lacks_wheel()) {
       reason = blame_system(package, problem, without_wheel);
     } else if (++examined <= most_examined) {
       const std::string dependent = dependent_that_holds(package, solution, problem);
-      reason =
-          dependent.empty()
-              ? blame_pins(package, problem)
-              : fmt::format(
-                    "held back by {}; a release of that with a wider bound, or `overrides`, would lift that",
-                    dependent);
+      reason = dependent.empty() ? blame_pins(package, problem)
+                                 : fmt::format(
+                                       "held back by {}; to get the newest, upgrade that package, or name "
+                                       "the version under `overrides`",
+                                       dependent);
     }
     const std::string label =
         fmt::format("{} {} (the newest is {})", name, package.taken.version, package.newest.version);
     const bool is_tiny = !package.taken.is_source() && package.taken.size() < 4000;
     if (Release{.size = package.taken.size()}.is_stand_in_for(package.newest) && !package.taken.is_source())
-      return does_not_fit(fmt::format("the only release that fits is {}, which only stands in for it", label),
-                          reason);
+      return does_not_fit(
+          fmt::format(
+              "the only release that fits is {}. It is so much smaller that it may be only a placeholder",
+              label),
+          fmt::format("{}. If you mean that old release, ask for `{}=={}`", reason, name,
+                      package.taken.version));
     if (is_tiny && (package.taken.version.starts_with("0.0") ||
                     solver_.read_wheels(problem, {package.taken}, conditions_.devices)[name].is_empty))
-      return does_not_fit(fmt::format("the only release that fits is {}, which only holds the name", label),
-                          reason);
+      return does_not_fit(
+          fmt::format("the only release that fits is {}, which is an empty placeholder", label), reason);
     by_reason[reason].push_back(label);
   }
   std::string text;

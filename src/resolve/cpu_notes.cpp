@@ -62,11 +62,10 @@ void name_what_stays_on_cpu(Solver& solver, const plan::Matrix& matrix, const Co
     const auto wheel = wheels.find(package.name);
     if (is_asked_for && wheel != wheels.end() && !wheel->second.framework.empty() &&
         !wheel->second.uses_gpu())
-      solver.warn(
-          fmt::format("the wheel of {} {} is compiled against the framework, but has no GPU code. If its "
-                      "makers have a build for CUDA, "
-                      "it is on an index of their own, or has to be built from source",
-                      package.name, package.version));
+      solver.warn(fmt::format(
+          "the wheel of {} {} is compiled against the framework, but has no GPU code. If its authors have a "
+          "build for CUDA, it is on an index of their own, or has to be built from source",
+          package.name, package.version));
     if (is_asked_for && package.is_source() && !can_have_toolchain(candidate) &&
         !has(problem.not_isolated, package.name) &&
         manifest::asks_for_cuda(request, package, matrix.facts().optional_cuda).value_or(true) &&

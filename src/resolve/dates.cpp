@@ -34,15 +34,17 @@ void report_later_packages(Solver& solver, Date as_of, const PipProblem& problem
                            const Strings& exempt) {
   const std::string day = format_date(as_of);
   if (problem.as_of != as_of)
-    return solver.warn(fmt::format("the packages of {} do not fit together, so those of {} are taken", day,
-                                   problem.as_of ? format_date(*problem.as_of) : "today"));
+    return solver.warn(
+        fmt::format("the packages as they were on {} do not fit together, so envforge takes them as of {}",
+                    day, problem.as_of ? format_date(*problem.as_of) : "today"));
   Strings later;
   for (const Package& package : packages) {
     if (problem.dates.contains(package.name) && !has(exempt, package.name) && !is_cuda_wheel(package))
       later.push_back(package.name + " " + package.version);
   }
   if (!later.empty())
-    solver.note(fmt::format("Later than {}, because nothing from then fits: {}", day, join(later, ", ")));
+    solver.note(fmt::format("These are newer than {}, because no release from that time fits: {}", day,
+                            join(later, ", ")));
 }
 
 }  // namespace envforge

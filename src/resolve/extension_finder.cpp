@@ -21,7 +21,7 @@ bool is_extension_folder(const fs::path& folder, const Library& library) {
 
 Refusal as_extension(const std::string& name_or_place) {
   return asking_for({Need::Kind::extension, name_or_place},
-                    redact(name_or_place) + " has to be built against the stack");
+                    redact(name_or_place) + " has to be compiled for this stack");
 }
 
 }  // namespace

@@ -23,10 +23,9 @@ Result<FixedMetadata> repair_metadata(Solver& solver, const PipProblem& problem,
     } else {
       return does_not_fit(
           fmt::format("{} {} has a requirement that is not valid: `{}`", fixed.name, fixed.version, value),
-          fmt::format(
-              "say what was meant with `overrides: [\"{}>=VERSION\"]`; if a second package has run into "
-              "that line, add it to `pip`",
-              name));
+          fmt::format("say what was meant with `overrides: [\"{}>=VERSION\"]`; if that line holds a second "
+                      "package too, add that one to `pip`",
+                      name));
     }
   }
   return fixed;

@@ -75,12 +75,13 @@ bool NamedWheels::add_parts_for_framework(const PipSolve& search, PipProblem& pr
     const std::string with_extra = fmt::format("{}[{}]", asked.name, part->extra);
     if (!search(whole).packages) {
       solver_.warn(
-          fmt::format("{} lacks {}, its part for the framework, which does not fit; ask for {} to see why",
+          fmt::format("{} is installed without {}, its support for the framework, because that does not fit; "
+                      "ask for {} to see why",
                       asked.name, part->package, with_extra));
       continue;
     }
     solver_.note(
-        fmt::format("Taking {}, because {} is its part for the framework", with_extra, part->package));
+        fmt::format("Taking {}, because {} is its support for the framework", with_extra, part->package));
     problem = whole;
     has_changed = true;
   }

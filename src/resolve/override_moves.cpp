@@ -63,7 +63,7 @@ std::vector<PinMove> find_override_moves(const PipSolve& solve, const plan::Matr
     const std::size_t before = moves.size();
     for (const Requirement& pin : tied) {
       if (const std::string dependent = failure.dependent_of(pin.name); !dependent.empty())
-        add(pin, fmt::format("{} asks for another {} than the one that goes with {}",
+        add(pin, fmt::format("{} asks for a version of {} that does not go with {}",
                              manifest::package_name(dependent), pin.name,
                              candidate.stack.libraries.empty() ? candidate.stack.summary()
                                                                : candidate.stack.framework().label()));

@@ -18,9 +18,7 @@ std::string with_asker(const UvFailure& failure, const std::string& name) {
 
 std::string if_public(const std::string& name) {
   return fmt::format(
-      "if the {0} on PyPI is the package that you mean, and not a stranger's, add `from_pypi: [{0}]` to the "
-      "manifest",
-      name);
+      "if the {0} on PyPI is really the package that you mean, add `from_pypi: [{0}]` to the manifest", name);
 }
 
 /// A long explanation ends with what matters, and a failed build with its error.
@@ -102,7 +100,8 @@ Refusal explain_failure(const Solver& solver, const PipProblem& problem, const U
   for (const std::string& name : failure.lacking()) {
     const bool is_kept_private = has(failure.on_one_index, name) || problem.indexes.index_of.contains(name);
     if (is_kept_private && !problem.indexes.lets_fall_through(name))
-      return error(fmt::format("{} comes only from the first place that has its name, and nothing there fits",
+      return error(fmt::format("envforge takes {} only from the first index or folder that has that name, "
+                               "and no release there fits",
                                with_asker(failure, name)),
                    "ask for a version that is there. Or, " + if_public(name));
   }

@@ -47,7 +47,7 @@ class PythonResolver {
     // A mirror is a folder of files, and does not say when each was published.
     if (!solver.locations().mirror.empty() && problem_.as_of) {
       problem_.as_of.reset();
-      solver.warn("the mirror has no dates, so `as_of` chooses only the framework and Python");
+      solver.warn("the mirror has no release dates, so `as_of` applies only to the framework and Python");
     }
     if (!candidate.stack.python.empty())
       limits_.other_pythons = plan::other_pythons(matrix, candidate, request_);

@@ -150,7 +150,7 @@ class Resolver {
       return package.name.starts_with("nvidia-cuda-runtime");
     };
     if (!pinning || std::ranges::any_of(entry_.cuda, is_runtime)) return {};
-    return does_not_fit(fmt::format("the wheel of {} for {} asks for no CUDA, so it runs on the CPU only",
+    return does_not_fit(fmt::format("the wheel of {} for {} does not use CUDA, so it runs on the CPU only",
                                     stack().libraries[*pinning].label(), platform_.name()),
                         "ask for another release; or add `cuda: none`, to take it for the CPU");
   }
@@ -274,7 +274,7 @@ class Resolver {
                           "run `envforge lock --upgrade`");
     Result<Packages> packages = forward_compat_from_conda(solver_, *candidate_.forward_compat, platform_);
     if (packages) return add_archives(packages);
-    return does_not_fit(fmt::format("NVIDIA's forward-compatibility package cannot be had: {}",
+    return does_not_fit(fmt::format("NVIDIA's forward-compatibility package is not available: {}",
                                     packages.refusal().error.what()),
                         solver_.locations().mirror.empty()
                             ? "set `forward_compat: refuse`"

@@ -29,11 +29,11 @@ Stop refuse_download_stub(const plan::Matrix& matrix, const std::string& name, S
         return has(matrix.facts().download_stubs, manifest::package_name(each));
       }))
     return {};
-  return does_not_fit(fmt::format("the source package of {} only downloads the real wheel, so a lock could "
-                                  "not hold that wheel's hash",
+  return does_not_fit(fmt::format("the source package of {} only downloads the real wheel, so envforge "
+                                  "cannot record that wheel's hash in the lock",
                                   name),
-                      fmt::format("add `indexes: [{{url: ADDRESS, packages: [{}]}}]` to the manifest, "
-                                  "with the package index that its maker's installation guide names",
+                      fmt::format("add `indexes: [{{url: ADDRESS, packages: [{}]}}]` to the manifest, with "
+                                  "the package index that its installation guide names",
                                   name));
 }
 

@@ -249,8 +249,8 @@ Stop WheelNeeds::require_libraries(const Package& wheel, const plan::WheelConten
         fmt::format(
             "{} needs {}, which is a part of {} {}, and no stack with that fits the manifest and the hosts",
             label_of(wheel), library.name, library.is_cudnn() ? "cuDNN" : "CUDA", version.text()),
-        fmt::format("ask for a release of {} that goes with {}; `envforge plan` with `cuda: {}` says what "
-                    "rules the other out",
+        fmt::format("ask for a release of {} that goes with {}; `envforge plan` with `cuda: {}` says why "
+                    "that CUDA does not fit",
                     wheel.name, stack_.summary(), version.text()));
     // Moving a framework to another CUDA would cost its newest releases, and those of the packages that go
     // with it.
@@ -270,8 +270,8 @@ Stop WheelNeeds::require_needs(const PipProblem& problem, const Packages& packag
     if (contents.is_empty && may_be_placeholder(wheel) &&
         std::ranges::count(problem.wanted, wheel.name, &manifest::Requirement::name) > 0)
       return does_not_fit(
-          fmt::format("{} is empty: it only holds the name, and no other release fits", label_of(wheel)),
-          "add the index or the repository that its makers name to the manifest, or take it out");
+          fmt::format("{} is an empty placeholder, and no other release fits", label_of(wheel)),
+          "add the index or the repository that its authors name to the manifest, or take it out");
     if (Stop stop = require_framework(wheel, contents)) return stop;
     if (Stop stop = require_framework_of_its_day(wheel, contents, problem)) return stop;
     if (Stop stop = require_libraries(wheel, contents)) return stop;

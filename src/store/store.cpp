@@ -82,7 +82,7 @@ bool Store::borrow(const std::string& key, Depth depth, Reporter& reporter) {
   }
   if (fault.empty()) return borrowed_.emplace(key, entry).second;
   refused_.push_back(key);
-  reporter.warn(fmt::format("not using the shared {}, as {}; tell its administrator", key, fault));
+  reporter.warn(fmt::format("not using the shared {}, because {}; tell its administrator", key, fault));
   return false;
 }
 

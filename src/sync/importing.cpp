@@ -110,7 +110,7 @@ Document import_project(Workspace& workspace, const ImportOptions& options) {
                                          : project::to_manifest(found, target, matrix);
   if (imported.manifest.empty())
     throw bad_input(
-        fmt::format("{} names no package that could be carried{}", options.source,
+        fmt::format("{} names no package that envforge can import{}", options.source,
                     imported.left.empty() ? "" : ":\n" + last_lines(join(imported.left, "\n"), 5)),
         "give a project's folder, one of its dependency files, or lines of `conda install` and `pip "
         "install`");

@@ -34,7 +34,7 @@ void sync_base(Workspace& workspace, const SyncOptions& layer) {
     if (present(installed->rollback_path()) && installed->installed_lock().manifest != base->manifest_digest)
       workspace.frontend().warn(
           fmt::format("the base {} has been rolled back, but its manifest and lock have not, and a layer "
-                      "follows those. Its owner should undo the change in them too",
+                      "follows those two files. Its owner should undo the change in them too",
                       base->name));
     if (is_shared || is_held_by_rollback(*installed, load_manifest(path, matrix), path) ||
         is_up_to_date(own, own_stack(workspace, *installed), load_manifest(path, matrix), path, matrix))

@@ -48,10 +48,11 @@ void LockSearch::ask(const Attempt& preview, bool needs_relax) const {
   for (const std::string& script : scripts) code.push_back({CodeToApprove::Kind::build_script, "", script});
   std::erase_if(code, [&](const CodeToApprove& each) { return consent_.covers(each); });
 
-  std::string text = needs_relax ? "move these pins:" : "";
+  std::string text = needs_relax ? "change these pinned versions:" : "";
   for (const Relaxation& change : needs_relax ? preview.relaxed.changes : Relaxations())
     text += "\n  " + describe(change);
-  if (!code.empty()) text += std::string(needs_relax ? "\nand " : "") + "run this code with your rights:";
+  if (!code.empty())
+    text += std::string(needs_relax ? "\nand " : "") + "run this code with your permissions:";
   for (const CodeToApprove& each : code) text += "\n  " + each.description();
   if (!request_.frontend->confirm("To set this project up, envforge would " + text + "\nGo on?"))
     throw Error(needs_relax ? ErrorKind::no_stack : ErrorKind::bad_input,
@@ -87,7 +88,7 @@ Refusal LockSearch::with_true_advice(Refusal refusal) const {
   // The tables have judged a plan's findings already, and such a refusal must not wait for the network.
   if (relax_ || !is_of_versions || !refusal.findings.empty() || files_.manifest().rows.size() > 1)
     return refusal;
-  solver_.reporter().note("These versions conflict. Looking for others that fit");
+  solver_.reporter().note("That did not work. Trying whether other versions would");
   Strings moves;
   try {
     Attempt relaxed = attempt(true, false);

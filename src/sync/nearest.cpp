@@ -22,12 +22,13 @@ namespace {
 void require_own(const fs::path& manifest) {
   for (const fs::path& file : {manifest, lock::lock_path_for(manifest)}) {
     if (present(file) && !is_own_or_administrators(file))
-      throw bad_input(fmt::format("{} lies in a folder above this one and belongs to another user, so "
-                                  "envforge does not follow it",
-                                  file.string()),
-                      fmt::format("if you trust it, run this command in {}, or name its environment; "
-                                  "`envforge init` starts a project here",
-                                  typed_path(manifest.parent_path().string())));
+      throw bad_input(
+          fmt::format(
+              "{} is in a folder above this one and belongs to another user, so envforge does not use it",
+              file.string()),
+          fmt::format("if you trust it, run this command in {}, or name its environment; "
+                      "`envforge init` starts a project here",
+                      typed_path(manifest.parent_path().string())));
   }
 }
 

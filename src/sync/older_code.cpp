@@ -48,8 +48,8 @@ void require_stack_for_older_code(const plan::Matrix& matrix, const manifest::Ma
         fmt::format("this is {0} {1} code ({2}), and only {0} {3} supports this machine's GPU",
                     library->title, next[0] - 1, sign->sentence(), next[0]);
     throw NoStack(message, {{Cause::gpu_unsupported, Severity::error,
-                             fmt::format("no release of {} {} has code for {}", library->title, next[0] - 1,
-                                         hosts.at(0).summary()),
+                             fmt::format("no release of {} {} runs on this host ({})", library->title,
+                                         next[0] - 1, hosts.at(0).summary()),
                              join(choices, "\nor "), choices}});
   }
 }

@@ -97,7 +97,7 @@ class EditPlanner {
     for (const Requirement& unwanted : dropped_) {
       if (is_asked_for(alone, unwanted))
         throw bad_input(
-            fmt::format("{} is laid out in a way that envforge cannot edit", project_.path.string()),
+            fmt::format("{} is formatted in a way that envforge cannot edit safely", project_.path.string()),
             fmt::format("take {} out of `pip` by hand, and run `envforge create`", redact(unwanted.text())));
       if (after.base && is_asked_for(after, unwanted) &&
           std::ranges::none_of(after.base->own_pip,
@@ -120,7 +120,7 @@ class EditPlanner {
       };
       if (!std::ranges::all_of(after.rows, lists_it))
         throw bad_input(
-            fmt::format("{} is laid out in a way that envforge cannot edit", project_.path.string()),
+            fmt::format("{} is formatted in a way that envforge cannot edit safely", project_.path.string()),
             fmt::format("put {} under `pip` by hand", redact(wanted.text())));
     }
     describe_edits(after);

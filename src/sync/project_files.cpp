@@ -107,7 +107,8 @@ void ProjectFiles::release() {
     // A runbook may lie in a folder that only its author can write.
     if (bytes_before_ != file_.bytes || !disk::is_read_only(real_path(lock_path_).parent_path())) throw;
     workspace_.frontend().warn(fmt::format(
-        "{}; continuing, because an environment or a bundle keeps a copy of its lock", error.what()));
+        "{}; going on without it, because the environment or the bundle has its own copy of the lock",
+        error.what()));
   }
   exclusion_.clear();
 }

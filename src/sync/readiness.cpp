@@ -40,7 +40,7 @@ bool amend(Workspace& workspace, SyncOptions options, const std::vector<Amendmen
   options.relax = false;
   try {
     Synced next = sync_project(workspace, options);
-    if (!next.installed.ok()) throw failure("the environment fails its check with that", "");
+    if (!next.installed.ok()) throw failure("the environment then fails its check", "");
     const Installed& first = synced.installed;
     if (next.installed.result == Installed::Result::unchanged) next.installed.result = first.result;
     // The user has not yet seen the check that this one has taken its results from.
@@ -86,8 +86,8 @@ Synced sync_and_try(Workspace& workspace, const SyncOptions& options) {
     const Generation& stack = held.generation;
     if (!held.chosen.misfit.empty() || !stack.entry().platform.is_native()) {
       workspace.frontend().warn(
-          "the project's imports were not tried, since no stack runs here; run `envforge check` where one "
-          "does");
+          "the project's imports were not tried, because the environment is for another kind of machine; run "
+          "`envforge check` there");
       return synced;
     }
     const Generation previous(stack.whole().root().parent_path() /

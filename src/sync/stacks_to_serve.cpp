@@ -93,7 +93,7 @@ plan::ServedStacks stacks_from_lock(Workspace& workspace, const Environment& env
     workspace.frontend().warn(
         fmt::format("{} will have no stack for {}, since {}", environment.name(), names_of(left_out),
                     request.only_these_hosts
-                        ? "it serves only the hosts that are given"
+                        ? "it is now only for the hosts that you gave"
                         : "no entry of the lock fits; `envforge plan` with their host files says why"));
   return stacks;
 }

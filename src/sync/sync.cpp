@@ -135,8 +135,7 @@ Synced sync_project(Workspace& workspace, const SyncOptions& options) {
   if (!is_within(files.path(), home.scratch())) recipe.source = source_path(files.path());
   const Environment environment(home, recipe.name = name_for(home, recipe, options));
   if (claim_name(home, environment, recipe.source, files.manifest(), options.install.take_over))
-    workspace.frontend().note(
-        fmt::format("Taking {} over from the project that it was made from", recipe.name));
+    workspace.frontend().note(fmt::format("Replacing {}, which was made from another project", recipe.name));
   const std::optional<Generation> current = environment.current();
   const std::optional<Generation> model = options.is_implicit ? current : std::nullopt;
   request.hosts = hosts_for(workspace, options.hosts, usual_host(workspace, model));

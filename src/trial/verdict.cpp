@@ -29,7 +29,7 @@ Finding describe(const Lack& lack, const code::Tables& tables) {
     finding.fix =
         "`envforge doctor` may know this error; `envforge add 'NAME==VERSION'` takes another release";
   } else if (use.kind == Use::Kind::own_module) {
-    finding.message += fmt::format(", which lies in ./{}, where Python does not look", use.folder);
+    finding.message += fmt::format(", which is in ./{}, where Python does not look", use.folder);
     finding.fix =
         fmt::format("add ./{} to `python_path` in the manifest, and run `envforge create`", use.folder);
   } else if (use.kind == Use::Kind::built) {
@@ -50,10 +50,10 @@ Finding describe(const Lack& lack, const code::Tables& tables) {
                       ? fmt::format("run `envforge add {}`",
                                     removal != nullptr ? shell_quote(removal->needs.text()) : packages[0])
                       : fmt::format(
-                            "envforge does not know which package has it, and one of that name may be a "
-                            "stranger's. Give `envforge add` the name or the URL "
-                            "from the README; or fetch the project's git submodules; or take a script that "
-                            "you do not need, such as {}, out of `code`",
+                            "envforge does not know which package has it, and a package of the same name on "
+                            "PyPI may be something else. Give `envforge add` the name or the URL from the "
+                            "README; or fetch the project's git submodules; or take a script that you do not "
+                            "need, such as {}, out of `code`",
                             use.file);
   } else {
     finding.message = is_direct ? fmt::format("{} uses {}, which {} {} does not have", use.place(),

@@ -21,7 +21,7 @@ bool same_key(std::string_view a, std::string_view b) {
 Error not_a_version(const Node& node, const std::string& text) {
   const std::string dotted = replace_all(text, ",", ".");
   return node.error(
-      fmt::format("`{}` is not a version for `{}`", text, node.key),
+      fmt::format("`{}` is not a valid version for `{}`", text, node.key),
       Version::parse(dotted)
           ? fmt::format("write it with dots: {}", dotted)
           : R"(write numbers and dots, as in 11.8; a manifest also takes ranges, as in ">=11.2,<12")");
@@ -45,7 +45,8 @@ const std::string& Node::text() const {
 std::uint64_t Node::number() const {
   const auto number = parse_number(text());
   if (!number)
-    throw error(fmt::format("`{}` is not a whole number for `{}`", value, key), "write digits alone");
+    throw error(fmt::format("`{}` is not a whole number, which `{}` needs", value, key),
+                "write digits alone");
   return *number;
 }
 
@@ -53,7 +54,7 @@ bool Node::flag() const {
   const std::string word = lower(as_typed(text()));
   if (has({"true", "yes", "on"}, word)) return true;
   if (has({"false", "no", "off", ""}, word)) return false;
-  throw error(fmt::format("`{}` is not a value for `{}`", value, key), "write true or false");
+  throw error(fmt::format("`{}` is not a valid value for `{}`", value, key), "write true or false");
 }
 
 Version Node::version() const {

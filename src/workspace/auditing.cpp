@@ -202,8 +202,8 @@ audit::Report audit_generation(Workspace& workspace, const Generation& generatio
                              "run `envforge regenerate` for this host"});
   if (seen.driver != host.driver)
     report.shared.push_back({Cause::harmless, Severity::info,
-                             fmt::format("the packages were judged for driver {}, because NVIDIA's "
-                                         "forward-compatibility package stands in for that here",
+                             fmt::format("the packages were checked against driver {}, because NVIDIA's "
+                                         "forward-compatibility package acts as that driver here",
                                          seen.driver.text()),
                              ""});
   return report;

@@ -162,7 +162,8 @@ Verification compare_with_listings(const Home& home, const plan::Matrix& matrix,
   std::optional<Task> task;
   // Nearly every file is read twice: here, and in the store.
   if (progress != nullptr)
-    task.emplace(*progress, environment.name(), 2 * measure_listings(generation, result), Work::reading);
+    task.emplace(*progress, environment.name() + " and its packages in the store",
+                 2 * measure_listings(generation, result), Work::reading);
   std::uint64_t bytes_read = 0;
   const std::function<void(std::uint64_t)> on_read = [&](std::uint64_t bytes) {
     if (task) task->reached(bytes_read += bytes);

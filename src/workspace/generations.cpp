@@ -85,7 +85,8 @@ manifest::Manifest stored_manifest(const Generation& generation, const plan::Mat
 host::Host read_stored_host(const fs::path& file, const plan::Matrix& matrix) {
   const std::string text = read_file(file);
   // The list of GPUs is written last.
-  if (!text.ends_with('\n') || !contains(text, "\ngpus:")) throw failure(file.string() + " is cut short", "");
+  if (!text.ends_with('\n') || !contains(text, "\ngpus:"))
+    throw failure(file.string() + " is incomplete", "");
   return host::parse_host(text, file, matrix.gpus);
 }
 
@@ -101,7 +102,7 @@ host::Host stored_host_or_own(Workspace& workspace, const Generation& generation
     return stored_host(generation, workspace.matrix());
   } catch (const DamagedRecord& damage) {
     workspace.frontend().warn(
-        fmt::format("{}, so this machine takes the place of the host that was planned for", damage.what()));
+        fmt::format("{}, so envforge assumes that the environment was made for this machine", damage.what()));
     return workspace.machine().host;
   }
 }

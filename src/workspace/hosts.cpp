@@ -38,7 +38,7 @@ bool looks_like_hosts(const fs::path& path) {
 std::string names_of(const host::Hosts& hosts) {
   constexpr std::size_t most = 8;
   Strings names;
-  for (std::size_t i = 0; i < std::min(hosts.size(), most); ++i) names.push_back(hosts[i].name);
+  for (std::size_t i = 0; i < std::min(hosts.size(), most); ++i) names.push_back(hosts[i].label());
   return join(names, ", ") + (hosts.size() > most ? fmt::format(" and {} more", hosts.size() - most) : "");
 }
 

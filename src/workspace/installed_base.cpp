@@ -35,8 +35,8 @@ std::optional<Generation> installed_base(Workspace& workspace, const manifest::B
     try {
       if (std::optional<Generation> found = base_in(shared, base, file)) return found;
     } catch (const Error& error) {
-      workspace.frontend().warn(
-          fmt::format("not using the shared {}, as {}; tell its administrator", base.name, error.what()));
+      workspace.frontend().warn(fmt::format("not using the shared {}, because {}; tell its administrator",
+                                            base.name, error.what()));
     }
   }
   return base_in(own, base, file);

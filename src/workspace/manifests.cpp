@@ -40,7 +40,8 @@ fs::path find_manifest(const fs::path& given) {
                     "give the path of one; or write one with `envforge init`, or from a project with "
                     "`envforge import .`");
   if (path.extension() == ".lock")
-    throw bad_input(fmt::format("{} is named like a lock", path.string()), "give the manifest beside it");
+    throw bad_input(fmt::format("{} is a lock by its name, and not a manifest", path.string()),
+                    "give the manifest beside it");
   return follow_link(path);
 }
 
@@ -66,7 +67,8 @@ manifest::Manifest load_manifest_as_locked(const fs::path& path, const plan::Mat
 std::string choose_name(const std::string& given, const std::string& fallback) {
   if (given.empty()) return manifest::name_from(fallback);
   if (!manifest::is_valid_name(given))
-    throw bad_input(fmt::format("`{}` cannot name an environment", given), std::string(manifest::name_rule));
+    throw bad_input(fmt::format("`{}` is not a valid name for an environment", given),
+                    std::string(manifest::name_rule));
   return given;
 }
 

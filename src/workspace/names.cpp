@@ -113,10 +113,10 @@ void warn_of_other_project(Workspace& workspace, const std::string& name) {
     if (!is_file(path)) continue;
     const std::string owner = other_owner(workspace.home(), environment, path);
     if (!is_file(owner) || is_same_file(owner, path) || name_in(path) != name) return;
-    return workspace.frontend().warn(fmt::format(
-        "{} belongs to {}, and not to the project in this folder, so it has that one's packages and "
-        "editable code. `envforge run -- CMD` uses this project's own environment",
-        name, owner));
+    return workspace.frontend().warn(
+        fmt::format("{} belongs to {}, and not to the project in this folder, so it has the other project's "
+                    "packages and editable code. `envforge run -- CMD` uses this project's own environment",
+                    name, owner));
   }
 }
 

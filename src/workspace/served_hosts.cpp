@@ -88,7 +88,7 @@ std::vector<host::Hosts> read_served_hosts(const fs::path& file, const plan::Mat
       hosts.push_back(host::read_host(each, file, matrix.gpus));
   }
   if (all.size() != root.required("count").number() || !text.ends_with('\n'))
-    throw failure(file.string() + " is cut short", "");
+    throw failure(file.string() + " is incomplete", "");
   return all;
 }
 

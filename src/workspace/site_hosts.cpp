@@ -14,7 +14,7 @@ HostOptions with_site_hosts(Workspace& workspace, HostOptions options) {
     throw bad_input(fmt::format("{} gives {} for `hosts`, and that does not exist", origin, folder),
                     "correct it there, or set ENVFORGE_HOSTS=none to plan for this machine");
   workspace.frontend().note(fmt::format(
-      "This machine has no GPU, so envforge serves the hosts in {}. --host chooses others.", folder));
+      "This machine has no GPU, so envforge plans for the hosts in {}. --host chooses others.", folder));
   options.files = {folder};
   return options;
 }

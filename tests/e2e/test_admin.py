@@ -131,7 +131,7 @@ def test_a_forecast_is_what_regenerate_then_does(lab):
     assert (
         "2 kept, 0 rebuilt, 1 broken" in said
         and "demo on old: broken" in said
-        and "end with branch 580" in said
+        and "last driver for Pascal GPUs is 580" in said
     )
     assert "no entry for this driver" in lab("forecast", "solo", "--driver", "550").out
     assert {path: path.lstat().st_mtime_ns for path in lab.home.rglob("*")} == before
@@ -365,7 +365,7 @@ def test_a_forecast_says_whose_environments_break(lab):
         (f"{users}/two: demo", "new", "kept"),
     ]
     said = lab(*asked, status=3).out
-    assert "1 kept, 0 rebuilt, 1 broken" in said and "it works with today's driver, 550" in said
+    assert "1 kept, 0 rebuilt, 1 broken" in said and "fix: keep today's driver, 550" in said
     shutil.rmtree(users / "one/.local/share/envforge/generations/demo/1")
     result = lab.json(*asked, status=1)
     assert (result["ok"], result["unread"]) == (False, [f"{users}/one: demo"])

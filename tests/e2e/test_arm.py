@@ -127,7 +127,7 @@ def test_the_manifest_may_ask_for_a_platform(lab, wording):
 
 
 def test_one_name_serves_both_kinds(lab):
-    assert "audited only" in lab("create", "--host", "hosts", env={"LD_LIBRARY_PATH": ""}).out
+    assert "only its files were checked" in lab("create", "--host", "hosts", env={"LD_LIBRARY_PATH": ""}).out
     assert platforms_of(lab) == ["linux-64", "linux-aarch64"] and lab.installed("fast") == "x86_64"
     other = lab.envforge.path() / ".envforge/stacks/2"
     assert "aarch64" in next(other.glob("lib/*/site-packages/fast.py")).read_text()
@@ -145,7 +145,7 @@ def test_one_name_serves_both_kinds(lab):
 
 def test_nothing_of_another_platform_is_run_or_passed_off_as_checked(lab, wording):
     said = lab("create", *GH200).out
-    assert "audited only" in said and "passed" not in said and lab.trainings() == 0
+    assert "only its files were checked" in said and "passed" not in said and lab.trainings() == 0
     wording.check(lab("run", "demo", "--", "true", status=3))
     wording.check(lab("check", "demo", status=3))
     assert "has no stack for linux-64" in lab.python("-V").stderr and lab.json("audit", "demo")["ok"]
@@ -188,7 +188,7 @@ def test_the_audit_knows_arm_and_its_large_pages(envforge, page):
     )
     (envforge.folder / name).write_bytes(data)
     assert ("64 KiB pages" in envforge("audit", name, *GH200).out) == (page == 4096)
-    assert "another processor than x86_64" in envforge("audit", name, status=4).out
+    assert "a different processor, not for x86_64" in envforge("audit", name, status=4).out
 
 
 def test_the_report_compares_each_platform_with_itself(envforge):

@@ -151,8 +151,8 @@ def test_a_placeholder_and_a_file_with_two_owners_are_reported(envforge, venv):
     install(venv, "viewer", "1.0", {"cv/main.py": "window"})
     install(venv, "viewer-headless", "1.0", {"cv/main.py": "none"})
     error, warning = audit(envforge, venv, status=4)["findings"]
-    assert "cudf-cu13 0.0.0a0 is empty" in error["message"]
-    assert warning["message"] == "viewer 1.0 and viewer-headless 1.0 both own cv/main.py"
+    assert "cudf-cu13 0.0.0a0 is an empty placeholder" in error["message"]
+    assert warning["message"] == "viewer 1.0 and viewer-headless 1.0 both install cv/main.py"
 
 
 def test_a_newer_glibc_than_the_hosts_is_an_error(envforge, venv):

@@ -149,7 +149,7 @@ def test_gc_keeps_the_base_of_a_layer_and_a_removed_base_comes_back(course):
     assert course.installed("tool", "mine") == "1.0"
     course("remove", "demo")
     course("gc")
-    assert "the base of mine is gone" in course.python("-c", "", name="mine").stderr
+    assert "the base environment of mine is no longer" in course.python("-c", "", name="mine").stderr
     assert version_of(course, "six") == "1.0"
 
 

@@ -126,7 +126,7 @@ def test_independent_steps_run_side_by_side(envforge):
         ("[{name: a, run: x, needs: [b]}, {name: b, run: x, needs: [a]}]", "a needs b needs a"),
         ("[{name: all, run: x, needs: [al]}]", "did you mean `all`"),
         ("[{name: a, run: x}, {name: a, run: y}]", "two steps are named"),
-        ("[{name: ../a, run: x}]", "cannot name a step"),
+        ("[{name: ../a, run: x}]", "not a valid name for a step"),
         ("[{name: a, run: x, inputs: [absent.cu]}]", "input absent.cu"),
     ],
 )

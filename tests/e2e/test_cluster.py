@@ -145,7 +145,8 @@ def test_only_the_given_hosts_are_served_and_the_others_are_named(lab):
     assert lab.pip("install", "six", env=on(lab, "pascal")).returncode == 0
     said = lab("create", "--host", "hosts/ampere.yaml", "--no-check").err
     assert (
-        "no stack for pascal" in said and "six 1.0 (added), which was changed by hand, stays behind" in said
+        "no stack for pascal" in said
+        and "six 1.0 (added), which was changed by hand, is not taken along" in said
     )
     assert hosts_of(lab) == [["ampere"]]
     lab("rollback", "demo")

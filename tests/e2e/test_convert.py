@@ -31,7 +31,7 @@ def test_environment_yml(envforge):
     envforge.create(
         STACK + f"env: {{A: {json.dumps(HOSTILE)}, B: '${{prefix}}'}}\n", "--no-check", "--allow-build"
     )
-    assert "B, as conda" in envforge("export", "demo", "-o", "environment.yml").err
+    assert "B, because conda" in envforge("export", "demo", "-o", "environment.yml").err
     exported = yaml.safe_load((envforge.folder / "environment.yml").read_text())
     assert (exported["dependencies"], exported["variables"]) == (
         ["cuda-libraries=12.9", "cudnn=9.10"],

@@ -206,7 +206,7 @@ def test_names_in_locks_and_indexes_cannot_escape(envforge, own_mirror):
     index = own_mirror / "nvidia/cudnn/redist/redistrib_9.10.2.json"
     index.write_text(index.read_text().replace('"cudnn/linux', '"../linux'))
     assert "unsafe" in envforge.create(mirror=own_mirror, status=1).err
-    assert "cannot name" in envforge.create(STACK, "--name", "../up", status=2).err
+    assert "not a valid name" in envforge.create(STACK, "--name", "../up", status=2).err
 
 
 def test_a_later_file_of_the_same_name_wins(envforge, own_mirror):

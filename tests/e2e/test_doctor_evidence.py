@@ -125,7 +125,7 @@ def test_an_extension_is_found_by_its_path_and_is_built_again(envforge, venv):
     (finding,) = errors(
         explain(envforge, venv, f"ImportError: {site}/ops/_C.so: undefined symbol: _ZN3c103oldEv")
     )
-    assert "fast-ops 1.0 was built for another release than torch 2.6.0" in finding["message"]
+    assert "fast-ops 1.0 was not built for torch 2.6.0" in finding["message"]
     assert "--no-build-isolation --no-binary fast-ops fast-ops`" in finding["fix"]
 
 

@@ -203,7 +203,7 @@ def test_a_fault_of_only_some_builds_proves_nothing(envforge):
 )
 def test_where_the_facts_do_not_decide_it_says_so(envforge, text, command):
     assert explain(envforge, text)["next_command"] == command
-    assert ("does not decide" in envforge("doctor", "--log", "log", status=4).out) == bool(command)
+    assert ("not enough to be sure" in envforge("doctor", "--log", "log", status=4).out) == bool(command)
 
 
 @pytest.mark.parametrize(
@@ -235,3 +235,25 @@ def test_the_facts_of_a_sound_stack_are_no_error(envforge):
 )
 def test_a_sound_run_gets_no_error(envforge, text):
     assert explain(envforge, text)["ok"]
+
+
+@pytest.mark.parametrize(
+    ("row", "holder"),
+    [
+        (
+            "|    0   N/A  N/A      4242    C+G   ...Games/Cyberpunk2077.exe     4100MiB |",
+            "Cyberpunk2077.exe",
+        ),
+        ("|    0      4242      G   /usr/games/supertuxkart        4100MiB |", "/usr/games/supertuxkart"),
+        ("|    0   N/A  N/A      1100      G   /usr/lib/xorg/Xorg      120MiB |", None),
+        ("|    0   N/A  N/A      4242      C   python                 4100MiB |", None),
+    ],
+)
+def test_a_pasted_table_of_processes_names_the_program_that_has_the_memory(envforge, row, holder):
+    log = envforge.write("train.log", f"InternalError: GPU sync failed\n{row}\n")
+    first = envforge.json("doctor", "--log", log, status=4)["findings"][0]
+    assert first["cause"] == "out-of-memory"
+    if holder:
+        assert f"{holder} holds 4100 MiB" in first["message"]
+    else:
+        assert " holds " not in first["message"]

@@ -106,7 +106,7 @@ def test_every_public_report_gets_its_cause_however_it_is_wrapped(envforge):
         ("NumbaPerformanceWarning: Grid size 1 will likely result in GPU under", "harmless", "Numba"),
         ("InternalError: GPU sync failed", "out-of-memory", "Another program"),
         ("Error 802: system not yet initialized", "driver-broken", "fabric manager"),
-        ("RuntimeError: No CUDA GPUs are available", "gpu-hidden", "no GPU"),
+        ("RuntimeError: No CUDA GPUs are available", "gpu-hidden", "cannot see any GPU"),
         ("AssertionError: Torch not compiled with CUDA enabled", "python-package", "CPU-only"),
         (
             "A module that was compiled using NumPy 1.x cannot be run in\nNumPy 2.0.1 as it",

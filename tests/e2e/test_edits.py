@@ -158,7 +158,7 @@ def test_what_is_done_in_a_replaced_generation_reaches_the_next(project):
     assert project.pip("install", "words", env=shell).returncode == 0
     append_by_replacing(old_site / "six.py", PATCH)
     ran = project("run", "--", "python", "-c", "import six, words; print(six.version)")
-    assert ran.out == "patched\n" and "words 1.0 was installed by hand in generation 1" in ran.err
+    assert ran.out == "patched\n" and "words 1.0 was installed by hand into generation 1" in ran.err
     project("drop", "words", "--no-check")
     assert "nothing changed" in project("create", "--no-check").out
 

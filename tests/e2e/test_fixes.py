@@ -125,7 +125,7 @@ def test_relax_overrides_a_packages_own_pin_of_a_framework_that_does_not_fit(tan
     tangled.edit("pip: [old]\n")
     host = ("--gpu", "GTX 1080 Ti", "--driver", "550")
     assert "add --relax" in tangled("lock", *host, status=3).err
-    assert "old asks for another quill" in tangled("lock", "--relax", *host).err
+    assert "old asks for a version of quill that does not go" in tangled("lock", "--relax", *host).err
     assert yaml.safe_load(tangled.manifest.read_text())["overrides"] == ["quill==1.0.0"]
 
 

@@ -149,6 +149,6 @@ def test_of_two_packages_that_own_one_file_the_same_one_always_wins(envforge):
         "--mirror",
         envforge.mirror,
     )
-    assert not errors(report["check"]) and "both own cv.py" in str(report)
+    assert not errors(report["check"]) and "both install cv.py" in str(report)
     assert envforge("run", "demo", "--", "python", "-c", "import cv; print(cv.kind)").out == "headless\n"
     envforge("verify", "demo")

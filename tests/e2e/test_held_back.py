@@ -18,12 +18,12 @@ def test_the_framework_steps_back_for_a_recent_release(project):
     assert (project.locked("app"), project.locked("quill")) == (["3.0"], ["1.0.0"])
 
 
-def test_a_pinned_framework_is_named_with_what_would_lift_it(project):
+def test_a_pinned_framework_is_named_with_what_would_help(project):
     project.publish("app", "1.0")
     project.publish("app", "3.0", requires=["quill>=2.1"])
     project.manifest.write_text("name: demo\nsource: nvidia\nframework: quill 1.0.0\npip: [app]\n")
     said = project("lock").err
-    assert "app 1.0 (the newest is 3.0): held back by Quill 1.0.0; quill 2.1.0 would lift that" in said
+    assert "app 1.0 (the newest is 3.0): held back by Quill 1.0.0; quill 2.1.0 would allow the newest" in said
 
 
 def test_a_pin_of_another_package_is_named(project):
@@ -31,7 +31,7 @@ def test_a_pin_of_another_package_is_named(project):
     project.publish("app", "3.0", requires=["six>=2"])
     project.publish("six", "2.0")
     project.edit("pip: [app, six==1.0]\n")
-    assert "held back by `six==1.0`; six 2.0 would lift that" in project("lock").err
+    assert "held back by `six==1.0`; six 2.0 would allow the newest" in project("lock").err
 
 
 def test_a_dependency_gives_way_to_the_package_that_bounds_it(project):
@@ -79,7 +79,7 @@ def test_a_placeholder_is_refused(project, has_real_release):
     if has_real_release:
         project.publish("app", "2.0", requires=["six>=9"])
     project.edit("pip: [app]\n")
-    assert "only holds the name" in project("lock", status=3).err
+    assert "an empty placeholder" in project("lock", status=3).err
 
 
 @pytest.mark.parametrize("item", ["apex", "app"])
@@ -108,6 +108,10 @@ def test_later_releases_for_older_pythons_alone_are_seen(project, old, status):
     )
     project.edit("pip: [app]\n")
     assert "later releases have no wheel for Python" in project("lock", status=status).err
+    if status:
+        assert f"ask for `app=={old}`" in project("lock", status=status).err
+        project.edit(f"pip: [app=={old}]\n")
+        project("lock")
 
 
 def test_a_source_package_that_needs_another_does_not_go_back_in_time(project):

@@ -287,7 +287,10 @@ def test_a_folder_gives_its_best_file_its_dockerfile_and_its_date(envforge):
     said = envforge("import", "paper")
     preferred = 'prefer:\n  cuda: "12.1"\n  pytorch: "2.4.1"\n'
     assert said.out == f"name: paper\nframework: pytorch\n{preferred}as_of: 2024-10-01\npip:\n  - rich\n"
-    assert "Took requirements.txt, because" in said.err and "setup.py: requirements.txt was taken" in said.err
+    assert (
+        "Reading requirements.txt, because" in said.err
+        and "setup.py: envforge read requirements.txt" in said.err
+    )
     assert "as_of" not in envforge("import", "paper", "--as-of", "none").out
     assert "PyTorch 2.4.1" in envforge("plan", "paper").out
     assert "PyTorch" in envforge("plan", "paper/requirements.txt").out

@@ -78,7 +78,7 @@ def test_an_export_from_windows(envforge):
         "conda": ["ffmpeg=4.2.2"],
         "env": {"TF_CPP_MIN_LOG_LEVEL": "2"},
     }
-    assert all(word in left for word in ("defaults", "pywin32", "freetype", "held to protobuf<3.20"))
+    assert all(word in left for word in ("defaults", "pywin32", "freetype", "limited to protobuf<3.20"))
 
 
 def test_pip_freeze(envforge):

@@ -58,7 +58,7 @@ def test_jax_on_several_gpus_avoids_an_old_cudnn_beside_a_new_cublas(envforge):
     assert plan(envforge, body, "575", "H100")[0]["cuda"].startswith("12.9")
     assert plan(envforge, body, "575", "H100", "H100")[0]["cuda"].startswith("12.8")
     findings = plan(envforge, body + "cuda: 12.9\n", "575", "H100", "H100", status=3)[1]
-    assert "wrong products" in findings["error", "version-conflict"]
+    assert "multiplies matrices wrongly" in findings["error", "version-conflict"]
 
 
 def test_ada_gets_a_cufft_that_works_or_a_warning(envforge):

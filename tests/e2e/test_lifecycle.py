@@ -100,7 +100,7 @@ def test_dry_run_tells_what_an_update_would_break(envforge):
     envforge.create(STACK, "--driver", "580", "--gpu", "GTX 1080 Ti", name="pascal")
     envforge.create(OPEN_STACK, "--driver", "580", "--gpu", "RTX 3090")
     done = envforge("regenerate", "--all", "--dry-run", "--driver", "590", status=3)
-    assert "Pascal GPUs end with branch 580" in done.err and "demo    would be kept" in done.out
+    assert "the last driver for Pascal GPUs is 580" in done.err and "demo    would be kept" in done.out
     assert "13.0 -> 12.9" in envforge("regenerate", "demo", "--dry-run", "--driver", "550").out
     assert generations(envforge) == [1]
 
@@ -227,7 +227,7 @@ def test_what_envforge_did_not_make_is_never_deleted(envforge, wording):
     envforge.write("home/envs/demo/data/results.csv", "mine")
     wording.check(envforge.create(name="own", status=2))
     envforge("remove", "own", status=2)
-    assert "saved 1 file" in envforge("remove", "demo").err
+    assert "had 1 file of yours" in envforge("remove", "demo").err
     envforge("gc", "--keep", "0")
     assert [path.read_text() for path in [*mine, envforge.home / "rescued/demo-1/data/results.csv"]] == [
         "mine"

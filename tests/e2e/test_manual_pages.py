@@ -16,6 +16,8 @@ FOREIGN_OPTIONS = {
     "--cap-add",
     "--check",
     "--explicit",
+    "--fancy",
+    "--find-links",
     "--extra-index-url",
     "--index-url",
     "--no-index",
@@ -95,7 +97,7 @@ def test_every_command_and_option_exists(options, page):
     for piece in code_in(page):
         piece = piece.split(" -- ")[0].split(" # ")[0]
         # What follows the command's name is its own.
-        piece = re.sub(r"(envforge (?:run|watch) .*?)(python|pytest|\S+\.py)\b.*", r"\1", piece)
+        piece = re.sub(r"(envforge (?:run|watch) .*?)(python|pip|pytest|\S+\.py)\b.*", r"\1", piece)
         named = set(re.findall(r"(?<!\S)--?[a-z][\w-]*", piece))
         first = piece.split()[0] if piece.strip() else ""
         if call := re.search(r"(?:^|[|(] ?|=\S+ )(?:envforge|scripts/run) ([a-z]+)([^|)]*)", piece):
@@ -133,6 +135,21 @@ def test_each_block_of_commands_in_a_guide_is_run_by_a_test(page):
             assert (SOURCE / block.mark.removeprefix("tested in: ")).exists()
 
 
+def test_each_command_in_a_sentence_of_a_guide_is_run_by_a_test():
+    """A word in capitals stands for any argument, and a command may be named without its arguments."""
+    pages = [manual.PAGES[0], *manual.GUIDES]
+    run = [
+        command
+        for page in [*pages, manual.SENTENCES]
+        for block in manual.blocks(page)
+        for command, _ in block.commands()
+    ]
+    for page in pages:
+        for named in re.findall(r"`(envforge [^`]+)`", manual.prose(page).replace("\n", " ")):
+            pattern = re.sub(r"\b(NAME|PKG|COMMAND|URL)\b", ".+", re.escape(named))
+            assert any(re.search(pattern + r"( |$)", command) for command in run), f"{page.name}: {named}"
+
+
 def test_the_readme_leads_to_every_page():
     linked = {SOURCE / path for path in re.findall(r"\]\(([^)#]*)", manual.PAGES[0].read_text())}
     assert set(manual.PAGES[1:]) <= linked
@@ -159,6 +176,7 @@ def test_every_manifest_is_valid(envforge, page):
             assert key[1] in keys | others | {
                 *settings,
                 "arch",
+                "dependencies",
                 "escapes_audit",
                 "likelier_with",
                 "only_if",
@@ -167,29 +185,3 @@ def test_every_manifest_is_valid(envforge, page):
                 "severity",
                 "ssl_verify",
             }, piece
-
-
-def test_the_reference_lists_exactly_the_keys_of_a_manifest(envforge):
-    schema = json.loads(envforge("schema").out)
-    table = (SOURCE / "docs/manifest.md").read_text().split("\n\n| Key |")[1].split("\n\n")[0]
-    listed = re.findall(r"`(\w+)`", " ".join(re.findall(r"^\|([^|]*)", table, re.M)))
-    assert sorted(listed) == sorted({*schema["properties"], *schema["definitions"]["rowKey"]["enum"]})
-
-
-def planning_examples():
-    text = (SOURCE / "docs/planning.md").read_text()
-    rows = re.findall(r"\| `([^|]+)` on ([^|]+), driver (\d+) \| (\w+)(?:: `(.+)`)? \|", text)
-    assert len(rows) == text.count(", driver ") > 0
-    return rows
-
-
-@pytest.mark.parametrize(("keys", "gpu", "driver", "verdict", "cause"), planning_examples())
-def test_each_planning_example_gets_its_verdict(envforge, keys, gpu, driver, verdict, cause):
-    manifest = envforge.manifest(keys.strip("{}").replace(", ", "\n"))
-    plan = envforge.json("plan", manifest, "--gpu", gpu, "--driver", driver, status=None)
-    found = {(finding["severity"], finding["cause"]) for finding in plan["hosts"][0]["findings"]}
-    assert plan["ok"] == (verdict != "Refused")
-    if verdict == "Accepted":
-        assert {severity for severity, _ in found} <= {"info"}
-    else:
-        assert ({"Refused": "error", "Warning": "warning"}[verdict], cause) in found

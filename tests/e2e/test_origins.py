@@ -157,9 +157,9 @@ def test_a_wheel_of_nvidia_from_a_further_index_still_goes_into_cuda(envforge, t
     ("line", "message"),
     [
         ("pip: [./absent]", "which does not exist"),
-        ("pip: ['a @ https://a.invalid/${HOME}/a.whl']", "is not a package for `pip`"),
+        ("pip: ['a @ https://a.invalid/${HOME}/a.whl']", "is not a valid package for `pip`"),
         ("pip: ['-e https://a.invalid/a.tar.gz']", "only a folder or a git repository can"),
-        ("indexes: ['--no-index']", "cannot stand under `indexes`"),
+        ("indexes: ['--no-index']", "is not allowed under `indexes`"),
         ("as_of: 2022-02-30", "is not a date"),
     ],
 )

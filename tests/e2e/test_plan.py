@@ -142,3 +142,15 @@ def test_wsl2_is_offered_only_where_the_stack_fits_there(envforge):
     for release, is_offered in (("2.2", False), ("2.16", True)):
         refusal = envforge("plan", envforge.manifest(f"framework: tensorflow {release}\n"), *host, status=3)
         assert ("WSL2" in refusal.said) == is_offered
+
+
+def test_a_gpu_package_beside_cuda_none_gets_a_fix_that_works(envforge):
+    said = envforge("plan", envforge.manifest("cuda: none\npip: [cupy]\n"), status=3).out
+    assert "fix: take `cuda: none` out" in said
+    envforge("plan", envforge.manifest("pip: [cupy]\n"))
+
+
+def test_the_last_release_for_a_platform_is_not_called_the_newest(envforge):
+    manifest = envforge.manifest("framework: tensorflow\n")
+    plan = envforge.json("plan", manifest, "--os", "windows", "--gpu", "RTX 3050", "--driver", "580")
+    assert plan["hosts"][0]["reasons"]["framework"] == "the newest release with a GPU build for win-64"

@@ -91,6 +91,14 @@ def test_a_folder_of_wheels_beats_a_higher_public_version_and_is_the_origin_of_i
     assert "private/pypi" in lab.locked("labtool")[0] and "source: pypi" in lab.locked("wheel")[0]
 
 
+def test_a_folder_of_wheels_that_is_too_old_is_named_as_the_cause(lab):
+    body = "find_links: [private/pypi]\npip: ['labtool>=2']\n"
+    assert "from_pypi: [labtool]" in lab.lock(body, status=3).err
+    assert not lab.public.was_asked_for("labtool")
+    lab.lock(body + "from_pypi: [labtool]\n")
+    assert "source: pypi" in lab.locked("labtool")[0] and "size: 0" not in lab.lock_text()
+
+
 @pytest.mark.parametrize(
     "text", ["--no-index\n--find-links private/pypi\nlabtool\n", "--index-url PRIVATE\nlabtool\n"]
 )
@@ -263,7 +271,7 @@ def test_a_package_of_the_machines_extra_index_is_locked_as_such(lab):
     assert "source: pypi" in lab.locked("setuptools")[0] and "format: 3" in lab.lock_text()
     shutil.rmtree(lab.envforge.home)
     said = lab.create("pip: [labtool]\n", "--locked", status=1).err
-    assert "takes labtool from an extra index in its author's settings" in said
+    assert "takes labtool from an extra index that was set up on its author's machine" in said
     lab.create("pip: [labtool]\nindexes: [PRIVATE]\n")
     assert lab.origin_of("labtool") == "private" and "format: 2" in lab.lock_text()
 

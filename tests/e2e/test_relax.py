@@ -64,5 +64,15 @@ def test_a_manifest_follows_its_requirements_files_and_its_own_keys_win(envforge
     assert stack(envforge, "requirements: [requirements.txt]\n")["framework_version"] == "2.2.2"
     rows = "requirements: requirements.txt\nmatrix:\n  - {framework: pytorch 2.3.1}\n"
     assert stack(envforge, rows)["framework_version"] == "2.3.1"
-    assert "the manifest's own `pytorch 2.3.1`" in envforge("plan", "demo.yaml").err
+    assert "the manifest has `pytorch 2.3.1` instead" in envforge("plan", "demo.yaml").err
     wording.check(envforge("plan", envforge.manifest("requirements: [a.txt]\n"), status=2))
+
+
+def test_a_relaxed_version_is_not_blamed_on_the_user(envforge):
+    envforge.write("paper/requirements.txt", "tensorflow==2.2.0\n")
+    said = envforge("plan", "paper", "--relax", "--gpu", "RTX 3090", "--driver", "580")
+    assert "is too old for GeForce RTX 3090" in said.err
+    assert "manifest" not in said.err
+    framework = said.out.splitlines()[1]
+    assert said.out.startswith("the described machine: ")
+    assert "--relax chose it in place of tensorflow 2.2.0" in framework

@@ -52,7 +52,7 @@ def test_as_of_takes_old_packages_and_later_ones_only_where_it_must(envforge, pu
     }
     said = lock(envforge, public, PYTHON + "as_of: 2020-06-01\npip: [old, young, pinned==1.0]\n", dates=dates)
     assert [locked(envforge)[name] for name in ("old", "young", "pinned")] == ["1.0", "1.0", "1.0"]
-    assert "because nothing from then fits: young 1.0\n" in said
+    assert "because no release from that time fits: young 1.0\n" in said
 
 
 def test_python_steps_down_to_one_that_has_the_wheels(envforge, public):

@@ -97,4 +97,4 @@ def test_a_folder_is_named_from_the_files_own_place(project):
     (kit,) = [each for each in written["packages"] if each["name"] == "kit"]
     assert kit == {"name": "kit", "directory": {"path": "../kit", "editable": True}}
     requirements = project("export")
-    assert "--hash" not in requirements.out and "none for kit" in requirements.err
+    assert "--hash" not in requirements.out and "kit has none" in requirements.err

@@ -97,7 +97,7 @@ def test_tasks_change_neither_the_lock_nor_the_environment(project):
         ("{a: [x, y]}", "is a list"),
         ("[x]", "give each command a name"),
         ("{a: {cmd: x}}", "unknown key `cmd`"),
-        ("{'a b': x}", "cannot name a task"),
+        ("{'a b': x}", "not a valid name for a task"),
         ("{a: {run: x, env: {CUDA_HOME: y}}}", "sets `CUDA_HOME` itself"),
         ("{b: x}", "there is no task `a`"),
     ],

@@ -102,7 +102,7 @@ def test_the_audit_fails_a_package_that_opens_another_cuda(envforge):
         )
     install(venv, "engine", "1.0", {"engine/libengine.so": opening("libcublas.so.12")})
     (finding,) = envforge.json("audit", venv, status=4)["findings"]
-    assert "engine 1.0 opens libcublas.so.12" in finding["message"] and "nvidia-cublas-cu12" in finding["fix"]
+    assert "engine 1.0 loads libcublas.so.12" in finding["message"] and "nvidia-cublas-cu12" in finding["fix"]
     install(
         venv,
         "nvidia-cublas-cu12",
@@ -229,7 +229,7 @@ def test_an_extra_that_the_user_names_is_the_only_one(in_parts):
 def test_a_part_that_does_not_fit_is_named(project):
     project.publish("engine", "1.0", requires=['engine-quill; extra == "quill"'])
     project.edit("pip: [engine]\n")
-    assert "engine lacks engine-quill" in project("lock").err
+    assert "engine is installed without engine-quill" in project("lock").err
 
 
 @pytest.mark.parametrize("glibc", ["2.28", "2.39"])

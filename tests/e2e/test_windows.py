@@ -82,5 +82,5 @@ def test_the_audit_reads_pe_files(envforge):
     assert causes(older) == {"gpu-unsupported"}
     # The wheel says which system it is for, unless the user has named one.
     assert "win-64: no error" in envforge("audit", name, "--gpu", "RTX 3090").out
-    assert "another system" in envforge("audit", name, "--os", "linux", "--gpu", "RTX 3090", status=4).out
-    assert "cut short" in envforge("audit", wheel_with(envforge, dll[:-40]), *WINDOWS, status=4).out
+    assert "a different system" in envforge("audit", name, "--os", "linux", "--gpu", "RTX 3090", status=4).out
+    assert "truncated" in envforge("audit", wheel_with(envforge, dll[:-40]), *WINDOWS, status=4).out

@@ -51,7 +51,7 @@ def test_a_students_layer_is_small_and_trains_in_a_notebook_and_in_an_image():
         (home / "project/envforge.yaml").write_text(f"name: mine\nbase: {base}\n")
         (home / "project/train.py").write_text(TRAIN)
         sh("chown", "-R", "2002:2002", home)
-        assert "Carried over" in student("create")
+        assert "checked in the base" in student("create")
         student("add", "termcolor")
         student("add", "iniconfig")
         assert len(list(home.rglob("*"))) < 1500

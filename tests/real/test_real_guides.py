@@ -1,10 +1,13 @@
-"""Follows the README and every guide, with real packages, in one home as a reader would."""
+"""Follows the manual with real packages: the guides in one home, and each reference page in a new one."""
 
 import os
+import shutil
 import subprocess
 
+import pytest
+
 import manual
-from harness import SOURCE
+from harness import BUILD, SOURCE
 from real import slow
 
 
@@ -22,9 +25,8 @@ def test_the_guides_do_what_they_show(new_home):
     env["PATH"] = f"{prefix}/bin:{env['PATH']}"
     # The README's commands start in a clone.
     os.symlink(SOURCE / "manifests", f"{env['HOME']}/manifests")
-    faults = "".join(
-        manual.follow(page, env["HOME"], env, network=True) for page in [*manual.GUIDES, manual.PAGES[0]]
-    )
+    pages = [*manual.GUIDES, manual.PAGES[0], manual.SENTENCES]
+    faults = "".join(manual.follow(page, env["HOME"], env, network=True) for page in pages)
     assert not faults, faults
 
     command = ["envforge", "run", "jupyter", "lab", "--no-browser", "--allow-root"]
@@ -34,3 +36,18 @@ def test_the_guides_do_what_they_show(new_home):
         has_started = any("http://localhost:" in line for line in lab.stderr)
         lab.terminate()
     assert has_started
+
+
+@slow
+@pytest.mark.parametrize(
+    "page",
+    [page for page in manual.REFERENCE if any(block.mark == "network" for block in manual.blocks(page))],
+    ids=lambda page: page.stem,
+)
+def test_a_reference_page_does_what_it_shows(new_home, page):
+    envforge = new_home(page.stem)
+    env = {**envforge.env, "PATH": f"{BUILD}:{envforge.env['PATH']}"}
+    del env["ENVFORGE_HOME"]
+    faults = manual.follow(page, env["HOME"], env, network=True)
+    shutil.rmtree(envforge.folder, ignore_errors=True)
+    assert not faults, faults

@@ -50,7 +50,7 @@ BREAKAGES = {
     ),
     "a companion is of another release": ("pip install --no-deps torchvision==0.19.1", "torchvision 0.19.1"),
     "NumPy is too new": ("pip install --no-deps numpy==2.1.3", "pandas 2.1.4 needs numpy"),
-    "a CPU build overwrites the GPU build": ("pip install --no-deps onnxruntime==1.20.0", "both own"),
+    "a CPU build overwrites the GPU build": ("pip install --no-deps onnxruntime==1.20.0", "both install"),
 }
 
 

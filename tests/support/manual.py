@@ -12,6 +12,9 @@ PAGES = [SOURCE / "README.md", *sorted(SOURCE.glob("docs/**/*.md"))]
 GUIDES = [
     SOURCE / path for path in dict.fromkeys(re.findall(r"\((docs/guides/[\w-]+\.md)", PAGES[0].read_text()))
 ]
+REFERENCE = [page for page in PAGES[1:] if page not in GUIDES]
+# It runs the commands that the guides name inside their sentences and tables.
+SENTENCES = SOURCE / "tests/real/guide_sentences.md"
 FENCE = re.compile(r"^(?:<!-- (?P<mark>.*?) -->\n)?```(?P<language>\w*)\n(?P<text>(?s:.*?))^```$", re.M)
 END = "@end of command@"
 
@@ -33,6 +36,17 @@ def blocks(page):
 
 def prose(page):
     return FENCE.sub("", page.read_text())
+
+
+def examples(name):
+    """From each row of a page's tables that have a column Example, that cell and those after it."""
+    found = []
+    for table in re.findall(r"(?:^\|.*\n)+", prose(SOURCE / "docs" / name), re.M):
+        heading, _, *rows = (line.strip("| ").split(" | ") for line in table.splitlines())
+        if "Example" in heading:
+            found += [row[heading.index("Example") :] for row in rows]
+    assert found, name
+    return found
 
 
 def matches(shown, printed, exactly=True):

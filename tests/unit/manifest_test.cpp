@@ -72,11 +72,11 @@ TEST_CASE("mistakes get the file, the line and the likely fix") {
       {"cuda: !=12", "2", "quotes"},
       {"cuda:11.8\npython: 3", "2", "space after the colon"},
       {"pip: [gym[atari]]", "2", "brackets in quotes"},
-      {"pip: ['--index-url=http://x']", "2", "not a package"},
-      {"pip: ['a @ ftp://x/a.whl']", "2", "not a package"},
-      {"pip: [\"a\\n-e .\"]", "2", "not a package"},
-      {"pip: [requirements.txt]", "2", "not a package"},
-      {"conda: ['other:x']", "2", "not a package"},
+      {"pip: ['--index-url=http://x']", "2", "not a valid package"},
+      {"pip: ['a @ ftp://x/a.whl']", "2", "not a valid package"},
+      {"pip: [\"a\\n-e .\"]", "2", "not a valid package"},
+      {"pip: [requirements.txt]", "2", "not a valid package"},
+      {"conda: ['other:x']", "2", "not a valid package"},
       {"env: {'A;rm': 1}", "2", "variable name"},
       {"env: [A=1]", "2", "key: value"},
       {"env: {CUDA_HOME: /x}", "2", "itself"},
@@ -91,7 +91,7 @@ TEST_CASE("mistakes get the file, the line and the likely fix") {
     CHECK_HAS(said, each[2]);
   }
   CHECK_HAS(test::refusal([] { read(""); }), "`name` is missing");
-  CHECK_HAS(test::refusal([] { read("name: ../x"); }), "cannot name");
+  CHECK_HAS(test::refusal([] { read("name: ../x"); }), "not a valid name");
   CHECK_HAS(test::refusal([] { read("name: x\nformat: 2"); }), "upgrade envforge");
 }
 

@@ -1,5 +1,5 @@
 test_a_build_for_the_cpu_is_not_passed_off_as_a_gpu_stack:
-- 'error: the wheel of Quill 2.0.0 for linux-aarch64 asks for no CUDA, so it runs on the CPU only | fix: ask for another release; or add `cuda: none`, to take it for the CPU'
+- 'error: the wheel of Quill 2.0.0 for linux-aarch64 does not use CUDA, so it runs on the CPU only | fix: ask for another release; or add `cuda: none`, to take it for the CPU'
 test_nothing_of_another_platform_is_run_or_passed_off_as_checked:
 - 'error: demo has no stack for linux-64 | fix: run `envforge regenerate demo` on this machine, which adds one'
 - 'error: this stack of demo is for linux-aarch64, so it cannot run here | fix: run this on such a machine; `envforge audit demo` works on any'

@@ -6,7 +6,7 @@
 namespace envforge::cli {
 
 Options output_options() {
-  return Options{{output_option, Option::Kind::value, "Write this file, not the standard output", "FILE"},
+  return Options{{output_option, Option::Kind::value, "Write to this file instead of printing", "FILE"},
                  {"--force", Option::Kind::flag, "Replace that file if it exists"}} +
          json_option();
 }

@@ -29,7 +29,7 @@ std::string format_served(const std::vector<Installed::Served>& stacks) {
     std::string verdict = "-";
     if (each.report)
       verdict = !each.report->ok()      ? "FAILED"
-                : each.was_only_audited ? "audited only; run `envforge check` there"
+                : each.was_only_audited ? "only its files were checked; run `envforge check` there"
                 : each.report->gpu == check::Verdict::passed
                     ? "passed"
                     : "passed with no GPU; run `envforge check` there";

@@ -53,14 +53,20 @@ Strings package_row(const check::PackageRun& run) {
   return {run.name, run.version + " " + text};
 }
 
-Strings carried_row(const check::CarriedOver& carried) {
-  Strings parts{carried.gpu == check::Verdict::passed ? "CUDA and its training on the GPU"
-                                                      : "CUDA's libraries"};
+/// It has one row, or none if nothing was carried over.
+std::vector<Strings> carried_rows(const check::CarriedOver& carried) {
+  Strings parts;
+  if (carried.has_cuda)
+    parts.emplace_back(carried.gpu == check::Verdict::passed ? "CUDA and its training on the GPU"
+                                                             : "CUDA's libraries");
   if (carried.audit) parts.emplace_back("the audit of the other packages");
   for (const std::string& id : carried.frameworks) parts.push_back("training with " + id);
   append(parts, carried.packages);
-  return {"Carried over", fmt::format("from generation {}, as the change cannot affect them:\n{}",
-                                      carried.generation, join(parts, "\n"))};
+  if (parts.empty()) return {};
+  const std::string where =
+      carried.is_from_base ? "the base" : fmt::format("generation {}", carried.generation);
+  return {{"Not repeated",
+           fmt::format("checked in {}, and not affected by this change:\n{}", where, join(parts, "\n"))}};
 }
 
 std::string verdict_of(const check::Report& report) {
@@ -134,7 +140,7 @@ std::string format_report(const check::Report& report) {
   std::vector<Strings> rows{{"Libraries", fmt::format("{} loaded{}{}", report.libraries.size(),
                                                       versions.empty() ? "" : ": ", join(versions, ", "))}};
   if (report.libraries.empty() && versions.empty()) rows.clear();
-  if (report.carried_over) rows = {carried_row(*report.carried_over)};
+  if (report.carried_over) rows = carried_rows(*report.carried_over);
   if (!report.forward_compat.empty())
     rows.push_back(
         {"Driver", "through NVIDIA's forward-compatibility package " + report.forward_compat.text()});
@@ -182,8 +188,9 @@ std::string format_audit(const audit::Report& report, const host::Host& host) {
   const auto errors =
       static_cast<std::size_t>(std::ranges::count(findings, Severity::error, &Finding::severity));
   std::string text = (rows.size() > 1 ? format_table(rows) : "") + format_findings(findings) +
-                     fmt::format("Audited {} for {}: {}.\n", counted(report.packages.size(), "package"),
-                                 host.summary(), errors == 0 ? "no error" : counted(errors, "error"));
+                     fmt::format("Audited {}{}: {}.\n", counted(report.packages.size(), "package"),
+                                 host.gpus.empty() && host.driver.empty() ? "" : " for " + host.summary(),
+                                 errors == 0 ? "no error" : counted(errors, "error"));
   if (host.gpus.empty())
     text += "No GPU was found, so GPU compatibility was not checked. Describe one with --gpu and --driver.\n";
   return text;
