@@ -16,6 +16,8 @@ REFERENCE = [page for page in PAGES[1:] if page not in GUIDES]
 # It runs the commands that the guides name inside their sentences and tables.
 SENTENCES = SOURCE / "tests/real/guide_sentences.md"
 FENCE = re.compile(r"^(?:<!-- (?P<mark>.*?) -->\n)?```(?P<language>\w*)\n(?P<text>(?s:.*?))^```$", re.M)
+# A command may end with another status than 0 only if the page shows one of these words.
+FAILURE = re.compile("error|broken|damaged|stalled")
 END = "@end of command@"
 
 
@@ -80,5 +82,5 @@ def follow(page, folder, env, network=False):
     return "".join(
         f"{page.name}: exit status {status} of\n$ {command}\n{printed}\n"
         for (command, shown, exactly), (printed, status) in zip(steps, results)
-        if not matches(shown, printed, exactly) or (status != "0" and not re.search("error|broken", shown))
+        if not matches(shown, printed, exactly) or (status != "0" and not FAILURE.search(shown))
     )
