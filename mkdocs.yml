@@ -9,6 +9,7 @@ theme:
   palette:
     - {media: "(prefers-color-scheme: light)", scheme: default}
     - {media: "(prefers-color-scheme: dark)", scheme: slate}
+extra_css: [docs/site.css]
 extra: {generator: false}
 use_directory_urls: false
 validation: {omitted_files: warn, anchors: warn, unrecognized_links: warn}

@@ -68,7 +68,8 @@ const lock::Entry& entry_to_export(Workspace& workspace, const LockedSubject& su
     if (own == nullptr)
       throw Error(
           ErrorKind::no_stack,
-          fmt::format("the lock has no stack for {}. It has:\n{}", host.summary(), join(summaries, "\n")),
+          fmt::format("the lock has no stack for that machine ({}). It has:\n{}", host.summary(),
+                      join(summaries, "\n")),
           "add one by running `envforge lock` for the same machine, or describe another with --gpu and "
           "--driver");
     if (own != entry)

@@ -29,8 +29,8 @@ PackageReasons::PackageReasons(const Arguments& arguments, Workspace& workspace)
   const lock::Entry entry = stack().entry();
   graph_ = read_package_graph(stack(), manifest.rows.at(entry.choice.row), workspace.matrix());
   if (has_error(plan::check_fit(workspace.matrix(), manifest, entry.choice, host_)))
-    workspace.frontend().warn(
-        fmt::format("the stack of {} does not fit {}; `envforge plan` says why", name_, host_.summary()));
+    workspace.frontend().warn(fmt::format(
+        "the stack of {} does not fit the machine ({}); `envforge plan` says why", name_, host_.summary()));
   parts_ = plan::find_holds(workspace.matrix(), manifest, entry.choice, host_);
   for (const Package& package : entry.cuda) of_cuda_.push_back(package.name);
 }

@@ -175,7 +175,7 @@ std::string format_regenerated(const Regenerated& result) {
   Strings shown;
   for (const Replan& each : result.replans) {
     const std::string line =
-        fmt::format("{}: {} {} {}\n", result.name, each.before.stack.summary(),
+        fmt::format("{}: {} {} the machine ({})\n", result.name, each.before.stack.summary(),
                     each.broken.empty() ? "still fits" : "does not fit", each.host.summary());
     if (has(shown, line)) continue;
     shown.push_back(line);

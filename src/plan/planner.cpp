@@ -30,6 +30,11 @@ std::vector<std::size_t> accepted_by(const host::Host& host, const std::vector<C
   return order;
 }
 
+bool fits_only_with_cuda(const Matrix& matrix, Request request) {
+  return std::exchange(request.without_cuda, false) && !gpu_requirements_in(matrix, request).empty() &&
+         !candidates_for(matrix, request).stacks.empty();
+}
+
 /// The errors of the candidate that comes closest to fitting.
 Findings closest_errors(const Matrix& matrix, const Request& request, const Candidates& candidates,
                         const host::Host& host) {
@@ -37,7 +42,7 @@ Findings closest_errors(const Matrix& matrix, const Request& request, const Cand
   // An error that brings its own fix has nothing to do with versions.
   if (!findings.empty() && !findings[0].fix.empty()) return findings;
   findings = candidates.conflict;
-  if (request.without_cuda && !gpu_requirements_in(matrix, request).empty()) {
+  if (!findings.empty() && fits_only_with_cuda(matrix, request)) {
     for (Finding& finding : findings)
       finding.fix = "take `cuda: none` out of the manifest, or the package that needs CUDA";
   }

@@ -121,7 +121,7 @@ def compare_compiled(compiled: Optional[Compiled]) -> bool:
     import numpy
 
     if compiled is None:
-        raise NotTested("its probe has no test of a compiler")
+        raise NotTested("envforge has no compiler test for this framework")
     random = numpy.random.RandomState(0)
     inputs, weights = random.normal(0, 1, (64, 32)), random.normal(0, 0.2, (32, 48))
     expected = (numpy.tanh(inputs @ weights) ** 2).sum(1)

@@ -28,6 +28,8 @@ FOREIGN_OPTIONS = {
     "--torch-backend",
     "--xla_gpu_cuda_data_dir",
 }
+# The page shows the error that each of these gets.
+WRONG_ON_PURPOSE = {"typo.yaml", "laptop.yaml"}
 SCRIPT_OPTIONS = {
     "--every-release",
     "--every-step",
@@ -159,9 +161,12 @@ def test_the_readme_leads_to_every_page():
 def test_every_manifest_is_valid(envforge, page):
     """Host files, locks and rows of the tables are YAML too. They have other keys."""
     others = {"gpus", "entries", "rules", "libraries", "gpu_packages", "home", "shared_store"}
+    envforge.write("requirements.txt", "six\n")
     schema = json.loads(envforge("schema").out)
     keys = {*schema["properties"], *schema["definitions"]["rowKey"]["enum"]}
     for block in manual.blocks(page):
+        if block.mark.removeprefix("file: ") in WRONG_ON_PURPOSE:
+            continue
         if block.language == "yaml" and not others & set(content := yaml.safe_load(block.text)):
             assert set(content) <= keys, block.text
             # The course's guide is followed as a whole, with its base.
