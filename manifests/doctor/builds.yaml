@@ -62,11 +62,11 @@ rules:
   - signs: ['arch_list\[-1\] \+= ''\+PTX''']  # the line of source that fails, with an IndexError
     source: PyTorch, torch/utils/cpp_extension.py
     sample: "arch_list[-1] += '+PTX'"
-    causes: [{cause: toolchain, weight: 70, says: 'The build sees no GPU, as in `docker build` or on a login node, so it does not know what to compile for', fix: 'name the GPUs: `export TORCH_CUDA_ARCH_LIST="8.0;8.6+PTX" FORCE_CUDA=1`. If this machine has a GPU, check that `torch.cuda.is_available()`'}]
+    causes: [{cause: toolchain, weight: 70, says: 'The build sees no GPU, as in `docker build` or on a login node, so it does not know what to compile for', fix: 'name the GPUs: `{export TORCH_CUDA_ARCH_LIST=8.0;8.6+PTX FORCE_CUDA=1}`. If this machine has a GPU, check that `torch.cuda.is_available()`'}]
   - signs: ['No CUDA runtime is found, using CUDA_HOME']
     source: PyTorch, torch/utils/cpp_extension.py
     sample: "No CUDA runtime is found, using CUDA_HOME='/usr/local/cuda'"
-    causes: [{cause: toolchain, severity: warning, weight: 50, says: 'PyTorch sees no GPU, so an extension that is compiled now may get no GPU part', fix: 'nothing, for a run on the CPU. To build for a GPU, `export TORCH_CUDA_ARCH_LIST="8.0;8.6+PTX" FORCE_CUDA=1`'}]
+    causes: [{cause: toolchain, severity: warning, weight: 50, says: 'PyTorch sees no GPU, so an extension that is compiled now may get no GPU part', fix: 'nothing, for a run on the CPU. To build for a GPU, `{export TORCH_CUDA_ARCH_LIST=8.0;8.6+PTX FORCE_CUDA=1}`'}]
   - signs: ['no instance of overloaded function "atomicAdd"', 'identifier "(__nv_bfloat16\w*|__hfma2?|__h\w+2|__nv_fp8\w+|CUDA_R_8F\w+)" is undefined', 'CUDA kernels? requires? (CUDA|sm_?\d+)', 'is only supported on CUDA 1\d\.\d and above']
     source: CUDA; Dao-AILab/flash-attention
     sample: 'k.cu(40): error: no instance of overloaded function "atomicAdd" matches the argument list'

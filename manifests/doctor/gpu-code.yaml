@@ -3,7 +3,7 @@ rules:
   - signs: ['not built with CUDA kernel binaries compatible with compute capability (?P<capability>\d+\.\d)', 'jit-compiled from PTX', 'PTX JIT compilation was disabled']
     source: TensorFlow 2.19, libtensorflow_framework
     sample: 'W TensorFlow was not built with CUDA kernel binaries compatible with compute capability 9.0.'
-    causes: [{cause: ptx-jit, severity: warning, weight: 70, says: 'This build has no machine code for the GPU[[ (compute capability {capability})]], so the driver compiles PTX, which can take half an hour', fix: '`export CUDA_CACHE_MAXSIZE=4294967296`, so that it happens once; or: <replan>'}]
+    causes: [{cause: ptx-jit, severity: warning, weight: 70, says: 'This build has no machine code for the GPU[[ (compute capability {capability})]], so the driver compiles PTX, which can take half an hour', fix: '`{export CUDA_CACHE_MAXSIZE=4294967296}`, so that it happens once; or: <replan>'}]
   - signs:
       - 'with CUDA capability (?P<capability>sm_\d+) is not compatible'
       - 'which is of (cuda capability|compute capability \(CC\)) (?P<capability>\d+\.\d)'
@@ -74,4 +74,4 @@ rules:
     source: TensorFlow
     sample: 'I gpu_device.cc:1484] Adding visible gpu devices: 0'
     role: last
-    causes: [{cause: ptx-jit, severity: warning, weight: 50, says: 'The log has no error. If the job stands still here for minutes, the driver is compiling PTX', fix: 'let it finish once with `export CUDA_CACHE_MAXSIZE=4294967296`; `envforge watch --pid PID` confirms it. To avoid it: <replan>'}]
+    causes: [{cause: ptx-jit, severity: warning, weight: 50, says: 'The log has no error. If the job stands still here for minutes, the driver is compiling PTX', fix: 'let it finish once with `{export CUDA_CACHE_MAXSIZE=4294967296}`; `envforge watch --pid PID` confirms it. To avoid it: <replan>'}]

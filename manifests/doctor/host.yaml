@@ -50,7 +50,7 @@ rules:
   - signs: ['Killed signal terminated program', 'internal compiler error: Killed', '''(cicc|ptxas|cudafe\+\+)'' died due to signal 9']
     source: GCC; nvcc
     sample: 'c++: fatal error: Killed signal terminated program cc1plus'
-    causes: [{cause: host-resources, weight: 92, says: 'The compiler was killed, almost surely because RAM ran out. Each parallel job of a CUDA build may take 8 GB', fix: 'build with `export MAX_JOBS=2 NVCC_THREADS=1`, or take a ready-made wheel'}]
+    causes: [{cause: host-resources, weight: 92, says: 'The compiler was killed, almost surely because RAM ran out. Each parallel job of a CUDA build may take 8 GB', fix: 'build with `{export MAX_JOBS=2 NVCC_THREADS=1}`, or take a ready-made wheel'}]
   - signs:
       - '^Killed$|\]Killed$|\] Killed$|: (?:line \d+: )?\d+ Killed\b|task \d+: Killed$'
       - '(DataLoader worker \(pid\S* [\d, ]+\) )?is killed by signal: Killed'
@@ -66,7 +66,7 @@ rules:
   - signs: ['can.t start new thread', 'pthread_create(\(\))? failed', 'Thread creation failed', 'fork: (retry: )?Resource temporarily unavailable', 'RLIMIT_NPROC', 'can.t spawn new thread']
     source: OpenBLAS; libgomp
     sample: 'OpenBLAS blas_thread_init: pthread_create failed for thread 12 of 64'
-    causes: [{cause: host-resources, weight: 85, says: 'The process may not start more threads, as on a login node or in an old Docker', fix: '`export OMP_NUM_THREADS=4 OPENBLAS_NUM_THREADS=4`, and lower `num_workers`. Raise `ulimit -u` or `--pids-limit`, or update Docker'}]
+    causes: [{cause: host-resources, weight: 85, says: 'The process may not start more threads, as on a login node or in an old Docker', fix: '`{export OMP_NUM_THREADS=4 OPENBLAS_NUM_THREADS=4}`, and lower `num_workers`. Raise `ulimit -u` or `--pids-limit`, or update Docker'}]
   - signs: ['^…(?-i:\bIllegal instruction)(?: \(core dumped\)|: 4$|$| +python)', 'exit code -1073741795', 'compiled to use \w+ instructions, but these aren.t available', 'built using AVX instructions, which your CPU', 'Signal 4 \(SIGILL\)']
     source: glibc; TensorFlow
     sample: 'Illegal instruction (core dumped)'

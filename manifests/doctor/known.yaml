@@ -8,12 +8,12 @@ explains:
   cuda_library: 'cuda_error|CPU|cudart|cudnn|cublas|cufft|cusolver|cusparse|curand|cupti|nvrtc|DLL|dlopen|convolution|dnn |blas |GPU'
   package: 'ImportError|AttributeError|TypeError|OSError|NotImplementedError|symbol|DLL|operator|\bops\b|extension|compiled|built|numpy|protobuf|descriptors|segmentation fault'
   compiler: 'error: no (matching|instance)|extension|nvcc|ninja|compil|building|ptxas|\.(cu|cuh|h|hpp|cpp)\b.*error|gcc|g\+\+|GNU|CUDA version'
-  memory: 'dnn|blas|solver|convolution|GPU sync|cufft|busy|unhandled cuda'
+  memory: 'dnn|blas|solver|convolution|GPU sync|synchronize on CUDA|cufft|busy|unhandled cuda'
   install: 'requirement|distribution|wheel'
 
 # The words for a fault that is proven, but that no rule has named for the error.
 causes:
-  gpu-unsupported: {says: 'This stack does not run on the GPU', if_uncertain: 'This stack may fail on the GPU', fix: 'install a stack that runs on it[[: {fits}||, or choose another GPU with CUDA_VISIBLE_DEVICES]]'}
+  gpu-unsupported: {says: 'This stack was not built for the GPU', if_uncertain: 'This stack may fail on the GPU', fix: 'install a stack that runs on it[[: {fits}||, or choose another GPU with CUDA_VISIBLE_DEVICES]]'}
   ptx-jit: {says: 'This stack has no machine code for the GPU, so the driver compiles it at the start', fix: 'install a stack that has such code[[: {fits}]]'}
   driver-too-old: {says: 'The driver is too old for this stack', if_uncertain: 'The driver may be too old for this stack', fix: 'update the driver[[ to {needs_driver} or later]][[. With the present driver, {fits}]]'}
   python-package: {says: 'A package is the wrong build or the wrong release'}
@@ -63,7 +63,10 @@ questions:
   - {causes: [toolchain], gives: [nvcc], run: nvcc --version}
   - {causes: [python-package, version-conflict], gives: [package_list], run: python -m pip list}
   - {causes: [driver-broken, gpu-hidden, hardware, out-of-memory], gives: [working_driver], run: nvidia-smi}
+  - {causes: [out-of-memory], run: envforge watch python train.py}
   - {if: [framework_id=pytorch], gives: [gpu, driver, framework, cuda], run: python -m torch.utils.collect_env}
+  # Its table cuts a long name short.
+  - {if: [working_driver], gives: [gpu], run: nvidia-smi -L}
   - {gives: [gpu, driver], run: nvidia-smi}
   - {gives: [framework], run: python -m pip list}
   - {run: 'envforge doctor --python "$(which python)" --log FILE'}

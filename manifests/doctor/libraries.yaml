@@ -89,7 +89,7 @@ rules:
   - signs: ['(is )?not compiled with (GPU|CUDA) support', 'implementation for device cuda(:\d+)? not found', 'Failed to load custom C\+\+ ops\. Running on CPU', 'Could not run ''(torch_\w+|mmcv|detectron2)::\w+'' with arguments from the ''CUDA'' backend']
     source: detectron2; MMCV
     sample: 'RuntimeError: Not compiled with GPU support'
-    causes: [{cause: toolchain, weight: 85, says: 'An extension was compiled without its GPU part, because its build found no nvcc or no GPU', fix: '<toolkit>. Then `export FORCE_CUDA=1`, delete the extension''s `build` folder, and compile it again; or take its wheel for your torch and CUDA'}]
+    causes: [{cause: toolchain, weight: 85, says: 'An extension was compiled without its GPU part, because its build found no nvcc or no GPU', fix: '<toolkit>. Then `{export FORCE_CUDA=1}`, delete the extension''s `build` folder, and compile it again; or take its wheel for your torch and CUDA'}]
   - signs: ['No module named ''(?P<compiled>[\w.]+\._(C|ext)|amp_C|fused_\w+_cuda|\w+_cuda|MultiScaleDeformableAttention|diff_gaussian_rasterization|simple_knn)''', 'cannot import name ''(?P<compiled>_C|_ext|\w+_cuda)'' from', 'name ''(?P<compiled>_C)'' is not defined', 'Failed to load PyTorch (?P<compiled>C extensions)']
     source: Apex; MMCV
     sample: "ModuleNotFoundError: No module named 'mmcv._ext'"

@@ -45,7 +45,7 @@ rules:
     source: TensorFlow 2.19, libtensorflow_framework
     sample: 'W gpu_device.cc:2251] Cannot dlopen some GPU libraries.'
     role: fallback
-    causes: [{cause: missing-library, weight: 65, says: 'TensorFlow could not open one of its CUDA libraries, and so uses the CPU. A `module load` may have reset LD_LIBRARY_PATH', fix: 'install the CUDA and cuDNN of this release, as `{install tensorflow[and-cuda]}` does, and put them on LD_LIBRARY_PATH. `envforge doctor --python "$(which python)"` names the library, and so does `export TF_CPP_MAX_VLOG_LEVEL=3`'}]
+    causes: [{cause: missing-library, weight: 65, says: 'TensorFlow could not open one of its CUDA libraries, and so uses the CPU. A `module load` may have reset LD_LIBRARY_PATH', fix: 'install the CUDA and cuDNN of this release, as `{install tensorflow[and-cuda]}` does, and put them on LD_LIBRARY_PATH. `envforge doctor --python "$(which python)"` names the library, and so does `{export TF_CPP_MAX_VLOG_LEVEL=3}`'}]
   - signs: ['(<extension>: )?undefined symbol: (?P<symbol>\w+)', 'Symbol not found: (?P<symbol>\w+)']
     source: glibc
     sample: 'ImportError: /v/fast.so: undefined symbol: sqlite3_deserialize'

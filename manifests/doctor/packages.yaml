@@ -72,7 +72,7 @@ rules:
     source: Transformers, activations_tf.py; Keras, keras_tensor.py and saving_api.py
     sample: 'ValueError: Your currently installed version of Keras is Keras 3, which this package cannot use.'
     packages: [keras, tf-keras]
-    causes: [{cause: python-package, weight: 88, says: 'The code was written for Keras 2, and TensorFlow brings Keras 3 from 2.16 on', fix: 'run `{install tf-keras}` and `export TF_USE_LEGACY_KERAS=1`, or install the TensorFlow of the project''s time'}]
+    causes: [{cause: python-package, weight: 88, says: 'The code was written for Keras 2, and TensorFlow brings Keras 3 from 2.16 on', fix: 'run `{install tf-keras}` and `{export TF_USE_LEGACY_KERAS=1}`, or install the TensorFlow of the project''s time'}]
   - signs: ['No module named ''tensorflow\.contrib', 'module ''tensorflow'' has no attribute ''(contrib|Session|placeholder|ConfigProto|GraphDef|get_default_graph|reset_default_graph|set_random_seed|variable_scope|get_variable|app|gfile|logging|flags|random_normal|log)''']
     source: TensorFlow
     sample: "AttributeError: module 'tensorflow' has no attribute 'placeholder'"
@@ -80,7 +80,7 @@ rules:
   - signs: ['Weights only load failed', 'WeightsUnpickler error']
     source: PyTorch, torch/serialization.py
     sample: '_pickle.UnpicklingError: Weights only load failed.'
-    causes: [{cause: python-package, weight: 85, says: 'From PyTorch 2.6 on, `torch.load` refuses checkpoints that hold more than weights', fix: 'if you trust the file, pass `weights_only=False` or `export TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD=1`; or install torch<2.6'}]
+    causes: [{cause: python-package, weight: 85, says: 'From PyTorch 2.6 on, `torch.load` refuses checkpoints that hold more than weights', fix: 'if you trust the file, pass `weights_only=False` or `{export TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD=1}`; or install torch<2.6'}]
   - signs: ['but Transformers does not recognize this architecture', '`rope_scaling` must be a dictionary with', 'data did not match any variant of untagged enum', 'Tokenizer class \w+ does not exist or is not currently imported', 'KeyError: ''(llama|mistral|mixtral|gemma\d?|qwen\d\w*|phi\d?|llava\w*)''', 'Unrecognized configuration class']
     source: Transformers, configuration_auto.py
     sample: 'ValueError: The checkpoint has model type `newnet` but Transformers does not recognize this architecture.'
@@ -140,7 +140,7 @@ rules:
     source: conda
     sample: 'nothing provides __cuda needed by pytorch-gpu'
     causes:
-      - {cause: version-conflict, weight: 75, says: "The package needs a CUDA driver, but the solver found none, or one that is too old. pixi takes the driver version from its manifest, not from the machine", fix: 'for pixi, add `cuda = "12"` under `[system-requirements]`; for conda, `export CONDA_OVERRIDE_CUDA=12`'}
+      - {cause: version-conflict, weight: 75, says: "The package needs a CUDA driver, but the solver found none, or one that is too old. pixi takes the driver version from its manifest, not from the machine", fix: 'for pixi, add `cuda = "12"` under `[system-requirements]`; for conda, `{export CONDA_OVERRIDE_CUDA=12}`'}
       - {cause: driver-too-old, weight: 55, says: 'The driver is older than the package needs', fix: '`nvidia-smi` shows the newest CUDA that it supports'}
       - {cause: driver-broken, weight: 45, says: 'The solver found no driver', fix: '<driver>'}
   - signs: ['(No matching distribution found for|Could not find a version that satisfies the requirement) (?P<package>[\w-]+)===?(?P<asked>[\d.]+)\+\w+']

@@ -32,7 +32,8 @@ rules:
     sample: 'InternalError: GPU sync failed'
     role: echo
     causes:
-      - {cause: out-of-memory, weight: 70, says: "Another program, such as a game, took the GPU's memory in the middle of the run", fix: '[[close {other_program} while you train||close that program while you train. `envforge watch {name} -- python train.py` names it]]'}
+      - {cause: out-of-memory, weight: 70, says: "[[{other_program} took the GPU's memory in the middle of the run||The GPU's memory ran out in the middle of the run. Another program, such as a game, may have taken it]]",
+         fix: '[[close {other_program} while you train||close other programs that use the GPU, or lower the batch size. `envforge watch {name} -- python train.py` names such a program]]'}
       - {cause: driver-broken, weight: 45, says: 'The driver reset the GPU', fix: '`sudo dmesg | grep -i xid`'}
   - signs: ['Assertion `(cur_target|t) >= 0 && (cur_target|t) < n_classes` failed', 'Target -?\d+ is out of bounds', 'Received a label value of -?\d+ which is outside the valid range']
     source: PyTorch; TensorFlow
@@ -52,7 +53,7 @@ rules:
     role: echo
     packages: [cudnn]
     causes:
-      - {cause: out-of-memory, weight: 72, says: 'The library could not start, because no GPU memory was free: the framework or another process had taken it all', fix: '<holders>. If the GPU is empty, `unset LD_LIBRARY_PATH`, delete ~/.nv, and run once on the CPU to rule out a bad index'}
+      - {cause: out-of-memory, weight: 72, says: 'The library could not start, because no GPU memory was free: the framework or another process had taken it all', fix: '<holders>. If the GPU is empty, <other_cuda>, delete ~/.nv, and run once on the CPU to rule out a bad index'}
       - {cause: wrong-library, weight: 55, says: 'cuDNN or cuBLAS is from another CUDA release', fix: '<path>'}
       - {cause: driver-too-old, weight: 45, says: 'The driver is older than this cuDNN needs', fix: 'update the driver[[ to {needs_driver} or later]], or: <replan>'}
   - signs: ['CUFFT_INTERNAL_ERROR']
@@ -67,7 +68,7 @@ rules:
     role: echo
     packages: [cudnn]
     causes:
-      - {cause: out-of-memory, weight: 62, says: 'The library did not have enough GPU memory', fix: '<holders>. If memory is free, `unset LD_LIBRARY_PATH`, and check that cuDNN is the version that the framework was built with'}
+      - {cause: out-of-memory, weight: 62, says: 'The library did not have enough GPU memory', fix: '<holders>. If memory is free, <other_cuda>, and check that cuDNN is the version that the framework was built with'}
       - {cause: missing-library, weight: 58, says: 'cuDNN, or a part of it, is not installed', fix: '[[`envforge verify {env} --repair`||install the cuDNN that the framework was built with; <inspect>]]'}
       - {cause: wrong-library, weight: 56, says: 'The library that was loaded is not the version that the framework needs', fix: '<path>'}
       - {cause: gpu-unsupported, weight: 35, says: 'The library has no code for this GPU', fix: '<replan>'}
@@ -95,7 +96,7 @@ rules:
     sample: 'InternalError: Blas GEMM launch failed'
     role: echo
     causes:
-      - {cause: gpu-unsupported, weight: 62, says: 'The GPU is newer than this CUDA, as an RTX 30 or an A100 is for CUDA 10', fix: 'take a build for a newer CUDA: <replan>. If the build is new enough, `unset LD_LIBRARY_PATH`, lower the batch size, and run once on the CPU to rule out a bad index'}
+      - {cause: gpu-unsupported, weight: 62, says: 'The GPU is newer than this CUDA, as an RTX 30 or an A100 is for CUDA 10', fix: 'take a build for a newer CUDA: <replan>. If the build is new enough, <other_cuda>, lower the batch size, and run once on the CPU to rule out a bad index'}
       - {cause: out-of-memory, weight: 58, says: 'The GPU had no memory left for the operation', fix: '<holders>'}
       - {cause: wrong-library, weight: 54, says: 'cuDNN or cuBLAS may not be the version that the framework was built with', fix: '<path>'}
       - {cause: crash, weight: 50, says: 'An earlier kernel of the program may have failed, on a bad index or shape', fix: 'one run on the CPU gives the real message'}
@@ -113,11 +114,18 @@ rules:
     source: CUDA, the texts in libcudart
     sample: 'RuntimeError: CUDA error: device-side assert triggered'
     causes: [{cause: crash, weight: 70, says: 'An assertion failed in a GPU kernel. That is a bug in the program or its data, such as a label or an index out of range', fix: 'compare the labels with the number of classes, and the indices with the embedding''s size. `CUDA_LAUNCH_BLOCKING=1` or one run on the CPU shows the line'}]
+  # A launch also fails when another program takes the memory from under a running job.
+  - signs: ['could not synchronize on CUDA context: CUDA_ERROR_LAUNCH_FAILED(: unspecified launch failure)?']
+    source: TensorFlow, stream_executor/cuda/cuda_driver.cc
+    sample: 'E cuda_driver.cc:1047] could not synchronize on CUDA context: CUDA_ERROR_LAUNCH_FAILED'
+    causes:
+      - {cause: crash, weight: 62, says: 'Some GPU code failed. That is usually a fault in the program, such as an index out of range', fix: 'run it once on the CPU, which shows the line, and try a smaller batch. `envforge check {name} --deep` tests whether the installation and the GPU are healthy'}
+      - {cause: out-of-memory, weight: 52, says: "Another program, such as a game, may have taken the GPU's memory in the middle of the run", fix: 'close the games and other programs that `nvidia-smi` lists, or lower the batch size'}
   - signs: ['illegal (memory access|instruction) was encountered', 'CUDA_ERROR_(ILLEGAL_ADDRESS|ILLEGAL_INSTRUCTION|LAUNCH_FAILED)', 'cudaError(IllegalAddress|LaunchFailure)', 'unspecified launch failure', 'misaligned address']
     source: CUDA, the texts in libcudart
     sample: 'RuntimeError: CUDA error: an illegal memory access was encountered'
     causes:
-      - {cause: crash, weight: 70, says: 'A kernel failed. That is usually a fault in the program or an extension: an index out of range, a tensor on another GPU or of over 2^31 elements', fix: '`CUDA_LAUNCH_BLOCKING=1` shows the line. Try a smaller batch, `torch.cuda.set_device`, and a newer build of that package. `envforge check {name} --deep` tests whether the installation and the GPU are healthy'}
+      - {cause: crash, weight: 70, says: 'Some GPU code failed. That is usually a fault in the program or an extension: an index out of range, a tensor on another GPU or of over 2^31 elements', fix: '`CUDA_LAUNCH_BLOCKING=1` shows the line. Try a smaller batch, `torch.cuda.set_device`, and a newer build of that package. `envforge check {name} --deep` tests whether the installation and the GPU are healthy'}
       - {cause: wrong-library, weight: 52, says: 'CUDA or cuDNN may not be the release that the program was built with', fix: '<path>'}
   - signs: ['invalid configuration argument', 'too many resources requested for launch', 'CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES']
     source: CUDA, the texts in libcudart
@@ -130,7 +138,7 @@ rules:
   - signs: ['the launch timed out and was terminated', 'CUDA_ERROR_LAUNCH_TIMEOUT']
     source: CUDA, the texts in libcudart
     sample: 'CUDA error: the launch timed out and was terminated'
-    causes: [{cause: timeout, weight: 80, says: 'A kernel ran too long. A GPU that drives a display stops such kernels', fix: 'lower the batch size, or choose another GPU with `export CUDA_VISIBLE_DEVICES=1`; on Windows, raise TdrDelay'}]
+    causes: [{cause: timeout, weight: 80, says: 'A kernel ran too long. A GPU that drives a display stops such kernels', fix: 'lower the batch size, or choose another GPU with `{export CUDA_VISIBLE_DEVICES=1}`; on Windows, raise TdrDelay'}]
   - signs: ['DataLoader worker \(pid\S* [\d, ]+\) (is killed|exited unexpectedly)', 'Unexpected segmentation fault encountered in worker', 'Pin memory thread exited unexpectedly', 'ForkingPickler…BrokenPipeError: \[Errno 32\]']
     source: PyTorch, torch/utils/data/dataloader.py
     sample: 'RuntimeError: DataLoader worker (pid(s) 41, 42) exited unexpectedly'

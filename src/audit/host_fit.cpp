@@ -130,8 +130,9 @@ void judge_host_fit(const plan::Matrix& matrix, const PackageParts& package, con
   Version ptx_cuda;
   for (const host::Gpu& gpu : host.gpus) {
     const Support support = has_code ? code_support(code, gpu.capability) : Support::native;
-    const std::string has =
-        code.sass.empty() ? "it has no machine code" : "its machine code is for " + describe_native(code);
+    const std::string has = code.sass.empty()
+                                ? "it has no machine code"
+                                : "its machine code is for compute capability " + describe_native(code);
     if (support == Support::none) {
       add_new(findings, {with_fix(Cause::gpu_unsupported, Severity::error,
                                   fmt::format("{} has no code for {}: {}", package.label(), gpu.label(), has),

@@ -40,7 +40,7 @@ std::string CodeToApprove::description() const {
   switch (kind) {
     case Kind::step: return fmt::format("the build step {}, in {}:\n    {}", name, folder, indented);
     case Kind::variable:
-      return "a variable that could load code, or decide where your data and tokens go: " + indented;
+      return "setting a variable, since some variables load code or redirect your data: " + indented;
     case Kind::build_switch: return fmt::format("a switch for the build of {}: {}", redact(name), indented);
     case Kind::module_folder:
       return "the modules in " + text + ", which Python would then find from anywhere";
@@ -90,7 +90,7 @@ void Consent::require(std::vector<CodeToApprove> code) const {
   for (const CodeToApprove& each : code) descriptions.push_back(each.description());
   if (!given_ && !ask_(descriptions))
     throw bad_input(
-        "this would run code, which needs your consent:\n" + join(descriptions, "\n"),
+        "this needs your consent:\n" + join(descriptions, "\n"),
         "read it, and if you trust it add --allow-build; envforge remembers that for this exact text");
   remember(code);
 }

@@ -134,11 +134,12 @@ void compare_versions(const Installation& installation, const LibraryFiles& libr
 
 Finding code_finding(const CodeReading& reading, const host::Gpu& gpu, Support support, bool jit_acceptable) {
   const bool none = support == Support::none;
-  return {none ? Cause::gpu_unsupported : Cause::ptx_jit,
-          none || !jit_acceptable ? Severity::error : Severity::warning,
-          fmt::format("{} has {} for {}: its machine code is for {}", reading.library.string(),
-                      none ? "no code" : "only PTX", gpu.label(), arch_list(reading.code.sass)),
-          "`envforge plan` names a stack that has code for this GPU"};
+  return {
+      none ? Cause::gpu_unsupported : Cause::ptx_jit,
+      none || !jit_acceptable ? Severity::error : Severity::warning,
+      fmt::format("{} has {} for {}: its machine code is for compute capability {}", reading.library.string(),
+                  none ? "no code" : "only PTX", gpu.label(), arch_list(reading.code.sass)),
+      "`envforge plan` names a stack that has code for this GPU"};
 }
 
 Finding loaded_from_outside(const Installation& installation, const fs::path& file, Severity severity,

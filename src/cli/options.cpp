@@ -37,7 +37,7 @@ Options mirror_options() {
 Options source_options() {
   return mirror_options() +
          Options{{"--allow-build", Option::Kind::flag,
-                  "Let the manifest run code here: build steps, source packages and preloaded libraries"}};
+                  "Agree to the manifest's build steps, source packages and variables, which can run code"}};
 }
 
 Options check_options() {

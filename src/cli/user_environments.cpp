@@ -18,7 +18,8 @@ Strings visit_user_environments(Workspace& workspace, const fs::path& place,
       work();
     } catch (const Error& error) {
       unread.push_back(what);
-      workspace.frontend().warn(fmt::format("the packages of {} are not known: {}", what, error.what()));
+      workspace.frontend().warn(
+          fmt::format("the environments of {} were not checked: {}", what, error.what()));
     }
   };
   const auto visit_user = [&](const fs::path& user) {

@@ -84,6 +84,16 @@ Options making_options() {
          host_options() + source_options() + install_options() + json_option();
 }
 
+std::string format_next_steps(const Installed& installed) {
+  std::string text = fmt::format("  {}\n", activation_command(installed.path));
+  const fs::path folder = real_path(installed.first_folder / ".").lexically_proximate(real_path("."));
+  if (folder != ".") text += fmt::format("  cd {}\n", typed_path(folder.string()));
+  const std::string script = installed.first_script.empty() ? "train.py" : installed.first_script;
+  return text +
+         fmt::format("  envforge run {} -- {}\n", installed.name,
+                     installed.stack.python.empty() ? "./your-program" : "python " + shell_quote(script));
+}
+
 Exit show_installed(const Installed& installed, const Arguments& arguments, Terminal& terminal) {
   const bool is_ready = installed.ok() && !installed.lacks_imports();
   if (arguments.has("--json")) {
@@ -97,13 +107,8 @@ Exit show_installed(const Installed& installed, const Arguments& arguments, Term
       terminal.print(fmt::format("{}: {}\n", step, reason.value_or("up to date")));
   }
   terminal.print(format_installed(installed));
-  if (installed.result == Installed::Result::switched && is_ready && !arguments.has("NAME")) {
-    terminal.print(fmt::format(
-        "  {}\n  envforge run {} -- {}\n", activation_command(installed.path), installed.name,
-        installed.stack.python.empty()
-            ? "./your-program"
-            : "python " + shell_quote(installed.first_script.empty() ? "train.py" : installed.first_script)));
-  }
+  if (installed.result == Installed::Result::switched && is_ready && !arguments.has("NAME"))
+    terminal.print(format_next_steps(installed));
   return exit_for_check(is_ready);
 }
 

@@ -87,7 +87,8 @@ std::string format_diagnosis(const Diagnosis& diagnosis, bool of_log, bool of_en
   if (of_log && diagnosis.findings.empty())
     return text +
            "envforge recognised nothing in this log. Give it the error's own lines, as the program printed "
-           "them. `envforge check NAME` tests whether the installation is at fault.\n";
+           "them. If your job hangs or is slow, use `envforge watch`. `envforge check NAME` tests whether "
+           "the installation is at fault.\n";
   if (of_log && !diagnosis.unexplained.empty())
     return text +
            "Nothing in this log points to a fault in the installation. `envforge check NAME` tests it.\n";

@@ -30,6 +30,7 @@ struct Forecast {
   Findings findings{};
   bool used_forward_compat = false;  ///< with today's driver
   bool uses_forward_compat = false;
+  bool fits_today = true;
 };
 
 /// The planner knows only the new driver, so its fixes lack the simplest one.
@@ -93,11 +94,19 @@ Forecast forecast_host(const plan::Matrix& matrix, const LockedSubject& subject,
   } catch (const NoStack& refusal) {
     row.findings = refusal.findings();
   }
-  if (row.outcome == Forecast::Outcome::kept || today.driver == later.driver) return row;
-  if (has_error(plan::check_fit(matrix, subject.manifest, before, today))) {
-    row.findings.push_back(
-        {Cause::harmless, Severity::info, "this host has no stack that fits it today either", ""});
-  } else if (row.outcome == Forecast::Outcome::broken && !today.driver.empty()) {
+  if (later.gpus.empty() && !before.stack.cuda.empty())
+    row.findings.push_back({Cause::gpu_hidden, Severity::warning,
+                            "no GPU is known for this host, so only the driver was checked",
+                            "describe your GPU machines with --host or --gpu"});
+  row.fits_today = row.outcome == Forecast::Outcome::kept || today.driver == later.driver ||
+                   !has_error(plan::check_fit(matrix, subject.manifest, before, today));
+  if (!row.fits_today) {
+    row.findings.insert(
+        row.findings.begin(),
+        {Cause::harmless, Severity::info,
+         "this environment cannot run there today either, so the new driver is not the cause", ""});
+  } else if (row.outcome == Forecast::Outcome::broken && !today.driver.empty() &&
+             today.driver != later.driver) {
     offer_todays_driver(today, row.findings);
   }
   return row;
@@ -144,6 +153,14 @@ const char* outcome_name(Outcome outcome) {
   return outcome == Outcome::kept ? "kept" : (outcome == Outcome::rebuilt ? "rebuilt" : "broken");
 }
 
+bool is_broken_already(const Forecast& forecast) {
+  return forecast.outcome == Outcome::broken && !forecast.fits_today;
+}
+
+std::string outcome_text(const Forecast& forecast) {
+  return is_broken_already(forecast) ? "broken already" : outcome_name(forecast.outcome);
+}
+
 /// A row for each host, and a column for each environment.
 std::string format_outcomes(const Forecasts& forecasts) {
   std::vector<Strings> rows{{"HOST", "WILL HAVE"}};
@@ -156,7 +173,7 @@ std::string format_outcomes(const Forecasts& forecasts) {
     const auto [place, is_new] = places.try_emplace({host[0], host[1], std::to_string(number)}, rows.size());
     if (is_new) rows.push_back(host);
     rows[place->second].resize(rows[0].size() - 1, "-");
-    rows[place->second].emplace_back(outcome_name(each.outcome));
+    rows[place->second].push_back(outcome_text(each));
   }
   for (Strings& row : rows) row.resize(rows[0].size(), "-");
   std::vector<Strings> distinct;
@@ -174,11 +191,10 @@ std::string format_outcomes(const Forecasts& forecasts) {
 
 /// A row for each environment and outcome, since many users' environments would not fit side by side.
 std::string format_by_environment(const Forecasts& forecasts) {
-  std::map<std::pair<std::string, Outcome>, host::Hosts> alike;
-  for (const Forecast& each : forecasts) alike[{each.environment, each.outcome}].push_back(each.host);
+  std::map<std::pair<std::string, std::string>, host::Hosts> alike;
+  for (const Forecast& each : forecasts) alike[{each.environment, outcome_text(each)}].push_back(each.host);
   std::vector<Strings> rows{{"ENVIRONMENT", "OUTCOME", "HOSTS"}};
-  for (const auto& [key, hosts] : alike)
-    rows.push_back({key.first, outcome_name(key.second), names_of(hosts)});
+  for (const auto& [key, hosts] : alike) rows.push_back({key.first, key.second, names_of(hosts)});
   return format_table(rows);
 }
 
@@ -198,8 +214,7 @@ std::string format_reasons(const Forecasts& forecasts) {
            ""});
     if (each.outcome == Outcome::kept && findings.empty()) continue;
     const std::string with = each.outcome == Outcome::rebuilt ? " with " + each.stack->summary() : "";
-    alike[{outcome_name(each.outcome) + with, each.environment, format_findings(findings)}].push_back(
-        each.host);
+    alike[{outcome_text(each) + with, each.environment, format_findings(findings)}].push_back(each.host);
   }
   std::string text;
   for (const auto& [key, hosts] : alike)
@@ -228,6 +243,7 @@ Exit show_forecast(const Arguments& arguments, Workspace& workspace, Terminal& t
                       {"environment", each.environment},
                       {"outcome", outcome_name(each.outcome)},
                       {"stack", each.stack ? check::to_json(*each.stack, each.host.platform) : Json()},
+                      {"fits_today", each.fits_today},
                       {"uses_forward_compat", each.uses_forward_compat},
                       {"findings", check::to_json(each.findings)}});
     terminal.print(check::format_json(
@@ -238,10 +254,13 @@ Exit show_forecast(const Arguments& arguments, Workspace& workspace, Terminal& t
                     "users' home folders with --users.",
                     workspace.home().root().string()));
   } else {
-    terminal.print(fmt::format(
-        "{}{} kept, {} rebuilt, {} broken\n{}",
-        arguments.has("--users") ? format_by_environment(forecasts) : format_outcomes(forecasts),
-        count(Outcome::kept), count(Outcome::rebuilt), count(Outcome::broken), format_reasons(forecasts)));
+    const auto already = std::ranges::count_if(forecasts, is_broken_already);
+    terminal.print(
+        fmt::format("{}{} kept, {} rebuilt, {} broken{}\n{}",
+                    arguments.has("--users") ? format_by_environment(forecasts) : format_outcomes(forecasts),
+                    count(Outcome::kept), count(Outcome::rebuilt), count(Outcome::broken),
+                    already == 0 ? "" : fmt::format(" ({} of them already with today's driver)", already),
+                    format_reasons(forecasts)));
   }
   if (count(Outcome::broken) > 0) return Exit::no_stack;
   return unread.empty() ? Exit::done : Exit::failed;

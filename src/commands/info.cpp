@@ -2,11 +2,10 @@
 
 #include "cli/options.h"
 #include "cli/output/installed.h"
+#include "commands/patch.h"
 #include "commands/upkeep.h"
 #include "generation/edits.h"
-#include "generation/originals.h"
 #include "os/conventions.h"
-#include "os/disk.h"
 #include "sync/nearest.h"
 #include "workspace/generations.h"
 #include "workspace/running.h"
@@ -15,46 +14,6 @@
 namespace envforge::cli {
 
 namespace {
-
-/// The edits to an environment's installed files, as a unified diff. `patch -p1` applies it in the
-/// environment's folder.
-std::string patch_of(Workspace& workspace, const std::string& name) {
-  const HeldGeneration held = hold_current(workspace, Environment(workspace.home(), name));
-  const Generation& stack = held.generation;
-  Strings edited;
-  for (const UserFile& file : user_files(stack)) {
-    if (file.kind == UserFile::Kind::edited) edited.push_back(file.path);
-  }
-  if (edited.empty()) {
-    workspace.frontend().note(name + " has no edited files");
-    return {};
-  }
-  const fs::path diff =
-      require_program(program_name("diff"), workspace.env(),
-                      on_windows ? "put the usr\\bin folder of Git for Windows on PATH"
-                                 : "install diffutils, as with `envforge add --conda diffutils`");
-  const StringMap originals = find_originals(workspace.home(), stack, edited);
-  const Scratch work = workspace.home().scratch_anywhere();
-  std::string patch;
-  for (const std::string& path : edited) {
-    if (!originals.contains(path)) {
-      workspace.frontend().warn(
-          fmt::format("{} is left out, since no copy of its original has been kept", path));
-      continue;
-    }
-    disk::remove(work.path() / "original");
-    disk::write_new(work.path() / "original", originals.at(path));
-    const ProcessResult finished = run({{diff, "-u", "--label", "a/" + path + "\t", "--label",
-                                         "b/" + path + "\t", work.path() / "original", stack.root() / path},
-                                        workspace.env(),
-                                        work.path()});
-    if (finished.status > 1 || finished.signal != 0)
-      throw failure(fmt::format("diff could not compare {}: {}", path, trim(finished.err)),
-                    "check that you may read that file");
-    patch += finished.out;
-  }
-  return patch;
-}
 
 using Kind = UserFile::Kind;
 
@@ -182,7 +141,8 @@ Exit info(const Arguments& arguments, Workspace& workspace, Terminal& terminal) 
 Command info_command() {
   return {"info", "Show an environment's stack, paths, generations and edits", "envforge info vision",
           optional_name_option() +
-              Options{{"--patch", Option::Kind::flag, "Print your edits to installed files as a patch"}} +
+              Options{{"--patch", Option::Kind::flag,
+                       "Print how the installed packages have been changed, as a patch"}} +
               json_option(),
           info};
 }

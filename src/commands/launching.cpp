@@ -176,9 +176,11 @@ Launch read_launch(const Arguments& arguments, Workspace& workspace) {
           fmt::format(
               "{} has no `# /// script` block, and there is no envforge.yaml in this folder or above it",
               script.string()),
-          fmt::format("`envforge create .` makes an environment from the code's imports; `envforge run "
-                      "--with PKG {}` tries some packages",
-                      typed_path(script.string())));
+          fmt::format(
+              "`envforge create {}` makes an environment for the project; `envforge run --with PKG {}` tries "
+              "some packages",
+              typed_path(folder_to_import(workspace.env()).lexically_relative(real_path(".")).string()),
+              typed_path(script.string())));
   }
   return launch;
 }

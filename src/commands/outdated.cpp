@@ -6,6 +6,7 @@
 #include "manifest/python_version.h"
 #include "plan/candidate.h"
 #include "plan/lock_entries.h"
+#include "resolve/pip_problem.h"
 #include "resolve/releases.h"
 #include "sync/client_solver.h"
 #include "sync/update_lock.h"
@@ -47,7 +48,21 @@ Releases newest_releases(Solver& solver, const plan::Matrix& matrix, const manif
   return newest_anywhere(solver, matrix, problem, names);
 }
 
-void find_holder(const PackageReasons& reasons, const manifest::Request& request, OutdatedPackage& package) {
+/// The installed packages that are known to fail with the newest release of this one.
+Strings broken_by_newest(const plan::Matrix& matrix, Packages installed, const OutdatedPackage& package) {
+  for (Package& each : installed) {
+    if (each.name == package.name) each.version = package.newest;
+  }
+  Strings victims;
+  for (const plan::Breakage& breakage : matrix.facts().breakages) {
+    const std::string victim = breakage.hold.name == package.name ? broken_by(breakage, installed) : "";
+    if (!victim.empty() && !has(victims, victim)) victims.push_back(victim);
+  }
+  return victims;
+}
+
+void find_holder(const PackageReasons& reasons, const manifest::Request& request, const Strings& victims,
+                 OutdatedPackage& package) {
   const auto hold = [&](std::string_view by, const std::string& why) {
     if (package.held_by.empty()) package.held_by = by;
     package.why += (package.why.empty() ? "" : "; ") + why;
@@ -76,6 +91,7 @@ void find_holder(const PackageReasons& reasons, const manifest::Request& request
                                                           : std::vector<PackageNode::Need>()) {
     if (excludes(versions)) hold("package", fmt::format("{} needs {}", name, versions));
   }
+  for (const std::string& victim : victims) hold("package", victim + " fails with newer releases");
   if (!package.why.empty()) return;
   if (request.as_of) return hold("manifest", "the manifest's `as_of`");
   hold("other", reasons.part_named(package.name) != nullptr
@@ -119,7 +135,7 @@ std::vector<OutdatedPackage> find_outdated(Workspace& workspace, const PackageRe
     if (package.newest.empty() || is_older(package.newest, package.updated)) package.newest = package.updated;
     if (!is_older(package.version, package.newest)) continue;
     if (!package.updated.empty() && is_older(package.updated, package.newest))
-      find_holder(reasons, request, package);
+      find_holder(reasons, request, broken_by_newest(matrix, entry.python, package), package);
     found.push_back(package);
   }
   return found;

@@ -56,6 +56,7 @@ Strings left_by_pip(const Exportable& source) {
   }
   if (!others.empty())
     left.push_back("pip cannot install these, which --format conda includes: " + join(others, ", "));
+  if (!source.manifest.steps.empty()) left.emplace_back("the build steps, and any patch that they apply");
   if (!request_of(source).env.empty()) left.emplace_back("the manifest's variables");
   return left;
 }

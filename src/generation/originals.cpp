@@ -33,6 +33,13 @@ void keep_originals(const Generation& generation, const Strings& paths, const Li
   disk::write_new(pack_of(generation), pack);
 }
 
+std::vector<fs::path> store_entries_of(const Home& home, const Generation& generation) {
+  const GenerationRecord record = generation.record();
+  std::vector<fs::path> entries(record.shared.begin(), record.shared.end());
+  for (const std::string& key : record.store) entries.push_back(home.store() / key);
+  return entries;
+}
+
 StringMap find_originals(const Home& home, const Generation& generation, const Strings& paths) {
   const Listing listing = generation.listing();
   std::multimap<std::string, std::string> wanted;
@@ -46,10 +53,7 @@ StringMap find_originals(const Home& home, const Generation& generation, const S
       originals[found.mapped()] = text;
   };
   std::ranges::for_each(split(try_read_file(pack_of(generation)).value_or(""), '\0'), offer);
-  const GenerationRecord record = generation.record();
-  Strings entries = record.shared;
-  for (const std::string& key : record.store) entries.push_back(home.store() / key);
-  for (const fs::path entry : entries) {
+  for (const fs::path& entry : store_entries_of(home, generation)) {
     if (wanted.empty() || !present(entry / "listing")) continue;
     for (const auto& [path, stored] : read_listing(entry / "listing")) {
       if (wanted.contains(stored.hash)) offer(try_read_file(entry / "files" / path).value_or(""));

@@ -83,18 +83,21 @@ void rescue_before_deleting(const Home& home, const Environment& environment, co
   const std::optional<std::uint64_t> replaced = replaced_at(environment, stack);
   const StringMap kept_versions = kept ? versions_in_site_packages(*kept) : StringMap();
   Strings lost;
+  Strings removed;
   for (const PackageChange& package : package_changes(stack)) {
     if (package.installed.empty() || value_of(kept_versions, package.name) == package.installed) continue;
     // One that the next generation has seen and does not have was dropped on purpose.
     if (replaced && status_of(package.metadata).modified <= *replaced) continue;
     // Whoever removes an environment wants its packages gone.
     if (!replaced && !current) {
-      reporter.note(fmt::format("Removing {}, which was installed by hand", redact(package.requirement)));
+      removed.push_back(redact(package.requirement));
       continue;
     }
     lost.push_back(redact(package.requirement));
     std::ranges::copy(files_of(package, stack), std::inserter(files, files.end()));
   }
+  if (!removed.empty())
+    reporter.note("Also removing these packages, which are not in the lock: " + join(removed, ", "));
   std::erase_if(files, [&](const std::string& file) { return kept && have_same_file(stack, *kept, file); });
   const fs::path folder = rescue_files(home, environment, stack, {files.begin(), files.end()});
   if (folder.empty()) return;

@@ -29,13 +29,18 @@ bool has_room_for(const fs::path& folder, const std::string& file) {
 fs::path rescue(const Home& home, const std::string& owner, const std::string& detail, const fs::path& root,
                 Strings files) {
   fs::path folder;
+  int folders = 0;
   for (const std::string& name : names_in(home.rescued())) {
     const auto is_there = [&](const std::string& file) {
       return have_same_contents(root / file, home.rescued() / name / file);
     };
-    if (name.starts_with(owner + "-") && std::erase_if(files, is_there) > 0) folder = home.rescued() / name;
+    if (name.starts_with(owner + "-") && std::erase_if(files, is_there) > 0) {
+      folder = home.rescued() / name;
+      ++folders;
+    }
   }
   if (!files.empty()) {
+    ++folders;
     const std::string name = owner + "-" + detail;
     const auto has_room = [&](const std::string& file) { return has_room_for(folder, file); };
     folder = home.rescued() / name;
@@ -50,7 +55,7 @@ fs::path rescue(const Home& home, const std::string& owner, const std::string& d
   // Files that are there already may be from a run that was killed before it had synced them.
   disk::sync_tree(folder);
   for (const fs::path& above : {home.rescued(), home.root()}) disk::sync_folder(above);
-  return folder;
+  return folders > 1 ? home.rescued() : folder;
 }
 
 }  // namespace envforge

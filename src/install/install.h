@@ -83,6 +83,7 @@ struct Installed {
 
   std::optional<check::Report> trial{};  ///< of the project's imports
   std::string first_script{};            ///< where the project most likely starts, if that is known
+  fs::path first_folder{};               ///< the folder that this script is run from, and its path starts at
 
   [[nodiscard]] bool lacks_imports() const { return trial && !trial->ok(); }
   [[nodiscard]] bool failed_check() const { return report && !report->ok(); }

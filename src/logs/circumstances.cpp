@@ -74,6 +74,7 @@ Circumstances::Circumstances(const plan::Matrix& matrix, const LogContents& log,
 
 void Circumstances::find_driver() {
   host::set_system(host_, value_of(values_, "system"));
+  if (host_.platform.is_windows()) values_["windows"] = "Windows";
   const Version level = Version::leading(value_of(values_, "level"));
   // People take the number that nvidia-smi shows for the CUDA that they have installed.
   if (Version::leading(value_of(values_, "stated_cuda")).first(2) == level) values_.erase("stated_cuda");

@@ -51,11 +51,14 @@ Proofs faults_of(const Circumstances& facts, const plan::Candidate& stack) {
   for (const Finding& each : plan::explain_fit(stack, host, false, plan::Detail::brief)) {
     const bool is_error = each.severity == Severity::error;
     if (each.severity == Severity::info) continue;
-    if (each.cause == Cause::ptx_jit && is_error)
-      proofs.push_back({Cause::gpu_unsupported, "gpu", true, each.message, ""});
+    const bool has_only_ptx = each.cause == Cause::ptx_jit && is_error;
+    const std::string says =
+        each.message +
+        (has_only_ptx ? ". The driver must compile that, which takes minutes and can fail" : "");
+    if (has_only_ptx) proofs.push_back({Cause::gpu_unsupported, "gpu", true, says, ""});
     const bool is_certain = is_error && (each.cause == Cause::driver_too_old ||
                                          (each.cause == Cause::gpu_unsupported && !has_code));
-    proofs.push_back({each.cause, "gpu", is_certain, each.message, ""});
+    proofs.push_back({each.cause, "gpu", is_certain, says, ""});
   }
   std::ranges::stable_sort(proofs, std::greater(), &Proof::is_certain);
   return proofs;

@@ -17,6 +17,17 @@ std::optional<std::string> command_for(const std::string& verb, Strings packages
   return commands.replace(packages, wanted);
 }
 
+/// Each of `settings` is NAME=VALUE. cmd takes one at a time, and without quotes it would keep the space.
+std::string setting_command(const Strings& settings, bool is_for_windows) {
+  Strings quoted;
+  for (const std::string& each : settings) {
+    const std::size_t value = each.find('=') + 1;
+    quoted.push_back(is_for_windows ? "set \"" + each + '"'
+                                    : each.substr(0, value) + shell_quote(each.substr(value)));
+  }
+  return is_for_windows ? join(quoted, " && ") : "export " + join(quoted, " ");
+}
+
 /// Reads a text once from left to right, so that nothing in a value is taken for a mark.
 class TextFiller {
  public:
@@ -62,6 +73,8 @@ class TextFiller {
 
   [[nodiscard]] std::optional<std::string> look_up(const std::string& name) const {
     const Strings parts = words(name);
+    if (parts.size() > 1 && parts[0] == "export")
+      return setting_command({parts.begin() + 1, parts.end()}, values_.contains("windows"));
     if (parts.size() > 1) return command_for(parts[0], {parts.begin() + 1, parts.end()}, commands_);
     return values_.contains(name) ? std::optional(values_.at(name)) : std::nullopt;
   }

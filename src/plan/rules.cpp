@@ -23,7 +23,8 @@ void explain_part(const Part& part, const Stack& stack, const host::Gpu& gpu, co
                                     support == Support::none ? "no code" : "only PTX", gpu.label());
   const std::string brief =
       support == Support::none ? message : fmt::format("{} is too old for {}", part.label, gpu.label());
-  if (detail == Detail::full) message += ": its machine code is for " + describe_native(*part.code);
+  if (detail == Detail::full)
+    message += ": its machine code is for compute capability " + describe_native(*part.code);
   if (support == Support::none) {
     add_new(findings, {{Cause::gpu_unsupported, Severity::error, message, "", {}, brief}});
     return;
@@ -259,6 +260,34 @@ Fit assess(const Candidate& candidate, const host::Host& host, bool allow_jit) {
              : assess_with_driver(candidate, host, allow_jit);
 }
 
+Findings known_problems(const Candidate& candidate, const host::Host& host, bool allow_jit) {
+  const Stack& stack = candidate.stack;
+  if (stack.cuda.empty()) return {};
+  Findings findings;
+  for (const host::Gpu& gpu : host.gpus) {
+    for (std::size_t i = 0; i < candidate.libraries.size(); ++i) {
+      const LibraryRow* row = candidate.libraries[i];
+      if (row == nullptr || !cannot_compile_for(*row, gpu)) continue;
+      add_new(findings,
+              {{Cause::gpu_unsupported, allow_jit ? Severity::warning : Severity::error,
+                fmt::format("{} is older than {}, so every operation that it compiles at run time fails",
+                            stack.libraries.at(i).label(), gpu.label()),
+                ""}});
+    }
+  }
+  for_each_problem(
+      candidate, host, allow_jit,
+      [&](const Problem& problem, const host::Gpu& gpu, const StackLibrary* library, bool is_refused) {
+        add_new(
+            findings,
+            {{problem.cause, is_refused ? Severity::error : Severity::warning,
+              fmt::format("{} on {}: {}", library != nullptr ? library->label() : "CUDA " + stack.cuda.text(),
+                          problem.needs_several_gpus ? "several GPUs" : gpu.label(), problem.says),
+              problem.fix}});
+      });
+  return findings;
+}
+
 Findings explain_fit(const Candidate& candidate, const host::Host& real_host, bool allow_jit, Detail detail) {
   const host::Host host = as_seen_by(candidate, real_host);
   const Fit fit = assess_with_driver(candidate, host, allow_jit);
@@ -285,24 +314,9 @@ Findings explain_fit(const Candidate& candidate, const host::Host& real_host, bo
       const LibraryRow* row = candidate.libraries[i];
       if (row != nullptr && code_support(row->code, gpu.capability) == Support::partly_native)
         add_new(findings, {explain_partly_native(*row, stack.libraries.at(i).label(), host, gpu)});
-      if (row == nullptr || !cannot_compile_for(*row, gpu)) continue;
-      add_new(findings,
-              {{Cause::gpu_unsupported, allow_jit ? Severity::warning : Severity::error,
-                fmt::format("{} is older than {}, so every operation that it compiles at run time fails",
-                            stack.libraries.at(i).label(), gpu.label()),
-                ""}});
     }
   }
-  for_each_problem(
-      candidate, host, allow_jit,
-      [&](const Problem& problem, const host::Gpu& gpu, const StackLibrary* library, bool is_refused) {
-        add_new(
-            findings,
-            {{problem.cause, is_refused ? Severity::error : Severity::warning,
-              fmt::format("{} on {}: {}", library != nullptr ? library->label() : "CUDA " + stack.cuda.text(),
-                          problem.needs_several_gpus ? "several GPUs" : gpu.label(), problem.says),
-              problem.fix}});
-      });
+  add_new(findings, known_problems(candidate, host, allow_jit));
   explain_driver(candidate, host, fit, uses_forward_compat(candidate, real_host), findings);
   explain_forward_compat(candidate, real_host, findings);
   return findings;

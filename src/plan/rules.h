@@ -35,6 +35,9 @@ bool needs_newer_driver(const Candidate& candidate, const host::Host& host);
 /// Every driver at which the stack's fit to this host may change.
 std::set<Version> turning_points_of(const Candidate& candidate, const host::Host& host);
 
+/// The faults that only the tables know, since the files do have code for the GPU.
+Findings known_problems(const Candidate& candidate, const host::Host& host, bool allow_jit);
+
 enum class Detail { brief, full };
 
 /// Puts the Fit into words. There is an error among the findings exactly when the Fit has a fault.

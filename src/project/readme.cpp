@@ -86,6 +86,17 @@ bool Readme::installs_project() const {
   return found;
 }
 
+fs::path Readme::folder_for(const std::string& script) const {
+  std::string longest;
+  for_each_command(*this, [&](const Strings& words) {
+    for (const std::string& word : words) {
+      const std::string written = fs::path(word).lexically_normal();
+      if (("/" + script).ends_with("/" + written) && written.size() > longest.size()) longest = written;
+    }
+  });
+  return longest.empty() ? "" : script.substr(0, script.size() - longest.size());
+}
+
 Strings Readme::system_packages() const {
   Strings packages;
   for_each_command(*this, [&](const Strings& words) {

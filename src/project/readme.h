@@ -16,6 +16,9 @@ struct Readme {
   [[nodiscard]] Strings dependency_files() const;
   /// Whether a command installs the project's own folder.
   [[nodiscard]] bool installs_project() const;
+  /// The folder from which it runs `script`: `model` for model/train.py, if it says `python train.py`. Both
+  /// paths start at the project's folder.
+  [[nodiscard]] fs::path folder_for(const std::string& script) const;
   /// The words of its commands that install packages of the system.
   [[nodiscard]] Strings system_packages() const;
   /// What it writes as NAME==VERSION, anywhere.

@@ -88,7 +88,7 @@ Refusal LockSearch::with_true_advice(Refusal refusal) const {
   // The tables have judged a plan's findings already, and such a refusal must not wait for the network.
   if (relax_ || !is_of_versions || !refusal.findings.empty() || files_.manifest().rows.size() > 1)
     return refusal;
-  solver_.reporter().note("That did not work. Trying whether other versions would");
+  solver_.reporter().note("No match. Looking for other versions that fit");
   Strings moves;
   try {
     Attempt relaxed = attempt(true, false);

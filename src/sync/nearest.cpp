@@ -38,14 +38,8 @@ bool needs_stack_for_this_machine(Workspace& workspace, const Generation& curren
   return chosen.is_foreign || (!chosen.misfit.empty() && is_within(manifest, workspace.home().ad_hoc()));
 }
 
-/// The project is the repository that this folder is in, or else the folder itself.
 void offer_to_import(Workspace& workspace) {
-  fs::path folder = real_path(".");
-  while (folder.has_relative_path() && !present(folder / ".git")) folder = folder.parent_path();
-  // Some people keep their whole home folder in git.
-  if (!present(folder / ".git") || !is_own_or_administrators(folder) ||
-      is_same_file(folder, value_of(workspace.env(), "HOME")))
-    folder = real_path(".");
+  const fs::path folder = folder_to_import(workspace.env());
   if (workspace.frontend().confirm(
           fmt::format("{} has no {}. Read the project, write one, and install what it needs?",
                       folder.string(), default_manifest)))
@@ -53,6 +47,15 @@ void offer_to_import(Workspace& workspace) {
 }
 
 }  // namespace
+
+fs::path folder_to_import(const Environ& env) {
+  fs::path folder = real_path(".");
+  while (folder.has_relative_path() && !present(folder / ".git")) folder = folder.parent_path();
+  // Some people keep their whole home folder in git.
+  const bool is_project = present(folder / ".git") && is_own_or_administrators(folder) &&
+                          !is_same_file(folder, value_of(env, "HOME"));
+  return is_project ? folder : real_path(".");
+}
 
 std::optional<fs::path> nearest_manifest(const fs::path& start) {
   for (fs::path folder = real_path(start);; folder = folder.parent_path()) {

@@ -12,6 +12,9 @@ struct Project {
   std::string name;  ///< of its environment
 };
 
+/// The repository that this folder is in, or else the folder itself.
+fs::path folder_to_import(const Environ& env);
+
 /// Absent if there is none.
 std::optional<fs::path> nearest_manifest(const fs::path& start = ".");
 /// `given` unless it is empty. Then it is the nearest manifest, if that is in a folder above.

@@ -35,7 +35,13 @@ void require_stack_for_older_code(const plan::Matrix& matrix, const manifest::Ma
     if (sign == nullptr) continue;
 
     Strings choices;
-    if (fits(true, false)) choices.emplace_back("write `cuda: none` in the manifest, to run it on the CPU");
+    if (fits(true, false))
+      choices.push_back(fmt::format(
+          "write `cuda: none` in the manifest{}, to run it on the CPU",
+          present(path) ? ""
+                        : fmt::format(" (`envforge import {} -o {}` writes that file)",
+                                      typed_path((path.parent_path() / ".").lexically_normal().string()),
+                                      typed_path(path.string()))));
     if (fits(false, true))
       choices.emplace_back(
           "write `jit: allow`, to have the driver compile it for this GPU, which is slow to start and may "
@@ -44,9 +50,8 @@ void require_stack_for_older_code(const plan::Matrix& matrix, const manifest::Ma
         "use an older GPU; `envforge plan --gpu NAME --driver VERSION` says whether one fits");
     choices.push_back(fmt::format("port the code, and write `framework: {} >={}`; {}", library->id,
                                   next.text(), removal.port));
-    const std::string message =
-        fmt::format("this is {0} {1} code ({2}), and only {0} {3} supports this machine's GPU",
-                    library->title, next[0] - 1, sign->sentence(), next[0]);
+    const std::string message = fmt::format("this is {0} {1} code ({2}), and only {0} {3} supports that GPU",
+                                            library->title, next[0] - 1, sign->sentence(), next[0]);
     throw NoStack(message, {{Cause::gpu_unsupported, Severity::error,
                              fmt::format("no release of {} {} runs on this host ({})", library->title,
                                          next[0] - 1, hosts.at(0).summary()),

@@ -1,5 +1,6 @@
 #include "sync/readiness.h"
 
+#include "project/readme.h"
 #include "sync/mends.h"
 #include "sync/optional_packages.h"
 #include "workspace/generations.h"
@@ -13,6 +14,14 @@ using manifest::Amendment;
 
 bool may_amend(const SyncOptions& options) {
   return !options.edit && !options.locked && !options.install.dry_run;
+}
+
+/// A script often opens its data by a relative path, so it must be run from where the README runs it.
+void set_first_script(Synced& synced, const fs::path& project) {
+  const std::string script = manifest::likely_script(synced.manifest.code);
+  const fs::path below = project::find_readme(project / ".").folder_for(script);
+  synced.installed.first_script = script.substr(below.string().size());
+  synced.installed.first_folder = project / below;
 }
 
 Synced sync_what_builds(Workspace& workspace, const SyncOptions& options) {
@@ -108,7 +117,7 @@ Synced sync_and_try(Workspace& workspace, const SyncOptions& options) {
     amend_what_can_be(workspace, options, found, synced);
     if (found.empty()) {
       synced.installed.trial = tried.report();
-      synced.installed.first_script = manifest::likely_script(synced.manifest.code);
+      set_first_script(synced, options.manifest.parent_path());
       return synced;
     }
   }

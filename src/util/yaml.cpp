@@ -127,7 +127,7 @@ void Node::allow_keys(const Strings& names) const {
       throw child.error(fmt::format("unknown key `{}`", child.key), suggest(child.key, names));
     if (const Node* first = find(child.key); first != &child) {
       throw child.error(fmt::format("duplicate key `{}`; it is also on line {}", child.key, first->line),
-                        "keep one of the two");
+                        "merge the two into one, or remove one");
     }
   }
 }

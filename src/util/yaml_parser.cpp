@@ -137,7 +137,7 @@ class Builder : public YAML::EventHandler {
         throw node.error("a key must be a word", "put the value in quotes if it has braces");
       if (const auto [first, fresh] = map.lines.emplace(node.value, node.line); !fresh) {
         throw node.error(fmt::format("duplicate key `{}`; it is also on line {}", node.value, first->second),
-                         "keep one of the two");
+                         "merge the two into one, or remove one");
       }
       map.key = std::move(node);
       return;

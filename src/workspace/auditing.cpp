@@ -8,6 +8,7 @@
 #include "generation/contents.h"
 #include "home/scratch.h"
 #include "layout/cuda_layout.h"
+#include "logs/releases.h"
 #include "os/conventions.h"
 #include "os/interrupt.h"
 #include "plan/forward_compat.h"
@@ -97,6 +98,33 @@ PackageCommands commands_in(const fs::path& folder, const std::vector<audit::Dis
   if (!commands.has_pip && contains(try_read_file(folder / "pyvenv.cfg").value_or(""), "\nuv = "))
     commands.installer = Installer::uv;
   return commands;
+}
+
+/// `create` has these from its plan already, so only the command `audit` adds them.
+audit::Report with_known_problems(audit::Report report, const plan::Matrix& matrix,
+                                  const Generation& generation, const host::Host& host) {
+  const lock::Entry entry = generation.entry();
+  const bool allow_jit = stored_manifest(generation, matrix).rows.at(entry.choice.row).allow_jit;
+  add_new(report.shared,
+          plan::known_problems(plan::look_up(matrix, entry.choice.stack, entry.platform), host, allow_jit));
+  return report;
+}
+
+/// In another tool's environment the exact build is not known, so a fault counts only if all builds have it.
+audit::Report with_known_problems(audit::Report report, const plan::Matrix& matrix, const host::Host& host) {
+  for (const audit::PackageReport& package : report.packages) {
+    const Library* library = matrix.libraries.in_package(package.name);
+    // A nightly build, or one made from source, is not in the tables.
+    const bool is_release = Version::parse(split(package.version, '+')[0]) &&
+                            (!contains(package.version, "+") || contains(package.version, "+cu"));
+    if (library == nullptr || package.cuda == 0 || !is_release) continue;
+    std::vector<Findings> each_build;
+    for (const plan::Candidate& build : logs::builds_of(matrix, *library, Version::leading(package.version)))
+      each_build.push_back(plan::known_problems(build, host, false));
+    if (!each_build.empty() && std::ranges::all_of(each_build, has_error))
+      add_new(report.shared, each_build[0]);
+  }
+  return report;
 }
 
 }  // namespace
@@ -252,7 +280,8 @@ Audited audit_target(Workspace& workspace, const std::string& target, const Host
     const HeldGeneration held =
         hosts.any() ? hold_current_for(workspace, environment, host) : hold_current(workspace, environment);
     if (!hosts.any() && held.chosen.is_foreign) host = stored_host(held.generation, workspace.matrix());
-    return {host, audit_generation(workspace, held.generation, host)};
+    return {host, with_known_problems(audit_generation(workspace, held.generation, host), workspace.matrix(),
+                                      held.generation, host)};
   }
   if (is_file(target) && target.ends_with(".whl")) {
     host = host_for(target, host, hosts);
@@ -263,9 +292,11 @@ Audited audit_target(Workspace& workspace, const std::string& target, const Host
     const fs::path folder = real_path(is_folder(path) ? path : path.parent_path().parent_path());
     host = host_for(folder, host, hosts);
     if (const std::optional<Generation> generation = generation_in(folder))
-      return {host, audit_generation(workspace, *generation, host)};
-    return {host, audit::run_audit(subject_in(workspace, folder),
-                                   workspace.matrix().for_platform(host.platform), host)};
+      return {host, with_known_problems(audit_generation(workspace, *generation, host), workspace.matrix(),
+                                        *generation, host)};
+    const plan::Matrix& matrix = workspace.matrix().for_platform(host.platform);
+    return {host,
+            with_known_problems(audit::run_audit(subject_in(workspace, folder), matrix, host), matrix, host)};
   }
   throw bad_input(
       fmt::format("{} {}", target, present(target) ? "is neither a folder nor a wheel" : "does not exist"),

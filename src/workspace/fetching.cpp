@@ -40,8 +40,8 @@ Supplier open_supplier(Workspace& workspace, Locations locations, Depth depth) {
 build::Consent consent_for(Workspace& workspace, const SourceOptions& options) {
   return {workspace.home().consents(), options.allow_build,
           [&frontend = workspace.frontend()](const Strings& descriptions) {
-            return frontend.confirm("This would run code with your permissions:\n  " +
-                                    join(descriptions, "\n  ") + "\nAllow it, and remember that?");
+            return frontend.confirm("This needs your consent:\n  " + join(descriptions, "\n  ") +
+                                    "\nAllow it, and remember that?");
           }};
 }
 

@@ -81,7 +81,7 @@ host::Hosts choose_hosts(const HostOptions& options, const plan::Matrix& matrix,
   const std::string& driver = options.driver;
   const auto version = Version::parse(
       lower(driver).starts_with('r') || lower(driver).starts_with('v') ? driver.substr(1) : driver);
-  if (!driver.empty() && (!version || (*version)[0] < 100))
+  if (!driver.empty() && (!version || (*version)[0] < 100 || (*version)[0] >= 2000))
     throw bad_input(fmt::format("`{}` is not a driver version", driver),
                     "give the number that nvidia-smi calls Driver Version, as in 580.65.06 or 580");
   const std::optional<Platform::Processor> processor = Platform::parse_processor(options.arch);

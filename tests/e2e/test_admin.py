@@ -375,3 +375,15 @@ def test_a_forecast_says_whose_environments_break(lab):
 def test_diff_sends_the_results_of_checks_to_report(lab):
     result = lab.write("node.json", "{}")
     assert "`envforge report`" in lab("diff", result, result, status=2).err
+
+
+def test_a_forecast_tells_what_is_broken_already(lab):
+    lab("create", "demo.yaml", "--host", "hosts/new.yaml", "--no-check")
+    lab.write("kepler.yaml", "driver: 470\ngpus: [Tesla K80]\n")
+    asked = ["forecast", "demo", "--host", "kepler.yaml", "--driver", "590"]
+    (row,) = lab.json(*asked, status=3)["rows"]
+    assert (row["outcome"], row["fits_today"]) == ("broken", False)
+    assert "broken already" in lab(*asked, status=3).out
+    lab.write("login.yaml", "gpus: []\n")
+    assert "no GPU is known" in lab("forecast", "demo", "--host", "login.yaml", "--driver", "590").out
+    assert "not a driver version" in lab("forecast", "--driver", "5800", status=2).err

@@ -241,3 +241,14 @@ def test_kernels_outside_the_section_for_them_count(envforge, isa, gpu, driver, 
     report = envforge.json("audit", name, "--gpu", gpu, "--driver", driver, status=None)
     assert (report["packages"][0]["native"], report["packages"][0]["partly_native"]) == (["8.0"], ["9.0"])
     assert [each["cause"] for each in report["findings"] if each["severity"] != "info"] == expected
+
+
+@pytest.mark.parametrize(
+    ("version", "gpu", "status"),
+    [("2.16.2", "RTX 5080", 4), ("2.16.2", "A100", 0), ("2.17.0+nv25.2", "RTX 5080", 0)],
+)
+def test_a_release_that_is_known_to_fail_on_the_gpu_does_not_pass(envforge, venv, version, gpu, status):
+    core = library("libtensorflow_cc.so", CUDA_12, (70, 80, 90) * 9, 90)
+    install(venv, "tensorflow", version, {"tensorflow/libtensorflow_cc.so": core})
+    report = audit(envforge, venv, "--gpu", gpu, "--driver", "580", status=status)
+    assert ("CUDA_ERROR_INVALID_PTX" in str(report)) == (status == 4)

@@ -1,5 +1,6 @@
 """doctor reads the facts beside an error, and reasons from them."""
 
+import re
 import textwrap
 
 import pytest
@@ -256,4 +257,35 @@ def test_a_pasted_table_of_processes_names_the_program_that_has_the_memory(envfo
     if holder:
         assert f"{holder} holds 4100 MiB" in first["message"]
     else:
-        assert " holds " not in first["message"]
+        assert " holds " not in first["message"] and "may have taken it" in first["message"]
+
+
+def test_a_failed_launch_on_a_full_gpu_points_to_other_programs(envforge):
+    log = envforge.write(
+        "train.log",
+        "E could not synchronize on CUDA context: CUDA_ERROR_LAUNCH_FAILED: unspecified launch failure\n"
+        "InternalError: GPU sync failed\n"
+        "| NVIDIA-SMI 528.49       Driver Version: 528.49       CUDA Version: 12.0     |\n"
+        "| 61%   74C    P0   151W / 160W |   5871MiB /  6144MiB |     97%      Default |\n",
+    )
+    report = envforge.json("doctor", "--log", log, status=4)
+    assert [each["cause"] for each in report["findings"] if each["severity"] == "error"] == ["out-of-memory"]
+    assert report["next_command"] == "envforge watch python train.py"
+
+
+@pytest.mark.parametrize(
+    ("system", "commands", "never"),
+    [
+        ("Ubuntu 22.04", ["`export TF_FORCE_GPU_ALLOW_GROWTH=true XLA_", "unset LD_LIBRARY_PATH"], "Windows"),
+        ("Windows 10", ['`set "TF_FORCE_GPU_ALLOW_GROWTH=true" && set "XLA_', "PATH"], "export|LD_LIBRARY"),
+    ],
+)
+def test_the_advice_has_the_commands_of_the_system_that_failed(envforge, system, commands, never):
+    log = f"OS: {system}\nCould not create cudnn handle: CUDNN_STATUS_INTERNAL_ERROR\n"
+    fixes = " ".join(each["fix"] for each in envforge.json("doctor", log, status=4)["findings"])
+    assert all(command in fixes for command in commands) and not re.search(never, fixes)
+
+
+def test_a_slow_start_with_no_error_is_put_down_to_compiling(envforge):
+    said = envforge("doctor", "tensorflow 2.2.0 on an RTX 3090 takes 5 minutes to start", status=4).out
+    assert said.count("which takes minutes") == 1 and "does not run" not in said

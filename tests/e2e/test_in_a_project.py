@@ -76,3 +76,10 @@ def test_a_gpus_name_needs_no_quotes(project):
 def test_packages_refuses_a_lock(project):
     project("lock")
     assert "envforge export" in project("packages", "envforge.lock", "--find", "six", status=2).said
+
+
+def test_in_a_subfolder_of_a_clone_the_whole_clone_is_offered(envforge):
+    script = envforge.write("clone/model/train.py", "import os\n")
+    (envforge.folder / "clone/.git").mkdir()
+    envforge.folder = script.parent
+    assert "`envforge create ..`" in envforge("run", "train.py", status=2).err

@@ -354,3 +354,21 @@ def test_newer_syntax_names_the_python_that_it_needs_and_keeps_a_pin(clone):
     said = clone("create", ".", status=4).out
     assert "a.py:2 is not valid" in said and "it needs python>=3.12" in said
     assert clone.manifest()["python"] == fake_python.SERIES
+
+
+@pytest.mark.parametrize(
+    ("readme", "steps"),
+    [
+        ("cd model\npython train.py", "cd model\n  envforge run paper -- python train.py\n"),
+        ("cd model && python ./train.py", "cd model\n  envforge run paper -- python train.py\n"),
+        ("python model/train.py", "activate\n  envforge run paper -- python model/train.py\n"),
+    ],
+)
+def test_the_next_step_runs_the_script_from_where_the_readme_does(clone, readme, steps):
+    clone.write({"model/train.py": "import six", "README.md": f"```\n{readme}\n```\n"})
+    assert steps in clone("create", ".").out
+
+
+def test_the_next_step_enters_a_project_that_was_named_from_outside(clone):
+    clone.write({"inner/fit.py": "import six", "inner/.python-version": fake_python.SERIES})
+    assert "  cd inner\n  envforge run inner -- python fit.py\n" in clone("create", "inner").out

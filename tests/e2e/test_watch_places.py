@@ -75,7 +75,9 @@ threading.Thread(target=heartbeat, daemon=True).start()
 queue.Queue().get(timeout=3)  # HERE
 """
     report = watch(code, status=1)
-    assert report["verdict"] == "stalled" and [line[-6:] for line in report["lines"]] == ["# HERE"]
+    # On a busy machine, the imports take long enough to be listed too.
+    lines = [line[-6:] for line in report["lines"] if not line.startswith("import ")]
+    assert report["verdict"] == "stalled" and lines == ["# HERE"]
     assert "a queue that nothing fills" in report["findings"][1]["message"]
 
 

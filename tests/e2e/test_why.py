@@ -64,3 +64,12 @@ def test_all_three_say_what_holds_the_framework(project, gpu, version, pin, hold
         assert hold["message"] in project(*command).out
     (quill,) = [each for each in project.json("outdated")["packages"] if each["name"] == "quill"]
     assert quill["held_by"] == holder
+
+
+def test_outdated_names_a_package_that_is_known_to_break(project):
+    project.publish("protobuf", "3.20.3")
+    project.publish("protobuf", "4.0")
+    project.publish("tensorboard", "2.8.0", requires=["protobuf"])
+    project("add", "tensorboard", "--no-check")
+    (held,) = [each for each in project.json("outdated")["packages"] if each["name"] == "protobuf"]
+    assert (held["held_by"], held["why"]) == ("package", "tensorboard 2.8.0 fails with newer releases")
