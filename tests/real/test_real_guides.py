@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 import manual
-from harness import BUILD, SOURCE
+from harness import BUILD, CLIENTS, SOURCE
 from real import slow
 
 
@@ -25,8 +25,11 @@ def test_the_guides_do_what_they_show(new_home):
     env["PATH"] = f"{prefix}/bin:{env['PATH']}"
     # The README's commands start in a clone.
     os.symlink(SOURCE / "manifests", f"{env['HOME']}/manifests")
-    pages = [*manual.GUIDES, manual.PAGES[0], manual.SENTENCES]
+    pages = [*manual.GUIDES, manual.PAGES[0]]
     faults = "".join(manual.follow(page, env["HOME"], env, network=True) for page in pages)
+    # Only these commands need uv itself, to make another tool's environment. A new user has none.
+    with_uv = {**env, "PATH": f"{env['PATH']}:{CLIENTS}"}
+    faults += manual.follow(manual.SENTENCES, env["HOME"], with_uv, network=True)
     assert not faults, faults
 
     command = ["envforge", "run", "jupyter", "lab", "--no-browser", "--allow-root"]
@@ -46,7 +49,7 @@ def test_the_guides_do_what_they_show(new_home):
 )
 def test_a_reference_page_does_what_it_shows(new_home, page):
     envforge = new_home(page.stem)
-    env = {**envforge.env, "PATH": f"{BUILD}:{envforge.env['PATH']}"}
+    env = {**envforge.env, "PATH": f"{BUILD}:{envforge.env['PATH']}:{CLIENTS}"}
     del env["ENVFORGE_HOME"]
     faults = manual.follow(page, env["HOME"], env, network=True)
     shutil.rmtree(envforge.folder, ignore_errors=True)
