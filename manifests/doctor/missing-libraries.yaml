@@ -8,7 +8,7 @@ rules:
     source: glibc; the cuDNN loader
     sample: 'Could not load library libcudnn_ops_infer.so.8. Error: libcudnn_ops_infer.so.8: cannot open shared object file'
     packages: [cudnn]
-    causes: [{cause: missing-library, weight: 85, says: 'cuDNN[[ {cudnn}]] cannot be loaded[[: {library}]]. Either the file is not on the library path, or something that it needs is: zlib, NVRTC, or libcuda.so under WSL2', fix: '[[`envforge verify {env} --repair`||install that major version of cuDNN, since another one cannot replace it. From cuDNN 8 on, pip has it: `{install nvidia-cudnn-cu12[[=={cudnn}.*]]}` (cu11 for CUDA 11). Put its folder on LD_LIBRARY_PATH, or on PATH on Windows. PyTorch brings cuDNN 8 up to 2.3 and 9 from 2.4; CTranslate2 needs 8 up to 4.4 and 9 from 4.5]]'}]
+    causes: [{cause: missing-library, weight: 85, says: 'cuDNN[[ {cudnn}]] cannot be loaded[[: {library}]]. Either the file is not on the library path, or a library that it needs is missing, such as zlib, NVRTC, or libcuda.so under WSL2', fix: '[[`envforge verify {env} --repair`||install that major version of cuDNN, since another one cannot replace it. From cuDNN 8 on, pip has it: `{install nvidia-cudnn-cu12[[=={cudnn}.*]]}` (cu11 for CUDA 11). Put its folder on [[the {windows} PATH, where cuDNN 8 may also need zlibwapi.dll||LD_LIBRARY_PATH]]. PyTorch brings cuDNN 8 up to 2.3 and 9 from 2.4; CTranslate2 needs 8 up to 4.4 and 9 from 4.5]]'}]
   - signs: ['<loading><toolkit>(…<lost>)?', '<toolkit>: <lost>', 'failed to open <toolkit>']
     source: glibc
     sample: 'ImportError: libcudart.so.11.0: cannot open shared object file'

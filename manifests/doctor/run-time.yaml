@@ -125,7 +125,7 @@ rules:
     source: CUDA, the texts in libcudart
     sample: 'RuntimeError: CUDA error: an illegal memory access was encountered'
     causes:
-      - {cause: crash, weight: 70, says: 'Some GPU code failed. That is usually a fault in the program or an extension: an index out of range, a tensor on another GPU or of over 2^31 elements', fix: '`CUDA_LAUNCH_BLOCKING=1` shows the line. Try a smaller batch, `torch.cuda.set_device`, and a newer build of that package. `envforge check {name} --deep` tests whether the installation and the GPU are healthy'}
+      - {cause: crash, weight: 70, says: 'Some GPU code failed. That is usually a fault in the program or an extension: an index out of range, a tensor on another GPU or of over 2^31 elements', fix: '`CUDA_LAUNCH_BLOCKING=1` shows the line. Try a smaller batch and a newer build of that package, and in PyTorch `torch.cuda.set_device`. `envforge check {name} --deep` tests whether the installation and the GPU are healthy'}
       - {cause: wrong-library, weight: 52, says: 'CUDA or cuDNN may not be the release that the program was built with', fix: '<path>'}
   - signs: ['invalid configuration argument', 'too many resources requested for launch', 'CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES']
     source: CUDA, the texts in libcudart

@@ -38,8 +38,8 @@ gpus:
     last_cuda: 12.9
     first_driver: 334
     last_driver: 580
-    models: [GeForce GTX 750, GeForce GTX 750 Ti, GeForce GTX 950M, GeForce GTX 960M, Quadro K2200,
-             Quadro K620, GeForce MX110, GeForce MX130, GeForce 940M, GeForce 940MX, Tesla M10]
+    models: [GeForce GTX 750, GeForce GTX 750 Ti, GeForce GTX 850M, GeForce GTX 950M, GeForce GTX 960M,
+             Quadro K2200, Quadro K620, GeForce MX110, GeForce MX130, GeForce 940M, GeForce 940MX, Tesla M10]
     data_centre: [Tesla M10]
   - capability: 5.2
     architecture: Maxwell

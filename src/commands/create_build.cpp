@@ -88,10 +88,10 @@ std::string format_next_steps(const Installed& installed) {
   std::string text = fmt::format("  {}\n", activation_command(installed.path));
   const fs::path folder = real_path(installed.first_folder / ".").lexically_proximate(real_path("."));
   if (folder != ".") text += fmt::format("  cd {}\n", typed_path(folder.string()));
-  const std::string script = installed.first_script.empty() ? "train.py" : installed.first_script;
-  return text +
-         fmt::format("  envforge run {} -- {}\n", installed.name,
-                     installed.stack.python.empty() ? "./your-program" : "python " + shell_quote(script));
+  std::string command = "python";
+  for (const std::string& word : installed.first_run) command += " " + shell_quote(word);
+  return text + fmt::format("  envforge run {} -- {}\n", installed.name,
+                            installed.stack.python.empty() ? "./your-program" : command);
 }
 
 Exit show_installed(const Installed& installed, const Arguments& arguments, Terminal& terminal) {

@@ -5,11 +5,11 @@
 #include "binary/cuda_libraries.h"
 #include "check/check.h"
 #include "check/libraries.h"
+#include "commands/known_secrets.h"
 #include "doctor/evidence.h"
 #include "doctor/host_faults.h"
 #include "home/mount.h"
 #include "logs/circumstances.h"
-#include "manifest/secrets.h"
 #include "os/conventions.h"
 #include "os/interrupt.h"
 #include "plan/planner.h"
@@ -196,27 +196,6 @@ void add_log(Workspace& workspace, const logs::LogContents& log, const audit::Au
   diagnosis.next_command = std::move(verdict.next_command);
 }
 
-/// Those of the user's variables, and of the manifest of the environment that is at hand.
-Strings known_secrets(Workspace& workspace, const DoctorOptions& options, const Diagnosis& diagnosis) {
-  Strings secrets;
-  for (const auto& [name, value] : workspace.env()) {
-    if (is_secret(name, value)) secrets.push_back(value);
-  }
-  for (const fs::path& folder :
-       {diagnosis.environment,
-        options.project.empty() ? fs::path() : Environment(workspace.home(), options.project).path()}) {
-    try {
-      if (const auto generation = folder.empty() ? std::nullopt : generation_in(folder))
-        append(secrets, manifest::secrets_in(stored_manifest(*generation, workspace.matrix())));
-    } catch (const Error&) {
-      // doctor must work on a damaged environment, and reports that damage elsewhere.
-    }
-  }
-  // A short value would also match ordinary words.
-  std::erase_if(secrets, [](const std::string& secret) { return secret.size() < 6; });
-  return secrets;
-}
-
 /// The findings quote the log, where a program may have printed a secret that has no telling shape.
 void hide_known_secrets(const Strings& secrets, Diagnosis& diagnosis) {
   for (const std::string& secret : secrets) {
@@ -271,7 +250,7 @@ Diagnosis diagnose(Workspace& workspace, const DoctorOptions& options) {
     known.evidence = [&](const logs::Suspicion& suspicion) { return about_module(*project, suspicion); };
   if (options.has_log()) add_log(workspace, log, audited.get(), known, diagnosis);
   std::ranges::stable_sort(diagnosis.findings, {}, &Finding::severity);
-  hide_known_secrets(known_secrets(workspace, options, diagnosis), diagnosis);
+  hide_known_secrets(known_secrets(workspace, diagnosis.environment), diagnosis);
   return diagnosis;
 }
 

@@ -36,7 +36,12 @@ bool is_leftover_of_patch(const std::string& path) {
   return path.ends_with(".orig") || path.ends_with(".rej");
 }
 
-/// The texts that build steps have written into the folders of packages.
+bool applies_a_patch(const manifest::Step& step) {
+  const std::string text = step.run + " " + join(step.inputs, " ");
+  return contains(text, "patch") || contains(text, ".diff");
+}
+
+/// The texts that such steps have written into site-packages, apart from packages that they have installed.
 FirstTexts changed_by_steps(Workspace& workspace, const Generation& stack) {
   const std::vector<fs::path> entries = store_entries_of(workspace.home(), stack);
   const auto published = [&](const fs::path& path) {
@@ -47,9 +52,14 @@ FirstTexts changed_by_steps(Workspace& workspace, const Generation& stack) {
   FirstTexts texts;
   for (const manifest::Step& step : stored_manifest(stack, workspace.matrix()).steps) {
     const fs::path written = build::step_folder(stack.root(), step.name) / "files";
-    for (const std::string& path : present(written) ? files_under(written) : Strings()) {
+    const Strings paths = applies_a_patch(step) && present(written) ? files_under(written) : Strings();
+    const bool installs = std::ranges::any_of(paths, [&](const std::string& path) {
+      return (contains(path, ".dist-info/") || contains(path, ".egg")) &&
+             published(as_in_a_wheel(stack, path)).empty();
+    });
+    for (const std::string& path : paths) {
       const fs::path inner = as_in_a_wheel(stack, path);
-      if (inner.empty() || is_leftover_of_patch(path) || published(*inner.begin()).empty() ||
+      if (inner.empty() || is_leftover_of_patch(path) || (installs && published(*inner.begin()).empty()) ||
           !is_small_text(stack.root() / path))
         continue;
       const fs::path original = published(inner);

@@ -6,8 +6,8 @@
 namespace envforge {
 
 /// How an environment's files differ from the published packages, as a unified diff. `patch -p1` applies it
-/// in an environment's folder. It includes what build steps have changed in packages, so that it can take the
-/// place of the patch that such a step applies.
+/// in an environment's folder. It includes the patch that a build step has applied, so that it can take that
+/// patch's place.
 std::string patch_of(Workspace& workspace, const std::string& name);
 
 }  // namespace envforge

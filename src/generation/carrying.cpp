@@ -98,7 +98,7 @@ class Carrier {
     const std::string new_root = to_.root();
     if (!is_file(target) ||
         content_hash_of(replace_all(read_file(target), new_root, old_root)) != original.hash)
-      return "the file that you edited is different in the new generation";
+      return "the new generation has another version of that file";
     disk::remove(target);
     disk::write_new(target, replace_all(read_file(source), old_root, new_root),
                     static_cast<unsigned>(permissions_of(source)));

@@ -138,7 +138,7 @@ std::string describe_change(const InstallRequest& request, const Installed& inst
   });
   if (!changes.empty()) return summarise(changes);
   if (request.is_repair()) return "repaired";
-  return is_same_again ? "built again" : "the same versions, with other settings or sources";
+  return is_same_again ? "built again" : "only settings, sources or build steps changed";
 }
 
 /// What `rollback` will return to. A repair takes the place of the damaged generation in the history, since

@@ -82,8 +82,9 @@ struct Installed {
   std::vector<Difference> differences{};  ///< from the generation before, if there was one
 
   std::optional<check::Report> trial{};  ///< of the project's imports
-  std::string first_script{};            ///< where the project most likely starts, if that is known
-  fs::path first_folder{};               ///< the folder that this script is run from, and its path starts at
+  Strings first_run{
+      "train.py"};          ///< what follows `python` in the command that most likely starts the project
+  fs::path first_folder{};  ///< where that command is typed
 
   [[nodiscard]] bool lacks_imports() const { return trial && !trial->ok(); }
   [[nodiscard]] bool failed_check() const { return report && !report->ok(); }

@@ -175,7 +175,8 @@ void Circumstances::describe_stacks() {
       !stacks_.empty() && !values_.contains("framework_lacks_gpu") && std::ranges::all_of(stacks_, fits);
   if (all_fit && !host_.gpus.empty() && stacks_[0].framework() != nullptr)
     values_["framework_fits"] = fmt::format("{} has code for {}", values_["framework"], values_["gpu"]);
-  if (const std::string advice = all_fit ? "" : releases_that_fit(matrix_, library_, release_, host_);
+  if (const std::string advice =
+          all_fit ? "" : releases_that_fit(matrix_.for_platform(host_.platform), library_, release_, host_);
       !advice.empty())
     values_["fits"] = advice;
   if (stacks_.empty()) return;

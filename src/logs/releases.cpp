@@ -23,9 +23,10 @@ plan::Candidate stack_of(const plan::Matrix& matrix, const Library& library, con
 }
 
 /// From the oldest release to the newest. Of one release, PyPI's build comes first.
-std::vector<plan::Candidate> all_builds(const plan::Matrix& matrix, const Library& library) {
+std::vector<plan::Candidate> builds_in(const std::vector<plan::LibraryRow>& rows, const plan::Matrix& matrix,
+                                       const Library& library) {
   std::vector<plan::Candidate> builds;
-  for (const plan::LibraryRow& row : matrix.usual_rows_of(library.id)) {
+  for (const plan::LibraryRow& row : rows) {
     for (const Version& release : row.releases) builds.push_back(stack_of(matrix, library, row, release));
   }
   std::ranges::stable_sort(builds, {}, [](const plan::Candidate& each) {
@@ -58,7 +59,7 @@ Version cuda_of_build(const std::string& build) {
 
 std::vector<plan::Candidate> builds_of(const plan::Matrix& matrix, const Library& library,
                                        const Version& release) {
-  std::vector<plan::Candidate> builds = all_builds(matrix, library);
+  std::vector<plan::Candidate> builds = builds_in(matrix.usual_rows_of(library.id), matrix, library);
   // The tables lack some patch releases, which were built like the others of their series. Before version 1,
   // that does not hold.
   const bool has_it =
@@ -90,7 +91,8 @@ std::string releases_that_fit(const plan::Matrix& matrix, const Library* library
                               const host::Host& host) {
   if (host.gpus.empty() && host.driver.empty()) return {};
   const Library& shown = library != nullptr ? *library : matrix.libraries.default_library();
-  std::vector<plan::Candidate> builds = all_builds(matrix, shown);
+  // Advice may name only the builds that exist for this platform.
+  std::vector<plan::Candidate> builds = builds_in(matrix.rows_of(shown.id), matrix, shown);
   std::erase_if(builds, [&](const plan::Candidate& each) { return !is_made_for(matrix, each, host); });
   if (builds.empty()) return {};
   const auto first_from = [&](const Version& version) {
@@ -112,7 +114,7 @@ std::string releases_that_fit(const plan::Matrix& matrix, const Library* library
 }
 
 std::string releases_built_with(const plan::Matrix& matrix, const Library& library, const Version& cuda) {
-  std::vector<plan::Candidate> builds = all_builds(matrix, library);
+  std::vector<plan::Candidate> builds = builds_in(matrix.usual_rows_of(library.id), matrix, library);
   std::erase_if(builds, [&](const plan::Candidate& each) { return !each.stack.cuda.starts_with(cuda); });
   if (builds.empty()) return {};
   const std::string first = release_of(builds.front()).text();

@@ -276,7 +276,12 @@ Findings check_fit(const Matrix& all_tables, const Manifest& manifest, const Cho
   const Matrix& matrix = all_tables.for_platform(host.platform);
   const Request& request = manifest.rows.at(choice.row);
   const Candidate candidate = look_up(matrix, choice.stack);
-  Findings findings = host_errors(matrix, request, host);
+  // A manifest that only prefers to have no CUDA has got none here, so the driver need not support the GPU.
+  Request limits;
+  limits.gpu = request.gpu;
+  limits.driver = request.driver;
+  limits.without_cuda = choice.stack.cuda.empty();
+  Findings findings = host_errors(matrix, limits, host);
   add_new(findings, explain_fit(candidate, host, request.allow_jit));
   add_new(findings, stack_warnings(matrix, candidate, request));
   for (const host::Gpu& gpu : host.gpus) {

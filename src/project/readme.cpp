@@ -25,6 +25,29 @@ bool is_own_repository(const std::string& name, const Readme& readme, const fs::
                            "(?im)url = .*/" + RE2::QuoteMeta(name) + R"((\.git)?/?$)");
 }
 
+bool ends_with_path(const std::string& path, const std::string& end) {
+  return ("/" + path).ends_with("/" + end);
+}
+
+/// It is absent unless this command has Python run the script, as a file or as a module.
+std::optional<ScriptRun> run_in(const Strings& words, const std::string& script) {
+  const auto python =
+      std::ranges::find_if(words, [](const std::string& word) { return word.starts_with("python"); });
+  for (auto word = python; word != words.end(); ++word) {
+    const bool is_module = word != python && *(word - 1) == "-m";
+    const std::string written =
+        is_module ? replace_all(*word, ".", "/") + ".py" : fs::path(*word).lexically_normal().string();
+    if (!ends_with_path(script, written)) continue;
+    ScriptRun run{script.substr(0, script.size() - written.size()),
+                  is_module ? Strings{"-m", *word} : Strings{written}};
+    // Variables and blanks to fill in would be wrong if they were typed as they stand.
+    const Strings rest(word + 1, words.end());
+    if (join(rest, " ").find_first_of("$[{*<") == std::string::npos) append(run.arguments, rest);
+    return run;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 Readme parse_readme(std::string file, std::string text) {
@@ -86,15 +109,20 @@ bool Readme::installs_project() const {
   return found;
 }
 
-fs::path Readme::folder_for(const std::string& script) const {
-  std::string longest;
-  for_each_command(*this, [&](const Strings& words) {
-    for (const std::string& word : words) {
-      const std::string written = fs::path(word).lexically_normal();
-      if (("/" + script).ends_with("/" + written) && written.size() > longest.size()) longest = written;
+ScriptRun Readme::run_of(const std::string& script) const {
+  const fs::path path = script;
+  ScriptRun run{"", {script}};
+  for (const std::string& line : commands) {
+    for (const std::string& command : split_commands(line)) {
+      const Strings words = shell_words(command);
+      if (std::optional<ScriptRun> written = run_in(words, script)) return *written;
+      // It may enter the script's folder, and then start it through a shell script.
+      if (words.size() == 2 && words[0] == "cd" && path.has_parent_path() &&
+          ends_with_path(fs::path(words[1] + "/").lexically_normal(), path.parent_path().string() + "/"))
+        run = {path.parent_path(), {path.filename()}};
     }
-  });
-  return longest.empty() ? "" : script.substr(0, script.size() - longest.size());
+  }
+  return run;
 }
 
 Strings Readme::system_packages() const {

@@ -6,6 +6,11 @@
 
 namespace envforge::project {
 
+struct ScriptRun {
+  std::string folder;  ///< below the project's own, or empty
+  Strings arguments;   ///< what follows `python`
+};
+
 struct Readme {
   std::string file;  ///< its name; empty if the project has none
   std::string text;
@@ -16,9 +21,9 @@ struct Readme {
   [[nodiscard]] Strings dependency_files() const;
   /// Whether a command installs the project's own folder.
   [[nodiscard]] bool installs_project() const;
-  /// The folder from which it runs `script`: `model` for model/train.py, if it says `python train.py`. Both
-  /// paths start at the project's folder.
-  [[nodiscard]] fs::path folder_for(const std::string& script) const;
+  /// How it starts `script`, whose path begins at the project's folder. If it does not say, the script is run
+  /// from there.
+  [[nodiscard]] ScriptRun run_of(const std::string& script) const;
   /// The words of its commands that install packages of the system.
   [[nodiscard]] Strings system_packages() const;
   /// What it writes as NAME==VERSION, anywhere.

@@ -17,11 +17,11 @@ bool may_amend(const SyncOptions& options) {
 }
 
 /// A script often opens its data by a relative path, so it must be run from where the README runs it.
-void set_first_script(Synced& synced, const fs::path& project) {
-  const std::string script = manifest::likely_script(synced.manifest.code);
-  const fs::path below = project::find_readme(project / ".").folder_for(script);
-  synced.installed.first_script = script.substr(below.string().size());
-  synced.installed.first_folder = project / below;
+void set_first_run(Synced& synced, const fs::path& project) {
+  const project::ScriptRun run =
+      project::find_readme(project / ".").run_of(manifest::likely_script(synced.manifest.code));
+  synced.installed.first_run = run.arguments;
+  synced.installed.first_folder = project / run.folder;
 }
 
 Synced sync_what_builds(Workspace& workspace, const SyncOptions& options) {
@@ -117,7 +117,7 @@ Synced sync_and_try(Workspace& workspace, const SyncOptions& options) {
     amend_what_can_be(workspace, options, found, synced);
     if (found.empty()) {
       synced.installed.trial = tried.report();
-      set_first_script(synced, options.manifest.parent_path());
+      set_first_run(synced, options.manifest.parent_path());
       return synced;
     }
   }

@@ -37,8 +37,8 @@ fs::path find_manifest(const fs::path& given) {
   if (is_folder(path)) path /= default_manifest;
   if (!present(path))
     throw bad_input(fmt::format("there is no manifest {}", path.string()),
-                    "give the path of one; or write one with `envforge init`, or from a project with "
-                    "`envforge import .`");
+                    "give the path of one. `envforge create .` writes one for the project in this folder, "
+                    "and `envforge init` starts a new project");
   if (path.extension() == ".lock")
     throw bad_input(fmt::format("{} is a lock by its name, and not a manifest", path.string()),
                     "give the manifest beside it");

@@ -387,3 +387,11 @@ def test_a_forecast_tells_what_is_broken_already(lab):
     lab.write("login.yaml", "gpus: []\n")
     assert "no GPU is known" in lab("forecast", "demo", "--host", "login.yaml", "--driver", "590").out
     assert "not a driver version" in lab("forecast", "--driver", "5800", status=2).err
+
+
+def test_a_driver_that_drops_the_gpu_does_not_touch_a_project_without_cuda(clone):
+    clone.write({"train.py": "import six", "pascal.yaml": "driver: 535\ngpus: [GTX 1080 Ti]\n"})
+    clone("create", ".")
+    assert clone.manifest()["prefer"]["cuda"] == "none"
+    (row,) = clone.envforge.json("forecast", "paper", "--host", "pascal.yaml", "--driver", "590")["rows"]
+    assert (row["outcome"], row["findings"]) == ("kept", [])

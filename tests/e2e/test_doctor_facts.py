@@ -289,3 +289,8 @@ def test_the_advice_has_the_commands_of_the_system_that_failed(envforge, system,
 def test_a_slow_start_with_no_error_is_put_down_to_compiling(envforge):
     said = envforge("doctor", "tensorflow 2.2.0 on an RTX 3090 takes 5 minutes to start", status=4).out
     assert said.count("which takes minutes") == 1 and "does not run" not in said
+
+
+def test_on_windows_only_releases_with_a_gpu_build_there_are_named(envforge):
+    said = envforge("doctor", "TensorFlow 2.1.0, RTX 3060 Ti, Windows 10, starts slowly", status=4).out
+    assert "the newest is TensorFlow 2.10" in said

@@ -248,27 +248,18 @@ def test_a_shared_patch_can_be_written_again_and_holds_new_files(project):
     (project.site() / "kit/extra").mkdir()
     for name, text in (("__init__.py", ""), ("empty.py", ""), ("more.py", "more = 3\n"), ("weights", "\0")):
         (project.site() / "kit/extra" / name).write_text(text)
+    (project.site() / "helper.py").write_text("helper = 1\n")
     script = 'patch -p4 -i "$PWD/fix.patch" -d "$ENVFORGE_PREFIX"/lib/python3*/site-packages'
     with project.manifest.open("a") as manifest:
         manifest.write(f"build: [{{name: fix, inputs: [fix.patch], run: '{script}'}}]\n")
     assert "weights is left out" in write_patch()
     append_by_replacing(project.site() / "kit/__init__.py", "second = 2\n")
     write_patch()
+    append_by_replacing(project.site() / "helper.py", "helper = 2\n")
+    write_patch()
     project("create", "--name", "colleague", "--no-check")
     assert (project.site("colleague") / "kit/__init__.py").read_text().endswith("first = 1\nsecond = 2\n")
+    assert (project.site("colleague") / "helper.py").read_text() == "helper = 1\nhelper = 2\n"
     assert {"__init__.py", "empty.py", "more.py"} == set(os.listdir(project.site("colleague") / "kit/extra"))
     assert project("info", "colleague", "--patch").out == (project.envforge.folder / "fix.patch").read_text()
     assert "the build steps" in project("export", "demo").err
-
-
-def test_doctor_hides_a_secret_that_only_the_manifest_or_a_variable_shows(project):
-    with project.manifest.open("a") as manifest:
-        manifest.write("env: {WANDB_API_KEY: plainwordsone}\n")
-    project("create", "--no-check", "--allow-build")
-    project.envforge.write("log", "RuntimeError: login failed for plainwordsone and plainwordstwo\n")
-    for name in (["demo"], []):
-        said = project(
-            "doctor", *name, "--log", "log", "--report", env={"MY_TOKEN": "plainwordstwo"}, status=None
-        )
-        page = (project.envforge.folder / "envforge-report.md").read_text()
-        assert "login failed for <secret> and <secret>" in page and "plainwords" not in page + said.out

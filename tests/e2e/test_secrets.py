@@ -245,3 +245,24 @@ def test_a_large_file_goes_into_a_bundle_without_going_into_memory(indexes):
     said = "".join(process.communicate())
     assert status == 0 and "weights.bin  (400 MB)" in said and usage.ru_maxrss < 300_000
     (indexes.envforge.folder / "all.tar").unlink()
+
+
+@pytest.mark.parametrize("where", ["named", "in the project", "elsewhere"])
+def test_doctor_hides_the_secrets_that_only_a_manifest_or_a_variable_shows(project, where):
+    with project.manifest.open("a") as manifest:
+        manifest.write("env: {WANDB_API_KEY: hiddenwordsone}\ntasks: {go: fit --password hiddentwo2}\n")
+    project("create", "--no-check", "--allow-build")
+    if where == "elsewhere":
+        project.manifest.unlink()
+    logged = ["hiddenwordsone", "hiddentwo2", "hiddenthree", "hidden%2Ffour%3D", "hiddenfive"]
+    env = {
+        "MY_TOKEN": "hiddenthree",
+        "API_KEY": "hidden/four=",
+        "MY_WEBHOOK": "http://localhost/a/hiddenfive",
+    }
+    project.envforge.write("log", f"RuntimeError: login failed for {' '.join(logged)}\n")
+    name = ["demo"] if where == "named" else []
+    said = project("doctor", *name, "--log", "log", "--report", env=env, status=None)
+    page = (project.envforge.folder / "envforge-report.md").read_text()
+    assert "login failed for" + " <secret>" * len(logged) in page
+    assert not [secret for secret in logged if secret in page + said.out]

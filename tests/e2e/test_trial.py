@@ -361,6 +361,14 @@ def test_newer_syntax_names_the_python_that_it_needs_and_keeps_a_pin(clone):
     [
         ("cd model\npython train.py", "cd model\n  envforge run paper -- python train.py\n"),
         ("cd model && python ./train.py", "cd model\n  envforge run paper -- python train.py\n"),
+        ("cd paper/model/\nbash run.sh", "cd model\n  envforge run paper -- python train.py\n"),
+        ("cd model\npython -m train", "cd model\n  envforge run paper -- python -m train\n"),
+        (
+            "python model/train.py --name 'a; b'",
+            "activate\n  envforge run paper -- python model/train.py --name 'a; b'\n",
+        ),
+        ("python model/train.py --data $DATA", "activate\n  envforge run paper -- python model/train.py\n"),
+        ("less train.py", "activate\n  envforge run paper -- python model/train.py\n"),
         ("python model/train.py", "activate\n  envforge run paper -- python model/train.py\n"),
     ],
 )
