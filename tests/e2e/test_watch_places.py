@@ -44,7 +44,9 @@ def watch(envforge):
         command = ["--interval", "100", "--json", *arguments, "--", sys.executable, name]
         report = json.loads(envforge("watch", *command, status=status).out)
         lines = (WORK + code).splitlines()
-        report["lines"] = [lines[place["line"] - 1] for place in report["places"]]
+        named = [lines[place["line"] - 1] for place in report["places"]]
+        # On a busy machine, the imports take long enough to be listed too.
+        report["lines"] = [line for line in named if not line.startswith(("import ", "from "))]
         return report
 
     return run
@@ -75,9 +77,7 @@ threading.Thread(target=heartbeat, daemon=True).start()
 queue.Queue().get(timeout=3)  # HERE
 """
     report = watch(code, status=1)
-    # On a busy machine, the imports take long enough to be listed too.
-    lines = [line[-6:] for line in report["lines"] if not line.startswith("import ")]
-    assert report["verdict"] == "stalled" and lines == ["# HERE"]
+    assert report["verdict"] == "stalled" and [line[-6:] for line in report["lines"]] == ["# HERE"]
     assert "a queue that nothing fills" in report["findings"][1]["message"]
 
 
