@@ -173,5 +173,5 @@ without_cuda: [
   protobuf, psutil, pyarrow, pycocotools, pycryptodome, pycryptodomex, pydantic-core, pygame, pyqt5, pyqt5-qt5, pywavelets,
   pyyaml, pyzmq, rapidfuzz, ray, rdkit, regex, rpds-py, ruff, safetensors, scikit-image, scikit-learn, scipy, sentencepiece,
   setproctitle, shapely, soundfile, soxr, spacy, sqlalchemy, srsly, statsmodels, tensorboard-data-server,
-  tensorflow-io-gcs-filesystem, tensorstore, tiktoken, tokenizers, tornado, uv, uvloop, vtk, wandb, watchdog, watchfiles,
-  websockets, wrapt, xxhash, yarl, zstandard]
+  tensorflow-io-gcs-filesystem, tensorstore, tiktoken, tokenizers, torch-c-dlpack-ext, tornado, uv, uvloop, vtk, wandb,
+  watchdog, watchfiles, websockets, wrapt, xxhash, yarl, zstandard]

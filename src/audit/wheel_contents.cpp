@@ -42,6 +42,7 @@ void note_framework(const Binary& binary, const Library& library, plan::WheelCon
     if (!name.starts_with("_ZN") || name.size() < 4 || !is_digit(name[3])) continue;
     contents.is_tied_to_release = is_open;
     contents.has_older_strings = contents.has_older_strings || contains(name, "RKSs");
+    contents.has_newer_strings = contents.has_newer_strings || contains(name, "__cxx11");
   }
 }
 

@@ -14,6 +14,7 @@ struct WheelContents {
   /// It uses that library's C++ interface, and its metadata allows any later release.
   bool is_tied_to_release = false;
   bool has_older_strings = false;  ///< it passes std::string as it was before C++11
+  bool has_newer_strings = false;  ///< it passes the std::string of C++11
   Strings framework_releases{};    ///< those that it has a library of its own for
   bool is_compiled = false;
   bool has_gpu_code = false;

@@ -186,7 +186,9 @@ Version WheelNeeds::latest_framework_for(const Package& wheel, const plan::Wheel
                         : newest_alone(solver_, problem, {wheel.name}, false)[wheel.name].published;
   // Some are built against a candidate, just before the release.
   const Date last_day = published.value_or(Date()) + std::chrono::days(7);
-  const bool has_older_strings = contents.has_older_strings && !library.new_strings_since.empty();
+  // A wheel with both kinds of string holds builds for several releases, so only its date tells the newest.
+  const bool has_older_strings =
+      contents.has_older_strings && !contents.has_newer_strings && !library.new_strings_since.empty();
   Version series;
   for (const auto& [release, date] : matrix_.facts().released.at(library.id)) {
     const bool was_out = published ? date <= last_day : has_older_strings;

@@ -184,6 +184,24 @@ def test_a_files_name_or_its_strings_show_the_frameworks_release(labelled, file,
     assert labelled.locked("quill") == ["1.0.0"]
 
 
+def test_a_wheel_with_builds_for_several_releases_is_not_held_to_the_oldest(labelled):
+    labelled.matrix.write_text(
+        labelled.matrix.read_text().replace("build_labels", "new_strings_since: 2, build_labels")
+    )
+    symbols = {
+        "libold.so": "_ZN5quill3runERKSs",
+        "libnew.so": "_ZN5quill3runERKNSt7__cxx1112basic_stringIcEE",
+    }
+    files = {
+        file: library(needs=("libquill.so",), code=f"void {symbol}(); void use() {{ {symbol}(); }}")
+        for file, symbol in symbols.items()
+    }
+    fake_python.publish_wheel(labelled.mirror, "engine", "1.0", files, tag=TAG)
+    labelled.edit("pip: [engine]\n")
+    labelled("lock")
+    assert labelled.locked("quill") == ["2.0.0"]
+
+
 @pytest.mark.parametrize(("core", "is_idle"), [(library(), True), (opening("libcublas.so.13"), False)])
 def test_a_cuda_that_no_package_uses_is_named(project, core, is_idle):
     publish(project, core)

@@ -88,4 +88,6 @@ def test_each_mismatch_in_a_plain_venv_is_found(envforge):
     subprocess.run([*install, "--no-deps", "cudf-cu13==0.0.0a0"], check=True)
     report = envforge.json("audit", venv, *HOST, status=4)
     at_fault = {each["name"] for each in report["packages"] if errors(each)}
-    assert at_fault == {"torchaudio", "torchcodec", "onnxruntime-gpu", "cupy-cuda13x", "cudf-cu13"}
+    # CuPy for CUDA 13 may bring that CUDA's bindings, which this driver cannot run either.
+    expected = {"torchaudio", "torchcodec", "onnxruntime-gpu", "cupy-cuda13x", "cudf-cu13"}
+    assert at_fault - {"cuda-bindings"} == expected, [errors(each) for each in report["packages"]]
