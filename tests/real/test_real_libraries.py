@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -86,8 +87,11 @@ def test_each_mismatch_in_a_plain_venv_is_found(envforge):
     install = [CLIENTS / "uv", "pip", "install", "--no-cache", "--python", venv]
     subprocess.run([*install, "torch==2.8.0", *wrong], check=True)
     subprocess.run([*install, "--no-deps", "cudf-cu13==0.0.0a0"], check=True)
+    # cuDNN needs the machine's zlib, and the tests' system root starts empty.
+    (libraries := envforge.folder / "sysroot/usr/lib").mkdir(parents=True)
+    (libraries / "libz.so.1").symlink_to(next(Path("/usr/lib").glob("*/libz.so.1")))
     report = envforge.json("audit", venv, *HOST, status=4)
     at_fault = {each["name"] for each in report["packages"] if errors(each)}
     # CuPy for CUDA 13 may bring that CUDA's bindings, which this driver cannot run either.
     expected = {"torchaudio", "torchcodec", "onnxruntime-gpu", "cupy-cuda13x", "cudf-cu13"}
-    assert at_fault - {"cuda-bindings"} == expected, [errors(each) for each in report["packages"]]
+    assert at_fault - {"cuda-bindings"} == expected
