@@ -10,6 +10,7 @@ import zipfile
 
 import pytest
 
+import fake_gpu
 import fake_python
 from harness import CLIENTS
 
@@ -163,6 +164,35 @@ def test_a_build_step_may_patch_a_package(project):
     project("create", manifest, "--no-check", "--allow-build")
     assert (project.installed("six", "patched"), project.installed("six")) == ("7", "1.0")
     project("verify", "demo")
+
+
+ENDED_PROCESS = """#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+void* fdopendir(int descriptor) {
+  struct statfs disk;
+  int is_in_proc = fstatfs(descriptor, &disk) == 0 && disk.f_type == 0x9fa0;
+  if (is_in_proc && faccessat(descriptor, "../fdinfo", F_OK, 0) == 0) {
+    errno = ENOENT;
+    return 0;
+  }
+  return ((void* (*)(int))dlsym(RTLD_NEXT, "fdopendir"))(descriptor);
+}
+"""
+
+
+def test_uv_may_end_while_its_open_files_are_listed(project):
+    """The library makes each process's list of files vanish just after it has been opened."""
+    publish_kit(project, twice=True)
+    (shim := project.envforge.folder / "ended.so").write_bytes(fake_gpu.library(code=ENDED_PROCESS))
+    slow_uv = project.envforge.write("slow/uv", f'#!/bin/sh\nsleep 0.3\nexec {CLIENTS}/uv "$@"\n')
+    slow_uv.chmod(0o755)
+    env = {"LD_PRELOAD": str(shim), "PATH": f"{slow_uv.parent}:{project.envforge.env['PATH']}"}
+    project("add", "kit", "--no-check", env=env)
+    assert (project.site() / "kit/noise.bin").exists()
 
 
 def test_nothing_is_made_read_only_while_uv_still_runs(project):

@@ -172,7 +172,8 @@ Strings names_in(const fs::path& folder) {
   for (fs::directory_iterator it(folder, code); !code && it != fs::directory_iterator(); it.increment(code)) {
     names.push_back(it->path().filename());
   }
-  if (code && code.value() != ENOENT && code.value() != ENOTDIR)
+  // A folder in /proc may give ESRCH when its process ends.
+  if (code && code.value() != ENOENT && code.value() != ENOTDIR && code.value() != ESRCH)
     throw system_failure("list", folder.string(), code.value());
   std::ranges::sort(names);
   return names;

@@ -27,7 +27,13 @@ Strings OpenFolder::names_in(const std::string& folder) const {
   const int descriptor = ::openat(file_.descriptor(), folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   if (descriptor < 0) return {};
   const std::unique_ptr<DIR, int (*)(DIR*)> entries(::fdopendir(descriptor), ::closedir);
-  if (!entries) throw system_failure("list", (path_ / folder).string(), errno);
+  if (!entries) {
+    const int error = errno;
+    ::close(descriptor);
+    // A folder in /proc vanishes when its process ends, even after it has been opened.
+    if (error == ENOENT || error == ESRCH) return {};
+    throw system_failure("list", (path_ / folder).string(), error);
+  }
   Strings names;
   while (const dirent* entry = ::readdir(entries.get())) {
     const std::string_view name = entry->d_name;
