@@ -35,7 +35,8 @@ Audit::Audit(Subject subject, const plan::Matrix& matrix, host::Host host)
     : subject_(std::move(subject)),
       host_(std::move(host)),
       binaries_(subject_.distributions, subject_.places),
-      packages_(sort_into_parts(subject_.distributions, binaries_, host_.platform.binary_machine())),
+      packages_(sort_into_parts(subject_.distributions, binaries_, host_.platform.binary_machine(),
+                                [&](unsigned cuda) { return runs_cuda(matrix, host_, cuda); })),
       advice_(matrix, packages_, host_, subject_.commands) {
   for (const PackageParts& package : packages_) {
     PackageReport& result =

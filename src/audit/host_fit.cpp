@@ -63,13 +63,24 @@ plan::Candidate first_release(const plan::Matrix& matrix, const Version& cuda) {
   return plan::look_up(matrix, stack);
 }
 
+bool supports(const plan::Matrix& matrix, unsigned cuda, const host::Gpu& gpu) {
+  return gpu.capability >=
+         first_release(matrix, Version(std::to_string(cuda))).cuda->code.sass.at(0).capability;
+}
+
+/// PTX needs the driver that came with its CUDA. Machine code also runs on the earlier ones of that major
+/// version.
+Version least_driver(const plan::Matrix& matrix, const Version& cuda, const host::Host& host,
+                     bool needs_ptx) {
+  const plan::CudaRow& row = *first_release(matrix, cuda).cuda;
+  const Version& own = row.releases.begin()->second.on(host);
+  return row.floor.on(host).empty() || needs_ptx ? own : std::min(own, row.floor.on(host));
+}
+
 void judge_driver(const plan::Matrix& matrix, const PackageParts& package, const host::Host& host,
                   const Version& ptx_cuda, const Advice& advice, Findings& findings) {
   const Version cuda = ptx_cuda.empty() ? Version(std::to_string(package.cuda)) : ptx_cuda;
-  const plan::CudaRow& row = *first_release(matrix, cuda).cuda;
-  const Version& own = row.releases.begin()->second.on(host);
-  const Version least =
-      row.floor.on(host).empty() || !ptx_cuda.empty() ? own : std::min(own, row.floor.on(host));
+  const Version least = least_driver(matrix, cuda, host, !ptx_cuda.empty());
   if (host.driver.empty() || plan::reaches(host.driver, least)) return;
   const plan::ForwardCompatRow* forward = plan::forward_compat_for(matrix, host);
   const bool could_use_package = forward != nullptr && forward->driver >= least;
@@ -85,6 +96,12 @@ void judge_driver(const plan::Matrix& matrix, const PackageParts& package, const
 }
 
 }  // namespace
+
+bool runs_cuda(const plan::Matrix& matrix, const host::Host& host, unsigned cuda) {
+  const Version least = least_driver(matrix, Version(std::to_string(cuda)), host, false);
+  return (host.driver.empty() || plan::reaches(host.driver, least)) &&
+         std::ranges::all_of(host.gpus, [&](const host::Gpu& gpu) { return supports(matrix, cuda, gpu); });
+}
 
 GpuCode code_of(const PackageParts& package) {
   std::vector<const Part*> telling;
@@ -137,10 +154,7 @@ void judge_host_fit(const plan::Matrix& matrix, const PackageParts& package, con
       add_new(findings, {with_fix(Cause::gpu_unsupported, Severity::error,
                                   fmt::format("{} has no code for {}: {}", package.label(), gpu.label(), has),
                                   advice.other_build(package))});
-    } else if (package.cuda != 0 &&
-               gpu.capability < first_release(matrix, Version(std::to_string(package.cuda)))
-                                    .cuda->code.sass.at(0)
-                                    .capability) {
+    } else if (package.cuda != 0 && !supports(matrix, package.cuda, gpu)) {
       add_new(findings, {with_fix(Cause::gpu_unsupported, Severity::error,
                                   fmt::format("{} was built for CUDA {}, which does not support {}",
                                               package.label(), package.cuda, gpu.label()),

@@ -6,6 +6,9 @@
 
 namespace envforge::audit {
 
+/// Whether the host's driver and GPUs can run a build for this major version of CUDA.
+bool runs_cuda(const plan::Matrix& matrix, const host::Host& host, unsigned cuda);
+
 /// The GPUs that the package's main parts have code for.
 GpuCode code_of(const PackageParts& package);
 

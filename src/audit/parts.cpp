@@ -28,7 +28,8 @@ std::uint64_t code_size(const Binary& binary) {
   return binary.code ? binary.headers.sections.at(binary::fatbin_section).size : 0;
 }
 
-void choose_parts(const std::set<unsigned>& runtimes, unsigned machine, PackageParts& package) {
+void choose_parts(const std::set<unsigned>& runtimes, unsigned machine, const RunsCuda& runs_cuda,
+                  PackageParts& package) {
   std::map<std::string, std::vector<Part>> builds;
   for (const Binary* each : package.all) {
     if (each->headers.state != binary::Headers::State::intact || each->headers.machine != machine ||
@@ -41,7 +42,8 @@ void choose_parts(const std::set<unsigned>& runtimes, unsigned machine, PackageP
   std::uint64_t most_code = 0;
   for (const auto& entry : builds) {
     package.parts.push_back(std::ranges::max(entry.second, {}, [&](const Part& part) {
-      return std::tuple(part.missing.empty(), runtimes.contains(part.binary->cuda), part.binary->cuda,
+      const unsigned cuda = part.binary->cuda;
+      return std::tuple(part.missing.empty(), runtimes.contains(cuda), cuda != 0 && runs_cuda(cuda), cuda,
                         part.binary->path);
     }));
     most_code = std::max(most_code, code_size(*package.parts.back().binary));
@@ -68,7 +70,8 @@ unsigned cuda_of(const PackageParts& package) {
 }  // namespace
 
 std::vector<PackageParts> sort_into_parts(const std::vector<Distribution>& distributions,
-                                          const Binaries& binaries, unsigned machine) {
+                                          const Binaries& binaries, unsigned machine,
+                                          const RunsCuda& runs_cuda) {
   std::vector<PackageParts> packages;
   packages.reserve(distributions.size());
   for (const Distribution& distribution : distributions) packages.push_back({&distribution});
@@ -80,7 +83,7 @@ std::vector<PackageParts> sort_into_parts(const std::vector<Distribution>& distr
     package.is_from_nvidia =
         std::ranges::any_of(package.all, is_nvidias) && std::ranges::none_of(package.all, is_module) &&
         starts_with_any(package.distribution->name, {"nvidia", "cuda", "cudnn", "cutensor", "lib", "nccl"});
-    choose_parts(binaries.runtimes(), machine, package);
+    choose_parts(binaries.runtimes(), machine, runs_cuda, package);
     package.cuda = cuda_of(package);
   }
   return packages;

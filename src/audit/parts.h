@@ -1,6 +1,8 @@
 // A package's binaries, sorted into the parts that it would really load.
 #pragma once
 
+#include <functional>
+
 #include "audit/binaries.h"
 
 namespace envforge::audit {
@@ -24,8 +26,13 @@ struct PackageParts {
   [[nodiscard]] std::string label() const { return distribution->name + " " + distribution->version; }
 };
 
+/// Whether the host can run a major version of CUDA. It decides between builds where the environment does
+/// not.
+using RunsCuda = std::function<bool(unsigned)>;
+
 /// One for each distribution, in their order. `machine` is ELF's number for the host's processor.
 std::vector<PackageParts> sort_into_parts(const std::vector<Distribution>& distributions,
-                                          const Binaries& binaries, unsigned machine);
+                                          const Binaries& binaries, unsigned machine,
+                                          const RunsCuda& runs_cuda);
 
 }  // namespace envforge::audit

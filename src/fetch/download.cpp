@@ -119,7 +119,8 @@ void verify_file(const fs::path& file, const ExpectedFile& wanted) {
 
 void Downloader::stream(const ExpectedFile& wanted, const std::function<void(Stream&)>& consume,
                         const std::atomic<bool>& stop) const {
-  Task task(reporter_, wanted.label, wanted.size);
+  // A task of unknown size is announced by its label alone, so that must say what happens.
+  Task task(reporter_, wanted.size == 0 ? "Fetching " + wanted.label : wanted.label, wanted.size);
   stream(wanted, consume, stop, [&](std::uint64_t bytes) { task.reached(bytes); });
 }
 

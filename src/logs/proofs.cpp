@@ -81,8 +81,11 @@ void add_faults_of_stacks(const Circumstances& facts, Proofs& proofs) {
     proof.is_certain =
         is_of_all && !facts.is_stack_a_guess() && std::ranges::all_of(found, &Proof::is_certain);
     if (each_stack.size() > 1)
-      proof.says = fmt::format("{} build of {}: {}", is_of_all ? "no build fits. In PyPI's" : "in PyPI's",
-                               facts.values().at("framework"), proof.says);
+      proof.says = fmt::format(
+          "{}. {}", proof.says,
+          is_of_all
+              ? fmt::format("The other builds of {} do not fit either", facts.values().at("framework"))
+              : fmt::format("That is PyPI's build of {}; another may fit", facts.values().at("framework")));
     proofs.push_back(std::move(proof));
   }
 }

@@ -184,6 +184,8 @@ class CandidateSearch {
     const GpuRequirement* misfit = choose_builds(gpu_needs_, candidate);
     if (misfit == nullptr) return result_.stacks.push_back(candidate);
     note_conflict(9 + static_cast<int>(candidate.packages.size()), [&] {
+      // If the platform lacks the package, no other part of the manifest is to blame.
+      if (!misfit->family.lacks.empty()) return misfit->explain_misfit(candidate);
       Strings others;
       for (const PlannedPackage& package : candidate.packages) others.push_back(package.name);
       return fmt::format("{}, and the rest of the manifest{} leads to {}", misfit->explain_misfit(candidate),

@@ -8,6 +8,7 @@ import pytest
 
 import fake_python
 import fakes
+import manual
 from fake_gpu import STATIC_RUNTIME_12, TAG, install, library
 from harness import causes, errors
 
@@ -116,6 +117,16 @@ def test_one_build_among_several_is_enough(envforge, venv):
     install(venv, "many", "1.0", {**builds, "many/libmany_rocm.so": library(needs=("libhipblas.so.2",))})
     report = audit(envforge, venv, "--gpu", "V100", "--driver", "535")
     assert (package(report, "many")["cuda"], report["findings"]) == ("12", [])
+
+
+@pytest.mark.parametrize(
+    ("gpu", "driver", "cuda"), [("A100", "580", "13"), ("A100", "535", "12"), ("V100", "580", "12")]
+)
+def test_a_wheel_with_several_builds_is_judged_by_the_one_that_the_host_runs(envforge, gpu, driver, cuda):
+    builds = {f"libmany_cuda{major}0.so": library(needs=(f"libcudart.so.{major}",)) for major in (7, 12, 13)}
+    name, data = fake_python.wheel("many", "1.0", builds, tag=TAG)
+    (envforge.folder / name).write_bytes(data)
+    assert package(audit(envforge, name, "--gpu", gpu, "--driver", driver), "many")["cuda"] == cuda
 
 
 def test_an_extension_for_another_release_of_the_framework_lacks_a_symbol(envforge, venv):
@@ -252,3 +263,40 @@ def test_a_release_that_is_known_to_fail_on_the_gpu_does_not_pass(envforge, venv
     install(venv, "tensorflow", version, {"tensorflow/libtensorflow_cc.so": core})
     report = audit(envforge, venv, "--gpu", gpu, "--driver", "580", status=status)
     assert ("CUDA_ERROR_INVALID_PTX" in str(report)) == (status == 4)
+
+
+def test_each_example_in_the_manual_is_found_with_its_severity(envforge, venv):
+    generated = ",".join(map(str, fakes.fatbin([70], 70)))
+    registers_kernels = '__attribute__((section(".nvFatBinSegment"))) const char kernels[] = "x";'
+    libraries = {
+        "resample": library(needs=CUDA_13),
+        "dice": library(needs=(*CUDA_12, "libcurand.so.10")),
+        "fastops": library(
+            needs=("libtorch_cuda.so",), code="void _ZN3c103oldEv(); void use() { _ZN3c103oldEv(); }"
+        ),
+        "hopper": library(needs=CUDA_12, sass=(90,)),
+        "broken": library()[:30],
+        "volta": library(needs=CUDA_12, sass=(70,), ptx=70),
+        "mixed": library(needs=CUDA_12, sass=(70, 80), code=f"const unsigned char more[] = {{{generated}}};"),
+        "window": library(needs=("libGL.so.1",)),
+    }
+    for name, data in libraries.items():
+        install(venv, name, "1.0", {f"{name}.abi3.so": data})
+    parts = {"core.so": library(needs=CUDA_12), "tensorrt.so": library(needs=("libnvinfer.so.10",))}
+    install(venv, "runtime", "1.0", parts)
+    install(venv, "cudf-cu13", "0.0.0a0", {"cudf/__init__.py": ""})
+    for name in ("viewer", "viewer-headless"):
+        install(venv, name, "1.0", {"cv/main.py": name})
+    found = audit(envforge, venv, "--gpu", "A100", "--driver", "580", status=4)["findings"]
+
+    without_cuda = envforge.folder / "without-cuda"
+    data = ",".join(map(str, fakes.fatbin([80], 90, (8, 0))))
+    gpu_code = f'__attribute__((section(".nv_fatbin"), aligned(8))) const char gpu[] = {{{data}}};'
+    core = library("libtensorflow_cc.so", code=gpu_code + registers_kernels)
+    install(without_cuda, "tensorflow", "2.16.2", {"tensorflow/libtensorflow_cc.so": core})
+    found += audit(envforge, without_cuda, "--gpu", "RTX 5080", "--driver", "580", status=4)["findings"]
+
+    for example, severity in manual.examples("audit.md", "Severity"):
+        wanted = {"Error": "error", "Warning": "warning", "Note": "info"}[severity.partition(";")[0]]
+        messages = [each["message"] for each in found if each["severity"] == wanted]
+        assert any(example.strip("`") in message for message in messages), (example, messages)

@@ -27,17 +27,9 @@ def machine(project, driver, gpu=A100, **options):
     return cluster.node(project.envforge, *gpu, driver, **options)
 
 
-def publish_package(mirror, driver):
-    files = {
-        f"cuda-compat/libcuda.so.{driver}": (fakes.DOUBLES / "driver.so").read_bytes(),
-        "cuda-compat/libcuda.so.1": fakes.Link(f"libcuda.so.{driver}"),
-    }
-    fake_python.add_to_channel(mirror / "conda-forge", [("cuda-compat-impl", driver, files)])
-
-
 @pytest.fixture
 def project(project):
-    publish_package(project.mirror, "590.48.01")
+    fake_python.publish_forward_compat(project.mirror, "590.48.01")
     project.envforge.env.update(machine(project, OLD))
     project.edit(ALLOWED)
     return project

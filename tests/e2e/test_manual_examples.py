@@ -21,7 +21,7 @@ def plan(envforge, example, *options):
     return envforge("plan", manifest, "--gpu", gpu, "--driver", driver, *options, status=None)
 
 
-@pytest.mark.parametrize(("example", "result"), manual.examples("planning.md"))
+@pytest.mark.parametrize(("example", "result"), manual.examples("planning.md", "Verdict"))
 def test_each_planning_example_gets_its_verdict(envforge, example, result):
     said = json.loads(plan(envforge, example, "--json").out)
     found = {(finding["severity"], finding["cause"]) for finding in said["hosts"][0]["findings"]}
@@ -34,13 +34,18 @@ def test_each_planning_example_gets_its_verdict(envforge, example, result):
 
 
 @pytest.mark.parametrize(
-    ("example", "result"), [*manual.examples("libraries.md"), *manual.examples("forward-compatibility.md")]
+    ("example", "result"),
+    [
+        row
+        for page in ("libraries.md", "forward-compatibility.md", "arm.md", "planning.md")
+        for row in manual.examples(page, "The plan has")
+    ],
 )
 def test_a_plan_has_what_its_example_shows(envforge, example, result):
     assert code_in(result)[0] in plan(envforge, example).out
 
 
-@pytest.mark.parametrize(("example", "result"), manual.examples("importing.md"))
+@pytest.mark.parametrize(("example", "result"), manual.examples("importing.md", "You get"))
 def test_an_import_prints_what_its_example_shows(envforge, example, result):
     name, *lines = code_in(example)
     said = envforge("import", envforge.write(f"paper/{name}", "\n".join(lines) + "\n"))
@@ -48,7 +53,7 @@ def test_an_import_prints_what_its_example_shows(envforge, example, result):
 
 
 def manifest_examples():
-    return [code_in(example)[0] for example, _ in manual.examples("manifest.md")]
+    return [code_in(example)[0] for example, _ in manual.examples("manifest.md", "Key")]
 
 
 @pytest.mark.parametrize("line", manifest_examples(), ids=lambda line: line.partition(":")[0])

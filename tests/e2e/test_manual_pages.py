@@ -7,6 +7,7 @@ import pytest
 import yaml
 
 import manual
+import manual_machines
 from harness import BUILD, SOURCE, Envforge
 
 every_page = pytest.mark.parametrize("page", manual.PAGES, ids=lambda page: page.stem)
@@ -79,6 +80,19 @@ def test_commands_that_need_no_network_print_what_the_page_shows(envforge, page)
     del env["ENVFORGE_HOME"]
     faults = manual.follow(page, env["HOME"], env)
     assert not faults, faults
+
+
+@pytest.mark.parametrize("page", manual.pages_with("doubles"), ids=lambda page: page.stem)
+def test_commands_on_simulated_machines_print_what_the_page_shows(envforge, page):
+    env, machines = manual_machines.prepare(envforge)
+    faults = manual.follow(page, env["HOME"], env, "doubles", machines)
+    assert not faults, faults
+
+
+@every_page
+def test_a_page_with_simulated_machines_says_so(page):
+    if any(block.machine or block.kind == "slurm" for block in manual.blocks(page)):
+        assert "[simulated](tested.md#the-manual)" in manual.prose(page)
 
 
 def test_a_page_that_shows_other_output_is_caught(envforge):
@@ -160,7 +174,7 @@ def test_the_readme_leads_to_every_page():
 @every_page
 def test_every_manifest_is_valid(envforge, page):
     """Host files, locks and rows of the tables are YAML too. They have other keys."""
-    others = {"gpus", "entries", "rules", "libraries", "gpu_packages", "home", "shared_store"}
+    others = {"gpus", "entries", "rules", "libraries", "gpu_packages", "removed", "packages", "home", "shared_store"}
     envforge.write("requirements.txt", "six\n")
     schema = json.loads(envforge("schema").out)
     keys = {*schema["properties"], *schema["definitions"]["rowKey"]["enum"]}

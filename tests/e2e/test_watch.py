@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+import manual
 import recordings
 from harness import wait_for_line
 
@@ -39,6 +40,11 @@ def watch(envforge):
     return run
 
 
+def said_in_manual(verdict):
+    examples = {cell: example for example, cell in manual.examples("watch.md", "Verdict")}
+    return dict(manual.examples("watch.md", "`watch` says"))[examples[f"`{verdict}`"]].strip("`")
+
+
 @pytest.mark.parametrize(
     ("code", "verdict", "said"),
     [
@@ -58,6 +64,7 @@ def test_verdicts(envforge, watch, code, verdict, said):
     envforge.write("sysroot/proc/7/comm", "game\n")
     report = json.loads(watch("print('noise')\n" + code, "--json"))
     assert report["verdict"] == verdict and said in json.dumps(report["findings"][0])
+    assert said_in_manual(verdict) in report["findings"][0]["message"]
 
 
 @pytest.mark.parametrize(
@@ -122,6 +129,7 @@ def test_under_wsl2_what_nvml_cannot_tell_is_unknown(envforge, watch):
     envforge.env["FAKE_FAULT"] = "nvmlDeviceGetUtilizationRates:3"
     lines = watch("work()").splitlines()
     assert (lines[1].split(), lines[-1]) == (["GPU", "unknown"], "Verdict: unknown")
+    assert said_in_manual("unknown") in "\n".join(lines)
 
 
 def test_it_runs_in_the_environment_draws_and_passes_the_status_on(envforge, watch, wording):

@@ -169,6 +169,15 @@ def test_an_earlier_release_is_taken_if_the_driver_cannot_run_the_newest(project
     assert project.locked("engine") == ["1.0.2"]
 
 
+def test_a_release_stays_if_the_driver_runs_one_of_its_builds(project):
+    publish(project, opening("libcublas.so.12"), "1.0.2")
+    builds = {f"engine/libengine_cuda{n}.so": library(needs=(f"libcublas.so.{n}",)) for n in (12, 13)}
+    fake_python.publish_wheel(project.mirror, "engine", "1.0.3", builds, tag=TAG)
+    project.edit("pip: [engine]\n")
+    project("lock", "--gpu", "A100", "--driver", "550")
+    assert project.locked("engine") == ["1.0.3"]
+
+
 @pytest.mark.parametrize(
     ("file", "symbol"),
     [("libengine_quill_1.0.0.so", "_ZN5quill3runEv"), ("libengine.so", "_ZN5quill3runERKSs")],

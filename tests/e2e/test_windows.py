@@ -41,6 +41,7 @@ def test_no_build_for_the_cpu_is_planned_as_a_gpu_stack(envforge):
     ):
         (finding,) = plan(envforge, body + "\n", status=3)["findings"]
         assert said in finding["message"] and "WSL2" in finding["message"] + finding["fix"], body
+        assert "the rest of the manifest" not in finding["message"]
     assert plan(envforge, "framework: jax\ncuda: none\n")["stack"]["build"] == "cpu"
     assert "Visual Studio" in plan(envforge, "toolchain: true\n", status=3)["findings"][0]["message"]
 

@@ -6,7 +6,9 @@ import subprocess
 
 import pytest
 
+import fakes
 import manual
+import manual_machines
 from harness import BUILD, CLIENTS, SOURCE
 from real import slow
 
@@ -26,10 +28,10 @@ def test_the_guides_do_what_they_show(new_home):
     # The README's commands start in a clone.
     os.symlink(SOURCE / "manifests", f"{env['HOME']}/manifests")
     pages = [*manual.GUIDES, manual.PAGES[0]]
-    faults = "".join(manual.follow(page, env["HOME"], env, network=True) for page in pages)
+    faults = "".join(manual.follow(page, env["HOME"], env, "network") for page in pages)
     # Only these commands need uv itself, to make another tool's environment. A new user has none.
     with_uv = {**env, "PATH": f"{env['PATH']}:{CLIENTS}"}
-    faults += manual.follow(manual.SENTENCES, env["HOME"], with_uv, network=True)
+    faults += manual.follow(manual.SENTENCES, env["HOME"], with_uv, "network")
     assert not faults, faults
 
     command = ["envforge", "run", "jupyter", "lab", "--no-browser", "--allow-root"]
@@ -42,15 +44,12 @@ def test_the_guides_do_what_they_show(new_home):
 
 
 @slow
-@pytest.mark.parametrize(
-    "page",
-    [page for page in manual.REFERENCE if any(block.mark == "network" for block in manual.blocks(page))],
-    ids=lambda page: page.stem,
-)
+@pytest.mark.parametrize("page", manual.pages_with("network"), ids=lambda page: page.stem)
 def test_a_reference_page_does_what_it_shows(new_home, page):
     envforge = new_home(page.stem)
     env = {**envforge.env, "PATH": f"{BUILD}:{envforge.env['PATH']}:{CLIENTS}"}
     del env["ENVFORGE_HOME"]
-    faults = manual.follow(page, env["HOME"], env, network=True)
+    envforge.driver = fakes.install_driver(envforge.folder / "driver")
+    faults = manual.follow(page, env["HOME"], env, "network", manual_machines.every_machine(envforge))
     shutil.rmtree(envforge.folder, ignore_errors=True)
     assert not faults, faults

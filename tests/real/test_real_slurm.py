@@ -6,7 +6,11 @@ import shutil
 import socket
 import subprocess
 
+import pytest
+
 import fakes
+import manual
+import manual_machines
 from cluster import NODES, node
 from harness import BINARY, SOURCE, STACK, Envforge
 from lab_site import daemon, free_port, needs_root, public_folder, sh, wait_until
@@ -128,6 +132,22 @@ def test_a_mixed_cluster_from_probe_to_jobs():
         for name, stack, gpu in (("ampere", ".", "1"), ("pascal", ".envforge/stacks/2", "0")):
             wanted = [os.path.realpath(envforge.path() / stack / "cuda"), gpu]
             assert (envforge.folder / f"{name}.out").read_text().split()[-2:] == wanted
+
+
+@pytest.mark.parametrize("page", manual.pages_with("slurm"), ids=lambda page: page.stem)
+def test_a_reference_page_does_what_it_shows(page):
+    with public_folder() as folder:
+        envforge = Envforge(folder / "reader", driver=fakes.install_driver(folder / "driver"))
+        env, machines = manual_machines.prepare(envforge)
+        (envforge.folder / "user/deploy").symlink_to(SOURCE / "deploy")
+        nodes = {name: {**machines["a100"], "SLURM_TMPDIR": folder / name} for name in ("node1", "node2")}
+        for name in nodes:
+            (folder / name).mkdir()
+        # The job script starts a login shell, which sets PATH anew.
+        env["ENVFORGE"] = str(BINARY)
+        with slurm(folder, env, nodes):
+            faults = manual.follow(page, env["HOME"], env, "slurm")
+        assert not faults, faults
 
 
 RANK = """import os, torch

@@ -84,6 +84,14 @@ def add_to_channel(channel, packages):
     write_repodata(channel, records)
 
 
+def publish_forward_compat(mirror, driver):
+    files = {
+        f"cuda-compat/libcuda.so.{driver}": (fakes.DOUBLES / "driver.so").read_bytes(),
+        "cuda-compat/libcuda.so.1": fakes.Link(f"libcuda.so.{driver}"),
+    }
+    add_to_channel(mirror / "conda-forge", [("cuda-compat-impl", driver, files)])
+
+
 def write_repodata(channel, records):
     for subdir, packages in (("linux-64", dict(records)), ("noarch", {})):
         index = {"info": {"subdir": subdir}, "packages": packages, "packages.conda": {}}

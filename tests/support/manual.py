@@ -27,6 +27,16 @@ class Block:
     language: str
     text: str
 
+    @property
+    def kind(self):
+        """What a block of commands needs: nothing, or `network`, `doubles` or `slurm`."""
+        return self.mark.partition(": ")[0]
+
+    @property
+    def machine(self):
+        """The simulated machine that a block of commands runs on, if it names one."""
+        return self.mark.partition(": ")[2] if self.language == "console" else ""
+
     def commands(self):
         """Each command, with the output that the page shows for it."""
         return [part.partition("\n")[::2] for part in re.split(r"^\$ ", self.text, flags=re.M)[1:]]
@@ -36,17 +46,25 @@ def blocks(page):
     return [Block(**found.groupdict("")) for found in FENCE.finditer(page.read_text())]
 
 
+def pages_with(kind):
+    return [page for page in REFERENCE if any(block.kind == kind for block in blocks(page))]
+
+
 def prose(page):
     return FENCE.sub("", page.read_text())
 
 
-def examples(name):
-    """From each row of a page's tables that have a column Example, that cell and those after it."""
+def cells_of(line):
+    return [cell.strip() for cell in re.split(r"(?<!\\)\|", line)[1:-1]]
+
+
+def examples(name, column):
+    """From each of a page's tables that has both columns, the cells under Example and under `column`."""
     found = []
     for table in re.findall(r"(?:^\|.*\n)+", prose(SOURCE / "docs" / name), re.M):
-        heading, _, *rows = (line.strip("| ").split(" | ") for line in table.splitlines())
-        if "Example" in heading:
-            found += [row[heading.index("Example") :] for row in rows]
+        heading, _, *rows = map(cells_of, table.splitlines())
+        if {"Example", column} <= set(heading):
+            found += [(row[heading.index("Example")], row[heading.index(column)]) for row in rows]
     assert found, name
     return found
 
@@ -64,17 +82,31 @@ def matches(shown, printed, exactly=True):
     return re.fullmatch(pattern, normal(printed)) is not None
 
 
-def follow(page, folder, env, network=False):
-    """Runs the page's commands in one shell, and reports each that does not do what the page shows."""
+def set_variables(values):
+    """A line for bash. None unsets a variable."""
+    return "; ".join(
+        f"unset {name}" if value is None else f"export {name}={shlex.quote(value)}"
+        for name, value in values.items()
+    )
+
+
+def follow(page, folder, env, kind="", machines=None):
+    """Runs the page's commands in one shell, and reports each that does not do what the page shows.
+
+    It runs the unmarked blocks, and those of that kind. `machines` has the variables of each simulated machine.
+    """
     script, steps = ["exec 2>&1"], []
     for block in blocks(page):
         if block.mark.startswith("file: "):
             name = shlex.quote(block.mark.removeprefix("file: "))
             script.append(f'mkdir -p "$(dirname {name})"; printf %s {shlex.quote(block.text)} >{name}')
-        elif block.language == "console" and (network or block.mark != "network"):
+        elif block.language == "console" and block.kind in ("", kind):
+            variables = machines[block.machine] if block.machine else {}
+            script.append(set_variables(variables))
             for command, shown in block.commands():
                 script += [command, f'echo "{END}$?"']
-                steps.append((command, shown, block.mark != "network"))
+                steps.append((command, shown, block.kind != "network"))
+            script.append(set_variables({name: env.get(name) for name in variables}))
     run = {"cwd": folder, "env": env, "stdin": subprocess.DEVNULL, "encoding": "utf-8"}
     output = subprocess.check_output(["bash", "-c", "\n".join(script)], **run).replace(env["HOME"], "~")
     results = re.findall(rf"(.*?){END}(\d+)\n", output, re.S)
