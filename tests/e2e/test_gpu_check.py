@@ -12,6 +12,7 @@ import pytest
 
 import fake_python
 import fakes
+import manual
 from harness import BINARY, CLIENTS, SOURCE
 
 # Python runs this at its start. It makes the double of NVML show the job that is being watched.
@@ -101,6 +102,8 @@ def test_each_failure_is_printed_with_its_cause(envforge, gpu_check):
     )
     assert "is starved, and should be busy" in gpu_check.report()
     assert re.search(r"\n    \[wrong-result\] the cuFFT test", gpu_check.report())
+    (shown,) = (block for block in manual.blocks(SOURCE / "docs/trying-a-gpu.md") if block.language == "text")
+    assert manual.matches(f"...\n{shown.text}...\n", gpu_check.report())
 
 
 def test_a_hang_is_stopped_within_the_limit(envforge, gpu_check):

@@ -31,6 +31,12 @@ FOREIGN_OPTIONS = {
 }
 # The page shows the error that each of these gets.
 WRONG_ON_PURPOSE = {"typo.yaml", "laptop.yaml"}
+# These pages, and the sections with these headings, state no rule for users or only lead to an example.
+WITHOUT_EXAMPLES = {
+    *("architecture", "contributing", "glossary", "performance", "tested", "testing"),
+    *("Ansible", "How often it is right", "Keys", "The stages", "Versions"),
+    *("What old TensorFlow 1.15 guides add", "Where the limits come from"),
+}
 SCRIPT_OPTIONS = {
     "--every-release",
     "--every-step",
@@ -166,6 +172,19 @@ def test_each_command_in_a_sentence_of_a_guide_is_run_by_a_test():
             assert any(re.search(pattern + r"( |$)", command) for command in run), f"{page.name}: {named}"
 
 
+@pytest.mark.parametrize(
+    "page",
+    [page for page in manual.REFERENCE if page.stem not in WITHOUT_EXAMPLES],
+    ids=lambda page: page.stem,
+)
+def test_each_section_of_the_reference_has_an_example(page):
+    text = manual.FENCE.sub("| Example |", page.read_text())
+    top, *sections = re.split(r"^##+ ", text, flags=re.M)
+    for section in sections or [top]:
+        heading = section.partition("\n")[0]
+        assert heading in WITHOUT_EXAMPLES or "| Example |" in section, heading
+
+
 def test_the_readme_leads_to_every_page():
     linked = {SOURCE / path for path in re.findall(r"\]\(([^)#]*)", manual.PAGES[0].read_text())}
     assert set(manual.PAGES[1:]) <= linked
@@ -174,7 +193,17 @@ def test_the_readme_leads_to_every_page():
 @every_page
 def test_every_manifest_is_valid(envforge, page):
     """Host files, locks and rows of the tables are YAML too. They have other keys."""
-    others = {"gpus", "entries", "rules", "libraries", "gpu_packages", "removed", "packages", "home", "shared_store"}
+    others = {
+        "gpus",
+        "entries",
+        "rules",
+        "libraries",
+        "gpu_packages",
+        "removed",
+        "packages",
+        "home",
+        "shared_store",
+    }
     envforge.write("requirements.txt", "six\n")
     schema = json.loads(envforge("schema").out)
     keys = {*schema["properties"], *schema["definitions"]["rowKey"]["enum"]}

@@ -60,7 +60,7 @@ def said_in_manual(verdict):
         ),
     ],
 )
-def test_verdicts(envforge, watch, code, verdict, said):
+def test_each_verdict_and_its_example_in_the_manual(envforge, watch, code, verdict, said):
     envforge.write("sysroot/proc/7/comm", "game\n")
     report = json.loads(watch("print('noise')\n" + code, "--json"))
     assert report["verdict"] == verdict and said in json.dumps(report["findings"][0])

@@ -93,7 +93,7 @@ def set_variables(values):
 def follow(page, folder, env, kind="", machines=None):
     """Runs the page's commands in one shell, and reports each that does not do what the page shows.
 
-    It runs the unmarked blocks, and those of that kind. `machines` has the variables of each simulated machine.
+    It runs the unmarked blocks, and those of that kind. `machines` has the variables of each machine.
     """
     script, steps = ["exec 2>&1"], []
     for block in blocks(page):
