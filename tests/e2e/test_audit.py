@@ -274,16 +274,18 @@ def test_each_example_in_the_manual_is_found_with_its_severity(envforge, venv):
         "fastops": library(
             needs=("libtorch_cuda.so",), code="void _ZN3c103oldEv(); void use() { _ZN3c103oldEv(); }"
         ),
-        "hopper": library(needs=CUDA_12, sass=(90,)),
-        "broken": library()[:30],
-        "volta": library(needs=CUDA_12, sass=(70,), ptx=70),
-        "mixed": library(needs=CUDA_12, sass=(70, 80), code=f"const unsigned char more[] = {{{generated}}};"),
-        "window": library(needs=("libGL.so.1",)),
+        "fastconv": library(needs=CUDA_12, sass=(90,)),
+        "resize": library()[:30],
+        "oldconv": library(needs=CUDA_12, sass=(70,), ptx=70),
+        "bigconv": library(
+            needs=CUDA_12, sass=(70, 80), code=f"const unsigned char more[] = {{{generated}}};"
+        ),
+        "plotter": library(needs=("libGL.so.1",)),
     }
     for name, data in libraries.items():
         install(venv, name, "1.0", {f"{name}.abi3.so": data})
     parts = {"core.so": library(needs=CUDA_12), "tensorrt.so": library(needs=("libnvinfer.so.10",))}
-    install(venv, "runtime", "1.0", parts)
+    install(venv, "inferkit", "1.0", parts)
     install(venv, "cudf-cu13", "0.0.0a0", {"cudf/__init__.py": ""})
     for name in ("viewer", "viewer-headless"):
         install(venv, name, "1.0", {"cv/main.py": name})
