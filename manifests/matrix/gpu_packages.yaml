@@ -75,7 +75,7 @@ gpu_packages:
     cpu: bitsandbytes
     gpus: ">=6.0"
     builds:  # One wheel has a library for each of several CUDA releases.
-      - {cuda: "<=12.3", gpus: ">=3.5"}
+      - {cuda: "<=12.3", gpus: ">=5.0"}
       - {from: 0.43, cuda: ">=11.7,<13", gpus: ">=5.0"}
       - {from: 0.48, cuda: ">=11.8", library: ">=2.3"}
   - name: vllm

@@ -53,8 +53,10 @@ bool Advice::suits_host(const Stack& stack) const {
 
 Fix Advice::other_build(const PackageParts& package) const {
   const std::string& name = package.distribution->name;
-  constexpr const char* whole_stack =
-      "`envforge plan` with the same --gpu and --driver names a stack that fits";
+  const char* const whole_stack =
+      commands_.installer == Installer::envforge
+          ? "`envforge plan` with the same --gpu and --driver names a stack that fits"
+          : "`envforge init` with the same --gpu and --driver writes a manifest with a stack that fits";
   Stack stack = installed_;
   for (auto row = matrix_.cuda.rbegin();
        row != matrix_.cuda.rend() && (stack.cuda.empty() || !suits_host(stack)); ++row)
@@ -94,7 +96,8 @@ Fix Advice::other_build(const PackageParts& package) const {
                                           : commands_.replace({name}, wanted.text()));
     }
   }
-  if (matrix_.libraries.has_package(name) || package.is_from_nvidia || stack.cuda != installed_.cuda)
+  if (matrix_.libraries.has_package(name) || package.is_from_nvidia ||
+      (!installed_.cuda.empty() && stack.cuda != installed_.cuda))
     return {whole_stack};
   if (package.cuda == stack.cuda[0])
     return {fmt::format("take another release of {}, or build it from source for this machine", name)};

@@ -27,7 +27,8 @@ void judge_system(const PackageParts& package, const host::Host& host, const Adv
                      package.all[0]->headers.is_pe == host.platform.is_windows()
                          ? host.platform.processor_name()
                          : host.platform.name()),
-         advice.reinstall(*package.distribution).text});
+         fmt::format("take its build for {}. On such a machine, {}", host.platform.name(),
+                     advice.reinstall(*package.distribution).text)});
   const auto needs_small_pages = [&](const Part& part) {
     return part.binary->headers.largest_page >= 4096 &&
            part.binary->headers.largest_page < host.platform.largest_page();

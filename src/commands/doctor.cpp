@@ -122,6 +122,12 @@ Json diagnosis_json(const Diagnosis& diagnosis) {
           {"environment", text_or_null(diagnosis.audit ? diagnosis.environment.string() : "")}};
 }
 
+/// A file is a log, unless it is an interpreter or has the name of an environment.
+bool is_log_file(Workspace& workspace, const std::string& word) {
+  return is_file(word) && !lower(fs::path(word).filename().string()).starts_with("python") &&
+         !has(Environment::names(workspace.home()), word);
+}
+
 Exit diagnose(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
   DoctorOptions options{arguments.get("NAME"), arguments.get("--python"), arguments.get("--log"),
                         read_host_options(arguments)};
@@ -134,6 +140,8 @@ Exit diagnose(const Arguments& arguments, Workspace& workspace, Terminal& termin
   // What has a space in it, and is no folder, is an error that has been pasted.
   if (options.name.find_first_of(" \n") != std::string::npos && !present(options.name) && options.log.empty())
     options.text = std::exchange(options.name, {});
+  if (options.log.empty() && is_log_file(workspace, options.name))
+    options.log = std::exchange(options.name, {});
   options.project = nearest_environment(workspace);
   if (!options.has_installation() && !options.has_log()) options.name = options.project;
   const bool is_path =
@@ -165,7 +173,8 @@ Exit diagnose(const Arguments& arguments, Workspace& workspace, Terminal& termin
 Command doctor_command() {
   const Options own{
       {"NAME", Option::Kind::value,
-       "An environment (default: the project's), the folder of a venv or a conda environment, or an error's "
+       "An environment (default: the project's), the folder of a venv or a conda environment, a log, or an "
+       "error's "
        "text in quotes"},
       {"--python", Option::Kind::value, "Examine the venv or conda environment of this interpreter", "EXE"},
       {"--log", Option::Kind::value, "Explain the output in this file; - reads what you paste", "FILE"},

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "cleanup/collect.h"
+#include "cleanup/pruning.h"
 #include "cleanup/removal.h"
 #include "cleanup/sizes.h"
 #include "cli/options.h"
@@ -26,6 +27,16 @@ fs::path project_of(const Generation& generation) try {
   return {};
 }
 
+void warn_of_layers(const Home& home, const Environment& environment, Reporter& reporter) {
+  const std::map<fs::path, std::string> layers = bases_in_use(home, 0);
+  if (std::ranges::any_of(environment.generations(),
+                          [&](const Generation& each) { return layers.contains(each.root()); }))
+    reporter.warn(fmt::format(
+        "other environments are layers on {0}, and cannot start without it. The next `envforge run` "
+        "or `envforge create` of such a layer installs {0} again",
+        environment.name()));
+}
+
 Exit remove(const Arguments& arguments, Workspace& workspace, Terminal& terminal) {
   const std::string name = name_or_nearest(workspace, arguments.get("NAME"), false);
   const Home& home = workspace.home();
@@ -35,6 +46,7 @@ Exit remove(const Arguments& arguments, Workspace& workspace, Terminal& terminal
       environment.prefix().empty())
     std::ignore = environment.require_current();
   workspace.warn_of_local_locks();
+  warn_of_layers(home, environment, terminal);
   defer_interrupts();
   for (const Generation& generation : environment.generations())
     remove_editor_folder(environment, project_of(generation));

@@ -7,7 +7,7 @@
 namespace envforge::doctor {
 namespace {
 
-void collect_names(const std::string& text, const char* pattern, Strings& names) {
+void collect_names(const std::string& text, const std::string& pattern, Strings& names) {
   const RE2 expression(pattern, RE2::Latin1);
   re2::StringPiece rest(text);
   for (std::string name; RE2::FindAndConsume(&rest, expression, &name);) names.push_back(name);
@@ -32,15 +32,28 @@ void hide_names(std::string& text, Strings names, const char* replacement) {
 }  // namespace
 
 std::string anonymise(std::string text, Strings users, Strings hosts) {
+  // Python's dotted names look like domain names, so only the usual endings count.
+  const std::string domain =
+      R"((?:\.[a-z\d-]+)+\.(?:edu|gov|com|org|net|local|lan|internal|cluster|)"
+      "uk|de|fr|ch|nl|se|dk|fi|it|es|be|pl|cz|ie|eu|ca|au|nz|cn|jp|kr|tw|hk|sg|il|br|ru)";
+  const std::string end_of_name = R"((?:$|[^\w.(]|\.(?:\s|$)))";
   text = hide_secrets(redact(text));
   collect_names(text, R"((?:/home\d*|/Users|/users)/([\w.-]+))", users);
   collect_names(text, R"((?i)[a-z]:\\+Users\\+([^\\\n]+))", users);
   collect_names(text, R"(([\w.+-]+)@[A-Za-z][\w.-]+)", users);
   collect_names(text, R"([\w.+-]+@([A-Za-z][\w.-]+))", hosts);
   collect_names(text, R"((?i)(?:hostname: |for host: |on this host \()([\w.-]+))", hosts);
+  // These are how launchers, NCCL and Slurm name the nodes of a job.
+  collect_names(text, R"(\bhost +: ([\w.-]+))", hosts);
+  collect_names(text, R"(([\w.-]+):\d+:\d+ (?:\[\d+\] )?(?:\S+ )?NCCL )", hosts);
+  collect_names(text, R"(srun: error: ([\w.-]+): task)", hosts);
+  collect_names(text, R"((?:JOB|STEP) [\d.]+ ON ([\w.-]+))", hosts);
+  // The first part of a full name is hidden on its own too, if a digit shows that it is no ordinary word.
+  collect_names(text, R"((?i)\b([a-z-]+\d[a-z\d-]*))" + domain + end_of_name, hosts);
   for (const std::string& name : Strings(hosts)) hosts.push_back(name.substr(0, name.find('.')));
 
   hide(text, R"(://[^/\s]+)", "://<host>");
+  hide(text, R"((?i)\b[a-z][a-z\d-]*)" + domain + "(" + end_of_name + ")", "<host>\\1");
   // A log is hidden more widely than a manifest, since nothing has to run from the report.
   hide(text, R"((?i)\b(bearer|basic) [\w.~+/=-]{8,})", "\\1 <secret>");
   hide(

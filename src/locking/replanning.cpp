@@ -58,6 +58,8 @@ Replan Replanner::plan_anew(const host::Host& host, const Choice& before) {
   if (!planned_.contains(kind)) planned_[kind] = plan::make_plan(matrix_, manifest_, {host}, &before.stack);
   plan::Plan& plan = planned_.at(kind);
   plan.hosts[0].host = host;
+  // `forecast` and `regenerate` never change the manifest.
+  plan::drop_relax_advice(plan.hosts[0].findings);
   if (!plan.ok()) throw NoStack(plan);
   Replan planned = move_to(host, before, plan.choices().at(0));
   planned.is_locked = false;

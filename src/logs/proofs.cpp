@@ -83,7 +83,7 @@ void add_faults_of_stacks(const Circumstances& facts, Proofs& proofs) {
     if (each_stack.size() > 1)
       proof.says = fmt::format(
           "{}. {}", proof.says,
-          is_of_all
+          proof.is_certain
               ? fmt::format("The other builds of {} do not fit either", facts.values().at("framework"))
               : fmt::format("That is PyPI's build of {}; another may fit", facts.values().at("framework")));
     proofs.push_back(std::move(proof));

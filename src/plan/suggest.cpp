@@ -335,4 +335,10 @@ std::vector<Suggestion> suggest_changes(const Matrix& matrix, const Request& req
   return suggestions;
 }
 
+void drop_relax_advice(Findings& findings) {
+  for (Finding& finding : findings) {
+    if (std::erase(finding.alternatives, relax_advice) > 0) finding.fix = join(finding.alternatives, "; or ");
+  }
+}
+
 }  // namespace envforge::plan

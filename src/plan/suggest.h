@@ -23,6 +23,9 @@ struct Suggestion {
 
 constexpr const char* relax_advice = "add --relax, which makes the smallest such change for you";
 
+/// For a command that has no --relax, or that was given it already.
+void drop_relax_advice(Findings& findings);
+
 /// What the key `framework` says in order to ask for exactly the stack's frameworks.
 std::string framework_value(const Stack& stack);
 

@@ -111,8 +111,8 @@ Refusal explain_failure(const Solver& solver, const PipProblem& problem, const U
     Refusal refusal =
         error(fmt::format("{} does not build",
                           failure.failed_build.empty() ? "a source package" : failure.failed_build),
-              "ask for a version that has a wheel; or install what its "
-              "error asks for");
+              place.empty() ? "ask for a version that has a wheel; or install what its error asks for"
+                            : "correct what its error names, or install what it asks for");
     refusal.error.blame(place.empty() ? failure.failed_build : place, Fault::build);
     return refusal;
   }

@@ -79,10 +79,7 @@ LockSearch::Attempt LockSearch::attempt_with_one_question() {
 }
 
 Refusal LockSearch::with_true_advice(Refusal refusal) const {
-  for (Finding& finding : refusal.findings) {
-    if (relax_ && std::erase(finding.alternatives, plan::relax_advice) > 0)
-      finding.fix = join(finding.alternatives, "; or ");
-  }
+  if (relax_) plan::drop_relax_advice(refusal.findings);
   const bool is_of_versions = refusal.error.kind() == ErrorKind::no_stack ||
                               std::ranges::count(refusal.needs, Need::Kind::pypi_build, &Need::kind) > 0;
   // The tables have judged a plan's findings already, and such a refusal must not wait for the network.

@@ -100,6 +100,16 @@ PackageCommands commands_in(const fs::path& folder, const std::vector<audit::Dis
   return commands;
 }
 
+/// If the driver cannot work with the GPU, no package can use that GPU, however well the package fits each.
+void add_host_errors(const plan::Matrix& matrix, const host::Host& host, audit::Report& report) {
+  if (std::ranges::all_of(report.packages, [](const audit::PackageReport& each) { return each.cuda == 0; }))
+    return;
+  for (Finding finding : plan::host_errors(matrix, {}, host)) {
+    if (finding.fix.empty()) finding.fix = "use a driver that supports this GPU";
+    add_new(report.shared, {finding});
+  }
+}
+
 /// `create` has these from its plan already, so only the command `audit` adds them.
 audit::Report with_known_problems(audit::Report report, const plan::Matrix& matrix,
                                   const Generation& generation, const host::Host& host) {
@@ -107,6 +117,7 @@ audit::Report with_known_problems(audit::Report report, const plan::Matrix& matr
   const bool allow_jit = stored_manifest(generation, matrix).rows.at(entry.choice.row).allow_jit;
   add_new(report.shared,
           plan::known_problems(plan::look_up(matrix, entry.choice.stack, entry.platform), host, allow_jit));
+  if (!entry.choice.stack.cuda.empty()) add_host_errors(matrix, host, report);
   return report;
 }
 
@@ -124,6 +135,7 @@ audit::Report with_known_problems(audit::Report report, const plan::Matrix& matr
     if (!each_build.empty() && std::ranges::all_of(each_build, has_error))
       add_new(report.shared, each_build[0]);
   }
+  add_host_errors(matrix, host, report);
   return report;
 }
 
@@ -285,7 +297,8 @@ Audited audit_target(Workspace& workspace, const std::string& target, const Host
   }
   if (is_file(target) && target.ends_with(".whl")) {
     host = host_for(target, host, hosts);
-    return {host, audit_wheel(workspace, target, host)};
+    return {host, with_known_problems(audit_wheel(workspace, target, host),
+                                      workspace.matrix().for_platform(host.platform), host)};
   }
   const fs::path path = absolute_path(target);
   if (is_folder(path) || (is_file(path) && path.filename().string().starts_with("python"))) {

@@ -377,6 +377,15 @@ def test_diff_sends_the_results_of_checks_to_report(lab):
     assert "`envforge report`" in lab("diff", result, result, status=2).err
 
 
+def test_forecast_and_regenerate_offer_no_option_that_they_lack(lab):
+    lab("create", lab.manifest("source: nvidia\ncuda: 13.0\ncudnn: 9.14\n", "strict"), "--no-check")
+    machine = ("--gpu", "V100", "--driver", "580")
+    assert "--relax" in lab("plan", "strict.yaml", *machine, status=3).said
+    for command in ("forecast", "regenerate"):
+        said = lab(command, "strict", *machine, status=3).said
+        assert "set `cuda: 12" in said and "--relax" not in said
+
+
 def test_a_forecast_tells_what_is_broken_already(lab):
     lab("create", "demo.yaml", "--host", "hosts/new.yaml", "--no-check")
     lab.write("kepler.yaml", "driver: 470\ngpus: [Tesla K80]\n")

@@ -129,6 +129,21 @@ def test_a_wheel_with_several_builds_is_judged_by_the_one_that_the_host_runs(env
     assert package(audit(envforge, name, "--gpu", gpu, "--driver", driver), "many")["cuda"] == cuda
 
 
+@pytest.mark.parametrize(
+    ("gpu", "driver", "said"), [("V100", "595", "does not support"), ("RTX 5090", "550", "needs driver 570")]
+)
+def test_a_driver_that_cannot_work_with_the_gpu_fails_whatever_uses_cuda(envforge, venv, gpu, driver, said):
+    envforge.create()
+    wheels = {}
+    for name, needs in (("fast", CUDA_12), ("plain", ())):
+        wheels[name], data = fake_python.wheel(name, "1.0", {"core.so": library(needs=needs)}, tag=TAG)
+        (envforge.folder / wheels[name]).write_bytes(data)
+    machine = ("--gpu", gpu, "--driver", driver)
+    for target in (venv, wheels["fast"], "demo"):
+        assert said in str(errors(audit(envforge, target, *machine, status=4))), target
+    audit(envforge, wheels["plain"], *machine)
+
+
 def test_an_extension_for_another_release_of_the_framework_lacks_a_symbol(envforge, venv):
     for name in ("new", "old"):
         code = f"void _ZN3c103{name}Ev(); void use() {{ _ZN3c103{name}Ev(); }}"
@@ -204,6 +219,7 @@ def test_a_wheel_is_judged_without_the_libraries_that_it_would_be_given(envforge
     assert package(audit(envforge, wheel, "--gpu", "A100", "--driver", "580"), "fast")["cuda"] == "13"
     refused = audit(envforge, wheel, "--gpu", "V100", "--driver", "535", status=4)
     assert causes(refused) == {"gpu-unsupported", "driver-too-old"}
+    assert all("take a build of fast for CUDA 12" in each["fix"] for each in errors(refused))
 
     class Unseekable:
         """A zip that is written as a stream states each size after the file."""
@@ -290,6 +306,7 @@ def test_each_example_in_the_manual_is_found_with_its_severity(envforge, venv):
     for name in ("viewer", "viewer-headless"):
         install(venv, name, "1.0", {"cv/main.py": name})
     found = audit(envforge, venv, "--gpu", "A100", "--driver", "580", status=4)["findings"]
+    found += audit(envforge, venv, "--gpu", "V100", "--driver", "595", status=4)["findings"]
 
     without_cuda = envforge.folder / "without-cuda"
     data = ",".join(map(str, fakes.fatbin([80], 90, (8, 0))))

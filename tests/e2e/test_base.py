@@ -147,10 +147,11 @@ def test_gc_keeps_the_base_of_a_layer_and_a_removed_base_comes_back(course):
     course("drop", "tool")
     assert "it is the base of mine@1" in course("gc", "--keep", "0").err
     assert course.installed("tool", "mine") == "1.0"
-    course("remove", "demo")
+    assert "are layers on demo" in course("remove", "demo").err
     course("gc")
     assert "the base environment of mine is no longer" in course.python("-c", "", name="mine").stderr
     assert version_of(course, "six") == "1.0"
+    assert "layers" not in course("remove", "mine").err + course("remove", "demo").err
 
 
 def test_the_base_may_be_in_the_shared_home(course):

@@ -188,7 +188,7 @@ def test_a_fault_that_did_not_cause_the_error_follows_it(envforge):
 
 def test_a_fault_of_only_some_builds_proves_nothing(envforge):
     report = explain(envforge, SGEMM + "RTX 3090, torch 1.10")
-    assert "in PyPI's build" in report["findings"][0]["message"]
+    assert "That is PyPI's build" in report["findings"][0]["message"]
     assert report["next_command"] == "python -m torch.utils.collect_env"
 
 
@@ -294,3 +294,19 @@ def test_a_slow_start_with_no_error_is_put_down_to_compiling(envforge):
 def test_on_windows_only_releases_with_a_gpu_build_there_are_named(envforge):
     said = envforge("doctor", "TensorFlow 2.1.0, RTX 3060 Ti, Windows 10, starts slowly", status=4).out
     assert "the newest is TensorFlow 2.10" in said
+
+
+@pytest.mark.parametrize(
+    ("text", "gpu", "driver", "said"),
+    [
+        (
+            "CUDA driver version is insufficient for CUDA runtime version. torch 2.5.1",
+            "V100",
+            "470",
+            "another may fit",
+        ),
+        ("no kernel image is available for execution. torch 2.4.1", "RTX 5090", "580", "do not fit either"),
+    ],
+)
+def test_it_says_whether_another_build_of_the_release_could_fit(envforge, text, gpu, driver, said):
+    assert said in envforge("doctor", text, "--gpu", gpu, "--driver", driver, status=4).out

@@ -164,3 +164,23 @@ def test_the_report_names_nobody_and_keeps_no_secret(working, wording):
         for word in ("libcudnn.so.8.1.0.77", "RTX 3090", "580.95.05", "/data/<user>/cuda", "````text")
     )
     wording.check(working("doctor", "--report", "log", status=2))
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "on gpu07.cs.example.edu. It is gpu07's fault",
+        "on tiger.hpc.example.ac.uk, again",
+        "gpu07:1234:5678 [0] NCCL WARN",
+        "srun: error: gpu07: task 0: Killed",
+        "slurmstepd: error: *** JOB 42 ON gpu07 CANCELLED",
+        "  host      : gpu07",
+    ],
+)
+def test_the_report_hides_the_other_machines_that_a_log_names(envforge, line):
+    code = "self.model.net(x) in torch.distributed.run, scipy.io, model.v2.pt"
+    envforge.write("train.log", f"CUDA out of memory {line} {code}\n")
+    envforge("doctor", "train.log", "--report", status=4)
+    page = (envforge.folder / "envforge-report.md").read_text()
+    assert "<host>" in page and code in page
+    assert not any(name in page for name in ("gpu07", "tiger", "example."))

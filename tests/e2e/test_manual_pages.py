@@ -122,7 +122,7 @@ def test_every_command_and_option_exists(options, page):
         piece = re.sub(r"(envforge (?:run|watch) .*?)(python|pip|pytest|\S+\.py)\b.*", r"\1", piece)
         named = set(re.findall(r"(?<!\S)--?[a-z][\w-]*", piece))
         first = piece.split()[0] if piece.strip() else ""
-        if call := re.search(r"(?:^|[|(] ?|=\S+ )(?:envforge|scripts/run) ([a-z]+)([^|)]*)", piece):
+        if call := re.search(r"(?:^|[|(] ?|=\S+ )(?:envforge|scripts/run) ([a-z]+)([^|)&]*)", piece):
             assert call[1] in options, piece
             assert set(re.findall(r"(?<!\S)--?[a-z][\w-]*", call[2])) <= options[call[1]], piece
         elif first in options:

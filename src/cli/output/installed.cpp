@@ -19,7 +19,9 @@ std::string format_first_differences(const Installed& installed) {
   while (shown.size() > most && shown.back().from.empty()) shown.pop_back();
   const std::size_t rest = installed.differences.size() - shown.size();
   return format_differences(shown) +
-         (rest == 0 ? "" : fmt::format("+ {} more; `envforge tree` shows all, and so does --json\n", rest));
+         (rest == 0
+              ? ""
+              : fmt::format("+ {} more; `envforge packages {}` lists every package\n", rest, installed.name));
 }
 
 std::string format_served(const std::vector<Installed::Served>& stacks) {
