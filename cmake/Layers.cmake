@@ -8,6 +8,8 @@ set(library_headers "^(fmt|yaml-cpp|openssl|curl|isa-l|re2|uriparser|tree_sitter
 # The global namespace is where the C library's calls are. std::filesystem's functions are system calls too.
 set(system_call "(^|[^A-Za-z0-9_>])::[a-z_0-9]+\\(|fs::(recursive_)?directory_iterator|fs::[a-z_]+\\(|[^_]errno[^_]")
 set(not_system_calls "fs::(path|perms)\\(")
+# On Windows fs::path is our own class, which lacks these. Only a whole build for Windows would show that.
+set(not_on_windows "[.>](lexically_proximate|generic_string|u8string|root_(path|name|directory)|has_(filename|stem|extension|root_path)|is_relative|make_preferred|remove_filename)\\(")
 set(processor_names "x86.64|aarch64|arm64|amd64|sbsa|linux-64|win-64")
 
 file(STRINGS "${SOURCE}/manifests/matrix/libraries.yaml" rows REGEX "^ +(- id|module): ")
@@ -42,6 +44,8 @@ foreach(file IN LISTS files)
       string(APPEND faults "  ${file}: only src/os may include the system's header ${headers}\n")
     elseif(code MATCHES "${system_call}")
       string(APPEND faults "  ${file}: only src/os may call the system, as `${CMAKE_MATCH_0}` does\n")
+    elseif(code MATCHES "${not_on_windows}")
+      string(APPEND faults "  ${file}: src/os/windows/path.h has no ${CMAKE_MATCH_1}\n")
     endif()
   endif()
 

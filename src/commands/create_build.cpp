@@ -86,7 +86,10 @@ Options making_options() {
 
 std::string format_next_steps(const Installed& installed) {
   std::string text = fmt::format("  {}\n", activation_command(installed.path));
-  const fs::path folder = real_path(installed.first_folder / ".").lexically_proximate(real_path("."));
+  const fs::path whole = real_path(installed.first_folder / ".");
+  // No relative path leads to another drive.
+  const fs::path relative = whole.lexically_relative(real_path("."));
+  const fs::path& folder = relative.empty() ? whole : relative;
   if (folder != ".") text += fmt::format("  cd {}\n", typed_path(folder.string()));
   std::string command = "python";
   for (const std::string& word : installed.first_run) command += " " + shell_quote(word);

@@ -59,7 +59,8 @@ FirstTexts changed_by_steps(Workspace& workspace, const Generation& stack) {
     });
     for (const std::string& path : paths) {
       const fs::path inner = as_in_a_wheel(stack, path);
-      if (inner.empty() || is_leftover_of_patch(path) || (installs && published(*inner.begin()).empty()) ||
+      if (inner.empty() || is_leftover_of_patch(path) ||
+          (installs && published(split(inner.string(), '/')[0]).empty()) ||
           !is_small_text(stack.root() / path))
         continue;
       const fs::path original = published(inner);

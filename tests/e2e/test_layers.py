@@ -22,6 +22,7 @@ from harness import BUILD, SOURCE
         ("cli/a.cpp", "#include <unistd.h>", "only src/os may include"),
         ("store/a.cpp", "int x = ::getpid();", "only src/os may call"),
         ("store/a.cpp", "fs::remove_all(path);", "only src/os may call"),
+        ("store/a.cpp", "path.lexically_proximate(base);", "has no lexically_proximate"),
         ("clients/a.cpp", 'auto x = "linux-x86_64";', "only Platform may name"),
         ("check/a.cpp", 'if (name == "PyTorch") {}', "belongs under manifests/"),
         ("misc/a.cpp", "", "misc is not a layer"),
