@@ -295,7 +295,7 @@ void switch_to(Workspace& workspace, const Environment& environment, Built& buil
 Installed install(Workspace& workspace, Supplier& supplier, const build::Consent& consent,
                   const Environment& environment, InstallRequest request) {
   Built built = build_generation(workspace, supplier, consent, environment, std::move(request));
-  if (built.gap) raise(built.gap->refusal);
+  if (built.gap) raise_refusal(built.gap->refusal);
   switch_to(workspace, environment, built);
   return built.installed;
 }

@@ -29,7 +29,7 @@ plan::Plan require_plan(const plan::Matrix& matrix, const manifest::Manifest& ma
   return plan;
 }
 
-void raise(const Refusal& refusal) {
+void raise_refusal(const Refusal& refusal) {
   if (refusal.findings.empty()) throw Error(refusal.error);
   throw NoStack(refusal.error.what(), refusal.findings);
 }

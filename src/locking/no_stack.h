@@ -26,11 +26,11 @@ plan::Plan require_plan(const plan::Matrix& matrix, const manifest::Manifest& ma
 Findings refusals_in(const plan::Plan& plan);
 
 /// For a refusal that nothing has mended.
-[[noreturn]] void raise(const Refusal& refusal);
+[[noreturn]] void raise_refusal(const Refusal& refusal);
 
 template <class T>
 T value_or_raise(Result<T> result) {
-  if (!result) raise(result.refusal());
+  if (!result) raise_refusal(result.refusal());
   return std::move(*result);
 }
 

@@ -119,7 +119,7 @@ lock::Lock LockSearch::run() {
     }
     const Refusal& refusal = last.relaxed.lock.refusal();
     if (!is_setup || !leave_out_optional(files_, refusal.error, solver_.reporter()))
-      raise(with_true_advice(refusal));
+      raise_refusal(with_true_advice(refusal));
   }
 }
 

@@ -192,7 +192,7 @@ Synced sync_project(Workspace& workspace, const SyncOptions& options) {
       return {built.installed, recipe.manifest,        request.hosts[0],
               old_lock,        files.lock().content(), planned.edits};
     }
-    if (!request.may_change_lock) raise(built.gap->refusal);
+    if (!request.may_change_lock) raise_refusal(built.gap->refusal);
     only_writer.reset();
     request.may_change_lock =
         complete_lock(Locker(matrix, recipe.manifest, solver, consent), files, *built.gap);
