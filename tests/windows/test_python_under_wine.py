@@ -1,6 +1,7 @@
 """Real Python packages, locked and mirrored on Linux, and installed under Wine with no network."""
 
 import json
+import re
 import shutil
 import subprocess
 
@@ -102,7 +103,9 @@ def test_a_project_is_imported_with_the_markers_of_windows(envforge):
     lines = "tensorflow==2.10.1\r\npywin32; sys_platform == 'win32'\r\nuvloop; sys_platform == 'linux'\r\n"
     (envforge.folder / "requirements.txt").write_text(lines, encoding="utf-16")
     text = envforge.json("import", "requirements.txt")["text"]
-    assert "tensorflow 2.10.1" in text and "pywin32" in text and "uvloop" not in text
+    assert "tensorflow 2.10.1" in text and "pywin32" in text
+    # The manifest may be locked for Linux too, so that line stays with its condition.
+    assert re.search(r"uvloop ?; sys_platform == .linux", text)
 
 
 def test_editors_find_the_environment_in_the_project(small):
